@@ -1,0 +1,60 @@
+//! Reading text and replacing files, the same way everywhere.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, BufWriter, Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use crate::Problem;
+
+/// The largest file that Yam reads as text.
+pub const MAX_FILE_BYTES: u64 = 16 << 20;
+
+/// Reads UTF-8, or UTF-16 that starts with a byte-order mark.
+pub fn read_text(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(io::Error::other(format!("it is larger than {} MB; split it", MAX_FILE_BYTES >> 20)));
+    }
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) if !text.contains('\0') => Ok(text.into_owned()),
+        _ => Err(io::Error::other("it is not UTF-8 text; save it as UTF-8")),
+    }
+}
+
+/// Who may read a file, and whether it must survive a power cut.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Keep {
+    Shared,
+    /// Mode 0600, and on the disk before the call returns.
+    Private,
+}
+
+/// Replaces the file in one step, so that a reader or a crash never meets half of it.
+pub fn replace(path: &Path, content: impl AsRef<[u8]>, keep: Keep) -> Result<(), Problem> {
+    replace_with(path, keep, |file| file.write_all(content.as_ref()))
+}
+
+pub fn replace_with(
+    path: &Path,
+    keep: Keep,
+    write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+) -> Result<(), Problem> {
+    let attempt = || {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        let mode = Permissions::from_mode(if keep == Keep::Private { 0o600 } else { 0o666 });
+        let temporary = tempfile::Builder::new().permissions(mode).tempfile_in(folder)?;
+        let mut buffered = BufWriter::with_capacity(1 << 18, temporary.as_file());
+        write(&mut buffered)?;
+        buffered.flush()?;
+        drop(buffered);
+        if keep == Keep::Private {
+            temporary.as_file().sync_data()?;
+        }
+        temporary.persist(path)?;
+        if keep == Keep::Private { File::open(folder)?.sync_all() } else { Ok(()) }
+    };
+    attempt().map_err(|error| Problem::cannot_write(path, &error))
+}

@@ -1,0 +1,99 @@
+//! The shape of every file that Yam reads or writes, and of the two kinds of error it reports:
+//! a [`Diagnostic`] about a source file and a [`Problem`] that stops a command.
+//!
+//! This crate knows neither the grammar nor any application.
+
+pub mod binding;
+pub mod canonical;
+pub mod config;
+pub mod data;
+pub mod disk;
+pub mod near;
+pub mod phrase;
+pub mod plan;
+pub mod recording;
+pub mod request;
+pub mod run;
+pub mod step;
+pub mod storage;
+pub mod value;
+pub mod yaml;
+
+mod code;
+mod diagnostic;
+mod position;
+mod problem;
+mod sorted_map;
+mod time;
+
+pub use code::{Code, Severity};
+pub use diagnostic::{Diagnostic, Fix, Related, Span};
+pub use position::{Lines, Located, LocatedFix};
+pub use problem::{Exit, Problem};
+pub use sorted_map::SortedMap;
+pub use time::Time;
+
+/// The `schemaVersion` of every file.
+pub const SCHEMA_VERSION: &str = "1.0.0";
+
+/// `1 step`, `2 steps`, `3 stories`.
+pub fn counted(count: usize, noun: &str) -> String {
+    match (count, noun.strip_suffix('y')) {
+        (1, _) => format!("1 {noun}"),
+        (_, Some(stem)) if !stem.ends_with('e') => format!("{count} {stem}ies"),
+        _ if noun.ends_with(['x', 'h']) => format!("{count} {noun}es"),
+        _ => format!("{count} {noun}s"),
+    }
+}
+
+/// The text cut to at most `limit` characters, the last of them an ellipsis.
+pub fn shortened(text: &str, limit: usize) -> String {
+    match text.chars().nth(limit) {
+        Some(_) => text.chars().take(limit.saturating_sub(1)).chain(['…']).collect(),
+        None => text.to_owned(),
+    }
+}
+
+/// The text with each run of white space, no-break spaces included, made one space.
+pub fn collapsed(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn is_false(flag: &bool) -> bool {
+    !flag
+}
+
+/// Declares an enum whose variants have one fixed spelling in files and messages.
+#[macro_export]
+macro_rules! spelled {
+    ($(#[$doc:meta])* $name:ident { $($(#[$meta:meta])* $variant:ident = $word:literal),* $(,)? }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+        pub enum $name {
+            $($(#[$meta])* #[serde(rename = $word)] $variant),*
+        }
+
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub const fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word),*
+                }
+            }
+
+            pub fn parse(word: &str) -> Option<Self> {
+                match word {
+                    $($word => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+    };
+}

@@ -1,0 +1,96 @@
+//! `record-report.json`.
+
+use serde::Serialize;
+
+use crate::binding::By;
+use crate::run::{FailureClass, Status};
+use crate::{Time, spelled};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    pub at: Time,
+    /// The plan's hash.
+    pub plan: String,
+    pub gateway: GatewayInfo,
+    pub stories: Vec<String>,
+    pub steps: Vec<RecordedStep>,
+    pub totals: Totals,
+    pub complete: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stopped_because: Option<String>,
+    /// Element ids.
+    pub written: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct GatewayInfo {
+    pub name: String,
+    pub model: String,
+    /// False when the answers were prepared beforehand.
+    pub real: bool,
+}
+
+spelled! {
+    BindingUse { Existing = "existing", Grounded = "grounded", Rebound = "rebound" }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RecordedStep {
+    pub story: String,
+    pub step_id: String,
+    pub line: u32,
+    pub text: String,
+    pub status: Status,
+    pub duration_ms: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub element_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub binding: Option<BindingUse>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decision: Option<Decision>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub matched: Option<MatchedBy>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<ShortFailure>,
+}
+
+spelled! {
+    Outcome { Grounded = "grounded", Declared = "declared", NotFound = "not-found", NeverSeen = "never-seen" }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Decision {
+    pub id: String,
+    pub phrase: String,
+    pub outcome: Outcome,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub why: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct MatchedBy {
+    pub by: By,
+    pub index: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ShortFailure {
+    pub class: FailureClass,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Totals {
+    pub steps: usize,
+    pub grounded: usize,
+    pub reused: usize,
+    pub failed: usize,
+    pub model_calls: usize,
+    pub cache_hits: usize,
+    pub tokens_in: u64,
+    pub tokens_out: u64,
+    pub cost_usd: f64,
+}

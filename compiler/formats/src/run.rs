@@ -1,0 +1,220 @@
+//! The files of a run directory: results, summary and audit.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::binding::{By, Candidate};
+use crate::plan::OnFailure;
+use crate::{Exit, Time, is_false, spelled};
+
+spelled! {
+    Behavior { Test = "test", Workflow = "workflow", Tool = "tool" }
+}
+
+spelled! {
+    Status { Passed = "passed", Skipped = "skipped", Healed = "healed", Failed = "failed", Aborted = "aborted" }
+}
+
+spelled! {
+    FailureClass {
+        Locator = "locator", Timeout = "timeout", Assertion = "assertion", Guard = "guard", Data = "data",
+        Navigation = "navigation", Dialog = "dialog", Script = "script", Infrastructure = "infrastructure",
+        Unknown = "unknown",
+    }
+}
+
+/// One line of `results.jsonl`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StepResult {
+    pub run_id: String,
+    pub behavior: Behavior,
+    pub flow: String,
+    pub story: String,
+    /// The flow file that holds the story.
+    #[serde(default)]
+    pub file: String,
+    /// The data row that this run of the story is for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub row: Option<String>,
+    pub step_id: String,
+    pub line: u32,
+    pub text: String,
+    pub status: Status,
+    pub started_at: Time,
+    pub ended_at: Time,
+    pub duration_ms: u64,
+    /// The id of the element that the step looked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub element: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub matched: Option<Matched>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub captured: BTreeMap<String, Value>,
+    /// What a reader should know although the step did not fail.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub screenshot: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Failure>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Matched {
+    /// The live handle, not the element id.
+    #[serde(rename = "ref")]
+    pub handle: String,
+    pub candidate_index: usize,
+    pub by: By,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Failure {
+    pub class: FailureClass,
+    pub message: String,
+    /// What was looked for, each beside what was there.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<Finding>,
+    /// What to try next.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub candidates_tried: Vec<Candidate>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub screenshot: Option<String>,
+    /// Where the step's element is in the screenshot.
+    #[serde(rename = "box", skip_serializing_if = "Option::is_none")]
+    pub rect: Option<[f64; 4]>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub console_errors: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failed_requests: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub policy_applied: Option<OnFailure>,
+}
+
+impl Failure {
+    pub fn new(class: FailureClass, message: impl Into<String>) -> Box<Self> {
+        Box::new(Self {
+            class,
+            message: message.into(),
+            findings: Vec::new(),
+            next: None,
+            candidates_tried: Vec::new(),
+            url: None,
+            screenshot: None,
+            rect: None,
+            console_errors: Vec::new(),
+            failed_requests: Vec::new(),
+            policy_applied: None,
+        })
+    }
+
+    pub fn finding(mut self: Box<Self>, about: impl Into<String>, found: impl Into<String>) -> Box<Self> {
+        self.findings.push(Finding { about: about.into(), found: found.into() });
+        self
+    }
+
+    pub fn next(mut self: Box<Self>, next: impl Into<String>) -> Box<Self> {
+        self.next = Some(next.into());
+        self
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub about: String,
+    pub found: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Invoker {
+    pub kind: String,
+    pub id: String,
+    pub via: String,
+}
+
+impl Invoker {
+    pub fn command_line() -> Self {
+        Self { kind: "user".into(), id: "local".into(), via: "cli".into() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Totals {
+    pub passed: usize,
+    pub failed: usize,
+    pub skipped: usize,
+    pub healed: usize,
+    pub aborted: usize,
+}
+
+impl Totals {
+    pub fn add(&mut self, status: Status) {
+        *match status {
+            Status::Passed => &mut self.passed,
+            Status::Failed => &mut self.failed,
+            Status::Skipped => &mut self.skipped,
+            Status::Healed => &mut self.healed,
+            Status::Aborted => &mut self.aborted,
+        } += 1;
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FlowSummary {
+    pub status: Status,
+    pub passed: usize,
+    pub failed: usize,
+    pub skipped: usize,
+}
+
+/// `summary.json`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Summary {
+    pub schema_version: String,
+    pub run_id: String,
+    pub behavior: Behavior,
+    pub invoker: Invoker,
+    pub started_at: Time,
+    pub ended_at: Time,
+    pub exit_code: Exit,
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub stopped: bool,
+    pub plan_hash: String,
+    pub bindings_hash: String,
+    pub config_hash: String,
+    pub flows: BTreeMap<String, FlowSummary>,
+    pub totals: Totals,
+    /// Names only, never values.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inputs: Vec<String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub outputs: BTreeMap<String, Value>,
+}
+
+/// `.yam/last-run`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LastRun {
+    pub run_id: String,
+    pub directory: String,
+}
+
+impl std::ops::AddAssign for Totals {
+    fn add_assign(&mut self, other: Self) {
+        self.passed += other.passed;
+        self.failed += other.failed;
+        self.skipped += other.skipped;
+        self.healed += other.healed;
+        self.aborted += other.aborted;
+    }
+}

@@ -1,0 +1,119 @@
+//! Everything that can be wrong with a flow once it has been parsed.
+
+mod blocks;
+mod calls;
+mod lints;
+mod values;
+
+use yam_formats::data::Data;
+use yam_formats::{Code, Diagnostic, Span, near};
+use yam_syntax::{MarkKind, ParsedStep, ParsedStory};
+
+use crate::db::{Db, File, Project};
+use crate::dictionary::dictionary;
+use crate::stories::{Named, Story, index, outline, parsed, stories};
+
+pub(crate) use blocks::sign_in_error;
+
+#[salsa::tracked(returns(deref))]
+pub(crate) fn flow_diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
+    let of_blocks = outline(db, file).diagnostics.iter().cloned().chain(blocks::check(db, file));
+    let mut all: Vec<_> = of_blocks.map(|diagnostic| diagnostic.placed(file.path(db), 0)).collect();
+    all.extend(of_stories(db, file, |story| check_story(db, story)));
+    all.sort_by_key(|diagnostic| diagnostic.span);
+    all
+}
+
+#[salsa::tracked(returns(deref))]
+pub(crate) fn flow_lints(db: &dyn Db, file: File) -> Vec<Diagnostic> {
+    of_stories(db, file, |story| lints::lint_story(db, story))
+}
+
+fn of_stories<'db>(db: &'db dyn Db, file: File, query: impl Fn(Story<'db>) -> &'db [Diagnostic]) -> Vec<Diagnostic> {
+    let placed = |story: &Story<'db>| {
+        let story = *story;
+        query(story).iter().map(move |diagnostic| diagnostic.clone().placed(file.path(db), story.offset(db)))
+    };
+    stories(db, file).iter().flat_map(placed).collect()
+}
+
+/// Spans are relative to the story.
+#[salsa::tracked(returns(deref))]
+fn check_story<'db>(db: &'db dyn Db, story: Story<'db>) -> Vec<Diagnostic> {
+    let mut checker = Checker::new(db, story);
+    checker.found.extend(checker.parsed.diagnostics.iter().cloned());
+    checker.check_values();
+    checker.check_calls();
+    checker.check_targets();
+    checker.found
+}
+
+struct Checker<'db> {
+    db: &'db dyn Db,
+    story: Story<'db>,
+    text: &'db str,
+    parsed: &'db ParsedStory,
+    found: Vec<Diagnostic>,
+}
+
+impl<'db> Checker<'db> {
+    fn new(db: &'db dyn Db, story: Story<'db>) -> Self {
+        Self { db, story, text: story.text(db), parsed: parsed(db, story), found: Vec::new() }
+    }
+
+    fn written(&self, span: Span) -> &'db str {
+        &self.text[span.range()]
+    }
+
+    fn phrase_span(&self, step: &ParsedStep, phrase: &str) -> Span {
+        let is_it = |span: &Span| yam_syntax::clean_phrase(self.written(*span)) == phrase;
+        step.marked(MarkKind::Target).find(is_it).unwrap_or(step.span)
+    }
+
+    fn check_targets(&mut self) {
+        let dictionary = &dictionary(self.db).value;
+        for step in &self.parsed.steps {
+            for target in step.step.targets() {
+                let Some(claims) = dictionary.claims(target).filter(|claims| claims.len() > 1) else { continue };
+                let ids = near::listed(claims.keys().map(String::as_str), "and");
+                let message = format!("{ids} are each called {}", target.phrase);
+                let warning = Diagnostic::new(Code::AmbiguousTarget, self.phrase_span(step, &target.phrase), message);
+                let warning = warning.label("the first of them is used").help("give each element a phrase of its own");
+                self.found.push(claims.iter().fold(warning, |warning, (id, (file, span))| {
+                    warning.elsewhere(file.path(self.db), *span, format!("`{id}` claims it here"))
+                }));
+            }
+        }
+    }
+}
+
+fn unknown_story(db: &dyn Db, name: &str, span: Span, compositions_too: bool) -> Diagnostic {
+    let index = &index(db).0;
+    if index.contains_key(name) {
+        return Diagnostic::new(Code::UnknownStory, span, format!("\"{name}\" is a composition, not a story"))
+            .label("only a story can stand here");
+    }
+    let fitting = index.iter().filter(|(_, named)| compositions_too || matches!(named, Named::Story(_)));
+    let mut known: Vec<&str> = fitting.map(|(name, _)| name.as_str()).collect();
+    known.sort_unstable();
+    Diagnostic::new(Code::UnknownStory, span, format!("there is no story named \"{name}\""))
+        .label("not found")
+        .suggesting(name, known, "the stories are")
+}
+
+/// `span` is that of the path.
+pub(crate) fn unknown_data(db: &dyn Db, data: &Data, path: &str, span: Span) -> Option<Diagnostic> {
+    if data.broken || data.get(path).is_some() {
+        return None;
+    }
+    let error = Diagnostic::new(Code::VarUndefined, span, format!("the data has no `{path}`")).label("no such path");
+    let Some(file) = Project::get(db).data(db) else {
+        return Some(error.help(format!("create {} and add it there", crate::config::config(db).data.file)));
+    };
+    let known = || data.keys.keys().map(String::as_str);
+    let last = |path: &'_ str| path.rsplit('.').next().map(str::to_lowercase);
+    match near::nearest(path, known()).or_else(|| known().find(|known| last(known) == last(path))) {
+        Some(near) => Some(error.did_you_mean(near).elsewhere(file.path(db), data.keys[near], "the data has this")),
+        None => Some(error.suggesting(path, known(), "the paths are")),
+    }
+}

@@ -1,0 +1,85 @@
+//! Puts parsed stories, the dictionary and the configuration together as the plan.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use yam_formats::plan::{self, Phrases, Plan};
+use yam_formats::step::{Action, Step};
+use yam_formats::value::ValueRef;
+use yam_formats::{SCHEMA_VERSION, SortedMap};
+
+use crate::config::{config, data};
+use crate::db::{Db, File, Project};
+use crate::dictionary::dictionary;
+use crate::stories::{Story, lists, parsed, stories};
+
+#[salsa::tracked(returns(deref))]
+pub(crate) fn planned_stories(db: &dyn Db, file: File) -> Vec<Arc<plan::Story>> {
+    stories(db, file).iter().map(|story| Arc::new(planned(db, *story))).collect()
+}
+
+fn planned<'db>(db: &'db dyn Db, story: Story<'db>) -> plan::Story {
+    let (parsed, name, header_line) = (parsed(db, story), story.name(db), story.line(db));
+    let (dictionary, data, timeout_ms) = (&dictionary(db).value, &data(db).value, config(db).run.step_timeout_ms.get());
+    let steps = parsed.steps.iter().zip(1..).map(|(parsed, place): (_, usize)| {
+        let mut step = Step::clone(&parsed.step);
+        (step.id, step.story_name) = (format!("{name}#{place}"), name.to_owned());
+        (step.line, step.timeout_ms) = (header_line + step.line, timeout_ms);
+        step.targets_mut().for_each(|target| dictionary.resolve(target));
+        for part in step.values_mut().flat_map(ValueRef::parts_mut) {
+            if let ValueRef::Data { path, secret } = part {
+                *secret = data.is_secret(path);
+            }
+        }
+        step
+    });
+    plan::Story {
+        file: story.file(db).path(db).to_owned(),
+        kind: story.kind(db),
+        meta: parsed.meta.clone(),
+        name: name.to_owned(),
+        signature: parsed.signature(),
+        steps: steps.collect(),
+    }
+}
+
+#[salsa::tracked(returns(clone))]
+pub(crate) fn whole_plan(db: &dyn Db) -> Arc<Plan> {
+    let project = Project::get(db);
+    let flows = project.flows(db);
+    let stories: Vec<_> = flows.iter().flat_map(|file| planned_stories(db, *file)).cloned().collect();
+    let steps = || stories.iter().flat_map(|story| &story.steps);
+    let sorted = |names: BTreeSet<&str>| names.into_iter().map(str::to_owned).collect();
+    let plan = Plan {
+        apis: sorted(
+            steps().filter(|step| step.action == Action::Api).filter_map(|step| step.literal("request")).collect(),
+        ),
+        compositions: flows.iter().flat_map(|file| lists(db, *file).compositions.clone()).collect(),
+        custom_steps: sorted(steps().filter_map(|step| Some(step.custom.as_ref()?.id.as_str())).collect()),
+        generated_at: None,
+        hash: String::new(),
+        project: config(db).project.clone().unwrap_or_else(|| project.folder_name(db).to_owned()),
+        runs: flows.iter().map(|file| (file.path(db).to_owned(), lists(db, *file).runs.clone())).collect(),
+        schema_version: SCHEMA_VERSION.to_owned(),
+        targets: phrases(db, steps()),
+        stories,
+    };
+    Arc::new(plan.sealed())
+}
+
+/// The whole dictionary, and the phrases that only steps know.
+fn phrases<'a>(db: &'a dyn Db, steps: impl Iterator<Item = &'a Step>) -> SortedMap<Phrases> {
+    let elements = &dictionary(db).value.elements;
+    let is_new = |id: &str| elements.get(id).is_none_or(|element| element.phrases.is_empty());
+    let used: FxHashSet<(&str, &str)> =
+        steps.flat_map(Step::targets).map(|t| (t.id.as_str(), t.phrase.as_str())).collect();
+    let known =
+        elements.iter().flat_map(|(id, element)| element.phrases.iter().map(|phrase| (id.as_str(), phrase.as_str())));
+    let mut pairs: Vec<_> = used.into_iter().filter(|(id, _)| is_new(id)).chain(known).collect();
+    pairs.sort_unstable();
+    let entry = |same_id: &[(&str, &str)]| {
+        (same_id[0].0.to_owned(), Phrases { phrases: same_id.iter().map(|(_, phrase)| (*phrase).to_owned()).collect() })
+    };
+    pairs.chunk_by(|a, b| a.0 == b.0).map(entry).collect()
+}

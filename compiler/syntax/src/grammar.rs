@@ -1,0 +1,234 @@
+//! Builds chumsky parsers from the table's patterns, one for each first word, as they are first needed.
+//!
+//! Each part of a pattern is built around the parser for all that follows it. That gives full backtracking, and
+//! lets a phrase end at the first place from which the rest of the sentence fits.
+
+use std::cell::{LazyCell, RefCell};
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use chumsky::error::RichPattern;
+use chumsky::input::Stream;
+use chumsky::label::LabelError;
+use chumsky::prelude::*;
+use rustc_hash::FxHashMap;
+use yam_formats::step::Action;
+
+use crate::pattern::{CONDITION, Pattern, SENTENCES, Slot};
+use crate::token::{Kind, Token, word_id};
+
+/// What a sentence says, before it has the shape of a step.
+#[derive(Clone, Debug)]
+pub(crate) struct Fact {
+    pub key: &'static str,
+    pub part: Part,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Part {
+    Stated(&'static str),
+    /// The tokens that filled a slot.
+    Filled(Slot, Range<usize>),
+}
+
+/// Owning its tokens is what lets a parser be kept between lines.
+type Tokens = Stream<std::vec::IntoIter<Token>>;
+type Built<Error> = Boxed<'static, 'static, Tokens, Vec<Fact>, extra::Err<Error>>;
+
+trait Fault: chumsky::error::Error<'static, Tokens> + LabelError<'static, Tokens, String> + 'static {
+    /// A phrase then ends at the first keyword, so that the error is where the reader went wrong.
+    const EXPLAINS: bool;
+}
+
+impl Fault for EmptyErr {
+    const EXPLAINS: bool = false;
+}
+
+impl Fault for Rich<'static, Token> {
+    const EXPLAINS: bool = true;
+}
+
+/// A parser for the rest of a line, and the keywords that it can start with.
+struct Rest<Error: Fault> {
+    /// Gives its facts last first.
+    parser: Built<Error>,
+    keywords: Vec<u64>,
+}
+
+impl<Error: Fault> Clone for Rest<Error> {
+    fn clone(&self) -> Self {
+        Self { parser: self.parser.clone(), keywords: self.keywords.clone() }
+    }
+}
+
+fn noting(mut facts: Vec<Fact>, key: &'static str, part: Part) -> Vec<Fact> {
+    facts.push(Fact { key, part });
+    facts
+}
+
+impl<Error: Fault> Rest<Error> {
+    fn end() -> Self {
+        Self { parser: end().map(|()| Vec::with_capacity(8)).boxed(), keywords: Vec::new() }
+    }
+
+    fn any_of(mut alternatives: Vec<Self>) -> Self {
+        if alternatives.len() == 1 {
+            return alternatives.remove(0);
+        }
+        let keywords = alternatives.iter().flat_map(|rest| rest.keywords.iter().copied()).collect();
+        Self { parser: choice(alternatives.into_iter().map(|rest| rest.parser).collect::<Vec<_>>()).boxed(), keywords }
+    }
+
+    fn after(self, pattern: &Pattern) -> Self {
+        match pattern {
+            Pattern::Word(spellings) => self.after_word(spellings),
+            Pattern::Slot(Slot::Target, key) => self.after_phrase(key),
+            Pattern::Slot(slot, key) => self.after_token(*slot, key),
+            &Pattern::Fact(key, value) => {
+                Self { parser: self.parser.map(move |facts| noting(facts, key, Part::Stated(value))).boxed(), ..self }
+            }
+            Pattern::Sequence(parts) => parts.iter().rev().fold(self, Self::after),
+            Pattern::Choice(parts) => Self::any_of(parts.iter().map(|part| self.clone().after(part)).collect()),
+            Pattern::Optional(inner) => Self::any_of(vec![self.clone().after(inner), self]),
+            Pattern::Repeated(inner) => {
+                let once = Self { parser: empty().map(|()| Vec::new()).boxed(), keywords: Vec::new() }.after(inner);
+                let parser = once.parser.repeated().foldr(self.parser, |earlier, later| [later, earlier].concat());
+                Self { parser: parser.boxed(), keywords: [once.keywords, self.keywords].concat() }
+            }
+        }
+    }
+
+    fn after_word(self, spellings: &[String]) -> Self {
+        let keywords: Vec<u64> = spellings.iter().map(|spelling| word_id(spelling)).collect();
+        let (first, last) = (keywords[0], keywords[keywords.len() - 1]);
+        let word = any().filter(move |token: &Token| token.word == first || token.word == last);
+        let parser = match Error::EXPLAINS {
+            true => word.labelled(format!("`{}`", spellings[0])).ignore_then(self.parser).boxed(),
+            false => word.ignore_then(self.parser).boxed(),
+        };
+        Self { parser, keywords }
+    }
+
+    fn after_token(self, slot: Slot, key: &'static str) -> Self {
+        let fits = move |token: &Token| match token.kind {
+            Kind::Quoted => matches!(slot, Slot::Value | Slot::Operand | Slot::Quoted),
+            Kind::Reference => matches!(slot, Slot::Value | Slot::Operand | Slot::Reference),
+            Kind::Number => matches!(slot, Slot::Number | Slot::Operand),
+            Kind::Word => slot == Slot::Name,
+            Kind::Unclosed => false,
+        };
+        let token = any().filter(fits).to_span();
+        match Error::EXPLAINS {
+            true => self.after_slot(token.labelled(slot.description().to_owned()), slot, key),
+            false => self.after_slot(token, slot, key),
+        }
+    }
+
+    fn after_phrase(self, key: &'static str) -> Self {
+        if Error::EXPLAINS {
+            let keywords = self.keywords.clone();
+            let inner = any().filter(move |token: &Token| !keywords.contains(&token.word));
+            let phrase = any().labelled(Slot::Target.description().to_owned()).then(inner.repeated());
+            return self.after_slot(phrase.to_span(), Slot::Target, key);
+        }
+        let keywords = self.keywords.clone();
+        let ordinary = any().filter(move |token: &Token| token.kind == Kind::Word && !keywords.contains(&token.word));
+        let phrase = any().then(ordinary.or(any().and_is(self.parser.clone().not())).repeated());
+        self.after_slot(phrase.to_span(), Slot::Target, key)
+    }
+
+    fn after_slot(
+        self,
+        tokens: impl Parser<'static, Tokens, SimpleSpan, extra::Err<Error>> + 'static,
+        slot: Slot,
+        key: &'static str,
+    ) -> Self {
+        let note = move |(span, facts): (SimpleSpan, _)| noting(facts, key, Part::Filled(slot, span.into_range()));
+        Self { parser: tokens.then(self.parser).map(note).boxed(), keywords: Vec::new() }
+    }
+}
+
+/// Which sentences a word can start. `None` holds those that start with their subject.
+static OPENED_BY: LazyLock<FxHashMap<Option<u64>, Vec<usize>>> = LazyLock::new(|| {
+    let mut index: FxHashMap<Option<u64>, Vec<usize>> = FxHashMap::default();
+    for (place, (_, pattern)) in SENTENCES.iter().enumerate() {
+        let mut openings = Vec::new();
+        pattern.openings(&mut openings);
+        for opening in openings {
+            let places = index.entry(opening.map(word_id)).or_default();
+            places.extend((places.last() != Some(&place)).then_some(place));
+        }
+    }
+    index
+});
+
+pub(crate) fn opens_sentence(token: &Token) -> bool {
+    OPENED_BY.contains_key(&Some(token.word))
+}
+
+fn sentences<Error: Fault>(opening: Option<u64>) -> Option<Built<Error>> {
+    let build = |place: &usize| {
+        let (action, pattern) = &SENTENCES[*place];
+        Rest::end().after(pattern).after(&Pattern::Fact("action", Action::as_str(*action)))
+    };
+    Some(Rest::any_of(OPENED_BY.get(&opening)?.iter().map(build).collect()).parser)
+}
+
+thread_local! {
+    static SENTENCE_PARSERS: RefCell<FxHashMap<Option<u64>, Built<EmptyErr>>> = RefCell::default();
+    static CONDITION_PARSER: LazyCell<Built<EmptyErr>> = LazyCell::new(|| Rest::end().after(&CONDITION).parser);
+}
+
+fn stream(tokens: &[Token]) -> Tokens {
+    Stream::from_iter(Vec::from(tokens))
+}
+
+fn run(parser: &Built<EmptyErr>, tokens: &[Token]) -> Option<Vec<Fact>> {
+    let mut facts = parser.parse(stream(tokens)).into_output()?;
+    facts.reverse();
+    Some(facts)
+}
+
+/// The readings of a sentence: by its first word, then as one that starts with its subject.
+pub(crate) fn sentence(tokens: &[Token]) -> impl Iterator<Item = Vec<Fact>> {
+    let openings = tokens.first().into_iter().flat_map(|first| [Some(first.word), None]);
+    openings.filter_map(move |opening| {
+        let cached = SENTENCE_PARSERS.with_borrow(|parsers| parsers.get(&opening).cloned());
+        let parser = cached.or_else(|| {
+            let parser = sentences(opening)?;
+            SENTENCE_PARSERS.with_borrow_mut(|parsers| parsers.insert(opening, parser.clone()));
+            Some(parser)
+        })?;
+        run(&parser, tokens)
+    })
+}
+
+pub(crate) fn condition(tokens: &[Token]) -> Option<Vec<Fact>> {
+    CONDITION_PARSER.with(|parser| run(parser, tokens))
+}
+
+/// The token at which a line stopped fitting, and what could have stood there.
+#[derive(Default)]
+pub(crate) struct Stop {
+    pub at: usize,
+    pub expected: Vec<String>,
+}
+
+pub(crate) fn explain_sentence(tokens: &[Token], opening: Option<u64>) -> Stop {
+    sentences(opening).map(|parser| explain(&parser, tokens)).unwrap_or_default()
+}
+
+pub(crate) fn explain_condition(tokens: &[Token]) -> Stop {
+    explain(&Rest::end().after(&CONDITION).parser, tokens)
+}
+
+fn explain(parser: &Built<Rich<'static, Token>>, tokens: &[Token]) -> Stop {
+    let errors = parser.parse(stream(tokens)).into_errors();
+    let Some(error) = errors.first() else { return Stop::default() };
+    let described = error.expected().filter_map(|expected| match expected {
+        RichPattern::Label(label) => Some(label.to_string()),
+        RichPattern::EndOfInput => Some("the end of the line".to_owned()),
+        _ => None,
+    });
+    Stop { at: error.span().start, expected: described.collect() }
+}

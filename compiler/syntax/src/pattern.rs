@@ -1,0 +1,205 @@
+//! Reads the notation of the [table](crate::table) into trees.
+
+use std::iter::Peekable;
+use std::sync::LazyLock;
+
+use logos::Logos;
+use yam_formats::step::{Action, Noun};
+
+use crate::table::{CONDITIONS, FORMS, PREDICATES, RULES};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Pattern {
+    /// The first spelling is the one to print and to suggest.
+    Word(Vec<String>),
+    Slot(Slot, &'static str),
+    Fact(&'static str, &'static str),
+    Sequence(Vec<Pattern>),
+    Choice(Vec<Pattern>),
+    Optional(Box<Pattern>),
+    Repeated(Box<Pattern>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Slot {
+    Target,
+    /// Quoted text or a reference.
+    Value,
+    /// A value or a number.
+    Operand,
+    Quoted,
+    Reference,
+    Number,
+    Name,
+}
+
+impl Slot {
+    pub(crate) fn description(self) -> &'static str {
+        match self {
+            Self::Target => "an element, such as the Save button",
+            Self::Value | Self::Operand => "a value in double quotes",
+            Self::Quoted => "a name in double quotes",
+            Self::Reference => "a {reference}",
+            Self::Number => "a number",
+            Self::Name => "a name",
+        }
+    }
+}
+
+/// Each way to say each form, in the table's order.
+pub(crate) static SENTENCES: LazyLock<Vec<(Action, Pattern)>> = LazyLock::new(|| {
+    FORMS.iter().flat_map(|form| readings(form.pattern).into_iter().map(|reading| (form.action, reading))).collect()
+});
+
+pub(crate) static CONDITION: LazyLock<Pattern> =
+    LazyLock::new(|| Pattern::Choice(CONDITIONS.iter().map(|clause| read(clause.pattern, false)).collect()));
+
+fn readings(notation: &'static str) -> Vec<Pattern> {
+    let Some((subject, predicate)) = notation.split_once("=>") else { return vec![read(notation, false)] };
+    let family = |lead: &'static str, link: &'static str, third_person: bool| {
+        Pattern::Sequence(vec![
+            read(lead, false),
+            read(subject, false),
+            read(link, false),
+            read(predicate, third_person),
+        ])
+    };
+    vec![
+        family("", "should/must", false),
+        family("Expect [that]", "to | not to {negate=true}", false),
+        family("(Verify | Assert | Ensure | Make sure | Confirm | Check) [that]", "", true),
+    ]
+}
+
+#[derive(Logos, Clone, Copy, PartialEq)]
+#[logos(skip " +")]
+enum Sign<'a> {
+    #[regex(r"[()\[\]|*~]", |lexer| lexer.slice())]
+    Mark(&'a str),
+    #[regex(r"<[a-zA-Z0-9:]+>", |lexer| lexer.slice().trim_matches(['<', '>']))]
+    Slot(&'a str),
+    #[regex(r"\{[a-zA-Z0-9=]+\}", |lexer| lexer.slice().trim_matches(['{', '}']))]
+    Fact(&'a str),
+    #[regex(r"\$[a-z]+", |lexer| &lexer.slice()[1..])]
+    Rule(&'a str),
+    #[regex(r"@[a-z]+", |lexer| &lexer.slice()[1..])]
+    Verb(&'a str),
+    #[regex(r"[a-zA-Z'/-]+|[,=]", |lexer| lexer.slice())]
+    Words(&'a str),
+}
+
+fn read(notation: &'static str, third_person: bool) -> Pattern {
+    let signs = Sign::lexer(notation).map(|sign| sign.unwrap_or_else(|()| panic!("bad notation in `{notation}`")));
+    choice(&mut signs.peekable(), third_person)
+}
+
+/// Reads up to and including a closing bracket.
+fn choice(signs: &mut Peekable<impl Iterator<Item = Sign<'static>>>, starts_in_third_person: bool) -> Pattern {
+    let (mut alternatives, mut sequence) = (Vec::new(), Vec::new());
+    let mut third_person = starts_in_third_person;
+    while let Some(sign) = signs.next() {
+        match sign {
+            Sign::Mark("(") => {
+                let group = choice(signs, third_person);
+                let repeats = signs.next_if_eq(&Sign::Mark("*")).is_some();
+                sequence.push(if repeats { Pattern::Repeated(group.into()) } else { group });
+            }
+            Sign::Mark("[") => sequence.push(Pattern::Optional(choice(signs, third_person).into())),
+            Sign::Mark("|") => {
+                alternatives.push(Pattern::Sequence(std::mem::take(&mut sequence)));
+                third_person = starts_in_third_person;
+            }
+            Sign::Mark("~") => third_person = true,
+            Sign::Mark(_) => break,
+            Sign::Slot(slot) => sequence.push(read_slot(slot)),
+            Sign::Fact(fact) => sequence.extend(fact.split_once('=').map(|(key, value)| Pattern::Fact(key, value))),
+            Sign::Rule(name) => sequence.push(rule(name, third_person)),
+            Sign::Verb(verb) => sequence.push(inflected(verb, third_person)),
+            Sign::Words(words) => sequence.push(Pattern::Choice(words.split('/').map(word).collect())),
+        }
+    }
+    alternatives.push(Pattern::Sequence(sequence));
+    Pattern::Choice(alternatives)
+}
+
+fn read_slot(notation: &'static str) -> Pattern {
+    let (kind, key) = notation.split_once(':').unwrap_or((notation, notation));
+    let slot = match kind {
+        "target" => Slot::Target,
+        "value" => Slot::Value,
+        "operand" => Slot::Operand,
+        "quoted" => Slot::Quoted,
+        "reference" => Slot::Reference,
+        "number" => Slot::Number,
+        "name" => Slot::Name,
+        _ => panic!("the table has no slot `{kind}`"),
+    };
+    Pattern::Slot(slot, key)
+}
+
+fn rule(name: &str, third_person: bool) -> Pattern {
+    let noun = |noun: &Noun| {
+        let mut spellings = vec![noun.to_string(), with_s(noun.as_str())];
+        spellings.rotate_left(usize::from(name == "nouns"));
+        Pattern::Sequence(vec![Pattern::Word(spellings), Pattern::Fact("of", noun.as_str())])
+    };
+    match (name, RULES.iter().find(|(other, _)| *other == name)) {
+        (_, Some((_, notation))) => read(notation, third_person),
+        ("noun" | "nouns", _) => Pattern::Choice(Noun::ALL.iter().map(noun).collect()),
+        ("predicate", _) => Pattern::Choice(PREDICATES.iter().map(|p| read(p.pattern, third_person)).collect()),
+        _ => panic!("the table has no rule `{name}`"),
+    }
+}
+
+fn word(text: &str) -> Pattern {
+    let is_leading_verb = text.starts_with(char::is_uppercase) && text.ends_with(char::is_lowercase);
+    Pattern::Word([text.to_owned()].into_iter().chain(is_leading_verb.then(|| with_s(text))).collect())
+}
+
+/// A verb's third person, or a noun's plural.
+pub(crate) fn with_s(word: &str) -> String {
+    match word.strip_suffix('y') {
+        _ if word == "have" => "has".to_owned(),
+        Some(stem) if !stem.ends_with(['a', 'e']) => format!("{stem}ies"),
+        _ if word.ends_with(['s', 'h', 'x', 'o']) => format!("{word}es"),
+        _ => format!("{word}s"),
+    }
+}
+
+fn inflected(verb: &'static str, third_person: bool) -> Pattern {
+    let negated =
+        |auxiliary| Pattern::Sequence(vec![read(auxiliary, false), word(verb), Pattern::Fact("negate", "true")]);
+    match (verb, third_person) {
+        (_, false) => Pattern::Choice(vec![word(verb), negated("not")]),
+        ("be", true) => read("is/are | (is/are not | isn't/aren't) {negate=true}", false),
+        (_, true) => Pattern::Choice(vec![word(&with_s(verb)), negated("does not | doesn't")]),
+    }
+}
+
+impl Pattern {
+    /// Calls `visit` on this pattern and on all inside it.
+    pub(crate) fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+        visit(self);
+        match self {
+            Self::Sequence(parts) | Self::Choice(parts) => parts.iter().for_each(|part| part.walk(visit)),
+            Self::Optional(inner) | Self::Repeated(inner) => inner.walk(visit),
+            Self::Word(_) | Self::Slot(..) | Self::Fact(..) => {}
+        }
+    }
+
+    /// Adds the words that it can start with, and `None` if it can start with a slot. Says whether it can be empty.
+    pub(crate) fn openings<'a>(&'a self, found: &mut Vec<Option<&'a str>>) -> bool {
+        match self {
+            Self::Word(spellings) => found.extend(spellings.iter().map(|spelling| Some(spelling.as_str()))),
+            Self::Slot(..) => found.push(None),
+            Self::Fact(..) => return true,
+            Self::Sequence(parts) => return parts.iter().all(|part| part.openings(found)),
+            Self::Choice(parts) => return parts.iter().filter(|part| part.openings(found)).count() > 0,
+            Self::Optional(inner) | Self::Repeated(inner) => {
+                inner.openings(found);
+                return true;
+            }
+        }
+        false
+    }
+}

@@ -1,0 +1,224 @@
+//! Writes a step as a sentence, by running the table backwards: the first form that uses up exactly the step's
+//! facts is the one.
+
+use yam_formats::step::*;
+use yam_formats::value::ValueRef;
+
+use crate::lower::ABOUT_THE_PAGE;
+use crate::pattern::{CONDITION, Pattern, SENTENCES};
+use crate::suggest::capitalised;
+
+/// Each fact with its text as a sentence would spell it.
+pub(crate) type Facts = Vec<(&'static str, String)>;
+
+/// The sentence for a step, or `None` when the language has none.
+pub fn print(step: &Step) -> Option<String> {
+    let sentence = sentence(step.action, &step_facts(step)?)?;
+    let Some(guard) = &step.guard else { return Some(capitalised(&sentence)) };
+    let mut facts = claim_facts(guard.subject, &guard.predicate);
+    if guard.subject == Subject::Target {
+        facts.push(("guarded", guard.target.as_ref().or(step.target.as_ref())?.phrase.clone()));
+    }
+    let opening = if guard.mode == GuardMode::OnlyIf { "Only if" } else { "Unless" };
+    Some(format!("{opening} {}, {sentence}", condition(&facts)?))
+}
+
+/// Starts in lower case, unless a phrase says otherwise.
+pub(crate) fn sentence(action: Action, facts: &Facts) -> Option<String> {
+    SENTENCES.iter().filter(|(other, _)| *other == action).find_map(|(_, pattern)| spelled(pattern, facts))
+}
+
+pub(crate) fn condition(facts: &Facts) -> Option<String> {
+    spelled(&CONDITION, facts)
+}
+
+fn spelled(pattern: &Pattern, facts: &Facts) -> Option<String> {
+    let unused: Vec<_> = facts.iter().collect();
+    let mut text = String::new();
+    for word in spell(&[pattern], &unused)?.into_iter().rev() {
+        let is_tight = text.is_empty() || text.ends_with('=') || word == "," || word == "=";
+        text.extend((!is_tight).then_some(' '));
+        text += &word;
+    }
+    Some(text)
+}
+
+/// `pending` is a stack. The words come last first.
+fn spell(pending: &[&Pattern], unused: &[&(&str, String)]) -> Option<Vec<String>> {
+    let Some((next, later)) = pending.split_last() else { return unused.is_empty().then(Vec::new) };
+    let then = |patterns: &[&Pattern]| spell(&[later, patterns].concat(), unused);
+    let using = |index: usize| spell(later, &[&unused[..index], &unused[index + 1..]].concat());
+    let with = |mut words: Vec<String>, word: String| {
+        words.push(word);
+        words
+    };
+    match next {
+        Pattern::Word(spellings) => {
+            let is_acronym = spellings[0].ends_with(char::is_uppercase);
+            Some(with(then(&[])?, if is_acronym { spellings[0].clone() } else { spellings[0].to_lowercase() }))
+        }
+        Pattern::Slot(_, key) => {
+            let index = unused.iter().position(|(other, _)| other == key)?;
+            Some(with(using(index)?, unused[index].1.clone()))
+        }
+        Pattern::Fact(key, value) => using(unused.iter().position(|(other, text)| other == key && text == value)?),
+        Pattern::Sequence(parts) => then(&parts.iter().rev().collect::<Vec<_>>()),
+        Pattern::Choice(parts) => {
+            // Synonyms all fare alike, so only the first is tried.
+            let first_synonym = parts.iter().position(is_only_words);
+            let mut tried =
+                parts.iter().enumerate().filter(|(at, part)| Some(*at) == first_synonym || !is_only_words(part));
+            tried.find_map(|(_, part)| then(&[part]))
+        }
+        Pattern::Optional(inner) => then(&[]).or_else(|| (!is_only_words(inner)).then(|| then(&[inner]))?),
+        Pattern::Repeated(inner) => then(&[]).or_else(|| then(&[next, inner])),
+    }
+}
+
+fn is_only_words(pattern: &Pattern) -> bool {
+    let mut only_words = true;
+    pattern.walk(&mut |part| only_words &= !matches!(part, Pattern::Slot(..) | Pattern::Fact(..)));
+    only_words
+}
+
+fn quoted(text: &str) -> String {
+    ValueRef::literal(text).to_string()
+}
+
+fn step_facts(step: &Step) -> Option<Facts> {
+    const SAME_KEYS: [&str; 14] = [
+        "url", "key", "value", "path", "label", "text", "script", "name", "request", "jsonPath", "index", "seconds",
+        "width", "height",
+    ];
+    let mut facts = Facts::new();
+    let tool = step.target.as_ref().and_then(Target::site_tool).filter(|_| step.action == Action::Click);
+    facts.extend(step.target.as_ref().map(|target| match (tool, step.action) {
+        (Some(tool), _) => ("tool", format!("\"{tool}\"")),
+        (_, Action::SwitchFrame) => {
+            let name = yam_formats::phrase::without_article(&target.phrase);
+            ("frame", format!("\"{}\"", name.strip_suffix(" frame").unwrap_or(name)))
+        }
+        _ => ("target", target.phrase.clone()),
+    }));
+    facts.extend(step.target2.as_ref().map(|target| ("target2", target.phrase.clone())));
+    for (key, arg) in step.args.iter() {
+        let text = match arg {
+            Arg::Flag(flag) => flag.to_string(),
+            Arg::Number(number) => number.to_string(),
+            Arg::Value(value) => value.to_string(),
+        };
+        match key {
+            _ if tool.is_some() => facts.extend([("argument", key.to_owned()), ("given", text)]),
+            "checked" => facts.push(("checked", text)),
+            "withSessionCookies" => facts.push(("cookies", text)),
+            "action" => facts.push(("answer", step.literal(key)?.to_owned())),
+            "which" => facts.push(("which", step.literal(key)?.to_owned())),
+            _ => facts.push((SAME_KEYS.into_iter().find(|same| *same == key)?, text)),
+        }
+    }
+    if let Some(invoke) = &step.invoke {
+        facts.push(("story", quoted(&invoke.story)));
+        for (name, value) in invoke.inputs.iter() {
+            facts.extend([("argument", name.to_owned()), ("given", value.to_string())]);
+        }
+    }
+    if let Some(capture) = &step.capture {
+        facts.extend([("capture", capture.name.clone()), ("from", capture.from.to_string())]);
+        facts.extend(capture.attribute.as_deref().map(|name| ("attribute", quoted(name))));
+        facts.extend(capture.json_path.as_deref().map(|path| ("pick", quoted(path))));
+        facts.extend(capture.output.clone().map(|name| ("output", name)));
+    }
+    if let Some(expect) = &step.expect {
+        facts.extend(claim_facts(expect.subject, &expect.predicate));
+        facts.extend(
+            expect.set.iter().flat_map(|set| [("of", set.of.to_string()), ("quantifier", set.quantifier.to_string())]),
+        );
+    }
+    Some(facts)
+}
+
+fn claim_facts(subject: Subject, predicate: &Predicate) -> Facts {
+    let about = ABOUT_THE_PAGE.iter().find(|(.., of_page)| *of_page == predicate.kind);
+    let kind = about.map_or(predicate.kind, |(_, of_text, _)| *of_text);
+    let (op, negate) = match predicate.op {
+        Some(Op::Ne) => (Some(Op::Eq), !predicate.negate),
+        op => (op, predicate.negate),
+    };
+    let mut facts = vec![("subject", subject.to_string()), ("kind", kind.to_string())];
+    facts.extend(about.map(|(about, ..)| ("about", about.to_string())));
+    facts.extend(op.map(|op| ("op", op.to_string())));
+    facts.extend(negate.then(|| ("negate", "true".to_owned())));
+    facts.extend(predicate.name.as_deref().map(|name| ("property", quoted(name))));
+    facts.extend(predicate.numbers.iter().map(|number| ("n", number.to_string())));
+    for (key, value) in [("left", &predicate.left), ("right", &predicate.right), ("expected", &predicate.value)] {
+        facts.extend(value.as_ref().map(|value| (key, value.to_string())));
+    }
+    facts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::parse_sentence;
+    use crate::pattern::Slot;
+    use crate::table::{CONDITIONS, FORMS, PREDICATES};
+
+    #[test]
+    fn every_example_compiles_to_its_form_and_prints_as_written() {
+        for form in FORMS.iter().filter(|form| !form.example.contains(" 0")) {
+            let step = parse_sentence(form.example).unwrap();
+            assert_eq!((step.action, print(&step).unwrap().as_str()), (form.action, form.example));
+        }
+        let claims = PREDICATES.iter().map(|clause| format!("The box should {}", clause.example));
+        for text in claims.chain(CONDITIONS.iter().map(|clause| format!("Unless {}, go back", clause.example))) {
+            let step = parse_sentence(&text).unwrap();
+            assert_eq!(parse_sentence(&print(&step).unwrap()).unwrap(), step);
+        }
+    }
+
+    fn generate(pattern: &Pattern, random: &mut fastrand::Rng, words: &mut Vec<String>) {
+        match pattern {
+            Pattern::Word(spellings) => words.push(random.choice(spellings).unwrap().clone()),
+            Pattern::Slot(slot, key) => {
+                let samples: &[&str] = match slot {
+                    _ if matches!(*key, "pick" | "jsonPath") => &["\"$.a[0]\""],
+                    Slot::Target => {
+                        &["the Save button", "the \"Go to top\" link in the row containing \"{id}\"", "the 送信 tab"]
+                    }
+                    Slot::Value | Slot::Operand => {
+                        &["\"a \\\"b\\\" \\{c}\"", "{input.x}", "\"n: {data.a.b}\\n\"", "\"\""]
+                    }
+                    Slot::Quoted => &["\"Sign in\""],
+                    Slot::Reference => &["{Some story.total}"],
+                    Slot::Number => &["3", "640"],
+                    Slot::Name => return words.push(format!("name{}", words.len())),
+                };
+                words.push(random.choice(samples).unwrap().to_string());
+            }
+            Pattern::Fact(..) => {}
+            Pattern::Sequence(parts) => parts.iter().for_each(|part| generate(part, random, words)),
+            Pattern::Choice(parts) => generate(&parts[random.usize(..parts.len())], random, words),
+            Pattern::Optional(inner) => (0..random.usize(..2)).for_each(|_| generate(inner, random, words)),
+            Pattern::Repeated(inner) => (0..random.usize(..3)).for_each(|_| generate(inner, random, words)),
+        }
+    }
+
+    #[test]
+    fn any_sentence_of_the_table_parses_and_survives_printing() {
+        let mut random = fastrand::Rng::with_seed(7);
+        for (action, pattern) in SENTENCES.iter().cycle().take(SENTENCES.len() * 40) {
+            let mut words = Vec::new();
+            if random.u8(..4) == 0 {
+                words.push("Only if".to_owned());
+                generate(&CONDITION, &mut random, &mut words);
+                words.push(",".to_owned());
+            }
+            generate(pattern, &mut random, &mut words);
+            let text = words.join(" ");
+            let step = parse_sentence(&text).unwrap_or_else(|error| panic!("{text}: {error:?}"));
+            assert_eq!(step.action, *action, "{text}");
+            let printed = print(&step).unwrap_or_else(|| panic!("no sentence for {text}"));
+            assert_eq!(parse_sentence(&printed), Ok(step), "{text}\n{printed}");
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! Reads one line of a story: a guard, a sentence, or both.
+
+use yam_formats::step::{Action, Guard, GuardMode, Step};
+use yam_formats::{Code, Diagnostic, Span};
+
+use crate::grammar::{self, Fact, Part};
+use crate::lower::{Lowered, Lowering, Mark};
+use crate::pattern::Slot;
+use crate::token::{self, Kind, Words};
+use crate::{no_match, phrase, sigil};
+
+/// In bytes. Scripts make the longest real lines.
+pub(crate) const MAX_LINE: usize = 64 * 1024;
+pub(crate) const MAX_WORDS: usize = 400;
+
+pub(crate) enum Line {
+    Guard(Box<Guard>),
+    Step(Box<Step>),
+}
+
+/// Why some words are not a sentence.
+pub(crate) enum Misfit {
+    NoForm,
+    /// They fit a form only because a phrase swallowed the word at this index.
+    StrayWord(usize),
+    /// They fit a form, but a part of them is malformed.
+    Malformed(Box<Diagnostic>),
+}
+
+/// Reads a sentence that stands alone. The step has no place in a story, and its `text` is empty.
+pub fn parse_sentence(text: &str) -> Result<Step, Box<Diagnostic>> {
+    let tokens = token::tokens(text, text);
+    match read_line(Words { source: text, tokens: &tokens }, &mut Vec::new())? {
+        Line::Step(step) => Ok(Step { text: String::new(), ..*step }),
+        Line::Guard(_) => {
+            Err(Diagnostic::new(Code::GuardOrphan, Span::of(text, text), "this guard has no step").into())
+        }
+    }
+}
+
+pub(crate) fn read_line(words: Words, marks: &mut Vec<Mark>) -> Lowered<Line> {
+    if let Some(error) = refusal(words) {
+        return Err(error.into());
+    }
+    let Some((mode, start)) = guard_opening(words) else { return Ok(Line::Step(read_step(words, marks)?.into())) };
+    let rest = words.slice(start..);
+    let mut commas = (0..rest.len()).filter(|index| rest.text(*index) == ",");
+    let first_comma = commas.clone().next();
+    let fits = |end: &usize| condition_facts(rest.slice(..*end)).is_ok();
+    let end = commas.find(fits).or(Some(rest.len()).filter(fits)).or(first_comma).unwrap_or(rest.len());
+    if end == 0 {
+        let error = Diagnostic::new(Code::Syntax, words.slice(..start).span(), "this guard has no condition");
+        return Err(error.label("go on with something like `the banner is visible`").into());
+    }
+    let condition = rest.slice(..end);
+    let facts = condition_facts(condition).map_err(|misfit| no_match::condition(condition, misfit))?;
+    let lowering = Lowering::new(condition, &facts);
+    let guard = lowering.guard(mode)?.ok_or_else(|| no_match::condition(condition, Misfit::NoForm))?;
+    lowering.marks(marks);
+    if end == rest.len() {
+        return Ok(Line::Guard(guard.into()));
+    }
+    let sentence = rest.slice(end + 1 + usize::from(rest.is(end + 1, "then"))..);
+    if sentence.len() == 0 {
+        let comma = rest.slice(end..).span();
+        let error = Diagnostic::new(Code::Syntax, comma, "nothing follows this guard's comma");
+        return Err(error.label("a sentence belongs here").fix("guard the next line instead", comma, "").into());
+    }
+    if let Some((_, length)) = guard_opening(sentence) {
+        let error = Diagnostic::new(Code::GuardOrphan, sentence.slice(..length).span(), "a step takes one guard");
+        return Err(error.label("this is a second one").beside(words.slice(..start).span(), "the first").into());
+    }
+    Ok(Line::Step(guarded(read_step(sentence, marks)?, guard).into()))
+}
+
+pub(crate) fn guarded(step: Step, mut guard: Guard) -> Step {
+    guard.target.take_if(|target| step.target.as_ref().is_some_and(|own| own.phrase == target.phrase));
+    Step { guard: Some(guard.into()), ..step }
+}
+
+/// What rules a line out before the grammar sees it.
+fn refusal(words: Words) -> Option<Diagnostic> {
+    if words.span().range().len() > MAX_LINE || words.len() > MAX_WORDS {
+        let start = words.source[words.span().range()].floor_char_boundary(20);
+        let span = Span::new(0, start).shifted(words.span().start);
+        let limit = format!("a line holds at most {MAX_WORDS} words and {} KB", MAX_LINE / 1024);
+        return Some(Diagnostic::new(Code::Limit, span, "this line is too long").label(limit));
+    }
+    match words.tokens.iter().position(|token| token.kind == Kind::Unclosed) {
+        Some(quote) => Some(no_match::unclosed_quote(words, quote)),
+        None => sigil::find(words),
+    }
+}
+
+/// The guard that the words start with, and how many of them say so.
+pub(crate) fn guard_opening(words: Words) -> Option<(GuardMode, usize)> {
+    match words.is(0, "unless") {
+        true => Some((GuardMode::Unless, 1)),
+        false => (words.is(0, "only") && words.is(1, "if")).then_some((GuardMode::OnlyIf, 2)),
+    }
+}
+
+fn read_step(words: Words, marks: &mut Vec<Mark>) -> Lowered<Step> {
+    let (step, facts) = fit(words).map_err(|misfit| no_match::sentence(words, misfit))?;
+    Lowering::new(words, &facts).marks(marks);
+    Ok(Step { text: words.clean(), ..step })
+}
+
+pub(crate) fn fit(words: Words) -> Result<(Step, Vec<Fact>), Misfit> {
+    let mut stray = None;
+    for facts in grammar::sentence(words.tokens) {
+        let step = Lowering::new(words, &facts).step().map_err(Misfit::Malformed)?;
+        match stray_word(words, &facts, step.action) {
+            None => return Ok((step, facts)),
+            found => stray = stray.or(found),
+        }
+    }
+    Err(stray.map_or(Misfit::NoForm, Misfit::StrayWord))
+}
+
+pub(crate) fn condition_facts(words: Words) -> Result<Vec<Fact>, Misfit> {
+    let facts = grammar::condition(words.tokens).ok_or(Misfit::NoForm)?;
+    stray_word(words, &facts, Action::Expect).map_or(Ok(facts), |index| Err(Misfit::StrayWord(index)))
+}
+
+fn stray_word(words: Words, facts: &[Fact], action: Action) -> Option<usize> {
+    facts.iter().find_map(|fact| match &fact.part {
+        Part::Filled(Slot::Target, range) => phrase::stray_word(words, range.clone(), action)
+            .or_else(|| range.clone().skip(1).find(|index| second_sentence(words, *index).is_some())),
+        _ => None,
+    })
+}
+
+/// Where a whole sentence starts, if one follows the conjunction at `index`. `the Save and submit button` has none,
+/// because `submit button` lacks an article or value of its own.
+pub(crate) fn second_sentence(words: Words, index: usize) -> Option<usize> {
+    if !matches!(words.text(index), "and" | "then" | "," | "And" | "Then") {
+        return None;
+    }
+    let start = (index + 1..words.len()).find(|at| !words.is(*at, "and then"))?;
+    let rest = words.slice(start..);
+    let stands_alone = |facts: Vec<Fact>| {
+        facts.iter().all(|fact| match &fact.part {
+            Part::Filled(Slot::Target, range) => {
+                rest.is(range.start, "the") || (0..rest.len()).any(|at| rest.is_value(at))
+            }
+            _ => true,
+        })
+    };
+    grammar::sentence(rest.tokens).any(stands_alone).then_some(start)
+}
