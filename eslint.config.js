@@ -1,0 +1,13 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["target/"] },
+  js.configs.recommended,
+  { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
+  {
+    files: ["runtime/**/*.js", "examples/*/site/**/*.js", "fixtures/**/*.js"],
+    languageOptions: { globals: globals.browser },
+  },
+  { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
+];

@@ -1,0 +1,228 @@
+//! A DevTools client: typed commands out, replies by id, and events handed on in the order in which they came.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use chromiumoxide::Command;
+use futures_util::StreamExt;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use tokio::sync::mpsc::UnboundedSender;
+use tokio::sync::oneshot;
+use yam_formats::run::FailureClass;
+use yam_surface::Fault;
+
+use super::transport::Transport;
+
+/// The session of the browser itself.
+pub(super) const BROWSER: &str = "";
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Error {
+    /// The browser answered with this error.
+    Refused(String),
+    /// The tab or frame went away before it answered.
+    Detached,
+    Crashed,
+    BrowserGone,
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Refused(message) => Self::Failed(FailureClass::Unknown, format!("the browser refused: {message}")),
+            Error::Detached => Self::Failed(FailureClass::Infrastructure, "the tab was closed".to_owned()),
+            Error::Crashed => Self::Closed("the tab crashed".to_owned()),
+            Error::BrowserGone => Self::Closed("the browser has gone: it crashed, or was closed".to_owned()),
+        }
+    }
+}
+
+pub(super) struct Event<'a> {
+    pub session: &'a str,
+    pub method: &'a str,
+    params: &'a RawValue,
+}
+
+impl Event<'_> {
+    /// Only the fields that a listener declares are read, so that changes elsewhere in the protocol cannot lose it.
+    pub(super) fn read<T: DeserializeOwned>(&self) -> Option<T> {
+        serde_json::from_str(self.params.get()).ok()
+    }
+}
+
+pub(super) trait Listener: Send + Sync + 'static {
+    /// Runs before any later reply is delivered, so a caller always sees the events that came before its reply.
+    fn hear(&self, connection: &Connection, event: &Event);
+    fn disconnected(&self);
+}
+
+type Outcome = Result<Box<RawValue>, Error>;
+
+#[derive(Clone)]
+pub(super) struct Connection {
+    outgoing: UnboundedSender<String>,
+    calls: Arc<Mutex<Calls>>,
+}
+
+#[derive(Default)]
+struct Calls {
+    last_id: u64,
+    waiting: HashMap<u64, (String, oneshot::Sender<Outcome>)>,
+    is_closed: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Outgoing<'a, C> {
+    id: u64,
+    method: &'a str,
+    params: C,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    session_id: &'a str,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Incoming<'a> {
+    id: Option<u64>,
+    method: Option<&'a str>,
+    session_id: Option<&'a str>,
+    #[serde(borrow, alias = "params")]
+    result: Option<&'a RawValue>,
+    error: Option<Refusal>,
+}
+
+#[derive(Deserialize)]
+struct Refusal {
+    message: String,
+}
+
+impl Connection {
+    pub(super) fn open(transport: Transport, listener: Arc<dyn Listener>) -> Self {
+        let connection = Self { outgoing: transport.outgoing, calls: Arc::default() };
+        let (calls, outgoing, mut incoming) =
+            (connection.calls.clone(), connection.outgoing.downgrade(), transport.incoming);
+        tokio::spawn(async move {
+            while let (Some(message), Some(outgoing)) = (incoming.next().await, outgoing.upgrade()) {
+                Self { outgoing, calls: calls.clone() }.receive(&well_formed(&message), &*listener);
+            }
+            let mut calls = calls.lock().unwrap_or_else(PoisonError::into_inner);
+            calls.is_closed = true;
+            calls.waiting.clear();
+            drop(calls);
+            listener.disconnected();
+        });
+        connection
+    }
+
+    fn calls(&self) -> MutexGuard<'_, Calls> {
+        self.calls.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn is_closed(&self) -> bool {
+        self.calls().is_closed
+    }
+
+    fn receive(&self, message: &str, listener: &dyn Listener) {
+        let Ok(incoming) = serde_json::from_str::<Incoming>(message) else { return };
+        match (incoming.id.and_then(|id| self.calls().waiting.remove(&id)), incoming.method, incoming.result) {
+            (Some((_, caller)), _, Some(result)) => drop(caller.send(Ok(result.to_owned()))),
+            (Some((_, caller)), ..) => {
+                let message = incoming.error.map(|error| error.message).unwrap_or_default();
+                drop(caller.send(Err(if message.starts_with("Session with given id") {
+                    Error::Detached
+                } else {
+                    Error::Refused(message)
+                })));
+            }
+            (None, Some(method), Some(params)) => {
+                listener.hear(self, &Event { session: incoming.session_id.unwrap_or(BROWSER), method, params });
+            }
+            (None, ..) => {}
+        }
+    }
+
+    /// Fails the calls that a closed or crashed tab will never answer.
+    pub(super) fn abandon(&self, session: &str, error: &Error) {
+        for (_, (_, caller)) in self.calls().waiting.extract_if(|_, (other, _)| other == session) {
+            drop(caller.send(Err(error.clone())));
+        }
+    }
+
+    fn write<C: Command>(&self, session: &str, command: C, caller: Option<oneshot::Sender<Outcome>>) {
+        let mut calls = self.calls();
+        calls.last_id += 1;
+        let id = calls.last_id;
+        if let Some(caller) = caller.filter(|_| !calls.is_closed) {
+            calls.waiting.insert(id, (session.to_owned(), caller));
+        }
+        let method = command.identifier();
+        let message = serde_json::to_string(&Outgoing { id, method: &method, params: command, session_id: session });
+        drop(self.outgoing.send(message.unwrap_or_default()));
+    }
+
+    /// Sends a command whose answer does not matter.
+    pub(super) fn tell<C: Command>(&self, session: &str, command: C) {
+        self.write(session, command, None);
+    }
+
+    /// Sends at once, not when awaited, so that several commands can be on their way together.
+    pub(super) fn ask<C: Command>(
+        &self,
+        session: &str,
+        command: C,
+    ) -> impl Future<Output = Result<C::Response, Error>> + use<C> {
+        self.ask_for(session, command)
+    }
+
+    /// As [`ask`](Self::ask), reading only the fields that `Answer` declares.
+    pub(super) fn ask_for<Answer: DeserializeOwned, C: Command>(
+        &self,
+        session: &str,
+        command: C,
+    ) -> impl Future<Output = Result<Answer, Error>> + use<Answer, C> {
+        let (caller, reply) = oneshot::channel();
+        self.write(session, command, Some(caller));
+        async move {
+            let raw = reply.await.map_err(|_| Error::BrowserGone)??;
+            serde_json::from_str(raw.get())
+                .map_err(|error| Error::Refused(format!("its answer cannot be read ({error})")))
+        }
+    }
+}
+
+/// Chromium writes half an emoji as a lone surrogate escape, which serde_json rejects along with its whole message.
+fn well_formed(message: &str) -> Cow<'_, str> {
+    if !message.contains("\\ud") {
+        return message.into();
+    }
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let mut mended = String::with_capacity(message.len());
+    let mut rest = message;
+    while let Some(at) = rest.find('\\') {
+        mended += &rest[..at];
+        rest = &rest[at..];
+        let (length, replacement) = match (unit(rest), rest.get(6..).and_then(unit)) {
+            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => (12, None),
+            (Some(0xd800..0xe000), _) => (6, Some("\u{fffd}")),
+            _ => (rest.ceil_char_boundary(2), None),
+        };
+        mended += replacement.unwrap_or(&rest[..length]);
+        rest = &rest[length..];
+    }
+    (mended + rest).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_lone_surrogates_are_replaced() {
+        let mended = well_formed(r#""\ud83d \ud83d\ude00 \\ud83d \ude00""#);
+        assert_eq!(serde_json::from_str::<String>(&mended).unwrap(), "\u{fffd} 😀 \\ud83d \u{fffd}");
+    }
+}

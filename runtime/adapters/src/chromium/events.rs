@@ -1,0 +1,245 @@
+//! Keeps a session's [`World`] in step with the browser's events.
+
+use std::collections::VecDeque;
+
+use chromiumoxide::cdp::browser_protocol::fetch::FulfillRequestParams;
+use chromiumoxide::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::time::Instant;
+use yam_formats::shortened;
+use yam_formats::value::text_of;
+
+use super::connection::{Connection, Error, Event};
+use super::script::WORLD_NAME;
+use super::world::{Download, Navigation, Report, Request, SharedWorld, World};
+
+/// How many console errors and failed requests are kept for a failure to show.
+const EVIDENCE_KEPT: usize = 20;
+/// Streams and abandoned requests never end, so the oldest make way.
+const REQUESTS_KEPT: usize = 1000;
+
+/// The fields that Yam reads, of all the events that it hears.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Fields {
+    frame_id: String,
+    request_id: String,
+    #[serde(rename = "type")]
+    kind: String,
+    url: String,
+    reason: String,
+    disposition: String,
+    navigation_type: String,
+    message: String,
+    default_prompt: String,
+    payload: String,
+    error_text: String,
+    canceled: bool,
+    guid: String,
+    suggested_filename: String,
+    state: String,
+    backend_node_id: i64,
+    execution_context_unique_id: String,
+    frame: Inner,
+    context: Inner,
+    request: Inner,
+    response: Inner,
+    exception_details: Value,
+    args: Vec<Value>,
+    data: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Inner {
+    id: Value,
+    unique_id: String,
+    name: String,
+    url: String,
+    url_fragment: String,
+    loader_id: String,
+    security_origin: String,
+    unreachable_url: Option<String>,
+    method: String,
+    status: u16,
+    aux_data: Value,
+}
+
+impl SharedWorld {
+    pub(super) fn hear(&self, connection: &Connection, event: &Event) {
+        let session = event.session;
+        let handle: fn(&mut World, &str, Fields) = match event.method {
+            "Page.javascriptDialogOpening" => return self.answer_dialog(connection, event),
+            // Requests are paused only to give an origin an empty page, whose storage can then be read or written.
+            "Fetch.requestPaused" => {
+                let id = event.read::<Fields>().unwrap_or_default().request_id;
+                return connection.tell(
+                    session,
+                    FulfillRequestParams { body: Some(String::new().into()), ..FulfillRequestParams::new(id, 200) },
+                );
+            }
+            "Inspector.targetCrashed" => {
+                connection.abandon(session, &Error::Crashed);
+                |world, session, _| world.tabs.iter_mut().for_each(|tab| tab.has_crashed |= tab.session == session)
+            }
+            "Runtime.executionContextCreated" => context_created,
+            "Runtime.executionContextDestroyed" => |world, _, event| {
+                for frame in world.frames.values_mut() {
+                    frame.script.take_if(|(id, _)| *id == event.execution_context_unique_id);
+                    frame.context.take_if(|(id, _)| *id == event.execution_context_unique_id);
+                }
+            },
+            "Runtime.executionContextsCleared" => |world, session, _| world.forget_contexts(session),
+            "Runtime.bindingCalled" => {
+                |world, _, event| world.reports.extend(serde_json::from_str::<Report>(&event.payload))
+            }
+            "Runtime.consoleAPICalled" => |world, _, event| {
+                if matches!(event.kind.as_str(), "error" | "assert") {
+                    keep(&mut world.console_errors, &event.args.iter().map(described).collect::<Vec<_>>().join(" "));
+                }
+            },
+            "Runtime.exceptionThrown" => |world, _, event| {
+                keep(&mut world.console_errors, &format!("Uncaught {}", exception(&event.exception_details)))
+            },
+            "Page.frameRequestedNavigation" => |world, _, event| {
+                if event.disposition == "currentTab" && !world.frame(&event.frame_id).is_navigating() {
+                    world.frame(&event.frame_id).navigation = Navigation::Requested(Instant::now());
+                }
+            },
+            "Page.frameStartedNavigating" => |world, _, event| {
+                if !event.navigation_type.ends_with("ameDocument") {
+                    world.frame(&event.frame_id).navigation = Navigation::Started(event.url);
+                }
+            },
+            "Page.frameNavigated" => navigated,
+            "Page.navigatedWithinDocument" => |world, _, event| {
+                let frame = world.frame(&event.frame_id);
+                (frame.url, frame.arrivals) = (event.url, frame.arrivals + 1);
+                if let Navigation::Requested(_) = frame.navigation {
+                    frame.navigation = Navigation::Idle;
+                }
+            },
+            "Page.frameStoppedLoading" => |world, _, event| stop_navigating(world, &event.frame_id),
+            "Page.frameDetached" => |world, _, event| {
+                if event.reason != "swap" {
+                    world.frames.remove(&event.frame_id);
+                }
+            },
+            "Page.fileChooserOpened" => {
+                |world, session, event| world.chooser = Some((session.to_owned(), event.backend_node_id))
+            }
+            "Input.dragIntercepted" => |world, _, event| world.drag = serde_json::from_value(event.data).ok(),
+            "Network.requestWillBeSent" => request_sent,
+            "Network.responseReceived" => response_received,
+            "Network.loadingFinished" => |world, _, event| drop(world.requests.remove(&event.request_id)),
+            "Network.loadingFailed" => request_failed,
+            "Browser.downloadWillBegin" => |world, _, event| {
+                if let Some(frame) = world.frames.get_mut(&event.frame_id) {
+                    frame.navigation = Navigation::Idle;
+                }
+                if world.frames.contains_key(&event.frame_id) || world.tab(&event.frame_id).is_some() {
+                    world.downloads.push(Download { id: event.guid, name: event.suggested_filename, outcome: None });
+                }
+            },
+            "Browser.downloadProgress" => |world, _, event| {
+                for download in world
+                    .downloads
+                    .iter_mut()
+                    .filter(|download| download.id == event.guid && event.state != "inProgress")
+                {
+                    download.outcome = Some(event.state == "completed");
+                }
+            },
+            _ => return,
+        };
+        if let Some(fields) = event.read() {
+            self.change(|world| handle(world, session, fields));
+        }
+    }
+
+    fn answer_dialog(&self, connection: &Connection, event: &Event) {
+        let dialog: Fields = event.read().unwrap_or_default();
+        let seen = self.dialogs.opened(&dialog.kind, &dialog.message);
+        let prompt_text = seen.answer.and_then(|answer| answer.text).or(Some(dialog.default_prompt));
+        connection.tell(event.session, HandleJavaScriptDialogParams { accept: seen.accepted, prompt_text });
+        self.change(|_| ());
+    }
+}
+
+fn keep(evidence: &mut VecDeque<String>, line: &str) {
+    if evidence.len() == EVIDENCE_KEPT {
+        evidence.pop_front();
+    }
+    evidence.push_back(shortened(line, 2000));
+}
+
+fn described(object: &Value) -> String {
+    text_of(object.get("value").unwrap_or(&object["description"]))
+}
+
+/// What a script threw, without its stack.
+pub(super) fn exception(details: &Value) -> String {
+    let thrown = details.get("exception").map_or_else(|| text_of(&details["text"]), described);
+    thrown.split("\n    at ").next().unwrap_or_default().to_owned()
+}
+
+fn context_created(world: &mut World, session: &str, Fields { context, .. }: Fields) {
+    let Some(frame_id) = context.aux_data["frameId"].as_str() else { return };
+    world.documents += 1;
+    let serial = world.documents;
+    let frame = world.frame(frame_id);
+    if context.name == WORLD_NAME {
+        (frame.session, frame.script) = (session.to_owned(), Some((context.unique_id, serial)));
+    } else if context.aux_data["isDefault"] == true {
+        frame.context = Some((context.unique_id, context.id.as_i64().unwrap_or_default()));
+    }
+}
+
+fn navigated(world: &mut World, _: &str, Fields { frame: new, .. }: Fields) {
+    let id = text_of(&new.id);
+    world.requests.retain(|_, request| request.frame != id || request.kind == "Document");
+    if new.security_origin.starts_with("http") && world.tab(&id).is_some() {
+        world.unread_origins.insert(new.security_origin);
+    }
+    let frame = world.frame(&id);
+    (frame.url, frame.loader, frame.unreachable) = (new.url + &new.url_fragment, new.loader_id, new.unreachable_url);
+    (frame.navigation, frame.arrivals) = (Navigation::Idle, frame.arrivals + 1);
+}
+
+fn stop_navigating(world: &mut World, frame: &str) {
+    if let Some(frame) = world.frames.get_mut(frame).filter(|frame| matches!(frame.navigation, Navigation::Started(_)))
+    {
+        frame.navigation = Navigation::Idle;
+    }
+}
+
+fn request_sent(world: &mut World, _: &str, event: Fields) {
+    if world.requests.len() >= REQUESTS_KEPT {
+        let oldest = world.requests.iter().min_by_key(|(_, request)| request.sent_at).map(|(id, _)| id.clone());
+        world.requests.remove(&oldest.unwrap_or_default());
+    }
+    let (method, url) = (event.request.method, shortened(&event.request.url, 2000));
+    world.requests.insert(
+        event.request_id,
+        Request { method, url, frame: event.frame_id, kind: event.kind, sent_at: Instant::now() },
+    );
+}
+
+fn response_received(world: &mut World, _: &str, event: Fields) {
+    let status = event.response.status;
+    if event.kind == "Document" {
+        world.frame(&event.frame_id).status = status;
+    }
+    // A script may never read the body, and then the request never finishes.
+    let Some(request) = world.requests.remove(&event.request_id) else { return };
+    if status >= 400 && !request.url.ends_with("/favicon.ico") {
+        keep(&mut world.failed_requests, &format!("{} {} answered {status}", request.method, request.url));
+    }
+}
+
+fn request_failed(world: &mut World, _: &str, event: Fields) {
+    if let Some(request) = world.requests.remove(&event.request_id).filter(|_| !event.canceled) {
+        keep(&mut world.failed_requests, &format!("{} {} failed: {}", request.method, request.url, event.error_text));
+    }
+}

@@ -1,0 +1,188 @@
+//! Finds a browser and starts it on a pipe: no port, a scrubbed environment and a profile of its own.
+//!
+//! The browser exits when the pipe closes, which is what ends it even if Yam is killed outright.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use command_fds::{CommandFdExt, FdMapping};
+use rustix::process::{Pid, Signal};
+use tempfile::TempDir;
+use yam_formats::{Exit, Problem};
+
+const HEADLESS_SHELLS: [&str; 2] = ["chromium-headless-shell", "chrome-headless-shell"];
+const FULL_BROWSERS: [&str; 9] = [
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "microsoft-edge",
+    "microsoft-edge-stable",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+];
+
+const FLAGS: [&str; 25] = [
+    "--remote-debugging-pipe",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--no-startup-window",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--disable-breakpad",
+    "--disable-extensions",
+    "--disable-default-apps",
+    "--disable-dev-shm-usage",
+    "--disable-popup-blocking",
+    "--disable-prompt-on-repost",
+    "--disable-component-update",
+    "--disable-back-forward-cache",
+    "--disable-background-networking",
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-ipc-flooding-protection",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    // Otherwise input is dropped until a new page has painted.
+    "--allow-pre-commit-input",
+    "--enable-features=WebMCP",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,Translate,MediaRouter,\
+        OptimizationHints,AutofillServerCommunication,PaintHolding,HttpsUpgrades",
+];
+
+const PROFILE_PREFIX: &str = "yam-profile-";
+
+/// `YAM_BROWSER`, or else the first browser that is installed. The headless shell starts fastest.
+pub fn find_browser(headless: bool) -> Result<PathBuf, Problem> {
+    let missing = |message: String, next: &str| Problem::new(Exit::FAILED, "no-browser", message, next);
+    if let Some(named) = std::env::var_os("YAM_BROWSER").filter(|named| !named.is_empty()) {
+        let message = format!("YAM_BROWSER names {}, which is not a program", named.display());
+        return which::which(named)
+            .map_err(|_| missing(message, "point YAM_BROWSER at Chromium, Chrome or Edge, or unset it"));
+    }
+    let names = HEADLESS_SHELLS.iter().filter(|_| headless).chain(&FULL_BROWSERS);
+    names.into_iter().find_map(|name| which::which(name).ok()).ok_or_else(|| {
+        let install = match cfg!(target_os = "macos") {
+            true => "run `brew install --cask google-chrome`, or set YAM_BROWSER to a browser's path",
+            false => {
+                "run `sudo apt-get install chromium-headless-shell chromium`, or set YAM_BROWSER to a browser's path"
+            }
+        };
+        missing(
+            format!("no Chromium, Chrome or Edge {}is installed", if headless { "" } else { "with a window " }),
+            install,
+        )
+    })
+}
+
+/// A browser that Yam started. Dropping it ends every process of it and removes its profile.
+pub(super) struct Process {
+    child: Child,
+    binary: PathBuf,
+    profile: TempDir,
+    /// Held for as long as the profile is in use. The system lets go of it however Yam ends.
+    _lock: File,
+}
+
+impl Process {
+    pub(super) fn start(headless: bool) -> Result<(Self, UnixStream), Problem> {
+        let has_display =
+            ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some_and(|set| !set.is_empty()));
+        if !headless && !has_display && cfg!(target_os = "linux") {
+            let next = "run it on a desktop or under `xvfb-run`, or leave out `--headed`";
+            return Err(Problem::new(
+                Exit::FAILED,
+                "no-display",
+                "a visible browser needs a display, and there is none",
+                next,
+            ));
+        }
+        let binary = find_browser(headless)?;
+        let started = Self::spawn(&binary, headless);
+        remove_abandoned_profiles();
+        started.map_err(|error| {
+            let message = format!("cannot start {}: {error}", binary.display());
+            Problem::new(Exit::FAILED, "no-browser", message, "set YAM_BROWSER to a browser that works")
+        })
+    }
+
+    fn spawn(binary: &Path, headless: bool) -> io::Result<(Self, UnixStream)> {
+        let profile = tempfile::Builder::new().prefix(PROFILE_PREFIX).tempdir()?;
+        let lock = File::create(profile.path().join("starting"))?;
+        lock.lock()?;
+        fs::rename(profile.path().join("starting"), profile.path().join("in-use"))?;
+        let (ours, theirs) = UnixStream::pair()?;
+        let ends = [(OwnedFd::from(theirs.try_clone()?), 3), (OwnedFd::from(theirs), 4)];
+        let mut command = Command::new(binary);
+        command
+            .args(FLAGS)
+            .args(["--headless", "--mute-audio", "--hide-scrollbars", POINTER_OF_A_DESKTOP].iter().filter(|_| headless))
+            // Chromium refuses to sandbox itself as root.
+            .args(rustix::process::geteuid().is_root().then_some("--no-sandbox"))
+            .arg(format!("--user-data-dir={}", profile.path().join("data").display()))
+            .env_clear()
+            .envs(crate::environment::scrubbed())
+            .envs([("TMPDIR", profile.path()), ("XDG_CONFIG_HOME", profile.path())])
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(File::create(profile.path().join("log"))?)
+            .process_group(0)
+            .fd_mappings(ends.map(|(parent_fd, child_fd)| FdMapping { parent_fd, child_fd }).into())
+            .map_err(io::Error::other)?;
+        Ok((Self { child: command.spawn()?, binary: binary.to_owned(), profile, _lock: lock }, ours))
+    }
+
+    /// Why it did not answer, from the last thing that it wrote.
+    pub(super) fn failure(&self) -> Problem {
+        let log = fs::read_to_string(self.profile.path().join("log")).unwrap_or_default();
+        let last =
+            log.lines().find(|line| line.contains("FATAL")).or(log.lines().next_back()).unwrap_or("it said nothing");
+        let next = match log.contains("sandbox") {
+            true => "install Chromium's sandbox (`sudo apt-get install chromium-sandbox`), or allow user namespaces",
+            false => "check that it starts by itself, or set YAM_BROWSER to another browser",
+        };
+        let message = format!("{} did not start: {}", self.binary.display(), yam_formats::shortened(last, 300));
+        Problem::new(Exit::FAILED, "no-browser", message, next)
+    }
+}
+
+/// Without it, a headless browser tells style sheets that nothing can hover.
+const POINTER_OF_A_DESKTOP: &str =
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // The launcher may be a script that does not `exec`, so the whole group goes.
+        let _ = rustix::process::kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+        let _ = self.child.wait();
+        // A process that is still dying can add a file while the folder is being emptied.
+        for _ in 0..20 {
+            if fs::remove_dir_all(self.profile.path()).is_ok() {
+                break;
+            }
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
+}
+
+/// Removes the profiles of runs that were killed before they could.
+fn remove_abandoned_profiles() {
+    let entries = fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten();
+    for folder in entries
+        .filter(|entry| entry.file_name().to_string_lossy().starts_with(PROFILE_PREFIX))
+        .map(|entry| entry.path())
+    {
+        if File::open(folder.join("in-use")).is_ok_and(|lock| lock.try_lock().is_ok()) {
+            let _ = fs::remove_dir_all(folder);
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Drives Chromium over the DevTools protocol, with a script in each page that looks and checks.
+//!
+//! Only chromiumoxide's protocol types are used. Its own client opens a port that other users can reach, leaves the
+//! browser running when killed, and reports clicks on covered buttons as done.
+
+mod connection;
+mod events;
+mod files;
+mod keyboard;
+mod keys;
+mod launch;
+mod navigation;
+mod picture;
+mod pointer;
+mod router;
+mod script;
+mod session;
+mod storage;
+mod tabs;
+mod transport;
+mod world;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde::Serialize;
+use tokio::sync::Mutex;
+use tokio::task::JoinHandle;
+use yam_formats::config::Config;
+use yam_formats::{Exit, Problem};
+use yam_surface::{Adapter, Fault, Result, Surface};
+
+use self::connection::{BROWSER, Connection};
+use self::launch::Process;
+pub use self::launch::find_browser;
+use self::router::Router;
+use self::session::Session;
+
+const START_LIMIT: Duration = Duration::from_secs(30);
+
+struct Settings {
+    headless: bool,
+    /// The address of a browser that is already running.
+    attach: Option<String>,
+    viewport: Option<[u32; 2]>,
+    attributes: Attributes,
+}
+
+/// Which attributes the page script reports.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Attributes {
+    test_ids: Vec<String>,
+    ignored: Vec<String>,
+}
+
+pub(crate) struct Chromium {
+    settings: Arc<Settings>,
+    running: Mutex<Option<Running>>,
+}
+
+struct Running {
+    browser: Browser,
+    /// A session that is being got ready for the next flow.
+    spare: Option<JoinHandle<Result<Session>>>,
+    _process: Option<Process>,
+}
+
+#[derive(Clone)]
+struct Browser {
+    connection: Connection,
+    router: Arc<Router>,
+    settings: Arc<Settings>,
+}
+
+impl Chromium {
+    pub(crate) fn new(config: &Config) -> Self {
+        let lower = |names: &[String]| names.iter().map(|name| name.to_lowercase()).collect();
+        let attach = config.app.attach.cdp_url.clone();
+        let settings = Settings {
+            headless: config.run.headless,
+            viewport: (attach.is_none() || config.run.viewport.is_some()).then(|| config.run.viewport()),
+            attach,
+            attributes: Attributes {
+                test_ids: lower(&config.bindings.test_id_attributes),
+                ignored: lower(&config.bindings.ignore_attributes),
+            },
+        };
+        Self { settings: Arc::new(settings), running: Mutex::default() }
+    }
+
+    /// The running browser. One that has died is replaced, so that later flows go on.
+    async fn ensure<'a>(&self, running: &'a mut Option<Running>) -> std::result::Result<&'a mut Running, Problem> {
+        let alive = running.take().filter(|running| !running.browser.connection.is_closed());
+        Ok(running.insert(match alive {
+            Some(alive) => alive,
+            None => self.connect().await?,
+        }))
+    }
+
+    async fn connect(&self) -> std::result::Result<Running, Problem> {
+        let unreachable = |why: String| {
+            let message =
+                format!("cannot attach to {}: {why}", self.settings.attach.as_deref().unwrap_or("the browser"));
+            Problem::new(
+                Exit::FAILED,
+                "no-browser",
+                message,
+                "start the browser with --remote-debugging-port, or remove `app.attach`",
+            )
+        };
+        let (transport, process) = match &self.settings.attach {
+            Some(address) => {
+                let connected = tokio::time::timeout(START_LIMIT, transport::web_socket(address)).await;
+                (connected.unwrap_or(Err("it did not answer".to_owned())).map_err(unreachable)?, None)
+            }
+            None => {
+                let (process, socket) = Process::start(self.settings.headless)?;
+                (transport::pipe(socket).map_err(|_| process.failure())?, Some(process))
+            }
+        };
+        let router = Arc::new(Router::default());
+        let connection = Connection::open(transport, router.clone());
+        match tokio::time::timeout(START_LIMIT, connection.ask(BROWSER, router::auto_attach("page"))).await {
+            Ok(Ok(_)) => Ok(Running {
+                browser: Browser { connection, router, settings: self.settings.clone() },
+                spare: None,
+                _process: process,
+            }),
+            _ => Err(process.map_or_else(|| unreachable("it did not answer".to_owned()), |process| process.failure())),
+        }
+    }
+}
+
+#[async_trait]
+impl Adapter for Chromium {
+    async fn start(&self) -> std::result::Result<(), Problem> {
+        self.ensure(&mut *self.running.lock().await).await.map(drop)
+    }
+
+    async fn open(&self, another_follows: bool) -> Result<Box<dyn Surface>> {
+        let mut guard = self.running.lock().await;
+        let running = self.ensure(&mut guard).await.map_err(|problem| Fault::Closed(problem.message))?;
+        let prepare = |browser: &Browser| tokio::spawn(Session::open(browser.clone()));
+        let opening = running.spare.take().unwrap_or_else(|| prepare(&running.browser));
+        running.spare = (another_follows && self.isolates()).then(|| prepare(&running.browser));
+        drop(guard);
+        Ok(Box::new(opening.await.map_err(|_| connection::Error::BrowserGone)??))
+    }
+
+    /// An attached browser is used as it is, with the cookies of the person who runs it.
+    fn isolates(&self) -> bool {
+        self.settings.attach.is_none()
+    }
+
+    async fn stop(&self) {
+        if let Some(spare) = self.running.lock().await.take().and_then(|running| running.spare) {
+            spare.abort();
+        }
+    }
+}

@@ -1,0 +1,151 @@
+// Finds a point at which a press would reach the element, and nothing else.
+
+import { closest, descendants, elementAt, encloses, labelsOf } from "./dom.js";
+import { mention } from "./names.js";
+import { notYet, stale } from "./outcome.js";
+import { CONTROL_ROLES, roleOf } from "./roles.js";
+import { isDisabled } from "./states.js";
+import { comesToRest, isKnownAtRest } from "./stillness.js";
+import { hasArea, hasBox, isOftenRestyled, isShown, rectOfText, standIn } from "./visibility.js";
+
+/** @typedef {{x: number, y: number}} Point */
+
+/** The centre, then places around it, as shares of the width and the height. */
+const SPOTS = [
+  [0.5, 0.5],
+  [0.25, 0.5],
+  [0.75, 0.5],
+  [0.5, 0.25],
+  [0.5, 0.75],
+  [0.04, 0.5],
+  [0.96, 0.5],
+];
+
+/** @param {Element} element */
+const isControl = (element) => CONTROL_ROLES.has(roleOf(element));
+
+/** Whether pressing `hit` presses the element, and not some other control that lies inside it. @param {Element} element @param {Element | null} hit */
+export function reaches(element, hit) {
+  const surface = [element, ...(isOftenRestyled(element) ? labelsOf(element) : [])].find((part) => encloses(part, hit));
+  if (!surface)
+    return (
+      hit !== null &&
+      getComputedStyle(element).pointerEvents === "none" &&
+      !isControl(element) &&
+      closest(element, isControl) === closest(hit, isControl) &&
+      encloses(hit, element)
+    );
+  const inner = closest(hit, (outer) => outer === surface || isControl(outer));
+  if (inner === surface || inner === element || element instanceof HTMLSelectElement) return true;
+  // A wrapper with one control in it, such as a list item around its link, stands for that control.
+  const text = (/** @type {Element | null} */ part) => part?.textContent?.trim();
+  const isOnly = () => [...descendants(surface)].filter((part) => part !== surface && isControl(part)).length === 1;
+  return (
+    surface === element &&
+    isOnly() &&
+    (text(inner) === text(surface) ||
+      surface.shadowRoot !== null ||
+      isControl(surface) ||
+      (surface instanceof HTMLLabelElement && surface.control === inner))
+  );
+}
+
+/** @param {Element} element @returns {Point[]} */
+function pointsOn(element) {
+  const own = [...element.getClientRects()].filter(hasArea);
+  return (own.length ? own.slice(0, 3) : [rectOfText(element)]).flatMap((rect) => {
+    const [left, top] = [Math.max(rect.left, 0), Math.max(rect.top, 0)];
+    const [width, height] = [Math.min(rect.right, innerWidth) - left, Math.min(rect.bottom, innerHeight) - top];
+    return width >= 1 && height >= 1
+      ? SPOTS.map(([across, down]) => ({ x: left + width * across, y: top + height * down }))
+      : [];
+  });
+}
+
+/** @param {Element} element @returns {Point | undefined} */
+function freePoint(element) {
+  const surfaces = new Set([standIn(element), ...(isOftenRestyled(element) ? labelsOf(element).filter(hasBox) : [])]);
+  return [...surfaces].flatMap(pointsOn).find(({ x, y }) => reaches(element, elementAt(x, y)));
+}
+
+/** What is on top of the element's centre. @param {Element} element @returns {Element | null} */
+export function coverOf(element) {
+  const [centre] = pointsOn(standIn(element));
+  const hit = centre ? elementAt(centre.x, centre.y) : null;
+  return hit && !encloses(element, hit) ? hit : null;
+}
+
+/** @param {Element} element @returns {string} */
+export function obstruction(element) {
+  const [centre] = pointsOn(standIn(element));
+  const hit = centre ? elementAt(centre.x, centre.y) : null;
+  if (!hit) return "out of view, and scrolling does not bring it in";
+  if (encloses(element, hit)) return `filled with other controls, such as ${mention(closest(hit, isControl) ?? hit)}`;
+  const isDialog = (/** @type {Element} */ outer) =>
+    ["dialog", "alertdialog"].includes(roleOf(outer)) && !encloses(outer, element);
+  const dialog =
+    closest(hit, isDialog) ??
+    (encloses(hit, element) ? undefined : [...descendants(hit.parentElement ?? hit)].filter(isDialog).find(hasBox));
+  if (dialog) return `covered by ${mention(dialog)}`;
+  if (closest(element, (outer) => outer.hasAttribute("inert"))) return "inert";
+  if (getComputedStyle(element).pointerEvents === "none") return "deaf to the pointer (pointer-events: none)";
+  return encloses(hit, element) ? `clipped or covered by ${mention(hit)}` : `covered by ${mention(hit)}`;
+}
+
+/** @param {Element} element @param {ScrollLogicalPosition} block */
+export function scrollTo(element, block) {
+  standIn(element).scrollIntoView({ block, inline: block === "nearest" ? block : "center", behavior: "instant" });
+}
+
+/** @param {Element} element @param {boolean} mustBeEnabled */
+export function ensureUsable(element, mustBeEnabled) {
+  if (!element.isConnected) throw stale();
+  if (!isShown(element)) throw notYet("not visible");
+  if (mustBeEnabled && isDisabled(element)) throw notYet("disabled");
+}
+
+/**
+ * @param {Element} element
+ * @param {{enabled: boolean, centre: boolean}} needs `centre` scrolls even if the element is in this frame's view
+ * @returns {Promise<Point>}
+ */
+export async function aim(element, { enabled, centre }) {
+  ensureUsable(element, enabled);
+  if (window !== top) scrollTo(element, centre ? "center" : "nearest");
+  let point = freePoint(element);
+  // A sticky header or footer may cover one alignment and not another.
+  for (const block of /** @type {const} */ (["center", "start", "end", "center"])) {
+    if (point) break;
+    scrollTo(element, block);
+    point = freePoint(element);
+  }
+  if (point && !isKnownAtRest(standIn(element))) {
+    const isAtRest = await comesToRest(standIn(element));
+    ensureUsable(element, enabled);
+    if (!isAtRest) throw notYet("still moving");
+    point = freePoint(element);
+  }
+  if (!point) throw notYet(obstruction(element));
+  return point;
+}
+
+/** Where a drag lets go. What is being dragged may cover it, so nothing is hit-tested. @param {Element} element @returns {Point} */
+export function dropPoint(element) {
+  if (!pointsOn(element).length) scrollTo(element, "center");
+  const [point] = pointsOn(element);
+  if (!point) throw notYet(obstruction(element));
+  return point;
+}
+
+/** A point inside a frame as a point of this document, if nothing here covers it. @param {Element} frame @param {Point} point @returns {Promise<Point>} */
+export async function through(frame, point) {
+  if (!isKnownAtRest(frame) && !(await comesToRest(frame))) throw notYet("in a frame that is still moving");
+  const [rect, style] = [frame.getBoundingClientRect(), getComputedStyle(frame)];
+  const scale = rect.width / /** @type {HTMLElement} */ ((frame).offsetWidth || rect.width);
+  const x = rect.left + (frame.clientLeft + parseFloat(style.paddingLeft) + point.x) * scale;
+  const y = rect.top + (frame.clientTop + parseFloat(style.paddingTop) + point.y) * scale;
+  const hit = elementAt(x, y);
+  if (hit !== frame)
+    throw notYet(hit ? `in a frame that is covered by ${mention(hit)}` : "in a frame that is out of view");
+  return { x, y };
+}

@@ -1,0 +1,242 @@
+// Evaluates a binding's candidates. Every text in one is compared as text; only `css` and `xpath` are selectors.
+
+import { closest, elementAt, labelsOf, parentOf, queryAll, roots } from "./dom.js";
+import { handleOf } from "./handles.js";
+import { labelOf, nameOf } from "./names.js";
+import { CONTROL_ROLES, looksClickable, roleOf, selectorFor } from "./roles.js";
+import { isPassword } from "./states.js";
+import { closeness, collapse, recase, runsOf, spellings, textOf } from "./text.js";
+import { isBehind, isShown, openModal } from "./visibility.js";
+
+/**
+ * @typedef {{role?: string, css?: string, title?: string, containing?: string, nth?: number}} Container
+ * @typedef {{by: string, role?: string, name?: string, value?: string, attribute?: string, exact?: boolean, nth?: number,
+ *   within?: Container[]}} Candidate
+ */
+
+const MATCHES_DESCRIBED = 6;
+
+/** @param {Candidate[]} candidates */
+export function locate(candidates) {
+  /** @type {Map<string, Set<Element> | null>} */
+  const containers = new Map();
+  /** @type {Map<Element, object>} */
+  const briefs = new Map();
+  const matches = candidates.map((candidate) => {
+    const key = JSON.stringify(candidate.within ?? []);
+    if (!containers.has(key)) containers.set(key, (candidate.within ?? []).reduce(narrow, null));
+    const all = matching(candidate, containers.get(key) ?? null);
+    const shown = all.filter(isShown);
+    const found = counted(inFront(shown), candidate.nth);
+    const described = found.slice(0, MATCHES_DESCRIBED).map((element) => {
+      if (!briefs.has(element)) briefs.set(element, brief(element));
+      return briefs.get(element);
+    });
+    return { count: found.length, found: described, hidden: all.length - shown.length };
+  });
+  return { url: location.href, matches };
+}
+
+/** @param {Element} element */
+function brief(element) {
+  const role = roleOf(element);
+  return {
+    handle: handleOf(element),
+    tag: element.localName,
+    role: role || "generic",
+    name: labelOf(element, role),
+    password: isPassword(element),
+  };
+}
+
+/** @param {Element[]} elements */
+function inFront(elements) {
+  if (elements.length < 2) return elements;
+  const modal = openModal();
+  const front = elements.filter((element) => !isBehind(element, modal));
+  return front.length ? front : elements;
+}
+
+/** A table's heading row is not its first row. @param {Element[]} elements @param {number | undefined} nth */
+function counted(elements, nth) {
+  if (nth === undefined) return elements;
+  const isHeadingRow = (/** @type {Element} */ row) =>
+    roleOf(row) === "row" && [...row.children].some((cell) => roleOf(cell) === "columnheader");
+  const chosen = elements.filter((element) => !isHeadingRow(element)).at(nth);
+  return chosen ? [chosen] : [];
+}
+
+/** @param {Element[]} elements @param {Set<Element> | null} containers */
+function inside(elements, containers) {
+  return containers
+    ? elements.filter((element) => closest(parentOf(element), (outer) => containers.has(outer)))
+    : elements;
+}
+
+/** @param {Element[]} elements */
+function innermost(elements) {
+  const outer = new Set();
+  for (const element of elements) closest(parentOf(element), (above) => outer.has(above) || !outer.add(above));
+  return elements.filter((element) => !outer.has(element));
+}
+
+/** @param {string} selector @returns {Element[]} */
+function tryQuery(selector) {
+  try {
+    return queryAll(selector);
+  } catch {
+    return [];
+  }
+}
+
+/** @param {string} role */
+function withRole(role) {
+  return queryAll(selectorFor(role)).filter((element) => (roleOf(element) || "generic") === role);
+}
+
+/** A quick test that rules out most elements before their rendered text is worked out. @param {string} text */
+function mayHold(text) {
+  const word = text
+    .toLowerCase()
+    .split(" ")
+    .reduce((longest, next) => (next.length > longest.length ? next : longest));
+  const hasHiddenParts = roots().length > 1;
+  return (/** @type {Element} */ element) =>
+    hasHiddenParts ||
+    (element.textContent ?? "").toLowerCase().includes(word) ||
+    [...element.querySelectorAll("input,textarea")].some((field) =>
+      /** @type {HTMLInputElement} */ (field).value.toLowerCase().includes(word),
+    );
+}
+
+/** @param {Set<Element> | null} outer @param {Container} container @returns {Set<Element>} */
+function narrow(outer, { role, css, title, containing, nth }) {
+  let found = inside(role ? withRole(role) : tryQuery(css ?? "*"), outer);
+  if (containing !== undefined) {
+    const held = found
+      .filter(mayHold(containing))
+      .filter(isShown)
+      .map((element) => ({ element, rank: closeness(element, containing) }));
+    const best = held.reduce((most, { rank }) => Math.max(most, rank), 1);
+    found = innermost(held.filter(({ rank }) => rank === best).map(({ element }) => element));
+  }
+  if (title !== undefined) found = found.filter((element) => hasTitle(element, title));
+  // A bare `div` with that title could also be the wrapper of the whole page.
+  if (title !== undefined && !role) found = innermost(found);
+  return new Set(nth === undefined ? found : counted(inFront(found.filter(isShown)), nth));
+}
+
+/** Its name, the text that it starts with, or the heading that it follows. @param {Element} element @param {string} title */
+function hasTitle(element, title) {
+  const before = element.previousElementSibling;
+  const followsHeading =
+    before?.matches("h1,h2,h3,h4,h5,h6,[role=heading],legend,caption,summary,dt") && spellings(before).includes(title);
+  const first = runsOf(element).next().value;
+  return (
+    followsHeading ||
+    nameOf(element) === title ||
+    (first && [first[0], recase(first[0], getComputedStyle(first[1]).textTransform)].includes(title))
+  );
+}
+
+/** @param {Candidate} candidate @param {Set<Element> | null} containers @returns {Element[]} */
+function matching({ by, role, name, value = "", attribute, exact = true }, containers) {
+  const wanted = collapse(name ?? value);
+  const says = (/** @type {string} */ text) =>
+    exact ? text === wanted : text.toLowerCase().includes(wanted.toLowerCase());
+  const isNamed = (/** @type {Element} */ element) => {
+    const own = nameOf(element);
+    return says(own) || (own.toLowerCase() === wanted.toLowerCase() && spellings(element).includes(wanted));
+  };
+  /** @param {string} key @param {(text: string) => boolean} test */
+  const withAttribute = (key, test) =>
+    inside(queryAll(`[${CSS.escape(key)}]`), containers).filter((element) => test(element.getAttribute(key) ?? ""));
+  switch (by) {
+    case "testid":
+    case "id":
+    case "name":
+      return inside(
+        queryAll(`[${CSS.escape(by === "testid" ? (attribute ?? "data-testid") : by)}="${CSS.escape(value)}"]`),
+        containers,
+      );
+    case "role":
+      return inside(withRole(role ?? ""), containers).filter((element) => name === undefined || isNamed(element));
+    case "label": {
+      const labelled = inside(queryAll("input,select,textarea,[aria-label],[aria-labelledby]"), containers);
+      return labelled.filter(
+        (element) =>
+          (!element.matches("input,select,textarea") ||
+            element.matches("[aria-label],[aria-labelledby]") ||
+            labelsOf(element).length) &&
+          isNamed(element),
+      );
+    }
+    case "placeholder":
+    case "title":
+    case "altText":
+      return withAttribute(by === "altText" ? "alt" : by, (text) => says(collapse(text)));
+    case "text":
+      return inside(withText(wanted, says), containers);
+    case "css":
+      return value === ":scope" ? [...(containers ?? [])] : inside(tryQuery(value.replace(/^:scope /, "")), containers);
+    case "xpath":
+      return inside(atXpath(value), containers);
+    case "coords": {
+      const [x, y] = value.split(",").map(Number);
+      const element = Number.isFinite(x + y) ? elementAt(x, y) : null;
+      return element ? [element] : [];
+    }
+    default:
+      return [];
+  }
+}
+
+/** The elements that say this, each as the control or landmark that a person would see. @param {string} wanted @param {(text: string) => boolean} says */
+function withText(wanted, says) {
+  const isWorthReading = mayHold(wanted);
+  /** @type {Element[]} */
+  const holders = [];
+  const pending = roots().length > 1 ? queryAll("*") : [...document.querySelectorAll("body")];
+  for (const element of pending) {
+    if (
+      !isWorthReading(element) ||
+      ["script", "style", "textarea", "select", "html", "head"].includes(element.localName)
+    )
+      continue;
+    if (roots().length === 1) for (const child of element.children) pending.push(child);
+    const isShort = (element.textContent ?? "").replace(/\s+/g, "").length <= wanted.length * 4 + 400;
+    const texts = !isShort ? [] : isShown(element) ? spellings(element) : [collapse(element.textContent ?? "")];
+    if (texts.some(says) && !element.matches("input:not([type=button],[type=submit],[type=reset])"))
+      holders.push(element);
+  }
+  const found = new Set(innermost(holders).map(outermostPart));
+  return found.size < 2 ? [...found] : queryAll("*").filter((element) => found.has(element));
+}
+
+/** Of an element and the wrappers that say the same, the one that is most of a thing in itself. @param {Element} element */
+function outermostPart(element) {
+  const rank = (/** @type {Element} */ part) =>
+    CONTROL_ROLES.has(roleOf(part)) ? 3 : looksClickable(part) ? 2 : roleOf(part) ? 1 : 0;
+  const text = textOf(element);
+  let best = element;
+  for (
+    let outer = parentOf(element);
+    outer && outer !== document.body && (outer.textContent ?? "").length < 4000 && text && textOf(outer) === text;
+    outer = parentOf(outer)
+  ) {
+    if (rank(outer) > rank(best)) best = outer;
+  }
+  return best;
+}
+
+/** @param {string} path @returns {Element[]} */
+function atXpath(path) {
+  try {
+    const found = document.evaluate(path, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+    return Array.from({ length: found.snapshotLength }, (_, index) => found.snapshotItem(index)).filter(
+      (node) => node instanceof Element,
+    );
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,118 @@
+// Accessible names, after accname 1.2 and HTML-AAM.
+
+import { childrenOf, labelsOf, referenced } from "./dom.js";
+import { roleOf, setOf } from "./roles.js";
+import { isTextField, valueOf } from "./states.js";
+import { collapse, fieldText, isInline, shorten, textOf } from "./text.js";
+
+const NAMED_BY_CONTENT = setOf(
+  "button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox menuitemradio option radio row " +
+    "rowheader switch tab tooltip treeitem",
+);
+const VALUED_ROLES = setOf("textbox searchbox combobox listbox slider spinbutton");
+/** The child that names its parent. @type {Record<string, string | undefined>} */
+const CAPTIONS = { fieldset: "legend", table: "caption", svg: "title" };
+
+/**
+ * @typedef {object} Naming
+ * @property {Set<Element>} visited
+ * @property {boolean} [nested] this element is part of another's name
+ * @property {boolean} [referenced] it was reached through `aria-labelledby`, which is followed only once
+ * @property {boolean} [withHidden] the label itself is hidden, so all of it counts
+ */
+
+/** @param {Element} element @returns {string} */
+export function nameOf(element) {
+  return collapse(alternative(element, { visited: new Set() }));
+}
+
+/** What a person would call it: its name, or else its text. @param {Element} element @param {string} [role] */
+export function labelOf(element, role = roleOf(element)) {
+  return nameOf(element) || (VALUED_ROLES.has(role) ? "" : shorten(textOf(element), 200));
+}
+
+/** @param {Element} element */
+function isHiddenFromNames(element) {
+  const { display, visibility } = getComputedStyle(element);
+  return element.getAttribute("aria-hidden") === "true" || display === "none" || visibility !== "visible";
+}
+
+/** @param {Element} element @param {Naming} naming @returns {string} */
+function alternative(element, naming) {
+  if (naming.visited.has(element) || (naming.nested && !naming.withHidden && isHiddenFromNames(element))) return "";
+  /** @param {Element[]} labels @param {boolean} isReferenced */
+  const joined = (labels, isReferenced) => {
+    const of = (/** @type {Element} */ label) =>
+      alternative(label, {
+        visited: naming.visited,
+        nested: label !== element,
+        referenced: isReferenced,
+        withHidden: isHiddenFromNames(label),
+      });
+    return labels.map(of).join(" ").trim();
+  };
+  const byReference = naming.referenced ? "" : joined(referenced(element, "aria-labelledby"), true);
+  if (byReference) return byReference;
+  naming.visited.add(element);
+
+  const role = roleOf(element);
+  if (naming.nested && VALUED_ROLES.has(role)) return fieldText(element) ?? valueOf(element) ?? textOf(element);
+  const stated = element.getAttribute("aria-label")?.trim();
+  if (stated) return stated;
+  const caption = CAPTIONS[element.localName];
+  const captions = [...element.children].filter((child) => child.localName === caption).slice(0, 1);
+  const native = joined([...labelsOf(element), ...captions], Boolean(naming.referenced)) || byAttribute(element);
+  if (native) return native;
+  const content = naming.nested || naming.referenced || NAMED_BY_CONTENT.has(role) ? contentOf(element, naming) : "";
+  if (content.trim()) return content;
+  const hint =
+    isTextField(element) || role === "textbox"
+      ? (element.getAttribute("placeholder") ?? element.getAttribute("aria-placeholder"))
+      : null;
+  return (role || !naming.nested ? element.getAttribute("title") : "") || hint || content;
+}
+
+/** @param {Element} element @returns {string} */
+function byAttribute(element) {
+  if (element instanceof HTMLImageElement || element instanceof HTMLAreaElement) return element.alt;
+  if (element instanceof HTMLOptionElement || element instanceof HTMLOptGroupElement) return element.label;
+  if (!(element instanceof HTMLInputElement)) return "";
+  if (element.type === "image") return element.alt || element.value || element.title || "Submit";
+  if (element.type === "submit" || element.type === "reset")
+    return element.getAttribute("value") ?? (element.type === "reset" ? "Reset" : "Submit");
+  return element.type === "button" ? element.value : "";
+}
+
+/** @param {Element} element @param {Naming} naming @returns {string} */
+function contentOf(element, naming) {
+  if (["style", "script", "noscript", "textarea"].includes(element.localName)) return "";
+  let text = generated(element, "::before");
+  for (const child of childrenOf(element)) {
+    if (child instanceof Text) text += child.data;
+    if (!(child instanceof Element)) continue;
+    const inner = alternative(child, { ...naming, nested: true });
+    const style = getComputedStyle(child);
+    const flows = style.display === "none" || (isInline(style) && !["br", "img", "svg"].includes(child.localName));
+    text += flows ? inner : ` ${inner} `;
+  }
+  return text + generated(element, "::after");
+}
+
+/** The text that CSS adds, or the alternative that it gives for it. @param {Element} element @param {string} pseudo */
+function generated(element, pseudo) {
+  const style = getComputedStyle(element, pseudo);
+  if (!style.content.includes('"') || style.display === "none") return "";
+  const parts = style.content.replace(/url\("(?:[^"\\]|\\.)*"\)/g, "").match(/"(?:[^"\\]|\\.)*"|\//g) ?? [];
+  const quoted = parts
+    .slice(parts.indexOf("/") + 1)
+    .map((part) => part.slice(1, -1).replace(/\\a /g, " ").replace(/\\(.)/g, "$1"));
+  return isInline(style) && !parts.includes("/") ? quoted.join("") : ` ${quoted.join("")} `;
+}
+
+/** An element in a few words, for a message. @param {Element} element @returns {string} */
+export function mention(element) {
+  const role = roleOf(element);
+  const label = shorten(labelOf(element, role), 50);
+  const selector = element.id ? `#${element.id}` : element.classList.length ? `.${element.classList[0]}` : "";
+  return label ? `the ${role || "element"} '${label}'` : `<${element.localName}${shorten(selector, 40)}>`;
+}

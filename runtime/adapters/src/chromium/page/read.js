@@ -1,0 +1,43 @@
+// Reads one element's states and text.
+
+import { encloses, focused } from "./dom.js";
+import { nameOf } from "./names.js";
+import { roleOf } from "./roles.js";
+import { CHECKABLE_ROLES, checkedState, isDisabled, isPassword, isSelected, valueOf } from "./states.js";
+import { collapse, spellings } from "./text.js";
+import { rounded } from "./tree.js";
+import { isShown } from "./visibility.js";
+
+/** @param {Element} element @param {{text: boolean, attribute: string | null, style: string | null}} probe */
+export function read(element, { text, attribute, style }) {
+  const role = roleOf(element);
+  const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
+  const checked = checkedState(control);
+  const isUnset = attribute === "name" && !element.hasAttribute("name");
+  return {
+    tag: element.localName,
+    role,
+    text: !text ? [] : isPassword(element) ? [collapse(valueOf(element) ?? "")] : spellings(element),
+    value: valueOf(control),
+    // `should have a name` asks for the accessible one where there is no attribute.
+    attribute: attribute === null ? null : isUnset ? nameOf(element) || null : element.getAttribute(attribute),
+    style:
+      style === null
+        ? null
+        : getComputedStyle(element)
+            .getPropertyValue(style.replace(/(?<!^--.*)[A-Z]/g, (capital) => `-${capital.toLowerCase()}`))
+            .trim(),
+    visible: isShown(element),
+    disabled: isDisabled(control),
+    checked,
+    checkable: checked !== null || CHECKABLE_ROLES.has(roleOf(control)),
+    selected: isSelected(element) || (role === "radio" && checked === true),
+    expanded: element.getAttribute("aria-expanded") === "true",
+    focused: element === focused() || (element.shadowRoot !== null && encloses(element, focused())),
+    multiple:
+      (element instanceof HTMLSelectElement && element.multiple) ||
+      element.getAttribute("aria-multiselectable") === "true",
+    password: isPassword(element),
+    rect: rounded(element.getBoundingClientRect()),
+  };
+}

@@ -1,0 +1,169 @@
+// Lists everything that is rendered, for matching by phrase and by fingerprint on the Rust side.
+
+import { childrenOf, encloses, focused } from "./dom.js";
+import { handleOf } from "./handles.js";
+import { nameOf } from "./names.js";
+import { impossible } from "./outcome.js";
+import { CONTROL_ROLES, looksClickable, roleOf, setOf } from "./roles.js";
+import {
+  checkedState,
+  isDisabled,
+  isEditingHost,
+  isPassword,
+  isReadonly,
+  isSelected,
+  isTextField,
+  valueOf,
+} from "./states.js";
+import { fieldText, isInline, shorten } from "./text.js";
+import {
+  hasArea,
+  isOffPage,
+  isOftenRestyled,
+  isSetAside,
+  isShown,
+  openModal,
+  rectOfText,
+  standIn,
+} from "./visibility.js";
+
+/**
+ * @typedef {{handle?: number, parent?: number, tag?: string, role?: string, name?: string, text?: string, value?: string,
+ *   attrs?: string[][], states: number, rect?: number[], nth?: number}} TreeNode
+ * @typedef {{testIds: string[], ignored: string[]}} AttributeChoice
+ */
+
+/** The same bits as `State` on the Rust side. */
+const [
+  SHOWN,
+  BLOCK,
+  CLICKABLE,
+  BEHIND,
+  EDITABLE,
+  DISABLED,
+  CHECKED,
+  UNCHECKED,
+  SELECTED,
+  EXPANDED,
+  COLLAPSED,
+  FOCUSED,
+  REQUIRED,
+  READONLY,
+  RECASED,
+  MULTIPLE,
+  SPACED,
+] = Array.from({ length: 17 }, (_, bit) => 1 << bit);
+
+const MAX_NODES = 200_000;
+const MAX_TEXT = 2000;
+const KEPT_ATTRIBUTES =
+  "id name type role class aria-label aria-labelledby placeholder alt title href for data-testid data-test-id data-test data-qa";
+const OPAQUE_TAGS = setOf("svg iframe textarea video canvas noscript option");
+/** Their names would only repeat their text, at great cost in a long table. */
+const NAMED_ONLY_BY_AUTHOR = setOf("row cell gridcell rowheader");
+
+/** @param {Element | null} root @param {AttributeChoice} choice */
+export function tree(root, { testIds, ignored }) {
+  /** @type {TreeNode[]} */
+  const nodes = [];
+  const kept = new Set([...KEPT_ATTRIBUTES.split(" "), ...testIds].filter((name) => !ignored.includes(name)));
+  const [modal, active] = [openModal(), focused()];
+
+  /** @param {Element} element @param {{parent?: number, nth: number, states: number}} place */
+  function visit(element, { parent, nth, states }) {
+    const style = getComputedStyle(element);
+    const isSpecial = isOftenRestyled(element) || element instanceof HTMLOptionElement;
+    if (isSpecial ? !isShown(element) : style.display === "none") return;
+    if (nodes.length > MAX_NODES)
+      throw impossible(`the page has more than ${MAX_NODES} elements, which is more than Yam looks through`);
+    const rect =
+      style.display === "contents"
+        ? rectOfText(element)
+        : (isSpecial ? standIn(element) : element).getBoundingClientRect();
+    const isVisible = style.visibility === "visible";
+    if (element === modal) states &= ~BEHIND;
+    if (isSetAside(element) || (style.opacity === "0" && !isSpecial)) states |= BEHIND;
+    const inherited = states & BEHIND;
+    if (isSpecial || (isVisible && hasArea(rect))) states |= SHOWN;
+    if (isOffPage(rect)) states |= BEHIND;
+    if (!isInline(style) || element.localName === "br") states |= BLOCK;
+    if (style.textTransform !== "none") states |= RECASED;
+
+    const role = roleOf(element);
+    /** @type {TreeNode} */
+    const node = { handle: handleOf(element), parent, tag: element.localName, states, nth, rect: rounded(rect) };
+    const index = nodes.push(node) - 1;
+    describe(element, node, role, style);
+    if (element === active) node.states |= FOCUSED;
+    if (element.hasAttributes()) {
+      const names = element.getAttributeNames().filter((name) => kept.has(name));
+      if (names.length) node.attrs = names.map((name) => [name, shorten(element.getAttribute(name) ?? "", 300)]);
+    }
+    if (OPAQUE_TAGS.has(element.localName) || node.states & EDITABLE || style.contentVisibility === "hidden") return;
+
+    const children = [...childrenOf(element)];
+    if (!children.some((child) => child instanceof Element)) {
+      const text = children.map((child) => (child instanceof Text ? child.data : "")).join("");
+      if (isVisible && text.trim()) node.text = tidied(text);
+      return;
+    }
+    /** @type {Map<string, number>} */
+    const seen = new Map();
+    let gap = 0;
+    for (const child of children) {
+      const before = nodes.length;
+      if (child instanceof Element) {
+        seen.set(child.localName, (seen.get(child.localName) ?? 0) + 1);
+        visit(child, { parent: index, nth: seen.get(child.localName) ?? 1, states: inherited | gap });
+      } else if (child instanceof Text && isVisible && child.data.trim()) {
+        nodes.push({ parent: index, text: tidied(child.data), states: SHOWN | inherited | gap | (states & RECASED) });
+      } else if (child instanceof Text) {
+        gap = SPACED;
+      }
+      if (nodes.length > before) gap = 0;
+    }
+  }
+
+  const start = root ?? document.body ?? document.documentElement;
+  if (start) visit(start, { nth: 1, states: modal && !encloses(modal, start) ? BEHIND : 0 });
+  return { url: location.href, nodes };
+}
+
+/** @param {string} text */
+const tidied = (text) => text.replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ");
+
+/** @param {DOMRect} rect */
+export const rounded = ({ x, y, width, height }) =>
+  [x, y, width, height].map((length) => Math.round(length * 100) / 100);
+
+/** @param {Element} element @param {TreeNode} node @param {string} role @param {CSSStyleDeclaration} style */
+function describe(element, node, role, style) {
+  const isEditable = isTextField(element) || isEditingHost(element);
+  const isControl = CONTROL_ROLES.has(role) || isEditable;
+  const isLabelled =
+    element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby") || element.localName === "iframe";
+  if (role) node.role = role;
+  if (isLabelled || isControl || (role && !NAMED_ONLY_BY_AUTHOR.has(role)))
+    node.name = shorten(nameOf(element), MAX_TEXT) || undefined;
+  if (!isControl && looksClickable(element, style)) node.states |= CLICKABLE;
+  if (isSelected(element)) node.states |= SELECTED;
+  if (!isControl && !(node.states & CLICKABLE)) return;
+
+  const checked = checkedState(element);
+  const expanded =
+    element.getAttribute("aria-expanded") ??
+    (element.localName === "summary" ? String(element.parentElement?.hasAttribute("open")) : null);
+  if (isEditable) node.states |= EDITABLE;
+  if (isDisabled(element)) node.states |= DISABLED;
+  if (isReadonly(element)) node.states |= READONLY;
+  if (checked !== null) node.states |= checked ? CHECKED : UNCHECKED;
+  if (expanded !== null) node.states |= expanded === "true" ? EXPANDED : COLLAPSED;
+  if (element.hasAttribute("required") || element.getAttribute("aria-required") === "true") node.states |= REQUIRED;
+  if (element.hasAttribute("multiple") || element.getAttribute("aria-multiselectable") === "true")
+    node.states |= MULTIPLE;
+  const shown = fieldText(element) ?? valueOf(element);
+  if (!shown) return;
+  if (element instanceof HTMLOptionElement || (role === "button" && !isOftenRestyled(element)))
+    node.text = shorten(shown, MAX_TEXT);
+  else node.value = isPassword(element) ? "[REDACTED]" : shown;
+}

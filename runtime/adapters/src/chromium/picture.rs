@@ -1,0 +1,111 @@
+//! Screenshots. Secrets are painted out of the picture, so that the page itself is never touched.
+
+use std::io::Cursor;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use chromiumoxide::cdp::browser_protocol::page::{CaptureScreenshotParams, Viewport};
+use yam_formats::run::FailureClass;
+use yam_surface::{Fault, Picture, Probe, Reading, Ref, Result};
+
+use super::pointer::Point;
+use super::session::Session;
+use super::world::Frame;
+
+const MASK: [u8; 4] = [0x30, 0x30, 0x38, 0xff];
+
+type Rect = [f64; 4];
+
+#[derive(serde::Deserialize)]
+struct View {
+    x: f64,
+    y: f64,
+    width: f64,
+}
+
+impl Session {
+    pub(super) async fn screenshot(&mut self, of: Option<Ref>, secrets: &[String]) -> Result<Picture> {
+        let session = self.tab_session()?;
+        let area = match of {
+            Some(element) => Some(self.area_of(element).await?),
+            None => None,
+        };
+        let main = self.world.look(|world| world.frames.get(self.tab_id()).cloned()).unwrap_or_default();
+        let view: View = self.glance(&main, "viewport", ()).await?;
+        let clip =
+            area.map(|[x, y, width, height]| Viewport { x: x + view.x, y: y + view.y, width, height, scale: 1.0 });
+        // The page goes on changing, so what is on show is asked both before and after.
+        let mut masks = self.secret_boxes(&main, secrets).await?;
+        let capture =
+            CaptureScreenshotParams { clip, optimize_for_speed: Some(true), ..CaptureScreenshotParams::default() };
+        let captured = self.connection.ask(&session, capture).await?;
+        masks.extend(self.secret_boxes(&main, secrets).await?);
+        let unreadable =
+            || Fault::Failed(FailureClass::Infrastructure, "the browser's screenshot cannot be read".to_owned());
+        let bytes = BASE64_STANDARD.decode(&captured.data).map_err(|_| unreadable())?;
+        let bytes = if masks.is_empty() {
+            bytes
+        } else {
+            masked(&bytes, area.unwrap_or([0.0, 0.0, view.width, 0.0]), &masks).ok_or_else(unreadable)?
+        };
+        Ok(Picture { bytes, extension: "png" })
+    }
+
+    /// Where the element is in the tab, once it has been scrolled to.
+    async fn area_of(&self, element: Ref) -> Result<Rect> {
+        self.call::<()>("scrollIntoView", [element]).await?;
+        let [x, y, width, height] = self.call::<Reading>("read", (element, Probe::default())).await?.rect;
+        let centre = Point { x: x + width / 2.0, y: y + height / 2.0 };
+        let centre = self.in_session_of(&self.arrived(self.frame_id()).await?, centre, 0).await?.1;
+        Ok([centre.x - width / 2.0, centre.y - height / 2.0, width, height])
+    }
+
+    async fn secret_boxes(&self, main: &Frame, secrets: &[String]) -> Result<Vec<Rect>> {
+        if secrets.is_empty() {
+            return Ok(Vec::new());
+        }
+        let frames: Vec<Frame> = self.world.look(|world| {
+            world
+                .frames_of(self.tab_id())
+                .iter()
+                .filter(|id| *id != self.tab_id())
+                .filter_map(|id| world.frames.get(id).cloned())
+                .collect()
+        });
+        let mut in_a_frame = false;
+        for frame in &frames {
+            in_a_frame |= !self
+                .glance::<Vec<Rect>>(frame, "secretBoxes", (secrets, false))
+                .await
+                .is_ok_and(|boxes| boxes.is_empty());
+        }
+        self.glance(main, "secretBoxes", (secrets, in_a_frame)).await
+    }
+}
+
+/// `shown` is the part of the viewport that the picture is of.
+fn masked(picture: &[u8], shown: Rect, masks: &[Rect]) -> Option<Vec<u8>> {
+    const MARGIN: f64 = 2.0;
+    let mut reader = png::Decoder::new(Cursor::new(picture)).read_info().ok()?;
+    let mut pixels = vec![0; reader.output_buffer_size()?];
+    let image = reader.next_frame(&mut pixels).ok()?;
+    let scale = f64::from(image.width) / shown[2];
+    let covered = |start: f64, length: f64, origin: f64, limit: u32| {
+        let pixel = |at: f64| (((at - origin) * scale) as usize).min(limit as usize);
+        pixel(start - MARGIN)..pixel(start + length + MARGIN)
+    };
+    let channels = image.color_type.samples();
+    for [x, y, width, height] in masks {
+        for row in covered(*y, *height, shown[1], image.height) {
+            for column in covered(*x, *width, shown[0], image.width) {
+                pixels[row * image.line_size + column * channels..][..channels].copy_from_slice(&MASK[..channels]);
+            }
+        }
+    }
+    let mut encoded = Vec::new();
+    let mut encoder = png::Encoder::new(&mut encoded, image.width, image.height);
+    encoder.set_color(image.color_type);
+    encoder.set_compression(png::Compression::Fast);
+    encoder.write_header().ok()?.write_image_data(&pixels).ok()?;
+    Some(encoded)
+}

@@ -1,0 +1,273 @@
+//! The mouse. The page script picks the point and checks the press as it lands; this side sends real input.
+
+use std::time::Duration;
+
+use chromiumoxide::cdp::browser_protocol::input::DispatchMouseEventType::{MouseMoved, MousePressed, MouseReleased};
+use chromiumoxide::cdp::browser_protocol::input::{
+    DispatchDragEventParams, DispatchDragEventType, DispatchMouseEventParams, DispatchMouseEventType, MouseButton,
+    SetInterceptDragsParams,
+};
+use futures_util::future::join_all;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use yam_formats::run::FailureClass;
+use yam_surface::{Button, Fault, Ref, Result};
+
+use super::connection::Error;
+use super::session::Session;
+use super::world::{Frame, Verdict, World};
+
+/// How long a report may trail the acknowledgement of its input, when its page is no longer there to be asked.
+const LATEST_REPORT: Duration = Duration::from_millis(500);
+/// Drag libraries start after a few pixels, and look for their target on a later move.
+const DRAG_THRESHOLD: f64 = 12.0;
+const DRAG_MOVES: u32 = 4;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Mouse {
+    at: Point,
+    held: Option<MouseButton>,
+    /// The element that it was last held down on.
+    pressed: Option<Ref>,
+    /// The protocol session whose coordinates `at` is in.
+    session: String,
+}
+
+#[derive(Deserialize)]
+struct Aim {
+    point: Point,
+    /// Where the element is, if pressing it takes the focus from a field.
+    corner: Option<Point>,
+}
+
+/// Where input must go to reach an element.
+struct Spot {
+    frame: Frame,
+    point: Point,
+    corner: Option<Point>,
+}
+
+impl Session {
+    async fn aim(&self, element: Ref, is_press: bool) -> Result<Spot> {
+        match self.aim_through_frames(element, is_press, false).await {
+            Err(Fault::NotYet(why)) if why.starts_with("in a frame") => {
+                self.aim_through_frames(element, is_press, true).await
+            }
+            aimed => aimed,
+        }
+    }
+
+    async fn aim_through_frames(&self, element: Ref, is_press: bool, centre: bool) -> Result<Spot> {
+        let token = if is_press { self.last_token } else { 0 };
+        let frame = self.arrived(self.frame_id()).await?;
+        let aim: Aim =
+            self.glance(&frame, "aim", (element, json!({"enabled": is_press, "centre": centre}), token)).await?;
+        let point = self.in_session_of(&frame, aim.point, token).await?.0;
+        if self.is_navigating() { Err(Fault::Stale) } else { Ok(Spot { frame, point, corner: aim.corner }) }
+    }
+
+    /// A point of the current frame in the coordinates of its own session, and then of the tab. Input sent to a
+    /// cross-site frame through the tab can be lost, so it goes to the frame's own session.
+    pub(super) async fn in_session_of(&self, frame: &Frame, point: Point, token: u64) -> Result<(Point, Point)> {
+        let (mut local, mut outer, mut is_same_session) = (point, point, true);
+        for depth in (0..self.frames.len()).rev() {
+            let parent =
+                self.arrived(depth.checked_sub(1).map_or(self.tab_id(), |above| &self.frames[above].0)).await?;
+            outer = self.glance(&parent, "through", (self.frames[depth].1, outer, token)).await?;
+            is_same_session &= parent.session == frame.session;
+            if is_same_session {
+                local = outer;
+            }
+        }
+        Ok((local, outer))
+    }
+
+    fn send_mouse(
+        &mut self,
+        kind: DispatchMouseEventType,
+        button: Option<MouseButton>,
+        count: u8,
+    ) -> impl Future<Output = std::result::Result<IgnoredAny, Error>> + use<> {
+        match kind {
+            MousePressed => self.mouse.held.clone_from(&button),
+            MouseReleased => self.mouse.held = None,
+            _ => {}
+        }
+        let buttons = self.mouse.held.as_ref().map_or(0, |held| if *held == MouseButton::Right { 2 } else { 1 });
+        let event = DispatchMouseEventParams {
+            button: button.or(self.mouse.held.clone()),
+            buttons: Some(buttons),
+            click_count: Some(count.into()),
+            modifiers: Some(self.modifiers),
+            force: Some(if buttons == 0 { 0.0 } else { 0.5 }),
+            ..DispatchMouseEventParams::new(kind, self.mouse.at.x, self.mouse.at.y)
+        };
+        self.connection.ask_for(&self.mouse.session, event)
+    }
+
+    fn send_move(
+        &mut self,
+        frame: &Frame,
+        to: Point,
+    ) -> impl Future<Output = std::result::Result<IgnoredAny, Error>> + use<> {
+        (self.mouse.at, self.mouse.session) = (to, frame.session.clone());
+        self.send_mouse(MouseMoved, None, 0)
+    }
+
+    pub(super) async fn click(&mut self, element: Ref, button: Button, count: u8) -> Result<()> {
+        let button = Some(if button == Button::Right { MouseButton::Right } else { MouseButton::Left });
+        let spot = self.aim(element, true).await?;
+        // A move that is awaited alone waits for the next frame. The press that follows it flushes it at once.
+        drop(self.send_move(&spot.frame, spot.point));
+        let mut sent = vec![self.send_mouse(MousePressed, button.clone(), 1)];
+        if let Some(before) = spot.corner {
+            join_all(sent.drain(..)).await;
+            if let Ok(after) = self.glance::<Point>(&spot.frame, "corner", [element]).await {
+                self.mouse.at = Point { x: spot.point.x + after.x - before.x, y: spot.point.y + after.y - before.y };
+            }
+        }
+        sent.push(self.send_mouse(MouseReleased, button.clone(), 1));
+        for nth in 2..=count {
+            sent.extend([MousePressed, MouseReleased].map(|kind| self.send_mouse(kind, button.clone(), nth)));
+        }
+        let acknowledged = join_all(sent).await.into_iter().collect::<std::result::Result<Vec<_>, _>>();
+        self.delivery(&spot.frame, acknowledged.err(), false).await
+    }
+
+    /// What became of input that has been acknowledged. With `wants_the_last_word`, an early hit is not enough.
+    pub(super) async fn delivery(&self, frame: &Frame, error: Option<Error>, wants_the_last_word: bool) -> Result<()> {
+        let reported = |world: &World| {
+            let own = world.reports.iter().rfind(|report| report.token == self.last_token);
+            own.or(world.reports.iter().find(|report| report.token == 0)).map(|report| report.verdict)
+        };
+        let mut verdict = self.world.look(reported);
+        // A page that has begun to leave answers no calls until it has gone.
+        if error.is_none() && (verdict.is_none() || wants_the_last_word) && !self.is_navigating() {
+            let asked = self.glance::<Option<Verdict>>(frame, "verdict", ());
+            let left = self.world.until(|world| {
+                reported(world).filter(|_| world.frames.get(self.frame_id()).is_none_or(Frame::is_navigating))
+            });
+            verdict = tokio::select! {
+                answer = asked => answer.ok().flatten().or(self.world.look(reported)),
+                last = left => Some(last),
+            };
+        }
+        if verdict.is_none() {
+            verdict = tokio::time::timeout(LATEST_REPORT, self.world.until(reported)).await.ok();
+        }
+        let unsure = |message: &str| Err(Fault::Failed(FailureClass::Unknown, message.to_owned()));
+        match (verdict, error) {
+            (_, Some(fatal @ (Error::Crashed | Error::BrowserGone))) => Err(fatal.into()),
+            (Some(Verdict::Hit), _) => Ok(()),
+            (Some(Verdict::Miss), _) => {
+                Err(Fault::NotYet("replaced or covered each time the input reaches it".to_owned()))
+            }
+            (Some(Verdict::Interrupted), _) => {
+                unsure("something else took the input halfway through; the rest was held back")
+            }
+            (None, Some(error)) => Err(error.into()),
+            (None, None) => {
+                unsure("the input was sent, but the page never reported it; it is not sent again, in case it arrived")
+            }
+        }
+    }
+
+    pub(super) async fn hover(&mut self, element: Ref) -> Result<()> {
+        let spot = self.aim(element, false).await?;
+        self.send_move(&spot.frame, spot.point).await?;
+        // Arriving may have made the page redraw it somewhere else. Hovering twice does no harm.
+        self.glance::<Point>(&spot.frame, "corner", [element]).await.map(drop)
+    }
+
+    pub(super) async fn hold(&mut self, element: Ref) -> Result<()> {
+        let spot = self.aim(element, true).await?;
+        drop(self.send_move(&spot.frame, spot.point));
+        let error = self.send_mouse(MousePressed, Some(MouseButton::Left), 1).await.err();
+        let delivered = self.delivery(&spot.frame, error, false).await;
+        self.mouse.pressed = Some(element);
+        if delivered.is_err() {
+            let _ = self.send_mouse(MouseReleased, Some(MouseButton::Left), 1).await;
+        }
+        delivered
+    }
+
+    pub(super) async fn release(&mut self, over: Option<Ref>) -> Result<()> {
+        if self.mouse.held.is_none() {
+            return Err(Fault::Failed(
+                FailureClass::Data,
+                "the mouse button is not down; `Press and hold` comes first".to_owned(),
+            ));
+        }
+        let session = self.tab_session()?;
+        self.world.change(|world| world.drag = None);
+        self.connection.ask(&session, SetInterceptDragsParams::new(true)).await?;
+        let dropped = self.carry_and_drop(over, &session).await;
+        self.connection.tell(&session, SetInterceptDragsParams::new(false));
+        dropped
+    }
+
+    /// Moves the held button to the element and lets go. If the page starts an HTML drag on the way, the browser
+    /// hands that over, and it is finished with drag events instead.
+    async fn carry_and_drop(&mut self, over: Option<Ref>, tab_session: &str) -> Result<()> {
+        let frame = self.arrived(self.frame_id()).await?;
+        let mut in_tab = self.mouse.at;
+        if let Some(element) = over {
+            let start = self.mouse.at;
+            if self.mouse.pressed != over {
+                self.send_move(&frame, Point { x: start.x + DRAG_THRESHOLD, y: start.y }).await?;
+                let point = self.glance(&frame, "dropPoint", [element]).await?;
+                let end;
+                (end, in_tab) = self.in_session_of(&frame, point, 0).await?;
+                for step in (1..=DRAG_MOVES).chain([DRAG_MOVES]) {
+                    self.glance::<()>(&frame, "nextTask", ()).await?;
+                    if self.world.look(|world| world.drag.is_some()) {
+                        break;
+                    }
+                    let share = f64::from(step) / f64::from(DRAG_MOVES);
+                    self.send_move(
+                        &frame,
+                        Point { x: start.x + (end.x - start.x) * share, y: start.y + (end.y - start.y) * share },
+                    )
+                    .await?;
+                }
+            }
+        }
+        let Some(data) = self.world.change(|world| world.drag.take()) else {
+            return Ok(self.send_mouse(MouseReleased, Some(MouseButton::Left), 1).await.map(drop)?);
+        };
+        self.mouse.held = None;
+        for kind in [DispatchDragEventType::DragEnter, DispatchDragEventType::DragOver, DispatchDragEventType::Drop] {
+            let event = DispatchDragEventParams {
+                r#type: kind,
+                x: in_tab.x,
+                y: in_tab.y,
+                data: data.clone(),
+                modifiers: Some(self.modifiers),
+            };
+            self.connection.ask(tab_session, event).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn drag(&mut self, source: Ref, destination: Ref) -> Result<()> {
+        self.aim(destination, false).await.map_err(|fault| match fault {
+            Fault::NotYet(why) => Fault::NotYet(format!("bound for a place that is {why}")),
+            other => other,
+        })?;
+        self.hold(source).await?;
+        match self.release(Some(destination)).await {
+            Err(Fault::NotYet(_) | Fault::Stale) => {
+                let _ = self.release(None).await;
+                Err(Fault::Failed(FailureClass::Unknown, "the place to drop on went away during the drag".to_owned()))
+            }
+            dropped => dropped,
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Hands each new tab and frame to the session that owns it, and each event to that session's world.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use chromiumoxide::cdp::browser_protocol::emulation::{SetDeviceMetricsOverrideParams, SetFocusEmulationEnabledParams};
+use chromiumoxide::cdp::browser_protocol::target::{
+    DetachFromTargetParams, FilterEntry, SetAutoAttachParams, TargetFilter,
+};
+use chromiumoxide::cdp::browser_protocol::{network, page};
+use chromiumoxide::cdp::js_protocol::runtime;
+use serde::Deserialize;
+
+use super::connection::{Connection, Error, Event, Listener};
+use super::script;
+use super::world::SharedWorld;
+
+#[derive(Default)]
+pub(super) struct Router(Mutex<Routes>);
+
+#[derive(Default)]
+struct Routes {
+    /// By browser context, or by a tab's own id where a session shares its context with a person.
+    owners: HashMap<String, Arc<SharedWorld>>,
+    sessions: HashMap<String, Arc<SharedWorld>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Attached {
+    session_id: String,
+    target_info: TargetInfo,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct TargetInfo {
+    pub target_id: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub url: String,
+    browser_context_id: Option<String>,
+    opener_id: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Detached {
+    session_id: String,
+}
+
+/// Pauses each new target of the kind until it has been set up, so that its first script is already watched.
+pub(super) fn auto_attach(kind: &str) -> SetAutoAttachParams {
+    let filter = TargetFilter::new(vec![FilterEntry { exclude: None, r#type: Some(kind.to_owned()) }]);
+    SetAutoAttachParams { flatten: Some(true), filter: Some(filter), ..SetAutoAttachParams::new(true, true) }
+}
+
+pub(super) fn viewport([width, height]: [u32; 2]) -> SetDeviceMetricsOverrideParams {
+    SetDeviceMetricsOverrideParams::new(width, height, 1, false)
+}
+
+impl Router {
+    fn routes(&self) -> MutexGuard<'_, Routes> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn claim(&self, owner: &str, world: &Arc<SharedWorld>) {
+        self.routes().owners.insert(owner.to_owned(), world.clone());
+    }
+
+    pub(super) fn release(&self, world: &Arc<SharedWorld>) {
+        self.routes().owners.retain(|_, other| !Arc::ptr_eq(other, world));
+    }
+
+    fn attached(
+        &self,
+        connection: &Connection,
+        parent: &str,
+        Attached { session_id: session, target_info: target }: Attached,
+    ) {
+        let mut routes = self.routes();
+        let claims = [target.browser_context_id.as_ref(), Some(&target.target_id), target.opener_id.as_ref()];
+        let owner =
+            routes.sessions.get(parent).or_else(|| claims.into_iter().flatten().find_map(|id| routes.owners.get(id)));
+        let Some(world) = owner.filter(|_| matches!(target.kind.as_str(), "page" | "iframe")).cloned() else {
+            connection.tell(&session, runtime::RunIfWaitingForDebuggerParams::default());
+            return connection.tell(parent, DetachFromTargetParams { session_id: Some(session.into()) });
+        };
+        routes.sessions.insert(session.clone(), world.clone());
+        if target.opener_id.is_some() {
+            routes.owners.insert(target.target_id.clone(), world.clone());
+        }
+        world.change(|world| world.attach(&session, parent, &target));
+
+        connection.tell(&session, page::EnableParams::default());
+        connection.tell(&session, runtime::EnableParams::default());
+        let no_bodies =
+            network::EnableParams::builder().max_total_buffer_size(0).max_resource_buffer_size(0).max_post_data_size(0);
+        connection.tell(&session, no_bodies.build());
+        script::install(connection, &session);
+        connection.tell(&session, auto_attach("iframe"));
+        if target.kind == "page" {
+            // A tab behind its popup would otherwise stop drawing, and input to it would stall.
+            connection.tell(&session, SetFocusEmulationEnabledParams::new(true));
+            if let Some(size) = world.viewport {
+                connection.tell(&session, viewport(size));
+            }
+        }
+        connection.tell(&session, runtime::RunIfWaitingForDebuggerParams::default());
+    }
+
+    fn detached(&self, connection: &Connection, session: &str) {
+        connection.abandon(session, &Error::Detached);
+        if let Some(world) = self.routes().sessions.remove(session) {
+            world.change(|world| world.detach(session));
+        }
+    }
+}
+
+impl Listener for Router {
+    fn hear(&self, connection: &Connection, event: &Event) {
+        match event.method {
+            "Target.attachedToTarget" => {
+                event.read().into_iter().for_each(|attached| self.attached(connection, event.session, attached))
+            }
+            "Target.detachedFromTarget" => {
+                event.read().into_iter().for_each(|Detached { session_id }| self.detached(connection, &session_id))
+            }
+            download if download.starts_with("Browser.") => {
+                self.routes().owners.values().for_each(|world| world.hear(connection, event))
+            }
+            _ => self.routes().sessions.get(event.session).into_iter().for_each(|world| world.hear(connection, event)),
+        }
+    }
+
+    fn disconnected(&self) {
+        self.routes().owners.values().for_each(|world| world.change(|world| world.is_gone = true));
+    }
+}

@@ -1,0 +1,250 @@
+//! Puts the page script into every document, and calls it.
+
+use std::sync::LazyLock;
+
+use chromiumoxide::cdp::browser_protocol::dom::{BackendNodeId, DescribeNodeParams, ResolveNodeParams};
+use chromiumoxide::cdp::browser_protocol::page::AddScriptToEvaluateOnNewDocumentParams;
+use chromiumoxide::cdp::js_protocol::runtime::{
+    AddBindingParams, CallArgument, CallFunctionOnParams, CompileScriptParams, EvaluateParams, RemoteObjectId,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use yam_formats::run::FailureClass;
+use yam_surface::{Fault, Ref, Result};
+
+use super::connection::{Connection, Error};
+use super::events::exception;
+use super::session::Session;
+use super::world::Frame;
+
+pub(super) const WORLD_NAME: &str = "yam";
+
+/// Each module follows those whose constants it reads as it loads.
+const MODULES: [&str; 18] = [
+    include_str!("page/outcome.js"),
+    include_str!("page/dom.js"),
+    include_str!("page/handles.js"),
+    include_str!("page/visibility.js"),
+    include_str!("page/text.js"),
+    include_str!("page/roles.js"),
+    include_str!("page/states.js"),
+    include_str!("page/names.js"),
+    include_str!("page/locate.js"),
+    include_str!("page/tree.js"),
+    include_str!("page/read.js"),
+    include_str!("page/watch.js"),
+    include_str!("page/stillness.js"),
+    include_str!("page/aim.js"),
+    include_str!("page/guard.js"),
+    include_str!("page/fields.js"),
+    include_str!("page/secrets.js"),
+    include_str!("page/main.js"),
+];
+
+static PAGE_SCRIPT: LazyLock<String> =
+    LazyLock::new(|| format!("(() => {{\n\"use strict\";\n{}}})();", MODULES.map(flattened).concat()));
+
+/// A module as part of one script. The modules' names are all distinct, so imports can simply go.
+fn flattened(module: &str) -> String {
+    let mut is_importing = false;
+    let mut code = String::new();
+    for line in module.lines().map(str::trim_start) {
+        is_importing |= line.starts_with("import ");
+        let is_comment = line.starts_with("//")
+            || line.starts_with("* ")
+            || line == "*/"
+            || line == "/**"
+            || (line.starts_with("/**") && line.find("*/") == Some(line.len() - 2));
+        if !is_importing && !is_comment && !line.is_empty() {
+            code.extend([line.strip_prefix("export ").unwrap_or(line), "\n"]);
+        }
+        is_importing &= !line.ends_with(';');
+    }
+    code
+}
+
+pub(super) fn install(connection: &Connection, session: &str) {
+    let world_name = Some(WORLD_NAME.to_owned());
+    connection
+        .tell(session, AddBindingParams { name: "yamReport".to_owned(), execution_context_name: world_name.clone() });
+    let script = AddScriptToEvaluateOnNewDocumentParams::new(PAGE_SCRIPT.as_str());
+    connection
+        .tell(session, AddScriptToEvaluateOnNewDocumentParams { world_name, run_immediately: Some(true), ..script });
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Evaluated {
+    #[serde(default, alias = "object")]
+    result: Returned,
+    exception_details: Option<Value>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Returned {
+    value: Value,
+    object_id: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Described {
+    pub backend_node_id: i64,
+    pub frame_id: Option<String>,
+}
+
+fn evaluation(expression: String, context: &str) -> EvaluateParams {
+    let context = Some(context.to_owned());
+    EvaluateParams {
+        unique_context_id: context,
+        await_promise: Some(true),
+        return_by_value: Some(true),
+        ..EvaluateParams::new(expression)
+    }
+}
+
+/// Whether the error only says that the document went away.
+fn is_lost_context(error: &Error) -> bool {
+    matches!(error, Error::Refused(message) if ["ontext", "navigated or closed", "collected"].iter().any(|sign| message.contains(sign)))
+        || *error == Error::Detached
+}
+
+fn stale_if_lost(error: Error) -> Fault {
+    if is_lost_context(&error) { Fault::Stale } else { error.into() }
+}
+
+impl Session {
+    /// Calls the page script in the current frame, once that has arrived where it was going.
+    pub(super) async fn call<T: DeserializeOwned>(&self, method: &str, args: impl Serialize + Send) -> Result<T> {
+        self.call_in(self.frame_id(), method, args).await
+    }
+
+    pub(super) async fn call_in<T: DeserializeOwned>(
+        &self,
+        id: &str,
+        method: &str,
+        args: impl Serialize + Send,
+    ) -> Result<T> {
+        let frame = self.arrived(id).await?;
+        self.glance(&frame, method, args).await
+    }
+
+    /// As [`call`](Self::call), for an answer that is worthless if the page has meanwhile begun to leave.
+    pub(super) async fn look<T: DeserializeOwned>(&self, method: &str, args: impl Serialize + Send) -> Result<T> {
+        let answer = self.call(method, args).await;
+        if self.is_navigating() { Err(Fault::Stale) } else { answer }
+    }
+
+    /// Calls the page script in one document, without waiting for anything.
+    pub(super) async fn glance<T: DeserializeOwned>(
+        &self,
+        frame: &Frame,
+        method: &str,
+        args: impl Serialize + Send,
+    ) -> Result<T> {
+        let (context, serial) = frame.script.as_ref().ok_or(Fault::Stale)?;
+        // The arguments are JSON, so no text in them can be taken for code.
+        let expression =
+            format!("yam.call({serial},\"{method}\",{} ?? [])", serde_json::to_string(&args).unwrap_or_default());
+        let evaluated: Evaluated =
+            self.connection.ask_for(&frame.session, evaluation(expression, context)).await.map_err(stale_if_lost)?;
+        let unreadable =
+            |why: String| Fault::Failed(FailureClass::Unknown, format!("the page could not be read: {why}"));
+        match (evaluated.result.value.as_str(), evaluated.exception_details) {
+            (Some(answer), None) => match answer.strip_prefix("{\"ok\":").and_then(|rest| rest.strip_suffix('}')) {
+                Some(value) => serde_json::from_str(value).map_err(|error| unreadable(error.to_string())),
+                None => Err(serde_json::from_str(answer).unwrap_or_else(|error| unreadable(error.to_string()))),
+            },
+            (_, details) => Err(unreadable(exception(&details.unwrap_or_default()))),
+        }
+    }
+
+    /// The element as the protocol's DOM domain knows it, and the session that it is in.
+    pub(super) async fn described(&self, element: Ref) -> Result<(Frame, Described)> {
+        #[derive(Deserialize)]
+        struct Answer {
+            node: Described,
+        }
+        let frame = self.arrived(self.frame_id()).await?;
+        let (context, _) = frame.script.as_ref().ok_or(Fault::Stale)?;
+        let by_reference =
+            EvaluateParams { return_by_value: None, ..evaluation(format!("yam.elementOf({})", element.0), context) };
+        let found: Evaluated = self.connection.ask_for(&frame.session, by_reference).await.map_err(stale_if_lost)?;
+        let object = found.result.object_id.filter(|_| found.exception_details.is_none()).ok_or(Fault::Stale)?;
+        let describe = DescribeNodeParams::builder().object_id(RemoteObjectId::new(object)).build();
+        let answer: Answer = self.connection.ask_for(&frame.session, describe).await.map_err(stale_if_lost)?;
+        Ok((frame, answer.node))
+    }
+
+    /// Runs a flow's own script in the page's world. A lone expression gives its value without `return`.
+    pub(super) async fn evaluate(&self, script: &str, element: Option<Ref>) -> Result<Value> {
+        self.look::<Value>("page", ()).await?;
+        let frame = self.arrived(self.frame_id()).await?;
+        let as_expression =
+            format!("async function (element) {{ return (\n{}\n); }}", script.trim_end().trim_end_matches(';'));
+        let compile = CompileScriptParams::new(format!("({as_expression})"), "", false);
+        let compiled: Evaluated = self.connection.ask_for(&frame.session, compile).await.map_err(stale_if_lost)?;
+        let function = if compiled.exception_details.is_none() {
+            as_expression
+        } else {
+            format!("async function (element) {{\n{script}\n}}")
+        };
+        let mut arguments = Vec::new();
+        if let Some(element) = element {
+            let node = BackendNodeId::new(self.described(element).await?.1.backend_node_id);
+            let resolved: Evaluated = self
+                .connection
+                .ask_for(&frame.session, ResolveNodeParams::builder().backend_node_id(node).build())
+                .await
+                .map_err(stale_if_lost)?;
+            arguments.push(CallArgument {
+                object_id: resolved.result.object_id.map(RemoteObjectId::new),
+                ..CallArgument::default()
+            });
+        }
+        self.run_in_page(&frame, function, arguments).await
+    }
+
+    pub(super) async fn call_site_tool(&self, name: &str, input: &Map<String, Value>) -> Result<Value> {
+        self.look::<Value>("page", ()).await?;
+        let frame = self.arrived(self.frame_id()).await?;
+        let arguments = [name.into(), input.clone().into()]
+            .map(|value| CallArgument { value: Some(value), ..CallArgument::default() });
+        let mut outcome = self.run_in_page(&frame, flattened(include_str!("site_tool.js")), arguments.into()).await?;
+        match outcome["declared"].as_array() {
+            Some(declared) if declared.is_empty() => {
+                Err(Fault::NotYet("not declared; the page has no tools".to_owned()))
+            }
+            Some(declared) => {
+                let names = yam_formats::near::listed(declared.iter().filter_map(Value::as_str), "and");
+                Err(Fault::NotYet(format!("not declared; the page has {names}")))
+            }
+            None => Ok(outcome["answer"].take()),
+        }
+    }
+
+    async fn run_in_page(&self, frame: &Frame, function: String, arguments: Vec<CallArgument>) -> Result<Value> {
+        let call = CallFunctionOnParams {
+            arguments: Some(arguments),
+            unique_context_id: Some(frame.context.clone().ok_or(Fault::Stale)?.0),
+            await_promise: Some(true),
+            return_by_value: Some(true),
+            user_gesture: Some(true),
+            ..CallFunctionOnParams::new(function)
+        };
+        let failed = |message: String| Err(Fault::Failed(FailureClass::Script, message));
+        match self.connection.ask_for::<Evaluated, _>(&frame.session, call).await {
+            Ok(Evaluated { exception_details: Some(details), .. }) => {
+                failed(format!("the script threw {}", exception(&details)))
+            }
+            Ok(evaluated) => Ok(evaluated.result.value),
+            Err(error) if is_lost_context(&error) => {
+                failed("the page went away before the script had finished".to_owned())
+            }
+            Err(Error::Refused(why)) => failed(format!("the script's result cannot be kept: {why}")),
+            Err(other) => Err(other.into()),
+        }
+    }
+}

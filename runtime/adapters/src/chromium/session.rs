@@ -1,0 +1,250 @@
+//! One browser context, as a [`Surface`].
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use chromiumoxide::cdp::browser_protocol::browser::BrowserContextId;
+use chromiumoxide::cdp::browser_protocol::target::{
+    AttachToTargetParams, CloseTargetParams, CreateBrowserContextParams, CreateTargetParams,
+    DisposeBrowserContextParams,
+};
+use serde_json::Value;
+use tokio::time::{Instant, timeout};
+use yam_formats::binding::{Candidate, Platform};
+use yam_formats::storage::{Cookie, Origin, Storage};
+use yam_surface::{
+    Act, Dialogs, Evidence, Fault, Located, Page, Picture, Probe, Quiet, Reading, Ref, Result, Surface, Tree,
+};
+
+use super::Browser;
+use super::connection::{BROWSER, Connection};
+use super::pointer::Mouse;
+use super::world::{Navigation, SharedWorld, World};
+
+pub(super) struct Session {
+    pub browser: Browser,
+    pub connection: Connection,
+    pub world: Arc<SharedWorld>,
+    /// `None` in an attached browser, whose own context is used.
+    pub context: Option<BrowserContextId>,
+    /// The tabs that the session has been in, the current one last.
+    pub visited: Vec<String>,
+    /// The frames that it has entered, outermost first, each with its element.
+    pub frames: Vec<(String, Ref)>,
+    pub mouse: Mouse,
+    /// The modifier keys that are held down, as the protocol's bits.
+    pub modifiers: i64,
+    /// Tells one action's reports from another's.
+    pub last_token: u64,
+    /// When the last action began, and how far what it set off is known to have ended.
+    pub last_action: (Instant, Option<Quiet>),
+    /// When the page was last given a key, a press or a script.
+    pub last_input: Instant,
+    /// What the action in flight has yet to see, for when its time runs out.
+    pub waiting_for: Option<&'static str>,
+    /// Each origin's storage, as last read.
+    pub origins: BTreeMap<String, Origin>,
+}
+
+impl Session {
+    pub(super) async fn open(browser: Browser) -> Result<Self> {
+        let (connection, world) = (browser.connection.clone(), Arc::new(SharedWorld::new(browser.settings.viewport)));
+        let mut context = None;
+        if browser.settings.attach.is_none() {
+            let created =
+                connection.ask(BROWSER, CreateBrowserContextParams::builder().dispose_on_detach(true).build()).await?;
+            browser.router.claim(created.browser_context_id.inner(), &world);
+            context = Some(created.browser_context_id);
+        }
+        let mut session = Self {
+            browser,
+            connection,
+            world,
+            context,
+            visited: Vec::new(),
+            frames: Vec::new(),
+            mouse: Mouse::default(),
+            modifiers: 0,
+            last_token: 0,
+            last_action: (Instant::now(), Some(Quiet::Page)),
+            last_input: Instant::now(),
+            waiting_for: None,
+            origins: BTreeMap::new(),
+        };
+        session.visited = vec![session.new_tab().await?];
+        Ok(session)
+    }
+
+    pub(super) async fn new_tab(&self) -> Result<String> {
+        let create =
+            CreateTargetParams { browser_context_id: self.context.clone(), ..CreateTargetParams::new("about:blank") };
+        let tab = self.connection.ask(BROWSER, create).await?.target_id;
+        if self.context.is_none() {
+            self.browser.router.claim(tab.inner(), &self.world);
+            self.connection.ask(BROWSER, AttachToTargetParams { target_id: tab.clone(), flatten: Some(true) }).await?;
+        }
+        let tab = tab.inner().clone();
+        // A page that loaded before the tab is set up would go unheard.
+        let is_set_up = |world: &World| world.frames.get(&tab).is_some_and(|frame| frame.script.is_some());
+        self.world.until(|world| (world.is_gone || is_set_up(world)).then_some(())).await;
+        Ok(tab)
+    }
+
+    async fn perform(&mut self, act: &Act) -> Result<Value> {
+        match act {
+            Act::Navigate(url) => self.navigate(url).await?,
+            Act::Back => self.step_through_history(-1).await?,
+            Act::Forward => self.step_through_history(1).await?,
+            Act::Refresh => self.refresh().await?,
+            Act::Click { target, button, count } => self.click(*target, *button, *count).await?,
+            Act::Download(target, folder) => return self.download(*target, folder).await,
+            Act::Hover(target) => self.hover(*target).await?,
+            Act::Hold(target) => self.hold(*target).await?,
+            Act::Release(target) => self.release(*target).await?,
+            Act::Drag(source, destination) => self.drag(*source, *destination).await?,
+            Act::Type(target, text) => return self.type_into(*target, text).await,
+            Act::Press(target, keys) => self.press(*target, keys).await?,
+            Act::KeyDown(keys) => self.hold_keys(keys, true).await?,
+            Act::KeyUp(keys) => self.hold_keys(keys, false).await?,
+            Act::Submit(target) => self.call("submit", [target]).await?,
+            Act::Upload(target, files) => self.upload(*target, files).await?,
+            Act::Select { target, choice, selected } => return self.call("choose", (target, choice, selected)).await,
+            Act::ScrollIntoView(target) => self.call("scrollIntoView", [target]).await?,
+            Act::ScrollToTop | Act::ScrollToBottom => self.call("scrollPage", [*act == Act::ScrollToBottom]).await?,
+            Act::SwitchWindow(window) => self.switch_tab(window)?,
+            Act::CloseOtherWindows => self.close_other_tabs().await?,
+            Act::EnterFrame(frame) => self.enter_frame(*frame).await?,
+            Act::LeaveFrames => self.frames.clear(),
+            Act::Resize(width, height) => self.resize([*width, *height]).await?,
+            Act::Evaluate(script, element) => return self.evaluate(script, *element).await,
+            Act::SiteTool(name, input) => return self.call_site_tool(name, input).await,
+            Act::Quit => return Err(Fault::Unsupported("a browser has no application to quit".to_owned())),
+        }
+        Ok(Value::Null)
+    }
+}
+
+#[async_trait]
+impl Surface for Session {
+    fn platform(&self) -> Platform {
+        Platform::Web
+    }
+
+    async fn page(&mut self) -> Result<Page> {
+        let page = self.call_in(self.tab_id(), "page", ()).await;
+        if self.is_navigating() { Err(Fault::Stale) } else { page }
+    }
+
+    async fn page_text(&mut self) -> Result<Vec<String>> {
+        let mut texts: Vec<String> = self.call_in(self.tab_id(), "pageText", ()).await?;
+        for id in self.world.look(|world| world.frames_of(self.tab_id())).iter().filter(|id| *id != self.tab_id()) {
+            // A frame that failed to load, or has just gone, shows no text.
+            texts.extend(self.call_in::<Vec<String>>(id, "pageText", ()).await.unwrap_or_default());
+        }
+        if self.is_navigating() { Err(Fault::Stale) } else { Ok(texts) }
+    }
+
+    async fn locate(&mut self, candidates: &[Candidate]) -> Result<Located> {
+        self.look("locate", [candidates]).await
+    }
+
+    async fn tree(&mut self, root: Option<Ref>) -> Result<Tree> {
+        self.look("tree", (root, &self.browser.settings.attributes)).await
+    }
+
+    async fn read(&mut self, element: Ref, probe: &Probe) -> Result<Reading> {
+        self.look("read", (element, probe)).await
+    }
+
+    async fn act(&mut self, act: &Act) -> Result<Value> {
+        let before = std::mem::replace(&mut self.last_action, (Instant::now(), None));
+        self.last_token += 1;
+        self.world.change(|world| world.reports.clear());
+        let outcome = self.perform(act).await;
+        self.waiting_for = None;
+        if matches!(outcome, Err(Fault::NotYet(_) | Fault::Stale)) {
+            self.last_action = before;
+        } else if !matches!(act, Act::SwitchWindow(_)) {
+            self.last_input = Instant::now();
+        }
+        outcome
+    }
+
+    async fn changed(&mut self) {
+        /// Keeps a page that changes all the time from being searched all the time.
+        const LEAST_PAUSE: Duration = Duration::from_millis(8);
+        let _ =
+            tokio::join!(timeout(LEAST_PAUSE * 20, self.call::<bool>("changed", ())), tokio::time::sleep(LEAST_PAUSE));
+    }
+
+    async fn settle(&mut self, quiet: Quiet, limit: Duration) {
+        if self.last_action.1 < Some(quiet) {
+            let _ = timeout(limit, self.become_quiet(quiet, limit)).await;
+            self.last_action.1 = Some(quiet);
+        }
+    }
+
+    fn busy_with(&self) -> Option<String> {
+        let loading = self.world.look(|world| {
+            [self.frame_id(), self.tab_id()].into_iter().find_map(|id| match &world.frames.get(id)?.navigation {
+                Navigation::Started(url) => Some(format!("the server has not answered for {url}")),
+                _ => None,
+            })
+        });
+        loading.or(self.waiting_for.map(str::to_owned))
+    }
+
+    async fn recover(&mut self) {
+        self.waiting_for = None;
+        self.interrupt().await;
+    }
+
+    fn dialogs(&self) -> &Dialogs {
+        &self.world.dialogs
+    }
+
+    async fn picture(&mut self, of: Option<Ref>, secrets: &[String]) -> Result<Picture> {
+        self.screenshot(of, secrets).await
+    }
+
+    fn evidence(&mut self) -> Evidence {
+        self.world.change(|world| Evidence {
+            url: world.frames.get(self.tab_id()).map(|frame| frame.unreachable.as_ref().unwrap_or(&frame.url).clone()),
+            console_errors: world.console_errors.drain(..).collect(),
+            failed_requests: world.failed_requests.drain(..).collect(),
+        })
+    }
+
+    async fn storage(&mut self) -> Result<Storage> {
+        Ok(Storage { cookies: self.read_cookies().await?, origins: self.read_origins().await? })
+    }
+
+    async fn restore(&mut self, storage: &Storage) -> Result<()> {
+        self.write_cookies(&storage.cookies).await?;
+        self.write_origins(&storage.origins).await
+    }
+
+    async fn cookies(&mut self) -> Result<Vec<Cookie>> {
+        self.read_cookies().await
+    }
+
+    async fn close(&mut self) {
+        if self.context.is_none() {
+            for tab in self.open_tabs() {
+                let _ =
+                    timeout(Duration::from_secs(2), self.connection.ask(BROWSER, CloseTargetParams::new(tab))).await;
+            }
+        }
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.browser.router.release(&self.world);
+        if let Some(context) = self.context.take() {
+            self.connection.tell(BROWSER, DisposeBrowserContextParams::new(context));
+        }
+    }
+}

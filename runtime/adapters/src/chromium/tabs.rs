@@ -1,0 +1,130 @@
+//! Which tab and frame a session is in.
+
+use std::time::Duration;
+
+use chromiumoxide::cdp::browser_protocol::page::BringToFrontParams;
+use chromiumoxide::cdp::browser_protocol::target::CloseTargetParams;
+use yam_formats::run::FailureClass;
+use yam_surface::{Fault, Ref, Result, Window};
+
+use super::connection::{BROWSER, Error};
+use super::session::Session;
+use super::world::{Frame, World};
+
+/// A new tab is blank until its first page starts to load. One that stays so is meant to be.
+const BLANK_AT_FIRST: Duration = Duration::from_secs(1);
+/// How long after a click a tab that it opens is still expected.
+const SLOWEST_OPENING: Duration = Duration::from_secs(2);
+
+impl Session {
+    pub(super) fn tab_id(&self) -> &str {
+        self.visited.last().map_or("", String::as_str)
+    }
+
+    pub(super) fn frame_id(&self) -> &str {
+        self.frames.last().map_or(self.tab_id(), |(id, _)| id)
+    }
+
+    pub(super) fn tab_session(&self) -> Result<String> {
+        self.world.look(|world| self.live_tab_session(world))
+    }
+
+    pub(super) fn live_tab_session(&self, world: &World) -> Result<String> {
+        match world.tab(self.tab_id()) {
+            _ if world.is_gone => Err(Error::BrowserGone.into()),
+            Some(tab) if tab.has_crashed => Err(Error::Crashed.into()),
+            Some(tab) if !tab.is_closed => Ok(tab.session.clone()),
+            _ if self.visited.len() > 1 => Err(Fault::Failed(
+                FailureClass::Navigation,
+                "this tab has closed; add `Switch back to the main tab`".to_owned(),
+            )),
+            _ => Err(Fault::Closed("the tab was closed".to_owned())),
+        }
+    }
+
+    pub(super) fn is_navigating(&self) -> bool {
+        self.world.look(|world| {
+            [self.tab_id(), self.frame_id()].iter().any(|id| world.frames.get(*id).is_some_and(Frame::is_navigating))
+        })
+    }
+
+    /// Waits until the frame has a document that is not about to be replaced.
+    pub(super) async fn arrived(&self, id: &str) -> Result<Frame> {
+        let look = |world: &World| {
+            self.live_tab_session(world)?;
+            let Some(frame) = world.frames.get(id) else {
+                return Err(Fault::NotYet("in a frame that has gone; add `Switch back to the main page`".to_owned()));
+            };
+            let is_leaving = frame.is_navigating() || world.frames.get(self.tab_id()).is_some_and(Frame::is_navigating);
+            match &frame.unreachable {
+                Some(url) if !is_leaving => {
+                    Err(Fault::Failed(FailureClass::Navigation, format!("{url} could not be loaded")))
+                }
+                _ => Ok((!is_leaving && frame.script.is_some()).then(|| frame.clone())),
+            }
+        };
+        self.world.until(|world| look(world).transpose()).await
+    }
+
+    pub(super) fn open_tabs(&self) -> Vec<String> {
+        self.world.look(|world| world.tabs.iter().filter(|tab| !tab.is_closed).map(|tab| tab.id.clone()).collect())
+    }
+
+    pub(super) fn switch_tab(&mut self, window: &Window) -> Result<()> {
+        let open = self.open_tabs();
+        let main = self.world.look(|world| world.tabs.first().map(|tab| tab.id.clone()));
+        let unvisited = open.iter().rfind(|id| !self.visited.contains(id));
+        // Going back to a tab that was new before is right only if the last action has not opened another.
+        let revisited =
+            open.iter().rfind(|id| Some(*id) != main.as_ref()).filter(|_| self.last_input.elapsed() > SLOWEST_OPENING);
+        let chosen = match window {
+            Window::Main => open.first(),
+            Window::Index(index) => open.get(*index),
+            Window::New => unvisited.or(revisited),
+        };
+        let id = chosen.ok_or(Fault::NotYet("not open".to_owned()))?.clone();
+        let is_starting = self.world.look(|world| {
+            let is_blank = world.frames.get(&id).is_none_or(|frame| matches!(frame.url.as_str(), "" | "about:blank"));
+            is_blank
+                && *window == Window::New
+                && world.tab(&id).is_some_and(|tab| tab.opened_at.elapsed() < BLANK_AT_FIRST)
+        });
+        if is_starting {
+            return Err(Fault::NotYet("still blank".to_owned()));
+        }
+        self.visited.retain(|other| *other != id);
+        self.visited.push(id);
+        self.frames.clear();
+        self.connection.tell(&self.tab_session()?, BringToFrontParams::default());
+        Ok(())
+    }
+
+    pub(super) async fn close_other_tabs(&mut self) -> Result<()> {
+        for other in self.open_tabs().into_iter().filter(|id| id != self.tab_id()) {
+            // One that has just closed by itself is as good as closed.
+            let _ = self.connection.ask(BROWSER, CloseTargetParams::new(other.clone())).await;
+            self.world
+                .until(|world| (world.is_gone || world.tab(&other).is_none_or(|tab| tab.is_closed)).then_some(()))
+                .await;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn resize(&self, size: [u32; 2]) -> Result<()> {
+        self.connection.ask(&self.tab_session()?, super::router::viewport(size)).await?;
+        // Media queries and resize handlers take effect with the next frame.
+        self.call("nextFrame", ()).await.or(Ok(()))
+    }
+
+    pub(super) async fn enter_frame(&mut self, element: Ref) -> Result<()> {
+        let id = self.described(element).await?.1.frame_id.ok_or(Fault::NotYet("not a frame".to_owned()))?;
+        // A frame that loads lazily does so only once it is in view.
+        self.call::<()>("scrollIntoView", [element]).await?;
+        self.world
+            .look(|world| world.frames.contains_key(&id))
+            .then_some(())
+            .ok_or(Fault::NotYet("still empty".to_owned()))?;
+        self.frames.push((id, element));
+        Ok(())
+    }
+}

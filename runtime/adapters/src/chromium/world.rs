@@ -1,0 +1,198 @@
+//! What the browser's events have said about one session: its tabs, frames, navigations and requests.
+
+use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::time::Duration;
+
+use chromiumoxide::cdp::browser_protocol::input::DragData;
+use serde::Deserialize;
+use tokio::sync::watch;
+use tokio::time::Instant;
+use yam_surface::Dialogs;
+
+use super::router::TargetInfo;
+
+/// A page can ask for a navigation that the browser never starts, as with a `mailto:` link.
+const UNSTARTED_NAVIGATION: Duration = Duration::from_secs(1);
+
+pub(super) struct SharedWorld {
+    state: watch::Sender<World>,
+    pub dialogs: Dialogs,
+    /// `None` leaves a person's own window as it is.
+    pub viewport: Option<[u32; 2]>,
+}
+
+impl SharedWorld {
+    pub(super) fn new(viewport: Option<[u32; 2]>) -> Self {
+        Self { state: watch::Sender::default(), dialogs: Dialogs::default(), viewport }
+    }
+
+    pub(super) fn look<T>(&self, look: impl FnOnce(&World) -> T) -> T {
+        look(&self.state.borrow())
+    }
+
+    pub(super) fn change<T: Default>(&self, change: impl FnOnce(&mut World) -> T) -> T {
+        let mut outcome = T::default();
+        self.state.send_modify(|world| outcome = change(world));
+        outcome
+    }
+
+    /// Waits until `look` finds something. It looks again on every event, and now and then for what merely expires.
+    pub(super) async fn until<T>(&self, look: impl Fn(&World) -> Option<T>) -> T {
+        let mut changes = self.state.subscribe();
+        loop {
+            if let Some(found) = look(&changes.borrow_and_update()) {
+                return found;
+            }
+            let _ = tokio::time::timeout(UNSTARTED_NAVIGATION / 10, changes.changed()).await;
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct World {
+    /// In the order in which they opened, closed ones too.
+    pub tabs: Vec<Tab>,
+    pub frames: HashMap<String, Frame>,
+    /// Each protocol session's tab.
+    pub tab_of: HashMap<String, String>,
+    pub requests: HashMap<String, Request>,
+    pub reports: Vec<Report>,
+    pub drag: Option<DragData>,
+    /// The session and node of the input whose file chooser opened.
+    pub chooser: Option<(String, i64)>,
+    pub downloads: Vec<Download>,
+    pub console_errors: VecDeque<String>,
+    pub failed_requests: VecDeque<String>,
+    /// Origins that have been open since their storage was last read.
+    pub unread_origins: BTreeSet<String>,
+    pub documents: u64,
+    pub is_gone: bool,
+}
+
+pub(super) struct Tab {
+    /// Also the id of its main frame.
+    pub id: String,
+    pub session: String,
+    pub opened_at: Instant,
+    pub is_closed: bool,
+    pub has_crashed: bool,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Frame {
+    pub session: String,
+    pub url: String,
+    /// The isolated world that runs the page script, and the number of its document.
+    pub script: Option<(String, u64)>,
+    /// The page's own world.
+    pub context: Option<(String, i64)>,
+    pub navigation: Navigation,
+    /// Rises with every navigation that ends, within the document or not.
+    pub arrivals: u64,
+    /// The load that brought its document.
+    pub loader: String,
+    /// The HTTP status of its latest load.
+    pub status: u16,
+    /// The address that it failed to load, if it shows the browser's error page.
+    pub unreachable: Option<String>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) enum Navigation {
+    #[default]
+    Idle,
+    Requested(Instant),
+    /// To this address.
+    Started(String),
+}
+
+impl Frame {
+    pub(super) fn is_navigating(&self) -> bool {
+        match &self.navigation {
+            Navigation::Idle => false,
+            Navigation::Requested(at) => at.elapsed() < UNSTARTED_NAVIGATION,
+            Navigation::Started(_) => true,
+        }
+    }
+}
+
+pub(super) struct Request {
+    pub method: String,
+    pub url: String,
+    pub frame: String,
+    pub kind: String,
+    pub sent_at: Instant,
+}
+
+/// What the page script's guard made of some input.
+#[derive(Clone, Copy, Deserialize)]
+pub(super) struct Report {
+    /// 0 for input that no action had announced.
+    pub token: u64,
+    pub verdict: Verdict,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Verdict {
+    Hit,
+    Miss,
+    /// It began on the element and then went elsewhere.
+    Interrupted,
+}
+
+#[derive(Clone)]
+pub(super) struct Download {
+    pub id: String,
+    pub name: String,
+    /// Whether it completed, once it has ended.
+    pub outcome: Option<bool>,
+}
+
+impl World {
+    pub(super) fn attach(&mut self, session: &str, parent_session: &str, target: &TargetInfo) {
+        let tab = self.tab_of.get(parent_session).unwrap_or(&target.target_id).clone();
+        if target.kind == "page" {
+            let (id, session) = (tab.clone(), session.to_owned());
+            self.tabs.push(Tab { id, session, opened_at: Instant::now(), is_closed: false, has_crashed: false });
+        }
+        self.tab_of.insert(session.to_owned(), tab);
+        let frame = self.frame(&target.target_id);
+        *frame = Frame {
+            session: session.to_owned(),
+            url: target.url.clone(),
+            arrivals: frame.arrivals,
+            ..Frame::default()
+        };
+    }
+
+    pub(super) fn detach(&mut self, session: &str) {
+        self.tab_of.remove(session);
+        self.forget_contexts(session);
+        for tab in self.tabs.iter_mut().filter(|tab| tab.session == session) {
+            tab.is_closed = true;
+            self.frames.retain(|_, frame| frame.session != session);
+        }
+    }
+
+    pub(super) fn forget_contexts(&mut self, session: &str) {
+        for frame in self.frames.values_mut().filter(|frame| frame.session == session) {
+            (frame.script, frame.context) = (None, None);
+        }
+    }
+
+    pub(super) fn frame(&mut self, id: &str) -> &mut Frame {
+        self.frames.entry(id.to_owned()).or_default()
+    }
+
+    pub(super) fn tab(&self, id: &str) -> Option<&Tab> {
+        self.tabs.iter().rfind(|tab| tab.id == id)
+    }
+
+    /// The frames of a tab that the page script runs in.
+    pub(super) fn frames_of(&self, tab: &str) -> Vec<String> {
+        let is_in_tab =
+            |frame: &Frame| frame.script.is_some() && self.tab_of.get(&frame.session).is_some_and(|other| other == tab);
+        self.frames.iter().filter(|(_, frame)| is_in_tab(frame)).map(|(id, _)| id.clone()).collect()
+    }
+}

@@ -1,0 +1,164 @@
+//! Ticking boxes and choosing options, which take a look before the click and another after it.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use yam_formats::binding::Candidate;
+use yam_formats::run::{Failure, FailureClass};
+use yam_formats::step::{Action, Step};
+use yam_surface::ground::Use;
+use yam_surface::{Act, Brief, Choice, Probe, Ref, State};
+
+use super::data_failure;
+use crate::Failed;
+use crate::find::Sought;
+use crate::flow::Runner;
+use crate::persist::{Attempt, Setback, Wait};
+use crate::step::Trace;
+
+const OPTION_ROLES: [&str; 5] = ["option", "menuitemradio", "menuitemcheckbox", "menuitem", "radio"];
+
+fn not_yet(message: String) -> Setback {
+    Setback::Again(Failure::new(FailureClass::Timeout, message))
+}
+
+struct Tick<'a> {
+    sought: Sought<'a>,
+    wanted: bool,
+    is_clicked: bool,
+}
+
+impl Attempt for Tick<'_> {
+    async fn attempt(&mut self, runner: &mut Runner<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Setback> {
+        let phrase = &self.sought.target.phrase;
+        let element = match runner.look_for(&self.sought, trace, wait).await? {
+            Ok(element) => element,
+            // Ticking an item may well take it off its list, or lead to another page.
+            Err(_) if self.is_clicked => return Ok(Value::Null),
+            Err(missing) => return Err(Setback::Again(missing)),
+        };
+        let reading = runner.read(element.handle, &Probe::default()).await?;
+        match reading.checked {
+            Some(checked) if checked == self.wanted => Ok(Value::Null),
+            _ if self.is_clicked => Err(not_yet(format!(
+                "{phrase} was clicked once, but did not become {}checked",
+                if self.wanted { "" } else { "un" }
+            ))),
+            _ if !reading.checkable => {
+                Err(data_failure(format!("{phrase} is not something that can be checked")).into())
+            }
+            _ if reading.role == "radio" && !self.wanted => {
+                Err(data_failure(format!("{phrase} is a radio button; check another one instead")).into())
+            }
+            _ => {
+                runner.send(self.sought.step, trace, &Act::click(element.handle)).await?;
+                self.is_clicked = true;
+                Err(Setback::Onward)
+            }
+        }
+    }
+}
+
+struct Select<'a> {
+    sought: Sought<'a>,
+    choice: Choice,
+    selected: bool,
+    /// For a list that the page draws itself, once it is open: the options of that name that were on show before.
+    opened: Option<Vec<Ref>>,
+}
+
+impl Attempt for Select<'_> {
+    async fn attempt(&mut self, runner: &mut Runner<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Setback> {
+        let (step, phrase) = (self.sought.step, &self.sought.target.phrase);
+        let options = match (&self.opened, &self.choice) {
+            (Some(before), Choice::Label(label)) => drawn_options(runner, label)
+                .await?
+                .into_iter()
+                .map(|option| option.handle)
+                .filter(|option| !before.contains(option))
+                .collect(),
+            _ => {
+                let list = runner.find(&self.sought, trace, wait).await?;
+                let (false, Choice::Label(label)) = (list.tag == "select", &self.choice) else {
+                    return runner
+                        .send(
+                            step,
+                            trace,
+                            &Act::Select { target: list.handle, choice: self.choice.clone(), selected: self.selected },
+                        )
+                        .await;
+                };
+                let tree = runner.surface()?.tree(Some(list.handle)).await?;
+                let inside: Vec<usize> =
+                    tree.elements().filter(|at| OPTION_ROLES.contains(&tree[*at].role.as_str())).collect();
+                if inside.is_empty() {
+                    let is_open = tree.nodes.first().is_some_and(|list| list.is(State::Expanded));
+                    let before = if is_open { Vec::new() } else { drawn_options(runner, label).await? };
+                    if !is_open {
+                        runner.send(step, trace, &Act::click(list.handle)).await?;
+                    }
+                    self.opened = Some(before.into_iter().map(|option| option.handle).collect());
+                    return Err(Setback::Onward);
+                }
+                inside
+                    .into_iter()
+                    .filter(|at| tree[*at].label() == label)
+                    .filter_map(|at| tree[at].handle)
+                    .collect::<Vec<_>>()
+            }
+        };
+        let [option] = options[..] else {
+            return Err(not_yet(format!(
+                "{phrase} offers {} like that",
+                yam_formats::counted(options.len(), "option")
+            )));
+        };
+        let reading = runner.read(option, &Probe::default()).await?;
+        let is_chosen = reading.selected || reading.checked == Some(true);
+        // In a list that has dropped down, `aria-selected` may only mean highlighted, and the click also closes it.
+        let needs_click =
+            is_chosen != self.selected || (self.opened.is_some() && self.selected && reading.checked.is_none());
+        if needs_click { runner.send(step, trace, &Act::click(option)).await } else { Ok(Value::Null) }
+    }
+}
+
+async fn drawn_options(runner: &mut Runner<'_>, label: &str) -> Result<Vec<Brief>, Setback> {
+    let candidates = OPTION_ROLES.map(|role| Candidate {
+        role: Some(role.to_owned()),
+        name: Some(label.to_owned()),
+        ..Candidate::default()
+    });
+    let located = runner.surface()?.locate(&candidates[..4]).await?;
+    Ok(located.matches.into_iter().flat_map(|matches| matches.found).filter(|option| option.tag != "option").collect())
+}
+
+impl Runner<'_> {
+    fn seek_own<'s>(&self, step: &'s Step, purpose: Use) -> Result<Sought<'s>, Failed> {
+        self.seek(step, step.target.as_ref().ok_or_else(|| data_failure("this step names no element"))?, purpose, false)
+    }
+
+    pub(super) async fn set_checked(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
+        let tick = Tick {
+            sought: self.seek_own(step, Use::Check)?,
+            wanted: step.flag("checked").unwrap_or(true),
+            is_clicked: false,
+        };
+        self.persist(step, trace, Duration::from_millis(step.timeout_ms), tick).await
+    }
+
+    pub(super) async fn select(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
+        let choice = match (step.value("label"), step.value("value"), step.number("index")) {
+            (Some(label), ..) => Choice::Label(yam_formats::collapsed(&self.values().text(label)?)),
+            (_, Some(value), _) => Choice::Value(self.values().text(value)?),
+            (.., Some(index)) => Choice::Index(index as u32),
+            _ => Choice::All,
+        };
+        let select = Select {
+            sought: self.seek_own(step, Use::Select)?,
+            choice,
+            selected: step.action == Action::SelectOption,
+            opened: None,
+        };
+        self.persist(step, trace, Duration::from_millis(step.timeout_ms), select).await
+    }
+}

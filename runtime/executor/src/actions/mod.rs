@@ -1,0 +1,301 @@
+//! What each action of a plan asks of an adapter.
+
+mod choosing;
+mod reading;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde_json::{Map, Value, json};
+use tokio::time::Instant;
+use yam_formats::binding::{By, Candidate, Provenance};
+use yam_formats::recording::Outcome;
+use yam_formats::run::{Failure, FailureClass};
+use yam_formats::step::{Action, Arg, Step, Target};
+use yam_formats::value::ValueRef;
+use yam_formats::{shortened, value};
+use yam_surface::ground::Use;
+use yam_surface::{Act, Brief, Button, Fault, Quiet, Ref, Window};
+
+use crate::Failed;
+use crate::find::Sought;
+use crate::flow::{LONGEST_WRITE, Runner};
+use crate::interpolate::absolute;
+use crate::persist::{Attempt, Setback, Wait, failure_of};
+use crate::step::Trace;
+
+fn data_failure(message: impl Into<String>) -> Failed {
+    Failure::new(FailureClass::Data, message)
+}
+
+/// Finds the step's elements, and then tries its action on them.
+struct Deliver<'a, Build> {
+    step: &'a Step,
+    sought: Vec<Sought<'a>>,
+    /// From the first element's handle and the last one's.
+    build: Build,
+}
+
+impl<Build: Fn(Option<Ref>, Option<Ref>) -> Option<Act> + Send + Sync> Attempt for Deliver<'_, Build> {
+    async fn attempt(&mut self, runner: &mut Runner<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Setback> {
+        let mut elements: Vec<Brief> = Vec::new();
+        for sought in &self.sought {
+            elements.push(runner.find(sought, trace, wait).await?);
+        }
+        let handles = (elements.first().map(|first| first.handle), elements.last().map(|last| last.handle));
+        let act = (self.build)(handles.0, handles.1).ok_or_else(|| data_failure("this step names no element"))?;
+        if let (Act::Type(_, text), true) = (&act, elements.iter().any(|element| element.password)) {
+            runner.shared.secrets.add(text);
+        }
+        runner.send(self.step, trace, &act).await
+    }
+}
+
+impl Runner<'_> {
+    /// Gives the value that the step would capture.
+    pub(crate) async fn perform(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
+        match (step.action, &step.expect, &step.invoke) {
+            (_, Some(expectation), _) => self.expect(step, expectation, trace).await,
+            (_, _, Some(invoke)) => self.invoke(step, invoke).await,
+            (Action::Sleep, ..) => self.sleep(step, trace).await,
+            (Action::Read | Action::Screenshot, ..) => self.observe(step, trace).await,
+            _ => {
+                let clock = Instant::now();
+                let outcome = self.act(step, trace).await;
+                self.audit_outcome(step, trace, &outcome, clock.elapsed());
+                outcome
+            }
+        }
+    }
+
+    async fn sleep(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
+        let length = Duration::try_from_secs_f64(step.number("seconds").unwrap_or_default()).unwrap_or_default();
+        self.shared.hooks.stop.run_until_cancelled(tokio::time::sleep(length)).await;
+        trace.was_stopped = self.must_stop();
+        if trace.was_stopped { Err(data_failure("the run was stopped")) } else { Ok(Value::Null) }
+    }
+
+    pub(crate) fn argument<'s>(&self, step: &'s Step, key: &str) -> Result<&'s ValueRef, Failed> {
+        step.value(key).ok_or_else(|| data_failure(format!("the step has no `{key}`")))
+    }
+
+    fn text_argument(&self, step: &Step, key: &str) -> Result<String, Failed> {
+        self.values().text(self.argument(step, key)?)
+    }
+
+    async fn act(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
+        let click = |button, count| move |target: Option<Ref>, _| Some(Act::Click { target: target?, button, count });
+        if let Some((target, tool)) = step.target.as_ref().and_then(|target| Some((target, target.site_tool()?))) {
+            return self.use_site_tool(step, target, tool, trace).await;
+        }
+        match step.action {
+            Action::Click if step.capture.is_some() => {
+                let folder = self.shared.journal.directory.join("downloads");
+                let saved = self
+                    .deliver(step, trace, Use::Point, |target, _| Some(Act::Download(target?, folder.clone())))
+                    .await?;
+                Ok(self.shown_path(value::text_of(&saved).as_ref()).into())
+            }
+            Action::Click => self.deliver(step, trace, Use::Point, click(Button::Left, 1)).await,
+            Action::DoubleClick => self.deliver(step, trace, Use::Point, click(Button::Left, 2)).await,
+            Action::RightClick => self.deliver(step, trace, Use::Point, click(Button::Right, 1)).await,
+            Action::Hover => self.deliver(step, trace, Use::Point, |target, _| target.map(Act::Hover)).await,
+            Action::HoverAndClick => {
+                self.deliver(step, trace, Use::Point, |target, _| target.map(Act::Hover)).await?;
+                self.deliver(step, trace, Use::Point, click(Button::Left, 1)).await
+            }
+            Action::PressAndHold => self.deliver(step, trace, Use::Point, |target, _| target.map(Act::Hold)).await,
+            Action::Release => self.deliver(step, trace, Use::Point, |target, _| Some(Act::Release(target))).await,
+            Action::DragTo => {
+                self.deliver(step, trace, Use::Point, |source, place| Some(Act::Drag(source?, place?))).await
+            }
+            Action::Type | Action::Clear => self.type_text(step, trace).await,
+            Action::Press => {
+                let keys = self.text_argument(step, "key")?;
+                self.deliver(step, trace, Use::Point, |target, _| Some(Act::Press(target, keys.clone()))).await
+            }
+            Action::Submit => self.deliver(step, trace, Use::Point, |target, _| target.map(Act::Submit)).await,
+            Action::Upload => {
+                let files = self.files_to_upload(step)?;
+                self.deliver(step, trace, Use::Point, |target, _| Some(Act::Upload(target?, files.clone()))).await
+            }
+            Action::SelectOption | Action::DeselectOption | Action::DeselectAll => self.select(step, trace).await,
+            Action::SetChecked => self.set_checked(step, trace).await,
+            Action::ScrollIntoView => {
+                self.deliver(step, trace, Use::Look, |target, _| target.map(Act::ScrollIntoView)).await
+            }
+            Action::SwitchFrame => {
+                self.deliver(step, trace, Use::Frame, |frame, _| Some(frame.map_or(Act::LeaveFrames, Act::EnterFrame)))
+                    .await
+            }
+            _ => {
+                let act = self.act_on_the_page(step)?;
+                if matches!(act, Act::Navigate(_) | Act::Back | Act::Forward | Act::Refresh | Act::CloseOtherWindows) {
+                    // Leaving at once could cut off the request that the last click has just made.
+                    let limit = self.step_limit().min(LONGEST_WRITE);
+                    self.surface().map_err(failure_of)?.settle(Quiet::Writes, limit).await;
+                }
+                self.deliver(step, trace, Use::Point, |_, _| Some(act.clone())).await
+            }
+        }
+    }
+
+    fn act_on_the_page(&self, step: &Step) -> Result<Act, Failed> {
+        let pixels = |key| step.number(key).unwrap_or_default() as u32;
+        Ok(match step.action {
+            Action::Navigate => {
+                let address = self.values().address(self.argument(step, "url")?)?;
+                Act::Navigate(absolute(&address, self.shared.project.config.app.base_url.as_deref())?)
+            }
+            Action::Back => Act::Back,
+            Action::Forward => Act::Forward,
+            Action::Refresh => Act::Refresh,
+            Action::KeyDown => Act::KeyDown(self.text_argument(step, "key")?),
+            Action::KeyUp => Act::KeyUp(self.text_argument(step, "key")?),
+            Action::ScrollToTop => Act::ScrollToTop,
+            Action::ScrollToBottom => Act::ScrollToBottom,
+            Action::SwitchWindow => {
+                Act::SwitchWindow(if step.literal("which") == Some("new") { Window::New } else { Window::Main })
+            }
+            Action::CloseOtherWindows => Act::CloseOtherWindows,
+            Action::ResizeWindow => Act::Resize(pixels("width"), pixels("height")),
+            Action::Evaluate => Act::Evaluate(self.values().script(self.argument(step, "script")?)?, None),
+            Action::Quit => Act::Quit,
+            other => return Err(data_failure(format!("this `{other}` step is incomplete"))),
+        })
+    }
+
+    async fn deliver(
+        &mut self,
+        step: &Step,
+        trace: &mut Trace,
+        purpose: Use,
+        build: impl Fn(Option<Ref>, Option<Ref>) -> Option<Act> + Send + Sync,
+    ) -> Result<Value, Failed> {
+        let targets = step.target.iter().filter(|target| target.site_tool().is_none()).chain(step.target2.as_deref());
+        let sought = targets.map(|target| self.seek(step, target, purpose, false)).collect::<Result<_, _>>()?;
+        self.persist(step, trace, Duration::from_millis(step.timeout_ms), Deliver { step, sought, build }).await
+    }
+
+    async fn type_text(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
+        let text = if step.action == Action::Clear { String::new() } else { self.text_argument(step, "value")? };
+        let held = self.deliver(step, trace, Use::Type, |target, _| Some(Act::Type(target?, text.clone()))).await?;
+        let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        // A field that only formats what it is given is not worth a note.
+        if let Some(held) = held.as_str().filter(|held| letters(held) != letters(&text)) {
+            let is_secret = self.shared.secrets.text(&text) != text;
+            trace.note(if is_secret {
+                "the field did not keep all that was typed".to_owned()
+            } else {
+                format!("the field now holds \"{}\"", shortened(held, 100))
+            });
+        }
+        Ok(Value::Null)
+    }
+
+    /// The browser would take a missing file for an empty one.
+    fn files_to_upload(&self, step: &Step) -> Result<Vec<PathBuf>, Failed> {
+        let given = self.values().value(self.argument(step, "path")?)?;
+        let file = |path: &Value| {
+            let written = value::text_of(path);
+            let paths = [written.clone(), written.replace('\\', "/")].map(|path| self.shared.project.root.join(path));
+            paths.into_iter().find(|path| path.is_file()).ok_or_else(|| {
+                data_failure(format!("there is no file {written} to upload; paths are relative to the project"))
+            })
+        };
+        given.as_array().map_or(std::slice::from_ref(&given), Vec::as_slice).iter().map(file).collect()
+    }
+
+    async fn use_site_tool(
+        &mut self,
+        step: &Step,
+        target: &Target,
+        tool: &str,
+        trace: &mut Trace,
+    ) -> Result<Value, Failed> {
+        let given = |(name, arg): (&str, &Arg)| match arg {
+            Arg::Value(value) => Ok((name.to_owned(), self.values().value(value)?)),
+            other => Ok((name.to_owned(), json!(other))),
+        };
+        let input: Map<String, Value> = step.args.iter().map(given).collect::<Result<_, Failed>>()?;
+        trace.element = Some(target.id.clone());
+        if self.shared.hooks.gateway.is_some() && !self.shared.project.bindings.contains_key(&target.id) {
+            let declared =
+                Candidate { by: By::WebMcp, score: 1.0, tool: Some(tool.to_owned()), ..Candidate::default() };
+            let url = self.surface().map_err(failure_of)?.evidence().url.unwrap_or_default();
+            trace.pending.push(
+                self.entry_with(target, &url, declared, Provenance::free("webmcp:declaration", "declared"))
+                    .map_err(failure_of)?,
+            );
+            self.announce(target, Outcome::Declared, None);
+        }
+        self.deliver(step, trace, Use::Point, |_, _| Some(Act::SiteTool(tool.to_owned(), input.clone()))).await
+    }
+
+    /// Tries an action once. The audit hears of it first.
+    pub(crate) async fn send(&mut self, step: &Step, trace: &mut Trace, act: &Act) -> Result<Value, Setback> {
+        self.announce_side_effect(step, trace)?;
+        let subject = step.target.as_ref().map_or("the new tab", |target| &target.phrase);
+        let unsent = match act {
+            Act::Click { .. } | Act::Download(..) | Act::Hold(_) | Act::Drag(..) => "; no click was sent",
+            Act::Type(..) | Act::Press(..) => "; no key was sent",
+            _ => "",
+        };
+        let was_delivered = std::mem::replace(&mut trace.is_delivered, true);
+        let outcome = self.surface()?.act(act).await;
+        trace.is_delivered =
+            was_delivered || !matches!(outcome, Err(Fault::NotYet(_) | Fault::Stale | Fault::Unsupported(_)));
+        outcome.map_err(|fault| match fault {
+            Fault::NotYet(reason) => {
+                Setback::Again(Failure::new(FailureClass::Timeout, format!("{subject} is {reason}{unsent}")))
+            }
+            other => other.into(),
+        })
+    }
+
+    pub(crate) fn announce_side_effect(&mut self, step: &Step, trace: &mut Trace) -> Result<(), Failed> {
+        if !trace.is_announced {
+            self.shared.journal.audit(
+                "surface",
+                self.about(&step.id),
+                json!({"phase": "sending", "call": self.audited_call(step)}),
+            );
+            if let Some(problem) = self.shared.journal.broken() {
+                return Err(Failure::new(
+                    FailureClass::Infrastructure,
+                    format!("{}; the action was not sent", problem.message),
+                )
+                .next(problem.next));
+            }
+        }
+        trace.is_announced = true;
+        Ok(())
+    }
+
+    fn audited_call(&self, step: &Step) -> Value {
+        let shown = |arg: &Arg| match arg {
+            Arg::Value(value) => self.shared.secrets.redacted(&self.values().value(value).unwrap_or_default()),
+            other => json!(other),
+        };
+        let mut call = json!({"method": "act", "action": step.action});
+        if let Some(target) = &step.target {
+            call["ref"] = target.id.as_str().into();
+        }
+        if !step.args.is_empty() {
+            call["args"] = step.args.iter().map(|(key, arg)| (key, shown(arg))).collect();
+        }
+        call
+    }
+
+    fn audit_outcome(&self, step: &Step, trace: &Trace, outcome: &Result<Value, Failed>, took: Duration) {
+        if trace.is_announced {
+            let mut fields =
+                json!({"call": self.audited_call(step), "outcome": "ok", "durationMs": took.as_millis() as u64});
+            if let Err(failure) = outcome {
+                (fields["outcome"], fields["error"]) =
+                    ("error".into(), self.shared.secrets.prose(&failure.message, &[]).into());
+            }
+            self.shared.journal.audit("surface", self.about(&step.id), fields);
+        }
+    }
+}

@@ -1,0 +1,274 @@
+//! Which entry of a binding applies on a page, and how a new one is made.
+
+use std::collections::HashSet;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use yam_formats::binding::{By, Candidate, Context, Entry, Fingerprint, Platform, Provenance, Store};
+use yam_formats::run::Failure;
+use yam_formats::step::Target;
+use yam_formats::{Time, canonical, phrase};
+use yam_surface::ground::{Found, Phrase, Use};
+use yam_surface::{Fault, Surface, Tree, candidates, fingerprint, pattern};
+
+use crate::find::Sought;
+use crate::flow::Runner;
+use crate::persist::Setback;
+
+/// Points at the element that a phrase means. The executor does the rest: it derives the candidates, performs the
+/// step through them, and keeps the entry only if that works.
+#[async_trait]
+pub trait Gateway: Send + Sync {
+    async fn pick(&self, ask: Ask<'_>, surface: &mut dyn Surface) -> Result<Pick, Fault>;
+
+    /// Whether entries that exist are made again.
+    fn rebinds(&self) -> bool;
+
+    /// How long one answer may take.
+    fn patience(&self) -> Duration {
+        Duration::ZERO
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Ask<'a> {
+    pub tree: &'a Tree,
+    pub target: &'a Target,
+    pub phrase: &'a Phrase,
+    pub purpose: Use,
+    /// The sentence that the phrase is in.
+    pub step: &'a str,
+    /// The step has waited long enough that nothing better is likely to come.
+    pub has_waited: bool,
+    /// There will be no further ask, so a refusal should explain itself.
+    pub is_last: bool,
+    /// The step is content to find nothing.
+    pub may_be_missing: bool,
+}
+
+pub enum Pick {
+    Element(Found, Box<Provenance>),
+    /// Nothing on the page fits.
+    Nothing(Box<Failure>),
+    /// Several things fit.
+    Unsure(Box<Failure>),
+}
+
+/// An entry for the store, with the phrase that it was made for.
+#[derive(Clone, Debug)]
+pub struct Recorded {
+    pub id: String,
+    pub phrase: String,
+    pub entry: Entry,
+}
+
+/// The store, and what this run has added to it.
+pub(crate) struct Entries<'a> {
+    store: &'a Store,
+    patterns: HashSet<&'a str>,
+    added: Mutex<Vec<Recorded>>,
+}
+
+/// An id that a dictionary gave is one element whatever it is called. One that is only the phrase's key is shared
+/// by phrases that differ in their signs.
+fn signs_of(target: &Target) -> String {
+    if target.id == phrase::key(&target.phrase) { phrase::signs(&target.phrase) } else { String::new() }
+}
+
+impl<'a> Entries<'a> {
+    pub(crate) fn new(store: &'a Store) -> Self {
+        let patterns =
+            store.values().flat_map(|binding| &binding.entries).map(|entry| entry.context.pattern.as_str()).collect();
+        Self { store, patterns, added: Mutex::default() }
+    }
+
+    fn added(&self) -> MutexGuard<'_, Vec<Recorded>> {
+        self.added.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The target's entries, those of this run first.
+    pub(crate) fn of(
+        &self,
+        target: &Target,
+        platform: Platform,
+        pending: &[Recorded],
+        with_stored: bool,
+    ) -> Vec<Entry> {
+        let added = self.added();
+        let new = pending
+            .iter()
+            .rev()
+            .chain(added.iter().rev())
+            .filter(|recorded| recorded.id == target.id)
+            .map(|recorded| &recorded.entry);
+        let binding = self.store.get(&target.id).filter(|_| with_stored);
+        let all: Vec<&Entry> = new.chain(binding.iter().flat_map(|binding| &binding.entries)).collect();
+        let mut signs = signs_of(target);
+        // An entry that was written by hand has no signs, and is meant for the phrases that its file lists.
+        if all.iter().all(|entry| entry.context.signs != signs)
+            && binding.is_some_and(|binding| binding.phrases.contains(&target.phrase))
+        {
+            signs.clear();
+        }
+        let has_platform = all.iter().any(|entry| entry.context.platform == platform);
+        all.into_iter()
+            .filter(|entry| entry.context.signs == signs && (entry.context.platform == platform || !has_platform))
+            .cloned()
+            .collect()
+    }
+
+    /// The entry that was recorded on this page. On a page that no recording has seen, one from a page just like it
+    /// serves, as for the next article of a blog.
+    pub(crate) fn choose<'e>(&self, entries: &'e [Entry], url: &str, may_borrow: bool) -> Option<&'e Entry> {
+        let applying = entries.iter().filter(|entry| pattern::applies(&entry.context.pattern, url));
+        let own =
+            applying.min_by_key(|entry| (entry.is_phrase_only(), entry.context.pattern.matches(":value").count()));
+        own.or_else(|| {
+            let is_known_page = || self.patterns.iter().any(|known| pattern::applies(known, url));
+            entries
+                .iter()
+                .find(|entry| pattern::is_sibling(&entry.context.pattern, url))
+                .filter(|_| may_borrow && !is_known_page())
+        })
+    }
+
+    /// Whether some other element was recorded under this name, so that it is no rewording of this one.
+    pub(crate) fn is_another_element(&self, id: &str, name: &str) -> bool {
+        let others = self.store.values().filter(|binding| binding.id != id).flat_map(|binding| &binding.entries);
+        others.into_iter().any(|entry| entry.fingerprint.name.as_deref() == Some(name))
+    }
+
+    /// Entries that only have a phrase claim nothing, so they are kept however the step ended.
+    pub(crate) fn keep(&self, pending: Vec<Recorded>, step_got_through: bool) {
+        for mut recorded in pending.into_iter().filter(|recorded| step_got_through || recorded.entry.is_phrase_only()) {
+            recorded.entry.verified = !recorded.entry.is_phrase_only();
+            self.added().push(recorded);
+        }
+    }
+
+    pub(crate) fn into_recorded(self) -> Vec<Recorded> {
+        self.added.into_inner().unwrap_or_default()
+    }
+}
+
+fn texts_of(entry: &mut Entry) -> impl Iterator<Item = &mut String> {
+    let Fingerprint { name, text, attrs, neighbours, .. } = &mut entry.fingerprint;
+    let worded = attrs
+        .iter_mut()
+        .filter(|(key, _)| !matches!(key.as_str(), "class" | "type" | "role" | "href" | "id" | "name"))
+        .map(|(_, value)| value);
+    let of_print =
+        name.iter_mut().chain([text]).chain(worded).chain(&mut neighbours.before).chain(&mut neighbours.after);
+    entry.candidates.iter_mut().flat_map(Candidate::texts_mut).chain(of_print)
+}
+
+/// The entry with the values of its phrase in place of their placeholders.
+pub(crate) fn filled(entry: &Entry, phrase: &Phrase) -> Entry {
+    let mut entry = entry.clone();
+    texts_of(&mut entry).filter(|_| phrase.has_values()).for_each(|text| *text = phrase.fill(text));
+    entry
+}
+
+impl Runner<'_> {
+    fn blank_entry(&mut self, target: &Target, url: &str, provenance: Provenance) -> Result<Entry, Fault> {
+        let config = &self.shared.project.config;
+        let pattern = pattern::of(
+            url,
+            config.bindings.match_host,
+            &[self.values().variables(), self.shared.secrets.plain()].concat(),
+        );
+        let platform = self.surface()?.platform();
+        Ok(Entry {
+            context: Context {
+                pattern,
+                hash: canonical::sha256(""),
+                platform,
+                viewport: Some(config.run.viewport()),
+                signs: signs_of(target),
+            },
+            candidates: Vec::new(),
+            fingerprint: Fingerprint::default(),
+            recorded_at: Time::now(),
+            verified: false,
+            provenance,
+            previous: Vec::new(),
+        })
+    }
+
+    /// For an element that the recording could not see. Replay looks for it by its phrase.
+    pub(crate) fn phrase_only_entry(&mut self, target: &Target, url: &str) -> Result<Recorded, Fault> {
+        let candidate =
+            Candidate { by: By::Phrase, score: 0.5, value: Some(target.phrase.clone()), ..Candidate::default() };
+        self.entry_with(target, url, candidate, Provenance::free("local", "phrase"))
+    }
+
+    pub(crate) fn entry_with(
+        &mut self,
+        target: &Target,
+        url: &str,
+        only: Candidate,
+        provenance: Provenance,
+    ) -> Result<Recorded, Fault> {
+        let entry = Entry { candidates: vec![only], ..self.blank_entry(target, url, provenance)? };
+        Ok(Recorded { id: target.id.clone(), phrase: target.phrase.clone(), entry })
+    }
+
+    /// An entry with the candidates that find exactly this element on the live page, if any do.
+    pub(crate) async fn entry_for(
+        &mut self,
+        sought: &Sought<'_>,
+        tree: &Tree,
+        found: &Found,
+        provenance: Provenance,
+    ) -> Result<Option<Recorded>, Setback> {
+        let (phrase, secrets) = (&sought.phrase, &self.shared.secrets);
+        let proposed =
+            candidates::propose(tree, found, phrase, &self.shared.project.config.bindings.test_id_attributes);
+        let located = self.surface()?.locate(&proposed).await?;
+        let finds_it = |matches: &yam_surface::Matches| {
+            matches.count == 1 && matches.found.first().map(|brief| brief.handle) == tree[found.node].handle
+        };
+        let mut entry = self.blank_entry(sought.target, &tree.url, provenance)?;
+        entry.candidates = proposed
+            .into_iter()
+            .zip(&located.matches)
+            .filter(|(_, matches)| finds_it(matches))
+            .map(|(candidate, _)| candidate)
+            .collect();
+        entry.candidates.dedup();
+        entry.context.hash = fingerprint::context_hash(tree, found.node);
+        entry.fingerprint = fingerprint::of(tree, found.node);
+        texts_of(&mut entry).for_each(|text| *text = phrase.generalise(text));
+
+        let own_words = [sought.target.phrase.as_str()];
+        let is_clean = |candidate: &mut Candidate| {
+            let is_identifier = matches!(candidate.by, By::TestId | By::Id | By::Name);
+            let is_own_word = |text: &str| sought.target.phrase.to_lowercase().contains(&text.to_lowercase());
+            is_identifier
+                || candidate.texts_mut().all(|text| is_own_word(text) || secrets.prose(text, &own_words) == *text)
+        };
+        // Where the name comes from a value, a candidate without the placeholder would find the same element for all.
+        let varies = |candidate: &mut Candidate| {
+            !phrase.name_has_values()
+                || [&candidate.name, &candidate.value].into_iter().flatten().any(|text| phrase.fill(text) != *text)
+        };
+        entry.candidates.retain_mut(|candidate| is_clean(candidate) && varies(candidate));
+        let candidates = std::mem::take(&mut entry.candidates);
+        texts_of(&mut entry)
+            .filter(|text| !sought.target.phrase.contains(text.as_str()))
+            .for_each(|text| *text = secrets.prose(text, &own_words));
+        entry
+            .fingerprint
+            .attrs
+            .iter_mut()
+            .filter(|(key, _)| *key == "href")
+            .for_each(|(_, href)| *href = secrets.text(href));
+        entry.candidates = candidates;
+        Ok((!entry.candidates.is_empty()).then(|| Recorded {
+            id: sought.target.id.clone(),
+            phrase: sought.target.phrase.clone(),
+            entry,
+        }))
+    }
+}

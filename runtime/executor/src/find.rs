@@ -1,0 +1,303 @@
+//! Finds a step's element: by its entry where it has one, and by asking the gateway while recording. A match counts
+//! only if it is the only one, and is still the element that was recorded.
+
+use std::time::Duration;
+
+use yam_formats::binding::{By, Entry};
+use yam_formats::recording::{BindingUse, Decision, Outcome};
+use yam_formats::run::{Failure, FailureClass, Matched};
+use yam_formats::step::{Step, Target};
+use yam_surface::ground::{Grounding, Phrase, Use, ground};
+use yam_surface::identity::{Identity, Likeness};
+use yam_surface::{Brief, Located, Quiet, Tree, naming, relocalize};
+
+use crate::entries::{Ask, Gateway, Pick, filled};
+use crate::flow::Runner;
+use crate::persist::{Setback, Wait};
+use crate::run::Event;
+use crate::step::Trace;
+use crate::{Failed, explain};
+
+/// How long a page may go on loading and changing before a recording looks at it anyway.
+const TIME_TO_SETTLE: Duration = Duration::from_secs(2);
+
+pub(crate) struct Sought<'a> {
+    pub step: &'a Step,
+    pub target: &'a Target,
+    pub phrase: Phrase,
+    pub purpose: Use,
+    /// The step is a guard, or checks that the element is not there.
+    pub may_be_missing: bool,
+}
+
+/// `Err` says why there is no element, and is a failure only for a step that needs one.
+type Sighting = Result<(Brief, Matched), Failed>;
+
+fn seen_in(tree: &Tree, index: usize, by: By) -> Sighting {
+    let node = &tree[index];
+    let (handle, role) = (node.handle.unwrap_or_default(), node.role_or_generic().to_owned());
+    let brief = Brief {
+        handle,
+        role,
+        tag: node.tag.clone(),
+        name: node.label().to_owned(),
+        password: node.attr("type") == "password",
+    };
+    Ok((brief, Matched { handle: handle.to_string(), candidate_index: 0, by }))
+}
+
+impl Runner<'_> {
+    pub(crate) fn seek<'s>(
+        &self,
+        step: &'s Step,
+        target: &'s Target,
+        purpose: Use,
+        may_be_missing: bool,
+    ) -> Result<Sought<'s>, Failed> {
+        let phrase = Phrase::new(&target.phrase, |reference| self.values().text(reference))?;
+        if let Some((placeholder, _)) = phrase.values().iter().find(|(_, value)| value.is_empty()) {
+            return Err(Failure::new(
+                FailureClass::Data,
+                format!("{placeholder} is empty, so {} names nothing", target.phrase),
+            ));
+        }
+        Ok(Sought { step, target, phrase, purpose, may_be_missing })
+    }
+
+    /// The element, which must be there.
+    pub(crate) async fn find(&mut self, sought: &Sought<'_>, trace: &mut Trace, wait: Wait) -> Result<Brief, Setback> {
+        self.look_for(sought, trace, wait).await?.map_err(Setback::Again)
+    }
+
+    pub(crate) async fn look_for(
+        &mut self,
+        sought: &Sought<'_>,
+        trace: &mut Trace,
+        wait: Wait,
+    ) -> Result<Result<Brief, Failed>, Setback> {
+        (trace.element, trace.matched, trace.handle) = (Some(sought.target.id.clone()), None, None);
+        Ok(self.sight(sought, trace, wait).await?.map(|(brief, matched)| {
+            (trace.matched, trace.handle) = (Some(matched), Some(brief.handle));
+            brief
+        }))
+    }
+
+    async fn sight(&mut self, sought: &Sought<'_>, trace: &mut Trace, wait: Wait) -> Result<Sighting, Setback> {
+        let (shared, gateway) = (self.shared, self.shared.hooks.gateway.as_deref());
+        let rebinds = gateway.is_some_and(Gateway::rebinds);
+        if gateway.is_some() {
+            self.surface()?.settle(Quiet::Page, TIME_TO_SETTLE).await;
+        }
+        let entries = shared.entries.of(sought.target, self.surface()?.platform(), &trace.pending, !rebinds);
+        if entries.is_empty() && gateway.is_none() {
+            return Err(explain::never_recorded(sought.target).into());
+        }
+        // The page's address comes back with the matches, so a right guess at the entry saves a trip.
+        let guess = shared.entries.choose(&entries, &self.url, gateway.is_none()).or(entries.first());
+        let entry = guess.map(|entry| filled(entry, &sought.phrase));
+        let located = self.surface()?.locate(entry.as_ref().map_or(&[], |entry| &entry.candidates)).await?;
+        self.url.clone_from(&located.url);
+        let chosen = shared.entries.choose(&entries, &self.url, gateway.is_none());
+        match (chosen.filter(|entry| !entry.is_phrase_only()), entry, gateway) {
+            (Some(chosen), ..) if Some(chosen) != guess => Err(Setback::Onward),
+            (Some(_), Some(entry), _) => self.by_entry(sought, &entry, &located, trace, wait).await,
+            (.., Some(gateway)) => self.by_gateway(sought, gateway, chosen.is_some(), trace, wait).await,
+            _ if chosen.is_some() || sought.may_be_missing => self.by_phrase(sought, &entries, trace, wait).await,
+            _ => Ok(Err(explain::recorded_elsewhere(sought.target, &entries, &self.url))),
+        }
+    }
+
+    async fn by_entry(
+        &mut self,
+        sought: &Sought<'_>,
+        entry: &Entry,
+        located: &Located,
+        trace: &mut Trace,
+        wait: Wait,
+    ) -> Result<Sighting, Setback> {
+        let identity = Identity::new(entry, &sought.phrase, sought.purpose == Use::Read);
+        let tried = || entry.candidates.iter().zip(&located.matches);
+        let unique = tried().enumerate().filter(|(_, (_, matches))| matches.count == 1).filter_map(
+            |(index, (candidate, matches))| {
+                let brief = matches.found.first()?;
+                Some((
+                    identity.judge(candidate, brief),
+                    brief,
+                    Matched { handle: brief.handle.to_string(), candidate_index: index, by: candidate.by },
+                ))
+            },
+        );
+        let unique: Vec<_> = unique.collect();
+        let with = |wanted: Likeness| {
+            unique.iter().filter(move |(likeness, ..)| *likeness == wanted).map(|(_, brief, matched)| (*brief, matched))
+        };
+        if let Some((brief, matched)) = with(Likeness::Same).next() {
+            return Ok(Ok((brief.clone(), matched.clone())));
+        }
+        for (brief, matched) in with(Likeness::SameIfInPlace) {
+            let tree = self.surface()?.tree(None).await?;
+            if tree.find(brief.handle).is_some_and(|index| identity.stands_as_recorded(&tree, index)) {
+                return Ok(Ok((brief.clone(), matched.clone())));
+            }
+        }
+        let has_look_alikes = tried().any(|(candidate, matches)| {
+            let is_alike = |brief| identity.judge(candidate, brief) == Likeness::Same;
+            matches.count > 1
+                && !matches!(candidate.by, By::Css | By::Xpath)
+                && candidate.exact != Some(false)
+                && matches.found.iter().any(is_alike)
+        });
+        let has_waited = wait.has_lasted(self.shared.project.config.run.candidate_timeout_ms.duration());
+        let is_known_as_another =
+            |brief: &Brief| self.shared.entries.is_another_element(&sought.target.id, &brief.name);
+        if let Some((brief, matched)) = with(Likeness::Reworded).find(|(brief, _)| !is_known_as_another(brief))
+            && !has_look_alikes
+            && (has_waited || sought.may_be_missing)
+        {
+            trace.note(format!(
+                "{} now reads \"{}\"; it was recorded as \"{}\"",
+                sought.target.phrase,
+                brief.name,
+                identity.name().unwrap_or_default()
+            ));
+            return Ok(Ok((brief.clone(), matched.clone())));
+        }
+        let is_known_to_be_hidden =
+            tried().any(|(candidate, matches)| matches.hidden > 0 && matches!(candidate.by, By::TestId | By::Id));
+        if sought.may_be_missing && !has_look_alikes && !is_known_to_be_hidden {
+            return self.by_phrase(sought, std::slice::from_ref(entry), trace, wait).await;
+        }
+        let tree = if wait.is_last && (has_look_alikes || !sought.may_be_missing) {
+            self.surface()?.tree(None).await.ok()
+        } else {
+            None
+        };
+        let failure = explain::unresolved(sought, entry, located, has_look_alikes, tree.as_ref());
+        if has_look_alikes { Err(Setback::Again(failure)) } else { Ok(Err(failure)) }
+    }
+
+    /// For an element that was never seen, and to make sure that one whose candidates find nothing is really gone.
+    async fn by_phrase(
+        &mut self,
+        sought: &Sought<'_>,
+        entries: &[Entry],
+        trace: &mut Trace,
+        wait: Wait,
+    ) -> Result<Sighting, Setback> {
+        let tree = self.surface()?.tree(None).await?;
+        let seen: Vec<&Entry> = entries.iter().filter(|entry| !entry.is_phrase_only()).collect();
+        let has_waited = wait.has_lasted(self.shared.project.config.run.candidate_timeout_ms.duration());
+        let grounding = ground(&tree, &sought.phrase, sought.purpose);
+        match &grounding {
+            Grounding::One(found) if found.is_sure() || sought.may_be_missing || has_waited => {
+                return Ok(seen_in(&tree, found.node, By::Phrase));
+            }
+            Grounding::Several(_) if seen.is_empty() => {
+                return Err(Setback::Again(explain::refusal(
+                    &tree,
+                    sought.target,
+                    &sought.phrase,
+                    sought.purpose,
+                    &grounding,
+                    wait.is_last,
+                )));
+            }
+            _ => {}
+        }
+        let threshold = self.shared.project.config.heal.relocalize_threshold.0;
+        let is_one_of_a_kind =
+            |entry: &&&Entry| !sought.phrase.is_placed() && !sought.phrase.has_values() && !entry.fingerprint.twinned;
+        let alike = seen.iter().filter(is_one_of_a_kind).find_map(|entry| {
+            relocalize::rank(&tree, &entry.fingerprint).into_iter().find(|best| best.score >= threshold)
+        });
+        if let Some(best) = alike.filter(|_| sought.may_be_missing) {
+            trace.note(format!(
+                "its binding no longer finds it, but {} looks just like it",
+                naming::mention(&tree, best.node, sought.purpose)
+            ));
+            return Ok(seen_in(&tree, best.node, By::Phrase));
+        }
+        if seen.is_empty() {
+            trace.note(format!("{} was never seen by a recording", sought.target.phrase));
+        }
+        Ok(Err(explain::refusal(
+            &tree,
+            sought.target,
+            &sought.phrase,
+            sought.purpose,
+            &Grounding::None,
+            wait.is_last && !sought.may_be_missing,
+        )))
+    }
+
+    async fn by_gateway(
+        &mut self,
+        sought: &Sought<'_>,
+        gateway: &dyn Gateway,
+        has_phrase_entry: bool,
+        trace: &mut Trace,
+        wait: Wait,
+    ) -> Result<Sighting, Setback> {
+        let tree = self.surface()?.tree(None).await?;
+        let Sought { step, target, phrase, purpose, may_be_missing } = sought;
+        let has_waited =
+            *may_be_missing || wait.has_lasted(self.shared.project.config.run.candidate_timeout_ms.duration());
+        let ask = Ask {
+            tree: &tree,
+            target,
+            phrase,
+            purpose: *purpose,
+            step: &step.text,
+            has_waited,
+            is_last: wait.is_last,
+            may_be_missing: *may_be_missing,
+        };
+        let (found, provenance) = match gateway.pick(ask, self.surface()?).await? {
+            Pick::Element(found, provenance) => (found, *provenance),
+            Pick::Unsure(failure) => return Err(Setback::Again(failure)),
+            Pick::Nothing(failure) => {
+                if *may_be_missing && !has_phrase_entry {
+                    trace.pending.push(self.phrase_only_entry(target, &tree.url)?);
+                    self.announce(target, Outcome::NeverSeen, None);
+                }
+                return Ok(Err(failure));
+            }
+        };
+        let described = naming::describe(&tree[found.node]);
+        let Some(recorded) = self.entry_for(sought, &tree, &found, provenance).await? else {
+            return Err(Setback::Again(explain::unrepeatable(target, &described)));
+        };
+        trace.pending.push(recorded);
+        self.announce(target, Outcome::Grounded, Some(described));
+        // The step now goes through the new entry, exactly as a replay would.
+        Err(Setback::Onward)
+    }
+
+    pub(crate) fn announce(&self, target: &Target, outcome: Outcome, why: Option<String>) {
+        let how = if self.shared.project.bindings.contains_key(&target.id)
+            && self.shared.hooks.gateway.as_deref().is_some_and(Gateway::rebinds)
+        {
+            BindingUse::Rebound
+        } else {
+            BindingUse::Grounded
+        };
+        let why = why.map(|why| self.shared.secrets.prose(&why, &[]));
+        (self.shared.hooks.progress)(Event::Bound(
+            how,
+            &Decision { id: target.id.clone(), phrase: target.phrase.clone(), outcome, why },
+        ));
+    }
+
+    /// While recording, gives the targets of a step that its guard skipped an entry with only their phrase.
+    pub(crate) async fn note_unseen_targets(&mut self, step: &Step, trace: &mut Trace) -> Result<(), Setback> {
+        let url = self.surface()?.locate(&[]).await?.url;
+        for target in step.targets().filter(|target| target.site_tool().is_none()) {
+            let entries = self.shared.entries.of(target, self.surface()?.platform(), &trace.pending, true);
+            if self.shared.entries.choose(&entries, &url, false).is_none() {
+                trace.pending.push(self.phrase_only_entry(target, &url)?);
+                self.announce(target, Outcome::NeverSeen, None);
+            }
+        }
+        Ok(())
+    }
+}

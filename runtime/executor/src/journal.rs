@@ -1,0 +1,151 @@
+//! The run directory. Each line is written as it happens, so that a crash loses none.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use yam_formats::config::Config;
+use yam_formats::disk::{self, Keep};
+use yam_formats::run::{Behavior, StepResult, Summary};
+use yam_formats::{Problem, Time, canonical};
+
+use crate::run::Run;
+use crate::secrets::Secrets;
+
+pub(crate) struct Journal {
+    pub directory: PathBuf,
+    run_id: String,
+    secrets: Secrets,
+    /// Whether a line about a side effect must be on the disk before the effect is sent.
+    is_durable: bool,
+    files: Mutex<Files>,
+}
+
+struct Files {
+    results: Lines,
+    audit: Option<Lines>,
+    sequence: u64,
+    /// The first write that failed. No side effect is sent after it.
+    broken: Option<Problem>,
+}
+
+struct Lines {
+    path: PathBuf,
+    file: File,
+    length: u64,
+}
+
+impl Lines {
+    fn create(path: PathBuf) -> Result<Self, Problem> {
+        let file = File::create(&path).map_err(|error| Problem::cannot_write(&path, &error))?;
+        Ok(Self { path, file, length: 0 })
+    }
+
+    fn append(&mut self, line: &impl Serialize, sync: bool) -> Result<(), Problem> {
+        let mut bytes = serde_json::to_vec(line).unwrap_or_default();
+        bytes.push(b'\n');
+        let written = self.file.write_all(&bytes).and_then(|()| if sync { self.file.sync_data() } else { Ok(()) });
+        if let Err(error) = written {
+            // Half a line would spoil the file for its readers.
+            let _ = self.file.set_len(self.length);
+            return Err(Problem::cannot_write(&self.path, &error));
+        }
+        self.length += bytes.len() as u64;
+        Ok(())
+    }
+}
+
+/// Whom an audit line is about.
+#[derive(Clone, Copy, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct About<'a> {
+    pub flow: &'a str,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub story: &'a str,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub step_id: &'a str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct AuditLine<'a> {
+    run_id: &'a str,
+    at: Time,
+    seq: u64,
+    kind: &'a str,
+    #[serde(flatten)]
+    about: About<'a>,
+    #[serde(flatten)]
+    fields: Value,
+}
+
+impl Journal {
+    pub(crate) fn create(run: &Run, config: &Config, secrets: Secrets) -> Result<Self, Problem> {
+        let directory = run.directory.clone();
+        fs::create_dir_all(&directory).map_err(|error| Problem::cannot_write(&directory, &error))?;
+        let is_durable = run.behavior != Behavior::Test;
+        let audit =
+            (config.run.audit || is_durable).then(|| Lines::create(directory.join("audit.jsonl"))).transpose()?;
+        let files =
+            Files { results: Lines::create(directory.join("results.jsonl"))?, audit, sequence: 0, broken: None };
+        Ok(Self { directory, run_id: run.id.clone(), secrets, is_durable, files: Mutex::new(files) })
+    }
+
+    fn write(&self, write: impl FnOnce(&mut Files) -> Result<(), Problem>) {
+        let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
+        if files.broken.is_none() {
+            files.broken = write(&mut files).err();
+        }
+    }
+
+    pub(crate) fn broken(&self) -> Option<Problem> {
+        self.files.lock().unwrap_or_else(PoisonError::into_inner).broken.clone()
+    }
+
+    pub(crate) fn result(&self, result: &StepResult) {
+        self.write(|files| files.results.append(result, false));
+    }
+
+    /// `fields` is an object whose values are already redacted.
+    pub(crate) fn audit(&self, kind: &str, about: About, fields: Value) {
+        let sync = self.is_durable && fields["phase"] == "sending";
+        self.write(|files| {
+            let line = AuditLine { run_id: &self.run_id, at: Time::now(), seq: files.sequence, kind, about, fields };
+            files.sequence += 1;
+            files.audit.as_mut().map_or(Ok(()), |audit| audit.append(&line, sync))
+        });
+    }
+
+    /// A line whose `detail` holds the run's values.
+    pub(crate) fn audit_values(&self, kind: &str, about: About, detail: &Value) {
+        self.audit(kind, about, json!({"detail": self.secrets.redacted(detail)}));
+    }
+
+    /// Saves a file under a name that no other has, and gives its path.
+    pub(crate) fn attach(&self, folder: &str, name: &str, extension: &str, bytes: &[u8]) -> Result<PathBuf, Problem> {
+        let stem = file_stem(name);
+        let names = [format!("{stem}.{extension}")]
+            .into_iter()
+            .chain((2..).map(|nth: u32| format!("{stem}.{nth}.{extension}")));
+        let path =
+            names.map(|name| self.directory.join(folder).join(name)).find(|path| !path.exists()).unwrap_or_default();
+        disk::replace(&path, bytes, Keep::Shared).map(|()| path)
+    }
+
+    pub(crate) fn finish(&self, summary: &Summary) -> Result<(), Problem> {
+        self.broken().map_or(Ok(()), Err)?;
+        disk::replace(&self.directory.join("summary.json"), canonical::file_text(summary), Keep::Shared)
+    }
+}
+
+/// `Check in#3` is `Check-in-3`.
+pub(crate) fn file_stem(name: &str) -> String {
+    let pieces =
+        name.split(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c)).filter(|piece| !piece.is_empty());
+    let stem = pieces.collect::<Vec<_>>().join("-");
+    let stem = stem[stem.len().saturating_sub(200)..].trim_matches(['-', '.']);
+    if stem.is_empty() { "unnamed".to_owned() } else { stem.to_owned() }
+}

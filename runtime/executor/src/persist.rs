@@ -1,0 +1,151 @@
+//! The one loop in which Yam waits: try, and if the attempt says why it could not yet, wait for a change and try
+//! again. The last reason is the failure's message.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::time::{Instant, timeout_at};
+use yam_formats::run::{Failure, FailureClass};
+use yam_formats::step::Step;
+use yam_surface::Fault;
+
+use crate::Failed;
+use crate::flow::{Runner, START_THE_APPLICATION};
+use crate::step::Trace;
+
+/// An attempt that starts just before the deadline still gets this long, so that a slow answer is not taken for none.
+const LAST_ATTEMPT: Duration = Duration::from_secs(1);
+
+pub(crate) enum Setback {
+    /// Nothing was delivered. This is the failure if time runs out.
+    Again(Failed),
+    /// The page changed under the attempt, which therefore says nothing.
+    Stale,
+    /// One part of the job is done, and the next attempt does the next.
+    Onward,
+    Fatal(Failed),
+    /// The session is over.
+    Lost(Failed),
+}
+
+impl From<Failed> for Setback {
+    fn from(failure: Failed) -> Self {
+        Self::Fatal(failure)
+    }
+}
+
+impl From<Fault> for Setback {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Stale => Self::Stale,
+            Fault::NotYet(_) => Self::Again(failure_of(fault)),
+            Fault::Closed(_) => Self::Lost(failure_of(fault)),
+            Fault::Failed(..) | Fault::Unsupported(_) => Self::Fatal(failure_of(fault)),
+        }
+    }
+}
+
+pub(crate) fn failure_of(fault: Fault) -> Failed {
+    match fault {
+        Fault::NotYet(reason) => Failure::new(FailureClass::Timeout, format!("the step is {reason}")),
+        Fault::Stale => Failure::new(FailureClass::Timeout, "the page kept changing under the step"),
+        Fault::Failed(class, message) if message.starts_with("nothing answers") => {
+            Failure::new(class, message).next(START_THE_APPLICATION)
+        }
+        Fault::Failed(class, message) => Failure::new(class, message),
+        Fault::Unsupported(message) | Fault::Closed(message) => Failure::new(FailureClass::Infrastructure, message),
+    }
+}
+
+/// How long a step has been waiting, and may still wait.
+#[derive(Clone, Copy)]
+pub(crate) struct Wait {
+    started: Instant,
+    limit: Duration,
+    /// Time is up, so this attempt may take the trouble to explain itself.
+    pub is_last: bool,
+}
+
+impl Wait {
+    /// Whether a second-best answer will do by now, since no better one has come.
+    pub(crate) fn has_lasted(&self, grace: Duration) -> bool {
+        self.is_last || self.started.elapsed() >= grace.min(self.limit / 2)
+    }
+}
+
+/// Something that a step tries until it works.
+pub(crate) trait Attempt: Send {
+    fn attempt(
+        &mut self,
+        runner: &mut Runner,
+        trace: &mut Trace,
+        wait: Wait,
+    ) -> impl Future<Output = Result<Value, Setback>> + Send;
+}
+
+impl Runner<'_> {
+    /// With a limit of zero it looks once, though a page that is loading gets the step's whole time to arrive.
+    pub(crate) async fn persist(
+        &mut self,
+        step: &Step,
+        trace: &mut Trace,
+        limit: Duration,
+        mut job: impl Attempt,
+    ) -> Result<Value, Failed> {
+        let started = Instant::now();
+        let step_deadline = started + Duration::from_millis(step.timeout_ms).max(limit) + self.time_to_ask();
+        loop {
+            let wait = Wait { started, limit, is_last: started.elapsed() >= limit };
+            let deadline = step_deadline.max(Instant::now() + LAST_ATTEMPT);
+            let Ok(outcome) = timeout_at(deadline, job.attempt(self, trace, wait)).await else {
+                return Err(self.unanswered(trace, started.elapsed()).await);
+            };
+            match outcome {
+                Ok(value) => return Ok(value),
+                Err(Setback::Lost(failure)) => {
+                    self.is_lost = true;
+                    return Err(failure);
+                }
+                Err(Setback::Fatal(failure)) => return Err(failure),
+                Err(Setback::Again(failure)) if wait.is_last => return Err(waited(failure, limit)),
+                Err(Setback::Stale | Setback::Onward) if Instant::now() >= step_deadline + LAST_ATTEMPT => {
+                    return Err(waited(failure_of(Fault::Stale), limit));
+                }
+                Err(Setback::Onward) => continue,
+                Err(Setback::Stale) => tokio::task::yield_now().await,
+                Err(Setback::Again(_)) => self.surface().map_err(failure_of)?.changed().await,
+            }
+            if !trace.is_delivered && self.must_stop() {
+                trace.was_stopped = true;
+                return Err(Failure::new(FailureClass::Infrastructure, "the run was stopped"));
+            }
+            self.hear_dialogs(step, trace)?;
+        }
+    }
+
+    /// A person or a model may take far longer to point at an element than a step may take.
+    fn time_to_ask(&self) -> Duration {
+        self.shared.hooks.gateway.as_ref().map_or(Duration::ZERO, |gateway| gateway.patience())
+    }
+
+    async fn unanswered(&mut self, trace: &Trace, waited_for: Duration) -> Failed {
+        let mut reason = "the page does not answer; a script of its own may be stuck".to_owned();
+        if let Ok(surface) = self.surface() {
+            reason = surface.busy_with().unwrap_or(reason);
+            surface.recover().await;
+        }
+        let failure = waited(
+            Failure::new(FailureClass::Timeout, reason),
+            Duration::from_millis(waited_for.as_millis() as u64 / 100 * 100),
+        );
+        if trace.is_delivered {
+            failure.finding("the action", "may have been delivered, so it was not repeated")
+        } else {
+            failure
+        }
+    }
+}
+
+fn waited(failure: Failed, limit: Duration) -> Failed {
+    if limit.is_zero() { failure } else { failure.finding("waited", format!("{limit:?}")) }
+}

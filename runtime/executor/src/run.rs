@@ -1,0 +1,209 @@
+//! A whole run: its flows side by side, and its summary.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use futures_util::StreamExt;
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
+use yam_formats::binding::Store;
+use yam_formats::config::Config;
+use yam_formats::data::Data;
+use yam_formats::plan::{Plan, Story};
+use yam_formats::recording::{BindingUse, Decision};
+use yam_formats::request::Request;
+use yam_formats::run::{Behavior, FlowSummary, Invoker, Status, StepResult, Summary, Totals};
+use yam_formats::storage::Storage;
+use yam_formats::{Exit, Problem, SCHEMA_VERSION, Time, canonical};
+use yam_surface::Adapter;
+
+use crate::entries::{Entries, Gateway, Recorded};
+use crate::flow::{FlowEnd, Runner};
+use crate::inputs::Inputs;
+use crate::journal::Journal;
+use crate::secrets::Secrets;
+
+/// All that a run reads of a project. The configuration has the command's options laid over it.
+pub struct Project {
+    pub root: PathBuf,
+    pub config: Config,
+    pub plan: Arc<Plan>,
+    pub bindings: Store,
+    pub data: Data,
+    pub requests: BTreeMap<String, Request>,
+}
+
+impl Project {
+    pub fn stories(&self) -> HashMap<&str, &Story> {
+        self.plan.stories.iter().map(|story| (story.name.as_str(), &**story)).collect()
+    }
+}
+
+/// Stories that run in order, in one session.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Flow {
+    pub name: String,
+    pub stories: Vec<String>,
+}
+
+pub struct Run {
+    pub id: String,
+    pub directory: PathBuf,
+    pub behavior: Behavior,
+    pub invoker: Invoker,
+    pub flows: Vec<Flow>,
+    pub inputs: Inputs,
+    /// What every session starts with.
+    pub storage: Option<Storage>,
+}
+
+pub enum Event<'a> {
+    /// The number of steps is a forecast: stories that others run add to it.
+    Started {
+        flows: usize,
+        steps: usize,
+    },
+    StepStarted {
+        flow: &'a str,
+        text: &'a str,
+    },
+    /// While recording, how the step in flight came by an element.
+    Bound(BindingUse, &'a Decision),
+    StepEnded(&'a StepResult),
+    FlowEnded(&'a str, &'a FlowSummary),
+}
+
+#[derive(Clone)]
+pub struct Hooks {
+    pub progress: Arc<dyn Fn(Event) + Send + Sync>,
+    /// Takes effect between steps, and while a step is only waiting.
+    pub stop: CancellationToken,
+    /// Makes the run a recording.
+    pub gateway: Option<Arc<dyn Gateway>>,
+}
+
+impl Default for Hooks {
+    fn default() -> Self {
+        Self { progress: Arc::new(|_| ()), stop: CancellationToken::new(), gateway: None }
+    }
+}
+
+pub struct Outcome {
+    pub summary: Summary,
+    /// As in the summary, but with secrets left in, for the caller alone.
+    pub outputs: BTreeMap<String, Value>,
+    /// The steps that failed or healed.
+    pub troubles: Vec<StepResult>,
+    /// New entries that a step has passed through.
+    pub recorded: Vec<Recorded>,
+}
+
+/// What the flows of a run have in common.
+pub(crate) struct Shared<'a> {
+    pub project: &'a Project,
+    pub run: &'a Run,
+    pub hooks: &'a Hooks,
+    pub adapter: &'a dyn Adapter,
+    pub stories: HashMap<&'a str, &'a Story>,
+    pub secrets: Secrets,
+    pub journal: Journal,
+    pub entries: Entries<'a>,
+    pub troubles: Mutex<Vec<StepResult>>,
+}
+
+/// The time in base 36, so that ids sort by age, and then six random characters.
+pub fn new_run_id() -> String {
+    let millis = Time::now().millis().unsigned_abs();
+    let time = (0..10).rev().map(|place| (millis / 36u64.pow(place) % 36) as u32);
+    time.chain((0..6).map(|_| fastrand::u32(..36))).filter_map(|digit| char::from_digit(digit, 36)).collect()
+}
+
+/// The name of the flow that runs `run.signIn`.
+pub(crate) const SIGN_IN_FLOW: &str = "(sign-in)";
+
+pub async fn execute(project: &Project, adapter: &dyn Adapter, run: &Run, hooks: &Hooks) -> Result<Outcome, Problem> {
+    let started_at = Time::now();
+    let secrets = Secrets::default();
+    project.data.secret_values().chain(run.inputs.secret_values()).for_each(|value| secrets.add_value(value));
+    let shared = Shared {
+        journal: Journal::create(run, &project.config, secrets.clone())?,
+        stories: project.stories(),
+        entries: Entries::new(&project.bindings),
+        troubles: Mutex::default(),
+        project,
+        run,
+        hooks,
+        adapter,
+        secrets,
+    };
+    let ends = run_flows(&shared).await;
+    let mut totals = Totals::default();
+    let mut outputs = BTreeMap::new();
+    for (_, end) in &ends {
+        totals += end.totals;
+        outputs.extend(end.outputs.clone());
+    }
+    let stopped = ends.iter().any(|(_, end)| end.was_stopped);
+    let exit_code = match ends.iter().map(|(_, end)| end.status).max() {
+        Some(Status::Aborted) => Exit::ABORTED,
+        Some(Status::Failed) => Exit::FAILED,
+        _ if stopped => Exit::FAILED,
+        Some(Status::Healed) => Exit::HEALED,
+        _ => Exit::SUCCESS,
+    };
+    let summary = Summary {
+        schema_version: SCHEMA_VERSION.to_owned(),
+        run_id: run.id.clone(),
+        behavior: run.behavior,
+        invoker: run.invoker.clone(),
+        started_at,
+        ended_at: Time::now(),
+        exit_code,
+        stopped,
+        plan_hash: project.plan.hash.clone(),
+        bindings_hash: canonical::hash(&project.bindings),
+        config_hash: canonical::hash(&project.config),
+        flows: ends.iter().map(|(name, end)| (name.clone(), end.summary())).collect(),
+        totals,
+        inputs: run.inputs.names(),
+        outputs: outputs.iter().map(|(name, value)| (name.clone(), shared.secrets.redacted(value))).collect(),
+    };
+    shared.journal.finish(&summary)?;
+    Ok(Outcome {
+        summary,
+        outputs,
+        troubles: shared.troubles.into_inner().unwrap_or_default(),
+        recorded: shared.entries.into_recorded(),
+    })
+}
+
+async fn run_flows(shared: &Shared<'_>) -> Vec<(String, FlowEnd)> {
+    let (config, flows) = (&shared.project.config, &shared.run.flows);
+    let sign_in = config.run.sign_in.clone().map(|story| Flow { name: SIGN_IN_FLOW.to_owned(), stories: vec![story] });
+    let stories =
+        sign_in.iter().chain(flows).flat_map(|flow| &flow.stories).filter_map(|name| shared.stories.get(name.as_str()));
+    let steps = stories.filter(|story| story.meta.enabled).map(|story| story.steps.len()).sum();
+    (shared.hooks.progress)(Event::Started { flows: flows.len(), steps });
+
+    let mut ends = Vec::new();
+    let mut storage = shared.run.storage.clone();
+    let mut may_run = true;
+    if let Some(flow) = &sign_in {
+        let mut end = Runner::new(shared, flow).run(storage.as_ref(), true).await;
+        may_run = end.status < Status::Failed;
+        storage = end.storage.take();
+        ends.push((flow.name.clone(), end));
+    }
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let is_parallel = shared.adapter.isolates() && shared.hooks.gateway.is_none();
+    let workers = if is_parallel { config.run.workers.map_or(cores, usize::from) } else { 1 };
+    let storage = storage.as_ref();
+    let running = futures_util::stream::iter(0..flows.len()).map(|index| async move {
+        let runner = Runner::new(shared, &flows[index]);
+        let end = if may_run { runner.run(storage, index + 1 < flows.len()).await } else { runner.skip() };
+        (flows[index].name.clone(), end)
+    });
+    ends.extend(running.buffer_unordered(workers).collect::<Vec<_>>().await);
+    ends
+}

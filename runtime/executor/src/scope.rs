@@ -1,0 +1,74 @@
+//! The values that a story can read.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use yam_formats::data::Data;
+use yam_formats::run::{Failure, FailureClass};
+use yam_formats::value::{ValueRef, text_of};
+
+use crate::{Failed, Secrets};
+
+pub(crate) type Values = BTreeMap<String, Value>;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Scope {
+    /// The story that is running.
+    #[serde(skip)]
+    pub story: String,
+    /// Its inputs.
+    pub inputs: Values,
+    /// What each story of the flow captured when it last ran.
+    pub captures: BTreeMap<String, Values>,
+}
+
+/// A scope together with the run's data.
+#[derive(Clone, Copy)]
+pub(crate) struct Reader<'a> {
+    pub scope: &'a Scope,
+    pub data: &'a Data,
+    pub secrets: &'a Secrets,
+}
+
+impl Scope {
+    pub(crate) fn capture(&mut self, name: &str, value: Value) {
+        self.captures.entry(self.story.clone()).or_default().insert(name.to_owned(), value);
+    }
+
+    pub(crate) fn captured(&self, story: &str, name: &str) -> Option<&Value> {
+        self.captures.get(story)?.get(name)
+    }
+}
+
+impl Reader<'_> {
+    pub(crate) fn value(self, value: &ValueRef) -> Result<Value, Failed> {
+        let found = match value {
+            ValueRef::Literal { value } => return Ok(value.as_str().into()),
+            ValueRef::Template { parts } => {
+                return Ok(parts.iter().map(|part| self.text(part)).collect::<Result<String, _>>()?.into());
+            }
+            ValueRef::Input { name } => self.scope.inputs.get(name),
+            ValueRef::Var { name, story: None } => {
+                self.scope.captured(&self.scope.story, name).or(self.scope.inputs.get(name))
+            }
+            ValueRef::Var { name, story: Some(story) } => self.scope.captured(story, name),
+            ValueRef::Data { path, .. } => self.data.get(path),
+        };
+        let why = match value {
+            ValueRef::Var { .. } => ": the step that captures it has not run",
+            _ => "",
+        };
+        found.cloned().ok_or_else(|| Failure::new(FailureClass::Data, format!("{value} has no value{why}")))
+    }
+
+    pub(crate) fn text(self, value: &ValueRef) -> Result<String, Failed> {
+        Ok(text_of(&self.value(value)?))
+    }
+
+    /// The texts that this run varies by, which may therefore show up in an address.
+    pub(crate) fn variables(self) -> Vec<String> {
+        let captures = self.scope.captures.values().flat_map(BTreeMap::values);
+        self.scope.inputs.values().chain(captures).map(text_of).collect()
+    }
+}

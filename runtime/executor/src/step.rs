@@ -1,0 +1,216 @@
+//! One step from start to result: its guard, its action, its capture, and the evidence if it fails.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::PoisonError;
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::time::{Instant, timeout};
+use yam_formats::Time;
+use yam_formats::config::Screenshots;
+use yam_formats::plan::Story;
+use yam_formats::run::{FailureClass, Matched, Status, StepResult};
+use yam_formats::step::{Action, Step};
+use yam_surface::{Probe, Ref};
+
+use crate::Failed;
+use crate::entries::Recorded;
+use crate::flow::Runner;
+use crate::run::Event;
+
+/// A page that has just failed a step may not be fit to be photographed.
+const TIME_FOR_A_PICTURE: Duration = Duration::from_secs(3);
+
+/// Which line of the results something belongs on.
+pub(crate) struct Place<'a> {
+    story: Option<&'a Story>,
+    id: String,
+    line: u32,
+    text: &'a str,
+}
+
+impl<'a> Place<'a> {
+    fn of(story: &'a Story, step: &'a Step) -> Self {
+        Self { story: Some(story), id: step.id.clone(), line: step.line, text: &step.text }
+    }
+
+    /// For what happens before, between or after steps.
+    pub(crate) fn beside(owner: &str, part: &str, text: &'a str, story: Option<&'a Story>) -> Self {
+        Self { story, id: format!("{owner}#{part}"), line: 0, text }
+    }
+}
+
+/// What a step learns as it goes.
+#[derive(Default)]
+pub(crate) struct Trace {
+    pub element: Option<String>,
+    pub matched: Option<Matched>,
+    pub handle: Option<Ref>,
+    pub notes: Vec<String>,
+    /// Entries made for this step, which are kept only if it gets through them.
+    pub pending: Vec<Recorded>,
+    pub screenshot: Option<String>,
+    /// The audit has been told that the action is about to be sent.
+    pub is_announced: bool,
+    /// Some part of the action has reached the application.
+    pub is_delivered: bool,
+    /// It was only waiting when the run was stopped.
+    pub was_stopped: bool,
+    pub is_healed: bool,
+}
+
+impl Trace {
+    pub(crate) fn note(&mut self, note: String) {
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+}
+
+pub(crate) enum Done {
+    /// With the value that it would capture.
+    Passed(Value),
+    Skipped,
+}
+
+impl<'a> Runner<'a> {
+    pub(crate) async fn run_step(&mut self, story: &'a Story, index: usize) -> Status {
+        let step = &story.steps[index];
+        (self.shared.hooks.progress)(Event::StepStarted { flow: &self.flow.name, text: &step.text });
+        let (started_at, clock) = (Time::now(), Instant::now());
+        let mut trace = Trace::default();
+        let outcome = self.guard_and_perform(story, index, &mut trace).await;
+        let outcome = self.hear_dialogs(step, &mut trace).and(outcome);
+        let mut result = self.blank_result(Place::of(story, step), Status::Skipped, started_at);
+        self.shared.entries.keep(std::mem::take(&mut trace.pending), outcome.is_ok());
+        match outcome {
+            Ok(Done::Skipped) => {}
+            Err(_) if trace.was_stopped => {}
+            Ok(Done::Passed(value)) => {
+                result.status = if trace.is_healed { Status::Healed } else { Status::Passed };
+                if let Some(capture) = &step.capture {
+                    result.captured.insert(capture.name.clone(), self.shared.secrets.redacted(&value));
+                    self.scope.capture(&capture.name, value);
+                }
+                let config = &self.shared.project.config.run;
+                if (config.screenshots == Screenshots::Always || config.trace) && trace.screenshot.is_none() {
+                    trace.screenshot = self.photograph(&step.id).await;
+                }
+            }
+            Err(mut failure) => {
+                failure.policy_applied = Some(self.policy_of(story));
+                let phrases: Vec<&str> = step.targets().map(|target| target.phrase.as_str()).collect();
+                if step.action != Action::Invoke {
+                    self.gather_evidence(&mut failure, &step.id, trace.handle).await;
+                }
+                (result.status, result.failure) = (Status::Failed, Some(*self.redacted(failure, &phrases)));
+            }
+        }
+        (result.ended_at, result.duration_ms) = (Time::now(), clock.elapsed().as_millis() as u64);
+        (result.element, result.matched, result.screenshot) = (trace.element, trace.matched, trace.screenshot);
+        result.notes = trace.notes.iter().map(|note| self.shared.secrets.prose(note, &[])).collect();
+        self.publish(result)
+    }
+
+    async fn guard_and_perform(&mut self, story: &'a Story, index: usize, trace: &mut Trace) -> Result<Done, Failed> {
+        let step = &story.steps[index];
+        if step.action == Action::Dialog {
+            return self.answer_dialog(story, index, trace).await;
+        }
+        if !self.passes_guard(step, trace).await? {
+            return Ok(Done::Skipped);
+        }
+        self.ready_dialog_answer(story, index)?;
+        self.perform(step, trace).await.map(Done::Passed)
+    }
+
+    pub(crate) async fn fail_outside_steps(&mut self, place: Place<'_>, mut failure: Failed) {
+        if failure.class != FailureClass::Data {
+            self.gather_evidence(&mut failure, &place.id, None).await;
+        }
+        let failure = Some(*self.redacted(failure, &[]));
+        self.publish(StepResult { failure, ..self.blank_result(place, Status::Failed, Time::now()) });
+    }
+
+    pub(crate) fn skip_steps(&mut self, story: &Story, from: usize) {
+        for step in &story.steps[from..] {
+            self.publish(self.blank_result(Place::of(story, step), Status::Skipped, Time::now()));
+        }
+    }
+
+    fn blank_result(&self, place: Place, status: Status, at: Time) -> StepResult {
+        StepResult {
+            run_id: self.shared.run.id.clone(),
+            behavior: self.shared.run.behavior,
+            flow: self.flow.name.clone(),
+            story: place.story.map(|story| story.name.clone()).unwrap_or_default(),
+            file: place.story.map(|story| story.file.clone()).unwrap_or_default(),
+            row: self.row.clone(),
+            step_id: place.id,
+            line: place.line,
+            text: place.text.to_owned(),
+            status,
+            started_at: at,
+            ended_at: at,
+            duration_ms: 0,
+            element: None,
+            matched: None,
+            captured: BTreeMap::new(),
+            notes: Vec::new(),
+            screenshot: None,
+            failure: None,
+        }
+    }
+
+    fn publish(&mut self, result: StepResult) -> Status {
+        let status = result.status;
+        self.shared.journal.result(&result);
+        (self.shared.hooks.progress)(Event::StepEnded(&result));
+        self.end.totals.add(status);
+        if matches!(status, Status::Failed | Status::Healed) {
+            self.end.status = self.end.status.max(status);
+            self.shared.troubles.lock().unwrap_or_else(PoisonError::into_inner).push(result);
+        }
+        status
+    }
+
+    async fn gather_evidence(&mut self, failure: &mut Failed, name: &str, element: Option<Ref>) {
+        let wants_picture = self.shared.project.config.run.screenshots != Screenshots::Never;
+        let Ok(surface) = self.surface() else { return };
+        let evidence = surface.evidence();
+        (failure.url, failure.console_errors, failure.failed_requests) =
+            (evidence.url, evidence.console_errors, evidence.failed_requests);
+        if let Some(element) = element.filter(|_| wants_picture) {
+            let reading = timeout(TIME_FOR_A_PICTURE / 6, surface.read(element, &Probe::default())).await;
+            failure.rect = reading.ok().and_then(Result::ok).map(|reading| reading.rect);
+        }
+        if wants_picture && !self.is_lost {
+            failure.screenshot = self.photograph(name).await;
+        }
+    }
+
+    /// Gives the file's path, or nothing if the application cannot be photographed.
+    async fn photograph(&mut self, name: &str) -> Option<String> {
+        let secrets = self.shared.secrets.plain();
+        let picture = timeout(TIME_FOR_A_PICTURE, self.surface().ok()?.picture(None, &secrets)).await.ok()?.ok()?;
+        let path = self.shared.journal.attach("screenshots", name, picture.extension, &picture.bytes).ok()?;
+        Some(self.shown_path(&path))
+    }
+
+    /// Relative to the project, where it lies inside it.
+    pub(crate) fn shown_path(&self, path: &Path) -> String {
+        path.strip_prefix(&self.shared.project.root).unwrap_or(path).to_string_lossy().into_owned()
+    }
+
+    fn redacted(&self, mut failure: Failed, phrases: &[&str]) -> Failed {
+        let (failure_texts, secrets) = (&mut *failure, &self.shared.secrets);
+        let findings = failure_texts.findings.iter_mut().flat_map(|finding| [&mut finding.about, &mut finding.found]);
+        let lists = failure_texts.console_errors.iter_mut().chain(&mut failure_texts.failed_requests);
+        for text in [&mut failure_texts.message].into_iter().chain(findings).chain(lists).chain(&mut failure_texts.url)
+        {
+            *text = secrets.prose(text, phrases);
+        }
+        failure
+    }
+}

@@ -1,0 +1,117 @@
+//! `yam init`.
+
+use std::path::{Path, PathBuf};
+
+use include_dir::{Dir, include_dir};
+use serde_json::Value;
+use yam_formats::config::{AdapterName, Environment, FILE_NAMES};
+use yam_formats::disk::{self, Keep};
+use yam_formats::{Problem, near};
+
+const EXAMPLE_FLOWS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../examples/booking/flows");
+const EXAMPLE_SITE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../examples/booking/site");
+const EXAMPLE_CONFIG: &str = include_str!("../../../examples/booking/yam.config.yaml");
+const EXAMPLE_DATA: &str = include_str!("../../../examples/booking/data.yaml");
+
+const FOLDERS: [&str; 5] = ["flows", "bindings", "api", "steps", "runs"];
+const IGNORED: &str = ".yam/\nruns/\nrecord-report.json\n";
+const FIRST_FLOW: &str = r#"# One sentence is one step. `yam help flows` lists them all.
+scenario: The front page opens
+  Go to "/"
+  There should be at least 1 element
+"#;
+const FIRST_DATA: &str = r#"# Values that flows read as {data.user.email}. "${NAME}" is taken from the environment.
+# user:
+#   email: mira@example.com
+#   password: "${APP_PASSWORD}"
+# secrets: [user.password]
+"#;
+
+#[derive(Clone, Debug, Default)]
+pub struct InitRequest {
+    pub folder: PathBuf,
+    pub example: bool,
+    pub name: Option<String>,
+    pub adapter: Option<String>,
+    pub url: Option<String>,
+    /// Each `name=url` or `name=url@kind`.
+    pub endpoints: Vec<String>,
+    pub force: bool,
+}
+
+/// Gives the files that it wrote.
+pub fn init(request: &InitRequest) -> Result<Vec<String>, Problem> {
+    let root = &request.folder;
+    let mut files = if request.example { example() } else { fresh(request)? };
+    let taken = files.iter().map(|(path, _)| path.as_str()).chain(FILE_NAMES).find(|path| root.join(path).exists());
+    if let Some(path) = taken.filter(|_| !request.force) {
+        let message = format!("{} exists already", root.join(path).display());
+        return Err(Problem::usage("project-exists", message, "choose another folder, or pass --force to overwrite"));
+    }
+    files.extend((!root.join(".gitignore").exists()).then(|| (".gitignore".to_owned(), IGNORED.into())));
+    for folder in FOLDERS.map(|folder| root.join(folder)) {
+        std::fs::create_dir_all(&folder).map_err(|error| Problem::cannot_write(&folder, &error))?;
+    }
+    files
+        .into_iter()
+        .map(|(path, content)| disk::replace(&root.join(&path), content, Keep::Shared).map(|()| path))
+        .collect()
+}
+
+fn example() -> Vec<(String, Vec<u8>)> {
+    let inside = |folder: &'static str, dir: Dir<'static>| {
+        dir.files()
+            .map(|file| {
+                (Path::new(folder).join(file.path()).to_string_lossy().into_owned(), file.contents().to_owned())
+            })
+            .collect::<Vec<_>>()
+    };
+    let top = vec![(FILE_NAMES[0].to_owned(), EXAMPLE_CONFIG.into()), ("data.yaml".to_owned(), EXAMPLE_DATA.into())];
+    [top, inside("flows", EXAMPLE_FLOWS), inside("site", EXAMPLE_SITE)].concat()
+}
+
+fn quoted(text: &str) -> String {
+    Value::from(text).to_string()
+}
+
+fn with_scheme(url: &str) -> String {
+    quoted(&if url.contains("://") { url.to_owned() } else { format!("http://{url}") })
+}
+
+fn fresh(request: &InitRequest) -> Result<Vec<(String, Vec<u8>)>, Problem> {
+    let folder = std::path::absolute(&request.folder).unwrap_or_default();
+    let name =
+        request.name.clone().unwrap_or_else(|| folder.file_name().unwrap_or_default().to_string_lossy().into_owned());
+    let adapter = request.adapter.as_deref().unwrap_or("chromium");
+    let mut probe = yam_formats::config::Config::default();
+    probe.adapter = AdapterName::parse(adapter).ok_or_else(|| {
+        let next = near::hint(adapter, ["chromium", "http", "process"], "the adapters are").unwrap_or_default();
+        Problem::usage("no-adapter", format!("there is no adapter named \"{adapter}\""), next)
+    })?;
+    yam_adapters::adapter(&probe)?;
+    let url = with_scheme(request.url.as_deref().unwrap_or("http://localhost:3000"));
+    let mut config = format!(
+        "project: {}\nadapter: {adapter}\n\napp:\n  baseUrl: {url}\n  \
+         # Yam can start the application for a run, and stop it afterwards:\n  # start: [npm, run, dev]\n",
+        quoted(&name)
+    );
+    config += if request.endpoints.is_empty() { "" } else { "\nendpoints:\n" };
+    for written in &request.endpoints {
+        let malformed = || {
+            Problem::usage(
+                "bad-endpoint",
+                format!("\"{written}\" is not an endpoint"),
+                "write it like live=https://example.com@production",
+            )
+        };
+        let (name, address) =
+            written.split_once('=').filter(|(name, url)| !name.is_empty() && !url.is_empty()).ok_or_else(malformed)?;
+        let (url, kind) = match address.rsplit_once('@').filter(|(_, kind)| kind.chars().all(char::is_alphabetic)) {
+            Some((url, kind)) => (url, Environment::parse(kind).ok_or_else(malformed)?),
+            None => (address, Environment::Test),
+        };
+        config += &format!("  {}:\n    baseUrl: {}\n    environment: {kind}\n", quoted(name), with_scheme(url));
+    }
+    let files = [(FILE_NAMES[0], config.as_str()), ("flows/front-page.flow", FIRST_FLOW), ("data.yaml", FIRST_DATA)];
+    Ok(files.map(|(path, text)| (path.to_owned(), text.into())).into())
+}

@@ -1,0 +1,143 @@
+//! The options of every command that drives an application, laid over the configuration.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::Value;
+use url::Url;
+use yam_executor::{Flow, Hooks, Inputs, Outcome, Project, Run, execute};
+use yam_formats::config::{Config, Environment};
+use yam_formats::disk;
+use yam_formats::run::{Behavior, Invoker};
+use yam_formats::storage::Storage;
+use yam_formats::{Problem, near};
+use yam_surface::Adapter;
+
+use crate::application::Application;
+
+#[derive(Clone, Debug, Default)]
+pub struct SessionOptions {
+    pub base_url: Option<String>,
+    pub storage_state: Option<String>,
+    pub endpoint: Option<String>,
+    pub inputs: BTreeMap<String, Value>,
+    pub headed: bool,
+    /// The folder that holds the runs.
+    pub out: Option<String>,
+    pub run_id: Option<String>,
+}
+
+impl SessionOptions {
+    /// An option wins over its environment variable, and that over the configuration.
+    pub(crate) fn apply(&self, config: &mut Config) -> Result<(), Problem> {
+        let given = |option: &Option<String>, variable: &str| {
+            option.clone().or(std::env::var(variable).ok()).filter(|text| !text.is_empty())
+        };
+        config.endpoint = given(&self.endpoint, "YAM_ENDPOINT").or(config.endpoint.take());
+        let known = || config.endpoints.keys().map(String::as_str);
+        let endpoint = config.endpoint.as_ref().map(|name| {
+            config.endpoints.get(name).cloned().ok_or_else(|| {
+                let next = near::hint(name, known(), "the endpoints are")
+                    .unwrap_or("declare it under `endpoints` in yam.config.yaml".to_owned());
+                Problem::usage("unknown-endpoint", format!("there is no endpoint named \"{name}\""), next)
+            })
+        });
+        let endpoint = endpoint.transpose()?;
+        let app = &mut config.app;
+        if let Some(url) =
+            given(&self.base_url, "YAM_BASE_URL").or(endpoint.as_ref().map(|endpoint| endpoint.base_url.clone()))
+        {
+            // What the project serves or starts is its own address only.
+            app.serve = None;
+            if app.base_url.as_ref().is_some_and(|own| origin(own) != origin(&url)) {
+                app.start.clear();
+            }
+            app.base_url = Some(url);
+        }
+        if let Some(url) =
+            app.base_url.as_ref().filter(|url| Url::parse(url).map_or(true, |url| url.cannot_be_a_base()))
+        {
+            return Err(Problem::usage(
+                "bad-url",
+                format!("{url} is not a base URL"),
+                "write it like http://localhost:3000",
+            ));
+        }
+        let endpoint_state = endpoint.as_ref().and_then(|endpoint| endpoint.storage_state.clone());
+        app.storage_state =
+            given(&self.storage_state, "YAM_STORAGE_STATE").or(endpoint_state).or(app.storage_state.take());
+        app.attach.cdp_url = given(&None, "YAM_CDP_URL").or(app.attach.cdp_url.take());
+        let mut production =
+            config.endpoints.values().filter(|endpoint| endpoint.environment == Some(Environment::Production));
+        config.environment =
+            match production.any(|endpoint| Some(origin(&endpoint.base_url)) == app.base_url.as_deref().map(origin)) {
+                true => Environment::Production,
+                false => endpoint.and_then(|endpoint| endpoint.environment).unwrap_or(config.environment),
+            };
+        config.run.headless &= !self.headed;
+        config.run.output_dir = self.out.clone().unwrap_or(std::mem::take(&mut config.run.output_dir));
+        Ok(())
+    }
+}
+
+fn origin(url: &str) -> String {
+    Url::parse(url).map_or_else(|_| url.to_owned(), |url| url.origin().ascii_serialization())
+}
+
+fn storage_state(root: &Path, path: &str) -> Result<Storage, Problem> {
+    let read = disk::read_text(&root.join(path)).map_err(|error| error.to_string());
+    read.and_then(|text| serde_json::from_str(&text).map_err(|error| error.to_string())).map_err(|why| {
+        let next =
+            "give the path, from the project, of a JSON file with `cookies` and `origins`, as Playwright saves one";
+        Problem::usage("bad-storage-state", format!("cannot read the storage state {path}: {why}"), next)
+    })
+}
+
+/// A test run of some flows, once all that can be checked beforehand has been.
+pub(crate) fn plan_run(
+    project: &Project,
+    options: &SessionOptions,
+    flows: Vec<Flow>,
+    id: String,
+    directory: PathBuf,
+) -> Result<Run, Problem> {
+    Ok(Run {
+        id,
+        directory,
+        behavior: Behavior::Test,
+        invoker: Invoker::command_line(),
+        inputs: Inputs::gather(project, &flows, options.inputs.clone(), &crate::environment())?,
+        storage: project
+            .config
+            .app
+            .storage_state
+            .as_ref()
+            .map(|path| storage_state(&project.root, path))
+            .transpose()?,
+        flows,
+    })
+}
+
+/// The application and the adapter, both running. Dropping it ends what it started.
+pub(crate) struct Stage {
+    pub adapter: Arc<dyn Adapter>,
+    _application: Application,
+}
+
+impl Stage {
+    /// Sets the project's base URL if the application's port is only now known.
+    pub(crate) async fn set(project: &mut Project) -> Result<Self, Problem> {
+        let adapter = yam_adapters::adapter(&project.config)?;
+        let (started, application) =
+            tokio::join!(adapter.start(), Application::start(&project.root, &mut project.config.app));
+        started?;
+        Ok(Self { adapter, _application: application? })
+    }
+
+    pub(crate) async fn play(self, project: &Project, run: &Run, hooks: &Hooks) -> Result<Outcome, Problem> {
+        let outcome = execute(project, &*self.adapter, run, hooks).await;
+        self.adapter.stop().await;
+        outcome
+    }
+}

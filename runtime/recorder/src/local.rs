@@ -1,0 +1,31 @@
+//! The default gateway: no model, no network and no person.
+
+use async_trait::async_trait;
+use yam_executor::{Ask, Gateway, Pick, refusal};
+use yam_formats::binding::Provenance;
+use yam_surface::ground::{Grounding, ground};
+use yam_surface::{Fault, Surface};
+
+pub struct Local {
+    pub rebind: bool,
+}
+
+#[async_trait]
+impl Gateway for Local {
+    async fn pick(&self, ask: Ask<'_>, _: &mut dyn Surface) -> Result<Pick, Fault> {
+        let grounding = ground(ask.tree, ask.phrase, ask.purpose);
+        let refused = |in_detail| refusal(ask.tree, ask.target, ask.phrase, ask.purpose, &grounding, in_detail);
+        Ok(match &grounding {
+            // A loose match may only be a neighbour of the element that is still on its way.
+            Grounding::One(found) if found.is_sure() || ask.has_waited => {
+                Pick::Element(found.clone(), Provenance::free("local", "l-1").into())
+            }
+            Grounding::Several(_) => Pick::Unsure(refused(ask.is_last)),
+            Grounding::One(_) | Grounding::None => Pick::Nothing(refused(ask.is_last && !ask.may_be_missing)),
+        })
+    }
+
+    fn rebinds(&self) -> bool {
+        self.rebind
+    }
+}

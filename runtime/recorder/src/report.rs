@@ -1,0 +1,86 @@
+//! Builds `record-report.json` from a recording's events.
+
+use std::sync::{Mutex, PoisonError};
+
+use yam_executor::{Event, Outcome};
+use yam_formats::Time;
+use yam_formats::recording::{
+    BindingUse, Decision, GatewayInfo, MatchedBy, RecordedStep, Report, ShortFailure, Totals,
+};
+use yam_formats::run::StepResult;
+
+#[derive(Default)]
+pub struct Reporter(Mutex<Notes>);
+
+#[derive(Default)]
+struct Notes {
+    steps: Vec<RecordedStep>,
+    /// Of the step in flight. Flows are recorded one at a time.
+    decision: Option<(BindingUse, Decision)>,
+}
+
+impl Reporter {
+    pub fn hear(&self, event: &Event) {
+        let mut notes = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        match event {
+            Event::Bound(how, decision) => notes.decision = Some((*how, (*decision).clone())),
+            Event::StepEnded(result) => {
+                let step = recorded_step(result, notes.decision.take());
+                notes.steps.push(step);
+            }
+            _ => {}
+        }
+    }
+
+    pub fn report(&self, gateway: GatewayInfo, outcome: &Outcome, written: Vec<String>) -> Report {
+        let steps = std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner).steps);
+        let mut stories: Vec<String> = steps.iter().map(|step| step.story.clone()).collect();
+        let mut seen = std::collections::HashSet::new();
+        stories.retain(|story| seen.insert(story.clone()));
+        let spent = || outcome.recorded.iter().map(|recorded| &recorded.entry.provenance);
+        let totals = Totals {
+            steps: steps.len(),
+            grounded: outcome.recorded.iter().filter(|recorded| recorded.entry.verified).count(),
+            reused: steps.iter().filter(|step| step.binding == Some(BindingUse::Existing)).count(),
+            failed: outcome.summary.totals.failed,
+            tokens_in: spent().map(|provenance| provenance.tokens_in).sum(),
+            tokens_out: spent().map(|provenance| provenance.tokens_out).sum(),
+            ..Totals::default()
+        };
+        let first_failure =
+            steps.iter().find_map(|step| Some(format!("{}: {}", step.step_id, step.failure.as_ref()?.message)));
+        let stopped_because = first_failure.or(outcome.summary.stopped.then(|| "a stop was requested".to_owned()));
+        let plan = outcome.summary.plan_hash.clone();
+        Report {
+            at: Time::now(),
+            plan,
+            gateway,
+            stories,
+            steps,
+            totals,
+            complete: stopped_because.is_none(),
+            stopped_because,
+            written,
+        }
+    }
+}
+
+fn recorded_step(result: &StepResult, decision: Option<(BindingUse, Decision)>) -> RecordedStep {
+    let (how, decision) = decision.unzip();
+    RecordedStep {
+        story: result.story.clone(),
+        step_id: result.step_id.clone(),
+        line: result.line,
+        text: result.text.clone(),
+        status: result.status,
+        duration_ms: result.duration_ms,
+        element_id: result.element.clone(),
+        binding: how.or(result.matched.as_ref().map(|_| BindingUse::Existing)),
+        decision,
+        matched: result.matched.as_ref().map(|matched| MatchedBy { by: matched.by, index: matched.candidate_index }),
+        failure: result
+            .failure
+            .as_ref()
+            .map(|failure| ShortFailure { class: failure.class, message: failure.message.clone() }),
+    }
+}

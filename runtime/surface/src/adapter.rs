@@ -1,0 +1,196 @@
+//! The traits that an adapter implements.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use yam_formats::Problem;
+use yam_formats::binding::{Candidate, Platform};
+use yam_formats::run::FailureClass;
+use yam_formats::storage::{Cookie, Storage};
+
+use crate::{Act, Dialogs, Ref, Tree};
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Fault {
+    /// Nothing reached the application, so trying again is safe. Says what is in the way.
+    NotYet(String),
+    /// The element or its page is gone. Nothing reached the application.
+    Stale,
+    /// Something may have reached the application, so there is no second try.
+    Failed(FailureClass, String),
+    /// This adapter can never do it.
+    Unsupported(String),
+    /// The session is over.
+    Closed(String),
+}
+
+pub type Result<T> = std::result::Result<T, Fault>;
+
+#[async_trait]
+pub trait Adapter: Send + Sync {
+    /// Makes sure that a session could open, starting whatever that takes.
+    async fn start(&self) -> std::result::Result<(), Problem>;
+
+    /// Opens a session that shares nothing with any other. With `another_follows`, the next is got ready meanwhile.
+    async fn open(&self, another_follows: bool) -> Result<Box<dyn Surface>>;
+
+    /// Whether sessions can run side by side without meeting.
+    fn isolates(&self) -> bool {
+        true
+    }
+
+    /// Ends all that the adapter started.
+    async fn stop(&self);
+}
+
+/// One session with an application. A caller gives each call its deadline by dropping it.
+#[async_trait]
+pub trait Surface: Send + Sync {
+    fn platform(&self) -> Platform;
+
+    async fn page(&mut self) -> Result<Page>;
+
+    /// The text that is on show, in all frames.
+    async fn page_text(&mut self) -> Result<Vec<String>>;
+
+    /// What each candidate matches now, in one trip.
+    async fn locate(&mut self, candidates: &[Candidate]) -> Result<Located>;
+
+    /// Everything that is rendered in the current frame, or below `root`.
+    async fn tree(&mut self, root: Option<Ref>) -> Result<Tree>;
+
+    async fn read(&mut self, element: Ref, probe: &Probe) -> Result<Reading>;
+
+    /// Tries once. It gives [`Fault::NotYet`] or [`Fault::Stale`] only when it is certain that nothing was delivered.
+    async fn act(&mut self, act: &Act) -> Result<Value>;
+
+    /// Returns when something may have changed, and soon in any case.
+    async fn changed(&mut self);
+
+    /// Waits, for no longer than `limit`, until what the last action set off has ended.
+    async fn settle(&mut self, quiet: Quiet, limit: Duration);
+
+    /// Why a call may be taking so long, if the adapter knows.
+    fn busy_with(&self) -> Option<String> {
+        None
+    }
+
+    /// After a call has run out of time, stops whatever holds the application up, so that it can be looked at.
+    async fn recover(&mut self) {}
+
+    fn dialogs(&self) -> &Dialogs;
+
+    /// With every occurrence of the secrets covered.
+    async fn picture(&mut self, of: Option<Ref>, secrets: &[String]) -> Result<Picture>;
+
+    /// Takes what has gone wrong in the application since the last call.
+    fn evidence(&mut self) -> Evidence {
+        Evidence::default()
+    }
+
+    async fn storage(&mut self) -> Result<Storage> {
+        Ok(Storage::default())
+    }
+
+    async fn restore(&mut self, _storage: &Storage) -> Result<()> {
+        Ok(())
+    }
+
+    async fn cookies(&mut self) -> Result<Vec<Cookie>> {
+        Ok(Vec::new())
+    }
+
+    async fn close(&mut self);
+}
+
+/// How much must have ended. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Quiet {
+    /// Navigation, and requests that change something.
+    Writes,
+    /// All requests that a script is waiting for.
+    Requests,
+    /// Changes to the page.
+    Page,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+pub struct Page {
+    pub url: String,
+    pub title: String,
+    #[serde(default)]
+    pub exit_code: Option<i32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Located {
+    pub url: String,
+    /// One for each candidate.
+    pub matches: Vec<Matches>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+pub struct Matches {
+    /// How many rendered elements match. Those behind a dialog count only when no others do.
+    pub count: usize,
+    /// The first few of them.
+    pub found: Vec<Brief>,
+    /// How many match but are not rendered.
+    pub hidden: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Brief {
+    pub handle: Ref,
+    pub tag: String,
+    pub role: String,
+    /// The accessible name, or else the start of the text.
+    pub name: String,
+    pub password: bool,
+}
+
+/// The costly parts of a [`Reading`], which are read only when asked for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Probe {
+    pub text: bool,
+    pub attribute: Option<String>,
+    pub style: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Reading {
+    pub tag: String,
+    pub role: String,
+    /// As it is shown, and then as the page spells it if CSS changes its capitals.
+    pub text: Vec<String>,
+    pub value: Option<String>,
+    pub attribute: Option<String>,
+    pub style: Option<String>,
+    pub visible: bool,
+    pub disabled: bool,
+    /// `None` for what cannot be ticked, and for a mixed state.
+    pub checked: Option<bool>,
+    pub checkable: bool,
+    pub selected: bool,
+    pub expanded: bool,
+    pub focused: bool,
+    pub multiple: bool,
+    pub password: bool,
+    pub rect: [f64; 4],
+}
+
+pub struct Picture {
+    pub bytes: Vec<u8>,
+    pub extension: &'static str,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Evidence {
+    pub url: Option<String>,
+    pub console_errors: Vec<String>,
+    pub failed_requests: Vec<String>,
+}

@@ -1,0 +1,28 @@
+//! What Yam asks of an application, and how it tells elements apart.
+//!
+//! An adapter supplies primitives behind [`Surface`]: it looks, and it tries an action once. It never waits for an
+//! element or chooses between two. Matching by phrase and by fingerprint are pure functions over a [`Tree`], so they
+//! need no browser.
+
+pub mod candidates;
+pub mod fingerprint;
+pub mod ground;
+pub mod identity;
+pub mod naming;
+pub mod pattern;
+pub mod relocalize;
+pub mod roles;
+
+mod act;
+mod adapter;
+mod dialogs;
+mod stable;
+mod tree;
+mod words;
+
+pub use act::{Act, Button, Choice, Window};
+pub use adapter::{
+    Adapter, Brief, Evidence, Fault, Located, Matches, Page, Picture, Probe, Quiet, Reading, Result, Surface,
+};
+pub use dialogs::{Answer, DialogSeen, Dialogs};
+pub use tree::{Node, Ref, State, Tree};

@@ -1,0 +1,201 @@
+//! The command line.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use yam_operations::{Selection, SessionOptions};
+
+/// Plain sentences that replay in a browser with no model.
+///
+/// With no command, says where the project stands and what to do next.
+#[derive(Parser)]
+#[command(name = "yam", version, disable_help_subcommand = true)]
+#[command(after_help = "Example:\n  yam init --example first && cd first && yam record --all && yam run")]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// Print one JSON document on stdout
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Start a project
+    #[command(after_help = "Example:\n  yam init --url http://localhost:3000")]
+    Init(Init),
+    /// Say where the project stands and what to do next
+    #[command(after_help = "Example:\n  yam status --json")]
+    Status(Folder),
+    /// Lint the project and write its plan
+    #[command(after_help = "Example:\n  yam check")]
+    Check(Compile),
+    /// Write the plan, .yam/plan.json
+    #[command(after_help = "Example:\n  yam compile --out plan.json")]
+    Compile(Compile),
+    /// Report errors and warnings, and write nothing
+    #[command(after_help = "Example:\n  yam lint --json")]
+    Lint(Folder),
+    /// Bind each phrase to its element, by performing the flows
+    #[command(after_help = "Example:\n  yam record --all")]
+    Record(Record),
+    /// Replay the flows as tests
+    #[command(after_help = "Example:\n  yam run --story \"Book a room\" --input guest=Mira")]
+    Run(Run),
+    /// Show help on a command, or on flows, bindings, exit-codes or session
+    #[command(after_help = "Example:\n  yam help flows")]
+    Help { topic: Option<String> },
+    #[command(hide = true, aliases = ["serve", "ui", "repl", "trust", "surface", "eval", "host", "workspace"])]
+    Migrate {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        rest: Vec<String>,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct Folder {
+    /// The project, or any folder inside it
+    #[arg(default_value = ".")]
+    pub dir: PathBuf,
+}
+
+#[derive(Args)]
+pub(crate) struct Init {
+    /// Where to put it
+    #[arg(default_value = ".")]
+    pub dir: PathBuf,
+    /// Make the example project, which has a small booking site to try Yam on
+    #[arg(long, conflicts_with_all = ["name", "adapter", "url", "endpoint"])]
+    pub example: bool,
+    /// The project's name [default: the folder's]
+    #[arg(long)]
+    pub name: Option<String>,
+    /// What kind of application it drives [default: chromium]
+    #[arg(long)]
+    pub adapter: Option<String>,
+    /// The application's address [default: http://localhost:3000]
+    #[arg(long)]
+    pub url: Option<String>,
+    /// Another address of the application; KIND is test, staging or production
+    #[arg(long, value_name = "NAME=URL[@KIND]")]
+    pub endpoint: Vec<String>,
+    /// Ask nothing
+    #[arg(long)]
+    pub yes: bool,
+    /// Overwrite files that exist
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Compile {
+    #[command(flatten)]
+    pub folder: Folder,
+    /// Write the plan here instead
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+    /// Accepted, since every plan is reproducible
+    #[arg(long, hide = true)]
+    pub stable: bool,
+    #[arg(long, hide = true, aliases = ["tier3", "allow-model-drift"])]
+    pub tier2: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Choosing what to run")]
+pub(crate) struct Choice {
+    /// Only this flow file (repeatable)
+    #[arg(long, value_name = "FILE")]
+    pub flow: Vec<String>,
+    /// Only this story or composition; several run in order, in one session
+    #[arg(long, value_name = "NAME")]
+    pub story: Vec<String>,
+    /// Only stories with one of these tags
+    #[arg(long, value_delimiter = ',')]
+    pub tag: Vec<String>,
+}
+
+impl From<Choice> for Selection {
+    fn from(choice: Choice) -> Self {
+        Self { flows: choice.flow, stories: choice.story, tags: choice.tag }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Session")]
+pub(crate) struct Session {
+    /// A story's input (repeatable); or set YAM_INPUT_<NAME>
+    #[arg(long, value_name = "NAME=VALUE", value_parser = name_and_value)]
+    pub input: Vec<(String, String)>,
+    /// The application's address; or set YAM_BASE_URL
+    #[arg(long, value_name = "URL")]
+    pub base_url: Option<String>,
+    /// One of the configuration's endpoints; or set YAM_ENDPOINT
+    #[arg(long, value_name = "NAME")]
+    pub endpoint: Option<String>,
+    /// Cookies and storage to start with; or set YAM_STORAGE_STATE
+    #[arg(long, value_name = "FILE")]
+    pub storage_state: Option<String>,
+    /// Show the browser
+    #[arg(long)]
+    pub headed: bool,
+    /// The folder that holds the runs [default: runs]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<String>,
+    /// Name the run
+    #[arg(long, value_name = "ID")]
+    pub run_id: Option<String>,
+}
+
+fn name_and_value(written: &str) -> Result<(String, String), &'static str> {
+    written
+        .split_once('=')
+        .map(|(name, value)| (name.trim().to_owned(), value.to_owned()))
+        .ok_or("write it as NAME=VALUE")
+}
+
+impl From<Session> for SessionOptions {
+    fn from(Session { input, base_url, endpoint, storage_state, headed, out, run_id }: Session) -> Self {
+        let inputs = input.into_iter().map(|(name, value)| (name, value.into())).collect();
+        Self { base_url, storage_state, endpoint, inputs, headed, out, run_id }
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Record {
+    #[command(flatten)]
+    pub folder: Folder,
+    /// Every flow
+    #[arg(long)]
+    pub all: bool,
+    /// Bind again the phrases that are bound already
+    #[arg(long)]
+    pub rebind: bool,
+    /// Who points at the elements
+    #[arg(long, value_parser = ["local"])]
+    pub gateway: Option<String>,
+    /// Record against production, where every step really happens
+    #[arg(long)]
+    pub force_production: bool,
+    #[command(flatten)]
+    pub choice: Choice,
+    #[command(flatten)]
+    pub session: Session,
+}
+
+#[derive(Args)]
+pub(crate) struct Run {
+    #[command(flatten)]
+    pub folder: Folder,
+    /// How many flows run at once [default: the number of cores]
+    #[arg(long, value_name = "N")]
+    pub workers: Option<NonZeroUsize>,
+    /// Use the plan on disk, and refuse if it is out of date
+    #[arg(long)]
+    pub no_check: bool,
+    #[command(flatten)]
+    pub choice: Choice,
+    #[command(flatten)]
+    pub session: Session,
+}

@@ -1,0 +1,34 @@
+//! `yam help`. The topics are pages of the manual, so that the two cannot drift apart.
+
+use clap::CommandFactory;
+use yam_formats::{Exit, Problem, near};
+
+use super::Ending;
+use crate::arguments::Arguments;
+use crate::render::out;
+
+const TOPICS: [(&str, &str); 4] = [
+    ("flows", include_str!("../../docs/language.md")),
+    ("bindings", include_str!("../../docs/recording.md")),
+    ("exit-codes", include_str!("../../docs/commands.md")),
+    ("session", include_str!("../../docs/configuration.md")),
+];
+
+pub(super) fn show(topic: Option<&str>) -> Ending {
+    let mut yam = Arguments::command();
+    yam.build();
+    let page = topic.and_then(|topic| TOPICS.iter().find(|(name, _)| *name == topic));
+    match (page, topic.map_or(Some(&yam), |name| yam.find_subcommand(name)).cloned()) {
+        (Some((_, page)), _) => out(page.trim_end()),
+        (None, Some(mut command)) => out(command.render_long_help().ansi()),
+        (None, None) => {
+            let (topic, commands) =
+                (topic.unwrap_or_default(), yam.get_subcommands().filter(|command| !command.is_hide_set()));
+            let known: Vec<&str> =
+                TOPICS.iter().map(|(name, _)| *name).chain(commands.map(clap::Command::get_name)).collect();
+            let next = near::hint(topic, known, "the topics are").unwrap_or_default();
+            return Err(Problem::usage("unknown-topic", format!("there is no help on \"{topic}\""), next).into());
+        }
+    }
+    Ok(Exit::SUCCESS)
+}

@@ -1,0 +1,53 @@
+//! Turns each command into a call of an operation, and its answer into output and an exit code.
+
+mod help;
+mod project;
+mod replay;
+
+use yam_formats::{Exit, Problem};
+use yam_operations::Strictness;
+
+use crate::arguments::{Arguments, Command};
+use crate::render::Terminal;
+
+/// A command that ends early has either a problem to show, or has already shown why.
+enum Halt {
+    Problem(Problem),
+    Reported(Exit),
+}
+
+impl From<Problem> for Halt {
+    fn from(problem: Problem) -> Self {
+        Self::Problem(problem)
+    }
+}
+
+type Ending = Result<Exit, Halt>;
+
+pub(crate) fn dispatch(arguments: Arguments) -> Exit {
+    let terminal = Terminal { json: arguments.json };
+    let ending = match arguments.command {
+        None => project::status(terminal, ".".as_ref()),
+        Some(Command::Status(folder)) => project::status(terminal, &folder.dir),
+        Some(Command::Init(init)) => project::init(terminal, init),
+        Some(Command::Check(check)) => project::compile(terminal, &check, Strictness::Lint),
+        Some(Command::Compile(compile)) => project::compile(terminal, &compile, Strictness::Compile),
+        Some(Command::Lint(folder)) => project::lint(terminal, &folder.dir),
+        Some(Command::Record(record)) => replay::record(terminal, record),
+        Some(Command::Run(run)) => replay::run(terminal, run),
+        Some(Command::Help { topic }) => help::show(topic.as_deref()),
+        Some(Command::Migrate { .. }) => Err(Problem::usage(
+            "unsupported",
+            "this Yam does not have that command",
+            "`yam --help` lists those that it has",
+        )
+        .into()),
+    };
+    ending.unwrap_or_else(|halt| match halt {
+        Halt::Reported(exit) => exit,
+        Halt::Problem(problem) => {
+            terminal.problem(&problem);
+            problem.exit
+        }
+    })
+}

@@ -1,0 +1,23 @@
+//! The `yam` command: arguments in, terminal output out. The work is done in `yam-operations`.
+
+mod arguments;
+mod commands;
+mod render;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use yam_formats::Exit;
+
+use crate::arguments::Arguments;
+
+fn main() -> ExitCode {
+    let exit = match Arguments::try_parse() {
+        Ok(arguments) => commands::dispatch(arguments),
+        Err(error) => {
+            let _ = error.print();
+            if error.use_stderr() { Exit::USAGE } else { Exit::SUCCESS }
+        }
+    };
+    ExitCode::from(exit.0)
+}

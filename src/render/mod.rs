@@ -1,0 +1,67 @@
+//! What the terminal shows. Answers go to stdout; progress, diagnostics and problems go to stderr.
+
+mod diagnostics;
+pub(crate) mod paint;
+mod progress;
+mod results;
+mod standing;
+
+use std::fmt::Display;
+use std::io::{BufWriter, Write};
+
+use miette::{GraphicalReportHandler, GraphicalTheme};
+use serde::Serialize;
+use yam_formats::Problem;
+
+pub(crate) use self::diagnostics::diagnostics;
+pub(crate) use self::progress::Progress;
+pub(crate) use self::results::{record_summary, run_summary, troubles};
+pub(crate) use self::standing::standing;
+
+/// A reader that has gone away is no reason to stop, so write errors are ignored here and in [`err`].
+pub(crate) fn out(line: impl Display) {
+    let _ = writeln!(anstream::stdout(), "{line}");
+}
+
+pub(crate) fn err(line: impl Display) {
+    let _ = anstream::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+/// Text from a page or a file, made safe to print: it cannot move the cursor or pass for Yam's own lines.
+pub(crate) fn plain(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+/// The text as one word of a shell command.
+pub(crate) fn shell_word(text: &str) -> String {
+    match text {
+        _ if !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) => text.to_owned(),
+        _ if !text.contains(['"', '$', '`', '\\', '!']) => format!("\"{text}\""),
+        _ => format!("'{}'", text.replace('\'', r"'\''")),
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Terminal {
+    pub json: bool,
+}
+
+impl Terminal {
+    /// Prints the answer if `--json` asked for it, and says whether it did.
+    pub(crate) fn answered(self, answer: &impl Serialize) -> bool {
+        if self.json {
+            let mut stdout = BufWriter::new(std::io::stdout().lock());
+            let _ = serde_json::to_writer_pretty(&mut stdout, answer).map(|()| writeln!(stdout));
+        }
+        self.json
+    }
+
+    pub(crate) fn problem(self, problem: &Problem) {
+        self.answered(problem);
+        let mut text = String::new();
+        let handler =
+            GraphicalReportHandler::new_themed(GraphicalTheme::unicode()).with_wrap_lines(false).with_links(false);
+        let _ = handler.render_report(&mut text, problem);
+        err(text.trim_end());
+    }
+}

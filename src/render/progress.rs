@@ -1,0 +1,127 @@
+//! Steps as they end. One flow at a time has the screen, and the others' lines wait their turn.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use yam_formats::recording::Outcome;
+use yam_formats::run::{Status, StepResult};
+use yam_operations::Event;
+
+use super::{err, paint, plain};
+
+/// Quicker steps are not worth a number.
+const NOTABLE_MS: u64 = 100;
+
+#[derive(Default)]
+pub(crate) struct Progress(Mutex<Screen>);
+
+#[derive(Default)]
+struct Screen {
+    /// Drawn only on a terminal.
+    bar: Option<ProgressBar>,
+    /// The first is the one being shown.
+    flows: Vec<FlowLines>,
+    /// What the step in flight was bound to.
+    bound: Vec<String>,
+}
+
+#[derive(Default)]
+struct FlowLines {
+    name: String,
+    /// The story, and row, of the last line.
+    heading: String,
+    waiting: Vec<String>,
+    has_ended: bool,
+}
+
+impl Progress {
+    fn screen(&self) -> MutexGuard<'_, Screen> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn show(&self, event: &Event) {
+        let mut screen = self.screen();
+        match event {
+            Event::Started { steps, .. } => {
+                let style = ProgressStyle::with_template("{bar:24.cyan/dim} {pos}/{len} {wide_msg:.dim}")
+                    .unwrap_or_else(|_| ProgressStyle::default_bar());
+                screen.bar = Some(ProgressBar::new(*steps as u64).with_style(style.progress_chars("━╸─")));
+            }
+            Event::StepStarted { text, .. } => screen.bar.iter().for_each(|bar| bar.set_message(plain(text))),
+            Event::Bound(_, decision) => screen.bound.push(match (decision.outcome, &decision.why) {
+                (Outcome::NeverSeen, _) => format!("{} not seen", decision.phrase),
+                (_, why) => format!("bound to {}", why.as_ref().unwrap_or(&decision.phrase)),
+            }),
+            Event::StepEnded(result) => screen.step_ended(result),
+            Event::FlowEnded(name, _) => screen.flow(name).has_ended = true,
+        }
+        screen.flush();
+    }
+
+    pub(crate) fn has_started(&self) -> bool {
+        self.screen().bar.is_some()
+    }
+
+    pub(crate) fn say(&self, line: &str) {
+        self.screen().print(&paint::wary(line));
+    }
+
+    pub(crate) fn finish(&self) {
+        let mut screen = self.screen();
+        screen.flows.iter_mut().for_each(|flow| flow.has_ended = true);
+        screen.flush();
+        screen.bar.take().iter().for_each(ProgressBar::finish_and_clear);
+    }
+}
+
+impl Screen {
+    fn flow(&mut self, name: &str) -> &mut FlowLines {
+        let index = self.flows.iter().position(|flow| flow.name == name).unwrap_or_else(|| {
+            self.flows.push(FlowLines { name: name.to_owned(), ..FlowLines::default() });
+            self.flows.len() - 1
+        });
+        &mut self.flows[index]
+    }
+
+    fn step_ended(&mut self, result: &StepResult) {
+        if let Some(bar) = &self.bar {
+            bar.inc(1);
+            bar.set_length(bar.position().max(bar.length().unwrap_or_default()));
+        }
+        let mut asides = std::mem::take(&mut self.bound);
+        asides.extend((result.duration_ms >= NOTABLE_MS).then(|| super::results::duration(result.duration_ms)));
+        let flow = self.flow(&result.flow);
+        let heading =
+            result.row.as_ref().map_or_else(|| result.story.clone(), |row| format!("{} [{row}]", result.story));
+        if heading != flow.heading {
+            flow.waiting.push(format!("{}  {}", paint::strong(plain(&heading)), paint::faint(plain(&result.file))));
+            flow.heading = heading;
+        }
+        let text = plain(&yam_formats::shortened(&result.text, 200));
+        let text = if result.status == Status::Skipped { paint::faint(text) } else { text };
+        let aside =
+            if asides.is_empty() { String::new() } else { format!("  {}", paint::faint(plain(&asides.join(", ")))) };
+        flow.waiting.push(format!("  {} {text}{aside}", paint::mark(result.status)));
+        flow.waiting.extend(result.notes.iter().map(|note| format!("    {} {}", paint::wary("note:"), plain(note))));
+    }
+
+    fn flush(&mut self) {
+        while let Some(first) = self.flows.first_mut() {
+            let (lines, has_ended) = (std::mem::take(&mut first.waiting), first.has_ended);
+            if !lines.is_empty() {
+                self.print(&lines.join("\n"));
+            }
+            if !has_ended {
+                break;
+            }
+            self.flows.remove(0);
+        }
+    }
+
+    fn print(&self, text: &str) {
+        match &self.bar {
+            Some(bar) => bar.suspend(|| err(text)),
+            None => err(text),
+        }
+    }
+}
