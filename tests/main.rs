@@ -1,1 +1,16 @@
+//! End to end: the real binary, a real browser, and servers on loopback. One test binary, so that it links once.
 
+#![allow(clippy::unwrap_used)]
+
+mod application;
+mod dependencies;
+mod diagnostics;
+mod django;
+mod docs;
+mod faults;
+mod first_run;
+mod identity;
+mod pages;
+mod secrets;
+mod sessions;
+mod support;

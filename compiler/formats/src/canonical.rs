@@ -32,6 +32,10 @@ pub fn number(value: f64) -> serde_json::Number {
     serde_json::Number::from_f64(value).unwrap_or_else(|| 0.into())
 }
 
+pub(crate) fn as_number<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    number(*value).serialize(serializer)
+}
+
 /// Serializes a value with its keys in canonical order.
 pub struct Canonical<'a>(pub &'a Value);
 

@@ -1,45 +1,102 @@
 //! `plan.json`. Fields stand in alphabetical order, so that a plan serializes as canonical JSON with no copy.
 
-use std::io::{self, Write};
-use std::sync::Arc;
+use std::io::{self, Seek, SeekFrom, Write};
+use std::sync::{Arc, OnceLock};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
 use crate::step::Step;
-use crate::{SortedMap, Time, canonical, spelled};
+use crate::{SCHEMA_VERSION, SortedMap, Time, canonical, spelled};
 
 /// How deep stories and compositions may nest.
 pub const MAX_DEPTH: usize = 64;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Default, PartialEq)]
 pub struct Plan {
     pub apis: Vec<String>,
     pub compositions: SortedMap<Vec<String>>,
     pub custom_steps: Vec<String>,
-    /// Absent, like `hash`, only while the hash is being taken.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub generated_at: Option<Time>,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub hash: String,
     pub project: String,
     pub runs: SortedMap<Vec<String>>,
-    pub schema_version: String,
     pub stories: Vec<Arc<Story>>,
     pub targets: SortedMap<Phrases>,
+    pub known_hash: KnownHash,
+}
+
+/// The hash, once something has asked for it.
+#[derive(Debug, Default)]
+pub struct KnownHash(OnceLock<String>);
+
+impl PartialEq for KnownHash {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Written<'a> {
+    apis: &'a [String],
+    compositions: &'a SortedMap<Vec<String>>,
+    custom_steps: &'a [String],
+    /// Always the epoch, so that equal sources give equal bytes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    generated_at: Option<Time>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hash: Option<&'a str>,
+    project: &'a str,
+    runs: &'a SortedMap<Vec<String>>,
+    schema_version: &'a str,
+    stories: &'a [Arc<Story>],
+    targets: &'a SortedMap<Phrases>,
+}
+
+impl Serialize for Plan {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.written(Some(self.hash())).serialize(serializer)
+    }
 }
 
 impl Plan {
-    /// Sets `hash` and `generatedAt`, which is always the epoch so that equal sources give equal bytes.
-    pub fn sealed(self) -> Self {
-        let bare = Self { generated_at: None, hash: String::new(), ..self };
-        Self { hash: canonical::hash_in_order(&bare), generated_at: Some(Time::EPOCH), ..bare }
+    fn written<'a>(&'a self, hash: Option<&'a str>) -> Written<'a> {
+        let Self { apis, compositions, custom_steps, project, runs, stories, targets, .. } = self;
+        let generated_at = hash.map(|_| Time::EPOCH);
+        Written {
+            apis,
+            compositions,
+            custom_steps,
+            generated_at,
+            hash,
+            project,
+            runs,
+            schema_version: SCHEMA_VERSION,
+            stories,
+            targets,
+        }
     }
 
-    pub fn write(&self, mut file: impl Write) -> io::Result<()> {
-        serde_json::to_writer_pretty(&mut file, self)?;
-        file.write_all(b"\n")
+    /// The canonical hash of all but `hash` and `generatedAt`.
+    pub fn hash(&self) -> &str {
+        self.known_hash.0.get_or_init(|| canonical::hash_in_order(&self.written(None)))
+    }
+
+    /// Hashing a large plan takes as long as writing it, so the two go side by side and the hash is filled in last.
+    pub fn write(&self, mut file: impl Write + Seek) -> io::Result<()> {
+        const HASH_KEY: &str = "\n  \"hash\": \"";
+        let blank = "0".repeat(64);
+        let opening = serde_json::to_string_pretty(&Written {
+            stories: &[],
+            targets: &SortedMap::default(),
+            ..self.written(Some(&blank))
+        })?;
+        std::thread::scope(|scope| {
+            scope.spawn(|| self.hash());
+            serde_json::to_writer_pretty(&mut file, &self.written(Some(&blank)))
+        })?;
+        file.write_all(b"\n")?;
+        file.seek(SeekFrom::Start((opening.find(HASH_KEY).unwrap_or_default() + HASH_KEY.len()) as u64))?;
+        file.write_all(self.hash().as_bytes())
     }
 
     /// The story names that `names` stand for, with compositions at any depth expanded in place.

@@ -92,5 +92,6 @@ pub struct Totals {
     pub cache_hits: usize,
     pub tokens_in: u64,
     pub tokens_out: u64,
+    #[serde(serialize_with = "crate::canonical::as_number")]
     pub cost_usd: f64,
 }

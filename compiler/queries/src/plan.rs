@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
+use yam_formats::SortedMap;
 use yam_formats::plan::{self, Phrases, Plan};
 use yam_formats::step::{Action, Step};
 use yam_formats::value::ValueRef;
-use yam_formats::{SCHEMA_VERSION, SortedMap};
 
 use crate::config::{config, data};
 use crate::db::{Db, File, Project};
@@ -57,15 +57,13 @@ pub(crate) fn whole_plan(db: &dyn Db) -> Arc<Plan> {
         ),
         compositions: flows.iter().flat_map(|file| lists(db, *file).compositions.clone()).collect(),
         custom_steps: sorted(steps().filter_map(|step| Some(step.custom.as_ref()?.id.as_str())).collect()),
-        generated_at: None,
-        hash: String::new(),
+        known_hash: Default::default(),
         project: config(db).project.clone().unwrap_or_else(|| project.folder_name(db).to_owned()),
         runs: flows.iter().map(|file| (file.path(db).to_owned(), lists(db, *file).runs.clone())).collect(),
-        schema_version: SCHEMA_VERSION.to_owned(),
         targets: phrases(db, steps()),
         stories,
     };
-    Arc::new(plan.sealed())
+    Arc::new(plan)
 }
 
 /// The whole dictionary, and the phrases that only steps know.

@@ -56,7 +56,7 @@ pub(crate) fn requests(db: &dyn Db) -> Checked<BTreeMap<String, File>> {
         all.diagnostics.extend(diagnostics.iter().cloned());
         let first = *all.value.entry(request.name.clone()).or_insert(*file);
         if first != *file {
-            let message = format!("two requests are named \"{}\"", request.name);
+            let message = format!("{} has the name \"{}\" already", first.path(db), request.name);
             let error = Diagnostic::new(Code::DuplicateApi, request.name_span, message).label("named again here");
             let span = request_file(db, first).value.name_span.unwrap_or_default();
             all.diagnostics.push(error.elsewhere(first.path(db), span, "first named here").placed(file.path(db), 0));

@@ -104,7 +104,7 @@ fn the_plan_has_the_hash_that_its_format_defines() {
     let project = TestProject::compiled(
         "//- yam.config.yaml\nproject: desk\n//- flows/a.flow\nscenario: Leave\nClick the exit link",
     );
-    assert_eq!(project.compiler.plan().hash, "c50eeefaccf7ad5e9c09439bc49da95dcdc0ef7c29a453f41240f1faa8475add");
+    assert_eq!(project.compiler.plan().hash(), "c50eeefaccf7ad5e9c09439bc49da95dcdc0ef7c29a453f41240f1faa8475add");
 }
 
 #[test]
@@ -120,6 +120,6 @@ fn every_kind_of_step_serializes_in_canonical_order() {
     let plan = project.compiler.plan();
     assert_eq!(plan.stories[0].steps.len(), steps.len() + 1);
     let mut written = Vec::new();
-    plan.write(&mut written).unwrap();
+    plan.write(std::io::Cursor::new(&mut written)).unwrap();
     assert_eq!(String::from_utf8(written).unwrap(), canonical::file_text(&plan));
 }

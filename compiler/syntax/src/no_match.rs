@@ -17,6 +17,9 @@ pub(crate) fn sentence(words: Words, misfit: Misfit) -> Box<Diagnostic> {
     let is_claim = (1..words.len()).any(|index| words.is(index, "should must"));
     let mut error = match misfit {
         Misfit::Malformed(error) => return error,
+        Misfit::StrayWord(0) if grammar::opens_sentence(first) => {
+            stopped(words, grammar::explain_sentence(words.tokens, Some(first.word)), "sentence")
+        }
         Misfit::StrayWord(index) => stray(words, index),
         Misfit::NoForm if !is_claim && !grammar::opens_sentence(first) => {
             let message = format!("no sentence starts with `{}`", shortened(words.text(0), 40));
@@ -100,7 +103,7 @@ fn stray(words: Words, index: usize) -> Diagnostic {
 }
 
 fn stopped(words: Words, stop: Stop, what: &str) -> Diagnostic {
-    const SHOWN: usize = 13;
+    const SHOWN: usize = 15;
     let mut expected = stop.expected;
     expected.sort_by_key(|item| !item.starts_with('`'));
     if expected.len() > SHOWN {

@@ -73,7 +73,7 @@ fn readings(notation: &'static str) -> Vec<Pattern> {
 
 #[derive(Logos, Clone, Copy, PartialEq)]
 #[logos(skip " +")]
-enum Sign<'a> {
+pub(crate) enum Sign<'a> {
     #[regex(r"[()\[\]|*~]", |lexer| lexer.slice())]
     Mark(&'a str),
     #[regex(r"<[a-zA-Z0-9:]+>", |lexer| lexer.slice().trim_matches(['<', '>']))]

@@ -242,11 +242,19 @@ impl Runner<'_> {
         texts_of(&mut entry).for_each(|text| *text = phrase.generalise(text));
 
         let own_words = [sought.target.phrase.as_str()];
+        // A candidate may hold only a part of the label, and so a part of a secret that no search would find.
+        let label = tree[found.node].label();
+        let shows_secret = secrets.prose(label, &own_words) != label
+            && phrase.generalise(label) == label
+            && !sought.target.phrase.contains(label);
         let is_clean = |candidate: &mut Candidate| {
             let is_identifier = matches!(candidate.by, By::TestId | By::Id | By::Name);
             let is_own_word = |text: &str| sought.target.phrase.to_lowercase().contains(&text.to_lowercase());
+            let is_partial = candidate.exact == Some(false);
             is_identifier
-                || candidate.texts_mut().all(|text| is_own_word(text) || secrets.prose(text, &own_words) == *text)
+                || candidate.texts_mut().all(|text| {
+                    is_own_word(text) || (secrets.prose(text, &own_words) == *text && !(is_partial && shows_secret))
+                })
         };
         // Where the name comes from a value, a candidate without the placeholder would find the same element for all.
         let varies = |candidate: &mut Candidate| {
@@ -254,6 +262,18 @@ impl Runner<'_> {
                 || [&candidate.name, &candidate.value].into_iter().flatten().any(|text| phrase.fill(text) != *text)
         };
         entry.candidates.retain_mut(|candidate| is_clean(candidate) && varies(candidate));
+        // Text that repeats one of the run's values will differ in the next run.
+        let variables = self.values().variables();
+        let repeats_value =
+            |text: &&String| variables.iter().any(|value| value.len() > 2 && text.contains(value.as_str()));
+        let is_lasting = |candidate: &Candidate| {
+            sought.purpose != Use::Read
+                || !(candidate.name.iter().any(|name| repeats_value(&name))
+                    || candidate.by == By::Text && candidate.value.iter().any(|text| repeats_value(&text)))
+        };
+        if entry.candidates.iter().any(is_lasting) {
+            entry.candidates.retain(is_lasting);
+        }
         let candidates = std::mem::take(&mut entry.candidates);
         texts_of(&mut entry)
             .filter(|text| !sought.target.phrase.contains(text.as_str()))

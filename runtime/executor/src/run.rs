@@ -161,7 +161,7 @@ pub async fn execute(project: &Project, adapter: &dyn Adapter, run: &Run, hooks:
         ended_at: Time::now(),
         exit_code,
         stopped,
-        plan_hash: project.plan.hash.clone(),
+        plan_hash: project.plan.hash().to_owned(),
         bindings_hash: canonical::hash(&project.bindings),
         config_hash: canonical::hash(&project.config),
         flows: ends.iter().map(|(name, end)| (name.clone(), end.summary())).collect(),

@@ -13,6 +13,8 @@ const COMPONENT: &AsciiSet = &UNRESERVED.remove(b'!').remove(b'*').remove(b'\'')
 pub(crate) const UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 /// In prose, a shorter secret counts only as a whole word, or it would riddle the message and give itself away.
 const SHORTEST_INSIDE_WORDS: usize = 4;
+/// A page may show a secret in capitals, but short ones in capitals are too often something else.
+const SHORTEST_RECASED: usize = 6;
 
 #[derive(Clone)]
 pub struct Secrets {
@@ -56,6 +58,8 @@ impl Secrets {
             secret.to_owned(),
             yam_formats::collapsed(secret),
             json[1..json.len() - 1].to_owned(),
+            yam_formats::value::escaped(&json[1..json.len() - 1]),
+            if secret.len() < SHORTEST_RECASED { secret.to_owned() } else { secret.to_uppercase() },
             ascii_json.collect(),
             in_query.unwrap_or_else(|_| secret.to_owned()),
             utf8_percent_encode(secret, COMPONENT).to_string(),
@@ -105,6 +109,15 @@ impl Secrets {
             .iter()
             .flat_map(|secret| text.match_indices(secret.as_str()))
             .map(|(at, secret)| at..at + secret.len());
+        // A text that was cut short may end in the start of a secret.
+        let cut_off = text.match_indices('…').flat_map(|(end, _)| {
+            let starts = known
+                .spellings
+                .iter()
+                .flat_map(|secret| secret.char_indices().skip(2).map(|(length, _)| &secret[..length]));
+            starts.filter(move |start| text[..end].ends_with(start)).map(move |start| end - start.len()..end)
+        });
+        let found = found.chain(cut_off);
         let is_in_mark = |found: &Range<usize>| {
             text.match_indices(self.mark).any(|(at, mark)| at <= found.start && found.end <= at + mark.len())
         };
@@ -180,5 +193,10 @@ mod tests {
     #[test]
     fn overlapping_secrets_leave_nothing_behind() {
         assert_eq!(knowing(&["abcd", "cdef"]).text("xabcdefx"), "x█x");
+    }
+
+    #[test]
+    fn the_start_of_a_secret_goes_from_a_text_that_was_cut() {
+        assert_eq!(knowing(&["sk-live-123"]).text("Your key is sk-li…"), "Your key is █…");
     }
 }

@@ -1,6 +1,6 @@
 //! Typing and pressing keys.
 
-use chromiumoxide::cdp::browser_protocol::input::InsertTextParams;
+use chromiumoxide::cdp::browser_protocol::input::{DispatchKeyEventParams, DispatchKeyEventType, InsertTextParams};
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, join_all};
 use serde::Deserialize;
@@ -11,9 +11,10 @@ use yam_formats::run::FailureClass;
 use yam_surface::{Fault, Ref, Result};
 
 use super::connection::Error;
+use super::delivery::Delivery;
 use super::keys::Key;
 use super::session::Session;
-use super::world::Frame;
+use super::world::{Frame, Verdict};
 
 /// Of a longer text, the start goes in at once, as if pasted.
 const MOST_KEYS: usize = 500;
@@ -50,6 +51,14 @@ impl Session {
         let mut characters = text.chars();
         match (characters.next(), characters.next()) {
             (Some(only), None) if !only.is_control() => self.send_stroke(frame, &[Key::typing(only)]),
+            (Some('\n'), None) => {
+                let command = Some(vec!["insertLineBreak".to_owned()]);
+                let event = DispatchKeyEventParams {
+                    commands: command,
+                    ..DispatchKeyEventParams::new(DispatchKeyEventType::RawKeyDown)
+                };
+                vec![self.connection.ask_for(&frame.session, event).boxed()]
+            }
             _ => vec![self.connection.ask_for(&frame.session, InsertTextParams::new(text)).boxed()],
         }
     }
@@ -62,7 +71,7 @@ impl Session {
         };
         let frame = self.arrived(self.frame_id()).await?;
         match (first_error(self.send_stroke(&frame, &keys)).await, target) {
-            (error, Some(_)) => self.delivery(&frame, error, false).await,
+            (error, Some(_)) => self.delivery(&frame, error, None).await.map(drop),
             // The key may have closed its own tab.
             (None | Some(Error::Detached), None) => Ok(()),
             (Some(error), None) => Err(error.into()),
@@ -78,50 +87,49 @@ impl Session {
     }
 
     pub(super) async fn type_into(&mut self, element: Ref, text: &str) -> Result<Value> {
-        let held = self.type_once(element, text, false).await?;
+        let mut typed = self.type_once(element, text, text.is_empty()).await?;
         // A page that rewrites its field a moment after each key can lose or swap keys that come faster than that.
-        let held = match held {
-            Some(held) if is_garbled(text, &held) => self.type_once(element, text, true).await?,
-            held => held,
-        };
-        Ok(held.filter(|held| held != text).into())
+        if typed.verdict == Some(Verdict::Occupied) || is_garbled(text, &typed) {
+            self.world.change(|world| world.reports.clear());
+            typed = self.type_once(element, text, true).await?;
+        }
+        Ok(typed.holds.filter(|held| held != text).into())
     }
 
-    /// Gives what the field then holds, if it is still there to ask.
-    async fn type_once(&mut self, element: Ref, text: &str, slowly: bool) -> Result<Option<String>> {
+    /// Sends all the keys at once or, `carefully`, each when the page has dealt with the one before.
+    async fn type_once(&mut self, element: Ref, text: &str, carefully: bool) -> Result<Delivery> {
         let frame = self.arrived(self.frame_id()).await?;
-        let started: Option<Typing> = self.glance(&frame, "startTyping", (element, text, self.last_token)).await?;
+        let started: Option<Typing> =
+            self.glance(&frame, "startTyping", (element, text, self.last_token, !carefully)).await?;
         let Some(Typing { field, holds }) = started.filter(|typing| !typing.holds.is_empty() || !text.is_empty())
         else {
-            return Ok(None);
+            return Ok(Delivery::default());
         };
         if self.is_navigating() {
             return Err(Fault::Stale);
         }
-        let mut error = self.erase(&frame, field, holds).await;
+        let (mut sent, mut error) = (Vec::new(), None);
+        let was_erased = !holds.is_empty();
+        match (carefully, holds.is_empty()) {
+            (true, _) => error = self.erase(&frame, field, holds).await,
+            (false, false) => sent = self.send_stroke(&frame, &combination("Backspace")?),
+            (false, true) => {}
+        }
         let mut pieces: Vec<&str> = text.graphemes(true).collect();
-        if pieces.len() > MOST_KEYS {
-            let last = pieces[pieces.len() - 1];
+        if let [.., last] = pieces[..]
+            && pieces.len() > MOST_KEYS
+        {
             pieces = vec![&text[..text.len() - last.len()], last];
         }
-        let mut sent = Vec::new();
         for piece in pieces {
             sent.extend(self.send_text(&frame, piece));
-            if slowly {
+            if carefully {
                 error = error.or(first_error(std::mem::take(&mut sent)).await);
                 let _ = self.glance::<()>(&frame, "nextFrame", ()).await;
             }
         }
         error = error.or(first_error(sent).await);
-        let (delivered, held) = tokio::join!(self.delivery(&frame, error, true), self.value_of(&frame, field));
-        delivered.map(|()| held)
-    }
-
-    async fn value_of(&self, frame: &Frame, field: Ref) -> Option<String> {
-        tokio::select! {
-            value = self.glance(frame, "value", [field]) => value.ok()?,
-            () = self.world.until(|world| world.frames.get(self.frame_id()).is_none_or(Frame::is_navigating).then_some(())) => None,
-        }
+        Ok(Delivery { was_erased, ..self.delivery(&frame, error, Some(field)).await? })
     }
 
     /// One Backspace takes the selected content, but a masked field may give up a character at a time. What a field
@@ -144,13 +152,18 @@ impl Session {
     }
 }
 
-/// Whether a field holds the typed characters in another order, or only some of them from here and there. One that
-/// formats them, cuts them short, or turns the first ones into tags has not garbled them.
-fn is_garbled(typed: &str, held: &str) -> bool {
-    let letters = |text: &str| text.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect::<String>();
-    let (typed, held) = (letters(typed), letters(held));
-    let count = |text: &str, letter: char| text.matches(letter).count();
-    !typed.contains(&held) && held.chars().take(MOST_KEYS).all(|letter| count(&held, letter) <= count(&typed, letter))
+/// Whether a field has lost or swapped some of what was typed. One that formats the text, is full, turns the first
+/// words into tags, or sends the text and empties itself has not, and typing again might do its job twice.
+fn is_garbled(text: &str, typed: &Delivery) -> bool {
+    let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let Some(held) = typed.holds.as_deref().filter(|held| !typed.is_full && letters(held) != letters(text)) else {
+        return false;
+    };
+    let made_tags = text.strip_suffix(held).is_some_and(|start| start.ends_with([',', ';', ' ']));
+    let (wanted, kept) = (letters(text), letters(held));
+    let is_part =
+        kept.chars().take(MOST_KEYS).all(|letter| kept.matches(letter).count() <= wanted.matches(letter).count());
+    is_part && !made_tags && (!kept.is_empty() || typed.was_erased)
 }
 
 #[cfg(test)]
@@ -159,11 +172,11 @@ mod tests {
 
     #[test]
     fn tells_garbling_from_formatting() {
-        assert!(is_garbled("4242 1234", "4242 2341") && is_garbled("hello", "hlo"));
-        for (typed, held) in
-            [("2025550147", "(202) 555-0147"), ("abcdef", "ABC"), ("red,blue", "blue"), ("5", "5.00"), ("a,", "")]
-        {
-            assert!(!is_garbled(typed, held), "{typed} {held}");
+        let garbles =
+            |text, held: &str| is_garbled(text, &Delivery { holds: Some(held.to_owned()), ..Delivery::default() });
+        assert!(garbles("4242 1234", "4242 2341") && garbles("hello", "hlo") && garbles("hello", "o"));
+        for (text, held) in [("2025550147", "(202) 555-0147"), ("red,blue", "blue"), ("5", "5.00"), ("4711", "")] {
+            assert!(!garbles(text, held), "{text} {held}");
         }
     }
 }

@@ -4,11 +4,14 @@
 //! browser running when killed, and reports clicks on covered buttons as done.
 
 mod connection;
+mod delivery;
 mod events;
 mod files;
 mod keyboard;
 mod keys;
 mod launch;
+#[cfg(test)]
+mod names_test;
 mod navigation;
 mod picture;
 mod pointer;
@@ -145,8 +148,15 @@ impl Adapter for Chromium {
         let prepare = |browser: &Browser| tokio::spawn(Session::open(browser.clone()));
         let opening = running.spare.take().unwrap_or_else(|| prepare(&running.browser));
         running.spare = (another_follows && self.isolates()).then(|| prepare(&running.browser));
+        let browser = running.browser.clone();
         drop(guard);
-        Ok(Box::new(opening.await.map_err(|_| connection::Error::BrowserGone)??))
+        // A spare's tab may have crashed while it waited.
+        if let Ok(Ok(mut session)) = opening.await
+            && session.page().await.is_ok()
+        {
+            return Ok(Box::new(session));
+        }
+        Ok(Box::new(Session::open(browser).await?))
     }
 
     /// An attached browser is used as it is, with the cookies of the person who runs it.

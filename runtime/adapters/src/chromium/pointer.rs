@@ -1,7 +1,5 @@
 //! The mouse. The page script picks the point and checks the press as it lands; this side sends real input.
 
-use std::time::Duration;
-
 use chromiumoxide::cdp::browser_protocol::input::DispatchMouseEventType::{MouseMoved, MousePressed, MouseReleased};
 use chromiumoxide::cdp::browser_protocol::input::{
     DispatchDragEventParams, DispatchDragEventType, DispatchMouseEventParams, DispatchMouseEventType, MouseButton,
@@ -16,10 +14,8 @@ use yam_surface::{Button, Fault, Ref, Result};
 
 use super::connection::Error;
 use super::session::Session;
-use super::world::{Frame, Verdict, World};
+use super::world::Frame;
 
-/// How long a report may trail the acknowledgement of its input, when its page is no longer there to be asked.
-const LATEST_REPORT: Duration = Duration::from_millis(500);
 /// Drag libraries start after a few pixels, and look for their target on a later move.
 const DRAG_THRESHOLD: f64 = 12.0;
 const DRAG_MOVES: u32 = 4;
@@ -138,45 +134,7 @@ impl Session {
             sent.extend([MousePressed, MouseReleased].map(|kind| self.send_mouse(kind, button.clone(), nth)));
         }
         let acknowledged = join_all(sent).await.into_iter().collect::<std::result::Result<Vec<_>, _>>();
-        self.delivery(&spot.frame, acknowledged.err(), false).await
-    }
-
-    /// What became of input that has been acknowledged. With `wants_the_last_word`, an early hit is not enough.
-    pub(super) async fn delivery(&self, frame: &Frame, error: Option<Error>, wants_the_last_word: bool) -> Result<()> {
-        let reported = |world: &World| {
-            let own = world.reports.iter().rfind(|report| report.token == self.last_token);
-            own.or(world.reports.iter().find(|report| report.token == 0)).map(|report| report.verdict)
-        };
-        let mut verdict = self.world.look(reported);
-        // A page that has begun to leave answers no calls until it has gone.
-        if error.is_none() && (verdict.is_none() || wants_the_last_word) && !self.is_navigating() {
-            let asked = self.glance::<Option<Verdict>>(frame, "verdict", ());
-            let left = self.world.until(|world| {
-                reported(world).filter(|_| world.frames.get(self.frame_id()).is_none_or(Frame::is_navigating))
-            });
-            verdict = tokio::select! {
-                answer = asked => answer.ok().flatten().or(self.world.look(reported)),
-                last = left => Some(last),
-            };
-        }
-        if verdict.is_none() {
-            verdict = tokio::time::timeout(LATEST_REPORT, self.world.until(reported)).await.ok();
-        }
-        let unsure = |message: &str| Err(Fault::Failed(FailureClass::Unknown, message.to_owned()));
-        match (verdict, error) {
-            (_, Some(fatal @ (Error::Crashed | Error::BrowserGone))) => Err(fatal.into()),
-            (Some(Verdict::Hit), _) => Ok(()),
-            (Some(Verdict::Miss), _) => {
-                Err(Fault::NotYet("replaced or covered each time the input reaches it".to_owned()))
-            }
-            (Some(Verdict::Interrupted), _) => {
-                unsure("something else took the input halfway through; the rest was held back")
-            }
-            (None, Some(error)) => Err(error.into()),
-            (None, None) => {
-                unsure("the input was sent, but the page never reported it; it is not sent again, in case it arrived")
-            }
-        }
+        self.delivery(&spot.frame, acknowledged.err(), None).await.map(drop)
     }
 
     pub(super) async fn hover(&mut self, element: Ref) -> Result<()> {
@@ -190,7 +148,7 @@ impl Session {
         let spot = self.aim(element, true).await?;
         drop(self.send_move(&spot.frame, spot.point));
         let error = self.send_mouse(MousePressed, Some(MouseButton::Left), 1).await.err();
-        let delivered = self.delivery(&spot.frame, error, false).await;
+        let delivered = self.delivery(&spot.frame, error, None).await.map(drop);
         self.mouse.pressed = Some(element);
         if delivered.is_err() {
             let _ = self.send_mouse(MouseReleased, Some(MouseButton::Left), 1).await;

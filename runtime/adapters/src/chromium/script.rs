@@ -95,14 +95,8 @@ pub(super) struct Described {
     pub frame_id: Option<String>,
 }
 
-fn evaluation(expression: String, context: &str) -> EvaluateParams {
-    let context = Some(context.to_owned());
-    EvaluateParams {
-        unique_context_id: context,
-        await_promise: Some(true),
-        return_by_value: Some(true),
-        ..EvaluateParams::new(expression)
-    }
+fn given(value: Value) -> CallArgument {
+    CallArgument { value: Some(value), ..CallArgument::default() }
 }
 
 /// Whether the error only says that the document went away.
@@ -145,11 +139,15 @@ impl Session {
         args: impl Serialize + Send,
     ) -> Result<T> {
         let (context, serial) = frame.script.as_ref().ok_or(Fault::Stale)?;
-        // The arguments are JSON, so no text in them can be taken for code.
-        let expression =
-            format!("yam.call({serial},\"{method}\",{} ?? [])", serde_json::to_string(&args).unwrap_or_default());
-        let evaluated: Evaluated =
-            self.connection.ask_for(&frame.session, evaluation(expression, context)).await.map_err(stale_if_lost)?;
+        // One fixed function, which V8 compiles once. What it is given is only ever data.
+        let call = CallFunctionOnParams {
+            arguments: Some(vec![given(serde_json::to_string(&(serial, method, args)).unwrap_or_default().into())]),
+            unique_context_id: Some(context.clone()),
+            await_promise: Some(true),
+            return_by_value: Some(true),
+            ..CallFunctionOnParams::new("(call) => yam.call(...JSON.parse(call))")
+        };
+        let evaluated: Evaluated = self.connection.ask_for(&frame.session, call).await.map_err(stale_if_lost)?;
         let unreadable =
             |why: String| Fault::Failed(FailureClass::Unknown, format!("the page could not be read: {why}"));
         match (evaluated.result.value.as_str(), evaluated.exception_details) {
@@ -169,8 +167,10 @@ impl Session {
         }
         let frame = self.arrived(self.frame_id()).await?;
         let (context, _) = frame.script.as_ref().ok_or(Fault::Stale)?;
-        let by_reference =
-            EvaluateParams { return_by_value: None, ..evaluation(format!("yam.elementOf({})", element.0), context) };
+        let by_reference = EvaluateParams {
+            unique_context_id: Some(context.clone()),
+            ..EvaluateParams::new(format!("yam.elementOf({})", element.0))
+        };
         let found: Evaluated = self.connection.ask_for(&frame.session, by_reference).await.map_err(stale_if_lost)?;
         let object = found.result.object_id.filter(|_| found.exception_details.is_none()).ok_or(Fault::Stale)?;
         let describe = DescribeNodeParams::builder().object_id(RemoteObjectId::new(object)).build();
@@ -210,8 +210,7 @@ impl Session {
     pub(super) async fn call_site_tool(&self, name: &str, input: &Map<String, Value>) -> Result<Value> {
         self.look::<Value>("page", ()).await?;
         let frame = self.arrived(self.frame_id()).await?;
-        let arguments = [name.into(), input.clone().into()]
-            .map(|value| CallArgument { value: Some(value), ..CallArgument::default() });
+        let arguments = [name.into(), input.clone().into()].map(given);
         let mut outcome = self.run_in_page(&frame, flattened(include_str!("site_tool.js")), arguments.into()).await?;
         match outcome["declared"].as_array() {
             Some(declared) if declared.is_empty() => {

@@ -88,7 +88,9 @@ impl Session {
         let tab = tab.inner().clone();
         // A page that loaded before the tab is set up would go unheard.
         let is_set_up = |world: &World| world.frames.get(&tab).is_some_and(|frame| frame.script.is_some());
-        self.world.until(|world| (world.is_gone || is_set_up(world)).then_some(())).await;
+        let is_lost =
+            |world: &World| world.is_gone || world.tab(&tab).is_some_and(|tab| tab.has_crashed || tab.is_closed);
+        self.world.until(|world| (is_set_up(world) || is_lost(world)).then_some(())).await;
         Ok(tab)
     }
 

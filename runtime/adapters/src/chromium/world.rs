@@ -139,6 +139,8 @@ pub(super) enum Verdict {
     Miss,
     /// It began on the element and then went elsewhere.
     Interrupted,
+    /// The field still held something when the text came, so the text was held back.
+    Occupied,
 }
 
 #[derive(Clone)]

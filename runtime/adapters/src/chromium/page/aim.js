@@ -141,7 +141,7 @@ export function dropPoint(element) {
 export async function through(frame, point) {
   if (!isKnownAtRest(frame) && !(await comesToRest(frame))) throw notYet("in a frame that is still moving");
   const [rect, style] = [frame.getBoundingClientRect(), getComputedStyle(frame)];
-  const scale = rect.width / /** @type {HTMLElement} */ ((frame).offsetWidth || rect.width);
+  const scale = frame instanceof HTMLElement && frame.offsetWidth ? rect.width / frame.offsetWidth : 1;
   const x = rect.left + (frame.clientLeft + parseFloat(style.paddingLeft) + point.x) * scale;
   const y = rect.top + (frame.clientTop + parseFloat(style.paddingTop) + point.y) * scale;
   const hit = elementAt(x, y);

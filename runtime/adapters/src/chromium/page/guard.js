@@ -4,13 +4,13 @@
 import { reaches } from "./aim.js";
 import { closest } from "./dom.js";
 import { nameOf } from "./names.js";
-import { isDisabled, isTextField } from "./states.js";
+import { isDisabled, isTextField, valueOf } from "./states.js";
 import { notePress } from "./stillness.js";
 
 /**
- * @typedef {"hit" | "miss" | "interrupted"} Verdict
+ * @typedef {"hit" | "miss" | "interrupted" | "occupied"} Verdict
  * @typedef {{element: Element, stamp: string, token: number, kind: "pointer" | "key" | "text", verdict?: Verdict,
- *   blocking: boolean, until: number}} Watch
+ *   blocking: boolean, until: number, mustBeEmpty: boolean}} Watch
  */
 
 /** Input that meets a document this young, which no call has looked at, was aimed at the document before it. */
@@ -48,8 +48,9 @@ export function standDown() {
 }
 
 /** @param {Element} element @param {Watch["kind"]} kind @param {number} token */
-export function guard(element, kind, token) {
+export function guard(element, kind, token, mustBeEmpty = false) {
   watch = {
+    mustBeEmpty,
     element,
     kind,
     token,
@@ -59,9 +60,9 @@ export function guard(element, kind, token) {
   };
   // `document.open()` removes every listener.
   installGuard();
-  // A popup keeps the window of its first, blank document, but Chromium sends pointer events only once the new one asks.
-  removeEventListener("pointerdown", ignore);
-  addEventListener("pointerdown", ignore);
+  // A popup keeps the window of its first, blank document, but Chromium skips the capture phase until the new
+  // document has had a capturing listener of its own.
+  document.addEventListener("pointerdown", ignore, true);
 }
 
 function ignore() {}
@@ -134,7 +135,13 @@ function onKey(event) {
     ["keydown", "beforeinput"].includes(event.type) &&
     !current.blocking &&
     !(current.kind === "key" && current.verdict);
-  if (isJudged) {
+  if (isJudged && current.verdict === "hit" && current.mustBeEmpty && !isErasing(event)) {
+    // The Backspace has had its turn. A masked field gives up one character at a time, so the text has to wait.
+    current.mustBeEmpty = false;
+    current.blocking = Boolean(valueOf(current.element));
+    if (current.blocking) report(current.token, (current.verdict = "occupied"));
+  }
+  if (isJudged && !current.blocking) {
     const target = targetOf(event);
     decide(
       current,
@@ -157,4 +164,11 @@ function takesOver(current, target) {
     element.value.length >= element.maxLength;
   if (isReplacement || isNextBox) current.element = target;
   return isReplacement || isNextBox;
+}
+
+/** @param {Event} event */
+function isErasing(event) {
+  return event instanceof InputEvent
+    ? event.inputType.startsWith("delete")
+    : event instanceof KeyboardEvent && event.key === "Backspace";
 }

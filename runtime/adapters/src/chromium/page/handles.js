@@ -36,3 +36,6 @@ export function elementOf(handle) {
   if (!element?.isConnected) throw stale();
   return element;
 }
+
+/** @param {number} handle */
+export const isLive = (handle) => elements.get(handle)?.deref()?.isConnected === true;

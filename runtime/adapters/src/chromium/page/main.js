@@ -4,7 +4,7 @@ import { aim, dropPoint, ensureUsable, scrollTo, through } from "./aim.js";
 import { encloses, focused } from "./dom.js";
 import { choose, fileInput, focus, readyForTyping, selectContent, submit } from "./fields.js";
 import { guard, installGuard, standDown } from "./guard.js";
-import { elementOf, handleOf, startHandles } from "./handles.js";
+import { elementOf, handleOf, isLive, startHandles } from "./handles.js";
 import { locate } from "./locate.js";
 import { Refusal } from "./outcome.js";
 import { read } from "./read.js";
@@ -65,13 +65,14 @@ const LOOKS = {
     focus(elementOf(handle));
     guard(elementOf(handle), "key", token);
   },
-  /** @param {number} handle @param {string} text @param {number} token */
-  startTyping(handle, text, token) {
+  /** @param {number} handle @param {string} text @param {number} token @param {boolean} mustBeEmpty */
+  startTyping(handle, text, token, mustBeEmpty) {
     const field = readyForTyping(elementOf(handle), text);
     if (!field) return null;
     survey();
-    guard(field, "text", token);
-    return { field: handleOf(field), holds: selectContent(field) };
+    const holds = selectContent(field);
+    guard(field, "text", token, mustBeEmpty && holds !== "");
+    return { field: handleOf(field), holds };
   },
   /** @param {number} handle @param {Parameters<typeof choose>[1]} choice @param {boolean} selected */
   choose: (handle, choice, selected) => choose(elementOf(handle), choice, selected),
@@ -96,11 +97,17 @@ const LOOKS = {
 /** These answer at once, in the middle of an action or of a page that never loads. */
 const GLANCES = {
   secretBoxes,
-  verdict: () => standDown() ?? null,
+  /** @param {number | null} handle */
+  async verdict(handle) {
+    // A mask may put off its work until the keys have stopped.
+    if (handle !== null) await new Promise((resolve) => setTimeout(resolve));
+    const field = handle !== null && isLive(handle) ? elementOf(handle) : null;
+    const isFull = field !== null && isTextField(field) && field.value.length === field.maxLength;
+    return { verdict: standDown(), holds: field && valueOf(field), isFull };
+  },
   corner: (/** @type {number} */ handle) => corner(elementOf(handle)),
   dropPoint: (/** @type {number} */ handle) => dropPoint(elementOf(handle)),
   selectContent: (/** @type {number} */ handle) => selectContent(elementOf(handle)),
-  value: (/** @type {number} */ handle) => valueOf(elementOf(handle)),
   nextTask: () => new Promise((resolve) => setTimeout(resolve)),
   nextFrame: () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, 10))),
   viewport: () => ({ x: scrollX, y: scrollY, width: innerWidth }),
@@ -115,24 +122,36 @@ const GLANCES = {
     ),
 };
 
-/** @param {number} serial the document's own number @param {string} method @param {unknown[]} args @returns {Promise<string>} */
-async function call(serial, method, args) {
+/** Half an emoji comes out as a lone escape, which is not valid UTF-8 on the other side. @param {unknown} outcome */
+const written = (outcome) =>
+  JSON.stringify(outcome).replace(/\\(?:\\|(ud[89a-f]..))/g, (escape, lone) => (lone ? "\ufffd" : escape));
+/** @param {unknown} answer */
+const answered = (answer) => written({ ok: answer ?? null });
+/** @param {unknown} error */
+const refused = (error) =>
+  written(error instanceof Refusal ? error.fault : { failed: ["unknown", `the page could not be read: ${error}`] });
+
+/**
+ * Answers without a promise where it can, which is quicker.
+ * @param {number} serial the document's own number @param {string} method @param {unknown[] | null} args
+ * @returns {string | Promise<string>}
+ */
+function call(serial, method, args) {
   startHandles(serial);
+  const isGlance = method in GLANCES;
   const methods = /** @type {Record<string, (...args: unknown[]) => unknown>} */ (
-    /** @type {unknown} */ (method in GLANCES ? GLANCES : LOOKS)
+    /** @type {unknown} */ (isGlance ? GLANCES : LOOKS)
   );
-  let outcome;
+  const run = () => {
+    if (!isGlance) standDown();
+    return methods[method](...(args ?? []));
+  };
   try {
-    if (!(method in GLANCES)) {
-      await loaded();
-      standDown();
-    }
-    outcome = { ok: (await methods[method](...args)) ?? null };
+    const answer = (isGlance ? undefined : loaded())?.then(run) ?? run();
+    return answer instanceof Promise ? answer.then(answered, refused) : answered(answer);
   } catch (error) {
-    outcome = error instanceof Refusal ? error.fault : { failed: ["unknown", `the page could not be read: ${error}`] };
+    return refused(error);
   }
-  // Half an emoji comes out as a lone escape, which is not valid UTF-8 on the other side.
-  return JSON.stringify(outcome).replace(/\\(?:\\|(ud[89a-f]..))/g, (escape, lone) => (lone ? "\ufffd" : escape));
 }
 
 if (!globalThis.yam) {

@@ -102,6 +102,7 @@ function contentOf(element, naming) {
 function generated(element, pseudo) {
   const style = getComputedStyle(element, pseudo);
   if (!style.content.includes('"') || style.display === "none") return "";
+  /** @type {string[]} */
   const parts = style.content.replace(/url\("(?:[^"\\]|\\.)*"\)/g, "").match(/"(?:[^"\\]|\\.)*"|\//g) ?? [];
   const quoted = parts
     .slice(parts.indexOf("/") + 1)

@@ -1,0 +1,52 @@
+//! The parts of the manual that are generated from the compiler's own tables are current.
+//! `UPDATE_DOCS=1 cargo test docs` rewrites them.
+
+use yam_formats::Code;
+use yam_syntax::table::{CONDITIONS, Clause, FORMS, PREDICATES};
+
+use crate::support::repository;
+
+/// The section stands between `<!-- name -->` and `<!-- end -->`.
+fn check(page: &str, name: &str, header: &str, rows: impl Iterator<Item = Vec<String>>) {
+    let path = repository("docs").join(page);
+    let text = std::fs::read_to_string(&path).unwrap();
+    let (before, rest) = text.split_once(&format!("<!-- {name} -->\n")).unwrap();
+    let (_, after) = rest.split_once("<!-- end -->").unwrap();
+    let rows = rows.map(|cells| {
+        format!("| {} |\n", cells.iter().map(|cell| cell.replace('|', "\\|")).collect::<Vec<_>>().join(" | "))
+    });
+    let rule = "|---".repeat(header.matches('|').count() + 1);
+    let current =
+        format!("{before}<!-- {name} -->\n| {header} |\n{rule}|\n{}<!-- end -->{after}", rows.collect::<String>());
+    match std::env::var_os("UPDATE_DOCS") {
+        Some(_) => std::fs::write(path, current).unwrap(),
+        None => assert!(text == current, "docs/{page} is out of date; run `UPDATE_DOCS=1 cargo test docs`"),
+    }
+}
+
+fn row(pattern: &str, doc: &str, example: &str) -> Vec<String> {
+    vec![format!("`{example}`"), doc.to_owned(), format!("`{}`", yam_syntax::readable(pattern))]
+}
+
+#[test]
+fn the_language_reference() {
+    let clause = |clause: &Clause| row(clause.pattern, clause.doc, clause.example);
+    check(
+        "language.md",
+        "sentences",
+        "Example | Meaning | Forms",
+        FORMS.iter().map(|form| row(form.pattern, form.doc, form.example)),
+    );
+    check("language.md", "predicates", "Example | Meaning | Forms", PREDICATES.iter().map(clause));
+    check("language.md", "conditions", "Example | Meaning | Forms", CONDITIONS.iter().map(clause));
+}
+
+#[test]
+fn the_diagnostic_codes() {
+    check(
+        "diagnostics.md",
+        "codes",
+        "Code | Meaning",
+        Code::ALL.iter().map(|code| vec![format!("`{code}`"), code.explanation().to_owned()]),
+    );
+}

@@ -1,0 +1,151 @@
+//! A binding finds the element that was recorded, or nothing. Each test records on one page and replays on another.
+//! An element that must not be touched says so in the title.
+
+use crate::support::{Done, Project, Site};
+
+const MARKING: &str = "<script>onclick = (event) => (document.title = event.target.dataset.is ?? 'nothing')</script>";
+
+/// The step must click the element marked `data-is=right`, or fail having clicked nothing.
+fn replay(before: &str, after: &str, step: &str) -> (Done, String) {
+    let project = Project::on_page(&format!("{before}{MARKING}"), "");
+    let flow = format!("scenario (onFailure=continue): A\n{step}\nscenario: B\nRemember the page title as clicked");
+    project.write("flows/a.flow", flow);
+    let project = project.recorded();
+    project.set_page(&format!("{after}{MARKING}"));
+    let done = project.yam(&["run"]);
+    (done, project.results().last().unwrap()["captured"]["clicked"].as_str().unwrap().to_owned())
+}
+
+#[track_caller]
+fn finds(before: &str, after: &str, step: &str) -> Done {
+    let (done, clicked) = replay(before, after, step);
+    assert_eq!(clicked, "right", "{}", done.stderr);
+    done.exits(0)
+}
+
+#[track_caller]
+fn refuses(before: &str, after: &str, step: &str) -> Done {
+    let (done, clicked) = replay(before, after, step);
+    assert_eq!(clicked, "Start", "{}", done.stderr);
+    done.exits(1)
+}
+
+#[test]
+fn place_ids_and_counts_may_change() {
+    let after = "<button id=a>Delete</button><div><button id=new data-is=right>Save</button></div>";
+    finds("<button id=a>Save</button>", after, "Click the Save button");
+    finds("<a href=#>Basket (2)</a>", "<a href=#new data-is=right>Basket (13)</a>", "Click the Basket link");
+}
+
+#[test]
+fn a_stable_id_outlives_a_reworded_label_and_says_so() {
+    let after = "<button data-testid=enter data-is=right>Log in</button>";
+    finds("<button data-testid=enter>Sign in</button>", after, "Click the Sign in button").says("now reads \"Log in\"");
+}
+
+#[test]
+fn an_id_does_not_outlive_a_change_of_meaning() {
+    refuses("<button id=main>Save</button>", "<button id=main>Delete account</button>", "Click the Save button")
+        .says("another element");
+    refuses("<button id=f>Follow</button>", "<button id=f>Unfollow</button>", "Click the Follow button");
+    refuses("<button id=s>Save</button>", "<button id=s>Keep</button>", "Click the \"Save\" button");
+}
+
+#[test]
+fn a_position_never_picks_a_look_alike() {
+    refuses("<p><button>Save</button></p>", "<p><button>Send</button></p>", "Click the Save button").says("closest");
+    let twins = "<ul><li>Robin <button>Remove</button><li>Ada <button>Remove</button></ul>";
+    refuses("<ul><li>Ada <button>Remove</button></ul>", twins, "Click the Remove button")
+        .says("look-alikes")
+        .says("containing \"Robin\"");
+}
+
+#[test]
+fn an_element_stays_in_the_row_or_section_that_its_phrase_names() {
+    let row = |name: &str, mark: &str| format!("<tr><td>{name}<td><button id=remove-1 {mark}>Remove</button>");
+    let step = "Click the Remove button in the row containing \"Ada\"";
+    refuses(&format!("<table>{}</table>", row("Ada", "")), &format!("<table>{}</table>", row("Adam", "")), step);
+    finds(
+        &format!("<table>{}</table>", row("Ada", "")),
+        &format!("<table>{}{}</table>", row("Bo", ""), row("Ada", "data-is=right")),
+        step,
+    );
+    let forms = "<form onsubmit='return false'><h2>Billing</h2><button>Save</button></form><form><h2>Shipping</h2><button>Save</button></form>";
+    refuses(
+        forms,
+        "<form><h2>Shipping</h2><p>Same as <b>Billing</b></p><button>Save</button></form>",
+        "Click the Save button in the Billing form",
+    );
+}
+
+#[test]
+fn a_value_in_a_phrase_is_never_syntax() {
+    let awkward = r#"x"] , a ' in the row {input.name} \"#;
+    let project = Project::on_page(
+        "<a href=#>Ada</a>",
+        "inputs: name: string\nClick the \"{input.name}\" link\nThe page title should be \"right\"",
+    );
+    project.set_page(&format!("<a href=# data-is=right>Ada</a>{MARKING}"));
+    project.yam(&["record", "--all", "--input", "name=Ada"]).exits(0);
+    assert!(!project.read("bindings/input-name-link.yaml").contains("Ada"));
+    project.set_page(&format!("<a href=#>Ada</a><a href=# data-is=right>{awkward}</a>{MARKING}"));
+    project.yam(&["run", "--input", &format!("name={awkward}")]).exits(0);
+    project.yam(&["run", "--input", "name=ada"]).exits(1);
+}
+
+#[test]
+fn text_that_is_read_may_change_but_text_that_names_may_not() {
+    let steps = "Remember the text of the total as total\nThe Welcome heading should be visible";
+    let project = Project::on_page("<h1>Welcome, Ada</h1><p class=total>40 kr</p>", steps).recorded();
+    project.set_page("<h1>Welcome, Robin</h1><p class=total>nothing</p>");
+    project.yam(&["run"]).exits(0);
+    assert_eq!(project.results()[0]["captured"]["total"], "nothing");
+    project.set_page("<h1>Please sign in</h1><p class=total>0</p>");
+    project.yam(&["run"]).exits(1);
+    assert_eq!(project.statuses(), ["A#1: passed", "A#2: failed locator"]);
+}
+
+#[test]
+fn hidden_does_not_pass_on_a_broken_or_missing_binding() {
+    let steps = "Only if the error banner is visible, click the Dismiss button\nThe error banner should be hidden";
+    let banner = "<div id=error-banner>Card declined <button onclick=this.parentNode.remove()>Dismiss</button></div>";
+    let project = Project::on_page(banner, steps);
+    project.yam(&["run"]).exits(1).says("has not been recorded");
+    let project = project.recorded();
+    project.set_page("<section class=x7><span>Card declined</span> <button>Dismiss</button></section>");
+    project.yam(&["run"]).exits(1).says("the error banner is visible");
+    project.set_page("<p>All is well</p>");
+    project.yam(&["run"]).exits(0);
+    assert_eq!(project.statuses(), ["A#1: skipped", "A#2: passed"]);
+}
+
+#[test]
+fn an_element_that_was_never_seen_is_found_by_its_phrase() {
+    let steps = "Only if the cookie banner is visible, click the Accept button\nThe page title should be \"Start\"";
+    let project = Project::on_page("<p>Hello</p>", steps).recorded();
+    project.yam(&["lint"]).exits(0).says("the cookie banner was never seen").says("the Accept button was never seen");
+    project.set_page("<div class=cookie-banner>Cookies <button onclick=this.parentNode.remove()>Accept</button></div>");
+    project.yam(&["run"]).exits(0);
+    assert_eq!(project.results()[0]["matched"]["by"], "phrase");
+    project.recorded().yam(&["lint"]).exits(0).says("No problems");
+}
+
+#[test]
+fn a_phrase_has_an_entry_for_each_page() {
+    let site = Site::of_pages(&[
+        ("/one", "<button onclick=\"fetch('/saved/one'); setTimeout(() => location = '/two', 400)\">Next</button>"),
+        ("/two", "<a href=/saved/two>Next</a>"),
+        ("/three", "<button onclick=\"fetch('/saved/three')\">Next</button>"),
+    ]);
+    let project =
+        Project::new(&format!("//- yam.config.yaml\napp: {{baseUrl: '{}'}}\nrun: {{stepTimeoutMs: 3000}}", site.url));
+    project.write(
+        "flows/a.flow",
+        "scenario: A\nOpen \"/one\"\nClick the Next button\nWait for the URL to contain \"two\"\nClick the Next button",
+    );
+    let project = project.recorded();
+    assert_eq!(project.read("bindings/next-button.yaml").matches("pattern:").count(), 2);
+    project.write("flows/a.flow", "scenario: A\nOpen \"/three\"\nClick the Next button");
+    project.yam(&["run"]).exits(1).says("was not recorded on this page");
+    assert_eq!(site.requests("GET /saved"), ["GET /saved/one", "GET /saved/two"]);
+}
