@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use yam_operations::{Selection, SessionOptions};
+use yam_operations::{Resumption, Selection, SessionOptions};
 
 /// Plain sentences that replay in a browser with no model.
 ///
@@ -43,6 +43,14 @@ pub(crate) enum Command {
     /// Replay the flows as tests
     #[command(after_help = "Example:\n  yam run --story \"Book a room\" --input guest=Mira")]
     Run(Run),
+    /// Run one story for its outputs, with checkpoints and an audit
+    #[command(subcommand)]
+    #[command(after_help = "Example:\n  yam workflow run \"Book a room\" --input guest=Mira")]
+    Workflow(Workflow),
+    /// Offer stories to an agent as MCP tools
+    #[command(subcommand)]
+    #[command(after_help = "Example:\n  yam tool serve --expose \"Book a room\"")]
+    Tool(Tool),
     /// Show help on a command, or on flows, bindings, exit-codes or session
     #[command(after_help = "Example:\n  yam help flows")]
     Help { topic: Option<String> },
@@ -158,7 +166,7 @@ fn name_and_value(written: &str) -> Result<(String, String), &'static str> {
 impl From<Session> for SessionOptions {
     fn from(Session { input, base_url, endpoint, storage_state, headed, out, run_id }: Session) -> Self {
         let inputs = input.into_iter().map(|(name, value)| (name, value.into())).collect();
-        Self { base_url, storage_state, endpoint, inputs, headed, out, run_id }
+        Self { base_url, storage_state, endpoint, inputs, headed, out, run_id, allow_side_effects: false }
     }
 }
 
@@ -195,7 +203,74 @@ pub(crate) struct Run {
     #[arg(long)]
     pub no_check: bool,
     #[command(flatten)]
+    pub resume: Resume,
+    #[command(flatten)]
     pub choice: Choice,
+    #[command(flatten)]
+    pub session: Session,
+}
+
+#[derive(Args)]
+pub(crate) struct Resume {
+    /// Go on with an earlier run, after its last finished step
+    #[arg(long, value_name = "RUN")]
+    pub resume: Option<String>,
+    /// Go on at this step instead, such as "Book a room#3"
+    #[arg(long, value_name = "STEP", requires = "resume")]
+    pub from: Option<String>,
+}
+
+impl From<Resume> for Option<Resumption> {
+    fn from(Resume { resume, from }: Resume) -> Self {
+        resume.map(|run_id| Resumption { run_id, from })
+    }
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Workflow {
+    /// Run the story, and print its outputs as JSON
+    #[command(after_help = "Example:\n  yam workflow run \"Book a room\" --input guest=Mira")]
+    Run(WorkflowRun),
+}
+
+#[derive(Args)]
+pub(crate) struct WorkflowRun {
+    /// The story's name
+    pub story: String,
+    #[command(flatten)]
+    pub folder: Folder,
+    /// In production, run a story that is not marked idempotent
+    #[arg(long)]
+    pub allow_side_effects: bool,
+    #[command(flatten)]
+    pub resume: Resume,
+    #[command(flatten)]
+    pub session: Session,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Tool {
+    /// Serve on standard input and output; with --json, only list the tools
+    #[command(after_help = "Example:\n  yam tool serve --expose \"Book a room,Count the rooms\"")]
+    Serve(ToolServe),
+}
+
+#[derive(Args)]
+pub(crate) struct ToolServe {
+    #[command(flatten)]
+    pub folder: Folder,
+    /// The stories to offer [default: tool.expose]
+    #[arg(long, value_name = "A,B")]
+    pub expose: Vec<String>,
+    /// In production, offer stories that are not marked idempotent
+    #[arg(long)]
+    pub allow_side_effects: bool,
+    /// Let commands and the application see this environment variable (repeatable)
+    #[arg(long, value_name = "NAME")]
+    pub pass_env: Vec<String>,
+    /// Accepted, since it is the only transport
+    #[arg(long, hide = true)]
+    pub stdio: bool,
     #[command(flatten)]
     pub session: Session,
 }

@@ -23,7 +23,7 @@ fn nothing_that_replays_depends_on_the_recorder() {
         .output();
     let metadata: Value = serde_json::from_slice(&output.unwrap().stdout).unwrap();
     assert!(reachable_from(&metadata, "yam").contains("yam-recorder"));
-    for replaying in ["yam-executor", "yam-adapters"] {
+    for replaying in ["yam-executor", "yam-adapters", "yam-stories"] {
         assert!(!reachable_from(&metadata, replaying).contains("yam-recorder"), "{replaying}");
     }
 }

@@ -3,6 +3,8 @@
 #![allow(clippy::unwrap_used)]
 
 mod application;
+mod callers;
+mod custom_steps;
 mod dependencies;
 mod diagnostics;
 mod django;
@@ -11,6 +13,10 @@ mod faults;
 mod first_run;
 mod identity;
 mod pages;
+mod policies;
+mod requests;
+mod resume;
+mod rows;
 mod secrets;
 mod sessions;
 mod support;

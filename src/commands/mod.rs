@@ -1,5 +1,6 @@
 //! Turns each command into a call of an operation, and its answer into output and an exit code.
 
+mod call;
 mod help;
 mod project;
 mod replay;
@@ -7,7 +8,7 @@ mod replay;
 use yam_formats::{Exit, Problem};
 use yam_operations::Strictness;
 
-use crate::arguments::{Arguments, Command};
+use crate::arguments::{Arguments, Command, Tool, Workflow};
 use crate::render::Terminal;
 
 /// A command that ends early has either a problem to show, or has already shown why.
@@ -35,6 +36,8 @@ pub(crate) fn dispatch(arguments: Arguments) -> Exit {
         Some(Command::Lint(folder)) => project::lint(terminal, &folder.dir),
         Some(Command::Record(record)) => replay::record(terminal, record),
         Some(Command::Run(run)) => replay::run(terminal, run),
+        Some(Command::Workflow(Workflow::Run(run))) => call::workflow(run),
+        Some(Command::Tool(Tool::Serve(serve))) => call::serve_tools(terminal, serve),
         Some(Command::Help { topic }) => help::show(topic.as_deref()),
         Some(Command::Migrate { .. }) => Err(Problem::usage(
             "unsupported",

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
 use yam_formats::{Exit, Problem};
 use yam_operations::{Hooks, PLAN_PATH, Project, RecordRequest, Refusal, RunRequest, Selection, Strictness, Workspace};
 
@@ -12,7 +13,7 @@ use crate::arguments::{Record, Run};
 use crate::render::{self, Progress, Terminal};
 
 /// The compiler's database is dropped here, so that a long run does not carry it.
-fn project(terminal: Terminal, folder: &Path, keep_plan: bool) -> Result<Project, Halt> {
+pub(super) fn project(terminal: Terminal, folder: &Path, keep_plan: bool) -> Result<Project, Halt> {
     let workspace = Workspace::open(folder)?;
     workspace.project(keep_plan).map_err(|refusal| match refusal {
         Refusal::Problem(problem) => problem.into(),
@@ -23,27 +24,39 @@ fn project(terminal: Terminal, folder: &Path, keep_plan: bool) -> Result<Project
     })
 }
 
-/// Runs the job with live progress. The first interrupt asks it to stop between steps; the second abandons it.
-fn drive<T>(job: impl AsyncFnOnce(&Hooks) -> Result<T, Problem>) -> Result<T, Problem> {
-    let cannot_start =
-        |error: std::io::Error| Problem::new(Exit::FAILED, "system", format!("cannot start: {error}"), "try again");
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(cannot_start)?;
+/// Runs the job with live progress.
+pub(super) fn drive<T>(job: impl AsyncFnOnce(&Hooks) -> Result<T, Problem>) -> Result<T, Problem> {
     let progress = Arc::new(Progress::default());
     let shown = progress.clone();
     let hooks = Hooks { progress: Arc::new(move |event| shown.show(&event)), ..Hooks::default() };
+    let outcome = supervise(job(&hooks), &hooks.stop, || {
+        let notice = "Stopping after the steps in flight. Press Ctrl-C again to stop at once.";
+        progress.has_started().then(|| progress.say(notice)).is_some()
+    });
+    progress.finish();
+    outcome
+}
+
+/// The first interrupt asks the job to stop, if it `can_stop` yet; the second abandons it.
+pub(super) fn supervise<T>(
+    job: impl Future<Output = Result<T, Problem>>,
+    stop: &CancellationToken,
+    can_stop: impl Fn() -> bool,
+) -> Result<T, Problem> {
+    let cannot_start =
+        |error: std::io::Error| Problem::new(Exit::FAILED, "system", format!("cannot start: {error}"), "try again");
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(cannot_start)?;
     let outcome = runtime.block_on(async {
-        let (mut interrupt, mut terminate) = (
-            signal(SignalKind::interrupt()).map_err(cannot_start)?,
-            signal(SignalKind::terminate()).map_err(cannot_start)?,
-        );
-        let mut job = std::pin::pin!(job(&hooks));
+        let mut interrupt = signal(SignalKind::interrupt()).map_err(cannot_start)?;
+        let mut terminate = signal(SignalKind::terminate()).map_err(cannot_start)?;
+        let mut job = std::pin::pin!(job);
         loop {
             tokio::select! {
                 outcome = &mut job => return outcome,
                 _ = interrupt.recv() => {}
                 _ = terminate.recv() => {}
             }
-            if hooks.stop.is_cancelled() || !progress.has_started() {
+            if stop.is_cancelled() || !can_stop() {
                 return Err(Problem::new(
                     Exit::FAILED,
                     "interrupted",
@@ -51,11 +64,11 @@ fn drive<T>(job: impl AsyncFnOnce(&Hooks) -> Result<T, Problem>) -> Result<T, Pr
                     "any results so far are in its folder",
                 ));
             }
-            hooks.stop.cancel();
-            progress.say("Stopping after the steps in flight. Press Ctrl-C again to stop at once.");
+            stop.cancel();
         }
     });
-    progress.finish();
+    // A read of standard input, or a name lookup, cannot be cancelled and must not hold up the exit.
+    runtime.shutdown_background();
     outcome
 }
 
@@ -65,6 +78,7 @@ pub(super) fn run(terminal: Terminal, arguments: Run) -> Ending {
         session: arguments.session.into(),
         selection: arguments.choice.into(),
         workers: arguments.workers,
+        resume: arguments.resume.into(),
     };
     let answer = drive(async |hooks| yam_operations::run(project, &request, hooks).await)?;
     render::troubles(&answer.troubles, "run");

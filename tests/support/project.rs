@@ -115,7 +115,9 @@ impl Project {
         for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("YAM_") || name == "GITHUB_ACTIONS") {
             command.env_remove(name);
         }
-        command.current_dir(self.path("")).env("TMPDIR", self.temporary()).envs(self.environment.clone());
+        command.current_dir(self.path("")).env("TMPDIR", self.temporary());
+        let binaries = Path::new(env!("CARGO_BIN_EXE_yam")).parent().unwrap().display();
+        command.env("PATH", format!("{binaries}:{}", std::env::var("PATH").unwrap())).envs(self.environment.clone());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -128,6 +130,24 @@ impl Project {
 
     pub(crate) fn yam(&self, arguments: &[&str]) -> Done {
         Done::of(self.command(arguments).spawn().unwrap())
+    }
+
+    /// What a script returns that drives `yam <arguments>` with the official SDK. Only loopback can be reached.
+    #[track_caller]
+    pub(crate) fn as_mcp_client(&self, arguments: &[&str], script: &str) -> Value {
+        let mut command = self.program("timeout");
+        command.args([
+            "120",
+            "unshare",
+            "--map-root-user",
+            "--net",
+            "sh",
+            "-c",
+            "ip link set lo up && exec node \"$@\"",
+            "sh",
+        ]);
+        command.arg(super::repository("tests/support/mcp_client.mjs")).args([script, "yam"]).args(arguments);
+        Done::of(command.spawn().unwrap()).exits(0).json()
     }
 
     #[track_caller]

@@ -48,6 +48,10 @@ impl Site {
         Self::new(routes.fallback(async || Html("<title>Empty</title>")))
     }
 
+    pub(crate) fn forget(&self) {
+        self.requests.lock().unwrap().clear();
+    }
+
     /// The requests so far, as `METHOD /path?query`, that start with the text.
     pub(crate) fn requests(&self, start: &str) -> Vec<String> {
         self.requests.lock().unwrap().iter().filter(|request| request.starts_with(start)).cloned().collect()

@@ -5,7 +5,9 @@
 
 pub mod binding;
 pub mod canonical;
+pub mod checkpoint;
 pub mod config;
+pub mod custom;
 pub mod data;
 pub mod disk;
 pub mod near;

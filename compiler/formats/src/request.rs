@@ -53,6 +53,12 @@ pub struct Request {
     pub expect_status: Vec<u16>,
 }
 
+impl Request {
+    pub fn has_body(&self) -> bool {
+        !self.files.is_empty() || self.json.is_some() || self.form.is_some() || self.body.is_some()
+    }
+}
+
 spelled! {
     AuthKind { Basic = "basic" }
 }

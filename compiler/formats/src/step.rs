@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
+use crate::custom::Custom;
 use crate::value::ValueRef;
 use crate::{SortedMap, is_false, phrase, spelled};
 
@@ -21,6 +22,21 @@ spelled! {
         ResizeWindow = "resizeWindow", Quit = "quit", Dialog = "dialog",
         Read = "read", Expect = "expect", Evaluate = "evaluate", Screenshot = "screenshot",
         Api = "api", Custom = "custom", Invoke = "invoke",
+    }
+}
+
+impl Action {
+    /// It sets what a field holds, so doing it again on a fresh page changes nothing else.
+    pub fn fills_a_field(self) -> bool {
+        use Action::*;
+        matches!(self, Type | Clear | SelectOption | DeselectOption | DeselectAll | SetChecked | Upload)
+    }
+
+    /// A click, key, submit, script or command. Whether a request can depends on its method.
+    pub fn can_change_things(self) -> bool {
+        use Action::*;
+        let points = matches!(self, Click | DoubleClick | RightClick | HoverAndClick | PressAndHold | Release | DragTo);
+        points || self.fills_a_field() || matches!(self, Press | KeyDown | KeyUp | Submit | Evaluate | Refresh | Custom)
     }
 }
 
@@ -138,10 +154,26 @@ impl Step {
         references
     }
 
+    /// The step, and then the sentences that it is made of if it is a custom one.
+    pub fn with_parts(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(self.custom.iter().flat_map(|custom| &custom.body.steps))
+    }
+
+    /// Whether its action does, whatever its guard looks at.
+    pub fn needs_a_page(&self) -> bool {
+        match (&self.expect, &self.custom) {
+            (Some(expect), _) => !matches!(expect.subject, Subject::Scope | Subject::Api),
+            (_, Some(custom)) => custom.body.steps.iter().any(Self::needs_a_page),
+            _ => !matches!(self.action, Action::Api | Action::Invoke | Action::Sleep),
+        }
+    }
+
     /// Whether a page commonly opens a dialog in answer to this step.
     pub fn may_open_dialog(&self) -> bool {
         use Action::*;
-        matches!(self.action, Click | DoubleClick | RightClick | HoverAndClick | Press | Submit | Navigate)
+        self.with_parts().any(|step| {
+            matches!(step.action, Click | DoubleClick | RightClick | HoverAndClick | Press | Submit | Navigate)
+        })
     }
 }
 
@@ -311,12 +343,4 @@ pub struct Capture {
 pub struct Invoke {
     pub inputs: SortedMap<ValueRef>,
     pub story: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Custom {
-    pub id: String,
-    pub params: SortedMap<ValueRef>,
-    #[serde(default, skip_serializing_if = "SortedMap::is_empty")]
-    pub targets: SortedMap<Target>,
 }

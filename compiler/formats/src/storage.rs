@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 pub struct Storage {
     pub cookies: Vec<Cookie>,
     pub origins: Vec<Origin>,
+    /// Those that answers to named requests have set, which a browser does not see.
+    #[serde(rename = "requestCookies", skip_serializing_if = "Vec::is_empty")]
+    pub request_cookies: Vec<Cookie>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -130,8 +130,10 @@ impl Compiler {
         all.extend_from_slice(&dictionary::dictionary(db).diagnostics);
         all.extend_from_slice(&config::data(db).diagnostics);
         all.extend_from_slice(&requests::requests(db).diagnostics);
+        all.extend_from_slice(&crate::templates::templates(db).diagnostics);
         all.extend(project.flows(db).iter().flat_map(|file| check::flow_diagnostics(db, *file)).cloned());
         if strictness == Strictness::Lint {
+            all.extend(crate::templates::unloaded_scripts(db));
             all.extend(project.flows(db).iter().flat_map(|file| check::flow_lints(db, *file)).cloned());
         }
         all

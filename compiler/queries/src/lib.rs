@@ -14,6 +14,7 @@ mod graph;
 mod plan;
 mod requests;
 mod stories;
+mod templates;
 
 #[cfg(test)]
 mod tests;

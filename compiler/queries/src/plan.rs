@@ -22,15 +22,22 @@ pub(crate) fn planned_stories(db: &dyn Db, file: File) -> Vec<Arc<plan::Story>> 
 fn planned<'db>(db: &'db dyn Db, story: Story<'db>) -> plan::Story {
     let (parsed, name, header_line) = (parsed(db, story), story.name(db), story.line(db));
     let (dictionary, data, timeout_ms) = (&dictionary(db).value, &data(db).value, config(db).run.step_timeout_ms.get());
-    let steps = parsed.steps.iter().zip(1..).map(|(parsed, place): (_, usize)| {
-        let mut step = Step::clone(&parsed.step);
-        (step.id, step.story_name) = (format!("{name}#{place}"), name.to_owned());
-        (step.line, step.timeout_ms) = (header_line + step.line, timeout_ms);
+    let settle = |step: &mut Step, id: String, line: u32, timeout_ms: u64| {
+        (step.id, step.story_name, step.line, step.timeout_ms) = (id, name.to_owned(), line, timeout_ms);
         step.targets_mut().for_each(|target| dictionary.resolve(target));
         for part in step.values_mut().flat_map(ValueRef::parts_mut) {
             if let ValueRef::Data { path, secret } = part {
                 *secret = data.is_secret(path);
             }
+        }
+    };
+    let steps = parsed.steps.iter().zip(1..).map(|(parsed, place): (_, usize)| {
+        let mut step = Step::clone(&parsed.step);
+        let (line, timeout_ms) =
+            (header_line + step.line, if step.timeout_ms > 0 { step.timeout_ms } else { timeout_ms });
+        settle(&mut step, format!("{name}#{place}"), line, timeout_ms);
+        for part in step.custom.iter_mut().flat_map(|custom| &mut custom.body.steps) {
+            settle(part, step.id.clone(), line, timeout_ms);
         }
         step
     });
@@ -49,7 +56,7 @@ pub(crate) fn whole_plan(db: &dyn Db) -> Arc<Plan> {
     let project = Project::get(db);
     let flows = project.flows(db);
     let stories: Vec<_> = flows.iter().flat_map(|file| planned_stories(db, *file)).cloned().collect();
-    let steps = || stories.iter().flat_map(|story| &story.steps);
+    let steps = || stories.iter().flat_map(|story| &story.steps).flat_map(Step::with_parts);
     let sorted = |names: BTreeSet<&str>| names.into_iter().map(str::to_owned).collect();
     let plan = Plan {
         apis: sorted(

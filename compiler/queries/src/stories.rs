@@ -56,7 +56,7 @@ pub(crate) fn stories(db: &dyn Db, file: File) -> Vec<Story<'_>> {
 
 #[salsa::tracked]
 pub(crate) fn parsed<'db>(db: &'db dyn Db, story: Story<'db>) -> ParsedStory {
-    yam_syntax::parse_story(story.text(db))
+    yam_syntax::parse_story(story.text(db), &crate::templates::templates(db).value)
 }
 
 /// All that other stories may know of a story.
@@ -64,6 +64,8 @@ pub(crate) fn parsed<'db>(db: &'db dyn Db, story: Story<'db>) -> ParsedStory {
 pub(crate) struct Interface {
     pub signature: Signature,
     pub captures: Vec<String>,
+    /// It runs a command, which may capture anything.
+    pub is_open: bool,
 }
 
 #[salsa::tracked]
@@ -72,7 +74,9 @@ pub(crate) fn interface<'db>(db: &'db dyn Db, story: Story<'db>) -> Interface {
     let marks = parsed.steps.iter().flat_map(|step| &step.marks).chain(&parsed.guesses);
     let captures =
         marks.filter(|mark| mark.kind == MarkKind::Capture).map(|mark| story.text(db)[mark.span.range()].to_owned());
-    Interface { signature: parsed.signature(), captures: captures.collect() }
+    let custom = parsed.customs().flat_map(|(_, custom)| custom.captures()).map(str::to_owned);
+    let is_open = parsed.customs().any(|(_, custom)| !custom.body.command.is_empty());
+    Interface { signature: parsed.signature(), captures: captures.chain(custom).collect(), is_open }
 }
 
 /// The names in a file's `compose:`, `test:` and `run:` blocks, without their spans.

@@ -20,6 +20,7 @@ mod sigil;
 mod signature;
 mod story;
 mod suggest;
+mod template;
 mod token;
 
 pub use lower::{Mark, MarkKind};
@@ -30,3 +31,4 @@ pub use readable::readable;
 pub use sentence::parse_sentence;
 pub use signature::Declared;
 pub use story::{ParsedStep, ParsedStory, parse_story};
+pub use template::{Flaw, Template};

@@ -6,6 +6,7 @@ use yam_formats::{Code, Diagnostic, Span};
 use crate::grammar::{self, Fact, Part};
 use crate::lower::{Lowered, Lowering, Mark};
 use crate::pattern::Slot;
+use crate::template::Template;
 use crate::token::{self, Kind, Words};
 use crate::{no_match, phrase, sigil};
 
@@ -30,7 +31,7 @@ pub(crate) enum Misfit {
 /// Reads a sentence that stands alone. The step has no place in a story, and its `text` is empty.
 pub fn parse_sentence(text: &str) -> Result<Step, Box<Diagnostic>> {
     let tokens = token::tokens(text, text);
-    match read_line(Words { source: text, tokens: &tokens }, &mut Vec::new())? {
+    match read_line(Words { source: text, tokens: &tokens }, &[], &mut Vec::new())? {
         Line::Step(step) => Ok(Step { text: String::new(), ..*step }),
         Line::Guard(_) => {
             Err(Diagnostic::new(Code::GuardOrphan, Span::of(text, text), "this guard has no step").into())
@@ -38,11 +39,13 @@ pub fn parse_sentence(text: &str) -> Result<Step, Box<Diagnostic>> {
     }
 }
 
-pub(crate) fn read_line(words: Words, marks: &mut Vec<Mark>) -> Lowered<Line> {
+pub(crate) fn read_line(words: Words, templates: &[Template], marks: &mut Vec<Mark>) -> Lowered<Line> {
     if let Some(error) = refusal(words) {
         return Err(error.into());
     }
-    let Some((mode, start)) = guard_opening(words) else { return Ok(Line::Step(read_step(words, marks)?.into())) };
+    let Some((mode, start)) = guard_opening(words) else {
+        return Ok(Line::Step(read_step(words, templates, marks)?.into()));
+    };
     let rest = words.slice(start..);
     let mut commas = (0..rest.len()).filter(|index| rest.text(*index) == ",");
     let first_comma = commas.clone().next();
@@ -70,7 +73,7 @@ pub(crate) fn read_line(words: Words, marks: &mut Vec<Mark>) -> Lowered<Line> {
         let error = Diagnostic::new(Code::GuardOrphan, sentence.slice(..length).span(), "a step takes one guard");
         return Err(error.label("this is a second one").beside(words.slice(..start).span(), "the first").into());
     }
-    Ok(Line::Step(guarded(read_step(sentence, marks)?, guard).into()))
+    Ok(Line::Step(guarded(read_step(sentence, templates, marks)?, guard).into()))
 }
 
 pub(crate) fn guarded(step: Step, mut guard: Guard) -> Step {
@@ -100,8 +103,24 @@ pub(crate) fn guard_opening(words: Words) -> Option<(GuardMode, usize)> {
     }
 }
 
-fn read_step(words: Words, marks: &mut Vec<Mark>) -> Lowered<Step> {
-    let (step, facts) = fit(words).map_err(|misfit| no_match::sentence(words, misfit))?;
+fn read_step(words: Words, templates: &[Template], marks: &mut Vec<Mark>) -> Lowered<Step> {
+    let mut fitting = templates.iter().filter_map(|template| Some((template, template.fit(words)?)));
+    if let Some((template, ranges)) = fitting.next() {
+        let rival = fitting.next().map(|(other, _)| other.id.as_str());
+        let Some(rival) = rival.or(fit(words).ok().map(|_| "a built-in sentence")) else {
+            return Ok(Step { text: words.clean(), ..template.step(words, ranges, marks)? });
+        };
+        let error =
+            Diagnostic::new(Code::StepAmbiguous, words.span(), format!("this fits both {} and {rival}", template.id));
+        return Err(error.label("it could mean either").help("reword the template").into());
+    }
+    let (step, facts) =
+        fit(words).map_err(|misfit| match templates.iter().find(|template| template.starts_like(words)) {
+            Some(near) => no_match::sentence(words, misfit)
+                .help(format!("{} reads `{}`", near.id, near.declaration.template))
+                .into(),
+            None => no_match::sentence(words, misfit),
+        })?;
     Lowering::new(words, &facts).marks(marks);
     Ok(Step { text: words.clean(), ..step })
 }

@@ -1,5 +1,6 @@
 //! Reads one story. Every span and line is relative to the story's own text.
 
+use yam_formats::custom::Custom;
 use yam_formats::plan::{Meta, Signature};
 use yam_formats::step::{Guard, Step};
 use yam_formats::{Code, Diagnostic, Lines, Span};
@@ -9,6 +10,7 @@ use crate::meta::parse_meta;
 use crate::outline::{Name, header, significant_lines};
 use crate::sentence::{Line, guard_opening, guarded, read_line};
 use crate::signature::{Declared, signature_line};
+use crate::template::Template;
 use crate::token::{self, Words};
 
 /// Past this many, a story is probably not a flow at all, and its other lines are not explained.
@@ -41,6 +43,11 @@ impl ParsedStep {
 }
 
 impl ParsedStory {
+    /// The custom steps, each with its place.
+    pub fn customs(&self) -> impl Iterator<Item = (Span, &Custom)> {
+        self.steps.iter().filter_map(|step| Some((step.span, &**step.step.custom.as_ref()?)))
+    }
+
     pub fn signature(&self) -> Signature {
         let map = |declared: &[Declared]| declared.iter().map(|d| (d.name.clone(), d.parameter.clone())).collect();
         Signature { inputs: map(&self.inputs), outputs: map(&self.outputs) }
@@ -48,10 +55,10 @@ impl ParsedStory {
 }
 
 /// `text` starts with the story's header.
-pub fn parse_story(text: &str) -> ParsedStory {
+pub fn parse_story(text: &str, templates: &[Template]) -> ParsedStory {
     let lines = Lines::new(text);
     let mut lines = significant_lines(&lines);
-    let mut reader = Reader { text, story: ParsedStory::default(), marks: Vec::new(), guard: None };
+    let mut reader = Reader { text, templates, story: ParsedStory::default(), marks: Vec::new(), guard: None };
     if let Some(written) = lines.next().and_then(|(_, line)| header(line)?.meta) {
         let parsed = parse_meta(written, text);
         (reader.story.meta, reader.story.compensation) = (parsed.meta, parsed.compensation);
@@ -69,6 +76,7 @@ pub fn parse_story(text: &str) -> ParsedStory {
 
 struct Reader<'a> {
     text: &'a str,
+    templates: &'a [Template],
     story: ParsedStory,
     /// Those of the step being read, its guard's included.
     marks: Vec<Mark>,
@@ -95,7 +103,7 @@ impl Reader<'_> {
         if guard_opening(words).is_some() {
             self.orphan_guard(Some(words.span()));
         }
-        match read_line(words, &mut self.marks) {
+        match read_line(words, self.templates, &mut self.marks) {
             Ok(Line::Guard(guard)) => return self.guard = Some((guard, words.span())),
             Ok(Line::Step(mut step)) => {
                 if let Some((guard, _)) = self.guard.take() {

@@ -34,6 +34,6 @@ const HARMLESS: [&str; 28] = [
 ];
 
 /// What a program needs in order to run, and none of the keys and tokens that a shell may hold.
-pub(crate) fn scrubbed() -> impl Iterator<Item = (&'static str, OsString)> {
+pub fn scrubbed() -> impl Iterator<Item = (&'static str, OsString)> {
     HARMLESS.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)))
 }

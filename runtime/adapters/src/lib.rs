@@ -2,6 +2,7 @@
 
 mod chromium;
 mod environment;
+mod http;
 
 use std::sync::Arc;
 
@@ -10,6 +11,7 @@ use yam_formats::config::{AdapterName, Browser, Config};
 use yam_surface::Adapter;
 
 pub use chromium::find_browser;
+pub use environment::scrubbed;
 
 /// The adapter that the configuration names. Nothing is started yet.
 pub fn adapter(config: &Config) -> Result<Arc<dyn Adapter>, Problem> {
@@ -17,7 +19,7 @@ pub fn adapter(config: &Config) -> Result<Arc<dyn Adapter>, Problem> {
         Err(Problem::usage(
             "no-adapter",
             format!("Yam cannot drive {what}"),
-            "set `adapter: chromium` in yam.config.yaml",
+            "set `adapter` to `chromium` or `http` in yam.config.yaml",
         ))
     };
     match (config.adapter, config.run.browser) {
@@ -29,6 +31,7 @@ pub fn adapter(config: &Config) -> Result<Arc<dyn Adapter>, Problem> {
             format!("Yam cannot drive {other}"),
             "remove `run.browser` from yam.config.yaml to use Chromium",
         )),
+        (AdapterName::Http, _) => Ok(Arc::new(http::Http)),
         (other, _) => refuse(format!("the `{other}` adapter's applications")),
     }
 }

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use yam_formats::plan::Story;
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::shortened;
 use yam_formats::step::{Action, Step};
@@ -34,14 +33,13 @@ impl Runner<'_> {
     }
 
     /// Before a step, puts on standby the answer of the dialog step that follows it.
-    pub(crate) fn ready_dialog_answer(&mut self, story: &Story, index: usize) -> Result<(), Failed> {
-        let step = &story.steps[index];
+    pub(crate) fn ready_dialog_answer(&mut self, steps: &[Step], index: usize) -> Result<(), Failed> {
+        let step = &steps[index];
         if !matches!(step.action, Action::Expect | Action::WaitFor | Action::Read | Action::Sleep | Action::Screenshot)
         {
             self.dialogs_seen.clear();
         }
-        let next =
-            story.steps.get(index + 1).filter(|next| next.action == Action::Dialog && step.action != Action::Invoke);
+        let next = steps.get(index + 1).filter(|next| next.action == Action::Dialog && step.action != Action::Invoke);
         // A guard that repeats this step's has just been found true.
         let shares_guard = |next: &&Step| {
             next.guard.as_ref().is_none_or(|guard| {
@@ -62,11 +60,11 @@ impl Runner<'_> {
 
     pub(crate) async fn answer_dialog(
         &mut self,
-        story: &Story,
+        steps: &[Step],
         index: usize,
         trace: &mut Trace,
     ) -> Result<Done, Failed> {
-        let step = &story.steps[index];
+        let step = &steps[index];
         let was_on_standby = self.standby.is_some();
         if !was_on_standby && !self.passes_guard(step, trace).await? {
             return Ok(Done::Skipped);
@@ -82,8 +80,8 @@ impl Runner<'_> {
         if !was_on_standby {
             dialogs.arm(answer.clone());
         }
-        let follows_its_opener = index.checked_sub(1).is_some_and(|before| story.steps[before].may_open_dialog());
-        if follows_its_opener && !story.steps[index + 1..].iter().any(Step::may_open_dialog) {
+        let follows_its_opener = index.checked_sub(1).is_some_and(|before| steps[before].may_open_dialog());
+        if follows_its_opener && !steps[index + 1..].iter().any(Step::may_open_dialog) {
             let is_checked = answer.must_say.is_some();
             let limit = if is_checked { self.expect_limit(step) } else { LATE_DIALOG };
             self.persist(step, trace, limit, AwaitDialog { is_checked }).await?;

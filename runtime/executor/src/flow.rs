@@ -1,10 +1,11 @@
 //! One flow: its session, and its stories in order.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use tokio::time::timeout;
+use yam_formats::checkpoint::{Flow, Frame, Position, Values};
 use yam_formats::plan::{MAX_DEPTH, OnFailure, Story};
 use yam_formats::run::{Failure, FailureClass, FlowSummary, Status, Totals};
 use yam_formats::step::Action;
@@ -14,7 +15,8 @@ use yam_surface::{Act, Answer, DialogSeen, Fault, Quiet, Surface};
 use crate::Failed;
 use crate::journal::About;
 use crate::persist::failure_of;
-use crate::run::{Event, Flow, SIGN_IN_FLOW, Shared};
+use crate::resume::Tracker;
+use crate::run::{Event, SIGN_IN_FLOW, Shared};
 use crate::scope::{Reader, Scope};
 use crate::step::Place;
 use crate::story::StoryEnd;
@@ -30,6 +32,7 @@ pub(crate) struct FlowEnd {
     /// `Story.output` to its value.
     pub outputs: BTreeMap<String, Value>,
     pub was_stopped: bool,
+    pub could_not_resume: bool,
     /// What the sign-in flow leaves for the others.
     pub storage: Option<Storage>,
 }
@@ -54,8 +57,10 @@ pub(crate) struct Runner<'a> {
     pub end: FlowEnd,
     /// The data row that the current story is running for.
     pub row: Option<String>,
-    /// How many stories are running each other.
-    pub depth: usize,
+    pub position: Position,
+    /// The stories that a resumed flow has yet to get back into, outermost first.
+    pub resuming: VecDeque<Frame>,
+    pub tracker: Tracker,
     /// The address at the last look, to guess which entry the next one needs.
     pub url: String,
     /// Those that have opened since the last action began.
@@ -74,6 +79,7 @@ impl<'a> Runner<'a> {
             totals: Totals::default(),
             outputs: BTreeMap::new(),
             was_stopped: false,
+            could_not_resume: false,
             storage: None,
         };
         let (scope, url) = (Scope::default(), String::new());
@@ -84,7 +90,9 @@ impl<'a> Runner<'a> {
             scope,
             end,
             row: None,
-            depth: 0,
+            position: Position::default(),
+            resuming: VecDeque::new(),
+            tracker: Tracker::default(),
             url,
             dialogs_seen: Vec::new(),
             standby: None,
@@ -139,14 +147,15 @@ impl<'a> Runner<'a> {
         let inputs = self.shared.secrets.redacted(&json!(run.inputs.values()));
         self.shared.journal.audit("run", self.about(""), json!({"detail": {"invoker": run.invoker, "inputs": inputs}}));
         let mut goes_on = !self.must_stop() && self.stories().next().is_some();
-        if goes_on && let Err(failure) = self.open(storage, another_follows).await {
-            let first = self.stories().next();
-            self.fail_outside_steps(Place::beside(&self.flow.name, "session", "Open a session", first), failure).await;
+        if goes_on && let Err((place, failure)) = self.begin(storage, another_follows).await {
+            self.fail_outside_steps(place, failure).await;
             goes_on = false;
         }
-        for story in self.stories() {
+        for (place, story) in self.stories().enumerate().skip(self.position.story) {
+            self.position.story = place;
             match goes_on && !self.is_lost && !self.must_stop() {
                 true => goes_on = self.run_from_the_top(story).await,
+                false if self.end.could_not_resume => {}
                 false => self.skip_steps(story, 0),
             }
         }
@@ -154,19 +163,56 @@ impl<'a> Runner<'a> {
         self.finish()
     }
 
-    /// Says whether the flow goes on.
+    /// Opens the session, at the base URL or where the flow's checkpoint left off.
+    async fn begin(&mut self, storage: Option<&Storage>, another_follows: bool) -> Result<(), (Place<'a>, Failed)> {
+        let first = self.stories().next();
+        let opening = |failure| (Place::beside(&self.flow.name, "session", "Open a session", first), failure);
+        let Some(saved) = self.shared.run.resume.as_ref().and_then(|resume| resume.checkpoint_of(&self.flow.name))
+        else {
+            self.open(storage, another_follows).await.map_err(opening)?;
+            return self.open_at_the_base().await.map_err(opening);
+        };
+        let story = self.shared.stories.get(saved.story.as_str()).copied();
+        let resuming = |failure| (Place::beside(&saved.story, "resume", "Resume the flow", story), failure);
+        self.end.could_not_resume = true;
+        let checkpoint = self.take_over(saved).map_err(resuming)?;
+        self.open(Some(&checkpoint.session.storage), another_follows).await.map_err(opening)?;
+        self.restore_page(checkpoint).await.map_err(resuming)?;
+        self.end.could_not_resume = false;
+        Ok(())
+    }
+
+    /// What one of the flow's own stories is given: its data row, over the run's inputs, over its defaults.
+    pub(crate) fn inputs_at(&self, position: &Position) -> Values {
+        let (inputs, story) = (&self.shared.run.inputs, self.stories().nth(position.story));
+        let declared = story.iter().flat_map(|story| story.signature.inputs.iter());
+        let defaults = declared.filter_map(|(name, input)| Some((name.to_owned(), input.default.clone()?)));
+        let row = story.and_then(|story| inputs.rows(&story.name).get(position.row));
+        defaults.chain(inputs.values().clone()).chain(row.into_iter().flat_map(|row| row.values.clone())).collect()
+    }
+
+    /// Says whether the flow goes on. Every data row runs, and the story's policy applies after the last.
     async fn run_from_the_top(&mut self, story: &'a Story) -> bool {
-        let inputs = self.shared.run.inputs.values();
-        match self.run_story(story, inputs).await {
-            StoryEnd::Passed(outputs) => {
-                self.end
-                    .outputs
-                    .extend(outputs.into_iter().map(|(name, value)| (format!("{}.{name}", story.name), value)));
-                true
+        let (rows, mut goes_on, mut has_ended) = (self.shared.run.inputs.rows(&story.name), true, false);
+        for row in self.position.row..rows.len().max(1) {
+            self.position.row = row;
+            self.row = rows.get(row).map(|row| self.shared.secrets.text(&self.shared.run.inputs.row_name(row)));
+            if has_ended || self.is_lost {
+                self.skip_steps(story, 0);
+                continue;
             }
-            StoryEnd::Failed => story.meta.on_failure == OnFailure::Continue,
-            StoryEnd::EndsFlow => false,
+            match self.run_story(story, &self.inputs_at(&self.position)).await {
+                StoryEnd::Passed(outputs) => {
+                    self.end
+                        .outputs
+                        .extend(outputs.into_iter().map(|(name, value)| (format!("{}.{name}", story.name), value)));
+                }
+                StoryEnd::Failed => goes_on &= story.meta.on_failure == OnFailure::Continue,
+                StoryEnd::EndsFlow => has_ended = true,
+            }
         }
+        (self.position.row, self.row) = (0, None);
+        goes_on && !has_ended
     }
 
     async fn open(&mut self, storage: Option<&Storage>, another_follows: bool) -> Result<(), Failed> {
@@ -181,6 +227,11 @@ impl<'a> Runner<'a> {
         let opened = timeout(self.step_limit().max(LEAST_TIME_TO_OPEN), opening).await;
         let opened = opened.map_err(|_| infrastructure("the session did not open in time".to_owned()))?;
         self.session = Some(opened.map_err(|fault| infrastructure(failure_of(fault).message))?);
+        Ok(())
+    }
+
+    async fn open_at_the_base(&mut self) -> Result<(), Failed> {
+        let infrastructure = |message: String| Failure::new(FailureClass::Infrastructure, message);
         let opening_step = |story: &&'a Story| story.steps.first().filter(|step| step.guard.is_none());
         let invoked =
             |story: &&'a Story| self.shared.stories.get(opening_step(story)?.invoke.as_ref()?.story.as_str()).copied();
@@ -197,7 +248,7 @@ impl<'a> Runner<'a> {
         }
     }
 
-    async fn open_at(&mut self, url: String) -> Result<(), String> {
+    pub(crate) async fn open_at(&mut self, url: String) -> Result<(), String> {
         let limit = self.step_limit();
         let surface = self.surface().map_err(|fault| failure_of(fault).message)?;
         match timeout(limit, surface.act(&Act::Navigate(url.clone()))).await {

@@ -3,25 +3,33 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::Value;
+use yam_formats::checkpoint::Flow;
+use yam_formats::config::AdapterName;
 use yam_formats::data::Environment;
 use yam_formats::plan::{MAX_DEPTH, OnFailure, Story, Type};
+use yam_formats::run::Behavior;
 use yam_formats::step::{Action, Step};
 use yam_formats::value::{ValueRef, text_of};
-use yam_formats::{Problem, canonical, near, phrase};
+use yam_formats::{Problem, canonical, near, phrase, shortened};
 
-use crate::run::{Flow, Project};
+use crate::rows::{self, Row};
+use crate::run::Project;
+use crate::scope::Values;
 
 #[derive(Clone, Default)]
 pub struct Inputs {
     values: BTreeMap<String, Value>,
     /// Those declared `secret`, and whatever a step would type into a password field.
     secrets: Vec<Value>,
+    /// By story.
+    rows: BTreeMap<String, Vec<Row>>,
 }
 
 impl Inputs {
     /// Takes what was given, then `YAM_INPUT_<NAME>`, and refuses a run that could only fail for want of a value.
-    pub fn gather(
+    pub(crate) fn gather(
         project: &Project,
+        behavior: Behavior,
         flows: &[Flow],
         given: BTreeMap<String, Value>,
         environment: &Environment,
@@ -44,7 +52,7 @@ impl Inputs {
                 next,
             ));
         }
-        let mut inputs = Self { values: given, secrets: Vec::new() };
+        let mut inputs = Self { values: given, ..Self::default() };
         for name in declared {
             let is_it = |variable: &str| {
                 variable.strip_prefix("YAM_INPUT_").is_some_and(|rest| squeezed(rest) == squeezed(name))
@@ -55,8 +63,17 @@ impl Inputs {
         }
         let mut survey = Survey { project, stories: &stories, hidden_inputs: HashMap::new(), hidden_data: Vec::new() };
         for story in started {
+            // A workflow or a tool runs once, with what its caller gives.
+            if behavior == Behavior::Test
+                && let Some(rows) = rows::load(project, story, &inputs.values)?
+            {
+                inputs.rows.insert(story.name.clone(), rows);
+            }
             inputs.check(story)?;
             let hidden = survey.story(story, 0)?;
+            let cells =
+                inputs.rows(&story.name).iter().flat_map(|row| hidden.iter().filter_map(|name| row.values.get(name)));
+            inputs.secrets.extend(cells.cloned().collect::<Vec<_>>());
             inputs.secrets.extend(
                 hidden
                     .iter()
@@ -80,7 +97,7 @@ impl Inputs {
                         how,
                     ));
                 }
-                None if parameter.default.is_none() && story.meta.file_path.is_none() => {
+                None if parameter.default.is_none() && self.rows(&story.name).is_empty() => {
                     let code = if parameter.kind == Type::Secret { "secret-unset" } else { "missing-input" };
                     return Err(Problem::usage(code, format!("\"{}\" needs the input `{name}`", story.name), how));
                 }
@@ -92,6 +109,31 @@ impl Inputs {
 
     pub(crate) fn values(&self) -> &BTreeMap<String, Value> {
         &self.values
+    }
+
+    pub(crate) fn rows(&self, story: &str) -> &[Row] {
+        self.rows.get(story).map_or(&[], Vec::as_slice)
+    }
+
+    fn public<'a>(&'a self, values: &'a Values) -> impl Iterator<Item = (&'a String, &'a Value)> {
+        values.iter().filter(|(_, value)| !self.secrets.contains(value))
+    }
+
+    pub(crate) fn public_values(&self) -> Values {
+        self.public(&self.values).map(|(name, value)| (name.clone(), value.clone())).collect()
+    }
+
+    pub(crate) fn public_rows(&self, story: &str) -> Vec<BTreeMap<&String, &Value>> {
+        self.rows(story).iter().map(|row| self.public(&row.values).collect()).collect()
+    }
+
+    pub(crate) fn row_name(&self, row: &Row) -> String {
+        let cells: Vec<String> = self
+            .public(&row.values)
+            .take(3)
+            .map(|(name, value)| format!("{name}={}", shortened(&text_of(value), 30)))
+            .collect();
+        format!("row {}: {}", row.number, cells.join(", ")).trim_end_matches([':', ' ']).to_owned()
     }
 
     pub(crate) fn names(&self) -> Vec<String> {
@@ -146,7 +188,15 @@ impl<'a> Survey<'a> {
         let declared = story.signature.inputs.iter().filter(|(_, parameter)| parameter.kind == Type::Secret);
         let mut hidden: BTreeSet<String> = declared.map(|(name, _)| name.to_owned()).collect();
         self.hidden_inputs.insert(&story.name, hidden.clone());
-        for step in &story.steps {
+        for step in story.steps.iter().flat_map(Step::with_parts) {
+            if self.project.config.adapter == AdapterName::Http && step.needs_a_page() {
+                let message = format!("{}:{} needs a page, and the `http` adapter has none", story.file, step.line);
+                return Err(Problem::usage(
+                    "no-adapter",
+                    message,
+                    "set `adapter: chromium`, which can send requests too",
+                ));
+            }
             self.ensure_data_is_set(step)?;
             let mut secret_values: Vec<&ValueRef> =
                 step.value("value").filter(|_| self.types_a_password(step)).into_iter().collect();

@@ -13,7 +13,7 @@ use crate::secrets::UNRESERVED;
 impl Reader<'_> {
     /// Joins a template, passing each value through `protect` along with the literal text before it. A lone reference
     /// is the whole address, script or expression, and is left as it is.
-    fn spliced(
+    pub(crate) fn spliced(
         self,
         template: &ValueRef,
         protect: impl Fn(&str, &Value) -> Result<String, Failed>,
@@ -71,7 +71,7 @@ pub(crate) fn path_value(text: &str, is_segment: bool) -> Result<String, Failed>
     Ok(utf8_percent_encode(text, UNRESERVED).to_string())
 }
 
-fn is_inside_quotes(code: &str) -> bool {
+pub(crate) fn is_inside_quotes(code: &str) -> bool {
     let mut characters = code.chars();
     let mut open = None;
     while let Some(character) = characters.next() {

@@ -86,7 +86,7 @@ impl Journal {
     pub(crate) fn create(run: &Run, config: &Config, secrets: Secrets) -> Result<Self, Problem> {
         let directory = run.directory.clone();
         fs::create_dir_all(&directory).map_err(|error| Problem::cannot_write(&directory, &error))?;
-        let is_durable = run.behavior != Behavior::Test;
+        let is_durable = run.behavior != Behavior::Test || config.run.checkpoints || run.resume.is_some();
         let audit =
             (config.run.audit || is_durable).then(|| Lines::create(directory.join("audit.jsonl"))).transpose()?;
         let files =
@@ -105,13 +105,30 @@ impl Journal {
         self.files.lock().unwrap_or_else(PoisonError::into_inner).broken.clone()
     }
 
+    /// Counts another write that the record cannot do without.
+    pub(crate) fn require(&self, written: Result<(), Problem>) {
+        self.write(|_| written);
+    }
+
+    /// The number of the next audit line, once those before it are on the disk.
+    pub(crate) fn next_audit_seq(&self) -> u64 {
+        let mut sequence = 0;
+        self.write(|files| {
+            sequence = files.sequence;
+            files.audit.iter().try_for_each(|audit| {
+                audit.file.sync_data().map_err(|error| Problem::cannot_write(&audit.path, &error))
+            })
+        });
+        sequence
+    }
+
     pub(crate) fn result(&self, result: &StepResult) {
         self.write(|files| files.results.append(result, false));
     }
 
     /// `fields` is an object whose values are already redacted.
     pub(crate) fn audit(&self, kind: &str, about: About, fields: Value) {
-        let sync = self.is_durable && fields["phase"] == "sending";
+        let sync = self.is_durable && fields["sideEffect"] == true;
         self.write(|files| {
             let line = AuditLine { run_id: &self.run_id, at: Time::now(), seq: files.sequence, kind, about, fields };
             files.sequence += 1;

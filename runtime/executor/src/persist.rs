@@ -40,7 +40,7 @@ impl From<Fault> for Setback {
             Fault::Stale => Self::Stale,
             Fault::NotYet(_) => Self::Again(failure_of(fault)),
             Fault::Closed(_) => Self::Lost(failure_of(fault)),
-            Fault::Failed(..) | Fault::Unsupported(_) => Self::Fatal(failure_of(fault)),
+            Fault::Failed(..) | Fault::Refused(_) | Fault::Unsupported(_) => Self::Fatal(failure_of(fault)),
         }
     }
 }
@@ -53,6 +53,7 @@ pub(crate) fn failure_of(fault: Fault) -> Failed {
             Failure::new(class, message).next(START_THE_APPLICATION)
         }
         Fault::Failed(class, message) => Failure::new(class, message),
+        Fault::Refused(message) => Failure::new(FailureClass::Data, message),
         Fault::Unsupported(message) | Fault::Closed(message) => Failure::new(FailureClass::Infrastructure, message),
     }
 }

@@ -8,8 +8,9 @@ use futures_util::StreamExt;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 use yam_formats::binding::Store;
+use yam_formats::checkpoint::{Flow, Values};
 use yam_formats::config::Config;
-use yam_formats::data::Data;
+use yam_formats::data::{Data, Environment};
 use yam_formats::plan::{Plan, Story};
 use yam_formats::recording::{BindingUse, Decision};
 use yam_formats::request::Request;
@@ -22,6 +23,7 @@ use crate::entries::{Entries, Gateway, Recorded};
 use crate::flow::{FlowEnd, Runner};
 use crate::inputs::Inputs;
 use crate::journal::Journal;
+use crate::resume::{Checkpoints, Resume};
 use crate::secrets::Secrets;
 
 /// All that a run reads of a project. The configuration has the command's options laid over it.
@@ -32,19 +34,14 @@ pub struct Project {
     pub bindings: Store,
     pub data: Data,
     pub requests: BTreeMap<String, Request>,
+    /// The variables that the programs which Yam starts for the project get.
+    pub child_environment: Environment,
 }
 
 impl Project {
     pub fn stories(&self) -> HashMap<&str, &Story> {
         self.plan.stories.iter().map(|story| (story.name.as_str(), &**story)).collect()
     }
-}
-
-/// Stories that run in order, in one session.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Flow {
-    pub name: String,
-    pub stories: Vec<String>,
 }
 
 pub struct Run {
@@ -56,6 +53,7 @@ pub struct Run {
     pub inputs: Inputs,
     /// What every session starts with.
     pub storage: Option<Storage>,
+    pub resume: Option<Resume>,
 }
 
 pub enum Event<'a> {
@@ -99,6 +97,15 @@ pub struct Outcome {
     pub recorded: Vec<Recorded>,
 }
 
+impl Outcome {
+    /// Those of the one story that a workflow or tool call runs, by their own names. Nothing if it did not pass.
+    pub fn own_outputs(&self, outputs: &Values) -> Values {
+        let has_passed = matches!(self.summary.exit_code, Exit::SUCCESS | Exit::HEALED);
+        let own = |(name, value): (&String, &Value)| Some((name.rsplit_once('.')?.1.to_owned(), value.clone()));
+        outputs.iter().filter(|_| has_passed).filter_map(own).collect()
+    }
+}
+
 /// What the flows of a run have in common.
 pub(crate) struct Shared<'a> {
     pub project: &'a Project,
@@ -108,15 +115,9 @@ pub(crate) struct Shared<'a> {
     pub stories: HashMap<&'a str, &'a Story>,
     pub secrets: Secrets,
     pub journal: Journal,
+    pub checkpoints: Option<Checkpoints>,
     pub entries: Entries<'a>,
     pub troubles: Mutex<Vec<StepResult>>,
-}
-
-/// The time in base 36, so that ids sort by age, and then six random characters.
-pub fn new_run_id() -> String {
-    let millis = Time::now().millis().unsigned_abs();
-    let time = (0..10).rev().map(|place| (millis / 36u64.pow(place) % 36) as u32);
-    time.chain((0..6).map(|_| fastrand::u32(..36))).filter_map(|digit| char::from_digit(digit, 36)).collect()
 }
 
 /// The name of the flow that runs `run.signIn`.
@@ -128,6 +129,7 @@ pub async fn execute(project: &Project, adapter: &dyn Adapter, run: &Run, hooks:
     project.data.secret_values().chain(run.inputs.secret_values()).for_each(|value| secrets.add_value(value));
     let shared = Shared {
         journal: Journal::create(run, &project.config, secrets.clone())?,
+        checkpoints: Checkpoints::create(project, run)?,
         stories: project.stories(),
         entries: Entries::new(&project.bindings),
         troubles: Mutex::default(),
@@ -140,12 +142,14 @@ pub async fn execute(project: &Project, adapter: &dyn Adapter, run: &Run, hooks:
     let ends = run_flows(&shared).await;
     let mut totals = Totals::default();
     let mut outputs = BTreeMap::new();
-    for (_, end) in &ends {
+    for (name, end) in &ends {
         totals += end.totals;
-        outputs.extend(end.outputs.clone());
+        outputs
+            .extend(end.outputs.clone().into_iter().filter(|_| name != SIGN_IN_FLOW || run.behavior == Behavior::Test));
     }
     let stopped = ends.iter().any(|(_, end)| end.was_stopped);
     let exit_code = match ends.iter().map(|(_, end)| end.status).max() {
+        _ if ends.iter().any(|(_, end)| end.could_not_resume) => Exit::CANNOT_RESUME,
         Some(Status::Aborted) => Exit::ABORTED,
         Some(Status::Failed) => Exit::FAILED,
         _ if stopped => Exit::FAILED,
@@ -180,10 +184,20 @@ pub async fn execute(project: &Project, adapter: &dyn Adapter, run: &Run, hooks:
 
 async fn run_flows(shared: &Shared<'_>) -> Vec<(String, FlowEnd)> {
     let (config, flows) = (&shared.project.config, &shared.run.flows);
-    let sign_in = config.run.sign_in.clone().map(|story| Flow { name: SIGN_IN_FLOW.to_owned(), stories: vec![story] });
+    let is_restored =
+        |flow: &Flow| shared.run.resume.as_ref().is_some_and(|resume| resume.checkpoint_of(&flow.name).is_some());
+    let sign_in = config
+        .run
+        .sign_in
+        .clone()
+        .filter(|_| !flows.iter().all(is_restored))
+        .map(|story| Flow { name: SIGN_IN_FLOW.to_owned(), stories: vec![story] });
     let stories =
         sign_in.iter().chain(flows).flat_map(|flow| &flow.stories).filter_map(|name| shared.stories.get(name.as_str()));
-    let steps = stories.filter(|story| story.meta.enabled).map(|story| story.steps.len()).sum();
+    let steps = stories
+        .filter(|story| story.meta.enabled)
+        .map(|story| story.steps.len() * shared.run.inputs.rows(&story.name).len().max(1))
+        .sum();
     (shared.hooks.progress)(Event::Started { flows: flows.len(), steps });
 
     let mut ends = Vec::new();
@@ -201,7 +215,8 @@ async fn run_flows(shared: &Shared<'_>) -> Vec<(String, FlowEnd)> {
     let storage = storage.as_ref();
     let running = futures_util::stream::iter(0..flows.len()).map(|index| async move {
         let runner = Runner::new(shared, &flows[index]);
-        let end = if may_run { runner.run(storage, index + 1 < flows.len()).await } else { runner.skip() };
+        let another_follows = index + 1 < flows.len() || shared.run.behavior == Behavior::Tool;
+        let end = if may_run { runner.run(storage, another_follows).await } else { runner.skip() };
         (flows[index].name.clone(), end)
     });
     ends.extend(running.buffer_unordered(workers).collect::<Vec<_>>().await);

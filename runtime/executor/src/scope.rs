@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use yam_formats::data::Data;
 use yam_formats::run::{Failure, FailureClass};
@@ -10,18 +9,7 @@ use yam_formats::value::{ValueRef, text_of};
 
 use crate::{Failed, Secrets};
 
-pub(crate) type Values = BTreeMap<String, Value>;
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Scope {
-    /// The story that is running.
-    #[serde(skip)]
-    pub story: String,
-    /// Its inputs.
-    pub inputs: Values,
-    /// What each story of the flow captured when it last ran.
-    pub captures: BTreeMap<String, Values>,
-}
+pub(crate) use yam_formats::checkpoint::{Scope, Values};
 
 /// A scope together with the run's data.
 #[derive(Clone, Copy)]
@@ -29,16 +17,6 @@ pub(crate) struct Reader<'a> {
     pub scope: &'a Scope,
     pub data: &'a Data,
     pub secrets: &'a Secrets,
-}
-
-impl Scope {
-    pub(crate) fn capture(&mut self, name: &str, value: Value) {
-        self.captures.entry(self.story.clone()).or_default().insert(name.to_owned(), value);
-    }
-
-    pub(crate) fn captured(&self, story: &str, name: &str) -> Option<&Value> {
-        self.captures.get(story)?.get(name)
-    }
 }
 
 impl Reader<'_> {

@@ -45,27 +45,7 @@ impl Secrets {
         if secret.trim().is_empty() || known.plain.iter().any(|other| other == secret) {
             return;
         }
-        let json = serde_json::to_string(secret).unwrap_or_default();
-        let in_query = url::Url::parse("http://host/").map(|mut url| {
-            url.set_query(Some(secret));
-            url.query().unwrap_or(secret).to_owned()
-        });
-        let ascii_json = json[1..json.len() - 1].encode_utf16().map(|unit| match u8::try_from(unit) {
-            Ok(ascii @ ..128) => char::from(ascii).to_string(),
-            _ => format!("\\u{unit:04x}"),
-        });
-        known.spellings.extend([
-            secret.to_owned(),
-            yam_formats::collapsed(secret),
-            json[1..json.len() - 1].to_owned(),
-            yam_formats::value::escaped(&json[1..json.len() - 1]),
-            if secret.len() < SHORTEST_RECASED { secret.to_owned() } else { secret.to_uppercase() },
-            ascii_json.collect(),
-            in_query.unwrap_or_else(|_| secret.to_owned()),
-            utf8_percent_encode(secret, COMPONENT).to_string(),
-            utf8_percent_encode(secret, UNRESERVED).to_string(),
-            url::form_urlencoded::byte_serialize(secret.as_bytes()).collect(),
-        ]);
+        known.spellings.extend(spellings_of(secret));
         known.spellings.sort();
         known.spellings.dedup();
         known.plain.push(secret.to_owned());
@@ -144,6 +124,31 @@ impl Secrets {
             other => other.clone(),
         }
     }
+}
+
+/// Checkpoints name these by their place, so new ones go last.
+pub(crate) fn spellings_of(secret: &str) -> [String; 10] {
+    let json = serde_json::to_string(secret).unwrap_or_default();
+    let in_query = url::Url::parse("http://host/").map(|mut url| {
+        url.set_query(Some(secret));
+        url.query().unwrap_or(secret).to_owned()
+    });
+    let ascii_json = json[1..json.len() - 1].encode_utf16().map(|unit| match u8::try_from(unit) {
+        Ok(ascii @ ..128) => char::from(ascii).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    });
+    [
+        secret.to_owned(),
+        yam_formats::collapsed(secret),
+        json[1..json.len() - 1].to_owned(),
+        yam_formats::value::escaped(&json[1..json.len() - 1]),
+        if secret.len() < SHORTEST_RECASED { secret.to_owned() } else { secret.to_uppercase() },
+        ascii_json.collect(),
+        in_query.unwrap_or_else(|_| secret.to_owned()),
+        utf8_percent_encode(secret, COMPONENT).to_string(),
+        utf8_percent_encode(secret, UNRESERVED).to_string(),
+        url::form_urlencoded::byte_serialize(secret.as_bytes()).collect(),
+    ]
 }
 
 /// An ordinary word between the slashes of a path is the application's, even if someone's password is the same.

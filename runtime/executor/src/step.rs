@@ -10,6 +10,7 @@ use tokio::time::{Instant, timeout};
 use yam_formats::Time;
 use yam_formats::config::Screenshots;
 use yam_formats::plan::Story;
+use yam_formats::request::Method;
 use yam_formats::run::{FailureClass, Matched, Status, StepResult};
 use yam_formats::step::{Action, Step};
 use yam_surface::{Probe, Ref};
@@ -48,6 +49,8 @@ pub(crate) struct Trace {
     pub matched: Option<Matched>,
     pub handle: Option<Ref>,
     pub notes: Vec<String>,
+    /// Redacted.
+    pub captured: BTreeMap<String, Value>,
     /// Entries made for this step, which are kept only if it gets through them.
     pub pending: Vec<Recorded>,
     pub screenshot: Option<String>,
@@ -58,6 +61,8 @@ pub(crate) struct Trace {
     /// It was only waiting when the run was stopped.
     pub was_stopped: bool,
     pub is_healed: bool,
+    /// The named request that it sends.
+    pub request: Option<(Method, String)>,
 }
 
 impl Trace {
@@ -80,7 +85,7 @@ impl<'a> Runner<'a> {
         (self.shared.hooks.progress)(Event::StepStarted { flow: &self.flow.name, text: &step.text });
         let (started_at, clock) = (Time::now(), Instant::now());
         let mut trace = Trace::default();
-        let outcome = self.guard_and_perform(story, index, &mut trace).await;
+        let outcome = self.guard_and_perform(&story.steps, index, &mut trace).await;
         let outcome = self.hear_dialogs(step, &mut trace).and(outcome);
         let mut result = self.blank_result(Place::of(story, step), Status::Skipped, started_at);
         self.shared.entries.keep(std::mem::take(&mut trace.pending), outcome.is_ok());
@@ -90,8 +95,7 @@ impl<'a> Runner<'a> {
             Ok(Done::Passed(value)) => {
                 result.status = if trace.is_healed { Status::Healed } else { Status::Passed };
                 if let Some(capture) = &step.capture {
-                    result.captured.insert(capture.name.clone(), self.shared.secrets.redacted(&value));
-                    self.scope.capture(&capture.name, value);
+                    self.keep_capture(&capture.name, value, &mut trace);
                 }
                 let config = &self.shared.project.config.run;
                 if (config.screenshots == Screenshots::Always || config.trace) && trace.screenshot.is_none() {
@@ -109,19 +113,31 @@ impl<'a> Runner<'a> {
         }
         (result.ended_at, result.duration_ms) = (Time::now(), clock.elapsed().as_millis() as u64);
         (result.element, result.matched, result.screenshot) = (trace.element, trace.matched, trace.screenshot);
+        result.captured = trace.captured;
         result.notes = trace.notes.iter().map(|note| self.shared.secrets.prose(note, &[])).collect();
         self.publish(result)
     }
 
-    async fn guard_and_perform(&mut self, story: &'a Story, index: usize, trace: &mut Trace) -> Result<Done, Failed> {
-        let step = &story.steps[index];
+    pub(crate) fn keep_capture(&mut self, name: &str, value: Value, trace: &mut Trace) {
+        trace.captured.insert(name.to_owned(), self.shared.secrets.redacted(&value));
+        self.scope.capture(name, value);
+    }
+
+    pub(crate) async fn guard_and_perform(
+        &mut self,
+        steps: &[Step],
+        index: usize,
+        trace: &mut Trace,
+    ) -> Result<Done, Failed> {
+        let step = &steps[index];
         if step.action == Action::Dialog {
-            return self.answer_dialog(story, index, trace).await;
+            return self.answer_dialog(steps, index, trace).await;
         }
-        if !self.passes_guard(step, trace).await? {
+        // A step that a resumed run is in the middle of has passed its guard.
+        if self.resuming.is_empty() && !self.passes_guard(step, trace).await? {
             return Ok(Done::Skipped);
         }
-        self.ready_dialog_answer(story, index)?;
+        self.ready_dialog_answer(steps, index)?;
         self.perform(step, trace).await.map(Done::Passed)
     }
 

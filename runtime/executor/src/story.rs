@@ -4,6 +4,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 use yam_formats::SortedMap;
+use yam_formats::checkpoint::Frame;
 use yam_formats::plan::{MAX_DEPTH, OnFailure, Parameter, Story, Type};
 use yam_formats::run::{Failure, FailureClass, Status};
 use yam_formats::step::{Invoke, Step};
@@ -12,7 +13,7 @@ use crate::Failed;
 use crate::flow::Runner;
 use crate::inputs::convert;
 use crate::scope::Values;
-use crate::step::Place;
+use crate::step::{Place, Trace};
 
 pub(crate) enum StoryEnd {
     /// With its outputs.
@@ -50,9 +51,9 @@ impl<'a> Runner<'a> {
         async move {
             let caller =
                 (std::mem::replace(&mut self.scope.story, story.name.clone()), std::mem::take(&mut self.scope.inputs));
-            self.depth += 1;
+            let depth = self.position.frames.len();
             let end = self.enter(story, given).await;
-            self.depth -= 1;
+            self.position.frames.truncate(depth);
             (self.scope.story, self.scope.inputs) = caller;
             end
         }
@@ -60,12 +61,14 @@ impl<'a> Runner<'a> {
     }
 
     async fn enter(&mut self, story: &'a Story, given: &Values) -> StoryEnd {
+        let (resumed, depth) = (self.resuming.pop_front(), self.position.frames.len());
+        let given = resumed.as_ref().filter(|_| depth > 0).map_or(given, |frame| &frame.inputs);
         let declared = &story.signature.inputs;
         let secret_names =
             declared.iter().filter(|(_, parameter)| parameter.kind == Type::Secret).map(|(name, _)| name);
         secret_names.filter_map(|name| given.get(name)).for_each(|value| self.shared.secrets.add_value(value));
         match typed(declared, "input", |name| given.get(name).cloned()) {
-            Ok(inputs) if self.depth <= MAX_DEPTH => self.scope.inputs = inputs,
+            Ok(inputs) if depth < MAX_DEPTH => self.scope.inputs = inputs,
             refused => {
                 let failure = refused
                     .err()
@@ -75,16 +78,28 @@ impl<'a> Runner<'a> {
                 return StoryEnd::EndsFlow;
             }
         }
-        self.scope.captures.remove(&story.name);
+        if resumed.is_none() {
+            self.scope.captures.remove(&story.name);
+        }
+        let next = resumed.map_or(0, |frame| frame.next);
+        self.position.frames.push(Frame { story: story.name.clone(), next, inputs: self.scope.inputs.clone() });
         self.shared.journal.audit_values("story", self.about(""), &json!({"inputs": self.scope.inputs}));
-        for index in 0..story.steps.len() {
+        if self.resuming.is_empty() {
+            self.checkpoint(&format!("{}#{next}", story.name), None).await;
+        }
+        for (index, step) in story.steps.iter().enumerate().skip(next) {
             if self.must_stop() {
                 self.skip_steps(story, index);
                 return StoryEnd::EndsFlow;
             }
-            if self.run_step(story, index).await == Status::Failed {
+            let status = self.run_step(story, index).await;
+            if status == Status::Failed {
                 self.skip_steps(story, index + 1);
-                return self.apply_policy(story, &story.steps[index]).await;
+                return self.apply_policy(story, step).await;
+            }
+            if status != Status::Skipped || !self.end.was_stopped {
+                self.position.frames[depth].next = index + 1;
+                self.checkpoint(&step.id, (status != Status::Skipped).then_some((index, step))).await;
             }
         }
         if self.end.was_stopped {
@@ -131,7 +146,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Gives the output that the step names, or all of them.
-    pub(crate) async fn invoke(&mut self, step: &Step, invoke: &Invoke) -> Result<Value, Failed> {
+    pub(crate) async fn invoke(&mut self, step: &Step, invoke: &Invoke, trace: &mut Trace) -> Result<Value, Failed> {
         let name = &invoke.story;
         let story = *self
             .shared
@@ -144,6 +159,7 @@ impl<'a> Runner<'a> {
         let given = invoke.inputs.iter().map(|(name, value)| Ok((name.to_owned(), self.values().value(value)?)));
         let given = given.collect::<Result<Values, Failed>>()?;
         let StoryEnd::Passed(mut outputs) = self.run_story(story, &given).await else {
+            trace.was_stopped = self.end.was_stopped && self.end.status < Status::Failed;
             return Err(data_failure(format!("the story \"{name}\" did not pass")));
         };
         let named = step.capture.as_ref().and_then(|capture| outputs.remove(capture.output.as_ref()?));

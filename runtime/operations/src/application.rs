@@ -15,6 +15,7 @@ use tokio::task::JoinHandle;
 use tower_http::services::ServeDir;
 use url::Url;
 use yam_formats::config::App;
+use yam_formats::data::Environment;
 use yam_formats::{Exit, Problem, shortened};
 
 const LOG_PATH: &str = ".yam/app.log";
@@ -37,14 +38,14 @@ fn not_ready(message: String, next: impl Into<String>) -> Problem {
 }
 
 impl Application {
-    pub(crate) async fn start(root: &Path, app: &mut App) -> Result<Self, Problem> {
+    pub(crate) async fn start(root: &Path, app: &mut App, environment: &Environment) -> Result<Self, Problem> {
         if let Some(folder) = &app.serve {
             let (server, port) = serve(root, folder).await?;
             app.base_url = Some(format!("http://127.0.0.1:{port}"));
             return Ok(server);
         }
         match app.base_url.as_deref().filter(|_| !app.start.is_empty()) {
-            Some(url) if !answers(url).await => launch(root, app, url).await,
+            Some(url) if !answers(url).await => launch(root, app, url, environment).await,
             _ => Ok(Self::Elsewhere),
         }
     }
@@ -71,9 +72,9 @@ async fn answers(url: &str) -> bool {
         .is_ok_and(|connected| connected.is_ok())
 }
 
-async fn launch(root: &Path, app: &App, url: &str) -> Result<Application, Problem> {
+async fn launch(root: &Path, app: &App, url: &str, environment: &Environment) -> Result<Application, Problem> {
     let shown = app.start.join(" ");
-    let mut application = spawn(root, &app.start).map_err(|error| {
+    let mut application = spawn(root, &app.start, environment).map_err(|error| {
         let next = "`app.start` is a list: the program, then each argument, as in [npm, run, dev]";
         not_ready(format!("cannot start `{shown}`: {error}"), next)
     })?;
@@ -104,7 +105,7 @@ async fn launch(root: &Path, app: &App, url: &str) -> Result<Application, Proble
     Ok(application)
 }
 
-fn spawn(root: &Path, command_line: &[String]) -> io::Result<Application> {
+fn spawn(root: &Path, command_line: &[String], environment: &Environment) -> io::Result<Application> {
     let (name, arguments) = command_line.split_first().ok_or(io::ErrorKind::InvalidInput)?;
     fs::create_dir_all(root.join(".yam"))?;
     let log = File::create(root.join(LOG_PATH))?;
@@ -113,6 +114,8 @@ fn spawn(root: &Path, command_line: &[String]) -> io::Result<Application> {
     let program = command
         .args(arguments)
         .current_dir(root)
+        .env_clear()
+        .envs(environment)
         .stdin(Stdio::null())
         .stdout(log.try_clone()?)
         .stderr(log)

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use yam_executor::{Hooks, Project, new_run_id};
+use yam_executor::{Hooks, Project, Run};
 use yam_formats::config::Environment;
 use yam_formats::disk::{self, Keep};
 use yam_formats::recording::{GatewayInfo, Report};
-use yam_formats::run::{FailureClass, StepResult};
+use yam_formats::run::{Behavior, FailureClass, StepResult};
 use yam_formats::{Exit, Problem, canonical};
 use yam_recorder::{Local, Reporter};
 
 use crate::selection::Selection;
-use crate::session::{SessionOptions, Stage, plan_run};
+use crate::session::{SessionOptions, Stage};
 use crate::{run, store};
 
 /// Holds the latest recording's results and screenshots.
@@ -45,7 +45,8 @@ pub async fn record(mut project: Project, request: &RecordRequest, hooks: &Hooks
     }
     (project.config.run.audit, project.config.run.checkpoints, project.config.heal.on_fail) = (false, false, false);
     let flows = request.selection.resolve(&project)?;
-    let run = plan_run(&project, &request.session, flows, new_run_id(), project.root.join(SCRATCH))?;
+    let run =
+        Run { directory: project.root.join(SCRATCH), ..request.session.prepare(&project, Behavior::Test, flows)? };
     let reporter = Arc::new(Reporter::default());
     let (listener, progress) = (reporter.clone(), hooks.progress.clone());
     let hooks = Hooks {

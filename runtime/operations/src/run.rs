@@ -1,15 +1,16 @@
 //! `yam run`.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use yam_executor::{Hooks, Project, new_run_id};
+use yam_executor::{Hooks, Project, Resume, Run};
+use yam_formats::checkpoint::Values;
 use yam_formats::disk::{self, Keep};
-use yam_formats::run::{LastRun, StepResult, Summary};
+use yam_formats::run::{Behavior, LastRun, StepResult, Summary};
 use yam_formats::{Problem, canonical};
 
 use crate::selection::Selection;
-use crate::session::{SessionOptions, Stage, plan_run};
+use crate::session::{SessionOptions, Stage};
 
 pub(crate) const LAST_RUN_PATH: &str = ".yam/last-run";
 
@@ -18,6 +19,22 @@ pub struct RunRequest {
     pub session: SessionOptions,
     pub selection: Selection,
     pub workers: Option<NonZeroUsize>,
+    /// Replaces the selection.
+    pub resume: Option<Resumption>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Resumption {
+    pub run_id: String,
+    /// A step's id.
+    pub from: Option<String>,
+}
+
+impl Resumption {
+    pub(crate) fn prepare(&self, project: &Project, session: &SessionOptions) -> Result<Run, Problem> {
+        let resume = Resume::open(project, &self.run_id, self.from.as_deref())?;
+        session.named(Run::resuming(project, resume, session.inputs.clone(), &crate::environment())?)
+    }
 }
 
 pub struct RunAnswer {
@@ -26,41 +43,32 @@ pub struct RunAnswer {
     pub directory: String,
     /// The steps that failed or healed.
     pub troubles: Vec<StepResult>,
+    /// A workflow's, with secrets left in.
+    pub outputs: Values,
 }
 
 pub async fn run(mut project: Project, request: &RunRequest, hooks: &Hooks) -> Result<RunAnswer, Problem> {
     request.session.apply(&mut project.config)?;
     project.config.run.workers = request.workers.or(project.config.run.workers);
-    let flows = request.selection.resolve(&project)?;
-    let (id, directory) = run_directory(&project, request.session.run_id.as_deref())?;
-    let run = plan_run(&project, &request.session, flows, id, project.root.join(&directory))?;
-    let stage = Stage::set(&mut project).await?;
-    clear(&run.directory);
-    let last = LastRun { run_id: run.id.clone(), directory: directory.to_string_lossy().into_owned() };
-    disk::replace(&project.root.join(LAST_RUN_PATH), canonical::file_text(&last), Keep::Shared)?;
-    let outcome = stage.play(&project, &run, hooks).await?;
-    Ok(RunAnswer { summary: outcome.summary, directory: last.directory, troubles: outcome.troubles })
+    let run = match &request.resume {
+        Some(resume) => resume.prepare(&project, &request.session)?,
+        None => request.session.prepare(&project, Behavior::Test, request.selection.resolve(&project)?)?,
+    };
+    if run.behavior != Behavior::Test {
+        return Err(Problem::usage("cannot-resume", "that run was not a test", "resume it with `yam workflow run`"));
+    }
+    perform(project, run, hooks).await
 }
 
-/// The run's id, and its folder from the project.
-pub(crate) fn run_directory(project: &Project, wanted_id: Option<&str>) -> Result<(String, PathBuf), Problem> {
-    let id = wanted_id.map_or_else(new_run_id, str::to_owned);
-    if id.is_empty() || id.starts_with('.') || !id.chars().all(|c| c.is_alphanumeric() || "._-".contains(c)) {
-        return Err(Problem::usage(
-            "bad-run-id",
-            format!("\"{id}\" cannot be a run's id"),
-            "use letters, digits, `.`, `_` and `-`",
-        ));
-    }
-    let directory = Path::new(&project.config.run.output_dir).join(&id);
-    if project.root.join(&directory).join("checkpoints").exists() {
-        return Err(Problem::usage(
-            "run-exists",
-            format!("{} holds a run that can be resumed", directory.display()),
-            "choose another --run-id",
-        ));
-    }
-    Ok((id, directory))
+pub(crate) async fn perform(mut project: Project, run: Run, hooks: &Hooks) -> Result<RunAnswer, Problem> {
+    let stage = Stage::set(&mut project).await?;
+    clear(&run.directory);
+    let directory = Path::new(&project.config.run.output_dir).join(&run.id).to_string_lossy().into_owned();
+    let last = LastRun { run_id: run.id.clone(), directory };
+    disk::replace(&project.root.join(LAST_RUN_PATH), canonical::file_text(&last), Keep::Shared)?;
+    let outcome = stage.play(&project, &run, hooks).await?;
+    let outputs = outcome.own_outputs(&outcome.outputs);
+    Ok(RunAnswer { summary: outcome.summary, directory: last.directory, troubles: outcome.troubles, outputs })
 }
 
 /// Removes what an earlier run of the same name left, so that none of it is taken for this run's.

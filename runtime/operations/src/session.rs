@@ -1,16 +1,13 @@
 //! The options of every command that drives an application, laid over the configuration.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
 use url::Url;
-use yam_executor::{Flow, Hooks, Inputs, Outcome, Project, Run, execute};
+use yam_executor::{Flow, Hooks, Outcome, Project, Run, execute};
 use yam_formats::config::{Config, Environment};
-use yam_formats::disk;
-use yam_formats::run::{Behavior, Invoker};
-use yam_formats::storage::Storage;
+use yam_formats::run::Behavior;
 use yam_formats::{Problem, near};
 use yam_surface::Adapter;
 
@@ -26,11 +23,12 @@ pub struct SessionOptions {
     /// The folder that holds the runs.
     pub out: Option<String>,
     pub run_id: Option<String>,
+    pub allow_side_effects: bool,
 }
 
 impl SessionOptions {
     /// An option wins over its environment variable, and that over the configuration.
-    pub(crate) fn apply(&self, config: &mut Config) -> Result<(), Problem> {
+    pub fn apply(&self, config: &mut Config) -> Result<(), Problem> {
         let given = |option: &Option<String>, variable: &str| {
             option.clone().or(std::env::var(variable).ok()).filter(|text| !text.is_empty())
         };
@@ -77,46 +75,38 @@ impl SessionOptions {
             };
         config.run.headless &= !self.headed;
         config.run.output_dir = self.out.clone().unwrap_or(std::mem::take(&mut config.run.output_dir));
+        config.allow_side_effects |= self.allow_side_effects;
         Ok(())
+    }
+
+    pub(crate) fn prepare(&self, project: &Project, behavior: Behavior, flows: Vec<Flow>) -> Result<Run, Problem> {
+        self.named(Run::new(project, behavior, flows, self.inputs.clone(), &crate::environment())?)
+    }
+
+    /// Gives the run the id that was asked for, if one was.
+    pub(crate) fn named(&self, run: Run) -> Result<Run, Problem> {
+        let Some(id) = self.run_id.clone() else { return Ok(run) };
+        if id.is_empty() || id.starts_with('.') || !id.chars().all(|c| c.is_alphanumeric() || "._-".contains(c)) {
+            return Err(Problem::usage(
+                "bad-run-id",
+                format!("\"{id}\" cannot be a run's id"),
+                "use letters, digits, `.`, `_` and `-`",
+            ));
+        }
+        let directory = run.directory.with_file_name(&id);
+        if directory.join("checkpoints").exists() {
+            return Err(Problem::usage(
+                "run-exists",
+                format!("there is a run {id} already"),
+                format!("choose another --run-id, or go on with `--resume {id}`"),
+            ));
+        }
+        Ok(Run { id, directory, ..run })
     }
 }
 
 fn origin(url: &str) -> String {
     Url::parse(url).map_or_else(|_| url.to_owned(), |url| url.origin().ascii_serialization())
-}
-
-fn storage_state(root: &Path, path: &str) -> Result<Storage, Problem> {
-    let read = disk::read_text(&root.join(path)).map_err(|error| error.to_string());
-    read.and_then(|text| serde_json::from_str(&text).map_err(|error| error.to_string())).map_err(|why| {
-        let next =
-            "give the path, from the project, of a JSON file with `cookies` and `origins`, as Playwright saves one";
-        Problem::usage("bad-storage-state", format!("cannot read the storage state {path}: {why}"), next)
-    })
-}
-
-/// A test run of some flows, once all that can be checked beforehand has been.
-pub(crate) fn plan_run(
-    project: &Project,
-    options: &SessionOptions,
-    flows: Vec<Flow>,
-    id: String,
-    directory: PathBuf,
-) -> Result<Run, Problem> {
-    Ok(Run {
-        id,
-        directory,
-        behavior: Behavior::Test,
-        invoker: Invoker::command_line(),
-        inputs: Inputs::gather(project, &flows, options.inputs.clone(), &crate::environment())?,
-        storage: project
-            .config
-            .app
-            .storage_state
-            .as_ref()
-            .map(|path| storage_state(&project.root, path))
-            .transpose()?,
-        flows,
-    })
 }
 
 /// The application and the adapter, both running. Dropping it ends what it started.
@@ -129,8 +119,10 @@ impl Stage {
     /// Sets the project's base URL if the application's port is only now known.
     pub(crate) async fn set(project: &mut Project) -> Result<Self, Problem> {
         let adapter = yam_adapters::adapter(&project.config)?;
-        let (started, application) =
-            tokio::join!(adapter.start(), Application::start(&project.root, &mut project.config.app));
+        let (started, application) = tokio::join!(
+            adapter.start(),
+            Application::start(&project.root, &mut project.config.app, &project.child_environment)
+        );
         started?;
         Ok(Self { adapter, _application: application? })
     }

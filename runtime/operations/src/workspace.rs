@@ -22,6 +22,13 @@ pub fn environment() -> Environment {
         .collect()
 }
 
+/// What a program that an agent sets off gets: the variables that any program needs, and those in `passed`.
+pub fn contained_environment(passed: &[String]) -> Environment {
+    let is_wanted =
+        |name: &String| passed.contains(name) || yam_adapters::scrubbed().any(|(harmless, _)| harmless == name);
+    environment().into_iter().filter(|(name, _)| is_wanted(name)).collect()
+}
+
 pub struct Workspace {
     pub compiler: Compiler,
 }
@@ -130,6 +137,7 @@ impl Workspace {
             bindings: compiler.bindings(),
             data: compiler.data().clone(),
             requests: compiler.requests(),
+            child_environment: environment(),
         })
     }
 

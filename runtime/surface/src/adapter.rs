@@ -8,9 +8,9 @@ use serde_json::Value;
 use yam_formats::Problem;
 use yam_formats::binding::{Candidate, Platform};
 use yam_formats::run::FailureClass;
-use yam_formats::storage::{Cookie, Storage};
+use yam_formats::storage::Storage;
 
-use crate::{Act, Dialogs, Ref, Tree};
+use crate::{Act, Call, Dialogs, Ref, Response, Tree};
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -21,6 +21,8 @@ pub enum Fault {
     Stale,
     /// Something may have reached the application, so there is no second try.
     Failed(FailureClass, String),
+    /// Nothing was sent, and trying again would not help.
+    Refused(String),
     /// This adapter can never do it.
     Unsupported(String),
     /// The session is over.
@@ -67,6 +69,9 @@ pub trait Surface: Send + Sync {
     /// Tries once. It gives [`Fault::NotYet`] or [`Fault::Stale`] only when it is certain that nothing was delivered.
     async fn act(&mut self, act: &Act) -> Result<Value>;
 
+    /// Sends it once. It gives [`Fault::NotYet`] only when no connection was made.
+    async fn request(&mut self, call: &Call) -> Result<Response>;
+
     /// Returns when something may have changed, and soon in any case.
     async fn changed(&mut self);
 
@@ -99,11 +104,23 @@ pub trait Surface: Send + Sync {
         Ok(())
     }
 
-    async fn cookies(&mut self) -> Result<Vec<Cookie>> {
-        Ok(Vec::new())
+    /// `None` where there is no page to come back to.
+    fn footing(&self) -> Option<Footing> {
+        None
     }
 
     async fn close(&mut self);
+}
+
+/// What tells whether opening the page's address again would bring its state back.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Footing {
+    /// Changes with every load.
+    pub document: String,
+    /// How many requests that change something the page has sent.
+    pub writes: u64,
+    /// It is in a frame or a second tab, or holds a key or a button down.
+    pub is_midway: bool,
 }
 
 /// How much must have ended. Each includes those before it.

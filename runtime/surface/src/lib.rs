@@ -15,6 +15,7 @@ pub mod roles;
 
 mod act;
 mod adapter;
+mod call;
 mod dialogs;
 mod stable;
 mod tree;
@@ -22,7 +23,8 @@ mod words;
 
 pub use act::{Act, Button, Choice, Window};
 pub use adapter::{
-    Adapter, Brief, Evidence, Fault, Located, Matches, Page, Picture, Probe, Quiet, Reading, Result, Surface,
+    Adapter, Brief, Evidence, Fault, Footing, Located, Matches, Page, Picture, Probe, Quiet, Reading, Result, Surface,
 };
+pub use call::{Call, Cookies, Response};
 pub use dialogs::{Answer, DialogSeen, Dialogs};
 pub use tree::{Node, Ref, State, Tree};

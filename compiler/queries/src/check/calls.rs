@@ -23,6 +23,11 @@ impl<'db> Checker<'db> {
             if let Some((name, span)) = step.step.literal("request").zip(step.marked(MarkKind::Request).next()) {
                 self.check_request(name, span);
             }
+            for name in step.step.with_parts().skip(1).filter_map(|part| part.literal("request")) {
+                let known = self.found.len();
+                self.check_request(name, step.span);
+                self.found[known..].iter_mut().for_each(|error| error.fixes.clear());
+            }
         }
         if let Some(name) = &self.parsed.compensation
             && let Some(callee) = self.story_named(&name.text, name.span)

@@ -16,7 +16,7 @@ const LONG_SLEEP_SECONDS: f64 = 5.0;
 pub(super) fn lint_story<'db>(db: &'db dyn Db, story: Story<'db>) -> Vec<Diagnostic> {
     let mut checker = Checker::new(db, story);
     for step in &checker.parsed.steps {
-        let lints = [long_sleep(step), history_button(step), checker.literal_password(step)];
+        let lints = [long_sleep(step), history_button(step), custom(step), checker.literal_password(step)];
         checker.found.extend(lints.into_iter().flatten().chain(checker.never_seen(step)));
     }
     checker.found.extend(checker.side_effect_tool());
@@ -35,6 +35,11 @@ fn long_sleep(step: &ParsedStep) -> Option<Diagnostic> {
         .filter(|seconds| step.step.action == Action::Sleep && *seconds > LONG_SLEEP_SECONDS)?;
     let warning = Diagnostic::new(Code::LongSleep, step.span, format!("this step always takes {seconds} seconds"));
     Some(warning.label("a long sleep").help("steps wait by themselves; or write `Wait for the spinner to be hidden`"))
+}
+
+fn custom(step: &ParsedStep) -> Option<Diagnostic> {
+    let id = &step.step.custom.as_ref()?.id;
+    Some(Diagnostic::new(Code::Custom, step.span, "this is a custom step").label(format!("{id} says what it does")))
 }
 
 fn history_button(step: &ParsedStep) -> Option<Diagnostic> {

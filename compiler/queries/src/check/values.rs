@@ -1,6 +1,7 @@
 //! Checks that every reference has a value by the time its step runs, and that every capture has a use.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use yam_formats::step::Step;
 use yam_formats::value::ValueRef;
 use yam_formats::{Code, Diagnostic, Span, near};
 use yam_syntax::{BlockKind, Mark, MarkKind};
@@ -32,11 +33,18 @@ impl<'db> Checker<'db> {
                 read.extend(self.check_reference(span, step.span, &captures));
             }
         }
+        let in_customs: Vec<ValueRef> =
+            self.parsed.customs().flat_map(|(_, custom)| &custom.body.steps).flat_map(Step::references).collect();
+        read.extend(
+            certain
+                .keys()
+                .filter(|own| in_customs.iter().any(|read| matches!(read, ValueRef::Var { name, .. } if name == *own))),
+        );
         let is_reference = |guess: &&Mark| guess.kind == MarkKind::Reference;
         read.extend(self.parsed.guesses.iter().filter(is_reference).map(|guess| self.written(guess.span)));
         for output in &self.parsed.outputs {
             read.insert(&output.name);
-            if !captures.contains_key(output.name.as_str()) {
+            if !captures.contains_key(output.name.as_str()) && !self.custom_may_capture(&output.name, u32::MAX) {
                 let message = format!("no step captures the output `{}`", output.name);
                 let error = Diagnostic::new(Code::OutputUncaptured, output.span, message).label("declared here");
                 let near = near::nearest(&output.name, in_order(&certain));
@@ -71,6 +79,10 @@ impl<'db> Checker<'db> {
             }
         }
         captures
+    }
+
+    fn custom_may_capture(&self, name: &str, before: u32) -> bool {
+        self.parsed.customs().any(|(span, custom)| span.start < before && custom.may_capture(name))
     }
 
     fn is_read_elsewhere(&self, name: &str) -> bool {
@@ -122,6 +134,9 @@ impl<'db> Checker<'db> {
         if captured.is_some_and(|captured| captured.start < step.start) || inputs().any(|(input, _)| input == name) {
             return Some(name);
         }
+        if self.custom_may_capture(name, step.start) {
+            return None;
+        }
         if let Some(later) = captured {
             let error = Diagnostic::new(Code::VarUndefined, span, format!("`{name}` is read before it is captured"));
             self.found.push(error.label("it has no value yet").beside(*later, "captured here"));
@@ -152,7 +167,7 @@ impl<'db> Checker<'db> {
         }
         let Some(owner) = self.story_named(story, story_span) else { return };
         let captures = &interface(self.db, owner).captures;
-        if !captures.iter().any(|capture| capture == name) {
+        if !captures.iter().any(|capture| capture == name) && !interface(self.db, owner).is_open {
             let error = Diagnostic::new(
                 Code::VarUndefined,
                 tail(span, name.len()),

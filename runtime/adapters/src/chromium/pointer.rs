@@ -36,6 +36,12 @@ pub(super) struct Mouse {
     session: String,
 }
 
+impl Mouse {
+    pub(super) fn is_down(&self) -> bool {
+        self.held.is_some()
+    }
+}
+
 #[derive(Deserialize)]
 struct Aim {
     point: Point,

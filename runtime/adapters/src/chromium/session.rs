@@ -13,15 +13,17 @@ use chromiumoxide::cdp::browser_protocol::target::{
 use serde_json::Value;
 use tokio::time::{Instant, timeout};
 use yam_formats::binding::{Candidate, Platform};
-use yam_formats::storage::{Cookie, Origin, Storage};
+use yam_formats::storage::{Origin, Storage};
 use yam_surface::{
-    Act, Dialogs, Evidence, Fault, Located, Page, Picture, Probe, Quiet, Reading, Ref, Result, Surface, Tree,
+    Act, Call, Cookies, Dialogs, Evidence, Fault, Footing, Located, Page, Picture, Probe, Quiet, Reading, Ref,
+    Response, Result, Surface, Tree,
 };
 
 use super::Browser;
 use super::connection::{BROWSER, Connection};
 use super::pointer::Mouse;
 use super::world::{Navigation, SharedWorld, World};
+use crate::http::{Jar, exchange};
 
 pub(super) struct Session {
     pub browser: Browser,
@@ -46,6 +48,8 @@ pub(super) struct Session {
     pub waiting_for: Option<&'static str>,
     /// Each origin's storage, as last read.
     pub origins: BTreeMap<String, Origin>,
+    /// For named requests.
+    jar: Jar,
 }
 
 impl Session {
@@ -72,6 +76,7 @@ impl Session {
             last_input: Instant::now(),
             waiting_for: None,
             origins: BTreeMap::new(),
+            jar: Jar::default(),
         };
         session.visited = vec![session.new_tab().await?];
         Ok(session)
@@ -220,16 +225,33 @@ impl Surface for Session {
     }
 
     async fn storage(&mut self) -> Result<Storage> {
-        Ok(Storage { cookies: self.read_cookies().await?, origins: self.read_origins().await? })
+        Ok(Storage {
+            cookies: self.read_cookies().await?,
+            origins: self.read_origins().await?,
+            request_cookies: self.jar.cookies(),
+        })
     }
 
     async fn restore(&mut self, storage: &Storage) -> Result<()> {
+        self.jar = Jar::of(&storage.request_cookies);
         self.write_cookies(&storage.cookies).await?;
         self.write_origins(&storage.origins).await
     }
 
-    async fn cookies(&mut self) -> Result<Vec<Cookie>> {
-        self.read_cookies().await
+    async fn request(&mut self, call: &Call) -> Result<Response> {
+        let shared = if call.cookies == Cookies::Browser { self.read_cookies().await? } else { Vec::new() };
+        exchange(call, &mut self.jar, &Jar::of(&shared)).await
+    }
+
+    fn footing(&self) -> Option<Footing> {
+        let is_elsewhere = !self.frames.is_empty() || self.open_tabs().len() > 1;
+        self.world.look(|world| {
+            Some(Footing {
+                document: world.frames.get(self.tab_id())?.loader.clone(),
+                writes: world.writes,
+                is_midway: is_elsewhere || self.modifiers != 0 || self.mouse.is_down(),
+            })
+        })
     }
 
     async fn close(&mut self) {

@@ -25,6 +25,10 @@ impl Session {
     }
 
     pub(super) async fn write_cookies(&self, cookies: &[Cookie]) -> Result<()> {
+        // The protocol refuses an empty list.
+        if cookies.is_empty() {
+            return Ok(());
+        }
         let param = |cookie: &Cookie| CookieParam {
             domain: Some(cookie.domain.clone()),
             path: Some(cookie.path.clone()),

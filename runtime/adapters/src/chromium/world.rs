@@ -66,6 +66,8 @@ pub(super) struct World {
     /// Origins that have been open since their storage was last read.
     pub unread_origins: BTreeSet<String>,
     pub documents: u64,
+    /// How many requests that change something have been sent.
+    pub writes: u64,
     pub is_gone: bool,
 }
 

@@ -1,7 +1,10 @@
 //! What each action of a plan asks of an adapter.
 
+mod audit;
 mod choosing;
+mod custom;
 mod reading;
+mod requests;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -11,7 +14,7 @@ use tokio::time::Instant;
 use yam_formats::binding::{By, Candidate, Provenance};
 use yam_formats::recording::Outcome;
 use yam_formats::run::{Failure, FailureClass};
-use yam_formats::step::{Action, Arg, Step, Target};
+use yam_formats::step::{Action, Arg, Step, Subject, Target};
 use yam_formats::value::ValueRef;
 use yam_formats::{shortened, value};
 use yam_surface::ground::Use;
@@ -54,18 +57,21 @@ impl<Build: Fn(Option<Ref>, Option<Ref>) -> Option<Act> + Send + Sync> Attempt f
 impl Runner<'_> {
     /// Gives the value that the step would capture.
     pub(crate) async fn perform(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
-        match (step.action, &step.expect, &step.invoke) {
-            (_, Some(expectation), _) => self.expect(step, expectation, trace).await,
-            (_, _, Some(invoke)) => self.invoke(step, invoke).await,
+        let clock = Instant::now();
+        let outcome = match (step.action, &step.expect, &step.invoke, &step.custom) {
+            (_, Some(wait), ..) if wait.subject == Subject::Api => {
+                self.await_answer(step, &wait.predicate, trace).await
+            }
+            (_, Some(expectation), ..) => self.expect(step, expectation, trace).await,
+            (_, _, Some(invoke), _) => self.invoke(step, invoke, trace).await,
+            (.., Some(custom)) => self.run_custom(step, custom, trace).await,
+            (Action::Api, ..) => self.call_api(step, trace).await,
             (Action::Sleep, ..) => self.sleep(step, trace).await,
             (Action::Read | Action::Screenshot, ..) => self.observe(step, trace).await,
-            _ => {
-                let clock = Instant::now();
-                let outcome = self.act(step, trace).await;
-                self.audit_outcome(step, trace, &outcome, clock.elapsed());
-                outcome
-            }
-        }
+            _ => self.act(step, trace).await,
+        };
+        self.audit_outcome(step, trace, &outcome, clock.elapsed());
+        outcome
     }
 
     async fn sleep(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
@@ -234,7 +240,7 @@ impl Runner<'_> {
 
     /// Tries an action once. The audit hears of it first.
     pub(crate) async fn send(&mut self, step: &Step, trace: &mut Trace, act: &Act) -> Result<Value, Setback> {
-        self.announce_side_effect(step, trace)?;
+        self.announce_action(step, trace)?;
         let subject = step.target.as_ref().map_or("the new tab", |target| &target.phrase);
         let unsent = match act {
             Act::Click { .. } | Act::Download(..) | Act::Hold(_) | Act::Drag(..) => "; no click was sent",
@@ -251,51 +257,5 @@ impl Runner<'_> {
             }
             other => other.into(),
         })
-    }
-
-    pub(crate) fn announce_side_effect(&mut self, step: &Step, trace: &mut Trace) -> Result<(), Failed> {
-        if !trace.is_announced {
-            self.shared.journal.audit(
-                "surface",
-                self.about(&step.id),
-                json!({"phase": "sending", "call": self.audited_call(step)}),
-            );
-            if let Some(problem) = self.shared.journal.broken() {
-                return Err(Failure::new(
-                    FailureClass::Infrastructure,
-                    format!("{}; the action was not sent", problem.message),
-                )
-                .next(problem.next));
-            }
-        }
-        trace.is_announced = true;
-        Ok(())
-    }
-
-    fn audited_call(&self, step: &Step) -> Value {
-        let shown = |arg: &Arg| match arg {
-            Arg::Value(value) => self.shared.secrets.redacted(&self.values().value(value).unwrap_or_default()),
-            other => json!(other),
-        };
-        let mut call = json!({"method": "act", "action": step.action});
-        if let Some(target) = &step.target {
-            call["ref"] = target.id.as_str().into();
-        }
-        if !step.args.is_empty() {
-            call["args"] = step.args.iter().map(|(key, arg)| (key, shown(arg))).collect();
-        }
-        call
-    }
-
-    fn audit_outcome(&self, step: &Step, trace: &Trace, outcome: &Result<Value, Failed>, took: Duration) {
-        if trace.is_announced {
-            let mut fields =
-                json!({"call": self.audited_call(step), "outcome": "ok", "durationMs": took.as_millis() as u64});
-            if let Err(failure) = outcome {
-                (fields["outcome"], fields["error"]) =
-                    ("error".into(), self.shared.secrets.prose(&failure.message, &[]).into());
-            }
-            self.shared.journal.audit("surface", self.about(&step.id), fields);
-        }
     }
 }

@@ -1,0 +1,130 @@
+//! The files under a run's `checkpoints/`, from which it can be resumed.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Time;
+use crate::run::Behavior;
+use crate::storage::Storage;
+
+pub type Values = BTreeMap<String, Value>;
+
+/// Stories that run in order, in one session.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Flow {
+    pub name: String,
+    pub stories: Vec<String>,
+}
+
+/// `checkpoints/.run`: what the run set out to do.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Undertaking {
+    pub schema_version: String,
+    pub behavior: Behavior,
+    pub flows: Vec<Flow>,
+    /// Without the secret ones.
+    pub inputs: Values,
+    /// The base URL, unless Yam serves the application.
+    pub base_url: Option<String>,
+    /// Of what the steps mean, whatever their lines, wording and bindings.
+    pub steps_hash: String,
+    pub resumed_by: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Checkpoint {
+    pub schema_version: String,
+    pub run_id: String,
+    pub flow: String,
+    pub story: String,
+    /// The step that has just ended, or `<story>#0` at the start of a story.
+    pub step_id: String,
+    pub at: Time,
+    pub plan_hash: String,
+    pub bindings_hash: String,
+    /// Rises through the flow.
+    pub seq: u64,
+    /// Audit lines from this one on came later.
+    pub audit_seq: u64,
+    pub position: Position,
+    pub scope: Scope,
+    /// Of the flow's finished stories.
+    pub outputs: Values,
+    pub session: Session,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Position {
+    /// Among the flow's stories, from 0.
+    pub story: usize,
+    /// Among that story's data rows, from 0.
+    pub row: usize,
+    /// The stories that are running each other, outermost first.
+    pub frames: Vec<Frame>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Frame {
+    pub story: String,
+    /// The step that is running or comes next, from 0.
+    pub next: usize,
+    pub inputs: Values,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Scope {
+    /// The story that is running.
+    pub story: String,
+    /// Its inputs.
+    pub inputs: Values,
+    /// What each story of the flow captured when it last ran.
+    pub captures: BTreeMap<String, Values>,
+}
+
+impl Scope {
+    pub fn capture(&mut self, name: &str, value: Value) {
+        self.captures.entry(self.story.clone()).or_default().insert(name.to_owned(), value);
+    }
+
+    pub fn captured(&self, story: &str, name: &str) -> Option<&Value> {
+        self.captures.get(story)?.get(name)
+    }
+
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.inputs.values_mut().chain(self.captures.values_mut().flat_map(BTreeMap::values_mut))
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Session {
+    pub url: Option<String>,
+    pub storage: Storage,
+    pub unsaved: Unsaved,
+}
+
+/// Each field on a page, with what it holds.
+pub type Fields = BTreeMap<String, String>;
+
+/// What the page holds that opening its address again would not bring back.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Unsaved {
+    pub fields: Fields,
+    /// The steps that filled them in.
+    pub fills: Vec<Fill>,
+    /// A step that changed the page in a way that only repeating it would.
+    pub obstacle: Option<String>,
+    /// The first step that changed the page since it last loaded or sent anything.
+    pub since: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Fill {
+    /// In the story of the scope, from 0.
+    pub step: usize,
+    pub scope: Scope,
+    pub changed: Fields,
+}

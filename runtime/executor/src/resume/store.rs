@@ -1,0 +1,106 @@
+//! A run's `checkpoints/` folder.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use serde::de::DeserializeOwned;
+use yam_formats::checkpoint::{Checkpoint, Undertaking};
+use yam_formats::disk::{self, Keep};
+use yam_formats::run::Behavior;
+use yam_formats::{Exit, Problem, SCHEMA_VERSION, canonical};
+
+use super::meaning::steps_hash;
+use crate::journal::file_stem;
+use crate::run::{Project, Run};
+
+pub(super) const FOLDER: &str = "checkpoints";
+pub(super) const UNDERTAKING: &str = ".run";
+
+pub(crate) struct Checkpoints {
+    folder: PathBuf,
+    pub bindings_hash: String,
+    /// How often each file name has been used.
+    names: Mutex<HashMap<String, u32>>,
+    _lock: File,
+}
+
+/// Held for as long as a run goes on, or is being taken over.
+pub(super) fn lock(folder: &Path) -> std::io::Result<File> {
+    let file = File::open(folder)?;
+    file.try_lock()?;
+    Ok(file)
+}
+
+pub(super) fn base_url(project: &Project) -> Option<String> {
+    project.config.app.base_url.clone().filter(|_| project.config.app.serve.is_none())
+}
+
+impl Checkpoints {
+    /// `None` for a run that keeps none. A resumed run starts with those of the run that it takes over.
+    pub(crate) fn create(project: &Project, run: &Run) -> Result<Option<Self>, Problem> {
+        if run.behavior == Behavior::Test && !project.config.run.checkpoints && run.resume.is_none() {
+            return Ok(None);
+        }
+        let folder = run.directory.join(FOLDER);
+        let locked = fs::create_dir_all(&folder).and_then(|()| lock(&folder));
+        let _lock = locked.map_err(|error| Problem::cannot_write(&folder, &error))?;
+        let checkpoints =
+            Self { folder, bindings_hash: canonical::hash(&project.bindings), names: Mutex::default(), _lock };
+        for inherited in run.resume.iter().flat_map(|resume| &resume.checkpoints) {
+            checkpoints.write(&Checkpoint { audit_seq: 0, ..inherited.clone() })?;
+        }
+        let undertaking = Undertaking {
+            schema_version: SCHEMA_VERSION.to_owned(),
+            behavior: run.behavior,
+            flows: run.flows.clone(),
+            inputs: run.inputs.public_values(),
+            base_url: base_url(project),
+            steps_hash: steps_hash(project, &run.flows, &run.inputs),
+            resumed_by: None,
+        };
+        write_undertaking(&checkpoints.folder, &undertaking)?;
+        run.resume.iter().try_for_each(|resume| resume.hand_over(&run.id))?;
+        Ok(Some(checkpoints))
+    }
+
+    pub(super) fn write(&self, checkpoint: &Checkpoint) -> Result<(), Problem> {
+        let stem = file_stem(&checkpoint.step_id);
+        let mut names = self.names.lock().unwrap_or_else(PoisonError::into_inner);
+        let name = match *names.entry(stem.to_lowercase()).and_modify(|uses| *uses += 1).or_insert(1) {
+            1 => format!("{stem}.json"),
+            nth => format!("{stem}.{nth}.json"),
+        };
+        disk::replace(&self.folder.join(name), canonical::file_text(checkpoint), Keep::Private)
+    }
+}
+
+pub(super) fn write_undertaking(folder: &Path, undertaking: &Undertaking) -> Result<(), Problem> {
+    disk::replace(&folder.join(UNDERTAKING), canonical::file_text(undertaking), Keep::Private)
+}
+
+pub(super) fn damaged(path: &Path, why: impl std::fmt::Display) -> Problem {
+    let message = format!("{} is damaged: {why}", path.display());
+    Problem::new(
+        Exit::CANNOT_RESUME,
+        "cannot-resume",
+        message,
+        "see in the application what the run did, and start a new one for the rest",
+    )
+}
+
+pub(super) fn read<T: DeserializeOwned>(path: &Path) -> Result<T, Problem> {
+    serde_json::from_slice(&fs::read(path).map_err(|error| damaged(path, error))?).map_err(|error| damaged(path, error))
+}
+
+/// Oldest first.
+pub(super) fn read_all(folder: &Path) -> Result<Vec<Checkpoint>, Problem> {
+    let paths = fs::read_dir(folder).map_err(|error| damaged(folder, error))?.flatten().map(|entry| entry.path());
+    let mut all: Vec<Checkpoint> = paths
+        .filter(|path| path.extension().is_some_and(|end| end == "json"))
+        .map(|path| read(&path))
+        .collect::<Result<_, _>>()?;
+    all.sort_by_key(|checkpoint| checkpoint.seq);
+    Ok(all)
+}

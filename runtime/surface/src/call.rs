@@ -1,0 +1,39 @@
+//! An HTTP request whose values are filled in, and its answer.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Serialize;
+use serde_json::Value;
+use yam_formats::request::Request;
+
+pub struct Call {
+    /// Its `url` is absolute.
+    pub request: Request,
+    /// The folder that its files are named from.
+    pub root: PathBuf,
+    pub cookies: Cookies,
+}
+
+/// Which cookies go with a request, beneath those that it lists itself.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cookies {
+    /// None, and none that the answer sets are kept.
+    None,
+    /// Those that earlier answers have set.
+    Jar,
+    /// The browser's, laid over the jar.
+    Browser,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Response {
+    /// After redirects.
+    pub url: String,
+    pub status: u16,
+    /// By lower-case name.
+    pub headers: BTreeMap<String, String>,
+    pub body: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub json: Option<Value>,
+}

@@ -1,0 +1,173 @@
+//! A workflow that is cut short goes on without doing anything twice or by halves.
+
+use std::time::Duration;
+
+use rustix::process::Signal;
+use serde_json::json;
+
+use crate::support::{Done, Project, Site, eventually, kill, processes_with};
+
+const FORM: &str = "<script>document.cookie ||= `visitor=${Math.random()}`</script>
+    <label>Guest <input id=g></label><label><input id=l type=checkbox>Late</label><label>Slot <input id=s></label>
+    <button onclick='window.seat=`window`'>Window seat</button>
+    <button onclick=\"fetch(`/book?slot=${s.value}&guest=${g.value}&late=${l.checked}&seat=${window.seat}&${document.cookie}`,
+      {method: 'POST'}).then(() => o.value = `Booked ${s.value}`)\">Book</button><output id=o>Open</output>";
+
+/// Recorded, and with its recording's requests forgotten.
+fn booking(flow: &str, story: &str) -> (Site, Project) {
+    let site = Site::of_pages(&[("/", FORM)]);
+    let project = Project::new(&format!("//- flows/a.flow\n{flow}")).with_env("YAM_INPUT_GUEST", "Mira-Hush");
+    project.write("yam.config.yaml", format!("app: {{baseUrl: '{}'}}\nrun: {{screenshots: never}}", site.url));
+    project.write("steps/gate.yaml", "template: Pass the gate\ncommand: [test, -e, open]");
+    project.write("open", "");
+    project.yam(&["record", "--story", story]).exits(0);
+    site.forget();
+    (site, project)
+}
+
+#[test]
+fn killed_at_random_moments_it_books_each_slot_once() {
+    let calls: String =
+        (1..=4).map(|slot| format!("Run the \"One\" story with slot=\"{slot}\", guest={{guest}}\n")).collect();
+    let (site, project) = booking(
+        &format!(
+            "story: Four\ninputs: guest: secret\n{calls}
+            story: One\ninputs: slot: string, guest: secret
+              Go to \"/\"
+              Type {{guest}} into the Guest field
+              Type {{slot}} into the Slot field
+              Click the Book button
+              The status should say \"Booked {{slot}}\""
+        ),
+        "Four",
+    );
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut kills = 0;
+    for round in 0..3 {
+        let (mut latest, mut announced): (Option<String>, usize) = (None, 0);
+        for attempt in 0.. {
+            assert!(attempt < 60, "it makes no headway");
+            let id = format!("r{round}-{attempt}");
+            let mut arguments = ["workflow", "run", "Four", "--run-id", &id].map(String::from).to_vec();
+            arguments.extend(latest.iter().map(|run| format!("--resume={run}")));
+            let audit = format!("runs/{id}/audit.jsonl");
+            let lines = random.usize(2..14);
+            let mut attempt = |arguments: &[String]| {
+                let mut child = project.command(&[]).args(arguments).spawn().unwrap();
+                let has_enough =
+                    || std::fs::read_to_string(project.path(&audit)).is_ok_and(|text| text.lines().count() >= lines);
+                eventually("the moment comes", || has_enough() || child.try_wait().unwrap().is_some());
+                std::thread::sleep(Duration::from_millis(random.u64(0..25)));
+                if child.try_wait().unwrap().is_none() {
+                    kill(child.id(), Signal::KILL);
+                }
+                let done = Done::of(child);
+                eventually("the browser is gone", || processes_with(project.home()).is_empty());
+                done
+            };
+            let mut done = attempt(&arguments);
+            if done.code == 12 {
+                // As a person would: look at what is booked, and go on with the first slot that is not.
+                let booked = site.requests("POST").len();
+                let step = done.stderr.split("ended with ").nth(1).unwrap_or_else(|| panic!("{}", done.stderr))[..5]
+                    .to_owned();
+                let from = if step == "One#4" { format!("Four#{}", booked + 1) } else { step };
+                done = attempt(&[&arguments[..], &[format!("--from={from}")]].concat());
+            }
+            assert!(matches!(done.code, 0 | -1), "{}", done.stderr);
+            let clicks = project
+                .json_lines(&audit)
+                .into_iter()
+                .filter(|line| line["stepId"] == "One#4" && line["phase"] == "sending");
+            announced += clicks.count();
+            assert!(site.requests("POST").len() <= announced, "a booking has no audit line");
+            latest = Some(id);
+            if done.code == 0 {
+                break;
+            }
+            kills += 1;
+        }
+        let booked: Vec<String> =
+            site.requests("POST").iter().map(|request| request.split("&late").next().unwrap().to_owned()).collect();
+        assert_eq!(booked, (1..=4).map(|slot| format!("POST /book?slot={slot}&guest=Mira-Hush")).collect::<Vec<_>>());
+        site.forget();
+    }
+    assert!(kills >= 6, "{kills}");
+    assert_eq!(project.files_containing("Mira-Hush"), [""; 0]);
+}
+
+/// Stops at the gate, which then opens.
+fn halted(steps: &str) -> (Site, Project) {
+    let (site, project) = booking(
+        &format!(
+            "story: Book\ninputs: guest: secret\noutputs: said: string\n{steps}\nRemember the text of the status as said"
+        ),
+        "Book",
+    );
+    std::fs::remove_file(project.path("open")).unwrap();
+    project.yam(&["workflow", "run", "Book", "--run-id", "first"]).exits(1);
+    project.write("open", "");
+    (site, project)
+}
+
+fn resume(project: &Project, more: &[&str]) -> Done {
+    project.yam(&[&["workflow", "run", "Book", "--resume", "first"], more].concat())
+}
+
+#[test]
+fn a_half_filled_form_is_filled_again_with_the_same_cookies() {
+    let (site, project) = halted(
+        "Type \"7\" into the Slot field\nClick the Book button\nType {guest} into the Guest field\nCheck the Late checkbox
+        Pass the gate\nClick the Book button",
+    );
+    resume(&project, &[]).exits(12).says("Book#5 sent but not finished");
+    project.write("flows/a.flow", format!("# A new comment changes nothing.\n{}", project.read("flows/a.flow")));
+    assert_eq!(resume(&project, &["--from", "Book#5"]).exits(0).json(), json!({"said": "Booked 7"}));
+    assert_eq!(project.statuses(), ["Book#5: passed", "Book#6: passed", "Book#7: passed"]);
+    let booked = site.requests("POST");
+    assert_eq!(booked[1..], [booked[0].replace("guest=&late=false", "guest=Mira-Hush&late=true")]);
+    resume(&project, &[]).exits(12).says("was resumed already");
+    let mode = std::fs::metadata(project.path("runs/first/checkpoints/Book-3.json")).unwrap().permissions();
+    assert_eq!(std::os::unix::fs::PermissionsExt::mode(&mode) & 0o777, 0o600);
+}
+
+#[test]
+fn a_choice_that_only_the_page_knew_is_not_lost() {
+    let (site, project) =
+        halted("Type \"7\" into the Slot field\nClick the Window seat button\nPass the gate\nClick the Book button");
+    resume(&project, &["--from", "Book#3"]).exits(12).says("--from \"Book#1\"");
+    assert_eq!(site.requests("POST"), [""; 0]);
+    resume(&project, &["--from", "Book#1"]).exits(0);
+    assert!(matches!(&site.requests("POST")[..], [only] if only.contains("slot=7") && only.contains("seat=window")));
+}
+
+#[test]
+fn fills_that_are_passed_over_still_reach_the_form() {
+    let (site, project) = halted("Pass the gate\nType \"7\" into the Slot field\nClick the Book button");
+    resume(&project, &["--from", "Book#3"]).exits(0);
+    assert_eq!(site.requests("POST /book?slot=7").len(), 1);
+}
+
+#[test]
+fn changed_steps_and_damaged_checkpoints_are_refused() {
+    let (site, project) = halted("Type \"7\" into the Slot field\nPass the gate\nClick the Book button");
+    let from = ["--from", "Book#2"];
+    resume(&project, &["--from", "Book#9"]).exits(64).says("no step");
+    resume(&project, &[&from[..], &["--base-url", "http://127.0.0.1:1"]].concat()).exits(12).says("was against");
+    let flow = project.read("flows/a.flow");
+    project.write("flows/a.flow", flow.replace("\"7\"", "\"8\""));
+    resume(&project, &from).exits(12).says("have changed");
+    project.write("flows/a.flow", flow);
+    project.write("runs/first/checkpoints/Book-1.json", "{\"schemaV");
+    resume(&project, &from).exits(12).says("Book-1.json is damaged");
+    assert_eq!(site.requests("POST"), [""; 0]);
+}
+
+#[test]
+fn a_side_effect_that_cannot_be_audited_is_not_sent() {
+    let (site, project) = booking("story: Book\nClick the Book button", "Book");
+    std::fs::create_dir_all(project.path("runs/full")).unwrap();
+    std::os::unix::fs::symlink("/dev/full", project.path("runs/full/audit.jsonl")).unwrap();
+    project.yam(&["workflow", "run", "Book", "--run-id", "full"]).exits(1).says("free some disk space");
+    assert_eq!(site.requests("POST"), [""; 0]);
+}
