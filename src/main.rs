@@ -11,6 +11,10 @@ use yam_formats::Exit;
 
 use crate::arguments::Arguments;
 
+/// Compiling is mostly small allocations, on every core.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let exit = match Arguments::try_parse() {
         Ok(arguments) => commands::dispatch(arguments),

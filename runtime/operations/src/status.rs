@@ -109,7 +109,7 @@ pub fn status(folder: &Path) -> Standing {
             format!("{} not recorded yet", counted(unbound.len(), "element")),
         ),
         None if last_run.as_ref().is_some_and(|last| wants_healing(workspace.root(), last)) => {
-            next("heal", "yam heal", "the last run could not find an element as it was recorded")
+            next("record", "yam record --rebind", "the last run could not find an element as it was recorded")
         }
         None => next("run", "yam run", "every element is recorded"),
     };
