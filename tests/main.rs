@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod agent;
 mod application;
 mod callers;
 mod custom_steps;
@@ -14,9 +15,11 @@ mod first_run;
 mod identity;
 mod pages;
 mod policies;
+mod proposals;
 mod requests;
 mod resume;
 mod rows;
 mod secrets;
 mod sessions;
 mod support;
+mod terminal;

@@ -7,7 +7,8 @@ use super::Ending;
 use crate::arguments::Arguments;
 use crate::render::out;
 
-const TOPICS: [(&str, &str); 4] = [
+const TOPICS: [(&str, &str); 5] = [
+    ("agents", include_str!("../../docs/agents.md")),
     ("flows", include_str!("../../docs/language.md")),
     ("bindings", include_str!("../../docs/recording.md")),
     ("exit-codes", include_str!("../../docs/commands.md")),

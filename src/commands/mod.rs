@@ -1,5 +1,6 @@
 //! Turns each command into a call of an operation, and its answer into output and an exit code.
 
+mod agent;
 mod call;
 mod help;
 mod project;
@@ -8,7 +9,7 @@ mod replay;
 use yam_formats::{Exit, Problem};
 use yam_operations::Strictness;
 
-use crate::arguments::{Arguments, Command, Tool, Workflow};
+use crate::arguments::{Arguments, Command, Tool, Trajectory, Workflow};
 use crate::render::Terminal;
 
 /// A command that ends early has either a problem to show, or has already shown why.
@@ -38,6 +39,11 @@ pub(crate) fn dispatch(arguments: Arguments) -> Exit {
         Some(Command::Run(run)) => replay::run(terminal, run),
         Some(Command::Workflow(Workflow::Run(run))) => call::workflow(run),
         Some(Command::Tool(Tool::Serve(serve))) => call::serve_tools(terminal, serve),
+        Some(Command::Mcp(mcp)) => agent::serve(mcp),
+        Some(Command::Explore(explore)) => agent::explore(terminal, explore),
+        Some(Command::Trajectory(Trajectory::Compile(compile))) => agent::compile_trajectory(terminal, compile),
+        Some(Command::Proposal(proposal)) => agent::proposal(terminal, proposal),
+        Some(Command::Doctor(folder)) => agent::doctor(terminal, &folder.dir),
         Some(Command::Help { topic }) => help::show(topic.as_deref()),
         Some(Command::Migrate { .. }) => Err(Problem::usage(
             "unsupported",

@@ -13,9 +13,8 @@ use crate::spelled;
 pub const FILE_NAMES: [&str; 3] = ["yam.config.yaml", "yam.config.yml", "yam.config.json"];
 
 /// Keys that load, so that older projects open, but that nothing acts on.
-pub const INERT_KEYS: [&str; 9] = [
+pub const INERT_KEYS: [&str; 8] = [
     "app.appPath",
-    "app.processName",
     "app.launch.bundle",
     "app.quit.bundleId",
     "compile.tier2",
@@ -92,7 +91,8 @@ section!(App {
     pub launch: Launch,
     pub quit: Quit,
     app_path: Inert,
-    process_name: Inert,
+    /// A terminal's program, if `launch.path` is to be its working folder.
+    pub process_name: Option<String>,
 });
 
 section!(Attach {

@@ -12,15 +12,24 @@ pub const MAX_FILE_BYTES: u64 = 16 << 20;
 
 /// Reads UTF-8, or UTF-16 that starts with a byte-order mark.
 pub fn read_text(path: &Path) -> io::Result<String> {
+    match encoding_rs::UTF_8.decode(&read_bytes(path)?) {
+        (text, _, false) if !text.contains('\0') => Ok(text.into_owned()),
+        _ => Err(io::Error::other("it is not UTF-8 text; save it as UTF-8")),
+    }
+}
+
+/// For a log that Yam wrote, which may have been cut off anywhere.
+pub fn read_text_lossily(path: &Path) -> io::Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&read_bytes(path)?).0.into_owned())
+}
+
+fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(io::Error::other(format!("it is larger than {} MB; split it", MAX_FILE_BYTES >> 20)));
     }
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) if !text.contains('\0') => Ok(text.into_owned()),
-        _ => Err(io::Error::other("it is not UTF-8 text; save it as UTF-8")),
-    }
+    Ok(bytes)
 }
 
 /// Who may read a file, and whether it must survive a power cut.

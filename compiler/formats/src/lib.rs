@@ -18,6 +18,7 @@ pub mod request;
 pub mod run;
 pub mod step;
 pub mod storage;
+pub mod trajectory;
 pub mod value;
 pub mod yaml;
 

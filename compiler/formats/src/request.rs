@@ -51,6 +51,8 @@ pub struct Request {
     /// Statuses of 400 and above that do not fail the step.
     #[serde(default)]
     pub expect_status: Vec<u16>,
+    /// The one status that does not.
+    pub require_status: Option<u16>,
 }
 
 impl Request {

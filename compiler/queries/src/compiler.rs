@@ -15,7 +15,8 @@ use yam_formats::{Code, Diagnostic, canonical, disk};
 
 use crate::db::{Database, Db, File, Project};
 use crate::files::{self, has_extension};
-use crate::{check, config, dictionary, graph, plan, requests, stories};
+use crate::trajectory::Draft;
+use crate::{check, config, dictionary, graph, plan, requests, stories, trajectory};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Strictness {
@@ -28,6 +29,9 @@ pub struct Compiler {
     pub(crate) db: Database,
     root: PathBuf,
     files: BTreeMap<String, File>,
+    /// Texts that stand in for files on disk, or for files that are not there.
+    overlay: BTreeMap<String, String>,
+    trajectory: Option<File>,
 }
 
 /// Sets a field of the project only when it differs, because an equal value would still run its readers again.
@@ -47,9 +51,29 @@ impl Compiler {
 
     pub(crate) fn with_database(db: Database, root: &Path, environment: Environment) -> Self {
         Project::new(&db, root.file_name().unwrap_or_default().to_string_lossy().into_owned(), environment);
-        let mut compiler = Self { db, root: root.to_owned(), files: BTreeMap::new() };
+        let mut compiler =
+            Self { db, root: root.to_owned(), files: BTreeMap::new(), overlay: BTreeMap::new(), trajectory: None };
         compiler.sync();
         compiler
+    }
+
+    /// The project as it would be with these files, in a database of its own.
+    pub fn with_files(&self, files: impl IntoIterator<Item = (String, String)>) -> Self {
+        let mut other = Self::open(&self.root, Project::get(&self.db).environment(&self.db).clone());
+        other.overlay = files.into_iter().map(|(path, text)| (files::tidy(&path), text)).collect();
+        other.sync();
+        other
+    }
+
+    /// The story that a trajectory stands for, or why the file cannot be read.
+    pub fn draft(&mut self, path: &Path) -> Result<Draft, String> {
+        // A crash may have cut the last line off in the middle of a character.
+        let content = disk::read_text_lossily(path).map_err(|error| error.to_string());
+        let file = *self.trajectory.get_or_insert_with(|| File::new(&self.db, String::new(), Ok(String::new())));
+        if *file.content(&self.db) != content {
+            drop(file.set_content(&mut self.db).to(content));
+        }
+        trajectory::draft(&self.db, file).clone()
     }
 
     /// Reads the project again. Only what changed is compiled again.
@@ -88,13 +112,21 @@ impl Compiler {
         previous: &mut BTreeMap<String, File>,
     ) -> Vec<File> {
         let mut paths = files::walk(&self.root, folder);
+        let added: Vec<String> = self
+            .overlay
+            .keys()
+            .filter(|path| files::below(path, folder).is_some() && !paths.contains(path))
+            .cloned()
+            .collect();
+        paths.extend(added);
         paths.retain(|path| is_wanted(path));
         paths.sort_by(|a, b| files::reading_order(a, b));
         paths.into_iter().map(|path| self.load(path, previous)).collect()
     }
 
     fn load(&mut self, path: String, previous: &mut BTreeMap<String, File>) -> File {
-        let content = disk::read_text(&self.root.join(&path)).map_err(|error| error.to_string());
+        let read = || disk::read_text(&self.root.join(&path)).map_err(|error| error.to_string());
+        let content = self.overlay.get(&path).cloned().map_or_else(read, Ok);
         let file = match previous.remove(&path) {
             Some(file) if *file.content(&self.db) == content => file,
             Some(file) => {
@@ -179,6 +211,22 @@ impl Compiler {
     /// The text of a file, by its path in the project.
     pub fn source(&self, path: &str) -> Option<&str> {
         self.files.get(path).map(|file| file.text(&self.db))
+    }
+
+    /// One for each kind of file that the project has.
+    pub fn hashes(&self) -> BTreeMap<&'static str, String> {
+        let (db, project) = (&self.db, Project::get(&self.db));
+        let hash = |files: &[File]| {
+            canonical::hash(&files.iter().map(|file| (file.path(db), file.text(db))).collect::<Vec<_>>())
+        };
+        let kinds = [
+            ("config", project.config(db).into_iter().collect()),
+            ("flows", project.flows(db).to_vec()),
+            ("bindings", project.bindings(db).to_vec()),
+            ("requests", project.requests(db).to_vec()),
+            ("steps", project.steps(db).to_vec()),
+        ];
+        kinds.iter().filter(|(_, files)| !files.is_empty()).map(|(kind, files)| (*kind, hash(files))).collect()
     }
 
     /// Changes whenever a file that the plan is made from does.

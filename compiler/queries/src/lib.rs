@@ -15,9 +15,11 @@ mod plan;
 mod requests;
 mod stories;
 mod templates;
+mod trajectory;
 
 #[cfg(test)]
 mod tests;
 
 pub use compiler::{Compiler, Strictness};
 pub use files::find_root;
+pub use trajectory::{Doubt, Draft, Unsayable, Wording, literal};

@@ -3,23 +3,27 @@
 mod chromium;
 mod environment;
 mod http;
+mod terminal;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use yam_formats::Problem;
 use yam_formats::config::{AdapterName, Browser, Config};
+use yam_formats::data::Environment;
 use yam_surface::Adapter;
 
 pub use chromium::find_browser;
 pub use environment::scrubbed;
+pub use terminal::terminal_trouble;
 
 /// The adapter that the configuration names. Nothing is started yet.
-pub fn adapter(config: &Config) -> Result<Arc<dyn Adapter>, Problem> {
+pub fn adapter(root: &Path, config: &Config, environment: &Environment) -> Result<Arc<dyn Adapter>, Problem> {
     let refuse = |what: String| {
         Err(Problem::usage(
             "no-adapter",
             format!("Yam cannot drive {what}"),
-            "set `adapter` to `chromium` or `http` in yam.config.yaml",
+            "set `adapter` to `chromium`, `http` or `process` in yam.config.yaml",
         ))
     };
     match (config.adapter, config.run.browser) {
@@ -32,6 +36,7 @@ pub fn adapter(config: &Config) -> Result<Arc<dyn Adapter>, Problem> {
             "remove `run.browser` from yam.config.yaml to use Chromium",
         )),
         (AdapterName::Http, _) => Ok(Arc::new(http::Http)),
+        (AdapterName::Process, _) => Ok(Arc::new(terminal::Terminal::new(root, &config.app, environment)?)),
         (other, _) => refuse(format!("the `{other}` adapter's applications")),
     }
 }

@@ -88,6 +88,11 @@ impl Reader<'_> {
     }
 }
 
+/// The whole address of a request that holds no references.
+pub fn address_of(request: &Request, base: Option<&str>) -> Result<String, Failed> {
+    Ok(located(&with_path_params(&request.url, &request.path_params)?, base, &request.query)?.into())
+}
+
 fn with_path_params(url: &str, params: &BTreeMap<String, String>) -> Result<String, Failed> {
     let mut filled = url.to_owned();
     for (name, value) in params {

@@ -3,20 +3,21 @@
 
 use std::time::Duration;
 
-use yam_formats::binding::{By, Entry};
+use yam_formats::binding::{By, Candidate, Entry, Platform, Provenance};
+use yam_formats::phrase;
 use yam_formats::recording::{BindingUse, Decision, Outcome};
 use yam_formats::run::{Failure, FailureClass, Matched};
 use yam_formats::step::{Step, Target};
 use yam_surface::ground::{Grounding, Phrase, Use, ground};
 use yam_surface::identity::{Identity, Likeness};
-use yam_surface::{Brief, Located, Quiet, Tree, naming, relocalize};
+use yam_surface::{Brief, Fault, Located, Probe, Quiet, Reading, Ref, TERMINAL, Tree, naming, relocalize};
 
 use crate::entries::{Ask, Gateway, Pick, filled};
 use crate::flow::Runner;
 use crate::persist::{Setback, Wait};
 use crate::run::Event;
 use crate::step::Trace;
-use crate::{Failed, explain};
+use crate::{Failed, explain, live};
 
 /// How long a page may go on loading and changing before a recording looks at it anyway.
 const TIME_TO_SETTLE: Duration = Duration::from_secs(2);
@@ -84,6 +85,12 @@ impl Runner<'_> {
 
     async fn sight(&mut self, sought: &Sought<'_>, trace: &mut Trace, wait: Wait) -> Result<Sighting, Setback> {
         let (shared, gateway) = (self.shared, self.shared.hooks.gateway.as_deref());
+        if let Some((_, handle)) = self.pinned.iter().find(|(id, _)| *id == sought.target.id) {
+            return self.pointed_at(*handle, sought).await;
+        }
+        if self.surface()?.platform() == Platform::Process {
+            return self.the_terminal(sought, trace).await;
+        }
         let rebinds = gateway.is_some_and(Gateway::rebinds);
         if gateway.is_some() {
             self.surface()?.settle(Quiet::Page, TIME_TO_SETTLE).await;
@@ -105,6 +112,37 @@ impl Runner<'_> {
             _ if chosen.is_some() || sought.may_be_missing => self.by_phrase(sought, &entries, trace, wait).await,
             _ => Ok(Err(explain::recorded_elsewhere(sought.target, &entries, &self.url))),
         }
+    }
+
+    async fn pointed_at(&mut self, handle: Ref, sought: &Sought<'_>) -> Result<Sighting, Setback> {
+        match self.surface()?.read(handle, &Probe::default()).await {
+            Ok(Reading { tag, role, password, .. }) => {
+                let matched = Matched { handle: handle.to_string(), candidate_index: 0, by: By::Role };
+                Ok(Ok((Brief { handle, tag, role, name: String::new(), password }, matched)))
+            }
+            Err(Fault::Stale) if sought.may_be_missing => Ok(Err(live::gone())),
+            Err(Fault::Stale) => Err(live::gone().into()),
+            Err(other) => Err(other.into()),
+        }
+    }
+
+    /// There is nothing to choose between, so its entry only says that a recording has been through it.
+    async fn the_terminal(&mut self, sought: &Sought<'_>, trace: &mut Trace) -> Result<Sighting, Setback> {
+        let target = sought.target;
+        if !matches!(phrase::key(&target.phrase).as_str(), "terminal" | "screen") {
+            let message = format!("a terminal has one element, `the terminal`, and not {}", target.phrase);
+            return Err(Failure::new(FailureClass::Locator, message)
+                .next("write `The terminal should contain \"…\"`")
+                .into());
+        }
+        if self.shared.hooks.gateway.is_some()
+            && self.shared.entries.of(target, Platform::Process, &trace.pending, true).is_empty()
+        {
+            let candidate = Candidate { score: 1.0, role: Some("terminal".to_owned()), ..Candidate::default() };
+            trace.pending.push(self.entry_with(target, "/", candidate, Provenance::free("local", "terminal"))?);
+            self.announce(target, Outcome::Grounded, None);
+        }
+        self.pointed_at(TERMINAL, sought).await
     }
 
     async fn by_entry(

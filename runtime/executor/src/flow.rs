@@ -10,7 +10,7 @@ use yam_formats::plan::{MAX_DEPTH, OnFailure, Story};
 use yam_formats::run::{Failure, FailureClass, FlowSummary, Status, Totals};
 use yam_formats::step::Action;
 use yam_formats::storage::Storage;
-use yam_surface::{Act, Answer, DialogSeen, Fault, Quiet, Surface};
+use yam_surface::{Act, Answer, DialogSeen, Fault, Quiet, Ref, Surface};
 
 use crate::Failed;
 use crate::journal::About;
@@ -52,7 +52,9 @@ impl FlowEnd {
 pub(crate) struct Runner<'a> {
     pub shared: &'a Shared<'a>,
     pub flow: &'a Flow,
-    session: Option<Box<dyn Surface>>,
+    pub session: Option<Box<dyn Surface>>,
+    /// Targets whose elements a caller has pointed at, by id.
+    pub pinned: Vec<(String, Ref)>,
     pub scope: Scope,
     pub end: FlowEnd,
     /// The data row that the current story is running for.
@@ -87,6 +89,7 @@ impl<'a> Runner<'a> {
             shared,
             flow,
             session: None,
+            pinned: Vec::new(),
             scope,
             end,
             row: None,

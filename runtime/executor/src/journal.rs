@@ -25,7 +25,7 @@ pub(crate) struct Journal {
 }
 
 struct Files {
-    results: Lines,
+    results: Option<Lines>,
     audit: Option<Lines>,
     sequence: u64,
     /// The first write that failed. No side effect is sent after it.
@@ -90,8 +90,14 @@ impl Journal {
         let audit =
             (config.run.audit || is_durable).then(|| Lines::create(directory.join("audit.jsonl"))).transpose()?;
         let files =
-            Files { results: Lines::create(directory.join("results.jsonl"))?, audit, sequence: 0, broken: None };
+            Files { results: Some(Lines::create(directory.join("results.jsonl"))?), audit, sequence: 0, broken: None };
         Ok(Self { directory, run_id: run.id.clone(), secrets, is_durable, files: Mutex::new(files) })
+    }
+
+    /// Keeps attachments, but no lines.
+    pub(crate) fn unkept(run: &Run, secrets: Secrets) -> Self {
+        let files = Mutex::new(Files { results: None, audit: None, sequence: 0, broken: None });
+        Self { directory: run.directory.clone(), run_id: run.id.clone(), secrets, is_durable: false, files }
     }
 
     fn write(&self, write: impl FnOnce(&mut Files) -> Result<(), Problem>) {
@@ -123,7 +129,7 @@ impl Journal {
     }
 
     pub(crate) fn result(&self, result: &StepResult) {
-        self.write(|files| files.results.append(result, false));
+        self.write(|files| files.results.as_mut().map_or(Ok(()), |results| results.append(result, false)));
     }
 
     /// `fields` is an object whose values are already redacted.

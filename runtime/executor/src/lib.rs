@@ -13,6 +13,7 @@ mod flow;
 mod inputs;
 mod interpolate;
 mod journal;
+mod live;
 mod persist;
 mod predicates;
 mod prepare;
@@ -27,7 +28,9 @@ mod story;
 
 pub use entries::{Ask, Gateway, Pick, Recorded};
 pub use explain::refusal;
+pub use filling::address_of;
 pub use inputs::Inputs;
+pub use live::{Live, Performed, Task};
 pub use prepare::{flow_of, new_run_id};
 pub use resume::Resume;
 pub use run::{Event, Hooks, Outcome, Project, Run, execute};

@@ -1,7 +1,7 @@
 //! Makes a [`Run`], once all that can be checked before its first step has been.
 
 use yam_formats::checkpoint::{Flow, Values};
-use yam_formats::config::Environment as Kind;
+use yam_formats::config::{AdapterName, Environment as Kind};
 use yam_formats::data::Environment;
 use yam_formats::plan::Story;
 use yam_formats::run::{Behavior, Invoker};
@@ -47,6 +47,14 @@ impl Run {
         given: Values,
         environment: &Environment,
     ) -> Result<Self, Problem> {
+        if project.config.adapter == AdapterName::Process {
+            return Err(Problem::new(
+                Exit::CANNOT_RESUME,
+                "cannot-resume",
+                "a terminal program cannot be put back as it was",
+                "start a new run",
+            ));
+        }
         let run =
             Self::new(project, resume.behavior(), resume.all_flows().to_vec(), resume.inputs(given), environment)?;
         resume.ensure_same_job(project, &run.inputs)?;
@@ -88,7 +96,7 @@ impl Project {
         Ok(story)
     }
 
-    fn storage_state(&self, path: &str) -> Result<Storage, Problem> {
+    pub(crate) fn storage_state(&self, path: &str) -> Result<Storage, Problem> {
         let read = disk::read_text(&self.root.join(path)).map_err(|error| error.to_string());
         read.and_then(|text| serde_json::from_str(&text).map_err(|error| error.to_string())).map_err(|why| {
             let next =

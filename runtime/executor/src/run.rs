@@ -27,6 +27,7 @@ use crate::resume::{Checkpoints, Resume};
 use crate::secrets::Secrets;
 
 /// All that a run reads of a project. The configuration has the command's options laid over it.
+#[derive(Default)]
 pub struct Project {
     pub root: PathBuf,
     pub config: Config,

@@ -79,6 +79,12 @@ pub(crate) enum Done {
     Skipped,
 }
 
+impl Done {
+    pub(crate) fn into_value(self) -> Value {
+        if let Self::Passed(value) = self { value } else { Value::Null }
+    }
+}
+
 impl<'a> Runner<'a> {
     pub(crate) async fn run_step(&mut self, story: &'a Story, index: usize) -> Status {
         let step = &story.steps[index];

@@ -23,7 +23,7 @@ const POLL: Duration = Duration::from_millis(20);
 const TIME_TO_EXIT: Duration = Duration::from_secs(3);
 
 /// Dropping it stops what it started.
-pub(crate) enum Application {
+pub enum Application {
     /// It runs without Yam.
     Elsewhere,
     Served(JoinHandle<()>),
@@ -38,7 +38,7 @@ fn not_ready(message: String, next: impl Into<String>) -> Problem {
 }
 
 impl Application {
-    pub(crate) async fn start(root: &Path, app: &mut App, environment: &Environment) -> Result<Self, Problem> {
+    pub async fn start(root: &Path, app: &mut App, environment: &Environment) -> Result<Self, Problem> {
         if let Some(folder) = &app.serve {
             let (server, port) = serve(root, folder).await?;
             app.base_url = Some(format!("http://127.0.0.1:{port}"));

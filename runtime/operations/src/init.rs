@@ -20,6 +20,8 @@ scenario: The front page opens
   Go to "/"
   There should be at least 1 element
 "#;
+const FIRST_REQUEST_FLOW: &str = "scenario: The front page answers\n  Call the \"front-page\" API\n";
+const FIRST_TERMINAL_FLOW: &str = "scenario: The shell can count\n  Type \"expr 40 + 2\" into the terminal\n  Press \"Enter\"\n  The terminal should contain \"42\"\n";
 const FIRST_DATA: &str = r#"# Values that flows read as {data.user.email}. "${NAME}" is taken from the environment.
 # user:
 #   email: mira@example.com
@@ -88,13 +90,26 @@ fn fresh(request: &InitRequest) -> Result<Vec<(String, Vec<u8>)>, Problem> {
         let next = near::hint(adapter, ["chromium", "http", "process"], "the adapters are").unwrap_or_default();
         Problem::usage("no-adapter", format!("there is no adapter named \"{adapter}\""), next)
     })?;
-    yam_adapters::adapter(&probe)?;
+    // A terminal has no program until its user names one.
+    if probe.adapter != AdapterName::Process {
+        yam_adapters::adapter(&request.folder, &probe, &Default::default())?;
+    }
     let url = with_scheme(request.url.as_deref().unwrap_or("http://localhost:3000"));
     let mut config = format!(
         "project: {}\nadapter: {adapter}\n\napp:\n  baseUrl: {url}\n  \
          # Yam can start the application for a run, and stop it afterwards:\n  # start: [npm, run, dev]\n",
         quoted(&name)
     );
+    let first_files = match probe.adapter {
+        AdapterName::Http => {
+            &[("flows/front-page.flow", FIRST_REQUEST_FLOW), ("api/front-page.yaml", "method: GET\nurl: /\n")][..]
+        }
+        AdapterName::Process => {
+            config += "  launch:\n    path: sh\n";
+            &[("flows/first.flow", FIRST_TERMINAL_FLOW)]
+        }
+        _ => &[("flows/front-page.flow", FIRST_FLOW)],
+    };
     config += if request.endpoints.is_empty() { "" } else { "\nendpoints:\n" };
     for written in &request.endpoints {
         let malformed = || {
@@ -112,6 +127,6 @@ fn fresh(request: &InitRequest) -> Result<Vec<(String, Vec<u8>)>, Problem> {
         };
         config += &format!("  {}:\n    baseUrl: {}\n    environment: {kind}\n", quoted(name), with_scheme(url));
     }
-    let files = [(FILE_NAMES[0], config.as_str()), ("flows/front-page.flow", FIRST_FLOW), ("data.yaml", FIRST_DATA)];
-    Ok(files.map(|(path, text)| (path.to_owned(), text.into())).into())
+    let files = [(FILE_NAMES[0], config.as_str()), ("data.yaml", FIRST_DATA)];
+    Ok(files.iter().chain(first_files).map(|(path, text)| ((*path).to_owned(), (*text).into())).collect())
 }

@@ -2,7 +2,10 @@
 //! same ones. Nothing here prints or exits.
 
 mod application;
+mod containment;
+mod doctor;
 mod init;
+mod proposal;
 mod record;
 mod run;
 mod selection;
@@ -12,13 +15,17 @@ mod store;
 mod workflow;
 mod workspace;
 
+pub use application::Application;
+pub use containment::{OUTSIDE, contained};
+pub use doctor::{Check, probe_adapters};
 pub use init::{InitRequest, init};
+pub use proposal::{ProposeRequest, Proposed, Review};
 pub use record::{RecordAnswer, RecordRequest, record};
 pub use run::{Resumption, RunAnswer, RunRequest, run};
 pub use selection::Selection;
-pub use session::SessionOptions;
+pub use session::{SessionOptions, adapter_for};
 pub use status::{Standing, status};
 pub use workflow::{WorkflowRequest, keep_warm, workflow};
 pub use workspace::{Compiled, PLAN_PATH, Refusal, Workspace, contained_environment, environment};
-pub use yam_executor::{Event, Hooks, Project};
-pub use yam_queries::Strictness;
+pub use yam_executor::{Event, Hooks, Project, new_run_id};
+pub use yam_queries::{Strictness, Unsayable, Wording, literal};

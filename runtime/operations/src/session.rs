@@ -7,7 +7,7 @@ use serde_json::Value;
 use url::Url;
 use yam_executor::{Flow, Hooks, Outcome, Project, Run, execute};
 use yam_formats::config::{Config, Environment};
-use yam_formats::run::Behavior;
+use yam_formats::run::{Behavior, Invoker};
 use yam_formats::{Problem, near};
 use yam_surface::Adapter;
 
@@ -24,6 +24,10 @@ pub struct SessionOptions {
     pub out: Option<String>,
     pub run_id: Option<String>,
     pub allow_side_effects: bool,
+    /// In production, only the stories that a workflow could run may run.
+    pub is_guarded: bool,
+    /// Who asks, if not a person at the command line.
+    pub invoker: Option<Invoker>,
 }
 
 impl SessionOptions {
@@ -80,7 +84,10 @@ impl SessionOptions {
     }
 
     pub(crate) fn prepare(&self, project: &Project, behavior: Behavior, flows: Vec<Flow>) -> Result<Run, Problem> {
-        self.named(Run::new(project, behavior, flows, self.inputs.clone(), &crate::environment())?)
+        let mut guarded = flows.iter().flat_map(|flow| &flow.stories).filter(|_| self.is_guarded);
+        guarded.try_for_each(|story| project.callable(story).map(drop))?;
+        let run = Run::new(project, behavior, flows, self.inputs.clone(), &crate::environment())?;
+        self.named(Run { invoker: self.invoker.clone().unwrap_or(run.invoker.clone()), ..run })
     }
 
     /// Gives the run the id that was asked for, if one was.
@@ -109,6 +116,11 @@ fn origin(url: &str) -> String {
     Url::parse(url).map_or_else(|_| url.to_owned(), |url| url.origin().ascii_serialization())
 }
 
+/// Nothing is started yet.
+pub fn adapter_for(project: &Project) -> Result<Arc<dyn Adapter>, Problem> {
+    yam_adapters::adapter(&project.root, &project.config, &project.child_environment)
+}
+
 /// The application and the adapter, both running. Dropping it ends what it started.
 pub(crate) struct Stage {
     pub adapter: Arc<dyn Adapter>,
@@ -118,7 +130,7 @@ pub(crate) struct Stage {
 impl Stage {
     /// Sets the project's base URL if the application's port is only now known.
     pub(crate) async fn set(project: &mut Project) -> Result<Self, Problem> {
-        let adapter = yam_adapters::adapter(&project.config)?;
+        let adapter = adapter_for(project)?;
         let (started, application) = tokio::join!(
             adapter.start(),
             Application::start(&project.root, &mut project.config.app, &project.child_environment)

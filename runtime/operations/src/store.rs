@@ -47,7 +47,7 @@ pub(crate) fn save(project: &Project, recorded: &[Recorded]) -> Result<Vec<Strin
     Ok(changed.into_keys().map(str::to_owned).collect())
 }
 
-fn read(path: &Path, id: &str) -> Result<Binding, Problem> {
+pub(crate) fn read(path: &Path, id: &str) -> Result<Binding, Problem> {
     if !path.exists() {
         return Ok(Binding::new(id));
     }

@@ -129,8 +129,12 @@ impl Workspace {
         }
         let compiled = self.compile(Strictness::Compile, (!keep_plan).then_some(Path::new(PLAN_PATH)))?;
         let Some(plan) = compiled.plan.clone() else { return Err(Refusal::Errors(compiled)) };
+        Ok(self.project_with(plan))
+    }
+
+    pub fn project_with(&self, plan: Arc<Plan>) -> Project {
         let compiler = &self.compiler;
-        Ok(Project {
+        Project {
             root: self.root().to_owned(),
             config: compiler.config().clone(),
             plan,
@@ -138,7 +142,7 @@ impl Workspace {
             data: compiler.data().clone(),
             requests: compiler.requests(),
             child_environment: environment(),
-        })
+        }
     }
 
     /// The diagnostics with lines and columns.

@@ -29,6 +29,9 @@ pub enum Fault {
     Closed(String),
 }
 
+/// The whole screen of a terminal.
+pub const TERMINAL: Ref = Ref(1);
+
 pub type Result<T> = std::result::Result<T, Fault>;
 
 #[async_trait]
@@ -102,6 +105,15 @@ pub trait Surface: Send + Sync {
 
     async fn restore(&mut self, _storage: &Storage) -> Result<()> {
         Ok(())
+    }
+
+    /// The address of each open tab, in the order in which they opened.
+    fn tabs(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    async fn tab_titles(&mut self) -> Vec<String> {
+        Vec::new()
     }
 
     /// `None` where there is no page to come back to.
@@ -210,4 +222,6 @@ pub struct Evidence {
     pub url: Option<String>,
     pub console_errors: Vec<String>,
     pub failed_requests: Vec<String>,
+    /// The names of the files that the page has offered.
+    pub downloads: Vec<String>,
 }

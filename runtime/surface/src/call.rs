@@ -31,6 +31,7 @@ pub struct Response {
     /// After redirects.
     pub url: String,
     pub status: u16,
+    pub status_text: &'static str,
     /// By lower-case name.
     pub headers: BTreeMap<String, String>,
     pub body: String,

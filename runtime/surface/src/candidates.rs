@@ -169,7 +169,7 @@ pub(crate) fn titles(tree: &Tree, index: usize) -> impl Iterator<Item = (&str, u
     named.into_iter().chain([first, heading].into_iter().flatten().map(|at| (tree[at].text.as_str(), at)))
 }
 
-pub(crate) fn is_record(node: &Node) -> bool {
+pub fn is_record(node: &Node) -> bool {
     matches!(node.role.as_str(), "row" | "listitem" | "article" | "treeitem")
 }
 

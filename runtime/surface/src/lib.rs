@@ -24,6 +24,7 @@ mod words;
 pub use act::{Act, Button, Choice, Window};
 pub use adapter::{
     Adapter, Brief, Evidence, Fault, Footing, Located, Matches, Page, Picture, Probe, Quiet, Reading, Result, Surface,
+    TERMINAL,
 };
 pub use call::{Call, Cookies, Response};
 pub use dialogs::{Answer, DialogSeen, Dialogs};

@@ -5,10 +5,11 @@ use chromiumoxide::cdp::browser_protocol::input::{
     DispatchDragEventParams, DispatchDragEventType, DispatchMouseEventParams, DispatchMouseEventType, MouseButton,
     SetInterceptDragsParams,
 };
+use chromiumoxide::types::{Command, Method, MethodId};
 use futures_util::future::join_all;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use yam_formats::run::FailureClass;
 use yam_surface::{Button, Fault, Ref, Result};
 
@@ -34,6 +35,28 @@ pub(super) struct Mouse {
     pressed: Option<Ref>,
     /// The protocol session whose coordinates `at` is in.
     session: String,
+}
+
+/// The typed command leaves out an empty list of items, which the browser insists on.
+#[derive(Serialize)]
+struct DragEvent(Value);
+
+impl DragEvent {
+    fn of(params: &DispatchDragEventParams) -> Self {
+        let mut event = json!(params);
+        event["data"]["items"] = json!(params.data.items);
+        Self(event)
+    }
+}
+
+impl Method for DragEvent {
+    fn identifier(&self) -> MethodId {
+        DispatchDragEventParams::IDENTIFIER.into()
+    }
+}
+
+impl Command for DragEvent {
+    type Response = IgnoredAny;
 }
 
 impl Mouse {
@@ -215,7 +238,7 @@ impl Session {
                 data: data.clone(),
                 modifiers: Some(self.modifiers),
             };
-            self.connection.ask(tab_session, event).await?;
+            self.connection.ask(tab_session, DragEvent::of(&event)).await?;
         }
         Ok(())
     }

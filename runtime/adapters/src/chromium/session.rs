@@ -221,6 +221,7 @@ impl Surface for Session {
             url: world.frames.get(self.tab_id()).map(|frame| frame.unreachable.as_ref().unwrap_or(&frame.url).clone()),
             console_errors: world.console_errors.drain(..).collect(),
             failed_requests: world.failed_requests.drain(..).collect(),
+            downloads: world.downloads.drain(..).map(|download| download.name).collect(),
         })
     }
 
@@ -241,6 +242,20 @@ impl Surface for Session {
     async fn request(&mut self, call: &Call) -> Result<Response> {
         let shared = if call.cookies == Cookies::Browser { self.read_cookies().await? } else { Vec::new() };
         exchange(call, &mut self.jar, &Jar::of(&shared)).await
+    }
+
+    fn tabs(&self) -> Vec<String> {
+        let url = |id: &String| self.world.look(|world| world.frames.get(id).map(|frame| frame.url.clone()));
+        self.open_tabs().iter().map(|id| url(id).unwrap_or_default()).collect()
+    }
+
+    async fn tab_titles(&mut self) -> Vec<String> {
+        let mut titles = Vec::new();
+        for id in self.open_tabs() {
+            let page = timeout(Duration::from_secs(2), self.call_in::<Page>(&id, "page", ())).await;
+            titles.push(page.ok().and_then(Result::ok).unwrap_or_default().title);
+        }
+        titles
     }
 
     fn footing(&self) -> Option<Footing> {

@@ -214,5 +214,12 @@ async fn read(mut answer: reqwest::Response) -> Result<Response> {
     let is_json =
         kind.is_some_and(|kind| kind.essence_str().ends_with("json")) || body.trim_start().starts_with(['{', '[']);
     let json = is_json.then(|| serde_json::from_str(&body).ok()).flatten();
-    Ok(Response { url: url.into(), status: answer.status().as_u16(), headers, body, json })
+    Ok(Response {
+        url: url.into(),
+        status: answer.status().as_u16(),
+        status_text: answer.status().canonical_reason().unwrap_or_default(),
+        headers,
+        body,
+        json,
+    })
 }

@@ -44,6 +44,12 @@ impl Runner<'_> {
         let answer = self.surface().map_err(failure_of)?.request(call).await;
         trace.is_delivered = was_delivered || matches!(answer, Ok(_) | Err(Fault::Failed(..)));
         match answer {
+            Ok(answer) if call.request.require_status == Some(answer.status) => Ok(Ok(answer)),
+            Ok(answer) if let Some(required) = call.request.require_status => {
+                let message =
+                    format!("{} {} answered {}, not {required}", call.request.method, answer.url, answer.status);
+                Ok(Err(self.with_answer(Failure::new(FailureClass::Assertion, message), &answer)))
+            }
             Ok(answer) if answer.status < 400 || call.request.expect_status.contains(&answer.status) => Ok(Ok(answer)),
             Ok(answer) => {
                 let message = format!("{} {} answered {}", call.request.method, answer.url, answer.status);

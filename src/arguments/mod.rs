@@ -1,10 +1,14 @@
 //! The command line.
 
+mod agent;
+
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 use yam_operations::{Resumption, Selection, SessionOptions};
+
+pub(crate) use self::agent::{Explore, Mcp, Proposal, Trajectory, TrajectoryCompile};
 
 /// Plain sentences that replay in a browser with no model.
 ///
@@ -51,7 +55,24 @@ pub(crate) enum Command {
     #[command(subcommand)]
     #[command(after_help = "Example:\n  yam tool serve --expose \"Book a room\"")]
     Tool(Tool),
-    /// Show help on a command, or on flows, bindings, exit-codes or session
+    /// Let an agent explore applications and work on the project, over MCP
+    #[command(after_help = "Example:\n  yam mcp .")]
+    Mcp(Mcp),
+    /// Serve one exploration over MCP, and propose it as a flow when the agent leaves
+    #[command(after_help = "Example:\n  yam explore --name \"Book a room\"")]
+    Explore(Explore),
+    /// Turn what an agent did into a proposal
+    #[command(subcommand)]
+    #[command(after_help = "Example:\n  yam trajectory compile runs/first/trajectory.jsonl")]
+    Trajectory(Trajectory),
+    /// Review, verify or apply a proposal
+    #[command(subcommand)]
+    #[command(after_help = "Example:\n  yam proposal review proposals/2027-01-04/book-a-room.flow")]
+    Proposal(Proposal),
+    /// Say what is ready, and how to mend what is not
+    #[command(after_help = "Example:\n  yam doctor")]
+    Doctor(Folder),
+    /// Show help on a command, or on flows, bindings, exit-codes, session or agents
     #[command(after_help = "Example:\n  yam help flows")]
     Help { topic: Option<String> },
     #[command(hide = true, aliases = ["serve", "ui", "repl", "trust", "surface", "eval", "host", "workspace"])]
@@ -166,7 +187,7 @@ fn name_and_value(written: &str) -> Result<(String, String), &'static str> {
 impl From<Session> for SessionOptions {
     fn from(Session { input, base_url, endpoint, storage_state, headed, out, run_id }: Session) -> Self {
         let inputs = input.into_iter().map(|(name, value)| (name, value.into())).collect();
-        Self { base_url, storage_state, endpoint, inputs, headed, out, run_id, allow_side_effects: false }
+        Self { base_url, storage_state, endpoint, inputs, headed, out, run_id, ..Self::default() }
     }
 }
 

@@ -1,0 +1,134 @@
+//! The one shape of every surface tool's answer.
+
+use std::time::Duration;
+
+use rmcp::model::{CallToolResult, ContentBlock};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use yam_executor::Performed;
+use yam_formats::Problem;
+use yam_formats::run::{Failure, FailureClass};
+use yam_surface::Fault;
+
+pub(crate) type Answer = Result<Value, Refusal>;
+
+pub(crate) struct Refusal {
+    /// Whether anything was attempted.
+    pub was_tried: bool,
+    pub code: &'static str,
+    pub message: String,
+    /// Boxed, because most answers are no refusals.
+    extras: Box<[Value; 2]>,
+}
+
+pub(crate) const SNAPSHOT_AGAIN: &str = "call surface_snapshot and use a ref from it";
+
+pub(crate) fn new_id(prefix: &str) -> String {
+    format!("{prefix}_{:012x}", fastrand::u64(..1 << 48))
+}
+
+pub(crate) fn arguments<T: DeserializeOwned>(given: Value) -> Result<T, Refusal> {
+    serde_json::from_value(given).map_err(|error| Refusal::invalid(format!("{error}; see the tool's input schema")))
+}
+
+impl Refusal {
+    pub(crate) fn refused(code: &'static str, message: impl Into<String>) -> Self {
+        Self { was_tried: false, code, message: message.into(), extras: Box::default() }
+    }
+
+    pub(crate) fn failed(code: &'static str, message: impl Into<String>) -> Self {
+        Self { was_tried: true, ..Self::refused(code, message) }
+    }
+
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Self::refused("INVALID_ARGUMENT", message)
+    }
+
+    pub(crate) fn unsupported(message: impl Into<String>, details: Value) -> Self {
+        Self::refused("UNSUPPORTED_OPERATION", message).with_details(details)
+    }
+
+    pub(crate) fn closed(why: &str) -> Self {
+        Self::failed("SESSION_CLOSED", format!("{why}; call surface_close, and then surface_connect for a new session"))
+    }
+
+    pub(crate) fn with_details(mut self, details: Value) -> Self {
+        self.extras[0] = details;
+        self
+    }
+
+    pub(crate) fn with_result(mut self, result: Value) -> Self {
+        self.extras[1] = result;
+        self
+    }
+
+    pub(crate) fn of_step(failure: &Failure, performed: &Performed) -> Self {
+        let findings: String =
+            failure.findings.iter().map(|finding| format!("; {}: {}", finding.about, finding.found)).collect();
+        let message = format!("{}{findings}", failure.message);
+        match failure.class {
+            _ if performed.is_lost => Self::closed(&failure.message),
+            FailureClass::Locator => Self::refused("STALE_REFERENCE", format!("{message}; {SNAPSHOT_AGAIN}")),
+            FailureClass::Timeout | FailureClass::Assertion => {
+                Self::failed("TIMEOUT", format!("{message}; call surface_snapshot to see the page"))
+            }
+            FailureClass::Navigation => Self::failed("CONNECT_FAILED", message),
+            FailureClass::Data => Self::failed("INVALID_ARGUMENT", message),
+            FailureClass::Infrastructure if !performed.is_delivered => Self::refused("UNSUPPORTED_OPERATION", message),
+            _ => Self::failed("OUTCOME_UNKNOWN", format!("{message}; call surface_snapshot before you try it again")),
+        }
+    }
+}
+
+impl From<Fault> for Refusal {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Stale => {
+                Self::refused("STALE_REFERENCE", format!("the element or its page is gone; {SNAPSHOT_AGAIN}"))
+            }
+            Fault::NotYet(why) => Self::failed("TIMEOUT", why),
+            Fault::Failed(FailureClass::Navigation, why) => Self::failed("CONNECT_FAILED", why),
+            Fault::Failed(FailureClass::Timeout, why) => Self::failed("TIMEOUT", why),
+            Fault::Failed(_, why) => Self::failed("OUTCOME_UNKNOWN", why),
+            Fault::Refused(why) => Self::invalid(why),
+            Fault::Unsupported(why) => Self::refused("UNSUPPORTED_OPERATION", why),
+            Fault::Closed(why) => Self::closed(&why),
+        }
+    }
+}
+
+impl From<Problem> for Refusal {
+    fn from(problem: Problem) -> Self {
+        let message = format!("{}; {}", problem.message, problem.next);
+        if problem.code == yam_operations::OUTSIDE {
+            Self::refused(yam_operations::OUTSIDE, message)
+        } else {
+            Self::failed("CONNECT_FAILED", message)
+        }
+    }
+}
+
+pub(crate) fn enveloped(answer: Answer, session: Option<&str>, took: Duration) -> CallToolResult {
+    let mut envelope = json!({"schemaVersion": "1.0", "requestId": new_id("req"), "status": "succeeded", "timing": {"totalMs": took.as_millis() as u64}});
+    if let Some(session) = session.or(answer.as_ref().ok().and_then(|result| result["sessionId"].as_str())) {
+        envelope["sessionId"] = session.into();
+    }
+    let refusal = match answer {
+        Ok(result) => {
+            envelope["result"] = result;
+            return CallToolResult::success(vec![ContentBlock::text(envelope.to_string())]);
+        }
+        Err(refusal) => refusal,
+    };
+    envelope["status"] = if refusal.was_tried { "failed" } else { "refused" }.into();
+    envelope["error"] =
+        json!({"code": refusal.code, "message": refusal.message, "retryable": refusal.code == "CONTROL_BUSY"});
+    let [details, result] = *refusal.extras;
+    if !details.is_null() {
+        envelope["error"]["details"] = details;
+    }
+    if !result.is_null() {
+        envelope["result"] = result;
+    }
+    CallToolResult::error(vec![ContentBlock::text(envelope.to_string())])
+}

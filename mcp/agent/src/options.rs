@@ -1,0 +1,70 @@
+//! What the person who starts the server decides, and an agent cannot change.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use url::{Host, Url};
+use yam_operations::SessionOptions;
+
+use crate::envelope::Refusal;
+
+#[derive(Default)]
+pub struct Options {
+    /// Without one, there are only the surface tools.
+    pub project: Option<PathBuf>,
+    pub trajectory: Option<PathBuf>,
+    pub session: SessionOptions,
+    pub programs: Vec<String>,
+    pub allow_file_urls: bool,
+    pub allow_upload: bool,
+    pub pass_env: Vec<String>,
+}
+
+pub(crate) fn forbidden(what: String, flag: &str) -> Refusal {
+    Refusal::refused("PERMISSION_REQUIRED", format!("{what}; ask the user to start the server with {flag}"))
+}
+
+impl Options {
+    pub(crate) fn check_url(&self, url: &Value) -> Result<(), Refusal> {
+        let urls = url.as_array().map_or(std::slice::from_ref(url), Vec::as_slice);
+        let schemes = urls.iter().filter_map(|url| Some(Url::parse(url.as_str()?).ok()?.scheme().to_owned()));
+        schemes.into_iter().try_for_each(|scheme| match scheme.as_str() {
+            "http" | "https" | "about" => Ok(()),
+            "file" if self.allow_file_urls => Ok(()),
+            "file" => Err(forbidden("`file:` addresses are not allowed".to_owned(), "--allow-file-urls")),
+            other => Err(Refusal::refused(
+                "PERMISSION_REQUIRED",
+                format!("`{other}:` addresses are not allowed; use http or https"),
+            )),
+        })
+    }
+
+    /// Gives the file that was allowed, so that an agent's own `PATH` or folder cannot put another in its place.
+    pub(crate) fn check_program(&self, program: &str, root: &Path) -> Result<PathBuf, Refusal> {
+        let wanted = which::which_in(program, std::env::var_os("PATH"), root);
+        let is_allowed = |allowed: &String| {
+            allowed == "*" || allowed == program || which::which(allowed).is_ok_and(|path| Ok(&path) == wanted.as_ref())
+        };
+        if !self.programs.iter().any(is_allowed) {
+            return Err(forbidden(
+                format!("the program {program} is not allowed"),
+                &format!("--allow-program {program}"),
+            ));
+        }
+        wanted.map_err(|_| Refusal::failed("CONNECT_FAILED", format!("there is no program {program}")))
+    }
+}
+
+/// What every Yam process calls the browser at this address, which must be on this machine.
+pub(crate) fn target_id(attach: &str) -> Result<String, Refusal> {
+    let is_loopback = |url: &Url| match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    };
+    let port = Url::parse(attach).ok().filter(is_loopback).and_then(|url| url.port_or_known_default());
+    port.map(|port| format!("attach:loopback:{port}")).ok_or_else(|| {
+        Refusal::refused("PERMISSION_REQUIRED", "`attach` must be a loopback address, such as http://127.0.0.1:9222")
+    })
+}

@@ -1,0 +1,100 @@
+//! The tools that replay or record flows.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rmcp::model::ProgressNotificationParam;
+use serde_json::json;
+use yam_formats::run::Invoker;
+use yam_formats::{Exit, Problem};
+use yam_operations::{
+    Event, Hooks, Project, RecordRequest, Refusal, RunRequest, Selection, SessionOptions, contained_environment,
+};
+
+use super::{Given, Outcome, bad_arguments, reading};
+use crate::server::{Caller, Server};
+
+fn hooks(caller: &Caller) -> Hooks {
+    let (token, peer) = (caller.context.meta.get_progress_token(), caller.context.peer.clone());
+    let (done, total) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let progress = move |event: Event| match (event, &token) {
+        (Event::Started { steps, .. }, _) => total.store(steps, Ordering::Relaxed),
+        (Event::StepEnded(result), Some(token)) => {
+            let count = done.fetch_add(1, Ordering::Relaxed) + 1;
+            let report = ProgressNotificationParam::new(token.clone(), count as f64);
+            let (report, peer) = (
+                report.with_total(total.load(Ordering::Relaxed).max(count) as f64).with_message(&result.text),
+                peer.clone(),
+            );
+            tokio::spawn(async move { peer.notify_progress(report).await });
+        }
+        _ => {}
+    };
+    Hooks { progress: Arc::new(progress), stop: caller.stop.clone(), gateway: None }
+}
+
+impl Server {
+    fn compiled(&self, given: &Given) -> Result<Project, Problem> {
+        let workspace = self.workspace()?;
+        given.flows.iter().try_for_each(|flow| workspace.contained(flow).map(drop))?;
+        workspace.project(false).map_err(|refusal| match refusal {
+            Refusal::Problem(problem) => problem,
+            Refusal::Errors(compiled) => Problem::new(
+                compiled.exit(),
+                "compile-errors",
+                "the project does not compile",
+                "call yam_lint to see why",
+            ),
+        })
+    }
+
+    fn for_agent(&self, project: &mut Project, given: Given, caller: &Caller) -> (SessionOptions, Selection) {
+        project.child_environment = contained_environment(&self.options.pass_env);
+        let id = caller.holder.trim_end_matches(" (MCP)").to_owned();
+        let invoker = Some(Invoker { kind: "agent".to_owned(), id, via: "mcp".to_owned() });
+        let session =
+            SessionOptions { inputs: given.inputs, invoker, is_guarded: true, ..self.options.session.clone() };
+        (session, Selection { flows: given.flows, stories: given.stories, tags: Vec::new() })
+    }
+
+    async fn replay(&self, mut project: Project, given: Given, caller: &Caller) -> Outcome {
+        let (session, selection) = self.for_agent(&mut project, given, caller);
+        let answer =
+            yam_operations::run(project, &RunRequest { session, selection, ..RunRequest::default() }, &hooks(caller))
+                .await?;
+        let (summary, steps) = (&answer.summary, reading::steps_in(&self.root.join(&answer.directory)));
+        let ok = summary.exit_code == Exit::SUCCESS;
+        Ok((
+            json!({"ok": ok, "runId": summary.run_id, "directory": answer.directory, "totals": summary.totals, "outputs": summary.outputs, "steps": steps}),
+            summary.exit_code,
+        ))
+    }
+
+    pub(super) async fn run(&self, given: Given, caller: &Caller) -> Outcome {
+        self.replay(self.compiled(&given)?, given, caller).await
+    }
+
+    pub(super) async fn verify(&self, given: Given, caller: &Caller) -> Outcome {
+        let (project, review) = self.workspace()?.with_proposal(&given.proposal)?;
+        let (mut answer, exit) = self.replay(project, Given { stories: vec![review.story], ..given }, caller).await?;
+        answer["sha256"] = review.sha256.into();
+        Ok((answer, exit))
+    }
+
+    pub(super) async fn record(&self, given: Given, caller: &Caller) -> Outcome {
+        if given.gateway.as_ref().is_some_and(|gateway| gateway != "local") {
+            return Err(bad_arguments("the one gateway is `local`"));
+        }
+        let (mut project, rebind) = (self.compiled(&given)?, given.rebind);
+        let (session, selection) = self.for_agent(&mut project, given, caller);
+        // The rule for agents takes the place of the rule for recording.
+        let answer = yam_operations::record(
+            project,
+            &RecordRequest { session, selection, rebind, force_production: true },
+            &hooks(caller),
+        )
+        .await?;
+        self.compiled(&Given::default())?;
+        Ok((json!(answer.report), answer.exit))
+    }
+}

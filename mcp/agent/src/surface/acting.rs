@@ -1,0 +1,268 @@
+//! Actions, reads and checks. Each is put into sentences and performed by the executor, as its replay will be.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use yam_executor::Task;
+use yam_formats::checkpoint::Values;
+use yam_formats::config::AdapterName;
+use yam_formats::shortened;
+use yam_formats::step::Step;
+use yam_formats::trajectory::{CallKind, Line};
+use yam_formats::value::{ValueRef, text_of};
+use yam_operations::{Unsayable, Wording, contained, literal};
+use yam_surface::{Act, Probe, Quiet, Ref, TERMINAL, Window};
+
+use super::looking::unanswered;
+use super::session::State;
+use crate::catalogue::ACTIONS;
+use crate::envelope::{Answer, Refusal};
+use crate::options::forbidden;
+use crate::server::{Caller, Server};
+
+const PLACEHOLDERS: [&str; 2] = ["the element", "the destination"];
+const LONGEST_VALUE: usize = 50_000;
+const LONGEST_WAIT_MS: u64 = 600_000;
+const TERMINAL_ACTIONS: [&str; 7] = ["type", "press", "clear", "waitFor", "sleep", "quit", "read"];
+
+fn unsayable(why: Unsayable, action: &Value) -> Refusal {
+    let missing = if let Unsayable::Missing(names) = &why { &names[..1] } else { &[] };
+    Refusal::invalid(format!("this call cannot be made: {why}"))
+        .with_details(json!({"action": action, "missing": missing}))
+}
+
+fn step_of(sentence: &str) -> Result<Step, Refusal> {
+    yam_syntax::parse_sentence(sentence).map_err(|error| Refusal::invalid(error.message))
+}
+
+impl State {
+    pub(super) async fn say(&mut self, sentence: &str, elements: &[Ref], caller: &Caller) -> Answer {
+        self.perform(step_of(sentence)?, elements, Values::new(), None, caller).await.map(|(value, _)| value)
+    }
+
+    async fn perform(
+        &mut self,
+        mut step: Step,
+        elements: &[Ref],
+        inputs: Values,
+        limit_ms: Option<u64>,
+        caller: &Caller,
+    ) -> Result<(Value, Vec<String>), Refusal> {
+        let run = &mut self.live.project.config.run;
+        step.timeout_ms = limit_ms.unwrap_or(run.step_timeout_ms.get());
+        let usual = std::mem::replace(&mut run.expect_timeout_ms, 0);
+        run.expect_timeout_ms = limit_ms.map_or(usual, |millis| millis as u32);
+        let performed = self.live.perform(Task { step: &step, elements, inputs, stop: caller.stop.clone() }).await;
+        self.live.project.config.run.expect_timeout_ms = usual;
+        self.last_dialog = self.live.dialogs_seen.last().cloned().or(self.last_dialog.take());
+        match &performed.outcome {
+            Ok(value) => Ok((value.clone(), performed.notes)),
+            Err(_) if caller.stop.is_cancelled() => {
+                Err(Refusal::failed("TIMEOUT", "the call ran out of time or was cancelled"))
+            }
+            Err(failure) if failure.class == yam_formats::run::FailureClass::Assertion && limit_ms.is_none() => {
+                let (secrets, expected) = (
+                    &self.live.secrets,
+                    step.expect.as_ref().and_then(|expect| expect.predicate.value.as_ref()?.as_literal()),
+                );
+                let (message, actual) = (
+                    secrets.prose(&failure.message, &[]),
+                    failure.message.split_once(" \"").map(|(_, seen)| secrets.text(seen.trim_end_matches('"'))),
+                );
+                let result = json!({"ok": false, "message": message, "actual": actual, "expected": expected.map(|text| secrets.text(text))});
+                Err(Refusal::failed("CHECK_FAILED", message).with_result(result))
+            }
+            Err(failure) => Err(Refusal::of_step(failure, &performed)),
+        }
+    }
+
+    pub(super) async fn call(&mut self, line: &mut Line, server: &Server, caller: &Caller) -> Answer {
+        let action = text_of(&line.args["action"]);
+        if line.call == CallKind::Act {
+            self.permit(&action, line, server)?;
+        }
+        if line.args["subject"] == "dialog" {
+            return self.check_dialog(&line.args["predicate"]);
+        }
+        let elements = self.elements_of(line).await?;
+        let (args, tabs) = (line.args["args"].clone(), self.live.surface()?.tabs().len());
+        let before = self.live.surface()?.evidence().url;
+        let mut inputs = Values::from([("left".to_owned(), json!(literal(&line.args["predicate"]["left"])))]);
+        let mut result = json!({"ok": true});
+        let direct = match (action.as_str(), elements.first()) {
+            ("evaluate", Some(element)) => Some(Act::Evaluate(text_of(&args["expression"]), Some(*element))),
+            ("switchFrame", Some(frame)) => Some(Act::EnterFrame(*frame)),
+            ("release", None) => Some(Act::Release(None)),
+            ("switchWindow", _) => self.tab_for(line).await?.map(|index| Act::SwitchWindow(Window::Index(index))),
+            _ => None,
+        };
+        if let Some(act) = direct {
+            result["value"] = tokio::time::timeout(self.limit(), self.live.surface()?.act(&act))
+                .await
+                .map_err(|_| unanswered())??;
+        } else {
+            let targets: Vec<String> = PLACEHOLDERS.map(str::to_owned).into_iter().take(elements.len()).collect();
+            let sentences = Wording { targets: &targets, capture: "value" }
+                .sentences(line.call, &line.args)
+                .map_err(|why| unsayable(why, &line.args["action"]))?;
+            let limit = (action == "waitFor").then(|| {
+                text_of(&args["timeoutMs"]).parse().unwrap_or(self.limit().as_millis() as u64).min(LONGEST_WAIT_MS)
+            });
+            inputs.insert("files".to_owned(), args.get("files").unwrap_or(&args["value"]).clone());
+            for sentence in sentences {
+                let mut step = step_of(&sentence)?;
+                let is_listed = |value: &&mut ValueRef| matches!(value, ValueRef::Data { .. });
+                step.values_mut()
+                    .filter(is_listed)
+                    .for_each(|files| *files = ValueRef::Input { name: "files".to_owned() });
+                let (value, notes) = self.perform(step, &elements, inputs.clone(), limit, caller).await?;
+                result["value"] = value;
+                if !notes.is_empty() {
+                    result["notes"] = json!(notes);
+                }
+            }
+        }
+        match line.call {
+            CallKind::Check => return Ok(json!({"ok": true})),
+            CallKind::Read => result = json!({"value": self.as_asked(line, result["value"].take()).await?}),
+            _ => self.report(&mut result, &action, before, tabs).await?,
+        }
+        if text_of(&result["value"]).len() > LONGEST_VALUE {
+            (result["value"], result["truncated"]) =
+                (shortened(&text_of(&result["value"]), LONGEST_VALUE).into(), true.into());
+        }
+        Ok(self.live.secrets.redacted(&result))
+    }
+
+    /// A terminal's `result` is the state of its program.
+    async fn as_asked(&mut self, line: &Line, value: Value) -> Answer {
+        if self.adapter() != AdapterName::Process || line.args["kind"] != "result" {
+            return Ok(value);
+        }
+        let facts = self
+            .live
+            .surface()?
+            .read(TERMINAL, &Probe { attribute: Some("result".to_owned()), ..Probe::default() })
+            .await?;
+        Ok(serde_json::from_str(&facts.attribute.unwrap_or_default()).unwrap_or_default())
+    }
+
+    fn permit(&self, action: &str, line: &Line, server: &Server) -> Result<(), Refusal> {
+        let (args, is_terminal) = (&line.args["args"], self.adapter() == AdapterName::Process);
+        match action {
+            _ if !ACTIONS.split_whitespace().any(|known| known == action) => {
+                Err(Refusal::invalid(format!("`{action}` is not an action; see the tool's input schema")))
+            }
+            _ if !args.is_object() && !args.is_null() => Err(Refusal::invalid("`args` must be an object")),
+            "screenshot" => Err(Refusal::invalid("call surface_screenshot instead")),
+            _ if action == "invoke"
+                || (action == "quit" && !is_terminal)
+                || (is_terminal && !TERMINAL_ACTIONS.contains(&action)) =>
+            {
+                Err(Refusal::unsupported(
+                    format!("this adapter cannot `{action}`; see surface_capabilities"),
+                    json!({"action": action, "adapter": self.adapter()}),
+                ))
+            }
+            "navigate" => server.options.check_url(&args["url"]),
+            "upload" if !server.options.allow_upload => {
+                Err(forbidden("uploads are not allowed".to_owned(), "--allow-upload"))
+            }
+            "upload" if server.workspace.is_some() => {
+                let files = [&args["files"], &args["value"]]
+                    .into_iter()
+                    .flat_map(|files| files.as_array().map_or(std::slice::from_ref(files), Vec::as_slice));
+                files.filter(|file| !file.is_null()).try_for_each(|file| {
+                    Ok(contained(&server.root, &text_of(file).replace('\\', "/"))
+                        .and(contained(&server.root, &text_of(file)))
+                        .map(drop)?)
+                })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The tab that the arguments name, which the line then names by its index. `None` means the newest.
+    async fn tab_for(&mut self, line: &mut Line) -> Result<Option<usize>, Refusal> {
+        let args = line.args["args"].clone();
+        let (title, url) = (text_of(&args["title"]), text_of(&args["url"]));
+        if title.is_empty() && url.is_empty() {
+            return Ok(text_of(&args["index"]).parse().ok());
+        }
+        let titles = self.live.surface()?.tab_titles().await;
+        let tabs = self.live.surface()?.tabs().into_iter().zip(titles).enumerate();
+        match tabs.filter(|(_, (address, name))| address.contains(&url) && name.contains(&title)).collect::<Vec<_>>()[..]
+        {
+            [(index, _)] => {
+                line.args["args"]["index"] = index.into();
+                Ok(Some(index))
+            }
+            ref others => Err(Refusal::invalid(format!("{} tabs fit that; give an `index`, from 0", others.len()))),
+        }
+    }
+
+    fn check_dialog(&self, predicate: &Value) -> Answer {
+        let (said, expected) =
+            (self.last_dialog.as_ref().map(|seen| seen.message.as_str()), literal(&predicate["value"]));
+        let is_true = match (predicate["kind"].as_str().unwrap_or_default(), &expected) {
+            ("present", _) => said.is_some(),
+            ("absent", _) => said.is_none(),
+            ("text", Some(expected)) => said == Some(expected),
+            ("textContains", Some(expected)) => said.is_some_and(|said| said.contains(expected)),
+            _ => {
+                return Err(Refusal::invalid(
+                    "a dialog is checked with `present`, `absent`, or `text` or `textContains` and a `value`",
+                ));
+            }
+        };
+        let result =
+            self.live.secrets.redacted(&json!({"ok": is_true != (predicate["negate"] == true), "actual": said}));
+        let seen = said.map_or("no dialog has opened".to_owned(), |said| {
+            format!("the last dialog said \"{}\"", shortened(said, 300))
+        });
+        if result["ok"] == true { Ok(result) } else { Err(Refusal::failed("CHECK_FAILED", seen).with_result(result)) }
+    }
+
+    /// Waits for what the action set off, and adds what is new.
+    async fn report(
+        &mut self,
+        result: &mut Value,
+        action: &str,
+        before: Option<String>,
+        tabs: usize,
+    ) -> Result<(), Refusal> {
+        let surface = self.live.surface()?;
+        surface
+            .settle(
+                if matches!(action, "type" | "dialog") { Quiet::Writes } else { Quiet::Requests },
+                Duration::from_secs(2),
+            )
+            .await;
+        let (evidence, opened, late) = (
+            surface.evidence(),
+            surface.tabs().into_iter().skip(tabs).collect::<Vec<_>>(),
+            surface.dialogs().take_seen(),
+        );
+        let has_moved = evidence.url != before || matches!(action, "navigate" | "back" | "forward" | "refresh");
+        self.generation += u64::from(has_moved);
+        let is_new = !matches!(action, "waitFor" | "sleep" | "read");
+        let dialog = late.last().or(self.live.dialogs_seen.last().filter(|_| is_new)).cloned();
+        let hint = "it was dismissed; to accept it, call surface_act with `dialog` and then repeat the action";
+        let news = json!({
+            "navigated": has_moved.then_some(true),
+            "url": evidence.url.filter(|_| has_moved),
+            "newTabs": opened,
+            "downloads": evidence.downloads,
+            "consoleErrors": evidence.console_errors.iter().rev().take(5).collect::<Vec<_>>(),
+            "failedRequests": evidence.failed_requests.iter().rev().take(5).collect::<Vec<_>>(),
+            "dialog": dialog.as_ref().map(|seen| json!({"type": seen.kind, "message": shortened(&seen.message, 1000), "accepted": seen.accepted})),
+            "next": dialog.as_ref().filter(|seen| seen.was_unanswered()).map(|_| hint),
+        });
+        self.last_dialog = dialog.or(self.last_dialog.take());
+        if let (Some(result), Value::Object(news)) = (result.as_object_mut(), news) {
+            result.extend(news.into_iter().filter(|(_, news)| *news != json!([])));
+            result.retain(|_, value| !value.is_null());
+        }
+        Ok(())
+    }
+}

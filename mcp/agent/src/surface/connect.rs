@@ -1,0 +1,201 @@
+//! Finding out what can be driven, and opening a session.
+
+use std::sync::{Arc, PoisonError};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use url::Url;
+use yam_executor::{Live, Project};
+use yam_formats::config::{AdapterName, Launch};
+use yam_formats::trajectory::Opening;
+use yam_operations::{Application, SessionOptions, contained, contained_environment, probe_adapters};
+
+use super::hold::Hold;
+use super::session::{Session, State};
+use crate::envelope::{Answer, Refusal, arguments};
+use crate::options::target_id;
+use crate::server::{Caller, Server};
+
+const MOST_SESSIONS: usize = 32;
+
+#[derive(Deserialize)]
+struct Connect {
+    url: Option<String>,
+    app: Option<String>,
+    attach: Option<String>,
+    adapter: Option<String>,
+    #[serde(default)]
+    headed: bool,
+    #[serde(default)]
+    launch: Launch,
+}
+
+fn adapter_named(name: &str) -> Result<AdapterName, Refusal> {
+    let choices = "use chromium, http or process";
+    match AdapterName::parse(name) {
+        Some(AdapterName::Chromium | AdapterName::Playwright) => Ok(AdapterName::Chromium),
+        Some(known @ (AdapterName::Http | AdapterName::Process)) => Ok(known),
+        Some(_) => Err(Refusal::refused("ADAPTER_UNAVAILABLE", format!("this Yam cannot drive `{name}`; {choices}"))
+            .with_details(json!({"adapter": name}))),
+        None => Err(Refusal::refused("ADAPTER_NOT_REGISTERED", format!("there is no adapter `{name}`; {choices}"))
+            .with_details(json!({"adapter": name}))),
+    }
+}
+
+pub(super) async fn targets(given: Value) -> Answer {
+    let Connect { url, adapter, .. } = arguments(given)?;
+    let only = adapter.as_deref().map(adapter_named).transpose()?;
+    let (mut targets, mut adapters) = (Vec::new(), Vec::new());
+    for check in probe_adapters().await.into_iter().filter(|check| only.is_none_or(|only| only.as_str() == check.name))
+    {
+        let reason = check.fix.as_ref().map(|fix| format!("{}; {fix}", check.detail));
+        adapters.push(json!({"adapter": check.name, "registered": true, "available": check.ok, "platform": ["linux", "darwin"], "probe": check.detail, "install": check.fix}));
+        let (kind, id) = (
+            if check.name == "chromium" { "browser" } else { check.name },
+            url.as_ref().map_or(check.name.to_owned(), |url| format!("{}:{url}", check.name)),
+        );
+        if url.is_none() || kind != "process" {
+            targets.push(json!({"id": id, "name": check.name, "kind": kind, "adapter": check.name, "url": url, "ready": check.ok, "reason": reason}));
+        }
+    }
+    for fields in targets.iter_mut().chain(&mut adapters).filter_map(Value::as_object_mut) {
+        fields.retain(|_, value| !value.is_null());
+    }
+    Ok(json!({"targets": targets, "adapters": adapters}))
+}
+
+impl Server {
+    pub(super) async fn connect(&self, given: Value, caller: &Caller) -> Answer {
+        let wish: Connect = arguments(given)?;
+        if [&wish.url, &wish.app, &wish.attach].into_iter().flatten().count() > 1 {
+            return Err(Refusal::invalid("give only one of `url`, `app` and `attach`"));
+        }
+        if self.open_sessions().len() >= MOST_SESSIONS {
+            return Err(Refusal::invalid(format!("{MOST_SESSIONS} sessions are open; call surface_close on one")));
+        }
+        self.options.check_url(&json!(wish.url))?;
+        let mut project = self.setting(&wish)?;
+        let target = project
+            .config
+            .app
+            .attach
+            .cdp_url
+            .as_deref()
+            .filter(|_| wish.attach.is_some())
+            .map(target_id)
+            .transpose()?;
+        let hold = Hold::on(target.as_deref());
+        hold.ensure_free()?;
+
+        let adapter = yam_operations::adapter_for(&project)?;
+        let (started, provided) = tokio::join!(adapter.start(), self.provide(&mut project, wish.url.as_deref()));
+        started.and(provided)?;
+        let app = &mut project.config.app;
+        let (base_url, kind) = (app.base_url.clone(), project.config.adapter);
+        let base = base_url.as_deref().and_then(|base| Url::parse(base).ok());
+        let url = wish.url.as_ref().map(|url| {
+            Url::options()
+                .base_url(base.as_ref())
+                .parse(url)
+                .map_err(|why| Refusal::invalid(format!("{url} is not an address: {why}")))
+        });
+        let url = url
+            .transpose()?
+            .map(String::from)
+            .or(base_url.clone())
+            .filter(|_| wish.attach.is_none() && kind != AdapterName::Process);
+        app.base_url = url.clone().or(base_url.clone());
+        let command = app
+            .process_name
+            .iter()
+            .chain(&app.launch.args)
+            .map(|word| self.secrets.text(word))
+            .filter(|_| kind == AdapterName::Process)
+            .collect();
+
+        let live = Live::open(project, adapter, self.secrets.clone(), self.folder())
+            .await
+            .map_err(|failure| Refusal::failed("CONNECT_FAILED", failure.message))?;
+        let mut state = State::new(live);
+        if let Some(url) = url.as_ref().filter(|_| kind == AdapterName::Chromium) {
+            // A page that answers with an error is still a page to look at.
+            let opened = state.say(&format!("Go to {}", yam_formats::value::ValueRef::literal(url)), &[], caller).await;
+            opened.map(drop).or_else(|refusal| {
+                if refusal.message.contains(" answered ") {
+                    Ok(())
+                } else {
+                    Err(Refusal::failed("CONNECT_FAILED", refusal.message))
+                }
+            })?;
+        }
+        let opening = Opening { adapter: kind, url: url.map(|url| self.secrets.text(&url)), base_url, command };
+        let session = Arc::new(Session::new(state, opening, target, hold));
+        self.sessions.lock().unwrap_or_else(PoisonError::into_inner).insert(session.id.clone(), session.clone());
+        let mut answer = session.capabilities();
+        answer["sessionId"] = session.id.as_str().into();
+        Ok(answer)
+    }
+
+    /// The project's configuration, with the agent's wishes laid over it as far as they are allowed.
+    fn setting(&self, wish: &Connect) -> Result<Project, Refusal> {
+        let mut project = match self.workspace() {
+            Ok(workspace) => workspace.project_with(Arc::default()),
+            Err(_) => Project { root: self.root.clone(), ..Project::default() },
+        };
+        project.bindings.clear();
+        project.child_environment = contained_environment(&self.options.pass_env);
+        project.data.secret_values().for_each(|secret| self.secrets.add_value(secret));
+        SessionOptions { headed: wish.headed || self.options.session.headed, ..self.options.session.clone() }
+            .apply(&mut project.config)?;
+        let config = &mut project.config;
+        let implied = match wish {
+            Connect { app: Some(_), .. } => "process",
+            Connect { url: None, attach: None, .. } => config.adapter.as_str(),
+            _ => "chromium",
+        };
+        config.adapter = adapter_named(wish.adapter.as_deref().unwrap_or(implied))?;
+        config.app.attach.cdp_url = wish.attach.clone().or(config.app.attach.cdp_url.take());
+        match (config.adapter, &wish.app) {
+            (AdapterName::Process, Some(program)) => {
+                if let Some(name) =
+                    wish.launch.env.keys().find(|name| ["LD_", "DYLD_"].iter().any(|start| name.starts_with(start)))
+                {
+                    return Err(Refusal::refused(
+                        "PERMISSION_REQUIRED",
+                        format!("{name} would load code other than the allowed program"),
+                    ));
+                }
+                config.app.process_name =
+                    Some(self.options.check_program(program, &self.root)?.to_string_lossy().into_owned());
+                config.app.launch = wish.launch.clone();
+                wish.launch
+                    .path
+                    .iter()
+                    .filter(|_| self.workspace.is_some())
+                    .try_for_each(|folder| contained(&self.root, folder).map(drop))?;
+            }
+            (AdapterName::Process, None) if config.app.process_name.is_none() && config.app.launch.path.is_none() => {
+                return Err(Refusal::invalid("name the program in `app`"));
+            }
+            (AdapterName::Process, None) | (_, None) => {}
+            (_, Some(_)) => return Err(Refusal::invalid("`app` is a terminal program, for the adapter `process`")),
+        }
+        Ok(project)
+    }
+
+    /// Serves or starts the project's application, unless the session is for some other address.
+    async fn provide(&self, project: &mut Project, url: Option<&str>) -> Result<(), yam_formats::Problem> {
+        let origin = |url: &str| Url::parse(url).ok().map(|url| url.origin());
+        let (app, mut running) = (&mut project.config.app, self.application.lock().await);
+        let is_elsewhere =
+            url.and_then(origin).is_some_and(|wanted| app.base_url.as_deref().and_then(origin) != Some(wanted));
+        if running.is_none() && !is_elsewhere && (app.serve.is_some() || !app.start.is_empty()) {
+            *running =
+                Some((Application::start(&project.root, app, &project.child_environment).await?, app.base_url.clone()));
+        }
+        if let Some((_, address)) = running.as_ref().filter(|_| app.serve.is_some()) {
+            app.base_url.clone_from(address);
+        }
+        Ok(())
+    }
+}

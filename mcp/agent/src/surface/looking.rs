@@ -1,0 +1,197 @@
+//! Snapshots and descriptions.
+
+use std::collections::HashSet;
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use yam_formats::config::AdapterName;
+use yam_formats::trajectory::Line;
+use yam_formats::{canonical, collapsed, counted};
+use yam_surface::{Fault, Quiet, Tree, fingerprint};
+
+use super::outline::{self, Item};
+use super::refs::{Element, stale};
+use super::session::State;
+use crate::envelope::{Answer, Refusal, arguments, new_id};
+
+const DEFAULT_BYTES: usize = 14_000;
+/// Even when the agent asks for many nodes.
+const MOST_BYTES: usize = 400_000;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Wish {
+    interactive_only: bool,
+    max_nodes: Option<NonZeroUsize>,
+    root: Option<String>,
+    find: Option<String>,
+    changes: bool,
+    nodes: bool,
+}
+
+pub(super) fn unanswered() -> Refusal {
+    Refusal::failed("TIMEOUT", "the page does not answer; try again, or call surface_close")
+}
+
+impl State {
+    pub(super) async fn tree(&mut self) -> Result<Tree, Refusal> {
+        let (limit, surface) = (self.limit(), self.live.surface()?);
+        let reading = async {
+            loop {
+                match surface.tree(None).await {
+                    Err(Fault::Stale) => surface.changed().await,
+                    other => return other,
+                }
+            }
+        };
+        match tokio::time::timeout(limit, reading).await {
+            Ok(tree) => Ok(tree?),
+            Err(_) => {
+                surface.recover().await;
+                Err(unanswered())
+            }
+        }
+    }
+
+    fn written(&self, tree: &Tree, item: Item) -> (String, Option<String>) {
+        let (name, value) = outline::words(tree, item);
+        (self.live.secrets.text(&name), value.map(|value| self.live.secrets.text(&value)))
+    }
+
+    pub(super) async fn snapshot(&mut self, line: &mut Line) -> Answer {
+        let wish: Wish = arguments(line.args.clone())?;
+        let mut tree = Tree::default();
+        if self.adapter() != AdapterName::Http {
+            self.live.surface()?.settle(Quiet::Requests, Duration::from_secs(2)).await;
+            tree = self.tree().await?;
+        }
+        let root = wish.root.as_ref().map(|name| {
+            tree.find(self.refs.element(name)?.handle).ok_or_else(|| stale(name, "is no longer on the page"))
+        });
+        let root = root.transpose()?;
+        let items =
+            outline::items(&tree, root.map_or(0..tree.nodes.len(), |root| tree.subtree(root)), wish.interactive_only);
+        let kept = self.choose(&tree, &items, &wish);
+        let is_whole_page = wish.find.is_none() && !wish.changes;
+        let (most_nodes, most_bytes) =
+            wish.max_nodes.map_or((usize::MAX, DEFAULT_BYTES), |most| (most.get(), MOST_BYTES));
+
+        let (mut text, mut shape, mut nodes, mut names) =
+            (String::new(), Vec::new(), Vec::new(), vec![None; items.len()]);
+        let mut left_out = 0;
+        for (index, item) in items.iter().enumerate() {
+            if !kept[index] || shape.len() >= most_nodes || text.len() >= most_bytes {
+                left_out += usize::from(kept[index] || is_whole_page);
+                continue;
+            }
+            let (node, (name, value)) = (&tree[item.node], self.written(&tree, *item));
+            let (indent, states) = ("  ".repeat(item.depth), outline::states(node));
+            names[index] = node.handle.map(|_| self.refs.name(Element::at(&tree, item.node)));
+            let handle = names[index].as_ref().map(|name| format!(" [ref={name}]")).unwrap_or_default();
+            text += &format!("{indent}{}{handle}\n", outline::line(node, &name, value.as_deref()));
+            let length = [(0, "0"), (8, "1-8"), (32, "9-32")]
+                .into_iter()
+                .find(|(most, _)| name.chars().count() <= *most)
+                .map_or("33+", |(_, class)| class);
+            shape.push(format!(
+                "{indent}{} {length}{}",
+                outline::role(node),
+                if states.is_empty() { String::new() } else { format!(" [{}]", states.join(",")) }
+            ));
+            if wish.nodes {
+                let parent = item.parent.and_then(|parent| names[parent].clone());
+                let name = yam_formats::shortened(&name, 500);
+                nodes.push(json!({"ref": names[index], "role": outline::role(node), "name": name, "value": value, "states": states, "box": node.rect, "depth": item.depth, "parent": parent}));
+            }
+        }
+        if left_out > 0 {
+            text += &format!(
+                "({} left out; narrow the snapshot with `find` or `root`, or raise `maxNodes`)",
+                counted(left_out, "more node")
+            );
+        } else if shape.is_empty() && !is_whole_page {
+            text += if wish.changes { "(nothing new)" } else { "(nothing matches)" };
+        }
+        let (text, hash) = (text.trim_end(), canonical::sha256(shape.join("\n")));
+        let mut answer = json!({"text": text, "tokensEstimate": text.len().div_ceil(4), "hash": hash, "snapshotId": new_id("snap"), "generation": self.generation, "truncated": left_out > 0});
+        if self.adapter() == AdapterName::Chromium {
+            answer["url"] = self.live.secrets.text(&tree.url).into();
+        }
+        if wish.changes {
+            let now: HashSet<_> = tree.nodes.iter().filter_map(|node| node.handle).collect();
+            let before = outline::items(&self.last_tree, 0..self.last_tree.nodes.len(), wish.interactive_only);
+            answer["removed"] = before
+                .iter()
+                .filter(|item| self.last_tree[item.node].handle.is_some_and(|handle| !now.contains(&handle)))
+                .count()
+                .into();
+        }
+        if wish.nodes {
+            nodes
+                .iter_mut()
+                .filter_map(Value::as_object_mut)
+                .for_each(|fields| fields.retain(|_, value| !value.is_null() && *value != ""));
+            answer["nodes"] = nodes.into();
+        }
+        (line.snapshot_hash, line.url, self.last_tree) = (Some(hash), Some(tree.url.clone()), tree);
+        Ok(answer)
+    }
+
+    fn choose(&self, tree: &Tree, items: &[Item], wish: &Wish) -> Vec<bool> {
+        if let Some(wanted) = wish.find.as_ref().map(|text| collapsed(text).to_lowercase()) {
+            // On what the agent would be shown, or a search would give a secret away letter by letter.
+            let matches = |index: usize| {
+                let (name, value) = self.written(tree, items[index]);
+                let row = Some(items[index].node)
+                    .filter(|_| wish.interactive_only)
+                    .and_then(|at| tree.ancestors(at).find(|at| tree[*at].role == "row"));
+                [Some(name), value, row.map(|row| self.live.secrets.text(&tree[row].text))]
+                    .into_iter()
+                    .flatten()
+                    .any(|text| text.to_lowercase().contains(&wanted))
+            };
+            return outline::around(tree, items, matches, true);
+        }
+        if wish.changes {
+            let look = |tree: &Tree, item: &Item| {
+                (Element::at(tree, item.node), outline::words(tree, *item), outline::states(&tree[item.node]))
+            };
+            let before: HashSet<_> =
+                outline::items(&self.last_tree, 0..self.last_tree.nodes.len(), wish.interactive_only)
+                    .iter()
+                    .map(|item| look(&self.last_tree, item))
+                    .collect();
+            return outline::around(tree, items, |index| !before.contains(&look(tree, &items[index])), false);
+        }
+        if wish.max_nodes.is_some() || wish.root.is_some() {
+            vec![true; items.len()]
+        } else {
+            outline::without_long_lists(tree, items)
+        }
+    }
+
+    pub(super) async fn describe(&mut self, given: &Value) -> Answer {
+        let name = given["ref"].as_str().ok_or_else(|| Refusal::invalid("`ref` is missing"))?;
+        let element = self.refs.element(name)?;
+        let tree = self.tree().await?;
+        let index = tree
+            .find(element.handle)
+            .filter(|index| Element::at(&tree, *index) == element)
+            .ok_or_else(|| stale(name, "is gone, or stands for something else now"))?;
+        Ok(self.description(&tree, index, name))
+    }
+
+    pub(super) fn description(&self, tree: &Tree, index: usize, name: &str) -> Value {
+        let (node, mut description) = (&tree[index], json!(fingerprint::of(tree, index)));
+        (description["name"], description["text"], description["value"]) =
+            (node.name.as_str().into(), node.text.as_str().into(), json!(node.value));
+        for key in ["name", "text", "value", "attrs", "neighbours"] {
+            description[key] = self.live.secrets.redacted(&description[key]);
+        }
+        (description["ref"], description["role"], description["states"]) =
+            (name.into(), outline::role(node).into(), json!(outline::states(node)));
+        description
+    }
+}

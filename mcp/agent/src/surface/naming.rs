@@ -1,0 +1,204 @@
+//! Turns a call's refs into live elements, refusing any that is stale, and names them for the trajectory.
+
+use serde_json::Value;
+use yam_formats::config::AdapterName;
+use yam_formats::trajectory::{CallKind, Line, Named};
+use yam_formats::value::{ValueRef, text_of};
+use yam_surface::ground::Use;
+use yam_surface::{Fault, Probe, Ref, TERMINAL, Tree, naming};
+
+use super::looking::unanswered;
+use super::refs::{Element, stale};
+use super::session::State;
+use crate::envelope::Refusal;
+
+/// As the executor looks for the element of that step.
+fn purpose(line: &Line) -> Use {
+    let kind = [&line.args["kind"], &line.args["predicate"]["kind"]].map(text_of).concat();
+    match (line.call, line.args["action"].as_str().unwrap_or_default()) {
+        (CallKind::Read | CallKind::Check, _)
+            if matches!(kind.as_str(), "text" | "textContains" | "value" | "result" | "empty") =>
+        {
+            Use::Read
+        }
+        (CallKind::Read | CallKind::Check, _) | (_, "waitFor" | "scrollIntoView") => Use::Look,
+        (_, "read") => Use::Read,
+        (_, "type" | "clear") => Use::Type,
+        (_, "setChecked") => Use::Check,
+        (_, "selectOption" | "deselectOption" | "deselectAll") => Use::Select,
+        (_, "switchFrame") => Use::Frame,
+        _ => Use::Point,
+    }
+}
+
+/// Whether the call is about the element's being gone.
+fn expects_it_gone(line: &Line) -> bool {
+    let (predicate, state) = (&line.args["predicate"], text_of(&line.args["args"]["state"]));
+    let kinds = if predicate["negate"] == true { ["visible", "present"] } else { ["hidden", "absent"] };
+    kinds.contains(&text_of(&predicate["kind"]).as_str())
+        || (line.args["action"] == "waitFor" && matches!(state.as_str(), "hidden" | "detached"))
+}
+
+/// The frame that the arguments name. `None` means the top one.
+fn frame_in(tree: &Tree, args: &Value) -> Result<Option<usize>, Refusal> {
+    let (name, url, index) =
+        ([&args["name"], &args["frame"]].map(text_of).concat(), text_of(&args["url"]), text_of(&args["index"]));
+    if name == "main" || [&name, &url, &index].iter().all(|text| text.is_empty()) {
+        return Ok(None);
+    }
+    let fits = |(place, at): &(usize, usize)| {
+        let node = &tree[*at];
+        (name.is_empty() || [node.attr("name"), node.attr("id"), &node.name].contains(&name.as_str()))
+            && node.attr("src").contains(&url)
+            && (index.is_empty() || index == place.to_string())
+    };
+    match tree.elements().filter(|at| tree[*at].tag == "iframe").enumerate().filter(fits).collect::<Vec<_>>()[..] {
+        [(_, only)] => Ok(Some(only)),
+        ref others => Err(Refusal::invalid(format!(
+            "{} frames fit that; pass the `ref` of an iframe from surface_snapshot",
+            others.len()
+        ))),
+    }
+}
+
+impl State {
+    pub(super) async fn elements_of(&mut self, line: &mut Line) -> Result<Vec<Ref>, Refusal> {
+        if self.adapter() == AdapterName::Process {
+            return self.on_the_terminal(line).await;
+        }
+        let names: Vec<String> = line
+            .handle
+            .clone()
+            .into_iter()
+            .chain(line.args["ref2"].as_str().map(str::to_owned).filter(|_| line.handle.is_some()))
+            .collect();
+        if line.args["action"] == "type"
+            && line.handle.as_ref().is_none_or(|name| self.is_password(name).unwrap_or(true))
+        {
+            // Also when the ref is unknown, since it may have been meant for a password field.
+            line.args["args"]
+                .get("value")
+                .filter(|_| line.handle.is_some())
+                .into_iter()
+                .for_each(|value| self.live.secrets.add_value(value));
+        }
+        let known = names.iter().map(|name| self.refs.element(name)).collect::<Result<Vec<_>, _>>()?;
+        line.url = self.live.surface()?.evidence().url;
+        if known.is_empty() && line.args["action"] != "switchFrame" {
+            return Ok(Vec::new());
+        }
+        let (tree, purpose) = (self.tree().await?, purpose(line));
+        if known.is_empty() {
+            let Some(frame) = frame_in(&tree, &line.args["args"])? else { return Ok(Vec::new()) };
+            self.name(line, &tree, frame, purpose).await;
+            return Ok(tree[frame].handle.into_iter().collect());
+        }
+        let changes_things = !matches!(purpose, Use::Read | Use::Look);
+        for (name, element) in names.iter().zip(&known) {
+            match tree.find(element.handle) {
+                Some(index) if changes_things && Element::at(&tree, index) != *element => {
+                    return Err(stale(
+                        name,
+                        "has been relabelled or its row has changed, so it may stand for something else",
+                    ));
+                }
+                Some(index) => {
+                    line.describe = line.describe.take().or_else(|| Some(self.description(&tree, index, name)));
+                    by_label(line, &tree, index);
+                    self.name(line, &tree, index, purpose).await;
+                }
+                None => {
+                    let reading = tokio::time::timeout(
+                        self.limit(),
+                        self.live.surface()?.read(element.handle, &Probe::default()),
+                    )
+                    .await
+                    .map_err(|_| unanswered())?;
+                    let is_this_page = self.last_tree.find(element.handle).is_some() || self.last_tree.url == tree.url;
+                    match reading {
+                        Err(Fault::Stale) if !(expects_it_gone(line) && is_this_page) => {
+                            return Err(stale(name, "is no longer on the page"));
+                        }
+                        Err(Fault::Stale) | Ok(_) => {}
+                        Err(other) => return Err(other.into()),
+                    }
+                    let earlier = std::mem::take(&mut self.last_tree);
+                    if let Some(index) = earlier.find(element.handle) {
+                        self.name(line, &earlier, index, purpose).await;
+                    }
+                    self.last_tree = earlier;
+                }
+            }
+        }
+        if line.targets.len() < known.len() {
+            line.targets.clear();
+        }
+        Ok(known.iter().map(|element| element.handle).collect())
+    }
+
+    /// `None` if the last snapshot did not have it.
+    fn is_password(&self, name: &str) -> Option<bool> {
+        let element = self.refs.element(name).ok()?;
+        Some(self.last_tree.find(element.handle).is_some_and(|index| self.last_tree[index].attr("type") == "password"))
+    }
+
+    async fn name(&mut self, line: &mut Line, tree: &Tree, index: usize, purpose: Use) {
+        let node = &tree[index];
+        if node.attr("type") == "password" && line.args["action"] == "type" {
+            self.live.secrets.add_value(&line.args["args"]["value"]);
+        }
+        if line.intent.is_none() {
+            return;
+        }
+        let frame_name =
+            [node.name.as_str(), node.attr("name"), node.attr("id")].into_iter().find(|name| !name.is_empty());
+        let phrase = match purpose {
+            Use::Frame => Some(format!("the {} frame", ValueRef::literal(frame_name.unwrap_or("embedded")))),
+            _ => naming::phrase_for(tree, index, purpose),
+        };
+        if let Some(phrase) = phrase {
+            let clean = self.live.secrets.prose(&phrase, &[]);
+            let entry = if clean == phrase { self.live.entry(tree, index, &phrase, purpose).await } else { None };
+            line.targets.push(Named { phrase: clean, entry });
+        }
+    }
+
+    /// In a flow, a terminal is one element, so a claim about a row becomes one about the screen.
+    async fn on_the_terminal(&mut self, line: &mut Line) -> Result<Vec<Ref>, Refusal> {
+        let is_input = line.call == CallKind::Act && line.args["action"] != "read";
+        let mut handle = TERMINAL;
+        if let Some(name) = &line.handle {
+            let element = self.refs.element(name)?.handle;
+            handle = if is_input {
+                TERMINAL
+            } else {
+                self.live.surface()?.read(element, &Probe::default()).await.map(|_| element)?
+            };
+        }
+        if let Some(kind) = line.args.pointer_mut("/predicate/kind") {
+            match kind.as_str() {
+                Some("value") => *kind = "exitCode".into(),
+                Some("text") if handle != TERMINAL => *kind = "textContains".into(),
+                _ => {}
+            }
+        }
+        let tree = self.tree().await?;
+        let entry = self.live.entry(&tree, 0, "the terminal", Use::Look).await;
+        line.targets.push(Named { phrase: "the terminal".to_owned(), entry });
+        Ok(vec![handle])
+    }
+}
+
+/// A snapshot shows what an option says and not its value, so that is what an agent is likely to give.
+fn by_label(line: &mut Line, tree: &Tree, list: usize) {
+    let is_choice = matches!(line.args["action"].as_str(), Some("selectOption" | "deselectOption"));
+    let args = &line.args["args"];
+    let Some(wanted) = args["value"].as_str().filter(|_| is_choice && args["by"].is_null() && args["label"].is_null())
+    else {
+        return;
+    };
+    if tree[list].tag != "select" || tree.below(list).any(|at| tree[at].role == "option" && tree[at].label() == wanted)
+    {
+        line.args["args"] = serde_json::json!({"label": wanted});
+    }
+}

@@ -1,0 +1,62 @@
+//! Refs. Each names one element for good: none is ever used twice, and one whose element now stands for something else
+//! is refused.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use yam_surface::{Ref, Tree, candidates};
+
+use crate::envelope::{Refusal, SNAPSHOT_AGAIN};
+
+/// Shared by all sessions, so that a ref of one means nothing in another.
+static LAST: AtomicU64 = AtomicU64::new(0);
+/// Past this many, the older half is forgotten, and so refused.
+const MOST_KEPT: usize = 50_000;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Element {
+    pub handle: Ref,
+    stamp: u64,
+}
+
+impl Element {
+    /// Lists reuse their elements for other records, so a control is also its name and what its row says.
+    pub(super) fn at(tree: &Tree, index: usize) -> Self {
+        let (node, mut stamp) = (&tree[index], DefaultHasher::new());
+        let row = [index].into_iter().chain(tree.ancestors(index)).find(|at| candidates::is_record(&tree[*at]));
+        let without_clocks = |text: &str| {
+            text.split(' ').filter(|word| !word.contains(':') || word.contains(char::is_alphabetic)).collect::<String>()
+        };
+        (node.is_control().then(|| node.label()), row.map(|row| without_clocks(&tree[row].text))).hash(&mut stamp);
+        Self { handle: node.handle.unwrap_or_default(), stamp: stamp.finish() }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Refs {
+    numbers: HashMap<Element, u64>,
+    elements: HashMap<u64, Element>,
+}
+
+pub(super) fn stale(name: &str, why: &str) -> Refusal {
+    Refusal::refused("STALE_REFERENCE", format!("{name} {why}; {SNAPSHOT_AGAIN}"))
+}
+
+impl Refs {
+    pub(super) fn name(&mut self, element: Element) -> String {
+        let number = *self.numbers.entry(element).or_insert_with(|| LAST.fetch_add(1, Ordering::Relaxed) + 1);
+        self.elements.insert(number, element);
+        if self.elements.len() > MOST_KEPT {
+            let oldest = LAST.load(Ordering::Relaxed).saturating_sub(MOST_KEPT as u64 / 2);
+            self.elements.retain(|number, _| *number > oldest);
+            self.numbers.retain(|_, number| *number > oldest);
+        }
+        format!("e{number}")
+    }
+
+    pub(super) fn element(&self, name: &str) -> Result<Element, Refusal> {
+        let known = name.strip_prefix('e').and_then(|number| self.elements.get(&number.parse().ok()?));
+        known.copied().ok_or_else(|| stale(name, "is not from a snapshot of this session"))
+    }
+}

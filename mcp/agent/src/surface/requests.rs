@@ -1,0 +1,130 @@
+//! A session with an API: requests, and reads and checks of the last answer.
+
+use std::time::Instant;
+
+use serde_json::{Value, json};
+use yam_formats::config::AdapterName;
+use yam_formats::request::Request;
+use yam_formats::shortened;
+use yam_formats::trajectory::{CallKind, Line};
+use yam_formats::value::text_of;
+use yam_operations::{contained, literal};
+use yam_surface::{Call, Cookies, Fault};
+
+use super::session::State;
+use crate::envelope::{Answer, Refusal, arguments};
+use crate::options::{Options, forbidden};
+
+const LONGEST_BODY: usize = 50_000;
+
+fn is_credential(name: &str) -> bool {
+    let name = name.to_lowercase().replace(['-', '_'], "");
+    ["authorization", "cookie", "password", "secret", "token", "apikey"].iter().any(|word| name.ends_with(word))
+}
+
+impl State {
+    /// Whatever stands under a name such as `Authorization` or `password`.
+    fn note_credentials(&self, value: &Value) {
+        for (name, field) in value.as_object().into_iter().flatten() {
+            match field.as_str().filter(|_| is_credential(name)) {
+                Some(text) => self.live.secrets.add(text.strip_prefix("Bearer ").unwrap_or(text)),
+                None => self.note_credentials(field),
+            }
+        }
+    }
+
+    pub(super) async fn request(&mut self, line: &mut Line, options: &Options) -> Answer {
+        self.note_credentials(&line.args["request"]);
+        if self.adapter() != AdapterName::Http {
+            return Err(Refusal::unsupported(
+                "only an http session sends requests; call surface_connect with `adapter: \"http\"`",
+                json!({"adapter": self.adapter()}),
+            ));
+        }
+        for map in ["/request/headers", "/request/query", "/request/form"] {
+            let fields = line.args.pointer_mut(map).and_then(Value::as_object_mut);
+            fields.into_iter().flatten().for_each(|(_, value)| *value = text_of(value).into());
+        }
+        let mut request: Request = arguments(line.args["request"].clone())?;
+        options.check_url(&request.url.as_str().into())?;
+        let (project, tls) = (&self.live.project, &request.tls);
+        for path in request.files.values().chain([&tls.ca_file, &tls.cert_file, &tls.key_file].into_iter().flatten()) {
+            options
+                .allow_upload
+                .then_some(())
+                .ok_or_else(|| forbidden("files may not be sent".to_owned(), "--allow-upload"))?;
+            contained(&project.root, path)?;
+        }
+        request.url = yam_executor::address_of(&request, project.config.app.base_url.as_deref())
+            .map_err(|failure| Refusal::invalid(failure.message))?;
+        let (call, clock) = (Call { request, root: project.root.clone(), cookies: Cookies::Jar }, Instant::now());
+        self.last_response = None;
+        let response = self.live.surface()?.request(&call).await.map_err(|fault| match fault {
+            Fault::NotYet(why) => Refusal::failed("CONNECT_FAILED", why),
+            other => other.into(),
+        })?;
+        self.last_response = Some(response);
+        let mut shown = self.shown_answer()?;
+        shown["durationMs"] = (clock.elapsed().as_millis() as u64).into();
+        Ok(json!({"response": shown}))
+    }
+
+    fn shown_answer(&self) -> Answer {
+        let response = self
+            .last_response
+            .as_ref()
+            .ok_or_else(|| Refusal::invalid("there is no answer yet; call surface_request"))?;
+        let secrets = &self.live.secrets;
+        let mut headers = secrets.redacted(&json!(response.headers));
+        headers
+            .get_mut("set-cookie")
+            .into_iter()
+            .for_each(|cookies| *cookies = yam_formats::trajectory::WITHHELD.into());
+        let mut shown = json!({"status": response.status, "statusText": response.status_text, "headers": headers, "body": shortened(&secrets.text(&response.body), LONGEST_BODY)});
+        match &response.json {
+            _ if response.body.len() > LONGEST_BODY => shown["truncated"] = true.into(),
+            Some(json) => shown["json"] = secrets.redacted(json),
+            None => {}
+        }
+        Ok(shown)
+    }
+
+    pub(super) fn about_the_answer(&self, line: &Line) -> Answer {
+        if line.call == CallKind::Act {
+            return Err(Refusal::unsupported(
+                "an API has nothing to act on; call surface_request",
+                json!({"action": line.args["action"], "adapter": "http"}),
+            ));
+        }
+        let (shown, predicate) = (self.shown_answer()?, &line.args["predicate"]);
+        if line.call == CallKind::Read {
+            return Ok(json!({"value": match line.args["kind"].as_str().unwrap_or_default() {
+                "result" => &shown,
+                "text" => &shown["body"],
+                "value" => shown.get("json").unwrap_or(&shown["body"]),
+                "attribute" => &shown["headers"][text_of(&line.args["name"]).to_lowercase()],
+                _ => return Err(Refusal::invalid("an answer has `result`, `text`, `value` and, for a header, `attribute`")),
+            }}));
+        }
+        let expected = literal(&predicate["value"]).ok_or_else(|| Refusal::invalid("the predicate needs a `value`"))?;
+        let mut bodies = self
+            .last_response
+            .iter()
+            .flat_map(|response| [Some(response.body.clone()), response.json.as_ref().map(text_of)])
+            .flatten();
+        let (is_true, actual) = match predicate["kind"].as_str().unwrap_or_default() {
+            "status" => (text_of(&shown["status"]) == expected, shown["status"].clone()),
+            "text" => (bodies.any(|body| body == expected), shortened(&text_of(&shown["body"]), 300).into()),
+            "textContains" => {
+                (bodies.any(|body| body.contains(&expected)), shortened(&text_of(&shown["body"]), 300).into())
+            }
+            _ => return Err(Refusal::invalid("an answer is checked with `status`, `text` or `textContains`")),
+        };
+        let result = json!({"ok": is_true != (predicate["negate"] == true), "actual": actual, "expected": self.live.secrets.text(&expected)});
+        if result["ok"] == true {
+            Ok(result)
+        } else {
+            Err(Refusal::failed("CHECK_FAILED", format!("the answer has {actual}")).with_result(result))
+        }
+    }
+}

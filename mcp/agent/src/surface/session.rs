@@ -1,0 +1,259 @@
+//! One session: what it remembers, and the record of its calls.
+
+use std::collections::VecDeque;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
+use yam_executor::Live;
+use yam_formats::Time;
+use yam_formats::config::AdapterName;
+use yam_formats::trajectory::{CallKind, Line, Opening};
+use yam_surface::{DialogSeen, Response, Tree};
+
+use super::hold::Hold;
+use super::refs::Refs;
+use crate::envelope::{Answer, Refusal, new_id};
+use crate::server::{Caller, Server};
+
+const MOST_REMEMBERED: usize = 100;
+
+pub(crate) struct Session {
+    pub(super) id: String,
+    pub(super) state: tokio::sync::Mutex<State>,
+    opening: Opening,
+    target_id: Option<String>,
+    created_at: Time,
+    hold: Mutex<Hold>,
+    history: Mutex<History>,
+    /// Taken by the one action that may be in flight.
+    turn: tokio::sync::Mutex<()>,
+    closing: CancellationToken,
+}
+
+/// What calls work on, one at a time.
+pub(super) struct State {
+    pub live: Live,
+    pub refs: Refs,
+    /// The page at the last snapshot, to name an element that has gone since.
+    pub last_tree: Tree,
+    pub last_dialog: Option<DialogSeen>,
+    pub last_response: Option<Response>,
+    pub generation: u64,
+}
+
+#[derive(Default)]
+struct History {
+    events: VecDeque<Value>,
+    steps: VecDeque<Line>,
+    count: u64,
+    is_on_record: bool,
+    /// Actions since the last recorded call.
+    unrecorded: u32,
+}
+
+impl State {
+    pub(super) fn new(live: Live) -> Self {
+        Self {
+            live,
+            refs: Refs::default(),
+            last_tree: Tree::default(),
+            last_dialog: None,
+            last_response: None,
+            generation: 0,
+        }
+    }
+
+    pub(super) fn adapter(&self) -> AdapterName {
+        self.live.project.config.adapter
+    }
+
+    pub(super) fn limit(&self) -> Duration {
+        self.live.project.config.run.step_timeout_ms.duration()
+    }
+}
+
+impl Session {
+    pub(super) fn new(state: State, opening: Opening, target_id: Option<String>, hold: Hold) -> Self {
+        let (id, created_at) = (new_id("s"), Time::now());
+        let (history, turn, closing) = Default::default();
+        let session =
+            Self { id, state: state.into(), opening, target_id, created_at, hold: hold.into(), history, turn, closing };
+        session.event("session.created", "connect", json!({}));
+        session
+    }
+
+    pub(super) fn hold(&self) -> MutexGuard<'_, Hold> {
+        self.hold.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn remembered(&self) -> MutexGuard<'_, History> {
+        self.history.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn event(&self, kind: &str, operation: &str, data: Value) {
+        let mut history = self.remembered();
+        history.count += 1;
+        let event = json!({"eventId": format!("evt_{}", history.count), "timestamp": Time::now(), "sessionId": self.id, "kind": kind, "operationName": operation, "data": data});
+        keep(&mut history.events, event);
+    }
+
+    pub(super) fn history(&self) -> Value {
+        let history = self.remembered();
+        json!({"events": history.events, "steps": history.steps})
+    }
+
+    fn kind(&self) -> &'static str {
+        if self.opening.adapter == AdapterName::Chromium { "web" } else { self.opening.adapter.as_str() }
+    }
+
+    pub(super) fn capabilities(&self) -> Value {
+        let (web, http) = (self.kind() == "web", self.kind() == "http");
+        let flags = json!({
+            "dialogs": web, "frames": web, "windows": web, "upload": web, "drag": web, "screenshot": !http, "restore": web || http,
+            "trace": false, "webmcp": web, "pick": false, "observe": false,
+        });
+        json!({"adapter": self.opening.adapter, "kind": self.kind(), "capabilities": flags})
+    }
+
+    pub(super) fn listed(&self) -> Value {
+        let (held, last) =
+            (self.hold().status(), self.remembered().events.back().map(|event| event["timestamp"].clone()));
+        let mut listed = json!({
+            "sessionId": self.id, "adapter": self.opening.adapter, "kind": self.kind(), "status": if self.turn.try_lock().is_ok() { "ready" } else { "busy" },
+            "mode": if self.target_id.is_some() || self.kind() == "process" { "attach" } else { "launch" }, "targetId": self.target_id,
+            "createdAt": self.created_at, "lastActivity": last, "controller": held["holder"], "controlledSince": held["since"],
+        });
+        listed.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+        listed
+    }
+
+    pub(super) fn control(&self, action: &str, holder: &str) -> Answer {
+        let (changed, event) = match action {
+            "status" => return Ok(self.hold().status()),
+            "take" => (self.hold().take(holder), "lease.acquired"),
+            "release" => (self.hold().release(), "lease.released"),
+            other => return Err(Refusal::invalid(format!("`{other}` is not take, release or status"))),
+        };
+        self.event(if changed.is_ok() { event } else { "lease.refused" }, "control", json!({"holder": holder}));
+        changed.map(|()| self.hold().status())
+    }
+
+    /// Closing the session ends the job at once.
+    pub(super) async fn until_closed(&self, caller: &Caller, job: impl Future<Output = Answer>) -> Answer {
+        match self.closing.run_until_cancelled(caller.finish(job)).await {
+            Some(Some(answer)) => answer,
+            Some(None) => {
+                Err(Refusal::failed("TIMEOUT", "the call ran out of time or was cancelled, and may have happened"))
+            }
+            None => Err(Refusal::failed("SESSION_CLOSED", "the session was closed during the call")),
+        }
+    }
+
+    pub(super) async fn close(&self) {
+        self.closing.cancel();
+        self.state.lock().await.live.close().await;
+        let _ = self.hold().release();
+    }
+}
+
+fn keep<T>(latest: &mut VecDeque<T>, item: T) {
+    latest.push_back(item);
+    latest.drain(..latest.len().saturating_sub(MOST_REMEMBERED));
+}
+
+impl Server {
+    /// Makes the call, and writes it to the trajectory if it has an intent, however it ends.
+    pub(super) async fn recorded_call(
+        &self,
+        session: &Session,
+        kind: CallKind,
+        mut given: Value,
+        caller: &Caller,
+    ) -> Answer {
+        let mut take =
+            |key: &str| given.as_object_mut().and_then(|fields| fields.remove(key)).filter(|value| !value.is_null());
+        let (intent, handle, secrets, _) = (take("intent"), take("ref"), take("secrets"), take("session"));
+        secrets.iter().for_each(|secrets| self.secrets.add_value(secrets));
+        let text = |name: &str, value: Option<Value>| match value {
+            Some(Value::String(text)) if !text.trim().is_empty() => Ok(Some(text)),
+            Some(_) => Err(Refusal::invalid(format!("`{name}` must be a text that is not empty"))),
+            None => Ok(None),
+        };
+        let mut line = Line {
+            intent: text("intent", intent)?,
+            handle: text("ref", handle)?,
+            session: Some(session.id.clone()),
+            ..Line::new(kind, given)
+        };
+        let (changes_things, operation) =
+            (matches!(kind, CallKind::Act | CallKind::Request), json!({"action": line.args["action"]}));
+        let job = async {
+            let in_flight = |_| {
+                Refusal::refused("CONTROL_BUSY", "another action is in flight; wait for its answer")
+                    .with_details(json!({"holder": caller.holder}))
+            };
+            let _turn = changes_things
+                .then(|| session.hold().ensure_free().and_then(|()| session.turn.try_lock().map_err(in_flight)))
+                .transpose()?;
+            if changes_things {
+                session.event("operation.dispatched", kind.as_str(), operation.clone());
+            }
+            let mut state = session.state.lock().await;
+            match kind {
+                CallKind::Snapshot => state.snapshot(&mut line).await,
+                CallKind::Request => state.request(&mut line, &self.options).await,
+                _ if state.adapter() == AdapterName::Http => state.about_the_answer(&line),
+                _ => state.call(&mut line, self, caller).await,
+            }
+        };
+        let mut answer = session.until_closed(caller, job).await;
+        let ending = answer
+            .as_ref()
+            .map_or_else(|refusal| if refusal.was_tried { "failed" } else { "refused" }, |_| "succeeded");
+        session.event(&format!("operation.{ending}"), kind.as_str(), operation);
+        match &answer {
+            Ok(_) if kind == CallKind::Snapshot => {}
+            Ok(result) => line.result = Some(result.clone()),
+            Err(refusal) => line.error = Some(self.secrets.prose(&refusal.message, &[])),
+        }
+        self.withhold_secrets(&mut line);
+        let mut history = session.remembered();
+        if kind == CallKind::Act && answer.is_ok() {
+            let step = Line {
+                seq: history.steps.back().map_or(1, |last| last.seq + 1),
+                targets: Vec::new(),
+                describe: None,
+                ..line.clone()
+            };
+            keep(&mut history.steps, step);
+        }
+        let Some(trail) = self.trail.as_ref().filter(|_| line.intent.is_some()) else {
+            history.unrecorded += u32::from(changes_things && ending != "refused");
+            return answer;
+        };
+        (line.opened, line.unrecorded) = (
+            (!history.is_on_record).then(|| session.opening.clone()),
+            Some(history.unrecorded).filter(|count| *count > 0),
+        );
+        match (trail.append(&line), &mut answer) {
+            (Ok(()), _) => (history.is_on_record, history.unrecorded) = (true, 0),
+            (Err(problem), answer) => {
+                history.unrecorded += u32::from(changes_things);
+                answer.iter_mut().for_each(|result| result["notRecorded"] = problem.message.as_str().into());
+            }
+        }
+        answer
+    }
+
+    /// In what the agent wrote as values. The words that give a call its structure stay.
+    fn withhold_secrets(&self, line: &mut Line) {
+        let places = "/args /find /predicate/value /predicate/left /predicate/right /request/url /request/headers /request/query /request/json /request/form /request/body /request/cookies /request/auth/password";
+        for place in places.split(' ') {
+            line.args.pointer_mut(place).into_iter().for_each(|value| *value = self.secrets.redacted(value));
+        }
+        line.intent = line.intent.as_ref().map(|intent| self.secrets.prose(intent, &[]));
+        line.url = line.url.as_ref().map(|url| self.secrets.text(url));
+    }
+}

@@ -1,0 +1,120 @@
+//! A program on a pseudo-terminal, and the screen that it has drawn.
+
+use std::collections::VecDeque;
+use std::io::{Read, Write};
+use std::num::NonZeroU16;
+use std::sync::mpsc::{Sender, channel};
+use std::time::Duration;
+
+use portable_pty::{CommandBuilder, MasterPty, PtySize, native_pty_system};
+use rustix::process::{Pid, Signal, kill_process_group};
+use tokio::sync::watch;
+use tokio::time::timeout;
+
+use super::Launch;
+
+const STREAM_KEPT: usize = 256 * 1024;
+/// How long a program's last words are waited for, when a child of its own keeps the terminal open.
+const LAST_WORDS: Duration = Duration::from_millis(200);
+
+pub(super) struct Shown {
+    pub screen: vt100::Parser,
+    /// The end of the raw output.
+    pub stream: VecDeque<u8>,
+    pub exit_code: Option<i32>,
+    pub signal: Option<String>,
+}
+
+/// Dropping it ends the program and all that it started.
+pub(super) struct Program {
+    pub shown: watch::Sender<Shown>,
+    pub pid: Option<u32>,
+    input: Sender<Vec<u8>>,
+    _master: std::sync::Mutex<Box<dyn MasterPty + Send>>,
+}
+
+impl Program {
+    pub(super) fn start(launch: &Launch) -> Result<Self, String> {
+        let failed = |error| format!("cannot start {}: {error}", launch.command_line());
+        let [cols, rows] = launch.size;
+        let pty =
+            native_pty_system().openpty(PtySize { rows, cols, pixel_width: 0, pixel_height: 0 }).map_err(failed)?;
+        let mut command = CommandBuilder::new(&launch.program);
+        command.args(&launch.arguments);
+        command.cwd(&launch.folder);
+        command.env_clear();
+        let own = [("TERM", "xterm-256color".to_owned()), ("COLUMNS", cols.to_string()), ("LINES", rows.to_string())];
+        launch.environment.iter().for_each(|(name, value)| command.env(name, value));
+        own.iter().for_each(|(name, value)| command.env(name, value));
+        let (mut reader, mut writer) =
+            (pty.master.try_clone_reader().map_err(failed)?, pty.master.take_writer().map_err(failed)?);
+        let mut child = pty.slave.spawn_command(command).map_err(failed)?;
+        let side = |length| NonZeroU16::new(length).unwrap_or(NonZeroU16::MIN);
+        let shown = watch::Sender::new(Shown {
+            screen: vt100::Parser::new(side(rows), side(cols), 0),
+            stream: VecDeque::new(),
+            exit_code: None,
+            signal: None,
+        });
+        let ((input, keys), (is_reading, has_read)) = (channel::<Vec<u8>>(), channel::<()>());
+        let (pid, drawn, ended, replies) = (child.process_id(), shown.clone(), shown.clone(), input.clone());
+        std::thread::spawn(move || keys.iter().try_for_each(|bytes| writer.write_all(&bytes)));
+        std::thread::spawn(move || {
+            let mut buffer = [0; 16 * 1024];
+            while let Ok(length @ 1..) = reader.read(&mut buffer) {
+                drawn.send_modify(|shown| shown.take(&buffer[..length], &replies));
+            }
+            drop(is_reading);
+        });
+        std::thread::spawn(move || {
+            let status = child.wait().ok();
+            let _ = has_read.recv_timeout(LAST_WORDS);
+            ended.send_modify(|shown| {
+                shown.exit_code = Some(status.as_ref().map_or(1, |status| status.exit_code().cast_signed()));
+                shown.signal = status.and_then(|status| status.signal().map(str::to_owned));
+            });
+        });
+        Ok(Self { shown, pid, input, _master: pty.master.into() })
+    }
+
+    /// False once the program has ended.
+    pub(super) fn send(&self, bytes: Vec<u8>) -> bool {
+        self.shown.borrow().exit_code.is_none() && self.input.send(bytes).is_ok()
+    }
+
+    fn signal(&self, signal: Signal) {
+        let _ =
+            self.pid.and_then(|pid| Pid::from_raw(pid.cast_signed())).map(|leader| kill_process_group(leader, signal));
+    }
+
+    /// Asks it to end, and then makes it. Gives its exit code.
+    pub(super) async fn quit(&self, patience: Duration) -> Option<i32> {
+        let mut changes = self.shown.subscribe();
+        for signal in [Signal::TERM, Signal::KILL] {
+            if changes.borrow().exit_code.is_none() {
+                self.signal(signal);
+                let _ = timeout(patience, changes.wait_for(|shown| shown.exit_code.is_some())).await;
+            }
+        }
+        changes.borrow().exit_code
+    }
+}
+
+impl Shown {
+    fn take(&mut self, output: &[u8], replies: &Sender<Vec<u8>>) {
+        self.screen.process(output);
+        self.stream.extend(output);
+        self.stream.drain(..self.stream.len().saturating_sub(STREAM_KEPT));
+        // Line editors ask where the cursor is, and wait for the answer.
+        if output.windows(4).any(|bytes| bytes == b"\x1b[6n") {
+            let (row, column) = self.screen.screen().cursor_position();
+            let _ = replies.send(format!("\x1b[{};{}R", row + 1, column + 1).into());
+        }
+    }
+}
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        self.signal(Signal::KILL);
+    }
+}

@@ -1,0 +1,88 @@
+//! What is ready, found by trying it, and how to mend what is not. Nothing is written.
+
+use std::path::Path;
+
+use serde::Serialize;
+use yam_formats::config::{AdapterName, Config};
+use yam_formats::{Code, Diagnostic, counted};
+use yam_queries::Strictness;
+
+use crate::workspace::Workspace;
+
+#[derive(Serialize)]
+pub struct Check {
+    pub name: &'static str,
+    pub ok: bool,
+    pub detail: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fix: Option<String>,
+}
+
+impl Check {
+    fn of(name: &'static str, found: Result<String, (String, String)>) -> Self {
+        let (ok, fix) = (found.is_ok(), found.clone().err().map(|(_, fix)| fix));
+        Self { name, ok, detail: found.unwrap_or_else(|(detail, _)| detail), fix }
+    }
+}
+
+/// Starts a browser and opens a terminal, to see that they can be.
+pub async fn probe_adapters() -> Vec<Check> {
+    let browser = async {
+        let path = yam_adapters::find_browser(true)?;
+        let adapter = yam_adapters::adapter(Path::new("."), &Config::default(), &Default::default())?;
+        adapter.start().await?;
+        adapter.stop().await;
+        Ok(format!("{} starts", path.display()))
+    };
+    let terminal = yam_adapters::terminal_trouble().map(|why| (why, "mount /dev/pts".to_owned()));
+    vec![
+        Check::of("chromium", browser.await.map_err(|problem: yam_formats::Problem| (problem.message, problem.next))),
+        Check::of("http", Ok("needs nothing".to_owned())),
+        Check::of("process", terminal.map_or(Ok("a pseudo-terminal opens".to_owned()), Err)),
+    ]
+}
+
+impl Workspace {
+    /// `adapters` come from [`probe_adapters`]. Only the one that the project uses is kept.
+    pub fn doctor(&self, mut adapters: Vec<Check>) -> Vec<Check> {
+        let (config, (files, stories)) = (self.compiler.config(), self.compiler.size());
+        let own = if config.adapter == AdapterName::Playwright { AdapterName::Chromium } else { config.adapter };
+        adapters.retain(|check| check.name == own.as_str());
+        let errors: Vec<Diagnostic> =
+            self.compiler.diagnostics(Strictness::Compile).into_iter().filter(Diagnostic::is_error).collect();
+        let area_of = |error: &Diagnostic| match error.code {
+            Code::Config => "config",
+            Code::Binding => "bindings",
+            Code::StepLoad => "custom steps",
+            Code::Data => "data",
+            _ => "flows",
+        };
+        let area = |name, fine: String| {
+            let first = errors.iter().find(|error| area_of(error) == name);
+            Check::of(
+                name,
+                first.map_or(Ok(fine), |error| {
+                    Err((
+                        format!("{}: {}", error.file, error.message),
+                        "`yam lint` shows each error and its fix".to_owned(),
+                    ))
+                }),
+            )
+        };
+        let data = self.compiler.data();
+        let unset = data.keys.keys().find_map(|path| data.unset_variable(path));
+        let drivable = yam_adapters::adapter(self.root(), config, &Default::default());
+        adapters.extend(drivable.err().map(|problem| Check::of("adapter", Err((problem.message, problem.next)))));
+        adapters.extend([
+            area("config", "loads".to_owned()),
+            area("flows", format!("{} in {}", counted(stories, "story"), counted(files, "file"))),
+            area("bindings", counted(self.compiler.bindings().len(), "element")),
+            area("custom steps", "load".to_owned()),
+            match unset {
+                Some(variable) => Check::of("data", Err((format!("{variable} is not set"), format!("set {variable}")))),
+                None => area("data", "loads".to_owned()),
+            },
+        ]);
+        adapters
+    }
+}

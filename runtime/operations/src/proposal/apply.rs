@@ -1,0 +1,86 @@
+//! Trying a proposal out, and moving it into the project.
+
+use std::fs;
+
+use serde_json::{Value, json};
+use yam_executor::Project;
+use yam_formats::disk::{self, Keep};
+use yam_formats::{Exit, Problem, Time, canonical};
+
+use super::review::{Change, Review};
+use crate::store;
+use crate::workspace::Workspace;
+
+impl Review {
+    fn ensure_it_compiles(&self) -> Result<(), Problem> {
+        let why = self
+            .diagnostics
+            .first()
+            .map_or("it has no story".to_owned(), |first| format!("{}:{}: {}", first.file, first.line, first.message));
+        let broken = Problem::new(
+            Exit::COMPILE_ERRORS,
+            "bad-proposal",
+            format!("with this proposal the project does not compile: {why}"),
+            "mend it, and review it again",
+        );
+        if self.ok { Ok(()) } else { Err(broken) }
+    }
+}
+
+impl Workspace {
+    /// The project as the proposal would leave it, and the story to run. Nothing is written.
+    pub fn with_proposal(&self, path: &str) -> Result<(Project, Review), Problem> {
+        let review = self.review(path)?;
+        review.ensure_it_compiles()?;
+        let applied = self.with_changes(&review.changes);
+        Ok((applied.project_with(applied.compiler.plan()), review))
+    }
+
+    /// All or nothing, and only if the proposal and the project are still what `approved_hash` was given for.
+    pub fn apply(&mut self, path: &str, approved_hash: &str) -> Result<Value, Problem> {
+        let _lock = store::lock(self.root())?;
+        self.compiler.sync();
+        let review = self.review(path)?;
+        if !review.sha256.eq_ignore_ascii_case(approved_hash.trim()) {
+            let message =
+                "the approval is for another hash: the proposal, or a file that it changes, is not as it was reviewed";
+            return Err(Problem::new(
+                Exit::FAILED,
+                "stale-approval",
+                message,
+                "review it again, and have that approved",
+            ));
+        }
+        review.ensure_it_compiles()?;
+        for (done, change) in review.changes.iter().enumerate() {
+            if let Err(problem) = disk::replace(&self.root().join(&change.path), &change.after, Keep::Shared) {
+                review.changes[..done].iter().for_each(|change| self.undo(change));
+                return Err(problem);
+            }
+        }
+        for source in
+            review.sources.keys().filter(|source| !review.files.contains(source)).map(|source| self.root().join(source))
+        {
+            let _ = fs::remove_file(&source);
+            // Only folders that are now empty go.
+            let _ = source.ancestors().skip(1).take_while(|folder| *folder != self.root()).try_for_each(fs::remove_dir);
+        }
+        self.compiler.sync();
+        let hashes: serde_json::Map<_, _> = review
+            .changes
+            .iter()
+            .map(|change| (change.path.clone(), canonical::sha256(&change.after).into()))
+            .collect();
+        let approval =
+            json!({"proposal": review.proposal, "sha256": review.sha256, "files": hashes, "at": Time::now()});
+        Ok(json!({"ok": true, "story": review.story, "files": review.files, "approval": approval}))
+    }
+
+    fn undo(&self, change: &Change) {
+        let path = self.root().join(&change.path);
+        match &change.before {
+            Some(text) => drop(disk::replace(&path, text, Keep::Shared)),
+            None => drop(fs::remove_file(path)),
+        }
+    }
+}

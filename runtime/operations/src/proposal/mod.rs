@@ -1,0 +1,8 @@
+//! From a trajectory to the project: propose, review, verify, and apply what a person has approved.
+
+mod apply;
+mod propose;
+mod review;
+
+pub use propose::{ProposeRequest, Proposed};
+pub use review::Review;

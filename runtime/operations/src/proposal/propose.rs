@@ -1,0 +1,196 @@
+//! Writes a trajectory's draft as a proposal. It never overwrites another.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use yam_formats::binding::{Binding, Provenance};
+use yam_formats::disk::{self, Keep};
+use yam_formats::trajectory::{Named, Proposal};
+use yam_formats::{Exit, Problem, SCHEMA_VERSION, Time, canonical, collapsed, phrase, yaml};
+use yam_queries::{Doubt, Draft};
+
+use crate::store;
+use crate::workspace::Workspace;
+
+#[derive(Clone, Debug)]
+pub struct ProposeRequest {
+    pub trajectory: PathBuf,
+    pub name: Option<String>,
+    /// The folder of proposals, from the project.
+    pub out: String,
+    /// The first part of each new element's id.
+    pub app: String,
+}
+
+#[derive(Serialize)]
+pub struct Proposed {
+    /// The flow file. All paths are from the project.
+    pub proposal: String,
+    pub name: String,
+    pub dir: String,
+    pub files: Vec<String>,
+    pub flow: String,
+    pub steps: Value,
+    pub review: Vec<Doubt>,
+    pub notes: Vec<String>,
+}
+
+/// The name, or else the first of `name 2`, `name 3` and so on that is free.
+pub(super) fn unused(name: &str, joint: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut names = [name.to_owned()].into_iter().chain((2..).map(|nth: u32| format!("{name}{joint}{nth}")));
+    names.find(|name| !is_taken(name)).unwrap_or_default()
+}
+
+fn file_name(name: &str, fallback: &str) -> String {
+    let slug: String = phrase::slug(name).chars().take(60).collect();
+    Some(slug.trim_matches('-')).filter(|slug| !slug.is_empty()).unwrap_or(fallback).to_owned()
+}
+
+/// Without the signs that would end a header or a reference to the story.
+fn story_name(wanted: &str) -> String {
+    let name = collapsed(&wanted.replace(|c: char| c.is_control() || "\"“”„{}():#/\\".contains(c), " "));
+    let mut letters = name.trim_end_matches('.').chars().take(80);
+    letters.next().map_or("Proposed story".to_owned(), |first| {
+        first.to_uppercase().chain(letters).collect::<String>().trim_end().to_owned()
+    })
+}
+
+impl Workspace {
+    pub fn propose(&mut self, request: &ProposeRequest) -> Result<Proposed, Problem> {
+        let source = request.trajectory.strip_prefix(self.root()).unwrap_or(&request.trajectory).display().to_string();
+        let mut draft = self.compiler.draft(&request.trajectory).map_err(|why| {
+            Problem::new(
+                Exit::FAILED,
+                "bad-trajectory",
+                format!("cannot read {source}: {why}"),
+                "give the path of a trajectory.jsonl",
+            )
+        })?;
+        if draft.calls == 0 {
+            return Err(Problem::usage(
+                "empty-trajectory",
+                format!("{source} holds no action, read or check"),
+                "give each call that belongs in the flow an `intent`",
+            ));
+        }
+        let _lock = store::lock(self.root())?;
+        let (plan, now) = (self.compiler.plan(), Time::now());
+        let dir = format!("{}/{}", request.out.trim_end_matches('/'), &json!(now).as_str().unwrap_or_default()[..10]);
+        let folder = self.contained(&dir)?;
+        let is_story =
+            |name: &str| plan.stories.iter().any(|story| story.name == name) || plan.compositions.get(name).is_some();
+        let name = unused(
+            &story_name(request.name.as_ref().or(draft.first_intent.as_ref()).map_or("", String::as_str)),
+            " ",
+            is_story,
+        );
+        let slug = unused(&file_name(&name, "story"), "-", |slug| {
+            ["flow", "json"].iter().any(|end| folder.join(format!("{slug}.{end}")).exists())
+        });
+        let app = unused(&file_name(&request.app, "proposed"), "-", |app| folder.join("bindings").join(app).exists());
+        self.rename_requests(&mut draft, &folder);
+        let (flow, bindings) = (flow_text(&name, &draft), bindings_of(&draft.elements, &app));
+
+        let mut files: BTreeMap<String, String> = bindings
+            .iter()
+            .map(|binding| (format!("bindings/{}", Binding::path(&binding.id)), yaml::to_text(binding)))
+            .collect();
+        files.extend(
+            draft
+                .requests
+                .iter()
+                .map(|request| (format!("api/{}.yaml", request.name), yaml::to_text(&without_blanks(json!(request))))),
+        );
+        files.insert(format!("{slug}.flow"), flow.clone());
+        let drafted = self
+            .compiler
+            .with_files([(format!("{}/{slug}.draft.flow", self.compiler.config().flows.dir), flow.clone())])
+            .plan();
+        let story = drafted
+            .stories
+            .iter()
+            .find(|story| story.name == name)
+            .map(|story| yam_formats::plan::Story { file: format!("{dir}/{slug}.flow"), ..(**story).clone() });
+        let proposal = Proposal {
+            schema_version: SCHEMA_VERSION.to_owned(),
+            name: name.clone(),
+            created_at: now,
+            provenance: Provenance::free("none:trajectory-compile", "t-1"),
+            flow: flow.clone(),
+            story,
+            bindings,
+            requests: draft.requests.iter().map(|request| request.name.clone()).collect(),
+            source_trajectory: Some(source),
+            notes: draft.notes.clone(),
+        };
+        files.insert(format!("{slug}.json"), canonical::file_text(&proposal));
+        files.iter().try_for_each(|(path, text)| {
+            disk::replace(&self.contained(&format!("{dir}/{path}"))?, text, Keep::Shared)
+        })?;
+        let compiled = draft.calls - draft.review.len();
+        Ok(Proposed {
+            proposal: format!("{dir}/{slug}.flow"),
+            name,
+            files: files.keys().map(|path| format!("{dir}/{path}")).collect(),
+            dir,
+            flow,
+            steps: json!({"total": draft.calls, "compiled": compiled, "rate": compiled as f64 / draft.calls as f64}),
+            review: draft.review,
+            notes: draft.notes,
+        })
+    }
+
+    /// So that none has the name of one in the project or in another proposal.
+    fn rename_requests(&self, draft: &mut Draft, folder: &Path) {
+        let (known, own): (_, Vec<String>) =
+            (self.compiler.requests(), draft.requests.iter().map(|request| request.name.clone()).collect());
+        for request in &mut draft.requests {
+            let is_sibling = |name: &str| name != request.name && own.iter().any(|other| other == name);
+            let name = unused(&request.name, "_", |name| {
+                known.contains_key(name) || is_sibling(name) || folder.join(format!("api/{name}.yaml")).exists()
+            });
+            let (old, new) = (format!("Call the \"{}\" API", request.name), format!("Call the \"{name}\" API"));
+            draft
+                .lines
+                .iter_mut()
+                .filter(|line| line.starts_with(&old))
+                .for_each(|line| *line = line.replacen(&old, &new, 1));
+            request.name = name;
+        }
+    }
+}
+
+fn without_blanks(mut request: Value) -> Value {
+    if let Some(fields) = request.as_object_mut() {
+        fields.retain(|key, value| {
+            key != "tls" && !value.is_null() && (key == "json" || (*value != json!({}) && *value != json!([])))
+        });
+    }
+    request
+}
+
+fn flow_text(name: &str, draft: &Draft) -> String {
+    let inputs: Vec<String> = draft.secret_inputs.iter().map(|input| format!("{input}: secret")).collect();
+    let signature = if inputs.is_empty() { String::new() } else { format!("inputs: {}\n", inputs.join(", ")) };
+    let steps: String = draft.lines.iter().map(|line| format!("  {line}\n")).collect();
+    format!("// Drafted from an agent's exploration.\nstory: {name}\n{signature}{steps}\ntest: {name}\n")
+}
+
+/// One for each phrase, with an entry for each page that it was used on.
+fn bindings_of(elements: &[Named], app: &str) -> Vec<Binding> {
+    let mut by_key: BTreeMap<String, Binding> = BTreeMap::new();
+    for (phrase, entry) in elements.iter().filter_map(|named| Some((&named.phrase, named.entry.as_ref()?))) {
+        let key = phrase::key(phrase);
+        let page =
+            file_name(entry.context.pattern.split('/').find(|segment| !segment.is_empty()).unwrap_or_default(), "root");
+        // Phrases that differ only in their signs are told apart under the id that is their key.
+        let id = if entry.context.signs.is_empty() { format!("{app}.{page}.{key}") } else { key.clone() };
+        let binding = by_key.entry(key).or_insert_with(|| Binding::new(&id));
+        if !binding.entries.iter().any(|other| other.has_same_place(entry) && !other.is_phrase_only()) {
+            binding.keep(phrase, yam_formats::binding::Entry { verified: false, ..entry.clone() });
+        }
+    }
+    by_key.into_values().collect()
+}

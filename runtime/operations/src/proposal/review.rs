@@ -1,0 +1,169 @@
+//! What applying a proposal would change, and the hash that an approval is bound to.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Serialize;
+use similar::TextDiff;
+use yam_formats::binding::Binding;
+use yam_formats::trajectory::Proposal;
+use yam_formats::{Code, Located, Problem, canonical, disk, phrase, yaml};
+use yam_queries::Strictness;
+
+use super::propose::unused;
+use crate::workspace::Workspace;
+
+#[derive(Serialize)]
+pub struct Review {
+    pub proposal: String,
+    pub story: String,
+    pub diff: String,
+    /// Over the proposal's files, and each file that it would change, before and after.
+    pub sha256: String,
+    pub files: Vec<String>,
+    /// The errors that the project would have, and the warnings about the new flow.
+    pub diagnostics: Vec<Located>,
+    pub ok: bool,
+    #[serde(skip)]
+    pub(super) sources: BTreeMap<String, String>,
+    /// In the order of writing, the flow last.
+    #[serde(skip)]
+    pub(super) changes: Vec<Change>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Change {
+    pub path: String,
+    pub before: Option<String>,
+    pub after: String,
+}
+
+fn damaged(path: &str, why: impl std::fmt::Display) -> Problem {
+    Problem::usage(
+        "bad-proposal",
+        format!("cannot read {path}: {why}"),
+        "give the path of a proposal's .flow file, from the project",
+    )
+}
+
+impl Workspace {
+    /// `path` is the proposal's flow or JSON file, or their name without its ending.
+    pub fn review(&self, path: &str) -> Result<Review, Problem> {
+        let whole = self.contained(path)?;
+        let relative = whole.strip_prefix(self.root()).unwrap_or(&whole).to_string_lossy();
+        let stem = relative.strip_suffix(".flow").or(relative.strip_suffix(".json")).unwrap_or(&relative);
+        let (dir, slug) = stem.rsplit_once('/').ok_or_else(|| damaged(path, "it is not in a folder of proposals"))?;
+        let mut sources = BTreeMap::new();
+        let mut read = |name: String| {
+            let path = format!("{dir}/{name}");
+            let text = disk::read_text(&self.contained(&path)?).map_err(|error| damaged(&path, error))?;
+            sources.insert(path, text.clone());
+            Ok::<_, Problem>(text)
+        };
+        let proposal: Proposal =
+            serde_json::from_str(&read(format!("{slug}.json"))?).map_err(|error| damaged(path, error))?;
+        let config = self.compiler.config();
+        let mut changes = Vec::new();
+        for id in proposal.bindings.iter().map(|binding| &binding.id) {
+            let name = format!("bindings/{}", Binding::path(id));
+            let binding = yaml::read::<Binding>(&read(name.clone())?, Code::Binding)
+                .value
+                .filter(|binding| phrase::is_id(&binding.id));
+            changes.extend(self.merged(binding.ok_or_else(|| damaged(&name, "it is not a binding"))?)?);
+        }
+        for name in &proposal.requests {
+            changes.push(self.new_file(
+                &config.api.dir,
+                &phrase::slug(name),
+                "yaml",
+                read(format!("api/{name}.yaml"))?,
+            ));
+        }
+        let flow = self.new_file(&config.flows.dir, slug, "flow", read(format!("{slug}.flow"))?);
+        let flow_path = flow.path.clone();
+        changes.push(flow);
+        changes.iter().try_for_each(|change| self.contained(&change.path).map(drop))?;
+
+        let applied = self.with_changes(&changes);
+        let mut diagnostics = applied.compiler.diagnostics(Strictness::Compile);
+        diagnostics.retain(|diagnostic| diagnostic.is_error() || diagnostic.file == flow_path);
+        let story = applied
+            .compiler
+            .plan()
+            .stories
+            .iter()
+            .find(|story| story.file == flow_path)
+            .map(|story| story.name.clone());
+        Ok(Review {
+            proposal: format!("{stem}.flow"),
+            ok: story.is_some() && !diagnostics.iter().any(|diagnostic| diagnostic.is_error()),
+            story: story.unwrap_or(proposal.name),
+            diff: changes.iter().rev().map(Change::diff).collect(),
+            sha256: canonical::hash(&(&sources, &changes)),
+            files: changes.iter().map(|change| change.path.clone()).collect(),
+            diagnostics: applied.located(&diagnostics),
+            sources,
+            changes,
+        })
+    }
+
+    /// The project as it would be, in a database of its own.
+    pub(super) fn with_changes(&self, changes: &[Change]) -> Self {
+        Self {
+            compiler: self
+                .compiler
+                .with_files(changes.iter().map(|change| (change.path.clone(), change.after.clone()))),
+        }
+    }
+
+    fn new_file(&self, folder: &str, stem: &str, ending: &str, after: String) -> Change {
+        let path = |stem: &str| in_folder(folder, &format!("{stem}.{ending}"));
+        Change {
+            path: path(&unused(stem, "-", |stem| self.root().join(path(stem)).symlink_metadata().is_ok())),
+            before: None,
+            after,
+        }
+    }
+
+    /// Under the id that the project has for the phrase, if any. What the project has recorded is never replaced.
+    fn merged(&self, proposed: Binding) -> Result<Option<Change>, Problem> {
+        let (plan, key) =
+            (self.compiler.plan(), proposed.phrases.first().map(|first| phrase::key(first)).unwrap_or_default());
+        let known =
+            plan.targets.iter().find(|(_, known)| known.phrases.iter().any(|phrase| phrase::key(phrase) == key));
+        let id = known.map_or(proposed.id.as_str(), |(id, _)| id);
+        let path = in_folder(&self.compiler.config().bindings.dir, &Binding::path(id));
+        let stored = crate::store::read(&self.contained(&path)?, id)?;
+        let mut binding = stored.clone();
+        for (mut entry, phrase) in proposed
+            .entries
+            .into_iter()
+            .flat_map(|entry| proposed.phrases.iter().map(move |phrase| (entry.clone(), phrase)))
+        {
+            if id != key {
+                entry.context.signs.clear();
+            }
+            if !stored.entries.iter().any(|other| other.has_same_place(&entry) && !other.is_phrase_only()) {
+                binding.keep(phrase, entry);
+            }
+        }
+        let before = self.compiler.source(&path).map(str::to_owned);
+        Ok((binding != stored).then(|| Change { path, before, after: yaml::to_text(&binding) }))
+    }
+}
+
+fn in_folder(folder: &str, name: &str) -> String {
+    let parts: std::path::PathBuf =
+        Path::new(folder).join(name).components().filter(|part| *part != std::path::Component::CurDir).collect();
+    parts.to_string_lossy().into_owned()
+}
+
+impl Change {
+    fn diff(&self) -> String {
+        let old_name = self.before.as_ref().map_or("/dev/null".to_owned(), |_| format!("a/{}", self.path));
+        TextDiff::from_lines(self.before.as_deref().unwrap_or_default(), &self.after)
+            .unified_diff()
+            .header(&old_name, &format!("b/{}", self.path))
+            .to_string()
+    }
+}

@@ -1,0 +1,118 @@
+//! The arguments of the commands for agents and their proposals.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand};
+
+use super::{Folder, Session};
+
+#[derive(Args)]
+pub(crate) struct Mcp {
+    /// The project; without one, there are only the surface tools
+    pub dir: Option<PathBuf>,
+    /// The project, if DIR is not given
+    #[arg(long, value_name = "DIR", env = "YAM_WORKSPACE")]
+    pub workspace: Option<PathBuf>,
+    /// Where calls are recorded [default: runs/<session>/trajectory.jsonl]
+    #[arg(long, value_name = "FILE")]
+    pub trajectory: Option<PathBuf>,
+    /// Name this exploration
+    #[arg(long, value_name = "ID")]
+    pub session: Option<String>,
+    /// The application's address; or set YAM_BASE_URL
+    #[arg(long, value_name = "URL")]
+    pub base_url: Option<String>,
+    /// One of the configuration's endpoints
+    #[arg(long, value_name = "NAME")]
+    pub endpoint: Option<String>,
+    /// Cookies and storage to start with
+    #[arg(long, value_name = "FILE")]
+    pub storage_state: Option<String>,
+    /// Show the browser
+    #[arg(long)]
+    pub headed: bool,
+    /// Programs that the agent may start in a terminal; * for all
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub allow_program: Vec<String>,
+    /// Accepted, although no desktop application can be driven
+    #[arg(long, hide = true)]
+    pub allow_app: Vec<String>,
+    /// Let the agent open file: addresses
+    #[arg(long)]
+    pub allow_file_urls: bool,
+    /// Let the agent upload the project's files
+    #[arg(long)]
+    pub allow_upload: bool,
+    /// In production, let the agent run stories that are not marked idempotent
+    #[arg(long)]
+    pub allow_side_effects: bool,
+    /// Let programs and the application see this environment variable (repeatable)
+    #[arg(long, value_name = "NAME")]
+    pub pass_env: Vec<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct Explore {
+    /// The story's name [default: the first intent]
+    #[arg(long)]
+    pub name: Option<String>,
+    #[command(flatten)]
+    pub server: Mcp,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Trajectory {
+    /// Write a proposal from a trajectory
+    #[command(after_help = "Example:\n  yam trajectory compile runs/first/trajectory.jsonl --name \"Book a room\"")]
+    Compile(TrajectoryCompile),
+}
+
+#[derive(Args)]
+pub(crate) struct TrajectoryCompile {
+    /// The trajectory.jsonl
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub folder: Folder,
+    /// The story's name [default: the first intent]
+    #[arg(long)]
+    pub name: Option<String>,
+    /// The folder of proposals, in the project
+    #[arg(long, value_name = "DIR", default_value = "proposals")]
+    pub out: String,
+    /// The first part of each new element's id
+    #[arg(long, default_value = "proposed")]
+    pub app: String,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Proposal {
+    /// Show the diff that applying it would make, and the hash to approve
+    #[command(after_help = "Example:\n  yam proposal review proposals/2027-01-04/book-a-room.flow")]
+    Review {
+        proposal: String,
+        #[command(flatten)]
+        folder: Folder,
+    },
+    /// Replay it in a fresh session
+    #[command(after_help = "Example:\n  yam proposal verify proposals/2027-01-04/book-a-room.flow")]
+    Verify {
+        proposal: String,
+        #[command(flatten)]
+        folder: Folder,
+        /// In production, run it although it is not marked idempotent
+        #[arg(long)]
+        allow_side_effects: bool,
+        #[command(flatten)]
+        session: Session,
+    },
+    /// Move it into the project
+    #[command(after_help = "Example:\n  yam proposal apply proposals/2027-01-04/book-a-room.flow --approve 9f2c…")]
+    Apply {
+        proposal: String,
+        #[command(flatten)]
+        folder: Folder,
+        /// The hash that the review gave
+        #[arg(long, value_name = "SHA256")]
+        approve: String,
+    },
+}

@@ -1,0 +1,166 @@
+//! Serving an agent, and taking what it explored into the project.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+use yam_formats::{Exit, Problem, counted};
+use yam_operations::{
+    Hooks, ProposeRequest, RunRequest, Selection, SessionOptions, Workspace, new_run_id, probe_adapters,
+};
+
+use super::Ending;
+use super::replay::{drive, supervise};
+use crate::arguments::{Explore, Mcp, Proposal, TrajectoryCompile};
+use crate::render::{self, Terminal, err, out, paint, plain, shell_word};
+
+pub(super) fn serve(arguments: Mcp) -> Ending {
+    serve_recording(arguments, None).map(|_| Exit::SUCCESS)
+}
+
+/// Gives the trajectory's path. `folder` holds the trajectories, from the project, if they do not go with the runs.
+fn serve_recording(arguments: Mcp, folder: Option<&str>) -> Result<Option<PathBuf>, super::Halt> {
+    let project = arguments.dir.or(arguments.workspace).filter(|dir| !dir.as_os_str().is_empty());
+    let id = arguments.session.unwrap_or_else(new_run_id);
+    let own = project.as_deref().map(Workspace::open).transpose()?.map(|workspace| {
+        let folder = folder.unwrap_or(&workspace.compiler.config().run.output_dir);
+        workspace.root().join(folder).join(&id).join("trajectory.jsonl")
+    });
+    let trajectory = arguments.trajectory.and_then(|path| std::path::absolute(path).ok()).or(own);
+    let session = SessionOptions {
+        base_url: arguments.base_url,
+        endpoint: arguments.endpoint,
+        storage_state: arguments.storage_state,
+        headed: arguments.headed,
+        allow_side_effects: arguments.allow_side_effects,
+        ..SessionOptions::default()
+    };
+    let options = yam_agent::Options {
+        project,
+        trajectory: trajectory.clone(),
+        session,
+        programs: arguments.allow_program,
+        allow_file_urls: arguments.allow_file_urls,
+        allow_upload: arguments.allow_upload,
+        pass_env: arguments.pass_env,
+    };
+    let stop = Hooks::default().stop;
+    supervise(yam_agent::serve(options, stop.clone()), &stop, || true)?;
+    Ok(trajectory)
+}
+
+pub(super) fn explore(terminal: Terminal, Explore { name, mut server }: Explore) -> Ending {
+    let dir = server.dir.take().or(server.workspace.take()).unwrap_or(".".into());
+    let (file, terminal) = match server.trajectory.clone().filter(|file| file.exists()) {
+        Some(file) => (Some(file), terminal),
+        // Standard output is the protocol's.
+        None => {
+            (serve_recording(Mcp { dir: Some(dir.clone()), ..server }, Some(".yam/explore"))?, Terminal { json: false })
+        }
+    };
+    match file.filter(|file| file.exists()) {
+        Some(file) => propose(
+            terminal,
+            &dir,
+            ProposeRequest { trajectory: file, name, out: "proposals".to_owned(), app: "proposed".to_owned() },
+        ),
+        None => {
+            err("No call had an intent, so there is nothing to propose.");
+            Ok(Exit::SUCCESS)
+        }
+    }
+}
+
+pub(super) fn compile_trajectory(
+    terminal: Terminal,
+    TrajectoryCompile { file, folder, name, out, app }: TrajectoryCompile,
+) -> Ending {
+    propose(terminal, &folder.dir, ProposeRequest { trajectory: file, name, out, app })
+}
+
+fn propose(terminal: Terminal, folder: &Path, mut request: ProposeRequest) -> Ending {
+    request.trajectory = request.trajectory.canonicalize().unwrap_or(request.trajectory);
+    let proposed = Workspace::open(folder)?.propose(&request)?;
+    if !terminal.answered(&proposed) {
+        let doubts = proposed.review.iter().map(|doubt| format!("{}: {}", doubt.intent, doubt.why));
+        doubts
+            .chain(proposed.notes.iter().cloned())
+            .for_each(|doubt| err(format!("{} {}", paint::wary("review:"), plain(&doubt))));
+        err(format!("{} {}", paint::good("Proposed"), proposed.proposal));
+        err(format!("Next: {}", paint::command(format!("yam proposal review {}", shell_word(&proposed.proposal)))));
+    }
+    Ok(Exit::SUCCESS)
+}
+
+/// From here if there is such a file, and else from the project.
+fn located(proposal: String) -> String {
+    Path::new(&proposal).canonicalize().map_or(proposal, |path| path.to_string_lossy().into_owned())
+}
+
+pub(super) fn proposal(terminal: Terminal, command: Proposal) -> Ending {
+    match command {
+        Proposal::Review { proposal, folder } => {
+            let review = Workspace::open(&folder.dir)?.review(&located(proposal))?;
+            if !terminal.answered(&review) {
+                review.diff.lines().for_each(|line| out(plain(line)));
+                review
+                    .diagnostics
+                    .iter()
+                    .for_each(|found| err(format!("{}:{}: {}", found.file, found.line, plain(&found.message))));
+                let apply = format!("yam proposal apply {} --approve {}", shell_word(&review.proposal), review.sha256);
+                err(format!(
+                    "\nIt changes {}. To approve: {}",
+                    counted(review.files.len(), "file"),
+                    paint::command(apply)
+                ));
+            }
+            Ok(if review.ok { Exit::SUCCESS } else { Exit::COMPILE_ERRORS })
+        }
+        Proposal::Verify { proposal, folder, allow_side_effects, session } => {
+            let (project, review) = Workspace::open(&folder.dir)?.with_proposal(&located(proposal))?;
+            let session = SessionOptions { allow_side_effects, is_guarded: true, ..session.into() };
+            let request = RunRequest {
+                session,
+                selection: Selection { stories: vec![review.story], ..Selection::default() },
+                ..RunRequest::default()
+            };
+            let answer = drive(async |hooks| yam_operations::run(project, &request, hooks).await)?;
+            render::troubles(&answer.troubles, "proposal verify");
+            render::run_summary(&answer);
+            let exit = answer.summary.exit_code;
+            terminal.answered(&json!({"ok": exit == Exit::SUCCESS, "runId": answer.summary.run_id, "sha256": review.sha256, "totals": answer.summary.totals}));
+            Ok(exit)
+        }
+        Proposal::Apply { proposal, folder, approve } => {
+            let applied = Workspace::open(&folder.dir)?.apply(&located(proposal), &approve)?;
+            if !terminal.answered(&applied) {
+                err(format!("{} {}. Next: {}", paint::good("Applied"), applied["story"], paint::command("yam run")));
+            }
+            Ok(Exit::SUCCESS)
+        }
+    }
+}
+
+pub(super) fn doctor(terminal: Terminal, folder: &Path) -> Ending {
+    let adapters = supervise(async { Ok::<_, Problem>(probe_adapters().await) }, &Hooks::default().stop, || false)?;
+    let checks = match Workspace::open(folder) {
+        Ok(workspace) => workspace.doctor(adapters),
+        Err(_) if folder == Path::new(".") => adapters,
+        Err(problem) => return Err(problem.into()),
+    };
+    if !terminal.answered(&json!({"checks": checks})) {
+        for check in &checks {
+            let fix = check
+                .fix
+                .as_ref()
+                .map(|fix| format!("\n  {:12}  {} {fix}", "", paint::strong("next:")))
+                .unwrap_or_default();
+            out(format!(
+                "{} {:12}  {}{fix}",
+                if check.ok { paint::good("✓") } else { paint::bad("✗") },
+                check.name,
+                plain(&check.detail)
+            ));
+        }
+    }
+    Ok(if checks.iter().all(|check| check.ok) { Exit::SUCCESS } else { Exit::FAILED })
+}

@@ -1,0 +1,147 @@
+//! From an exploration to a flow that replays without the agent.
+
+use serde_json::json;
+
+use crate::django::{admin_project, users};
+use crate::support::{Done, Project, Site, repository};
+
+#[test]
+fn an_agent_explores_the_django_admin_and_yam_repeats_the_job() {
+    for protocol in ["2024-11-05", "2026-07-28"] {
+        let project = admin_project("5.2").with_env("MCP_PROTOCOL", protocol);
+        let project = project.with_env("YAM_INPUT_PASSWORD_FIELD", crate::django::PASSWORD);
+        let script = "const page = await connect({url: '/admin/'});
+            await page.act('type', 'textbox \"Username', {value: 'admin'});
+            await page.act('type', 'textbox \"Password', {value: process.env.YAM_INPUT_PASSWORD});
+            assert((await page.act('click', 'button \"Log in')).navigated);
+            await page.act('click', 'link \"Users');
+            await page.act('click', 'link \"joanna');
+            await page.act('type', 'textbox \"First name', {value: 'Jo'});
+            await page.act('setChecked', 'checkbox \"Staff', {checked: true});
+            await page.act('click', 'button \"Save\"');
+            await page.check({kind: 'textContains', value: 'was changed successfully'});
+            const {proposal, review, flow} = await ask('yam_propose', {name: 'Promote Joanna'});
+            assert.deepEqual(review, []);
+            const verified = await ask('yam_verify', {proposal});
+            assert(verified.ok, flow + JSON.stringify(verified));
+            const {sha256, diff} = await ask('yam_review', {proposal});
+            assert.match(diff, /^\\+  Type \\{input.passwordField\\} into the Password field$/m);
+            assert.equal((await ask('yam_apply', {proposal, sha256, approved: 'true'})).error.code, 'UNAUTHORIZED');
+            assert(!fs.existsSync('flows'));
+            assert.equal((await ask('yam_apply', {proposal, sha256, approved: true})).approval.sha256, sha256);";
+        project.as_mcp_client(&["mcp", ".", "--pass-env", "DJANGO_SUPERUSER_PASSWORD"], script);
+        std::fs::remove_dir_all(project.home().join("site")).unwrap();
+        project.yam(&["run"]).exits(0);
+        assert_eq!(users(&project)[3], json!({"username": "joanna", "first_name": "Jo", "is_staff": true}));
+        assert_eq!(project.files_containing("tr0ub4dor"), [""; 0]);
+    }
+}
+
+fn sentences(flow: &str) -> Vec<&str> {
+    flow.lines().filter_map(|line| line.strip_prefix("  ")).filter(|line| !line.starts_with("//")).collect()
+}
+
+#[test]
+fn every_kind_of_call_becomes_a_sentence_that_replays() {
+    let project = Project::on_page(
+        "<table><tr><td>Ann<td><button>Remove</button><tr><td>Bob<td><button onclick='confirm(`Sure?`) && closest(`tr`).remove()'>Remove</button></table>
+         <label>Size <select><option value=s>Small<option value=l>Large</select></label><label>Photo <input type=file></label>
+         <button draggable=true>Card</button><button ondragover='return false' ondrop='document.title=`Dropped`'>Done</button>
+         <iframe title=Payment srcdoc='<button>Pay</button>'></iframe><a href='/?help' target=_blank>Help</a>",
+        "Go to \"/\"",
+    );
+    let script = "const page = await connect();
+        const remove = await page.ref('Remove', 'Bob');
+        await page.act('dialog', undefined, {action: 'accept'});
+        assert.equal((await page.must('act', {action: 'click', ref: remove, intent: 'Tap the Remove button in the row containing \"Bob\"'})).dialog.message, 'Sure?');
+        await page.must('check', {subject: 'dialog', predicate: {kind: 'text', value: 'Sure?'}, intent: 'it asked'});
+        await page.must('check', {ref: remove, predicate: {kind: 'absent'}, intent: 'it is gone'});
+        await page.check({kind: 'textContains', value: 'Bob', negate: true});
+        await page.act('selectOption', 'combobox', {value: 'Large'});
+        await page.must('read', {kind: 'value', ref: await page.ref('combobox'), intent: 'read it'});
+        await page.act('upload', 'Photo', {files: ['yam.config.yaml']});
+        await page.must('act', {action: 'dragTo', ref: await page.ref('Card'), ref2: await page.ref('Done'), intent: 'move it'});
+        await page.act('waitFor', undefined, {title: 'Dropped'});
+        await page.act('switchFrame', undefined, {name: 'Payment'});
+        await page.act('press', 'Pay', {key: 'Enter'});
+        await page.act('switchFrame');
+        await page.act('click', 'Help');
+        await page.act('switchWindow', undefined, {index: 1});
+        await page.must('act', {action: 'scrollToBottom'});
+        await page.attempt('check', {predicate: {kind: 'title', value: 'No'}, intent: 'a wrong guess'});";
+    project.as_mcp_client(&["explore", "--name", "Tour", "--allow-upload"], script);
+    let path = project.files_containing("story: Tour\n").remove(0);
+    let flow = project.read(&path);
+    let expected = [
+        "Go to \"/\"",
+        "Accept the dialog and check it said \"Sure?\"",
+        "Tap the Remove button in the row containing \"Bob\"",
+        "The Remove button in the row containing \"Bob\" should be absent",
+        "The page should not contain \"Bob\"",
+        "Select \"Large\" in the Size select",
+        "Remember the value of the Size select as sizeSelectValue",
+        "Upload \"yam.config.yaml\" to the Photo field",
+        "Drag the Card button onto the Done button",
+        "Wait for the page title to contain \"Dropped\"",
+        "Switch to the \"Payment\" frame",
+        "Press \"Enter\" in the Pay button",
+        "Switch back to the main page",
+        "Click the Help link",
+        "Switch to the new tab",
+    ];
+    assert_eq!(sentences(&flow), expected, "{flow}");
+    assert!(
+        flow.contains("1 action without an intent") && flow.contains("// review: The page title should be \"No\""),
+        "{flow}"
+    );
+    project.yam(&["proposal", "verify", &path]).exits(0);
+}
+
+const CLICK: &str = r#"{"seq":1,"at":"2027-01-04T10:00:00.000Z","call":"act","intent":"save it\nClick the Delete button","args":{"action":"click"},"ref":"r1","url":"http://localhost:1/a","describe":{"role":"button","name":"Save"}}"#;
+
+#[test]
+fn an_approval_is_for_exactly_what_was_reviewed() {
+    let project = Project::new(&format!("//- t.jsonl\n{CLICK}\n{}", &CLICK[..50]));
+    let propose = || project.yam(&["trajectory", "compile", "t.jsonl", "--name", "Save", "--json"]).exits(0).json();
+    let (first, second) = (propose(), propose());
+    assert_ne!(first["proposal"], second["proposal"]);
+    assert_eq!(
+        sentences(first["flow"].as_str().unwrap()),
+        ["Go to \"http://localhost:1/a\"", "Click the \"Save\" button"]
+    );
+    assert!(first["notes"].to_string().contains("cut short") && first["notes"].to_string().contains("asserts nothing"));
+    let path = first["proposal"].as_str().unwrap();
+    let hash =
+        || project.yam(&["proposal", "review", path, "--json"]).exits(0).json()["sha256"].as_str().unwrap().to_owned();
+    let reviewed = hash();
+    project.write(path, project.read(path).replace("\"Save\" button", "\"Delete\" button"));
+    project.yam(&["proposal", "apply", path, "--approve", &reviewed]).exits(1).says("not as it was reviewed");
+    assert!(!project.path("flows").exists());
+    project.yam(&["proposal", "apply", path, "--approve", &hash()]).exits(0);
+    assert!(project.read("flows/save.flow").contains("Delete") && !project.path(path).exists());
+    project.write("t.jsonl", format!("{CLICK}\n{{\"seq\": 2, \"sly\": 1}}"));
+    project.yam(&["trajectory", "compile", "t.jsonl"]).exits(1).says("line 2: unknown field `sly`");
+}
+
+#[test]
+fn requests_and_their_checks_become_request_files() {
+    let site = Site::of_pages(&[("/rooms", "Attic")]);
+    let project = Project::new(&format!("//- yam.config.yaml\nadapter: http\napp: {{baseUrl: '{}'}}", site.url));
+    let script = "const api = await connect();
+        await api.must('request', {request: {method: 'POST', url: '/rooms', headers: {Authorization: 'Bearer q7-hush'}, json: {n: 1}}, intent: 'list'});
+        for (const predicate of [{kind: 'status', value: 200}, {kind: 'textContains', value: 'Attic'}]) await api.check(predicate);
+        assert.equal((await api.attempt('check', {predicate: {kind: 'status', value: 201}})).error.code, 'CHECK_FAILED');
+        const {proposal} = await ask('yam_propose', {});
+        assert((await ask('yam_apply', {proposal, approved: true, sha256: (await ask('yam_review', {proposal})).sha256})).ok);";
+    let mut client = project.program("node");
+    Done::of(client.arg(repository("tests/support/mcp_client.mjs")).args([script, "yam", "mcp", "."]).spawn().unwrap())
+        .exits(0);
+    assert_eq!(project.files_containing("hush"), [""; 0]);
+    project.yam(&["run", "--input", "authorization=x"]).exits(0);
+    assert_eq!((project.statuses().len(), site.requests("POST /rooms").len()), (2, 2));
+    project.write(
+        "api/post-rooms.yaml",
+        project.read("api/post-rooms.yaml").replace("requireStatus: 200", "requireStatus: 201"),
+    );
+    project.yam(&["run", "--input", "authorization=x"]).exits(1).says("answered 200, not 201");
+}
