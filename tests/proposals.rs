@@ -145,3 +145,23 @@ fn requests_and_their_checks_become_request_files() {
     );
     project.yam(&["run", "--input", "authorization=x"]).exits(1).says("answered 200, not 201");
 }
+
+#[test]
+fn two_passwords_stay_two_and_an_unanswered_dialog_is_dismissed_in_the_draft() {
+    let project = Project::on_page(
+        "<label>PIN <input type=password></label><button onclick='confirm(`Sure?`)'>Go</button>",
+        "Go to \"/\"",
+    );
+    let script = "const page = await connect();
+        for (const value of ['first-1', 'second-2', 'first-1']) await page.act('type', 'PIN', {value});
+        assert.match((await page.act('click', 'Go')).next, /dismissed/);
+        const {flow, proposal} = await ask('yam_propose', {});
+        assert((await ask('yam_verify', {proposal, inputs: {pinField: 'a-1', pinField2: 'b-2'}})).ok);
+        return flow";
+    let flow = project.as_mcp_client(&["mcp", "."], script);
+    let typed = ["pinField", "pinField2", "pinField"].map(|input| format!("Type {{input.{input}}} into the PIN field"));
+    assert_eq!(
+        sentences(flow.as_str().unwrap())[1..],
+        [&typed[0], &typed[1], &typed[2], "Click the Go button", "Dismiss the dialog"]
+    );
+}

@@ -1,6 +1,6 @@
 //! How a run or a recording ended.
 
-use yam_formats::run::{Failure, Status, StepResult};
+use yam_formats::run::{Behavior, Failure, Status, StepResult};
 use yam_formats::{Exit, counted, shortened};
 use yam_operations::{RecordAnswer, RunAnswer};
 
@@ -47,6 +47,9 @@ fn trouble(result: &StepResult, failure: &Failure, verb: &str) {
     }
     err(format!("  {}", paint::bad(plain(&failure.message))));
     let again = match result.flow.as_str() {
+        _ if result.behavior == Behavior::Workflow => {
+            format!("mend the cause, and go on with `--resume {}`", result.run_id)
+        }
         flow if flow.starts_with('(') => format!("run the same `yam {verb}` with --headed to watch it"),
         flow => format!("watch it with `yam {verb} --flow {} --headed`", shell_word(flow)),
     };

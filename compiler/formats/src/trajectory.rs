@@ -40,6 +40,9 @@ pub struct Line {
     pub describe: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
+    /// Tells a secret that the call typed from other secrets.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub secret: Option<usize>,
     /// The call's elements, in order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub targets: Vec<Named>,
@@ -65,6 +68,7 @@ impl Line {
             handle: None,
             describe: None,
             url: None,
+            secret: None,
             targets: Vec::new(),
             snapshot_hash: None,
             result: None,

@@ -3,7 +3,7 @@
 mod requests;
 mod sentences;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use serde_json::Value;
@@ -23,7 +23,8 @@ pub struct Draft {
     pub first_intent: Option<String>,
     /// Sentences and comments.
     pub lines: Vec<String>,
-    pub secret_inputs: BTreeSet<String>,
+    /// Each with the trajectory's number for its secret.
+    pub secret_inputs: BTreeMap<String, Option<usize>>,
     pub elements: Vec<Named>,
     pub requests: Vec<Request>,
     /// How many calls should have become steps.
@@ -90,6 +91,10 @@ fn camel_case(words: &str, fallback: &str) -> String {
     if name.starts_with(|first: char| first.is_ascii_alphabetic()) { name } else { fallback.to_owned() }
 }
 
+fn numbered(name: String) -> impl Iterator<Item = String> {
+    [name.clone()].into_iter().chain((2..).map(move |nth: u32| format!("{name}{nth}")))
+}
+
 /// For a line that another program wrote, which has only a description.
 fn phrase_from(description: &Value) -> Option<String> {
     let noun = match description["role"].as_str()? {
@@ -147,6 +152,9 @@ impl Writer {
             Ok((asserts, sentences)) => {
                 self.asserts |= asserts;
                 self.draft.lines.extend(if is_own_sentence(&sentences) { vec![intent] } else { sentences });
+                // The session dismissed a question that had no answer ready, which a flow must say.
+                let was_dismissed = line.result.is_some_and(|result| result["dialog"]["unanswered"] == true);
+                self.draft.lines.extend(was_dismissed.then(|| "Dismiss the dialog".to_owned()));
                 self.draft.elements.extend(line.targets);
             }
             Err((sentence, why)) => {
@@ -184,13 +192,13 @@ impl Writer {
     }
 
     fn fresh_capture(&mut self, wanted: String) -> String {
-        let mut names = [wanted.clone()].into_iter().chain((2..).map(|nth: u32| format!("{wanted}{nth}")));
-        names.find(|name| self.captures.insert(name.clone())).unwrap_or_default()
+        numbered(wanted).find(|name| self.captures.insert(name.clone())).unwrap_or_default()
     }
 
-    fn secret_input(&mut self, named_after: &str) -> String {
-        let name = camel_case(named_after, "secret");
-        self.draft.secret_inputs.insert(name.clone());
+    /// Two different secrets never share an input, even when their fields share a name.
+    fn secret_input(&mut self, named_after: &str, secret: Option<usize>) -> String {
+        let is_its_own = |name: &String| *self.draft.secret_inputs.entry(name.clone()).or_insert(secret) == secret;
+        let name = numbered(camel_case(named_after, "secret")).find(is_its_own).unwrap_or_default();
         format!("{{input.{name}}}")
     }
 
@@ -249,7 +257,7 @@ impl Writer {
             .sentences(line.call, &args)
             .map_err(|why| unsaid(why.to_string()))?;
         if line.error.is_none() && args["args"]["value"] == WITHHELD && args["action"] == "type" {
-            let input = self.secret_input(targets.first().map_or("", String::as_str));
+            let input = self.secret_input(targets.first().map_or("", String::as_str), line.secret);
             sentences.iter_mut().for_each(|sentence| *sentence = sentence.replacen(&quoted(WITHHELD), &input, 1));
         }
         Ok(sentences)

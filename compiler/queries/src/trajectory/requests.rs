@@ -72,7 +72,7 @@ impl Writer {
                 .join("/")
                 .as_str(),
         );
-        self.withhold(&mut written, "secret")?;
+        self.withhold(&mut written, "secret", line.secret)?;
         let mut request: Request = serde_json::from_value(written).map_err(|error| error.to_string())?;
         let wanted: String =
             phrase::slug(&if request.name.is_empty() { format!("{} {path}", request.method) } else { request.name })
@@ -93,17 +93,17 @@ impl Writer {
     }
 
     /// Puts a secret input, named after its key, in place of each secret.
-    fn withhold(&mut self, value: &mut Value, key: &str) -> Result<(), String> {
+    fn withhold(&mut self, value: &mut Value, key: &str, secret: Option<usize>) -> Result<(), String> {
         match value {
-            Value::Array(items) => items.iter_mut().try_for_each(|item| self.withhold(item, key)),
-            Value::Object(fields) => fields.iter_mut().try_for_each(|(key, field)| self.withhold(field, key)),
+            Value::Array(items) => items.iter_mut().try_for_each(|item| self.withhold(item, key, secret)),
+            Value::Object(fields) => fields.iter_mut().try_for_each(|(key, field)| self.withhold(field, key, secret)),
             _ if ValueRef::references_in(&text_of(value))
                 .any(|(_, found)| !matches!(found, ValueRef::Var { story: None, .. })) =>
             {
                 Err(format!("its `{key}` has braces that a request file would take for a reference"))
             }
             Value::String(text) if text.contains(WITHHELD) => {
-                *text = text.replace(WITHHELD, &self.secret_input(key));
+                *text = text.replace(WITHHELD, &self.secret_input(key, secret));
                 Ok(())
             }
             _ => Ok(()),

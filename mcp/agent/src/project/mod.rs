@@ -65,7 +65,7 @@ impl Server {
         let parsed = unknown.map_or(Ok(()), |key| Err(bad_arguments(format!("there is no argument `{key}`"))));
         let parsed = parsed.and_then(|()| serde_json::from_value::<Given>(given).map_err(bad_arguments));
         let receipt = self.workspace().map(|workspace| {
-            let command = self.secrets.text(&command_line(name, parsed.as_ref().unwrap_or(&Given::default())));
+            let command = command_line(name, parsed.as_ref().unwrap_or(&Given::default()));
             json!({"command": command, "hashes": workspace.compiler.hashes()})
         });
         let late = || {
@@ -189,7 +189,8 @@ fn command_line(tool: &str, given: &Given) -> String {
         ),
         verb @ ("review" | "verify") => format!("yam proposal {verb} {proposal}{inputs}"),
         "apply" => format!("yam proposal apply {proposal} --approve {}", word(&given.sha256)),
-        "bindings" | "results" => "yam status".to_owned(),
+        "bindings" => "ls -R bindings".to_owned(),
+        "results" => format!("cat runs/{}/results.jsonl", given.run_id.as_deref().map_or("<last>".to_owned(), word)),
         verb => format!("yam {verb}"),
     }
 }

@@ -255,7 +255,7 @@ impl State {
             "downloads": evidence.downloads,
             "consoleErrors": evidence.console_errors.iter().rev().take(5).collect::<Vec<_>>(),
             "failedRequests": evidence.failed_requests.iter().rev().take(5).collect::<Vec<_>>(),
-            "dialog": dialog.as_ref().map(|seen| json!({"type": seen.kind, "message": shortened(&seen.message, 1000), "accepted": seen.accepted})),
+            "dialog": dialog.as_ref().map(|seen| json!({"type": seen.kind, "message": shortened(&seen.message, 1000), "accepted": seen.accepted, "unanswered": seen.was_unanswered()})),
             "next": dialog.as_ref().filter(|seen| seen.was_unanswered()).map(|_| hint),
         });
         self.last_dialog = dialog.or(self.last_dialog.take());

@@ -72,16 +72,6 @@ impl State {
             .into_iter()
             .chain(line.args["ref2"].as_str().map(str::to_owned).filter(|_| line.handle.is_some()))
             .collect();
-        if line.args["action"] == "type"
-            && line.handle.as_ref().is_none_or(|name| self.is_password(name).unwrap_or(true))
-        {
-            // Also when the ref is unknown, since it may have been meant for a password field.
-            line.args["args"]
-                .get("value")
-                .filter(|_| line.handle.is_some())
-                .into_iter()
-                .for_each(|value| self.live.secrets.add_value(value));
-        }
         let known = names.iter().map(|name| self.refs.element(name)).collect::<Result<Vec<_>, _>>()?;
         line.url = self.live.surface()?.evidence().url;
         if known.is_empty() && line.args["action"] != "switchFrame" {
@@ -119,6 +109,7 @@ impl State {
                         Err(Fault::Stale) if !(expects_it_gone(line) && is_this_page) => {
                             return Err(stale(name, "is no longer on the page"));
                         }
+                        Ok(reading) if reading.password => self.live.secrets.add_value(&line.args["args"]["value"]),
                         Err(Fault::Stale) | Ok(_) => {}
                         Err(other) => return Err(other.into()),
                     }
@@ -134,12 +125,6 @@ impl State {
             line.targets.clear();
         }
         Ok(known.iter().map(|element| element.handle).collect())
-    }
-
-    /// `None` if the last snapshot did not have it.
-    fn is_password(&self, name: &str) -> Option<bool> {
-        let element = self.refs.element(name).ok()?;
-        Some(self.last_tree.find(element.handle).is_some_and(|index| self.last_tree[index].attr("type") == "password"))
     }
 
     async fn name(&mut self, line: &mut Line, tree: &Tree, index: usize, purpose: Use) {

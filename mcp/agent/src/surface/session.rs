@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use yam_executor::Live;
 use yam_formats::Time;
 use yam_formats::config::AdapterName;
-use yam_formats::trajectory::{CallKind, Line, Opening};
+use yam_formats::trajectory::{CallKind, Line, Opening, WITHHELD};
 use yam_surface::{DialogSeen, Response, Tree};
 
 use super::hold::Hold;
@@ -250,6 +250,14 @@ impl Server {
     /// In what the agent wrote as values. The words that give a call its structure stay.
     fn withhold_secrets(&self, line: &mut Line) {
         let places = "/args /find /predicate/value /predicate/left /predicate/right /request/url /request/headers /request/query /request/json /request/form /request/body /request/cookies /request/auth/password";
+        let written = line.args.to_string();
+        let known = self.secrets.plain().into_iter().map(|secret| json!(secret).to_string()).enumerate();
+        let used = known.filter(|(_, quoted)| written.contains(&quoted[1..quoted.len() - 1]));
+        line.secret = used.max_by_key(|(_, quoted)| quoted.len()).map(|(number, _)| number);
+        // Nobody has seen that the field is not for a password.
+        if line.args["action"] == "type" && line.error.is_some() && line.describe.is_none() {
+            line.args.pointer_mut("/args/value").into_iter().for_each(|value| *value = WITHHELD.into());
+        }
         for place in places.split(' ') {
             line.args.pointer_mut(place).into_iter().for_each(|value| *value = self.secrets.redacted(value));
         }

@@ -172,7 +172,7 @@ fn without_blanks(mut request: Value) -> Value {
 }
 
 fn flow_text(name: &str, draft: &Draft) -> String {
-    let inputs: Vec<String> = draft.secret_inputs.iter().map(|input| format!("{input}: secret")).collect();
+    let inputs: Vec<String> = draft.secret_inputs.keys().map(|input| format!("{input}: secret")).collect();
     let signature = if inputs.is_empty() { String::new() } else { format!("inputs: {}\n", inputs.join(", ")) };
     let steps: String = draft.lines.iter().map(|line| format!("  {line}\n")).collect();
     format!("// Drafted from an agent's exploration.\nstory: {name}\n{signature}{steps}\ntest: {name}\n")
