@@ -67,6 +67,11 @@ pub trait Surface: Send + Sync {
     /// Everything that is rendered in the current frame, or below `root`.
     async fn tree(&mut self, root: Option<Ref>) -> Result<Tree>;
 
+    /// As [`tree`](Self::tree), but it may stop each list after `most_alike` items.
+    async fn glimpse(&mut self, _most_alike: usize) -> Result<Tree> {
+        self.tree(None).await
+    }
+
     async fn read(&mut self, element: Ref, probe: &Probe) -> Result<Reading>;
 
     /// Tries once. It gives [`Fault::NotYet`] or [`Fault::Stale`] only when it is certain that nothing was delivered.

@@ -65,6 +65,8 @@ pub struct Node {
     pub rect: [f64; 4],
     /// Its place among the siblings with its tag, hidden ones included, from 1.
     pub nth: u32,
+    /// How many of its children a glimpse has left out.
+    pub omitted: u32,
     /// One past its last descendant.
     #[serde(skip)]
     pub end: usize,

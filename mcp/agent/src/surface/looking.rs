@@ -16,6 +16,8 @@ use super::refs::{Element, stale};
 use super::session::State;
 use crate::envelope::{Answer, Refusal, arguments, new_id};
 
+/// A plain snapshot lists only the start of a long list, so it reads no further than this.
+const GLIMPSED: usize = 100;
 const DEFAULT_BYTES: usize = 14_000;
 /// Even when the agent asks for many nodes.
 const MOST_BYTES: usize = 400_000;
@@ -37,10 +39,14 @@ pub(super) fn unanswered() -> Refusal {
 
 impl State {
     pub(super) async fn tree(&mut self) -> Result<Tree, Refusal> {
+        self.look(false).await
+    }
+
+    async fn look(&mut self, is_glimpse: bool) -> Result<Tree, Refusal> {
         let (limit, surface) = (self.limit(), self.live.surface()?);
         let reading = async {
             loop {
-                match surface.tree(None).await {
+                match if is_glimpse { surface.glimpse(GLIMPSED).await } else { surface.tree(None).await } {
                     Err(Fault::Stale) => surface.changed().await,
                     other => return other,
                 }
@@ -65,7 +71,8 @@ impl State {
         let mut tree = Tree::default();
         if self.adapter() != AdapterName::Http {
             self.live.surface()?.settle(Quiet::Requests, Duration::from_secs(2)).await;
-            tree = self.tree().await?;
+            let is_plain = wish.find.is_none() && wish.root.is_none() && wish.max_nodes.is_none() && !wish.changes;
+            tree = self.look(is_plain).await?;
         }
         let root = wish.root.as_ref().map(|name| {
             tree.find(self.refs.element(name)?.handle).ok_or_else(|| stale(name, "is no longer on the page"))
@@ -80,7 +87,7 @@ impl State {
 
         let (mut text, mut shape, mut nodes, mut names) =
             (String::new(), Vec::new(), Vec::new(), vec![None; items.len()]);
-        let mut left_out = 0;
+        let mut left_out: usize = tree.nodes.iter().map(|node| node.omitted as usize).sum();
         for (index, item) in items.iter().enumerate() {
             if !kept[index] || shape.len() >= most_nodes || text.len() >= most_bytes {
                 left_out += usize::from(kept[index] || is_whole_page);
@@ -88,7 +95,9 @@ impl State {
             }
             let (node, (name, value)) = (&tree[item.node], self.written(&tree, *item));
             let (indent, states) = ("  ".repeat(item.depth), outline::states(node));
-            names[index] = node.handle.map(|_| self.refs.name(Element::at(&tree, item.node)));
+            // A native list's options are chosen by what they say.
+            names[index] =
+                node.handle.filter(|_| node.tag != "option").map(|_| self.refs.name(Element::at(&tree, item.node)));
             let handle = names[index].as_ref().map(|name| format!(" [ref={name}]")).unwrap_or_default();
             text += &format!("{indent}{}{handle}\n", outline::line(node, &name, value.as_deref()));
             let length = [(0, "0"), (8, "1-8"), (32, "9-32")]
@@ -108,7 +117,7 @@ impl State {
         }
         if left_out > 0 {
             text += &format!(
-                "({} left out; narrow the snapshot with `find` or `root`, or raise `maxNodes`)",
+                "(at least {} left out; narrow the snapshot with `find` or `root`, or raise `maxNodes`)",
                 counted(left_out, "more node")
             );
         } else if shape.is_empty() && !is_whole_page {
@@ -163,7 +172,18 @@ impl State {
                     .iter()
                     .map(|item| look(&self.last_tree, item))
                     .collect();
-            return outline::around(tree, items, |index| !before.contains(&look(tree, &items[index])), false);
+            // What the last snapshot did not read cannot be compared.
+            let cut_short: HashSet<_> =
+                self.last_tree.nodes.iter().filter(|node| node.omitted > 0).map(|node| node.handle).collect();
+            let is_far = |at: usize| {
+                tree[at].nth as usize > GLIMPSED
+                    && tree[at].parent.is_some_and(|list| cut_short.contains(&tree[list].handle))
+            };
+            let is_new = |item: &Item| {
+                !before.contains(&look(tree, item))
+                    && ![item.node].into_iter().chain(tree.ancestors(item.node)).any(is_far)
+            };
+            return outline::around(tree, items, |index| is_new(&items[index]), false);
         }
         if wish.max_nodes.is_some() || wish.root.is_some() {
             vec![true; items.len()]

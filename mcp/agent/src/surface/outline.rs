@@ -7,9 +7,9 @@ use yam_formats::shortened;
 use yam_surface::{Node, State, Tree, candidates, roles};
 
 const LONGEST_TEXT: usize = 120;
-/// Of more alike siblings than this, the first few stand for all, so that what follows them is still listed.
-const LONG_LIST: usize = 40;
+/// In a list of more than twice as many, these stand for all, so that what follows the list is still shown.
 const SHOWN_OF_A_LIST: usize = 20;
+const SHOWN_OPTIONS: usize = 8;
 const STATES: [(State, &str); 9] = [
     (State::Checked, "checked"),
     (State::Collapsed, "collapsed"),
@@ -76,12 +76,22 @@ pub(super) fn items(tree: &Tree, range: Range<usize>, interactive_only: bool) ->
             true => below(&controls, at) == 0,
             false => below(&with_roles, at) == 0 && (below(&blocks, at) == 0 || node.is_control()),
         };
-        let only_wraps = matches!(node.role.as_str(), "cell" | "listitem" | "columnheader" | "rowheader" | "list")
-            && !is_whole
-            && tree.children(at).take(2).count() == 1;
+        let only_wraps = !is_whole
+            && match node.role.as_str() {
+                "cell" | "listitem" | "list" => tree.children(at).take(2).count() == 1,
+                "columnheader" | "rowheader" | "caption" => true,
+                "group" => {
+                    node.name.is_empty()
+                        || tree
+                            .below(at)
+                            .take(3)
+                            .any(|first| tree[first].role == "heading" && tree[first].name == node.name)
+                }
+                _ => false,
+            };
         let is_label = || node.tag == "label" || tree.ancestors(at).take(2).any(|outer| tree[outer].tag == "label");
         let is_wanted = match has_own_role(node) {
-            _ if is_modal && node.is(State::Behind) => false,
+            _ if node.is(State::Behind) && (is_modal || !node.is_control()) => false,
             _ if interactive_only => node.is_element() && node.is_control(),
             true => !(only_wraps || is_whole && node.role == "cell" && node.text.is_empty()),
             false => {
@@ -182,7 +192,8 @@ pub(super) fn without_long_lists(tree: &Tree, items: &[Item]) -> Vec<bool> {
         items.iter().map(|item| *sizes.entry(family(item)).and_modify(|size| *size += 1).or_insert(1usize)).collect();
     let mut kept: Vec<bool> = Vec::with_capacity(items.len());
     for (item, place) in items.iter().zip(places) {
-        let is_far = item.parent.is_some() && sizes[&family(item)] > LONG_LIST && place > SHOWN_OF_A_LIST;
+        let shown = if tree[item.node].tag == "option" { SHOWN_OPTIONS } else { SHOWN_OF_A_LIST };
+        let is_far = item.parent.is_some() && sizes[&family(item)] > 2 * shown && place > shown;
         kept.push(!is_far && item.parent.is_none_or(|parent| kept[parent]));
     }
     kept

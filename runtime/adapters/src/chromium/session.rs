@@ -161,6 +161,10 @@ impl Surface for Session {
         self.look("tree", (root, &self.browser.settings.attributes)).await
     }
 
+    async fn glimpse(&mut self, most_alike: usize) -> Result<Tree> {
+        self.look("tree", ((), &self.browser.settings.attributes, most_alike)).await
+    }
+
     async fn read(&mut self, element: Ref, probe: &Probe) -> Result<Reading> {
         self.look("read", (element, probe)).await
     }

@@ -47,8 +47,8 @@ const LOOKS = {
   arrived: () => survey(),
   changed: () => mutation(),
   quiet,
-  /** @param {number | null} root @param {Parameters<typeof tree>[1]} choice */
-  tree: (root, choice) => tree(root === null ? null : elementOf(root), choice),
+  /** @param {number | null} root @param {Parameters<typeof tree>[1]} choice @param {number} [mostAlike] */
+  tree: (root, choice, mostAlike) => tree(root === null ? null : elementOf(root), choice, mostAlike),
   /** @param {number} handle @param {Parameters<typeof read>[1]} probe */
   read: (handle, probe) => read(elementOf(handle), probe),
   /** @param {number} handle @param {Parameters<typeof aim>[1]} needs @param {number} token */

@@ -29,7 +29,7 @@ import {
 
 /**
  * @typedef {{handle?: number, parent?: number, tag?: string, role?: string, name?: string, text?: string, value?: string,
- *   attrs?: string[][], states: number, rect?: number[], nth?: number}} TreeNode
+ *   attrs?: string[][], states: number, rect?: number[], nth?: number, omitted?: number}} TreeNode
  * @typedef {{testIds: string[], ignored: string[]}} AttributeChoice
  */
 
@@ -62,8 +62,8 @@ const OPAQUE_TAGS = setOf("svg iframe textarea video canvas noscript option");
 /** Their names would only repeat their text, at great cost in a long table. */
 const NAMED_ONLY_BY_AUTHOR = setOf("row cell gridcell rowheader");
 
-/** @param {Element | null} root @param {AttributeChoice} choice */
-export function tree(root, { testIds, ignored }) {
+/** @param {Element | null} root @param {AttributeChoice} choice @param {number} mostAlike siblings of one tag */
+export function tree(root, { testIds, ignored }, mostAlike = Infinity) {
   /** @type {TreeNode[]} */
   const nodes = [];
   const kept = new Set([...KEPT_ATTRIBUTES.split(" "), ...testIds].filter((name) => !ignored.includes(name)));
@@ -112,7 +112,13 @@ export function tree(root, { testIds, ignored }) {
     let gap = 0;
     for (const child of children) {
       const before = nodes.length;
-      if (child instanceof Element) {
+      if (
+        child instanceof Element &&
+        (seen.get(child.localName) ?? 0) >= mostAlike &&
+        nodes.length - index > mostAlike
+      ) {
+        node.omitted = (node.omitted ?? 0) + 1;
+      } else if (child instanceof Element) {
         seen.set(child.localName, (seen.get(child.localName) ?? 0) + 1);
         visit(child, { parent: index, nth: seen.get(child.localName) ?? 1, states: inherited | gap });
       } else if (child instanceof Text && isVisible && child.data.trim()) {
