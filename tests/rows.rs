@@ -43,6 +43,7 @@ fn rows_that_are_unclear_are_refused_with_the_cause() {
         (b"guestName,prise\nMira,3", "`prise` should probably be `price`"),
         (b"price\n3", "row 2 has no `guestName`"),
         (b"guestName,price\nLund, Mira,3", "row 2 has more cells"),
+        (b"guestName,price\nMira,3\nTotal,3", "row 3 looks like the sheet's totals"),
         (b"guestName,price\nMira,free", "must be a number"),
         (b"guestName;price\nMira;1.000", "decimal or thousands"),
         (b"guestName,Guest name\nA,B", "two columns"),

@@ -111,6 +111,14 @@ fn sheet(text: &str, story: &Story) -> Result<Vec<Written>, String> {
     {
         return Err("a quote is never closed".to_owned());
     }
+    let is_sum = |cell: &String| matches!(squeezed(cell).as_str(), "total" | "totals" | "grandtotal" | "sum");
+    let starts_a_sum =
+        |(_, cells): &(usize, Vec<String>)| cells.iter().find(|cell| !cell.is_empty()).is_some_and(is_sum);
+    if let Some((number, _)) = records(&text, separator).last().filter(|last| last.0 > line).filter(starts_a_sum) {
+        return Err(format!(
+            "row {number} looks like the sheet's totals; delete it, or move it up if it is meant to run"
+        ));
+    }
     let row = |(number, mut cells): (usize, Vec<String>)| {
         if cells.iter().skip(header.len()).any(|cell| !cell.trim().is_empty()) {
             return Err(format!(
