@@ -156,3 +156,18 @@ fn a_hold_on_an_attached_browser_excludes_another_process_until_its_holder_ends(
     client.arg(repository("tests/support/mcp_client.mjs")).args([script, "yam-mcp"]);
     Done::of(client.spawn().unwrap()).exits(0);
 }
+
+#[test]
+fn the_server_outlives_a_dead_browser_and_a_missed_deadline() {
+    let project = Project::on_page("<button>Save</button>", "Go to \"/\"").with_env("YAM_MCP_TIMEOUT_MS", "8000");
+    let script = "const page = await connect();
+        assert.equal((await page.attempt('act', {action: 'sleep', args: {seconds: 300}})).error.code, 'TIMEOUT');
+        await page.act('click', 'Save');
+        const isOwnBrowser = (pid) => { try { return fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes(`--user-data-dir=${process.env.TMPDIR}/`) } catch { return false } };
+        for (const pid of fs.readdirSync('/proc').filter((name) => +name && isOwnBrowser(name))) try { process.kill(+pid, 'SIGKILL') } catch {}
+        const {error} = await page.attempt('snapshot');
+        assert.deepEqual([error.code, error.message.includes('surface_connect')], ['SESSION_CLOSED', true]);
+        await (await connect()).act('click', 'Save');";
+    project.as_mcp_client(&["mcp", ".", "--session", "s"], script);
+    assert_eq!(project.json_lines("runs/s/trajectory.jsonl").len(), 2);
+}
