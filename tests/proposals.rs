@@ -94,6 +94,7 @@ fn every_kind_of_call_becomes_a_sentence_that_replays() {
         flow.contains("1 action without an intent") && flow.contains("// review: The page title should be \"No\""),
         "{flow}"
     );
+    assert!(flow.contains("\noutputs: sizeSelectValue: string\n"), "{flow}");
     project.yam(&["proposal", "verify", &path]).exits(0);
 }
 

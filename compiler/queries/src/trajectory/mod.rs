@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde_json::Value;
 use yam_formats::config::AdapterName;
 use yam_formats::request::Request;
+use yam_formats::step::Action;
 use yam_formats::trajectory::{CallKind, Line, Named, Opening, WITHHELD};
 use yam_formats::value::text_of;
 use yam_formats::{collapsed, counted, phrase};
@@ -25,6 +26,8 @@ pub struct Draft {
     pub lines: Vec<String>,
     /// Each with the trajectory's number for its secret.
     pub secret_inputs: BTreeMap<String, Option<usize>>,
+    /// What the agent read from the page.
+    pub outputs: Vec<String>,
     pub elements: Vec<Named>,
     pub requests: Vec<Request>,
     /// How many calls should have become steps.
@@ -151,6 +154,11 @@ impl Writer {
         match said {
             Ok((asserts, sentences)) => {
                 self.asserts |= asserts;
+                let reads = sentences
+                    .iter()
+                    .flat_map(|sentence| parse_sentence(sentence))
+                    .filter(|step| step.action == Action::Read);
+                self.draft.outputs.extend(reads.filter_map(|step| Some(step.capture?.name)));
                 self.draft.lines.extend(if is_own_sentence(&sentences) { vec![intent] } else { sentences });
                 // The session dismissed a question that had no answer ready, which a flow must say.
                 let was_dismissed = line.result.is_some_and(|result| result["dialog"]["unanswered"] == true);

@@ -173,7 +173,9 @@ fn without_blanks(mut request: Value) -> Value {
 
 fn flow_text(name: &str, draft: &Draft) -> String {
     let inputs: Vec<String> = draft.secret_inputs.keys().map(|input| format!("{input}: secret")).collect();
-    let signature = if inputs.is_empty() { String::new() } else { format!("inputs: {}\n", inputs.join(", ")) };
+    let outputs: Vec<String> = draft.outputs.iter().map(|output| format!("{output}: string")).collect();
+    let declared = [("inputs", inputs), ("outputs", outputs)].into_iter().filter(|(_, names)| !names.is_empty());
+    let signature: String = declared.map(|(keyword, names)| format!("{keyword}: {}\n", names.join(", "))).collect();
     let steps: String = draft.lines.iter().map(|line| format!("  {line}\n")).collect();
     format!("// Drafted from an agent's exploration.\nstory: {name}\n{signature}{steps}\ntest: {name}\n")
 }
