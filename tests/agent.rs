@@ -83,6 +83,8 @@ fn bad_calls_are_refused_and_a_stuck_one_does_not_block_closing() {
         "const page = await connect();
          const codes = [
            [await page.attempt('act', {action: 'type', ref: await page.ref('Freeze')}), 'INVALID_ARGUMENT'],
+           [await page.attempt('check', {ref: await page.ref('Freeze'), predicate: {kind: 'visible', value: false}}), 'INVALID_ARGUMENT'],
+           [await page.attempt('check', {ref: await page.ref('Freeze'), predicate: {kind: 'visible', negate: 'true'}}), 'INVALID_ARGUMENT'],
            [await page.attempt('act', {action: 'fly'}), 'INVALID_ARGUMENT'],
            [await page.attempt('snapshot', {maxNodes: 'x'}), 'INVALID_ARGUMENT'],
            [await page.attempt('snapshot', {selector: 'a'}), 'INVALID_ARGUMENT'],

@@ -166,3 +166,13 @@ fn two_passwords_stay_two_and_an_unanswered_dialog_is_dismissed_in_the_draft() {
         [&typed[0], &typed[1], &typed[2], "Click the Go button", "Dismiss the dialog"]
     );
 }
+
+#[test]
+fn applying_one_proposal_leaves_another_whole() {
+    let project = Project::on_page("<button>Pay $20</button>", "Go to \"/\"");
+    let script = "await (await connect()).act('click', 'Pay');
+        for (const {proposal} of [await ask('yam_propose', {name: 'One'}), await ask('yam_propose', {name: 'Two'})])
+          assert((await ask('yam_apply', {proposal, approved: true, sha256: (await ask('yam_review', {proposal})).sha256})).ok);";
+    project.as_mcp_client(&["mcp", "."], script);
+    project.yam(&["run", "--story", "One", "--story", "Two"]).exits(0);
+}

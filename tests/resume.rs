@@ -111,7 +111,7 @@ fn halted(steps: &str) -> (Site, Project) {
 }
 
 fn resume(project: &Project, more: &[&str]) -> Done {
-    project.yam(&[&["workflow", "run", "Book", "--resume", "first"], more].concat())
+    project.yam(&[&["workflow", "run", "Book", "--resume", "runs/first"], more].concat())
 }
 
 #[test]

@@ -32,7 +32,9 @@ pub struct Resumption {
 
 impl Resumption {
     pub(crate) fn prepare(&self, project: &Project, session: &SessionOptions) -> Result<Run, Problem> {
-        let resume = Resume::open(project, &self.run_id, self.from.as_deref())?;
+        // A summary shows the run as its folder.
+        let id = Path::new(&self.run_id).file_name().and_then(|name| name.to_str()).unwrap_or(&self.run_id);
+        let resume = Resume::open(project, id, self.from.as_deref())?;
         session.named(Run::resuming(project, resume, session.inputs.clone(), &crate::environment())?)
     }
 }

@@ -6,6 +6,7 @@ mod hold;
 mod looking;
 mod naming;
 mod outline;
+mod predicate;
 mod refs;
 mod requests;
 mod session;

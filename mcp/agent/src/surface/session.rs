@@ -190,6 +190,7 @@ impl Server {
         let (changes_things, operation) =
             (matches!(kind, CallKind::Act | CallKind::Request), json!({"action": line.args["action"]}));
         let job = async {
+            super::predicate::ensure_understood(&line.args["predicate"])?;
             let in_flight = |_| {
                 Refusal::refused("CONTROL_BUSY", "another action is in flight; wait for its answer")
                     .with_details(json!({"holder": caller.holder}))

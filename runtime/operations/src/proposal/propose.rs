@@ -187,8 +187,7 @@ fn bindings_of(elements: &[Named], app: &str) -> Vec<Binding> {
         let key = phrase::key(phrase);
         let page =
             file_name(entry.context.pattern.split('/').find(|segment| !segment.is_empty()).unwrap_or_default(), "root");
-        // Phrases that differ only in their signs are told apart under the id that is their key.
-        let id = if entry.context.signs.is_empty() { format!("{app}.{page}.{key}") } else { key.clone() };
+        let id = format!("{app}.{page}.{key}");
         let binding = by_key.entry(key).or_insert_with(|| Binding::new(&id));
         if !binding.entries.iter().any(|other| other.has_same_place(entry) && !other.is_phrase_only()) {
             binding.keep(phrase, yam_formats::binding::Entry { verified: false, ..entry.clone() });

@@ -131,7 +131,9 @@ impl Workspace {
             (self.compiler.plan(), proposed.phrases.first().map(|first| phrase::key(first)).unwrap_or_default());
         let known =
             plan.targets.iter().find(|(_, known)| known.phrases.iter().any(|phrase| phrase::key(phrase) == key));
-        let id = known.map_or(proposed.id.as_str(), |(id, _)| id);
+        // Phrases that differ only in their signs are told apart under the id that is their key.
+        let has_signs = proposed.entries.iter().any(|entry| !entry.context.signs.is_empty());
+        let id = known.map_or(if has_signs { key.as_str() } else { proposed.id.as_str() }, |(id, _)| id);
         let path = in_folder(&self.compiler.config().bindings.dir, &Binding::path(id));
         let stored = crate::store::read(&self.contained(&path)?, id)?;
         let mut binding = stored.clone();
