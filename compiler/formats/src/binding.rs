@@ -40,6 +40,11 @@ impl Binding {
         }
     }
 
+    /// Whether a recording has seen the element on the entry's page.
+    pub fn was_seen_at(&self, entry: &Entry) -> bool {
+        self.entries.iter().any(|other| other.has_same_place(entry) && !other.is_phrase_only())
+    }
+
     pub fn is_password(&self) -> bool {
         self.entries.iter().any(|entry| entry.fingerprint.attrs.get("type").is_some_and(|kind| kind == "password"))
     }

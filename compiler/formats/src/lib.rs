@@ -49,6 +49,16 @@ pub fn counted(count: usize, noun: &str) -> String {
     }
 }
 
+/// The name, and then `name-2`, `name-3` and so on, with this joint.
+pub fn numbered<'a>(name: &'a str, joint: &'a str) -> impl Iterator<Item = String> + 'a {
+    [name.to_owned()].into_iter().chain((2..).map(move |nth: u32| format!("{name}{joint}{nth}")))
+}
+
+/// What is left of a text when a field's formatting is set aside.
+pub fn letters(text: &str) -> String {
+    text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
+}
+
 /// The text cut to at most `limit` characters, the last of them an ellipsis.
 pub fn shortened(text: &str, limit: usize) -> String {
     match text.chars().nth(limit) {

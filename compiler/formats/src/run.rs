@@ -142,6 +142,10 @@ pub struct Invoker {
 }
 
 impl Invoker {
+    pub fn agent(client: String) -> Self {
+        Self { kind: "agent".into(), id: client, via: "mcp".into() }
+    }
+
     pub fn command_line() -> Self {
         Self { kind: "user".into(), id: "local".into(), via: "cli".into() }
     }

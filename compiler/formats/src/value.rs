@@ -151,6 +151,11 @@ impl fmt::Display for ValueRef {
     }
 }
 
+/// A list's items, or else the value alone.
+pub fn items_of(value: &serde_json::Value) -> &[serde_json::Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+}
+
 /// A run-time value as text: a string as it is, null as nothing, the rest as JSON.
 pub fn text_of(value: &serde_json::Value) -> String {
     match value {

@@ -46,23 +46,26 @@ macro_rules! update {
 
 impl Compiler {
     pub fn open(root: &Path, environment: Environment) -> Self {
-        Self::with_database(Database::default(), root, environment)
+        Self::with_database(Database::default(), root, environment, BTreeMap::new())
     }
 
-    pub(crate) fn with_database(db: Database, root: &Path, environment: Environment) -> Self {
+    pub(crate) fn with_database(
+        db: Database,
+        root: &Path,
+        environment: Environment,
+        overlay: BTreeMap<String, String>,
+    ) -> Self {
         Project::new(&db, root.file_name().unwrap_or_default().to_string_lossy().into_owned(), environment);
-        let mut compiler =
-            Self { db, root: root.to_owned(), files: BTreeMap::new(), overlay: BTreeMap::new(), trajectory: None };
+        let mut compiler = Self { db, root: root.to_owned(), files: BTreeMap::new(), overlay, trajectory: None };
         compiler.sync();
         compiler
     }
 
     /// The project as it would be with these files, in a database of its own.
     pub fn with_files(&self, files: impl IntoIterator<Item = (String, String)>) -> Self {
-        let mut other = Self::open(&self.root, Project::get(&self.db).environment(&self.db).clone());
-        other.overlay = files.into_iter().map(|(path, text)| (files::tidy(&path), text)).collect();
-        other.sync();
-        other
+        let overlay = files.into_iter().map(|(path, text)| (files::tidy(&path), text)).collect();
+        let environment = Project::get(&self.db).environment(&self.db).clone();
+        Self::with_database(Database::default(), &self.root, environment, overlay)
     }
 
     /// The story that a trajectory stands for, or why the file cannot be read.

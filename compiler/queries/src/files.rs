@@ -15,7 +15,7 @@ pub fn find_root(start: &Path) -> Option<PathBuf> {
 }
 
 /// A configured path as the plan spells it: `./flows/` is `flows`.
-pub(crate) fn tidy(path: &str) -> String {
+pub fn tidy(path: &str) -> String {
     let parts: PathBuf = Path::new(path).components().filter(|part| *part != Component::CurDir).collect();
     parts.to_string_lossy().into_owned()
 }

@@ -21,5 +21,5 @@ mod trajectory;
 mod tests;
 
 pub use compiler::{Compiler, Strictness};
-pub use files::find_root;
+pub use files::{find_root, tidy};
 pub use trajectory::{Doubt, Draft, Unsayable, Wording, literal};

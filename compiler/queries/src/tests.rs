@@ -31,7 +31,8 @@ impl TestProject {
                 log.lock().unwrap().push(database_key);
             }
         })));
-        let compiler = Compiler::with_database(Database { storage }, folder.path(), Default::default());
+        let compiler =
+            Compiler::with_database(Database { storage }, folder.path(), Default::default(), Default::default());
         assert_eq!(compiler.diagnostics(Strictness::Lint), []);
         Self { folder, compiler, executed }
     }

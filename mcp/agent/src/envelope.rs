@@ -48,6 +48,10 @@ impl Refusal {
         Self::refused("UNSUPPORTED_OPERATION", message).with_details(details)
     }
 
+    pub(crate) fn stopped() -> Self {
+        Self::failed("TIMEOUT", "the call ran out of time or was cancelled")
+    }
+
     pub(crate) fn closed(why: &str) -> Self {
         Self::failed("SESSION_CLOSED", format!("{why}; call surface_close, and then surface_connect for a new session"))
     }

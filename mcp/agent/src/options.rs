@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use url::{Host, Url};
+use url::Url;
+use yam_formats::value::items_of;
 use yam_operations::SessionOptions;
+use yam_surface::is_loopback;
 
 use crate::envelope::Refusal;
 
@@ -26,8 +28,7 @@ pub(crate) fn forbidden(what: String, flag: &str) -> Refusal {
 
 impl Options {
     pub(crate) fn check_url(&self, url: &Value) -> Result<(), Refusal> {
-        let urls = url.as_array().map_or(std::slice::from_ref(url), Vec::as_slice);
-        let schemes = urls.iter().filter_map(|url| Some(Url::parse(url.as_str()?).ok()?.scheme().to_owned()));
+        let schemes = items_of(url).iter().filter_map(|url| Some(Url::parse(url.as_str()?).ok()?.scheme().to_owned()));
         schemes.into_iter().try_for_each(|scheme| match scheme.as_str() {
             "http" | "https" | "about" => Ok(()),
             "file" if self.allow_file_urls => Ok(()),
@@ -57,12 +58,6 @@ impl Options {
 
 /// What every Yam process calls the browser at this address, which must be on this machine.
 pub(crate) fn target_id(attach: &str) -> Result<String, Refusal> {
-    let is_loopback = |url: &Url| match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    };
     let port = Url::parse(attach).ok().filter(is_loopback).and_then(|url| url.port_or_known_default());
     port.map(|port| format!("attach:loopback:{port}")).ok_or_else(|| {
         Refusal::refused("PERMISSION_REQUIRED", "`attach` must be a loopback address, such as http://127.0.0.1:9222")

@@ -47,13 +47,17 @@ pub(crate) struct Server {
 
 /// What a tool knows of the call that it serves.
 pub(crate) struct Caller {
-    pub holder: String,
+    pub client: String,
     /// Cancelled by the client, by the deadline, or when the server ends.
     pub stop: CancellationToken,
     pub context: RequestContext<RoleServer>,
 }
 
 impl Caller {
+    pub(crate) fn holder(&self) -> String {
+        format!("{} (MCP)", self.client)
+    }
+
     /// `None` if the job was told to stop and did not.
     pub(crate) async fn finish<T>(&self, job: impl Future<Output = T>) -> Option<T> {
         let given_up = async {
@@ -136,11 +140,7 @@ impl ServerHandler for Server {
             .client_info()
             .map(|client| collapsed(&client.name.replace(char::is_control, "")))
             .filter(|name| !name.is_empty());
-        let caller = Caller {
-            holder: format!("{} (MCP)", client.as_deref().unwrap_or("an agent")),
-            stop: self.stop.child_token(),
-            context,
-        };
+        let caller = Caller { client: client.unwrap_or("an agent".to_owned()), stop: self.stop.child_token(), context };
         let deadline = std::env::var("YAM_MCP_TIMEOUT_MS")
             .ok()
             .and_then(|millis| millis.parse().ok())

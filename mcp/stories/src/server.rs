@@ -69,7 +69,7 @@ impl Server {
         let given = arguments.into_iter().chain(self.catalogue.fixed.clone().into_iter().filter(is_taken)).collect();
         let flows = flow_of(self.project.callable(&tool.story)?);
         let run = Run {
-            invoker: Invoker { kind: "agent".to_owned(), id: client, via: "mcp".to_owned() },
+            invoker: Invoker::agent(client),
             ..Run::new(&self.project, Behavior::Tool, flows, given, &self.environment)?
         };
         let _turn = self.turns.acquire().await;

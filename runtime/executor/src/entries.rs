@@ -203,6 +203,11 @@ impl Runner<'_> {
         self.entry_with(target, url, candidate, Provenance::free("local", "phrase"))
     }
 
+    pub(crate) fn terminal_entry(&mut self, target: &Target, provenance: Provenance) -> Result<Recorded, Fault> {
+        let candidate = Candidate { score: 1.0, role: Some("terminal".to_owned()), ..Candidate::default() };
+        self.entry_with(target, "/", candidate, provenance)
+    }
+
     pub(crate) fn entry_with(
         &mut self,
         target: &Target,

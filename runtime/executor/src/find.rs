@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use yam_formats::binding::{By, Candidate, Entry, Platform, Provenance};
+use yam_formats::binding::{By, Entry, Platform, Provenance};
 use yam_formats::phrase;
 use yam_formats::recording::{BindingUse, Decision, Outcome};
 use yam_formats::run::{Failure, FailureClass, Matched};
@@ -138,8 +138,7 @@ impl Runner<'_> {
         if self.shared.hooks.gateway.is_some()
             && self.shared.entries.of(target, Platform::Process, &trace.pending, true).is_empty()
         {
-            let candidate = Candidate { score: 1.0, role: Some("terminal".to_owned()), ..Candidate::default() };
-            trace.pending.push(self.entry_with(target, "/", candidate, Provenance::free("local", "terminal"))?);
+            trace.pending.push(self.terminal_entry(target, Provenance::free("local", "terminal"))?);
             self.announce(target, Outcome::Grounded, None);
         }
         self.pointed_at(TERMINAL, sought).await

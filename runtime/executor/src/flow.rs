@@ -26,6 +26,9 @@ const LEAST_TIME_TO_OPEN: Duration = Duration::from_secs(30);
 /// How long a request that an action has set off may hold up leaving its page.
 pub(crate) const LONGEST_WRITE: Duration = Duration::from_secs(5);
 
+/// How long a look that has no expected value to wait for waits for requests instead.
+const TIME_FOR_REQUESTS: Duration = Duration::from_secs(2);
+
 pub(crate) struct FlowEnd {
     pub status: Status,
     pub totals: Totals,
@@ -118,6 +121,12 @@ impl<'a> Runner<'a> {
 
     pub(crate) fn step_limit(&self) -> Duration {
         self.shared.project.config.run.step_timeout_ms.duration()
+    }
+
+    /// Waits for the requests that the last action set off.
+    pub(crate) async fn await_requests(&mut self) -> Result<(), Failed> {
+        self.surface().map_err(failure_of)?.settle(Quiet::Requests, TIME_FOR_REQUESTS).await;
+        Ok(())
     }
 
     /// Whether the flow must end here, because it was asked to or can no longer keep its record.

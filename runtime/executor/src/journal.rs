@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use yam_formats::config::Config;
 use yam_formats::disk::{self, Keep};
 use yam_formats::run::{Behavior, StepResult, Summary};
-use yam_formats::{Problem, Time, canonical};
+use yam_formats::{Problem, Time, canonical, numbered};
 
 use crate::run::Run;
 use crate::secrets::Secrets;
@@ -150,11 +150,9 @@ impl Journal {
     /// Saves a file under a name that no other has, and gives its path.
     pub(crate) fn attach(&self, folder: &str, name: &str, extension: &str, bytes: &[u8]) -> Result<PathBuf, Problem> {
         let stem = file_stem(name);
-        let names = [format!("{stem}.{extension}")]
-            .into_iter()
-            .chain((2..).map(|nth: u32| format!("{stem}.{nth}.{extension}")));
-        let path =
-            names.map(|name| self.directory.join(folder).join(name)).find(|path| !path.exists()).unwrap_or_default();
+        let mut paths =
+            numbered(&stem, ".").map(|name| self.directory.join(folder).join(format!("{name}.{extension}")));
+        let path = paths.find(|path| !path.exists()).unwrap_or_default();
         disk::replace(&path, bytes, Keep::Shared).map(|()| path)
     }
 

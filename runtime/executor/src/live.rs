@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
-use yam_formats::binding::{Candidate, Entry, Provenance};
+use yam_formats::binding::{Entry, Provenance};
 use yam_formats::checkpoint::{Flow, Values};
 use yam_formats::run::{Behavior, Failure, FailureClass, Invoker};
 use yam_formats::step::{Action, Step, Target};
@@ -114,8 +114,7 @@ impl Live {
         runner.session = surface;
         let (mut recorded, provenance) = (None, Provenance::free("none:trajectory-compile", "t-1"));
         if tree[node].role == "terminal" {
-            let candidate = Candidate { score: 1.0, role: Some("terminal".to_owned()), ..Candidate::default() };
-            recorded = runner.entry_with(&target, &tree.url, candidate, provenance).ok();
+            recorded = runner.terminal_entry(&target, provenance).ok();
         } else if let Ok(sought) = runner.seek(&step, &target, purpose, false) {
             let found = match ground(tree, &sought.phrase, purpose) {
                 Grounding::One(found) if found.node == node => found,

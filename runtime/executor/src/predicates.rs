@@ -8,20 +8,18 @@ use yam_formats::step::{Action, Expectation, GuardMode, Op, Predicate, Predicate
 use yam_formats::value::ValueRef;
 use yam_formats::{collapsed, shortened};
 use yam_surface::ground::Use;
-use yam_surface::{Probe, Quiet, Reading, State};
+use yam_surface::{Probe, Reading, State};
 
 use crate::Failed;
 use crate::find::Sought;
 use crate::flow::Runner;
 use crate::interpolate::absolute;
-use crate::persist::{Attempt, Setback, Wait, failure_of};
+use crate::persist::{Attempt, Setback, Wait};
 use crate::scope::Reader;
 use crate::step::Trace;
 
 /// How much of what was seen a failure quotes.
 const QUOTED: usize = 300;
-/// How long a check that passes on nothing waits for the requests that the last action set off.
-const TIME_FOR_REQUESTS: Duration = Duration::from_secs(2);
 
 /// Whether a predicate holds, and what was seen, as the end of a sentence about its subject.
 pub(crate) struct Verdict {
@@ -284,7 +282,7 @@ impl Runner<'_> {
         if *subject != Subject::Scope
             && (may_be_missing || predicate.negate || set.is_some() || predicate.kind == Kind::Empty)
         {
-            self.surface().map_err(failure_of)?.settle(Quiet::Requests, TIME_FOR_REQUESTS).await;
+            self.await_requests().await?;
         }
         let limit = match (subject, step.action) {
             (Subject::Scope, _) => Duration::ZERO,
@@ -309,7 +307,7 @@ impl Runner<'_> {
         let evaluated = async {
             let sought = target.map(|target| self.seek(step, target, purpose, true)).transpose()?;
             if guard.subject != Subject::Scope {
-                self.surface().map_err(failure_of)?.settle(Quiet::Requests, TIME_FOR_REQUESTS).await;
+                self.await_requests().await?;
             }
             let claim =
                 Claim { subject: guard.subject, predicate: &guard.predicate, set: None, sought, is_guard: true };

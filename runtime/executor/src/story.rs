@@ -6,10 +6,11 @@ use serde_json::{Value, json};
 use yam_formats::SortedMap;
 use yam_formats::checkpoint::Frame;
 use yam_formats::plan::{MAX_DEPTH, OnFailure, Parameter, Story, Type};
-use yam_formats::run::{Failure, FailureClass, Status};
+use yam_formats::run::Status;
 use yam_formats::step::{Invoke, Step};
 
 use crate::Failed;
+use crate::actions::data_failure;
 use crate::flow::Runner;
 use crate::inputs::convert;
 use crate::scope::Values;
@@ -22,10 +23,6 @@ pub(crate) enum StoryEnd {
     Failed,
     /// It was compensated or stopped, or failed outside its steps.
     EndsFlow,
-}
-
-fn data_failure(message: String) -> Failed {
-    Failure::new(FailureClass::Data, message)
 }
 
 /// The declared values among those found, each as its type.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use serde_json::Value;
+use url::{Host, Url};
 use yam_formats::request::Request;
 
 pub struct Call {
@@ -37,4 +38,13 @@ pub struct Response {
     pub body: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub json: Option<Value>,
+}
+
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
 }

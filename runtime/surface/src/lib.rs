@@ -26,6 +26,6 @@ pub use adapter::{
     Adapter, Brief, Evidence, Fault, Footing, Located, Matches, Page, Picture, Probe, Quiet, Reading, Result, Surface,
     TERMINAL,
 };
-pub use call::{Call, Cookies, Response};
+pub use call::{Call, Cookies, Response, is_loopback};
 pub use dialogs::{Answer, DialogSeen, Dialogs};
 pub use tree::{Node, Ref, State, Tree};

@@ -12,7 +12,7 @@ use yam_formats::request::Request;
 use yam_formats::step::Action;
 use yam_formats::trajectory::{CallKind, Line, Named, Opening, WITHHELD};
 use yam_formats::value::text_of;
-use yam_formats::{collapsed, counted, phrase};
+use yam_formats::{collapsed, counted, numbered, phrase};
 use yam_syntax::parse_sentence;
 
 use self::sentences::quoted;
@@ -92,10 +92,6 @@ fn camel_case(words: &str, fallback: &str) -> String {
         .map(|(at, word)| if at == 0 { word.to_owned() } else { word[..1].to_uppercase() + &word[1..] })
         .collect();
     if name.starts_with(|first: char| first.is_ascii_alphabetic()) { name } else { fallback.to_owned() }
-}
-
-fn numbered(name: String) -> impl Iterator<Item = String> {
-    [name.clone()].into_iter().chain((2..).map(move |nth: u32| format!("{name}{nth}")))
 }
 
 /// For a line that another program wrote, which has only a description.
@@ -200,13 +196,13 @@ impl Writer {
     }
 
     fn fresh_capture(&mut self, wanted: String) -> String {
-        numbered(wanted).find(|name| self.captures.insert(name.clone())).unwrap_or_default()
+        numbered(&wanted, "").find(|name| self.captures.insert(name.clone())).unwrap_or_default()
     }
 
     /// Two different secrets never share an input, even when their fields share a name.
     fn secret_input(&mut self, named_after: &str, secret: Option<usize>) -> String {
         let is_its_own = |name: &String| *self.draft.secret_inputs.entry(name.clone()).or_insert(secret) == secret;
-        let name = numbered(camel_case(named_after, "secret")).find(is_its_own).unwrap_or_default();
+        let name = numbered(&camel_case(named_after, "secret"), "").find(is_its_own).unwrap_or_default();
         format!("{{input.{name}}}")
     }
 

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 use yam_formats::config::AdapterName;
-use yam_formats::phrase;
 use yam_formats::request::Request;
 use yam_formats::trajectory::{CallKind, Line, WITHHELD};
 use yam_formats::value::{ValueRef, text_of};
+use yam_formats::{numbered, phrase};
 
 use super::Writer;
 use super::sentences::{literal, quoted};
@@ -79,8 +79,8 @@ impl Writer {
                 .chars()
                 .take(50)
                 .collect();
-        let mut names = [wanted.clone()].into_iter().chain((2..).map(|nth: u32| format!("{wanted}-{nth}")));
-        request.name = names
+
+        request.name = numbered(&wanted, "-")
             .find(|name| !name.is_empty() && self.draft.requests.iter().all(|other| other.name != *name))
             .unwrap_or_default();
         let status = line.result.as_ref().and_then(|result| u16::try_from(result["response"]["status"].as_u64()?).ok());

@@ -4,7 +4,7 @@
 use serde_json::Value;
 use yam_formats::phrase;
 use yam_formats::trajectory::CallKind;
-use yam_formats::value::{ValueRef, text_of};
+use yam_formats::value::{ValueRef, items_of, text_of};
 
 pub enum Unsayable {
     /// The names of arguments that the call needs.
@@ -54,7 +54,7 @@ fn flag(args: &Value, key: &'static str) -> Said<bool> {
 }
 
 fn list(value: &Value) -> Vec<String> {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().map(text_of).collect()
+    items_of(value).iter().map(text_of).collect()
 }
 
 /// A predicate's value: a plain one, or `{kind: "literal", value}`.

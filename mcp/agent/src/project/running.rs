@@ -50,8 +50,7 @@ impl Server {
 
     fn for_agent(&self, project: &mut Project, given: Given, caller: &Caller) -> (SessionOptions, Selection) {
         project.child_environment = contained_environment(&self.options.pass_env);
-        let id = caller.holder.trim_end_matches(" (MCP)").to_owned();
-        let invoker = Some(Invoker { kind: "agent".to_owned(), id, via: "mcp".to_owned() });
+        let invoker = Some(Invoker::agent(caller.client.clone()));
         let session =
             SessionOptions { inputs: given.inputs, invoker, is_guarded: true, ..self.options.session.clone() };
         (session, Selection { flows: given.flows, stories: given.stories, tags: Vec::new() })

@@ -9,7 +9,7 @@ use yam_formats::config::AdapterName;
 use yam_formats::shortened;
 use yam_formats::step::Step;
 use yam_formats::trajectory::{CallKind, Line};
-use yam_formats::value::{ValueRef, text_of};
+use yam_formats::value::{ValueRef, items_of, text_of};
 use yam_operations::{Unsayable, Wording, contained, literal};
 use yam_surface::{Act, Probe, Quiet, Ref, TERMINAL, Window};
 
@@ -50,16 +50,14 @@ impl State {
     ) -> Result<(Value, Vec<String>), Refusal> {
         let run = &mut self.live.project.config.run;
         step.timeout_ms = limit_ms.unwrap_or(run.step_timeout_ms.get());
-        let usual = std::mem::replace(&mut run.expect_timeout_ms, 0);
+        let usual = run.expect_timeout_ms;
         run.expect_timeout_ms = limit_ms.map_or(usual, |millis| millis as u32);
         let performed = self.live.perform(Task { step: &step, elements, inputs, stop: caller.stop.clone() }).await;
         self.live.project.config.run.expect_timeout_ms = usual;
         self.last_dialog = self.live.dialogs_seen.last().cloned().or(self.last_dialog.take());
         match &performed.outcome {
             Ok(value) => Ok((value.clone(), performed.notes)),
-            Err(_) if caller.stop.is_cancelled() => {
-                Err(Refusal::failed("TIMEOUT", "the call ran out of time or was cancelled"))
-            }
+            Err(_) if caller.stop.is_cancelled() => Err(Refusal::stopped()),
             Err(failure) if failure.class == yam_formats::run::FailureClass::Assertion && limit_ms.is_none() => {
                 let (secrets, expected) = (
                     &self.live.secrets,
@@ -169,9 +167,7 @@ impl State {
                 Err(forbidden("uploads are not allowed".to_owned(), "--allow-upload"))
             }
             "upload" if server.workspace.is_some() => {
-                let files = [&args["files"], &args["value"]]
-                    .into_iter()
-                    .flat_map(|files| files.as_array().map_or(std::slice::from_ref(files), Vec::as_slice));
+                let files = [&args["files"], &args["value"]].into_iter().flat_map(items_of);
                 files.filter(|file| !file.is_null()).try_for_each(|file| {
                     Ok(contained(&server.root, &text_of(file).replace('\\', "/"))
                         .and(contained(&server.root, &text_of(file)))

@@ -61,11 +61,14 @@ impl Server {
     }
 
     async fn answer(&self, name: &str, given: Value, caller: &Caller, picture: &mut Option<ContentBlock>) -> Answer {
-        let late = || Err(Refusal::failed("TIMEOUT", "the call ran out of time or was cancelled"));
         match name {
             "targets" => return connect::targets(given).await,
             "connect" => {
-                return caller.stop.run_until_cancelled(self.connect(given, caller)).await.unwrap_or_else(late);
+                return caller
+                    .stop
+                    .run_until_cancelled(self.connect(given, caller))
+                    .await
+                    .unwrap_or(Err(Refusal::stopped()));
             }
             "sessions" => {
                 return Ok(
@@ -87,7 +90,7 @@ impl Server {
         let kind = match name {
             "capabilities" => return Ok(session.capabilities()),
             "events" => return Ok(session.history()),
-            "control" => return session.control(given["action"].as_str().unwrap_or("status"), &caller.holder),
+            "control" => return session.control(given["action"].as_str().unwrap_or("status"), &caller.holder()),
             "close" => {
                 session.hold().ensure_free()?;
                 self.close(&session).await;

@@ -193,7 +193,7 @@ impl Server {
             super::predicate::ensure_understood(&line.args["predicate"])?;
             let in_flight = |_| {
                 Refusal::refused("CONTROL_BUSY", "another action is in flight; wait for its answer")
-                    .with_details(json!({"holder": caller.holder}))
+                    .with_details(json!({"holder": caller.holder()}))
             };
             let _turn = changes_things
                 .then(|| session.hold().ensure_free().and_then(|()| session.turn.try_lock().map_err(in_flight)))

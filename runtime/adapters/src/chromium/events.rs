@@ -220,12 +220,9 @@ fn request_sent(world: &mut World, _: &str, event: Fields) {
         world.requests.remove(&oldest.unwrap_or_default());
     }
     let (method, url) = (event.request.method, shortened(&event.request.url, 2000));
-    let is_write = !matches!(method.as_str(), "GET" | "HEAD" | "OPTIONS");
-    world.writes += u64::from(is_write && matches!(event.kind.as_str(), "XHR" | "Fetch" | "Document"));
-    world.requests.insert(
-        event.request_id,
-        Request { method, url, frame: event.frame_id, kind: event.kind, sent_at: Instant::now() },
-    );
+    let request = Request { method, url, frame: event.frame_id, kind: event.kind, sent_at: Instant::now() };
+    world.writes += u64::from(request.is_write() && matches!(request.kind.as_str(), "XHR" | "Fetch" | "Document"));
+    world.requests.insert(event.request_id, request);
 }
 
 fn response_received(world: &mut World, _: &str, event: Fields) {

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 use unicode_segmentation::UnicodeSegmentation;
+use yam_formats::letters;
 use yam_formats::run::FailureClass;
 use yam_surface::{Fault, Ref, Result};
 
@@ -155,7 +156,6 @@ impl Session {
 /// Whether a field has lost or swapped some of what was typed. One that formats the text, is full, turns the first
 /// words into tags, or sends the text and empties itself has not, and typing again might do its job twice.
 fn is_garbled(text: &str, typed: &Delivery) -> bool {
-    let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
     let Some(held) = typed.holds.as_deref().filter(|held| !typed.is_full && letters(held) != letters(text)) else {
         return false;
     };

@@ -96,8 +96,7 @@ impl Session {
 
     pub(super) async fn become_quiet(&self, quiet: Quiet, limit: Duration) {
         let is_awaited = |request: &Request| {
-            let is_write = !matches!(request.method.as_str(), "GET" | "HEAD" | "OPTIONS");
-            let is_wanted = is_write || (quiet >= Quiet::Requests && request.sent_at >= self.last_action.0);
+            let is_wanted = request.is_write() || (quiet >= Quiet::Requests && request.sent_at >= self.last_action.0);
             is_wanted && matches!(request.kind.as_str(), "XHR" | "Fetch") && request.sent_at.elapsed() < limit
         };
         let is_busy = |world: &World| !world.is_gone && world.requests.values().any(is_awaited);

@@ -7,6 +7,7 @@ use chromiumoxide::cdp::browser_protocol::input::DragData;
 use serde::Deserialize;
 use tokio::sync::watch;
 use tokio::time::Instant;
+use yam_formats::request::Method;
 use yam_surface::Dialogs;
 
 use super::router::TargetInfo;
@@ -124,6 +125,12 @@ pub(super) struct Request {
     pub frame: String,
     pub kind: String,
     pub sent_at: Instant,
+}
+
+impl Request {
+    pub(super) fn is_write(&self) -> bool {
+        !Method::parse(&self.method).is_some_and(Method::only_reads)
+    }
 }
 
 /// What the page script's guard made of some input.

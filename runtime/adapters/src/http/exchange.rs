@@ -10,10 +10,10 @@ use reqwest::{Certificate, Client, Identity, Method, RequestBuilder, multipart, 
 use url::Url;
 use yam_formats::request::Tls;
 use yam_formats::run::FailureClass;
-use yam_surface::{Call, Cookies, Fault, Response, Result};
+use yam_surface::{Call, Cookies, Fault, Response, Result, is_loopback};
 
 use super::guard;
-use super::jar::{Jar, is_loopback};
+use super::jar::Jar;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_REDIRECTS: usize = 20;

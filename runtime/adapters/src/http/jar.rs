@@ -3,21 +3,13 @@
 use std::collections::BTreeMap;
 
 use cookie_store::{CookieDomain, CookieExpiration, CookieStore, RawCookie};
-use url::{Host, Url};
+use url::Url;
 use yam_formats::Time;
 use yam_formats::storage::Cookie;
+use yam_surface::is_loopback;
 
 #[derive(Default)]
 pub(crate) struct Jar(CookieStore);
-
-pub(super) fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
-}
 
 fn filed_under(url: &Url) -> Url {
     let mut filed = url.clone();

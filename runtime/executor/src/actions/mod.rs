@@ -16,7 +16,7 @@ use yam_formats::recording::Outcome;
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::step::{Action, Arg, Step, Subject, Target};
 use yam_formats::value::ValueRef;
-use yam_formats::{shortened, value};
+use yam_formats::{letters, shortened, value};
 use yam_surface::ground::Use;
 use yam_surface::{Act, Brief, Button, Fault, Quiet, Ref, Window};
 
@@ -27,7 +27,7 @@ use crate::interpolate::absolute;
 use crate::persist::{Attempt, Setback, Wait, failure_of};
 use crate::step::Trace;
 
-fn data_failure(message: impl Into<String>) -> Failed {
+pub(crate) fn data_failure(message: impl Into<String>) -> Failed {
     Failure::new(FailureClass::Data, message)
 }
 
@@ -186,7 +186,6 @@ impl Runner<'_> {
     async fn type_text(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
         let text = if step.action == Action::Clear { String::new() } else { self.text_argument(step, "value")? };
         let held = self.deliver(step, trace, Use::Type, |target, _| Some(Act::Type(target?, text.clone()))).await?;
-        let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
         // A field that only formats what it is given is not worth a note.
         if let Some(held) = held.as_str().filter(|held| letters(held) != letters(&text)) {
             let is_secret = self.shared.secrets.text(&text) != text;
@@ -209,7 +208,7 @@ impl Runner<'_> {
                 data_failure(format!("there is no file {written} to upload; paths are relative to the project"))
             })
         };
-        given.as_array().map_or(std::slice::from_ref(&given), Vec::as_slice).iter().map(file).collect()
+        value::items_of(&given).iter().map(file).collect()
     }
 
     async fn use_site_tool(

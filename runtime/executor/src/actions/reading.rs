@@ -6,16 +6,13 @@ use serde_json::Value;
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::step::{Capture, CaptureSource, Step};
 use yam_surface::ground::Use;
-use yam_surface::{Probe, Quiet, Ref};
+use yam_surface::{Probe, Ref};
 
 use crate::Failed;
 use crate::find::Sought;
 use crate::flow::Runner;
-use crate::persist::{Attempt, Setback, Wait, failure_of};
+use crate::persist::{Attempt, Setback, Wait};
 use crate::step::Trace;
-
-/// A capture has no expected value to wait for, so it waits for the requests that the last action set off.
-const TIME_FOR_REQUESTS: Duration = Duration::from_secs(2);
 
 struct Observe<'a> {
     step: &'a Step,
@@ -73,7 +70,7 @@ impl Runner<'_> {
         let reads_text = step.capture.as_ref().is_some_and(|capture| capture.attribute.is_none());
         let purpose = if reads_text { Use::Read } else { Use::Look };
         let sought = step.target.as_ref().map(|target| self.seek(step, target, purpose, false)).transpose()?;
-        self.surface().map_err(failure_of)?.settle(Quiet::Requests, TIME_FOR_REQUESTS).await;
+        self.await_requests().await?;
         self.persist(step, trace, Duration::from_millis(step.timeout_ms), Observe { step, sought }).await
     }
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use yam_formats::binding::{Binding, Provenance};
 use yam_formats::disk::{self, Keep};
 use yam_formats::trajectory::{Named, Proposal};
-use yam_formats::{Exit, Problem, SCHEMA_VERSION, Time, canonical, collapsed, phrase, yaml};
+use yam_formats::{Exit, Problem, SCHEMA_VERSION, Time, canonical, collapsed, numbered, phrase, yaml};
 use yam_queries::{Doubt, Draft};
 
 use crate::store;
@@ -39,8 +39,7 @@ pub struct Proposed {
 
 /// The name, or else the first of `name 2`, `name 3` and so on that is free.
 pub(super) fn unused(name: &str, joint: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let mut names = [name.to_owned()].into_iter().chain((2..).map(|nth: u32| format!("{name}{joint}{nth}")));
-    names.find(|name| !is_taken(name)).unwrap_or_default()
+    numbered(name, joint).find(|name| !is_taken(name)).unwrap_or_default()
 }
 
 fn file_name(name: &str, fallback: &str) -> String {
@@ -189,7 +188,7 @@ fn bindings_of(elements: &[Named], app: &str) -> Vec<Binding> {
             file_name(entry.context.pattern.split('/').find(|segment| !segment.is_empty()).unwrap_or_default(), "root");
         let id = format!("{app}.{page}.{key}");
         let binding = by_key.entry(key).or_insert_with(|| Binding::new(&id));
-        if !binding.entries.iter().any(|other| other.has_same_place(entry) && !other.is_phrase_only()) {
+        if !binding.was_seen_at(entry) {
             binding.keep(phrase, yam_formats::binding::Entry { verified: false, ..entry.clone() });
         }
     }

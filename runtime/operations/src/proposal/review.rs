@@ -8,7 +8,7 @@ use similar::TextDiff;
 use yam_formats::binding::Binding;
 use yam_formats::trajectory::Proposal;
 use yam_formats::{Code, Located, Problem, canonical, disk, phrase, yaml};
-use yam_queries::Strictness;
+use yam_queries::{Strictness, tidy};
 
 use super::propose::unused;
 use crate::workspace::Workspace;
@@ -29,6 +29,9 @@ pub struct Review {
     /// In the order of writing, the flow last.
     #[serde(skip)]
     pub(super) changes: Vec<Change>,
+    /// The project as it would be, in a database of its own.
+    #[serde(skip)]
+    pub(super) applied: Workspace,
 }
 
 #[derive(Serialize)]
@@ -84,7 +87,8 @@ impl Workspace {
         changes.push(flow);
         changes.iter().try_for_each(|change| self.contained(&change.path).map(drop))?;
 
-        let applied = self.with_changes(&changes);
+        let files = changes.iter().map(|change| (change.path.clone(), change.after.clone()));
+        let applied = Self { compiler: self.compiler.with_files(files) };
         let mut diagnostics = applied.compiler.diagnostics(Strictness::Compile);
         diagnostics.retain(|diagnostic| diagnostic.is_error() || diagnostic.file == flow_path);
         let story = applied
@@ -104,16 +108,8 @@ impl Workspace {
             diagnostics: applied.located(&diagnostics),
             sources,
             changes,
+            applied,
         })
-    }
-
-    /// The project as it would be, in a database of its own.
-    pub(super) fn with_changes(&self, changes: &[Change]) -> Self {
-        Self {
-            compiler: self
-                .compiler
-                .with_files(changes.iter().map(|change| (change.path.clone(), change.after.clone()))),
-        }
     }
 
     fn new_file(&self, folder: &str, stem: &str, ending: &str, after: String) -> Change {
@@ -145,7 +141,7 @@ impl Workspace {
             if id != key {
                 entry.context.signs.clear();
             }
-            if !stored.entries.iter().any(|other| other.has_same_place(&entry) && !other.is_phrase_only()) {
+            if !stored.was_seen_at(&entry) {
                 binding.keep(phrase, entry);
             }
         }
@@ -155,9 +151,7 @@ impl Workspace {
 }
 
 fn in_folder(folder: &str, name: &str) -> String {
-    let parts: std::path::PathBuf =
-        Path::new(folder).join(name).components().filter(|part| *part != std::path::Component::CurDir).collect();
-    parts.to_string_lossy().into_owned()
+    tidy(&Path::new(folder).join(name).to_string_lossy())
 }
 
 impl Change {
