@@ -120,6 +120,16 @@ fn hidden_does_not_pass_on_a_broken_or_missing_binding() {
 }
 
 #[test]
+fn a_value_is_followed_by_the_words_before_it() {
+    let page = |total: &str, tax: &str| format!("<p>Total: <b>{total}</b></p><p>Tax: <b>{tax}</b></p><p>Thanks</p>");
+    let project =
+        Project::on_page(&page("40", "8"), "Remember the text of the text after \"Total:\" as total").recorded();
+    project.set_page(&page("200", "40"));
+    project.yam(&["run"]).exits(0);
+    assert_eq!(project.results()[0]["captured"]["total"], "200");
+}
+
+#[test]
 fn an_element_that_was_never_seen_is_found_by_its_phrase() {
     let steps = "Only if the cookie banner is visible, click the Accept button\nThe page title should be \"Start\"";
     let project = Project::on_page("<p>Hello</p>", steps).recorded();

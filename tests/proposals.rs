@@ -176,3 +176,35 @@ fn applying_one_proposal_leaves_another_whole() {
     project.as_mcp_client(&["mcp", "."], script);
     project.yam(&["run", "--story", "One", "--story", "Two"]).exits(0);
 }
+
+#[test]
+fn what_an_agent_reads_is_not_named_by_what_it_said() {
+    let page = |total: &str, nights: &str| {
+        format!(
+            "<p>Total: <b>{total}</b></p><table><tr><td>Attic<td>{nights}<tr><td>Loft<td>9</table><output id=st>{total} due</output>
+             <div><h3>Tea</h3><button onclick=parentNode.remove()>Buy</button></div><div><h3>Jam</h3><button>Buy</button></div>"
+        )
+    };
+    let project = Project::on_page(&page("40 kr", "3 nights"), "Go to \"/\"");
+    let script = "const page = await connect();
+        for (const [line, name] of [['Total', 'total'], ['3 nights', 'nights'], ['status', 'due']])
+          await page.must('read', {kind: 'text', ref: await page.ref(line), name, intent: 'read it'});
+        const buy = await page.ref('Buy', 'Tea');
+        await page.must('act', {action: 'click', ref: buy, intent: 'buy it'});
+        await page.must('snapshot');
+        await page.must('check', {ref: buy, predicate: {kind: 'absent'}, intent: 'it is gone'});
+        return await ask('yam_propose', {})";
+    let proposed = project.as_mcp_client(&["mcp", "."], script);
+    let expected = [
+        "Remember the text of the text containing \"Total:\" as total",
+        "Remember the text of the second cell in the row containing \"Attic\" as nights",
+        "Remember the text of the message as due",
+        "Click the Buy button in the \"Tea\" section",
+        "The Buy button in the \"Tea\" section should be absent",
+    ];
+    assert_eq!(sentences(proposed["flow"].as_str().unwrap())[1..], expected);
+    project.set_page(&page("7 kr", "one night"));
+    project.yam(&["proposal", "verify", proposed["proposal"].as_str().unwrap()]).exits(0);
+    let captured: Vec<_> = project.results()[1..3].iter().map(|result| result["captured"].clone()).collect();
+    assert_eq!(captured, [json!({"total": "Total: 7 kr"}), json!({"nights": "one night"})]);
+}

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod agent;
+mod bindings;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -9,6 +10,7 @@ use clap::{Args, Parser, Subcommand};
 use yam_operations::{Resumption, Selection, SessionOptions};
 
 pub(crate) use self::agent::{Explore, Mcp, Proposal, Trajectory, TrajectoryCompile};
+pub(crate) use self::bindings::{Bindings, Heal, Record};
 
 /// Plain sentences that replay in a browser with no model.
 ///
@@ -41,12 +43,19 @@ pub(crate) enum Command {
     /// Report errors and warnings, and write nothing
     #[command(after_help = "Example:\n  yam lint --json")]
     Lint(Folder),
-    /// Bind each phrase to its element, by performing the flows
-    #[command(after_help = "Example:\n  yam record --all")]
+    /// Bind each phrase to its element by performing the flows; or, alone, write a flow from what you do in a browser
+    #[command(after_help = "Examples:\n  yam record --all\n  yam record --name \"Book a room\"")]
     Record(Record),
     /// Replay the flows as tests
     #[command(after_help = "Example:\n  yam run --story \"Book a room\" --input guest=Mira")]
     Run(Run),
+    /// Repair the bindings that a run found broken
+    #[command(after_help = "Example:\n  yam heal --apply")]
+    Heal(Heal),
+    /// List, show, verify or prune the bindings
+    #[command(subcommand)]
+    #[command(after_help = "Example:\n  yam bindings list")]
+    Bindings(Bindings),
     /// Run one story for its outputs, with checkpoints and an audit
     #[command(subcommand)]
     #[command(after_help = "Example:\n  yam workflow run \"Book a room\" --input guest=Mira")]
@@ -192,34 +201,15 @@ impl From<Session> for SessionOptions {
 }
 
 #[derive(Args)]
-pub(crate) struct Record {
-    #[command(flatten)]
-    pub folder: Folder,
-    /// Every flow
-    #[arg(long)]
-    pub all: bool,
-    /// Bind again the phrases that are bound already
-    #[arg(long)]
-    pub rebind: bool,
-    /// Who points at the elements
-    #[arg(long, value_parser = ["local"])]
-    pub gateway: Option<String>,
-    /// Record against production, where every step really happens
-    #[arg(long)]
-    pub force_production: bool,
-    #[command(flatten)]
-    pub choice: Choice,
-    #[command(flatten)]
-    pub session: Session,
-}
-
-#[derive(Args)]
 pub(crate) struct Run {
     #[command(flatten)]
     pub folder: Folder,
     /// How many flows run at once [default: the number of cores]
     #[arg(long, value_name = "N")]
     pub workers: Option<NonZeroUsize>,
+    /// Look again for an element that its binding no longer finds; exits 6 and writes no binding
+    #[arg(long)]
+    pub heal: bool,
     /// Use the plan on disk, and refuse if it is out of date
     #[arg(long)]
     pub no_check: bool,

@@ -1,9 +1,11 @@
 //! Turns each command into a call of an operation, and its answer into output and an exit code.
 
 mod agent;
+mod bindings;
 mod call;
 mod help;
 mod project;
+mod recording;
 mod replay;
 
 use yam_formats::{Exit, Problem};
@@ -35,7 +37,9 @@ pub(crate) fn dispatch(arguments: Arguments) -> Exit {
         Some(Command::Check(check)) => project::compile(terminal, &check, Strictness::Lint),
         Some(Command::Compile(compile)) => project::compile(terminal, &compile, Strictness::Compile),
         Some(Command::Lint(folder)) => project::lint(terminal, &folder.dir),
-        Some(Command::Record(record)) => replay::record(terminal, record),
+        Some(Command::Record(record)) => recording::record(terminal, record),
+        Some(Command::Heal(heal)) => recording::heal(terminal, heal),
+        Some(Command::Bindings(command)) => bindings::run(terminal, command),
         Some(Command::Run(run)) => replay::run(terminal, run),
         Some(Command::Workflow(Workflow::Run(run))) => call::workflow(run),
         Some(Command::Tool(Tool::Serve(serve))) => call::serve_tools(terminal, serve),

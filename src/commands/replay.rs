@@ -6,10 +6,10 @@ use std::sync::Arc;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use yam_formats::{Exit, Problem};
-use yam_operations::{Hooks, PLAN_PATH, Project, RecordRequest, Refusal, RunRequest, Selection, Strictness, Workspace};
+use yam_operations::{Hooks, Project, Refusal, RunRequest, Workspace};
 
 use super::{Ending, Halt};
-use crate::arguments::{Record, Run};
+use crate::arguments::Run;
 use crate::render::{self, Progress, Terminal};
 
 /// The compiler's database is dropped here, so that a long run does not carry it.
@@ -78,6 +78,7 @@ pub(super) fn run(terminal: Terminal, arguments: Run) -> Ending {
         session: arguments.session.into(),
         selection: arguments.choice.into(),
         workers: arguments.workers,
+        heal: arguments.heal,
         resume: arguments.resume.into(),
     };
     let answer = drive(async |hooks| yam_operations::run(project, &request, hooks).await)?;
@@ -85,26 +86,4 @@ pub(super) fn run(terminal: Terminal, arguments: Run) -> Ending {
     render::run_summary(&answer);
     terminal.answered(&answer.summary);
     Ok(answer.summary.exit_code)
-}
-
-pub(super) fn record(terminal: Terminal, arguments: Record) -> Ending {
-    let selection: Selection = arguments.choice.into();
-    let is_chosen = arguments.all || arguments.rebind || arguments.gateway.is_some() || arguments.force_production;
-    if !is_chosen && selection.flows.is_empty() && selection.stories.is_empty() && selection.tags.is_empty() {
-        return Err(Problem::usage("usage", "say what to record", "pass --all, --flow or --story").into());
-    }
-    let project = project(terminal, &arguments.folder.dir, false)?;
-    let request = RecordRequest {
-        session: arguments.session.into(),
-        selection,
-        rebind: arguments.rebind,
-        force_production: arguments.force_production,
-    };
-    let answer = drive(async |hooks| yam_operations::record(project, &request, hooks).await)?;
-    // The plan says which targets are bound.
-    Workspace::open(&arguments.folder.dir)?.compile(Strictness::Compile, Some(Path::new(PLAN_PATH)))?;
-    render::troubles(&answer.troubles, "record");
-    render::record_summary(&answer);
-    terminal.answered(&answer.report);
-    Ok(answer.exit)
 }

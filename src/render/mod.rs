@@ -3,6 +3,7 @@
 mod diagnostics;
 pub(crate) mod paint;
 mod progress;
+mod recording;
 mod results;
 mod standing;
 
@@ -12,10 +13,12 @@ use std::io::{BufWriter, Write};
 use miette::{GraphicalReportHandler, GraphicalTheme};
 use serde::Serialize;
 use yam_formats::Problem;
+pub(crate) use yam_formats::shell_word;
 
 pub(crate) use self::diagnostics::diagnostics;
 pub(crate) use self::progress::Progress;
-pub(crate) use self::results::{record_summary, run_summary, troubles};
+pub(crate) use self::recording::{capture_summary, heal_summary, record_summary};
+pub(crate) use self::results::{run_summary, troubles};
 pub(crate) use self::standing::standing;
 
 /// A reader that has gone away is no reason to stop, so write errors are ignored here and in [`err`].
@@ -30,15 +33,6 @@ pub(crate) fn err(line: impl Display) {
 /// Text from a page or a file, made safe to print: it cannot move the cursor or pass for Yam's own lines.
 pub(crate) fn plain(text: &str) -> String {
     text.replace(char::is_control, " ")
-}
-
-/// The text as one word of a shell command.
-pub(crate) fn shell_word(text: &str) -> String {
-    match text {
-        _ if !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) => text.to_owned(),
-        _ if !text.contains(['"', '$', '`', '\\', '!']) => format!("\"{text}\""),
-        _ => format!("'{}'", text.replace('\'', r"'\''")),
-    }
 }
 
 #[derive(Clone, Copy)]

@@ -52,6 +52,7 @@ impl Progress {
                 (Outcome::NeverSeen, _) => format!("{} not seen", decision.phrase),
                 (_, why) => format!("bound to {}", why.as_ref().unwrap_or(&decision.phrase)),
             }),
+            Event::Kept(_) => {}
             Event::StepEnded(result) => screen.step_ended(result),
             Event::FlowEnded(name, _) => screen.flow(name).has_ended = true,
         }

@@ -1,8 +1,8 @@
-//! How a run or a recording ended.
+//! How a run ended.
 
 use yam_formats::run::{Behavior, Failure, Status, StepResult};
 use yam_formats::{Exit, counted, shortened};
-use yam_operations::{RecordAnswer, RunAnswer};
+use yam_operations::RunAnswer;
 
 use super::{err, paint, plain, shell_word};
 
@@ -89,19 +89,7 @@ pub(crate) fn run_summary(answer: &RunAnswer) {
         counted(totals.passed, "step"),
         paint::faint(&answer.directory)
     ));
-}
-
-pub(crate) fn record_summary(answer: &RecordAnswer) {
-    let written = counted(answer.report.written.len(), "binding");
-    err(match answer.exit {
-        Exit::SUCCESS if answer.report.written.is_empty() => format!(
-            "\n{}  every element was bound already. Next: {}",
-            paint::good("Recorded"),
-            paint::command("yam run")
-        ),
-        Exit::SUCCESS => {
-            format!("\n{}  {written} written. Next: {}", paint::good("Recorded"), paint::command("yam run"))
-        }
-        _ => format!("\n{}  {written} written, for the steps that got through", paint::bad("Not finished")),
-    });
+    if summary.exit_code == Exit::HEALED {
+        err(format!("The bindings are unchanged. To repair them: {}", paint::command("yam heal")));
+    }
 }

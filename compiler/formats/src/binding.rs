@@ -192,6 +192,45 @@ pub struct Fingerprint {
     /// Whether others with the same role and name stood beside it.
     #[serde(skip_serializing_if = "is_false")]
     pub twinned: bool,
+    /// What the fields above do not say.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub traits: Traits,
+    /// The elements that were most like it, each by what set it apart. `None` if nobody looked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub look_alikes: Option<Vec<Traits>>,
+}
+
+impl Trait {
+    /// Whether it is something that the page says, and so may hold a value or a secret.
+    pub fn is_text(self) -> bool {
+        matches!(self, Self::Name | Self::Caption | Self::Record | Self::Section | Self::Before | Self::After)
+    }
+}
+
+pub type Traits = BTreeMap<Trait, String>;
+
+spelled! {
+    /// One thing by which healing compares elements.
+    Trait {
+        Role = "role", Type = "type", Name = "name",
+        /// Its tooltip or placeholder, or the text that labels it by standing beside it.
+        Caption = "caption",
+        TestId = "testid", Id = "id",
+        /// Its `name` attribute.
+        Field = "field",
+        Address = "href",
+        /// What its `data-` attributes say, where no other element's say the same.
+        Data = "data",
+        /// The words in its classes and icons that few other elements have.
+        Marks = "marks",
+        /// What its row or card says.
+        Record = "record",
+        /// The heading that it is under.
+        Section = "section",
+        /// The words in the ids, classes and landmarks around it.
+        Region = "region",
+        Before = "before", After = "after", At = "at",
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -233,9 +272,12 @@ impl Provenance {
     }
 }
 
+/// An entry that a repair replaced.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Previous {
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub candidates: Vec<Candidate>,
     pub fingerprint: Fingerprint,
     pub provenance: Provenance,
 }

@@ -3,7 +3,9 @@
 use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, Read, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
 
 use crate::Problem;
 
@@ -50,11 +52,33 @@ pub fn replace_with(
     keep: Keep,
     write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
 ) -> Result<(), Problem> {
+    stage(path, keep, write)?.commit()
+}
+
+/// A file's new content, written in full but not yet in its place.
+pub struct Staged {
+    temporary: NamedTempFile,
+    path: PathBuf,
+    keep: Keep,
+}
+
+pub fn staged(path: &Path, content: &str) -> Result<Staged, Problem> {
+    stage(path, Keep::Shared, |file| file.write_all(content.as_bytes()))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn stage(
+    path: &Path,
+    keep: Keep,
+    write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+) -> Result<Staged, Problem> {
     let attempt = || {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
+        fs::create_dir_all(folder_of(path))?;
         let mode = Permissions::from_mode(if keep == Keep::Private { 0o600 } else { 0o666 });
-        let temporary = tempfile::Builder::new().permissions(mode).tempfile_in(folder)?;
+        let temporary = tempfile::Builder::new().permissions(mode).tempfile_in(folder_of(path))?;
         let mut buffered = BufWriter::with_capacity(1 << 18, temporary.as_file());
         write(&mut buffered)?;
         buffered.flush()?;
@@ -62,8 +86,18 @@ pub fn replace_with(
         if keep == Keep::Private {
             temporary.as_file().sync_data()?;
         }
-        temporary.persist(path)?;
-        if keep == Keep::Private { File::open(folder)?.sync_all() } else { Ok(()) }
+        Ok(Staged { temporary, path: path.to_owned(), keep })
     };
     attempt().map_err(|error| Problem::cannot_write(path, &error))
+}
+
+impl Staged {
+    pub fn commit(self) -> Result<(), Problem> {
+        let Self { temporary, path, keep } = self;
+        let attempt = || {
+            temporary.persist(&path)?;
+            if keep == Keep::Private { File::open(folder_of(&path))?.sync_all() } else { Ok(()) }
+        };
+        attempt().map_err(|error| Problem::cannot_write(&path, &error))
+    }
 }

@@ -10,6 +10,7 @@ pub mod config;
 pub mod custom;
 pub mod data;
 pub mod disk;
+pub mod healing;
 pub mod near;
 pub mod phrase;
 pub mod plan;
@@ -70,6 +71,15 @@ pub fn shortened(text: &str, limit: usize) -> String {
 /// The text with each run of white space, no-break spaces included, made one space.
 pub fn collapsed(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The text as one word of a shell command.
+pub fn shell_word(text: &str) -> String {
+    match text {
+        _ if !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) => text.to_owned(),
+        _ if !text.contains(['"', '$', '`', '\\', '!']) => format!("\"{text}\""),
+        _ => format!("'{}'", text.replace('\'', r"'\''")),
+    }
 }
 
 fn is_false(flag: &bool) -> bool {

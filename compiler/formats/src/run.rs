@@ -100,6 +100,15 @@ pub struct Failure {
     pub policy_applied: Option<OnFailure>,
 }
 
+impl StepResult {
+    /// Whether its element's binding did not find it, so that there is something to heal.
+    pub fn lost_its_element(&self) -> bool {
+        let was_tried =
+            |failure: &Failure| failure.class == FailureClass::Locator && !failure.candidates_tried.is_empty();
+        self.status == Status::Healed || self.failure.as_ref().is_some_and(was_tried)
+    }
+}
+
 impl Failure {
     pub fn new(class: FailureClass, message: impl Into<String>) -> Box<Self> {
         Box::new(Self {
@@ -178,6 +187,9 @@ pub struct FlowSummary {
     pub passed: usize,
     pub failed: usize,
     pub skipped: usize,
+    /// Its own stories, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stories: Vec<String>,
 }
 
 /// `summary.json`.

@@ -119,3 +119,13 @@ pub struct Proposal {
     pub source_trajectory: Option<String>,
     pub notes: Vec<String>,
 }
+
+/// The address as a flow would write it: from the root, if it is on the project's own application.
+pub fn from_the_root(url: &str, base_url: Option<&str>) -> String {
+    let origin = base_url.map(|base| base.splitn(4, '/').take(3).collect::<Vec<_>>().join("/"));
+    match origin.and_then(|origin| url.strip_prefix(&origin)) {
+        Some("") => "/".to_owned(),
+        Some(path) if path.starts_with('/') && !path.starts_with("//") => path.to_owned(),
+        _ => url.to_owned(),
+    }
+}

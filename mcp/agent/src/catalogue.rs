@@ -85,7 +85,7 @@ pub(crate) fn surface_tools() -> Vec<Tool> {
             "surface_read",
             "Read a value",
             Reads,
-            "Reads an element's text, value or attribute (`name`), the title or the URL. On an API, the last answer.",
+            "Reads an element's text, value or attribute (`name`), the title or the URL. For the other kinds, `name` names the flow's output. On an API, the last answer.",
             json!({"session": "string", "kind": one_of("text value attribute title url result"), "ref?": "string", "name?": "string", "intent?": intent}),
         ),
         tool(
@@ -182,7 +182,14 @@ pub(crate) fn project_tools() -> Vec<Tool> {
             "Record bindings",
             Acts,
             "Binds the phrases of written flows by really performing them.",
-            json!({"flows?": texts(), "stories?": texts(), "inputs?": "object", "rebind?": "boolean", "gateway?": one_of("local")}),
+            json!({"flows?": texts(), "stories?": texts(), "inputs?": "object", "rebind?": "boolean", "gateway?": one_of("local anthropic fake")}),
+        ),
+        tool(
+            "yam_heal",
+            "Heal bindings",
+            Acts,
+            "Replays the flows of a run that could not find an element, and proposes repairs with their scores and a diff. With `apply`, writes those whose stories then pass.",
+            json!({"runId?": "string", "apply?": "boolean", "useModel?": "boolean", "inputs?": "object"}),
         ),
         tool("yam_bindings", "List bindings", Reads, "The bound elements, or one by its id.", json!({"id?": "string"})),
         tool(

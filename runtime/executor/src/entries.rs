@@ -2,58 +2,17 @@
 
 use std::collections::HashSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
-use async_trait::async_trait;
-use yam_formats::binding::{By, Candidate, Context, Entry, Fingerprint, Platform, Provenance, Store};
-use yam_formats::run::Failure;
+use yam_formats::binding::{By, Candidate, Context, Entry, Fingerprint, Platform, Provenance, Store, Trait};
 use yam_formats::step::Target;
 use yam_formats::{Time, canonical, phrase};
 use yam_surface::ground::{Found, Phrase, Use};
-use yam_surface::{Fault, Surface, Tree, candidates, fingerprint, pattern};
+use yam_surface::{Fault, Tree, candidates, fingerprint, pattern, relocalize};
 
+use crate::Secrets;
 use crate::find::Sought;
 use crate::flow::Runner;
 use crate::persist::Setback;
-
-/// Points at the element that a phrase means. The executor does the rest: it derives the candidates, performs the
-/// step through them, and keeps the entry only if that works.
-#[async_trait]
-pub trait Gateway: Send + Sync {
-    async fn pick(&self, ask: Ask<'_>, surface: &mut dyn Surface) -> Result<Pick, Fault>;
-
-    /// Whether entries that exist are made again.
-    fn rebinds(&self) -> bool;
-
-    /// How long one answer may take.
-    fn patience(&self) -> Duration {
-        Duration::ZERO
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Ask<'a> {
-    pub tree: &'a Tree,
-    pub target: &'a Target,
-    pub phrase: &'a Phrase,
-    pub purpose: Use,
-    /// The sentence that the phrase is in.
-    pub step: &'a str,
-    /// The step has waited long enough that nothing better is likely to come.
-    pub has_waited: bool,
-    /// There will be no further ask, so a refusal should explain itself.
-    pub is_last: bool,
-    /// The step is content to find nothing.
-    pub may_be_missing: bool,
-}
-
-pub enum Pick {
-    Element(Found, Box<Provenance>),
-    /// Nothing on the page fits.
-    Nothing(Box<Failure>),
-    /// Several things fit.
-    Unsure(Box<Failure>),
-}
 
 /// An entry for the store, with the phrase that it was made for.
 #[derive(Clone, Debug)]
@@ -61,6 +20,14 @@ pub struct Recorded {
     pub id: String,
     pub phrase: String,
     pub entry: Entry,
+    /// It takes the place of one that has stopped finding the element.
+    pub is_repair: bool,
+}
+
+impl Recorded {
+    fn new(target: &Target, entry: Entry) -> Self {
+        Self { id: target.id.clone(), phrase: target.phrase.clone(), entry, is_repair: false }
+    }
 }
 
 /// The store, and what this run has added to it.
@@ -139,10 +106,17 @@ impl<'a> Entries<'a> {
         others.into_iter().any(|entry| entry.fingerprint.name.as_deref() == Some(name))
     }
 
+    pub(crate) fn is_repair(&self, id: &str, entry: &Entry, pending: &[Recorded]) -> bool {
+        let is_it =
+            |recorded: &Recorded| recorded.is_repair && recorded.id == id && recorded.entry.has_same_place(entry);
+        pending.iter().any(is_it) || self.added().iter().any(is_it)
+    }
+
     /// Entries that only have a phrase claim nothing, so they are kept however the step ended.
-    pub(crate) fn keep(&self, pending: Vec<Recorded>, step_got_through: bool) {
+    pub(crate) fn keep(&self, pending: Vec<Recorded>, step_got_through: bool, tell: impl Fn(&Recorded)) {
         for mut recorded in pending.into_iter().filter(|recorded| step_got_through || recorded.entry.is_phrase_only()) {
             recorded.entry.verified = !recorded.entry.is_phrase_only();
+            tell(&recorded);
             self.added().push(recorded);
         }
     }
@@ -153,14 +127,33 @@ impl<'a> Entries<'a> {
 }
 
 fn texts_of(entry: &mut Entry) -> impl Iterator<Item = &mut String> {
-    let Fingerprint { name, text, attrs, neighbours, .. } = &mut entry.fingerprint;
+    let Fingerprint { name, text, attrs, neighbours, traits, look_alikes, .. } = &mut entry.fingerprint;
     let worded = attrs
         .iter_mut()
         .filter(|(key, _)| !matches!(key.as_str(), "class" | "type" | "role" | "href" | "id" | "name"))
         .map(|(_, value)| value);
     let of_print =
         name.iter_mut().chain([text]).chain(worded).chain(&mut neighbours.before).chain(&mut neighbours.after);
-    entry.candidates.iter_mut().flat_map(Candidate::texts_mut).chain(of_print)
+    let traits = traits.iter_mut().chain(look_alikes.iter_mut().flatten().flatten());
+    let traits = traits.filter(|(key, _)| key.is_text()).map(|(_, value)| value);
+    entry.candidates.iter_mut().flat_map(Candidate::texts_mut).chain(of_print).chain(traits)
+}
+
+/// Takes secrets out of what is not prose: addresses, and words from a page's attributes.
+fn withhold_from_structure(print: &mut Fingerprint, secrets: &Secrets) {
+    let plain: Vec<String> = secrets.plain().iter().map(|secret| secret.to_lowercase()).collect();
+    let is_clean = |word: &&str| {
+        let word = word.to_lowercase();
+        word.len() < 4 || !plain.iter().any(|secret| secret.contains(&word) || word.contains(secret))
+    };
+    print.attrs.get_mut("href").into_iter().for_each(|href| *href = secrets.text(href));
+    for (key, value) in print.traits.iter_mut().chain(print.look_alikes.iter_mut().flatten().flatten()) {
+        match key {
+            Trait::Address => *value = secrets.text(value),
+            Trait::Marks | Trait::Data => *value = value.split(' ').filter(is_clean).collect::<Vec<_>>().join(" "),
+            _ => {}
+        }
+    }
 }
 
 /// The entry with the values of its phrase in place of their placeholders.
@@ -216,11 +209,26 @@ impl Runner<'_> {
         provenance: Provenance,
     ) -> Result<Recorded, Fault> {
         let entry = Entry { candidates: vec![only], ..self.blank_entry(target, url, provenance)? };
-        Ok(Recorded { id: target.id.clone(), phrase: target.phrase.clone(), entry })
+        Ok(Recorded::new(target, entry))
     }
 
     /// An entry with the candidates that find exactly this element on the live page, if any do.
     pub(crate) async fn entry_for(
+        &mut self,
+        sought: &Sought<'_>,
+        tree: &Tree,
+        found: &Found,
+        provenance: Provenance,
+    ) -> Result<Option<Recorded>, Setback> {
+        let recorded = self.entry_as_found(sought, tree, found, provenance.clone()).await?;
+        // The part of the page that the phrase names may be one that a replay could not tell from others.
+        if recorded.is_none() && !found.within.is_empty() && found.nth.is_none() && !sought.phrase.has_values() {
+            return self.entry_as_found(sought, tree, &Found::given(found.node), provenance).await;
+        }
+        Ok(recorded)
+    }
+
+    async fn entry_as_found(
         &mut self,
         sought: &Sought<'_>,
         tree: &Tree,
@@ -243,7 +251,7 @@ impl Runner<'_> {
             .collect();
         entry.candidates.dedup();
         entry.context.hash = fingerprint::context_hash(tree, found.node);
-        entry.fingerprint = fingerprint::of(tree, found.node);
+        entry.fingerprint = relocalize::remember(tree, found.node);
         texts_of(&mut entry).for_each(|text| *text = phrase.generalise(text));
 
         let own_words = [sought.target.phrase.as_str()];
@@ -261,10 +269,10 @@ impl Runner<'_> {
                     is_own_word(text) || (secrets.prose(text, &own_words) == *text && !(is_partial && shows_secret))
                 })
         };
-        // Where the name comes from a value, a candidate without the placeholder would find the same element for all.
-        let varies = |candidate: &mut Candidate| {
-            !phrase.name_has_values()
-                || [&candidate.name, &candidate.value].into_iter().flatten().any(|text| phrase.fill(text) != *text)
+        // A candidate without a placeholder would find the same element whatever the values are.
+        let varies = |candidate: &mut Candidate| match phrase.name_has_values() {
+            true => [&candidate.name, &candidate.value].into_iter().flatten().any(|text| phrase.fill(text) != *text),
+            false => !phrase.has_values() || candidate.texts_mut().any(|text| phrase.fill(text) != *text),
         };
         entry.candidates.retain_mut(|candidate| is_clean(candidate) && varies(candidate));
         // Text that repeats one of the run's values will differ in the next run.
@@ -283,17 +291,8 @@ impl Runner<'_> {
         texts_of(&mut entry)
             .filter(|text| !sought.target.phrase.contains(text.as_str()))
             .for_each(|text| *text = secrets.prose(text, &own_words));
-        entry
-            .fingerprint
-            .attrs
-            .iter_mut()
-            .filter(|(key, _)| *key == "href")
-            .for_each(|(_, href)| *href = secrets.text(href));
+        withhold_from_structure(&mut entry.fingerprint, secrets);
         entry.candidates = candidates;
-        Ok((!entry.candidates.is_empty()).then(|| Recorded {
-            id: sought.target.id.clone(),
-            phrase: sought.target.phrase.clone(),
-            entry,
-        }))
+        Ok((!entry.candidates.is_empty()).then(|| Recorded::new(sought.target, entry)))
     }
 }

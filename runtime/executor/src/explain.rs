@@ -78,8 +78,7 @@ pub(crate) fn unresolved(
     let mut failure = match (has_look_alikes, is_hidden) {
         (true, _) => not_found(format!("{phrase} now has look-alikes, and none was chosen")).next(SAY_WHICH),
         (false, true) => not_found(format!("{phrase} is on the page but not visible")),
-        (false, false) => not_found(format!("cannot find {phrase}"))
-            .next("if the page has changed, bind it again with `yam record --rebind`"),
+        (false, false) => not_found(format!("cannot find {phrase}")).next("if the page has changed, run `yam heal`"),
     };
     for (candidate, matches) in entry.candidates.iter().zip(&located.matches) {
         failure = failure.finding(described(candidate), outcome(matches));

@@ -1,26 +1,26 @@
-//! Finds a step's element: by its entry where it has one, and by asking the gateway while recording. A match counts
+//! Finds a step's element: by its entry where it has one, or else by its phrase. A match counts
 //! only if it is the only one, and is still the element that was recorded.
 
 use std::time::Duration;
 
 use yam_formats::binding::{By, Entry, Platform, Provenance};
 use yam_formats::phrase;
-use yam_formats::recording::{BindingUse, Decision, Outcome};
+use yam_formats::recording::Outcome;
 use yam_formats::run::{Failure, FailureClass, Matched};
 use yam_formats::step::{Step, Target};
 use yam_surface::ground::{Grounding, Phrase, Use, ground};
 use yam_surface::identity::{Identity, Likeness};
-use yam_surface::{Brief, Fault, Located, Probe, Quiet, Reading, Ref, TERMINAL, Tree, naming, relocalize};
+use yam_surface::relocalize::{Bar, Lost, Verdict, relocalize};
+use yam_surface::{Brief, Fault, Located, Probe, Quiet, Reading, Ref, TERMINAL, Tree, naming};
 
-use crate::entries::{Ask, Gateway, Pick, filled};
+use crate::entries::filled;
 use crate::flow::Runner;
 use crate::persist::{Setback, Wait};
-use crate::run::Event;
 use crate::step::Trace;
 use crate::{Failed, explain, live};
 
 /// How long a page may go on loading and changing before a recording looks at it anyway.
-const TIME_TO_SETTLE: Duration = Duration::from_secs(2);
+pub(crate) const TIME_TO_SETTLE: Duration = Duration::from_secs(2);
 
 pub(crate) struct Sought<'a> {
     pub step: &'a Step,
@@ -32,7 +32,7 @@ pub(crate) struct Sought<'a> {
 }
 
 /// `Err` says why there is no element, and is a failure only for a step that needs one.
-type Sighting = Result<(Brief, Matched), Failed>;
+pub(crate) type Sighting = Result<(Brief, Matched), Failed>;
 
 fn seen_in(tree: &Tree, index: usize, by: By) -> Sighting {
     let node = &tree[index];
@@ -65,6 +65,11 @@ impl Runner<'_> {
         Ok(Sought { step, target, phrase, purpose, may_be_missing })
     }
 
+    /// Whether a second-best match will do by now.
+    pub(crate) fn has_waited(&self, wait: Wait) -> bool {
+        wait.has_lasted(self.shared.project.config.run.candidate_timeout_ms.duration())
+    }
+
     /// The element, which must be there.
     pub(crate) async fn find(&mut self, sought: &Sought<'_>, trace: &mut Trace, wait: Wait) -> Result<Brief, Setback> {
         self.look_for(sought, trace, wait).await?.map_err(Setback::Again)
@@ -91,11 +96,11 @@ impl Runner<'_> {
         if self.surface()?.platform() == Platform::Process {
             return self.the_terminal(sought, trace).await;
         }
-        let rebinds = gateway.is_some_and(Gateway::rebinds);
         if gateway.is_some() {
             self.surface()?.settle(Quiet::Page, TIME_TO_SETTLE).await;
         }
-        let entries = shared.entries.of(sought.target, self.surface()?.platform(), &trace.pending, !rebinds);
+        let entries =
+            shared.entries.of(sought.target, self.surface()?.platform(), &trace.pending, !shared.hooks.rebinds);
         if entries.is_empty() && gateway.is_none() {
             return Err(explain::never_recorded(sought.target).into());
         }
@@ -107,7 +112,20 @@ impl Runner<'_> {
         let chosen = shared.entries.choose(&entries, &self.url, gateway.is_none());
         match (chosen.filter(|entry| !entry.is_phrase_only()), entry, gateway) {
             (Some(chosen), ..) if Some(chosen) != guess => Err(Setback::Onward),
-            (Some(_), Some(entry), _) => self.by_entry(sought, &entry, &located, trace, wait).await,
+            (Some(chosen), Some(entry), _) => {
+                if shared.entries.is_repair(&sought.target.id, chosen, &trace.pending) {
+                    self.note_use_of_repair(sought, trace);
+                }
+                let may_heal = wait.is_last && shared.project.config.heal.on_fail && !sought.may_be_missing;
+                match self.by_entry(sought, &entry, &located, trace, wait).await {
+                    Ok(Err(failure)) | Err(Setback::Again(failure))
+                        if may_heal && failure.class == FailureClass::Locator =>
+                    {
+                        self.heal(sought, chosen, &located, failure, trace).await.map(Err)
+                    }
+                    sighting => sighting,
+                }
+            }
             (.., Some(gateway)) => self.by_gateway(sought, gateway, chosen.is_some(), trace, wait).await,
             _ if chosen.is_some() || sought.may_be_missing => self.by_phrase(sought, &entries, trace, wait).await,
             _ => Ok(Err(explain::recorded_elsewhere(sought.target, &entries, &self.url))),
@@ -184,7 +202,7 @@ impl Runner<'_> {
                 && candidate.exact != Some(false)
                 && matches.found.iter().any(is_alike)
         });
-        let has_waited = wait.has_lasted(self.shared.project.config.run.candidate_timeout_ms.duration());
+        let has_waited = self.has_waited(wait);
         let is_known_as_another =
             |brief: &Brief| self.shared.entries.is_another_element(&sought.target.id, &brief.name);
         if let Some((brief, matched)) = with(Likeness::Reworded).find(|(brief, _)| !is_known_as_another(brief))
@@ -223,7 +241,7 @@ impl Runner<'_> {
     ) -> Result<Sighting, Setback> {
         let tree = self.surface()?.tree(None).await?;
         let seen: Vec<&Entry> = entries.iter().filter(|entry| !entry.is_phrase_only()).collect();
-        let has_waited = wait.has_lasted(self.shared.project.config.run.candidate_timeout_ms.duration());
+        let has_waited = self.has_waited(wait);
         let grounding = ground(&tree, &sought.phrase, sought.purpose);
         match &grounding {
             Grounding::One(found) if found.is_sure() || sought.may_be_missing || has_waited => {
@@ -241,13 +259,16 @@ impl Runner<'_> {
             }
             _ => {}
         }
-        let threshold = self.shared.project.config.heal.relocalize_threshold.0;
+        let bar = Bar { threshold: self.shared.project.config.heal.relocalize_threshold.0, margin: 0.0 };
+        let look_alike = |entry: &&Entry| {
+            let lost = Lost { entry: &filled(entry, &sought.phrase), phrase: &sought.phrase, purpose: sought.purpose };
+            Some(relocalize(&tree, &lost, bar)).filter(|found| found.verdict == Verdict::Found)?.best
+        };
+        // Where a list has lost a row, the next one may be just like it.
         let is_one_of_a_kind =
             |entry: &&&Entry| !sought.phrase.is_placed() && !sought.phrase.has_values() && !entry.fingerprint.twinned;
-        let alike = seen.iter().filter(is_one_of_a_kind).find_map(|entry| {
-            relocalize::rank(&tree, &entry.fingerprint).into_iter().find(|best| best.score >= threshold)
-        });
-        if let Some(best) = alike.filter(|_| sought.may_be_missing) {
+        if let Some(best) = seen.iter().filter(|_| sought.may_be_missing).filter(is_one_of_a_kind).find_map(look_alike)
+        {
             trace.note(format!(
                 "its binding no longer finds it, but {} looks just like it",
                 naming::mention(&tree, best.node, sought.purpose)
@@ -265,76 +286,5 @@ impl Runner<'_> {
             &Grounding::None,
             wait.is_last && !sought.may_be_missing,
         )))
-    }
-
-    async fn by_gateway(
-        &mut self,
-        sought: &Sought<'_>,
-        gateway: &dyn Gateway,
-        has_phrase_entry: bool,
-        trace: &mut Trace,
-        wait: Wait,
-    ) -> Result<Sighting, Setback> {
-        let tree = self.surface()?.tree(None).await?;
-        let Sought { step, target, phrase, purpose, may_be_missing } = sought;
-        let has_waited =
-            *may_be_missing || wait.has_lasted(self.shared.project.config.run.candidate_timeout_ms.duration());
-        let ask = Ask {
-            tree: &tree,
-            target,
-            phrase,
-            purpose: *purpose,
-            step: &step.text,
-            has_waited,
-            is_last: wait.is_last,
-            may_be_missing: *may_be_missing,
-        };
-        let (found, provenance) = match gateway.pick(ask, self.surface()?).await? {
-            Pick::Element(found, provenance) => (found, *provenance),
-            Pick::Unsure(failure) => return Err(Setback::Again(failure)),
-            Pick::Nothing(failure) => {
-                if *may_be_missing && !has_phrase_entry {
-                    trace.pending.push(self.phrase_only_entry(target, &tree.url)?);
-                    self.announce(target, Outcome::NeverSeen, None);
-                }
-                return Ok(Err(failure));
-            }
-        };
-        let described = naming::describe(&tree[found.node]);
-        let Some(recorded) = self.entry_for(sought, &tree, &found, provenance).await? else {
-            return Err(Setback::Again(explain::unrepeatable(target, &described)));
-        };
-        trace.pending.push(recorded);
-        self.announce(target, Outcome::Grounded, Some(described));
-        // The step now goes through the new entry, exactly as a replay would.
-        Err(Setback::Onward)
-    }
-
-    pub(crate) fn announce(&self, target: &Target, outcome: Outcome, why: Option<String>) {
-        let how = if self.shared.project.bindings.contains_key(&target.id)
-            && self.shared.hooks.gateway.as_deref().is_some_and(Gateway::rebinds)
-        {
-            BindingUse::Rebound
-        } else {
-            BindingUse::Grounded
-        };
-        let why = why.map(|why| self.shared.secrets.prose(&why, &[]));
-        (self.shared.hooks.progress)(Event::Bound(
-            how,
-            &Decision { id: target.id.clone(), phrase: target.phrase.clone(), outcome, why },
-        ));
-    }
-
-    /// While recording, gives the targets of a step that its guard skipped an entry with only their phrase.
-    pub(crate) async fn note_unseen_targets(&mut self, step: &Step, trace: &mut Trace) -> Result<(), Setback> {
-        let url = self.surface()?.locate(&[]).await?.url;
-        for target in step.targets().filter(|target| target.site_tool().is_none()) {
-            let entries = self.shared.entries.of(target, self.surface()?.platform(), &trace.pending, true);
-            if self.shared.entries.choose(&entries, &url, false).is_none() {
-                trace.pending.push(self.phrase_only_entry(target, &url)?);
-                self.announce(target, Outcome::NeverSeen, None);
-            }
-        }
-        Ok(())
     }
 }

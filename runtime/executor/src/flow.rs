@@ -31,6 +31,7 @@ const TIME_FOR_REQUESTS: Duration = Duration::from_secs(2);
 
 pub(crate) struct FlowEnd {
     pub status: Status,
+    pub stories: Vec<String>,
     pub totals: Totals,
     /// `Story.output` to its value.
     pub outputs: BTreeMap<String, Value>,
@@ -47,6 +48,7 @@ impl FlowEnd {
             passed: self.totals.passed,
             failed: self.totals.failed,
             skipped: self.totals.skipped,
+            stories: self.stories.clone(),
         }
     }
 }
@@ -75,12 +77,17 @@ pub(crate) struct Runner<'a> {
     /// The session is gone, so nothing more can run whatever the policy says.
     pub is_lost: bool,
     pub is_compensating: bool,
+    /// The repairs that the current story has gone through, by their place among the run's.
+    pub repairs_in_use: Vec<usize>,
+    /// A person or a model may take far longer to answer than a step may take.
+    pub patience: Duration,
 }
 
 impl<'a> Runner<'a> {
     pub(crate) fn new(shared: &'a Shared<'a>, flow: &'a Flow) -> Self {
         let end = FlowEnd {
             status: Status::Passed,
+            stories: flow.stories.clone(),
             totals: Totals::default(),
             outputs: BTreeMap::new(),
             was_stopped: false,
@@ -104,6 +111,8 @@ impl<'a> Runner<'a> {
             standby: None,
             is_lost: false,
             is_compensating: false,
+            repairs_in_use: Vec::new(),
+            patience: shared.hooks.gateway.iter().chain(&shared.hooks.regrounder).map(|it| it.patience()).sum(),
         }
     }
 
@@ -213,7 +222,9 @@ impl<'a> Runner<'a> {
                 self.skip_steps(story, 0);
                 continue;
             }
-            match self.run_story(story, &self.inputs_at(&self.position)).await {
+            let end = self.run_story(story, &self.inputs_at(&self.position)).await;
+            self.judge_repairs(matches!(end, StoryEnd::Passed(_)));
+            match end {
                 StoryEnd::Passed(outputs) => {
                     self.end
                         .outputs

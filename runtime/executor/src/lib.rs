@@ -4,12 +4,14 @@
 //! model: recording plugs in from outside, through [`Gateway`].
 
 mod actions;
+mod asking;
 mod dialogs;
 mod entries;
 mod explain;
 mod filling;
 mod find;
 mod flow;
+mod healing;
 mod inputs;
 mod interpolate;
 mod journal;
@@ -26,14 +28,16 @@ mod sets;
 mod step;
 mod story;
 
-pub use entries::{Ask, Gateway, Pick, Recorded};
+pub use asking::{Ask, Gateway, Pick};
+pub use entries::Recorded;
 pub use explain::refusal;
 pub use filling::address_of;
+pub use healing::Mending;
 pub use inputs::Inputs;
 pub use live::{Live, Performed, Task};
 pub use prepare::{flow_of, new_run_id};
 pub use resume::Resume;
-pub use run::{Event, Hooks, Outcome, Project, Run, execute};
+pub use run::{Event, Hooks, Outcome, Project, Run, SIGN_IN_FLOW, execute};
 pub use secrets::Secrets;
 pub use yam_formats::checkpoint::Flow;
 

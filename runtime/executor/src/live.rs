@@ -3,6 +3,7 @@
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
@@ -10,7 +11,7 @@ use yam_formats::binding::{Entry, Provenance};
 use yam_formats::checkpoint::{Flow, Values};
 use yam_formats::run::{Behavior, Failure, FailureClass, Invoker};
 use yam_formats::step::{Action, Step, Target};
-use yam_surface::ground::{Found, Grounding, Use, ground};
+use yam_surface::ground::{Found, Use};
 use yam_surface::{Adapter, DialogSeen, Fault, Ref, Surface, Tree};
 
 use crate::entries::Entries;
@@ -26,6 +27,8 @@ pub struct Live {
     pub secrets: Secrets,
     /// Those that the last action opened.
     pub dialogs_seen: Vec<DialogSeen>,
+    /// How long a step may be held up by a person who is answering a dialog.
+    pub patience: Duration,
     adapter: Arc<dyn Adapter>,
     /// A call that is dropped halfway takes it along, since nobody knows its state then.
     surface: Option<Box<dyn Surface>>,
@@ -78,7 +81,7 @@ impl Live {
             storage: None,
             resume: None,
         };
-        Ok(Self { project, secrets, dialogs_seen: Vec::new(), adapter, surface, run })
+        Ok(Self { project, secrets, dialogs_seen: Vec::new(), patience: Duration::ZERO, adapter, surface, run })
     }
 
     pub fn surface(&mut self) -> Result<&mut (dyn Surface + 'static), Fault> {
@@ -91,6 +94,7 @@ impl Live {
         let shared = self.shared(&hooks);
         let mut runner = Runner::new(&shared, &self.run.flows[0]);
         (runner.session, runner.dialogs_seen, runner.scope.inputs) = (surface, seen, task.inputs);
+        runner.patience = self.patience;
         runner.pinned = step.targets().map(|target| target.id.clone()).zip(task.elements.iter().copied()).collect();
         let done = runner.guard_and_perform(std::slice::from_ref(step), 0, &mut trace).await;
         // An unanswered dialog is dismissed, and the caller is told; only a flow has to fail for it.
@@ -106,20 +110,24 @@ impl Live {
 
     /// An entry for the node under this phrase, with the candidates that find only it. One that the page no longer
     /// shows gets an entry with only the phrase.
-    pub async fn entry(&mut self, tree: &Tree, node: usize, phrase: &str, purpose: Use) -> Option<Entry> {
+    pub async fn entry(
+        &mut self,
+        tree: &Tree,
+        node: usize,
+        phrase: &str,
+        purpose: Use,
+        provenance: Provenance,
+    ) -> Option<Entry> {
         let (surface, hooks) = (self.surface.take(), Hooks::default());
         let (step, target) = (Step::new(Action::Expect), Target::new(phrase));
         let shared = self.shared(&hooks);
         let mut runner = Runner::new(&shared, &self.run.flows[0]);
         runner.session = surface;
-        let (mut recorded, provenance) = (None, Provenance::free("none:trajectory-compile", "t-1"));
+        let mut recorded = None;
         if tree[node].role == "terminal" {
             recorded = runner.terminal_entry(&target, provenance).ok();
         } else if let Ok(sought) = runner.seek(&step, &target, purpose, false) {
-            let found = match ground(tree, &sought.phrase, purpose) {
-                Grounding::One(found) if found.node == node => found,
-                _ => Found::given(node),
-            };
+            let found = Found::explaining(tree, &sought.phrase, purpose, node);
             recorded = runner.entry_for(&sought, tree, &found, provenance).await.ok().flatten();
         }
         let recorded = recorded.or_else(|| runner.phrase_only_entry(&target, &tree.url).ok());
@@ -149,6 +157,7 @@ impl Live {
             checkpoints: None,
             entries: Entries::new(&self.project.bindings),
             troubles: Mutex::default(),
+            mendings: Mutex::default(),
         }
     }
 }

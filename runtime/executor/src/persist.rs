@@ -16,6 +16,10 @@ use crate::step::Trace;
 /// An attempt that starts just before the deadline still gets this long, so that a slow answer is not taken for none.
 const LAST_ATTEMPT: Duration = Duration::from_secs(1);
 
+/// For the page to settle, and to read and photograph it.
+const TIME_TO_HEAL: Duration = Duration::from_secs(10);
+const MOST_FRESH_STARTS: u32 = 4;
+
 pub(crate) enum Setback {
     /// Nothing was delivered. This is the failure if time runs out.
     Again(Failed),
@@ -23,6 +27,8 @@ pub(crate) enum Setback {
     Stale,
     /// One part of the job is done, and the next attempt does the next.
     Onward,
+    /// As `Onward`, after something that took so long that the rest gets its whole time again.
+    Afresh,
     Fatal(Failed),
     /// The session is over.
     Lost(Failed),
@@ -93,11 +99,12 @@ impl Runner<'_> {
         limit: Duration,
         mut job: impl Attempt,
     ) -> Result<Value, Failed> {
-        let started = Instant::now();
-        let step_deadline = started + Duration::from_millis(step.timeout_ms).max(limit) + self.time_to_ask();
+        let (mut started, mut fresh_starts) = (Instant::now(), 0);
         loop {
+            let step_deadline = started + Duration::from_millis(step.timeout_ms).max(limit) + self.patience;
             let wait = Wait { started, limit, is_last: started.elapsed() >= limit };
-            let deadline = step_deadline.max(Instant::now() + LAST_ATTEMPT);
+            let may_heal = wait.is_last && self.shared.project.config.heal.on_fail;
+            let deadline = step_deadline.max(Instant::now() + if may_heal { TIME_TO_HEAL } else { LAST_ATTEMPT });
             let Ok(outcome) = timeout_at(deadline, job.attempt(self, trace, wait)).await else {
                 return Err(self.unanswered(trace, started.elapsed()).await);
             };
@@ -109,10 +116,16 @@ impl Runner<'_> {
                 }
                 Err(Setback::Fatal(failure)) => return Err(failure),
                 Err(Setback::Again(failure)) if wait.is_last => return Err(waited(failure, limit)),
-                Err(Setback::Stale | Setback::Onward) if Instant::now() >= step_deadline + LAST_ATTEMPT => {
+                Err(Setback::Afresh) if fresh_starts < MOST_FRESH_STARTS => {
+                    (started, fresh_starts) = (Instant::now(), fresh_starts + 1);
+                    continue;
+                }
+                Err(Setback::Stale | Setback::Onward | Setback::Afresh)
+                    if Instant::now() >= step_deadline + LAST_ATTEMPT =>
+                {
                     return Err(waited(failure_of(Fault::Stale), limit));
                 }
-                Err(Setback::Onward) => continue,
+                Err(Setback::Onward | Setback::Afresh) => continue,
                 Err(Setback::Stale) => tokio::task::yield_now().await,
                 Err(Setback::Again(_)) => self.surface().map_err(failure_of)?.changed().await,
             }
@@ -122,11 +135,6 @@ impl Runner<'_> {
             }
             self.hear_dialogs(step, trace)?;
         }
-    }
-
-    /// A person or a model may take far longer to point at an element than a step may take.
-    fn time_to_ask(&self) -> Duration {
-        self.shared.hooks.gateway.as_ref().map_or(Duration::ZERO, |gateway| gateway.patience())
     }
 
     async fn unanswered(&mut self, trace: &Trace, waited_for: Duration) -> Failed {

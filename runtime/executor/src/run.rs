@@ -19,8 +19,10 @@ use yam_formats::storage::Storage;
 use yam_formats::{Exit, Problem, SCHEMA_VERSION, Time, canonical};
 use yam_surface::Adapter;
 
-use crate::entries::{Entries, Gateway, Recorded};
+use crate::asking::Gateway;
+use crate::entries::{Entries, Recorded};
 use crate::flow::{FlowEnd, Runner};
+use crate::healing::Mending;
 use crate::inputs::Inputs;
 use crate::journal::Journal;
 use crate::resume::{Checkpoints, Resume};
@@ -69,6 +71,8 @@ pub enum Event<'a> {
     },
     /// While recording, how the step in flight came by an element.
     Bound(BindingUse, &'a Decision),
+    /// A new entry that a step has passed through.
+    Kept(&'a Recorded),
     StepEnded(&'a StepResult),
     FlowEnded(&'a str, &'a FlowSummary),
 }
@@ -80,11 +84,21 @@ pub struct Hooks {
     pub stop: CancellationToken,
     /// Makes the run a recording.
     pub gateway: Option<Arc<dyn Gateway>>,
+    /// The recording makes again the entries that exist.
+    pub rebinds: bool,
+    /// Is asked for an element that healing cannot find.
+    pub regrounder: Option<Arc<dyn Gateway>>,
 }
 
 impl Default for Hooks {
     fn default() -> Self {
-        Self { progress: Arc::new(|_| ()), stop: CancellationToken::new(), gateway: None }
+        Self {
+            progress: Arc::new(|_| ()),
+            stop: CancellationToken::new(),
+            gateway: None,
+            rebinds: false,
+            regrounder: None,
+        }
     }
 }
 
@@ -96,6 +110,7 @@ pub struct Outcome {
     pub troubles: Vec<StepResult>,
     /// New entries that a step has passed through.
     pub recorded: Vec<Recorded>,
+    pub mendings: Vec<Mending>,
 }
 
 impl Outcome {
@@ -119,10 +134,11 @@ pub(crate) struct Shared<'a> {
     pub checkpoints: Option<Checkpoints>,
     pub entries: Entries<'a>,
     pub troubles: Mutex<Vec<StepResult>>,
+    pub mendings: Mutex<Vec<Mending>>,
 }
 
 /// The name of the flow that runs `run.signIn`.
-pub(crate) const SIGN_IN_FLOW: &str = "(sign-in)";
+pub const SIGN_IN_FLOW: &str = "(sign-in)";
 
 pub async fn execute(project: &Project, adapter: &dyn Adapter, run: &Run, hooks: &Hooks) -> Result<Outcome, Problem> {
     let started_at = Time::now();
@@ -134,6 +150,7 @@ pub async fn execute(project: &Project, adapter: &dyn Adapter, run: &Run, hooks:
         stories: project.stories(),
         entries: Entries::new(&project.bindings),
         troubles: Mutex::default(),
+        mendings: Mutex::default(),
         project,
         run,
         hooks,
@@ -178,6 +195,7 @@ pub async fn execute(project: &Project, adapter: &dyn Adapter, run: &Run, hooks:
     Ok(Outcome {
         summary,
         outputs,
+        mendings: shared.take_mendings(),
         troubles: shared.troubles.into_inner().unwrap_or_default(),
         recorded: shared.entries.into_recorded(),
     })

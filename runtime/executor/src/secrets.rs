@@ -82,6 +82,12 @@ impl Secrets {
         })
     }
 
+    /// For what leaves the machine: even structure gives up a secret that is long enough to be told from it.
+    pub fn entirely(&self, text: &str) -> String {
+        let long = self.plain().into_iter().filter(|secret| secret.len() >= SHORTEST_INSIDE_WORDS);
+        long.fold(self.prose(text, &[]), |text, secret| text.replace(&secret, self.mark))
+    }
+
     fn without(&self, text: &str, may_stay: impl Fn(&Range<usize>) -> bool) -> String {
         let known = self.known.read().unwrap_or_else(PoisonError::into_inner);
         let found = known

@@ -21,7 +21,7 @@ use crate::flow::Runner;
 use crate::run::Event;
 
 /// A page that has just failed a step may not be fit to be photographed.
-const TIME_FOR_A_PICTURE: Duration = Duration::from_secs(3);
+pub(crate) const TIME_FOR_A_PICTURE: Duration = Duration::from_secs(3);
 
 /// Which line of the results something belongs on.
 pub(crate) struct Place<'a> {
@@ -94,7 +94,7 @@ impl<'a> Runner<'a> {
         let outcome = self.guard_and_perform(&story.steps, index, &mut trace).await;
         let outcome = self.hear_dialogs(step, &mut trace).and(outcome);
         let mut result = self.blank_result(Place::of(story, step), Status::Skipped, started_at);
-        self.shared.entries.keep(std::mem::take(&mut trace.pending), outcome.is_ok());
+        self.keep_entries(&mut trace, outcome.is_ok());
         match outcome {
             Ok(Done::Skipped) => {}
             Err(_) if trace.was_stopped => {}
@@ -122,6 +122,11 @@ impl<'a> Runner<'a> {
         result.captured = trace.captured;
         result.notes = trace.notes.iter().map(|note| self.shared.secrets.prose(note, &[])).collect();
         self.publish(result)
+    }
+
+    pub(crate) fn keep_entries(&self, trace: &mut Trace, step_got_through: bool) {
+        let tell = |recorded: &Recorded| (self.shared.hooks.progress)(Event::Kept(recorded));
+        self.shared.entries.keep(std::mem::take(&mut trace.pending), step_got_through, tell);
     }
 
     pub(crate) fn keep_capture(&mut self, name: &str, value: Value, trace: &mut Trace) {

@@ -2,9 +2,15 @@
 //! same ones. Nothing here prints or exits.
 
 mod application;
+mod bindings;
+mod capture;
+mod change;
 mod containment;
 mod doctor;
+mod drafting;
+mod heal;
 mod init;
+mod past;
 mod proposal;
 mod record;
 mod run;
@@ -16,11 +22,15 @@ mod workflow;
 mod workspace;
 
 pub use application::Application;
+pub use bindings::{Listed, Listing, Pruned, Verified};
+pub use capture::CaptureAnswer;
 pub use containment::{OUTSIDE, contained};
 pub use doctor::{Check, probe_adapters};
+pub use heal::{HEAL_FOLDER, HealAnswer, HealRequest, heal};
 pub use init::{InitRequest, init};
+pub use past::PastRun;
 pub use proposal::{ProposeRequest, Proposed, Review};
-pub use record::{RecordAnswer, RecordRequest, record};
+pub use record::{GatewayName, RecordAnswer, RecordRequest, record};
 pub use run::{Resumption, RunAnswer, RunRequest, run};
 pub use selection::Selection;
 pub use session::{SessionOptions, adapter_for};

@@ -1,24 +1,32 @@
 //! `yam record`: binds the phrases of written flows by really performing them.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use yam_executor::{Hooks, Project, Run};
+use yam_executor::{Event, Gateway, Hooks, Project, Run};
 use yam_formats::config::Environment;
 use yam_formats::disk::{self, Keep};
 use yam_formats::recording::{GatewayInfo, Report};
 use yam_formats::run::{Behavior, FailureClass, StepResult};
-use yam_formats::{Exit, Problem, canonical};
-use yam_recorder::{Local, Reporter};
+use yam_formats::{Exit, Problem, canonical, spelled};
+use yam_recorder::{Anthropic, Fake, Human, Local, Reporter};
 
+use crate::run;
 use crate::selection::Selection;
 use crate::session::{SessionOptions, Stage};
-use crate::{run, store};
+use crate::store::Store;
 
 /// Holds the latest recording's results and screenshots.
 const SCRATCH: &str = ".yam/record";
 
+spelled! {
+    #[derive(Default)]
+    GatewayName { #[default] Local = "local", Anthropic = "anthropic", Human = "human", Fake = "fake" }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct RecordRequest {
+    pub gateway: GatewayName,
     pub session: SessionOptions,
     pub selection: Selection,
     pub rebind: bool,
@@ -47,25 +55,36 @@ pub async fn record(mut project: Project, request: &RecordRequest, hooks: &Hooks
     let flows = request.selection.resolve(&project)?;
     let run =
         Run { directory: project.root.join(SCRATCH), ..request.session.prepare(&project, Behavior::Test, flows)? };
-    let reporter = Arc::new(Reporter::default());
-    let (listener, progress) = (reporter.clone(), hooks.progress.clone());
-    let hooks = Hooks {
-        gateway: Some(Arc::new(Local { rebind: request.rebind })),
-        stop: hooks.stop.clone(),
-        progress: Arc::new(move |event| {
-            listener.hear(&event);
-            progress(event);
-        }),
+    let (name, settings) = (request.gateway, project.config.record.clone());
+    let model = (name == GatewayName::Anthropic)
+        .then(|| Anthropic::new(&project, &crate::environment()).map(Arc::new))
+        .transpose()?;
+    let gateway: Arc<dyn Gateway> = match (name, &model) {
+        (_, Some(model)) => model.clone(),
+        (GatewayName::Human, _) => Arc::new(Human { deadline: settings.decision_deadline_ms.duration() }),
+        (GatewayName::Fake, _) => Arc::new(Fake::open(&project.root, settings.answers.as_deref())?),
+        _ => Arc::new(Local),
     };
+    project.config.run.headless &= name != GatewayName::Human;
+    let (reporter, saver) = (
+        Arc::new(Reporter::default()),
+        Arc::new(Saver { store: Store::of(&project), written: Mutex::new(Ok(BTreeSet::new())) }),
+    );
+    let (listeners, outer) = ((reporter.clone(), saver.clone()), hooks.clone());
+    let progress = Arc::new(move |event: Event| {
+        listeners.0.hear(&event);
+        listeners.1.hear(&event, &outer);
+        (outer.progress)(event);
+    });
+    let hooks = Hooks { gateway: Some(gateway), rebinds: request.rebind, progress, ..hooks.clone() };
     let stage = Stage::set(&mut project).await?;
     run::clear(&run.directory);
     let outcome = stage.play(&project, &run, &hooks).await?;
-    let written = store::save(&project, &outcome.recorded)?;
-    let report = reporter.report(
-        GatewayInfo { name: "local".to_owned(), model: "none".to_owned(), real: true },
-        &outcome,
-        written,
-    );
+    let written = saver.written.lock().unwrap_or_else(PoisonError::into_inner).clone()?;
+    let (model_name, usage) =
+        model.map_or(("none".to_owned(), Default::default()), |model| (settings.model, model.usage()));
+    let info = GatewayInfo { name: name.to_string(), model: model_name, real: name != GatewayName::Fake };
+    let report = reporter.report(info, &usage, &outcome, written.into_iter().collect());
     disk::replace(&project.root.join("record-report.json"), canonical::file_text(&report), Keep::Shared)?;
     let exit = match outcome
         .troubles
@@ -73,9 +92,32 @@ pub async fn record(mut project: Project, request: &RecordRequest, hooks: &Hooks
         .filter_map(|result| result.failure.as_ref())
         .any(|failure| failure.class == FailureClass::Locator)
     {
+        _ if usage.was_unreachable => Exit::MODEL_UNREACHABLE,
         true => Exit::UNBOUND,
         false if report.complete => Exit::SUCCESS,
         false => Exit::RECORDING_FAILED,
     };
     Ok(RecordAnswer { report, exit, troubles: outcome.troubles })
+}
+
+/// Writes each entry as soon as a step has passed through it, so that no way of ending a recording loses it.
+struct Saver {
+    store: Store,
+    /// The ids of the files that have changed, or why the recording has to end.
+    written: Mutex<Result<BTreeSet<String>, Problem>>,
+}
+
+impl Saver {
+    fn hear(&self, event: &Event, hooks: &Hooks) {
+        let mut written = self.written.lock().unwrap_or_else(PoisonError::into_inner);
+        if let (Event::Kept(recorded), Ok(ids)) = (event, &mut *written) {
+            match self.store.save(recorded) {
+                Ok(has_changed) => ids.extend(has_changed.then(|| recorded.id.clone())),
+                Err(problem) => {
+                    *written = Err(problem);
+                    hooks.stop.cancel();
+                }
+            }
+        }
+    }
 }

@@ -9,16 +9,17 @@ use yam_formats::disk::{self, Keep};
 use yam_formats::run::{Behavior, LastRun, StepResult, Summary};
 use yam_formats::{Problem, canonical};
 
+use crate::past::LAST_RUN_PATH;
 use crate::selection::Selection;
 use crate::session::{SessionOptions, Stage};
-
-pub(crate) const LAST_RUN_PATH: &str = ".yam/last-run";
 
 #[derive(Clone, Debug, Default)]
 pub struct RunRequest {
     pub session: SessionOptions,
     pub selection: Selection,
     pub workers: Option<NonZeroUsize>,
+    /// Looks again for an element that its binding no longer finds.
+    pub heal: bool,
     /// Replaces the selection.
     pub resume: Option<Resumption>,
 }
@@ -52,6 +53,7 @@ pub struct RunAnswer {
 pub async fn run(mut project: Project, request: &RunRequest, hooks: &Hooks) -> Result<RunAnswer, Problem> {
     request.session.apply(&mut project.config)?;
     project.config.run.workers = request.workers.or(project.config.run.workers);
+    project.config.heal.on_fail |= request.heal;
     let run = match &request.resume {
         Some(resume) => resume.prepare(&project, &request.session)?,
         None => request.session.prepare(&project, Behavior::Test, request.selection.resolve(&project)?)?,

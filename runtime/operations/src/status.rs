@@ -5,12 +5,12 @@ use std::path::Path;
 
 use serde::Serialize;
 use yam_formats::plan::Plan;
-use yam_formats::run::{FailureClass, LastRun, Status, StepResult, Summary, Totals};
+use yam_formats::run::{Summary, Totals};
 use yam_formats::step::TargetStatus;
-use yam_formats::{Exit, Problem, counted, disk};
+use yam_formats::{Exit, Problem, canonical, counted};
 use yam_queries::Strictness;
 
-use crate::run::LAST_RUN_PATH;
+use crate::past::PastRun;
 use crate::workspace::Workspace;
 
 #[derive(Serialize)]
@@ -92,7 +92,11 @@ pub fn status(folder: &Path) -> Standing {
     let ((files, stories), plan, is_current) =
         (workspace.compiler.size(), workspace.compiler.plan(), workspace.plan_is_current());
     let unbound = unbound(&plan);
-    let last_run = last_run(workspace.root());
+    let past = PastRun::open(workspace.root(), &workspace.compiler.config().run.output_dir, None).ok();
+    let last_run = past.as_ref().and_then(|past| {
+        let Summary { exit_code, totals, .. } = *past.summary.as_ref()?;
+        Some(Last { run_id: past.id.clone(), directory: past.directory.clone(), exit_code, totals })
+    });
     let next = match unbound.first() {
         _ if errors > 0 => next("check", "yam check", format!("the project has {}", counted(errors, "error"))),
         _ if stories == 0 => next(
@@ -108,8 +112,8 @@ pub fn status(folder: &Path) -> Standing {
             &record_command(&plan, &unbound, first),
             format!("{} not recorded yet", counted(unbound.len(), "element")),
         ),
-        None if last_run.as_ref().is_some_and(|last| wants_healing(workspace.root(), last)) => {
-            next("record", "yam record --rebind", "the last run could not find an element as it was recorded")
+        None if past.is_some_and(|past| wants_healing(&workspace, &past)) => {
+            next("heal", "yam heal", "the last run could not find an element as it was recorded")
         }
         None => next("run", "yam run", "every element is recorded"),
     };
@@ -153,22 +157,10 @@ fn record_command(plan: &Plan, unbound: &[Unbound], first: &Unbound) -> String {
     }
 }
 
-fn last_run(root: &Path) -> Option<Last> {
-    let last: LastRun = serde_json::from_str(&disk::read_text(&root.join(LAST_RUN_PATH)).ok()?).ok()?;
-    let summary: Summary =
-        serde_json::from_str(&disk::read_text(&root.join(&last.directory).join("summary.json")).ok()?).ok()?;
-    Some(Last { run_id: last.run_id, directory: last.directory, exit_code: summary.exit_code, totals: summary.totals })
-}
-
-fn wants_healing(root: &Path, last: &Last) -> bool {
-    let text = (last.exit_code != Exit::SUCCESS)
-        .then(|| std::fs::read_to_string(root.join(&last.directory).join("results.jsonl")).ok())
-        .flatten();
-    let lost_its_element = |result: StepResult| {
-        result.status == Status::Healed
-            || result
-                .failure
-                .is_some_and(|failure| failure.class == FailureClass::Locator && !failure.candidates_tried.is_empty())
+/// Whether it lost an element, and the bindings are still those that it ran with.
+fn wants_healing(workspace: &Workspace, past: &PastRun) -> bool {
+    let is_unmended = |summary: &Summary| {
+        summary.exit_code != Exit::SUCCESS && summary.bindings_hash == canonical::hash(&workspace.compiler.bindings())
     };
-    text.unwrap_or_default().lines().filter_map(|line| serde_json::from_str(line).ok()).any(lost_its_element)
+    past.summary.as_ref().is_some_and(is_unmended) && past.results().any(|result| result.lost_its_element())
 }

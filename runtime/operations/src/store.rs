@@ -1,4 +1,4 @@
-//! Writes to the binding store.
+//! Writes to the binding store. Each write holds a lock, starts from the files as they are then, and is all or nothing.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -6,9 +6,10 @@ use std::path::Path;
 
 use yam_executor::{Project, Recorded};
 use yam_formats::binding::Binding;
-use yam_formats::disk::{self, Keep};
-use yam_formats::{Code, Problem, yaml};
+use yam_formats::{Code, Problem, disk, yaml};
 use yam_surface::pattern;
+
+use crate::change::{self, Change};
 
 /// Keeps other commands from writing the store until it is dropped.
 pub(crate) fn lock(root: &Path) -> Result<File, Problem> {
@@ -19,32 +20,55 @@ pub(crate) fn lock(root: &Path) -> Result<File, Problem> {
     locked.map_err(|error| Problem::cannot_write(&path, &error))
 }
 
-/// Adds the entries to their files as those are now, since another command may have written them meanwhile. Gives
-/// the ids of the files that changed.
-pub(crate) fn save(project: &Project, recorded: &[Recorded]) -> Result<Vec<String>, Problem> {
-    let _lock = lock(&project.root)?;
-    let path_of = |id: &str| project.root.join(&project.config.bindings.dir).join(Binding::path(id));
-    let mut changed: BTreeMap<&str, (Binding, Binding)> = BTreeMap::new();
-    for Recorded { id, phrase, entry } in recorded {
-        if !changed.contains_key(id.as_str()) {
-            let current = read(&path_of(id), id)?;
-            changed.insert(id, (current.clone(), current));
+#[derive(Clone)]
+pub(crate) struct Store {
+    root: std::path::PathBuf,
+    folder: String,
+}
+
+impl Store {
+    pub(crate) fn of(project: &Project) -> Self {
+        Self { root: project.root.clone(), folder: project.config.bindings.dir.clone() }
+    }
+
+    /// From the project.
+    pub(crate) fn path(&self, id: &str) -> String {
+        change::in_folder(&self.folder, &Binding::path(id))
+    }
+
+    pub(crate) fn read(&self, id: &str) -> Result<Binding, Problem> {
+        read(&self.root.join(self.path(id)), id)
+    }
+
+    /// What adding the entries would change, by element id.
+    pub(crate) fn changes(&self, recorded: &[Recorded]) -> Result<BTreeMap<String, Change>, Problem> {
+        let mut changes = BTreeMap::new();
+        for id in recorded.iter().map(|new| &new.id) {
+            let (stored, path) = (self.read(id)?, self.path(id));
+            let mut binding = stored.clone();
+            for Recorded { phrase, entry, .. } in recorded.iter().filter(|new| new.id == *id) {
+                // An older entry may spell the same page differently.
+                let page = &entry.context.pattern;
+                let respelt = binding.entries.iter_mut().map(|old| &mut old.context.pattern);
+                respelt
+                    .filter(|old| pattern::applies(old, page) && pattern::applies(page, old))
+                    .for_each(|old| old.clone_from(page));
+                binding.keep(phrase, entry.clone());
+            }
+            let before = disk::read_text(&self.root.join(&path)).ok();
+            changes.extend(
+                (binding != stored).then(|| (id.clone(), Change { path, before, after: yaml::to_text(&binding) })),
+            );
         }
-        let Some((_, binding)) = changed.get_mut(id.as_str()) else { continue };
-        // An older entry may spell the same page differently.
-        let (new, same) = (&entry.context, |a: &str, b: &str| pattern::applies(a, b) && pattern::applies(b, a));
-        binding
-            .entries
-            .iter_mut()
-            .filter(|old| same(&old.context.pattern, &new.pattern))
-            .for_each(|old| old.context.pattern.clone_from(&new.pattern));
-        binding.keep(phrase, entry.clone());
+        Ok(changes)
     }
-    changed.retain(|_, (before, after)| before != after);
-    for (id, (_, binding)) in &changed {
-        disk::replace(&path_of(id), yaml::to_text(binding), Keep::Shared)?;
+
+    /// Says whether its file changed.
+    pub(crate) fn save(&self, recorded: &Recorded) -> Result<bool, Problem> {
+        let _lock = lock(&self.root)?;
+        let changes = self.changes(std::slice::from_ref(recorded))?;
+        change::make(&self.root, changes.values()).map(|()| !changes.is_empty())
     }
-    Ok(changed.into_keys().map(str::to_owned).collect())
 }
 
 pub(crate) fn read(path: &Path, id: &str) -> Result<Binding, Problem> {

@@ -74,11 +74,11 @@ impl Workspace {
                 true => format!("there is no yam.config.yaml in {} or above it", shown.display()),
                 false => format!("there is no folder {}", shown.display()),
             };
-            Problem::usage(
-                "no-project",
-                message,
-                "run `yam init` to start a project, or `yam init --example first` to try one",
-            )
+            let next = match !folder.exists() && folder.to_string_lossy().contains('=') {
+                true => "if that is an input, put `--input` before it; each input needs its own",
+                false => "run `yam init` to start a project, or `yam init --example first` to try one",
+            };
+            Problem::usage("no-project", message, next)
         })?;
         Ok(Self { compiler: Compiler::open(&root, environment()) })
     }

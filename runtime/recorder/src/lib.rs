@@ -1,8 +1,16 @@
 //! Recording: a replay in which a gateway points at each element that has no entry yet. This is the only crate that
 //! can reach a model, and nothing that replays depends on it.
 
+mod anthropic;
+mod capture;
+mod fake;
+mod human;
 mod local;
 mod report;
 
+pub use anthropic::{Anthropic, Usage};
+pub use capture::{Captured, capture};
+pub use fake::Fake;
+pub use human::Human;
 pub use local::Local;
 pub use report::Reporter;

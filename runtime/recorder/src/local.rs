@@ -6,9 +6,7 @@ use yam_formats::binding::Provenance;
 use yam_surface::ground::{Grounding, ground};
 use yam_surface::{Fault, Surface};
 
-pub struct Local {
-    pub rebind: bool,
-}
+pub struct Local;
 
 #[async_trait]
 impl Gateway for Local {
@@ -23,9 +21,5 @@ impl Gateway for Local {
             Grounding::Several(_) => Pick::Unsure(refused(ask.is_last)),
             Grounding::One(_) | Grounding::None => Pick::Nothing(refused(ask.is_last && !ask.may_be_missing)),
         })
-    }
-
-    fn rebinds(&self) -> bool {
-        self.rebind
     }
 }

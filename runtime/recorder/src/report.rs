@@ -9,6 +9,8 @@ use yam_formats::recording::{
 };
 use yam_formats::run::StepResult;
 
+use crate::Usage;
+
 #[derive(Default)]
 pub struct Reporter(Mutex<Notes>);
 
@@ -32,19 +34,20 @@ impl Reporter {
         }
     }
 
-    pub fn report(&self, gateway: GatewayInfo, outcome: &Outcome, written: Vec<String>) -> Report {
+    pub fn report(&self, gateway: GatewayInfo, usage: &Usage, outcome: &Outcome, written: Vec<String>) -> Report {
         let steps = std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner).steps);
         let mut stories: Vec<String> = steps.iter().map(|step| step.story.clone()).collect();
         let mut seen = std::collections::HashSet::new();
         stories.retain(|story| seen.insert(story.clone()));
-        let spent = || outcome.recorded.iter().map(|recorded| &recorded.entry.provenance);
         let totals = Totals {
             steps: steps.len(),
             grounded: outcome.recorded.iter().filter(|recorded| recorded.entry.verified).count(),
             reused: steps.iter().filter(|step| step.binding == Some(BindingUse::Existing)).count(),
             failed: outcome.summary.totals.failed,
-            tokens_in: spent().map(|provenance| provenance.tokens_in).sum(),
-            tokens_out: spent().map(|provenance| provenance.tokens_out).sum(),
+            model_calls: usage.calls,
+            cache_hits: usage.cache_hits,
+            tokens_in: usage.tokens_in,
+            tokens_out: usage.tokens_out,
             ..Totals::default()
         };
         let first_failure =

@@ -10,7 +10,7 @@ use yam_formats::binding::{Candidate, Platform};
 use yam_formats::run::FailureClass;
 use yam_formats::storage::Storage;
 
-use crate::{Act, Call, Dialogs, Ref, Response, Tree};
+use crate::{Act, Call, Dialogs, Gesture, Prompt, Ref, Response, Tree};
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -98,6 +98,16 @@ pub trait Surface: Send + Sync {
 
     /// With every occurrence of the secrets covered.
     async fn picture(&mut self, of: Option<Ref>, secrets: &[String]) -> Result<Picture>;
+
+    /// The same, of the whole view, with the element in it and outlined.
+    async fn picture_marking(&mut self, _element: Ref, secrets: &[String]) -> Result<Picture> {
+        self.picture(None, secrets).await
+    }
+
+    /// Shows a person the prompt, and waits for what they do. Their clicks are held back from the application.
+    async fn attend(&mut self, _prompt: &Prompt) -> Result<Gesture> {
+        Err(Fault::Unsupported("only a browser can be pointed at".to_owned()))
+    }
 
     /// Takes what has gone wrong in the application since the last call.
     fn evidence(&mut self) -> Evidence {

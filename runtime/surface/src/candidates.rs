@@ -3,7 +3,8 @@
 use yam_formats::binding::{By, Candidate, Container};
 
 use crate::ground::{Found, Phrase};
-use crate::{Node, Tree, fingerprint, roles, stable, words};
+use crate::records::{distinguishing_texts, is_record};
+use crate::{Node, Tree, fingerprint, roles, stable};
 
 const MAX_PATH_LENGTH: usize = 8;
 const MAX_NAME_LENGTH: usize = 150;
@@ -13,7 +14,8 @@ pub fn propose(tree: &Tree, found: &Found, phrase: &Phrase, test_ids: &[String])
     let node = &tree[found.node];
     let is_placed = found.nth.is_some() || !found.within.is_empty();
     // Where the phrase gives only a kind and a place, the name is one of the things that vary.
-    let is_nameless = is_placed && !found.is_named && (found.nth.is_some() || phrase.has_values());
+    let is_content = phrase.is_placed() && !node.is_control();
+    let is_nameless = !found.is_named && (is_content || is_placed && (found.nth.is_some() || phrase.has_values()));
     let by_name = if is_nameless { by_kind(tree, found.node) } else { by_name(node, phrase) };
     let mut all = match found.nth.is_some() || phrase.name_has_values() {
         true => by_name,
@@ -167,21 +169,6 @@ pub(crate) fn titles(tree: &Tree, index: usize) -> impl Iterator<Item = (&str, u
     let name = Some(index).filter(|_| !tree[index].name.is_empty() && tree[index].name != tree[index].text);
     let named = name.map(|at| (tree[at].name.as_str(), at));
     named.into_iter().chain([first, heading].into_iter().flatten().map(|at| (tree[at].text.as_str(), at)))
-}
-
-pub fn is_record(node: &Node) -> bool {
-    matches!(node.role.as_str(), "row" | "listitem" | "article" | "treeitem")
-}
-
-/// The texts that a row is known by, likeliest first: those that no other row of its kind has.
-pub(crate) fn distinguishing_texts(tree: &Tree, record: usize) -> impl Iterator<Item = &str> {
-    let is_only_here = move |text: &&str| {
-        let around = tree[record].parent.map_or(0..0, |parent| tree.below(parent));
-        around.filter(|at| !tree.subtree(record).contains(at)).all(|at| tree[at].text != *text)
-    };
-    let texts = tree.texts(record).map(|at| tree[at].text.as_str()).filter(|text| text.len() <= 60).take(12);
-    let (worded, numeric): (Vec<_>, Vec<_>) = texts.partition(|text| !words::gist(&words::of(text)).is_empty());
-    worded.into_iter().chain(numeric).filter(|text| text.contains(char::is_alphanumeric)).filter(is_only_here)
 }
 
 /// Containers that may tell an element from its twins, nearest first.

@@ -17,6 +17,7 @@ pub fn of(tree: &Tree, index: usize) -> Fingerprint {
             "class" => stable::classes(value).collect::<Vec<_>>().join(" "),
             // A query can hold a token, and nothing in it says what the link is.
             "href" | "src" => value.split('?').next().unwrap_or_default().to_owned(),
+            "marks" | "tooltip" => return None,
             "placeholder" | "title" | "alt" | "aria-label" => value.clone(),
             _ if stable::is_generated(value) => return None,
             _ => value.clone(),
@@ -44,6 +45,7 @@ pub fn of(tree: &Tree, index: usize) -> Fingerprint {
             .filter(|sibling| tree[*sibling].role == node.role && tree[*sibling].is_element())
             .count() as u32,
         twinned: twins(tree, index).next().is_some(),
+        ..Fingerprint::default()
     }
 }
 

@@ -9,15 +9,20 @@ pub mod fingerprint;
 pub mod ground;
 pub mod identity;
 pub mod naming;
+pub mod outline;
 pub mod pattern;
+pub mod records;
 pub mod relocalize;
 pub mod roles;
 
 mod act;
 mod adapter;
 mod call;
+mod cues;
 mod dialogs;
+mod person;
 mod stable;
+mod synonyms;
 mod tree;
 mod words;
 
@@ -28,4 +33,5 @@ pub use adapter::{
 };
 pub use call::{Call, Cookies, Response, is_loopback};
 pub use dialogs::{Answer, DialogSeen, Dialogs};
+pub use person::{Gesture, Prompt};
 pub use tree::{Node, Ref, State, Tree};

@@ -4,7 +4,7 @@ use yam_formats::shortened;
 use yam_formats::value::ValueRef;
 
 use crate::ground::{Grounding, Phrase, Use, ground, kinds};
-use crate::{Node, State, Tree, candidates, roles, stable, words};
+use crate::{Node, State, Tree, candidates, records, roles, stable, words};
 
 const ORDINALS: [&str; 10] =
     ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"];
@@ -16,85 +16,102 @@ pub fn phrase_for(tree: &Tree, index: usize, purpose: Use) -> Option<String> {
     let node = &tree[index];
     let noun = kinds::noun_for(node);
     let means_it = |phrase: &String| matches!(ground(tree, &Phrase::plain(phrase), purpose), Grounding::One(found) if found.node == index);
-    let heads = heads(tree, index, noun, purpose);
+    let bare = format!("the {noun}");
     let places = places(tree, index);
-    let placed = heads.iter().flat_map(|head| places.iter().map(move |place| format!("{head} {place}")));
-    let own_text = candidates::distinguishing_texts(tree, index).filter(|_| candidates::is_record(node)).take(2);
-    let by_content = own_text.map(|text| format!("the {noun} containing {}", ValueRef::literal(text)));
-    let (named, bare) = heads.split_at(heads.len() - 1);
-    let counted = heads.iter().filter_map(|head| {
-        let Grounding::Several(alike) = ground(tree, &Phrase::plain(head), purpose) else { return None };
+    let placed = |heads: Vec<String>| {
+        let with_places: Vec<String> =
+            heads.iter().flat_map(|head| places.iter().map(move |place| format!("{head} {place}"))).collect();
+        heads.into_iter().chain(with_places)
+    };
+    let counted = |phrase: String| {
+        let Grounding::Several(alike) = ground(tree, &Phrase::plain(&phrase), purpose) else { return None };
         let place = alike.iter().position(|other| *other == index)?;
         let ordinal = ORDINALS.get(place).map_or_else(|| format!("{}th", place + 1), |word| (*word).to_owned());
-        Some(head.replacen("the", &format!("the {ordinal}"), 1))
+        Some(phrase.replacen("the", &format!("the {ordinal}"), 1))
+    };
+    let own_text = records::distinguishing_texts(tree, index).filter(|_| records::is_record(node)).take(2);
+    let by_content = own_text.map(|text| format!("the {noun} containing {}", ValueRef::literal(text)));
+    let (by_label, by_identifier) = (by_label(node, noun), by_identifier(node, noun));
+    // What is read may say something else next time, so it is named by what it says only if nothing else will do.
+    let is_value = purpose == Use::Read && !node.is_control() && !node.is_heading();
+    let as_a_value = is_value.then(|| {
+        let after = label_before(tree, index).map(|label| format!("{bare} after {}", ValueRef::literal(label)));
+        let lead =
+            node.text.split_inclusive(':').next().and_then(|start| start.split(char::is_numeric).next()).map(str::trim);
+        let lead = lead.filter(|lead| {
+            (3..node.text.len()).contains(&lead.len()) && lead.ends_with(|c: char| c.is_alphabetic() || c == ':')
+        });
+        let led = lead.map(|lead| format!("{bare} containing {}", ValueRef::literal(lead)));
+        let in_a_row = places.first().filter(|_| noun == "cell").and_then(|place| counted(format!("{bare} {place}")));
+        placed(by_identifier.clone())
+            .chain(led)
+            .chain(after)
+            .chain(in_a_row)
+            .chain(placed(vec![bare.clone()]).filter(|_| noun != "text"))
     });
-    by_content.chain(named.iter().cloned()).chain(placed).chain(bare.iter().cloned()).chain(counted).find(means_it)
+    let heads = match records::is_record(node) {
+        true => [by_identifier.clone(), by_label, vec![bare.clone()]].concat(),
+        false => [by_label, by_identifier.clone(), vec![bare.clone()]].concat(),
+    };
+    let usual = placed(heads.clone()).filter(|phrase| *phrase != bare).chain([bare.clone()]);
+    let all = by_content.chain(as_a_value.into_iter().flatten()).chain(usual);
+    all.chain(heads.into_iter().filter_map(counted)).find(means_it)
 }
 
-/// `the Save button` and the like, best first, ending with the bare noun.
-fn heads(tree: &Tree, index: usize, noun: &str, purpose: Use) -> Vec<String> {
-    let node = &tree[index];
-    let is_content = purpose == Use::Read && !roles::is_field(&node.role) || candidates::is_record(node);
-    let labels = [node.label(), node.attr("placeholder"), node.attr("title")];
-    let labels = labels
+/// The words right before a value that say what it is, as `Total:` does.
+fn label_before(tree: &Tree, index: usize) -> Option<&str> {
+    let before =
+        [index].into_iter().chain(tree.ancestors(index).take(1)).find_map(|at| tree.siblings_before(at).next())?;
+    let text = tree[tree.texts(before).last()?].text.as_str();
+    Some(text).filter(|text| text.len() <= 40 && text.contains(char::is_alphabetic) && !text.contains(char::is_numeric))
+}
+
+/// `the Save button`, and then the same in quotes.
+fn by_label(node: &Node, noun: &str) -> Vec<String> {
+    let is_decoration = |c: char| " :*".contains(c) || ('\u{e000}'..='\u{f8ff}').contains(&c);
+    let labels =
+        [node.label(), node.attr("placeholder"), node.attr("title")].map(|label| label.trim_matches(is_decoration));
+    let phrases = |label: &str| {
+        let plain = is_plain(label).then(|| match label.to_lowercase().ends_with(noun) {
+            true => format!("the {label}"),
+            false => format!("the {label} {noun}"),
+        });
+        plain.into_iter().chain([format!("the {} {noun}", ValueRef::literal(label))])
+    };
+    labels
         .into_iter()
-        .map(|label| label.trim_matches(|c: char| " :*".contains(c) || ('\u{e000}'..='\u{f8ff}').contains(&c)));
-    let by_label =
-        labels.filter(|label| !label.is_empty() && label.len() <= MAX_NAME_LENGTH).take(2).flat_map(|label| {
-            let plain = is_plain(label).then(|| match label.to_lowercase().ends_with(noun) {
-                true => format!("the {label}"),
-                false => format!("the {label} {noun}"),
-            });
-            plain.into_iter().chain([format!("the {} {noun}", ValueRef::literal(label))])
-        });
-    let identifiers =
+        .filter(|label| !label.is_empty() && label.len() <= MAX_NAME_LENGTH)
+        .take(2)
+        .flat_map(phrases)
+        .collect()
+}
+
+/// From its ids and classes, where those are words.
+fn by_identifier(node: &Node, noun: &str) -> Vec<String> {
+    let written =
         node.attrs.iter().filter(|(key, _)| matches!(key.as_str(), "id" | "name") || key.starts_with("data-"));
-    let identifiers = identifiers.map(|(_, value)| value.as_str()).chain(stable::classes(node.attr("class")).take(2));
-    let by_identifier =
-        identifiers.filter(|value| !stable::is_generated(value) && !value.contains(char::is_numeric)).map(|value| {
-            let words: Vec<String> = words::of_identifier(value)
-                .into_iter()
-                .filter(|word| !["id", "btn", noun].contains(&word.as_str()))
-                .collect();
-            if noun == "text" { format!("the {}", words.join(" ")) } else { format!("the {} {noun}", words.join(" ")) }
-        });
-    let (by_label, by_identifier): (Vec<_>, Vec<_>) =
-        (by_label.collect(), by_identifier.filter(|head| !head.contains("  ") && head != "the ").collect());
-    let mut heads = if is_content { [by_identifier, by_label].concat() } else { [by_label, by_identifier].concat() };
-    heads.push(format!("the {noun}"));
-    heads
+    let written = written.map(|(_, value)| value.as_str()).chain(stable::classes(node.attr("class")).take(2));
+    let phrase = |value: &str| {
+        let mut words = words::of_identifier(value);
+        words.retain(|word| !["id", "btn", noun].contains(&word.as_str()));
+        let is_readable = words.iter().any(|word| word.len() > 2);
+        words.extend((noun != "text").then(|| noun.to_owned()));
+        is_readable.then(|| format!("the {}", words.join(" ")))
+    };
+    written
+        .filter(|value| !stable::is_generated(value) && !value.contains(char::is_numeric))
+        .filter_map(phrase)
+        .collect()
 }
 
 /// Whether a name can stand in a sentence without quotes and not be taken for part of the sentence.
 fn is_plain(name: &str) -> bool {
-    const KEYWORDS: [&str; 22] = [
-        "and",
-        "or",
-        "then",
-        "to",
-        "into",
-        "onto",
-        "with",
-        "as",
-        "is",
-        "are",
-        "should",
-        "must",
-        "the",
-        "if",
-        "it",
-        "back",
-        "forward",
-        "first",
-        "last",
-        "for",
-        "of",
-        "containing",
-    ];
-    name.split(' ').count() <= 4
-        && name
-            .split(' ')
-            .all(|word| word.chars().all(char::is_alphabetic) && !KEYWORDS.contains(&word.to_lowercase().as_str()))
+    const KEYWORDS: &str =
+        "and or then to into onto with as is are should must the if it back forward first last for of containing";
+    let is_word = |word: &str| {
+        word.chars().all(char::is_alphabetic) && !KEYWORDS.split(' ').any(|key| key.eq_ignore_ascii_case(word))
+    };
+    name.split(' ').count() <= 4 && name.split(' ').all(is_word)
 }
 
 /// `in the row containing "…"` and the like, nearest first.
@@ -102,8 +119,8 @@ fn places(tree: &Tree, index: usize) -> Vec<String> {
     let own = tree[index].text.as_str();
     let place = |at: usize| {
         let (node, noun) = (&tree[at], kinds::noun_for(&tree[at]));
-        if candidates::is_record(node) {
-            let text = candidates::distinguishing_texts(tree, at).find(|text| *text != own)?;
+        if records::is_record(node) {
+            let text = records::distinguishing_texts(tree, at).find(|text| *text != own)?;
             return Some(format!("in the {noun} containing {}", ValueRef::literal(text)));
         }
         let is_title = |(title, title_at): &(&str, usize)| {

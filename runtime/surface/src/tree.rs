@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use yam_formats::{collapsed, shortened};
 
-use crate::roles;
+use crate::{records, roles};
 
 /// Names one live element for good: no other ever gets the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -45,6 +45,11 @@ pub enum State {
     Multiple,
     /// White space comes before it.
     Spaced,
+    Invalid,
+    /// It is cut down to a pixel, and so written for screen readers.
+    Clipped,
+    /// One of several alike blocks, each for another record. [`Tree::new`] works this one out.
+    Card,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -88,6 +93,10 @@ impl Node {
 
     pub fn is_control(&self) -> bool {
         roles::is_control(&self.role) || self.is(State::Clickable) || self.is(State::Editable)
+    }
+
+    pub fn is_pressable(&self) -> bool {
+        self.is_control() && !roles::is_input(&self.role) && !self.is(State::Editable)
     }
 
     /// What a person would call it: its accessible name, or else its text.
@@ -150,6 +159,9 @@ impl Tree {
                 next.states |= spaced;
             }
             node[0].text = collapsed(&node[0].text);
+        }
+        for card in records::cards(&tree) {
+            tree.nodes[card].states |= 1 << State::Card as u32;
         }
         tree
     }

@@ -11,6 +11,42 @@ pub(crate) fn of(text: &str) -> Vec<String> {
         .collect()
 }
 
+/// The words of a control's name, without its count or its keyboard shortcut. Where a script has no spaces, each pair
+/// of neighbouring characters is a word.
+pub(crate) fn of_name(name: &str) -> Vec<String> {
+    let plain: Vec<&str> = without_shortcut(name).split(' ').filter(|word| !is_chord(word)).collect();
+    let pairs = |word: String| {
+        let characters: Vec<char> = word.chars().collect();
+        match characters.len() > 2 && characters.iter().copied().any(runs_together) {
+            true => characters.windows(2).map(String::from_iter).collect(),
+            false => vec![word],
+        }
+    };
+    of(&plain.join(" ")).into_iter().filter(|word| !is_number(word) && !is_slight(word)).flat_map(pairs).collect()
+}
+
+/// A word that a name can do without.
+pub(crate) fn is_slight(word: &str) -> bool {
+    matches!(word, "the" | "a" | "an" | "this" | "my" | "your")
+}
+
+fn is_chord(word: &str) -> bool {
+    let modifier = word.split_once(['+', '-']).map(|(first, _)| first.to_lowercase());
+    word.starts_with('⌘') || modifier.is_some_and(|key| ["ctrl", "alt", "shift", "cmd"].contains(&key.as_str()))
+}
+
+/// `Bold` for `Bold (Ctrl+B)`.
+pub(crate) fn without_shortcut(name: &str) -> &str {
+    let is_key = |key: &str| is_chord(key) || key.len() == 1 && key.starts_with(|c: char| c.is_ascii_uppercase());
+    let parts = name.strip_suffix(')').and_then(|rest| rest.rsplit_once(" ("));
+    parts.filter(|(_, keys)| keys.split(", ").all(is_key)).map_or(name, |(bare, _)| bare)
+}
+
+/// As `information` and `informational` do.
+pub(crate) fn share_a_stem(a: &str, b: &str) -> bool {
+    a.len().min(b.len()) >= 5 && a.len().abs_diff(b.len()) <= 3 && (a.starts_with(b) || b.starts_with(a))
+}
+
 /// The words of an identifier such as `id_firstName2`.
 pub(crate) fn of_identifier(identifier: &str) -> Vec<String> {
     let mut spaced = String::with_capacity(identifier.len() + 4);
@@ -43,6 +79,18 @@ pub(crate) fn has(words: &[String], word: &str) -> bool {
     words.iter().any(|other| same(other, word))
 }
 
+/// Whether a word of the phrase is this word of an identifier, or half of it, as `list` is of `unorderedlist`.
+pub(crate) fn is_in_compound(said: &[String], at: usize, compound: &str) -> bool {
+    let joins = |first: Option<&String>, second: Option<&String>| {
+        first
+            .and_then(|first| compound.strip_prefix(first.as_str()))
+            .is_some_and(|rest| Some(rest) == second.map(String::as_str))
+    };
+    same(&said[at], compound)
+        || joins(said.get(at), said.get(at + 1))
+        || joins(said.get(at.wrapping_sub(1)), said.get(at))
+}
+
 /// The share of words that two texts have in common, from 0 to 1.
 pub(crate) fn overlap(a: &[String], b: &[String]) -> f64 {
     let shared = |from: &[String], to: &[String]| from.iter().filter(|word| has(to, word)).count();
@@ -69,70 +117,52 @@ pub(crate) fn find_whole(text: &str, part: &str) -> Option<usize> {
 }
 
 /// Words that make a control do something else, or something grave, when a name gains or loses them.
-const DECISIVE: [&str; 44] = [
-    "delete",
-    "remove",
-    "cancel",
-    "discard",
-    "destroy",
-    "erase",
-    "reset",
-    "clear",
-    "reject",
-    "decline",
-    "deny",
-    "pay",
-    "buy",
-    "purchase",
-    "order",
-    "publish",
-    "deploy",
-    "refund",
-    "transfer",
-    "not",
-    "no",
-    "dont",
-    "all",
-    "out",
-    "off",
-    "back",
-    "previous",
-    "prev",
-    "stop",
-    "disable",
-    "deactivate",
-    "hide",
-    "close",
-    "logout",
-    "up",
-    "down",
-    "less",
-    "undo",
-    "old",
-    "confirm",
-    "last",
-    "decrease",
-    "revoke",
-    "block",
-];
+const DECISIVE: &str = "delete remove cancel discard destroy erase reset clear reject decline deny pay buy purchase \
+    order publish deploy refund transfer not no dont all out off back previous prev stop disable deactivate hide close \
+    logout up down less undo old confirm retype repeat last decrease revoke block";
+
+const OPPOSITES: &str = "left/right up/down plus/minus next/previous next/prev above/below before/after first/last \
+    start/end from/to import/export upload/download";
+
+fn opposites() -> impl Iterator<Item = (&'static str, &'static str)> {
+    OPPOSITES.split(' ').filter_map(|pair| pair.split_once('/')).flat_map(|(a, b)| [(a, b), (b, a)])
+}
+
+pub(crate) fn has_an_opposite(word: &str) -> bool {
+    opposites().any(|(one, _)| one == word)
+}
+
+/// Whether one has a word, and the other its opposite instead.
+pub(crate) fn are_opposed(old: &[String], new: &[String]) -> bool {
+    opposites().any(|(a, b)| has(old, a) && !has(old, b) && has(new, b) && !has(new, a))
+}
+
+/// Whether the second text has a word that undoes the first, or a decisive one that the first lacks.
+pub(crate) fn adds_meaning(from: &[String], to: &[String]) -> bool {
+    fn family(word: &str) -> &str {
+        match word {
+            "remove" | "erase" | "destroy" | "trash" => "delete",
+            "logout" => "out",
+            "prev" | "previous" => "back",
+            "retype" | "repeat" => "confirm",
+            "buy" | "purchase" | "order" => "pay",
+            other => other,
+        }
+    }
+    let stem =
+        |word: &'_ String| ["un", "de", "dis"].iter().find_map(|prefix| word.strip_prefix(prefix)).map(str::to_owned);
+    to.iter().filter(|word| !from.contains(word)).any(|word| {
+        let undoes = stem(word).is_some_and(|rest| has(from, &rest))
+            || from.iter().any(|other| stem(other).as_ref() == Some(word));
+        undoes
+            || (DECISIVE.split(' ').any(|grave| grave == word)
+                && from.iter().all(|other| family(other) != family(word)))
+    })
+}
 
 /// Whether a control whose name went from one text to the other may now do something else.
 pub(crate) fn changes_meaning(old: &[String], new: &[String]) -> bool {
-    let family = |word: &str| match word {
-        "remove" | "erase" | "destroy" => "delete".to_owned(),
-        "logout" => "out".to_owned(),
-        "prev" | "previous" => "back".to_owned(),
-        "buy" | "purchase" | "order" => "pay".to_owned(),
-        other => other.to_owned(),
-    };
-    let gains = |from: &[String], to: &[String]| {
-        to.iter().any(|word| {
-            let undoes =
-                ["un", "de", "dis"].iter().any(|prefix| word.strip_prefix(prefix).is_some_and(|rest| has(from, rest)));
-            undoes || (DECISIVE.contains(&word.as_str()) && from.iter().all(|other| family(other) != family(word)))
-        })
-    };
-    gains(old, new) || gains(new, old)
+    adds_meaning(old, new) || adds_meaning(new, old)
 }
 
 #[cfg(test)]

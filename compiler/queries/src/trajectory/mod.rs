@@ -10,8 +10,8 @@ use serde_json::Value;
 use yam_formats::config::AdapterName;
 use yam_formats::request::Request;
 use yam_formats::step::Action;
-use yam_formats::trajectory::{CallKind, Line, Named, Opening, WITHHELD};
-use yam_formats::value::text_of;
+use yam_formats::trajectory::{CallKind, Line, Named, Opening, WITHHELD, from_the_root};
+use yam_formats::value::{is_name, text_of};
 use yam_formats::{collapsed, counted, numbered, phrase};
 use yam_syntax::parse_sentence;
 
@@ -184,15 +184,8 @@ impl Writer {
         }
     }
 
-    /// From the root, if it is on the project's own application.
     fn local(&self, url: &str) -> String {
-        let base = self.opening.as_ref().and_then(|opening| opening.base_url.as_deref());
-        let origin = base.map(|base| base.splitn(4, '/').take(3).collect::<Vec<_>>().join("/"));
-        match origin.and_then(|origin| url.strip_prefix(&origin)) {
-            Some("") => "/".to_owned(),
-            Some(path) if path.starts_with('/') && !path.starts_with("//") => path.to_owned(),
-            _ => url.to_owned(),
-        }
+        from_the_root(url, self.opening.as_ref().and_then(|opening| opening.base_url.as_deref()))
     }
 
     fn fresh_capture(&mut self, wanted: String) -> String {
@@ -247,6 +240,9 @@ impl Writer {
             Some(&args["args"]).filter(|_| args["action"] == "read")
         };
         let wanted = read.map(|read| {
+            if let Some(name) = read["name"].as_str().filter(|name| read["kind"] != "attribute" && is_name(name)) {
+                return name.to_owned();
+            }
             camel_case(
                 &format!(
                     "{} {}",

@@ -10,7 +10,7 @@ use rmcp::model::{CallToolResult, ContentBlock};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use yam_formats::checkpoint::Values;
-use yam_formats::{Exit, Problem};
+use yam_formats::{Exit, Problem, shell_word as word};
 use yam_operations::{OUTSIDE, ProposeRequest, Workspace, probe_adapters};
 
 use crate::server::{Caller, Server};
@@ -27,6 +27,8 @@ struct Given {
     stories: Vec<String>,
     inputs: Values,
     rebind: bool,
+    apply: bool,
+    use_model: bool,
     gateway: Option<String>,
     id: Option<String>,
     run_id: Option<String>,
@@ -91,7 +93,7 @@ impl Server {
             ),
             Ok(answered) => (false, answered),
         };
-        for list in ["steps", "stories", "diagnostics", "bindings"] {
+        for list in ["steps", "stories", "diagnostics", "bindings", "results"] {
             if let Some(items) =
                 answer.get_mut(list).and_then(Value::as_array_mut).filter(|items| items.len() > MOST_LISTED)
             {
@@ -122,6 +124,7 @@ impl Server {
             "yam_results" => reading::results(&*self.workspace()?, given.run_id.as_deref()),
             "yam_run" => self.run(given, caller).await,
             "yam_record" => self.record(given, caller).await,
+            "yam_heal" => self.heal(given, caller).await,
             "yam_verify" => self.verify(given, caller).await,
             "yam_propose" => {
                 let mut workspace = self.workspace()?;
@@ -163,13 +166,6 @@ impl Server {
 
 /// The command that does the same. The values of inputs are left out, since any may be a secret.
 fn command_line(tool: &str, given: &Given) -> String {
-    let word = |text: &str| {
-        if text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
-            text.to_owned()
-        } else {
-            format!("'{}'", text.replace('\'', r"'\''"))
-        }
-    };
     let flags = |flag: &str, values: &[String]| {
         values.iter().map(|value| format!(" --{flag} {}", word(value))).collect::<String>()
     };
@@ -178,9 +174,15 @@ fn command_line(tool: &str, given: &Given) -> String {
     match tool.trim_start_matches("yam_") {
         "run" => format!("yam run{choice}{inputs}"),
         "record" => format!(
-            "yam record{}{}{inputs}",
+            "yam record{}{}{}{inputs}",
             if choice.is_empty() { " --all" } else { &choice },
-            if given.rebind { " --rebind" } else { "" }
+            if given.rebind { " --rebind" } else { "" },
+            flags("gateway", given.gateway.as_slice())
+        ),
+        "heal" => format!(
+            "yam heal{}{}{inputs}",
+            flags("run", given.run_id.as_slice()),
+            if given.apply { " --apply" } else { "" }
         ),
         "propose" => format!(
             "yam trajectory compile {}{}",
@@ -189,7 +191,9 @@ fn command_line(tool: &str, given: &Given) -> String {
         ),
         verb @ ("review" | "verify") => format!("yam proposal {verb} {proposal}{inputs}"),
         "apply" => format!("yam proposal apply {proposal} --approve {}", word(&given.sha256)),
-        "bindings" => "ls -R bindings".to_owned(),
+        "bindings" => {
+            given.id.as_deref().map_or("yam bindings list".to_owned(), |id| format!("yam bindings show {}", word(id)))
+        }
         "results" => format!("cat runs/{}/results.jsonl", given.run_id.as_deref().map_or("<last>".to_owned(), word)),
         verb => format!("yam {verb}"),
     }

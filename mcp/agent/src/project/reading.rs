@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use yam_formats::run::StepResult;
 use yam_formats::step::Step;
-use yam_formats::{Exit, Problem, disk, near};
+use yam_formats::{Exit, Problem, disk};
 use yam_operations::{PLAN_PATH, Strictness, Workspace};
 
 use super::Outcome;
@@ -34,21 +34,10 @@ pub(super) fn lint(workspace: &Workspace) -> (Value, Exit) {
 }
 
 pub(super) fn bindings(workspace: &Workspace, id: Option<&str>) -> Outcome {
-    let store = workspace.compiler.bindings();
-    let Some(id) = id else {
-        let listed: Vec<Value> = store
-            .values()
-            .map(|binding| json!({"id": binding.id, "phrases": binding.phrases, "entries": binding.entries.len()}))
-            .collect();
-        return Ok((json!({"bindings": listed}), Exit::SUCCESS));
-    };
-    let next = || {
-        near::hint(id, store.keys().map(String::as_str), "the ids are").unwrap_or("call yam_record first".to_owned())
-    };
-    let binding = store
-        .get(id)
-        .ok_or_else(|| Problem::new(Exit::FAILED, "unknown-binding", format!("there is no binding `{id}`"), next()))?;
-    Ok((json!(binding), Exit::SUCCESS))
+    Ok((
+        id.map_or_else(|| Ok(json!(workspace.list_bindings())), |id| workspace.binding(id).map(|it| json!(it)))?,
+        Exit::SUCCESS,
+    ))
 }
 
 pub(super) fn steps_in(directory: &Path) -> Vec<Value> {

@@ -6,13 +6,17 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rmcp::model::ProgressNotificationParam;
 use serde_json::json;
 use yam_formats::run::Invoker;
-use yam_formats::{Exit, Problem};
+use yam_formats::{Exit, Problem, shortened};
 use yam_operations::{
-    Event, Hooks, Project, RecordRequest, Refusal, RunRequest, Selection, SessionOptions, contained_environment,
+    Event, GatewayName, HealRequest, Hooks, Project, RecordRequest, Refusal, RunRequest, Selection, SessionOptions,
+    contained, contained_environment,
 };
 
 use super::{Given, Outcome, bad_arguments, reading};
 use crate::server::{Caller, Server};
+
+/// The whole diff is in `.yam/heal`.
+const LONGEST_DIFF: usize = 50_000;
 
 fn hooks(caller: &Caller) -> Hooks {
     let (token, peer) = (caller.context.meta.get_progress_token(), caller.context.peer.clone());
@@ -30,7 +34,7 @@ fn hooks(caller: &Caller) -> Hooks {
         }
         _ => {}
     };
-    Hooks { progress: Arc::new(progress), stop: caller.stop.clone(), gateway: None }
+    Hooks { progress: Arc::new(progress), stop: caller.stop.clone(), ..Hooks::default() }
 }
 
 impl Server {
@@ -80,16 +84,33 @@ impl Server {
         Ok((answer, exit))
     }
 
-    pub(super) async fn record(&self, given: Given, caller: &Caller) -> Outcome {
-        if given.gateway.as_ref().is_some_and(|gateway| gateway != "local") {
-            return Err(bad_arguments("the one gateway is `local`"));
+    pub(super) async fn heal(&self, given: Given, caller: &Caller) -> Outcome {
+        let (mut project, run, apply, use_model) =
+            (self.compiled(&given)?, given.run_id.clone(), given.apply, Some(given.use_model));
+        for path in run.iter().flat_map(|run| [run.clone(), format!("{}/{run}", project.config.run.output_dir)]) {
+            contained(&project.root, &path)?;
         }
+        let (session, _) = self.for_agent(&mut project, given, caller);
+        let mut answer =
+            yam_operations::heal(project, &HealRequest { session, run, apply, use_model }, &hooks(caller)).await?;
+        self.compiled(&Given::default())?;
+        // The diff says the same in far fewer words.
+        answer.report.changed.clear();
+        answer.report.diff = shortened(&answer.report.diff, LONGEST_DIFF);
+        Ok((json!(answer.report), answer.exit))
+    }
+
+    pub(super) async fn record(&self, given: Given, caller: &Caller) -> Outcome {
+        let gateway = given.gateway.as_deref().map_or(Some(GatewayName::Local), GatewayName::parse);
+        let gateway = gateway
+            .filter(|name| *name != GatewayName::Human)
+            .ok_or_else(|| bad_arguments("the gateways are `local`, `anthropic` and `fake`"))?;
         let (mut project, rebind) = (self.compiled(&given)?, given.rebind);
         let (session, selection) = self.for_agent(&mut project, given, caller);
         // The rule for agents takes the place of the rule for recording.
         let answer = yam_operations::record(
             project,
-            &RecordRequest { session, selection, rebind, force_production: true },
+            &RecordRequest { gateway, session, selection, rebind, force_production: true },
             &hooks(caller),
         )
         .await?;

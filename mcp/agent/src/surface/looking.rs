@@ -9,15 +9,16 @@ use serde_json::{Value, json};
 use yam_formats::config::AdapterName;
 use yam_formats::trajectory::Line;
 use yam_formats::{canonical, collapsed, counted};
+use yam_surface::outline::{self, Item};
 use yam_surface::{Fault, Quiet, Tree, fingerprint};
 
-use super::outline::{self, Item};
 use super::refs::{Element, stale};
 use super::session::State;
 use crate::envelope::{Answer, Refusal, arguments, new_id};
 
 /// A plain snapshot lists only the start of a long list, so it reads no further than this.
 const GLIMPSED: usize = 100;
+const MOST_NODES_REMEMBERED: usize = 10_000;
 const DEFAULT_BYTES: usize = 14_000;
 /// Even when the agent asks for many nodes.
 const MOST_BYTES: usize = 400_000;
@@ -144,8 +145,23 @@ impl State {
                 .for_each(|fields| fields.retain(|_, value| !value.is_null() && *value != ""));
             answer["nodes"] = nodes.into();
         }
-        (line.snapshot_hash, line.url, self.last_tree) = (Some(hash), Some(tree.url.clone()), tree);
+        (line.snapshot_hash, line.url) = (Some(hash), Some(tree.url.clone()));
+        self.remember(tree);
         Ok(answer)
+    }
+
+    fn remember(&mut self, tree: Tree) {
+        let now: HashSet<_> = tree.nodes.iter().map(|node| node.handle).collect();
+        let earlier = std::mem::replace(&mut self.last_tree, tree);
+        if earlier.nodes.iter().any(|node| !now.contains(&node.handle)) {
+            self.earlier_trees.insert(0, earlier);
+        }
+        let mut nodes = 0;
+        self.earlier_trees.retain(|tree| {
+            let is_kept = nodes < MOST_NODES_REMEMBERED && tree.url == self.last_tree.url;
+            nodes += tree.nodes.len();
+            is_kept
+        });
     }
 
     fn choose(&self, tree: &Tree, items: &[Item], wish: &Wish) -> Vec<bool> {

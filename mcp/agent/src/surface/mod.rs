@@ -5,7 +5,6 @@ mod connect;
 mod hold;
 mod looking;
 mod naming;
-mod outline;
 mod predicate;
 mod refs;
 mod requests;

@@ -1,6 +1,7 @@
 //! Turns a call's refs into live elements, refusing any that is stale, and names them for the trajectory.
 
 use serde_json::Value;
+use yam_formats::binding::Provenance;
 use yam_formats::config::AdapterName;
 use yam_formats::trajectory::{CallKind, Line, Named};
 use yam_formats::value::{ValueRef, text_of};
@@ -11,6 +12,10 @@ use super::looking::unanswered;
 use super::refs::{Element, stale};
 use super::session::State;
 use crate::envelope::Refusal;
+
+fn drafted() -> Provenance {
+    Provenance::free("none:trajectory-compile", "t-1")
+}
 
 /// As the executor looks for the element of that step.
 fn purpose(line: &Line) -> Use {
@@ -113,11 +118,11 @@ impl State {
                         Err(Fault::Stale) | Ok(_) => {}
                         Err(other) => return Err(other.into()),
                     }
-                    let earlier = std::mem::take(&mut self.last_tree);
-                    if let Some(index) = earlier.find(element.handle) {
-                        self.name(line, &earlier, index, purpose).await;
+                    let showing_it = |tree: &Tree| Some((tree.find(element.handle)?, tree.clone()));
+                    let seen = [&self.last_tree].into_iter().chain(&self.earlier_trees).find_map(showing_it);
+                    if let Some((index, tree)) = seen {
+                        self.name(line, &tree, index, purpose).await;
                     }
-                    self.last_tree = earlier;
                 }
             }
         }
@@ -143,7 +148,8 @@ impl State {
         };
         if let Some(phrase) = phrase {
             let clean = self.live.secrets.prose(&phrase, &[]);
-            let entry = if clean == phrase { self.live.entry(tree, index, &phrase, purpose).await } else { None };
+            let entry =
+                if clean == phrase { self.live.entry(tree, index, &phrase, purpose, drafted()).await } else { None };
             line.targets.push(Named { phrase: clean, entry });
         }
     }
@@ -168,7 +174,7 @@ impl State {
             }
         }
         let tree = self.tree().await?;
-        let entry = self.live.entry(&tree, 0, "the terminal", Use::Look).await;
+        let entry = self.live.entry(&tree, 0, "the terminal", Use::Look, drafted()).await;
         line.targets.push(Named { phrase: "the terminal".to_owned(), entry });
         Ok(vec![handle])
     }

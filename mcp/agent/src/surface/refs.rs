@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use yam_surface::{Ref, Tree, candidates};
+use yam_surface::{Ref, State, Tree, records};
 
 use crate::envelope::{Refusal, SNAPSHOT_AGAIN};
 
@@ -24,11 +24,15 @@ impl Element {
     /// Lists reuse their elements for other records, so a control is also its name and what its row says.
     pub(super) fn at(tree: &Tree, index: usize) -> Self {
         let (node, mut stamp) = (&tree[index], DefaultHasher::new());
-        let row = [index].into_iter().chain(tree.ancestors(index)).find(|at| candidates::is_record(&tree[*at]));
+        // A card may be a whole form, where a message can appear, so it is known by its title.
+        let said = records::around(tree, index).and_then(|record| match tree[record].is(State::Card) {
+            true => tree.texts(record).next(),
+            false => Some(record),
+        });
         let without_clocks = |text: &str| {
             text.split(' ').filter(|word| !word.contains(':') || word.contains(char::is_alphabetic)).collect::<String>()
         };
-        (node.is_control().then(|| node.label()), row.map(|row| without_clocks(&tree[row].text))).hash(&mut stamp);
+        (node.is_control().then(|| node.label()), said.map(|at| without_clocks(&tree[at].text))).hash(&mut stamp);
         Self { handle: node.handle.unwrap_or_default(), stamp: stamp.finish() }
     }
 }

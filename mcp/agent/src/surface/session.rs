@@ -36,8 +36,10 @@ pub(crate) struct Session {
 pub(super) struct State {
     pub live: Live,
     pub refs: Refs,
-    /// The page at the last snapshot, to name an element that has gone since.
+    /// The page at the last snapshot.
     pub last_tree: Tree,
+    /// The page at the latest snapshots that showed something which has gone since, to name it by.
+    pub earlier_trees: Vec<Tree>,
     pub last_dialog: Option<DialogSeen>,
     pub last_response: Option<Response>,
     pub generation: u64,
@@ -59,6 +61,7 @@ impl State {
             live,
             refs: Refs::default(),
             last_tree: Tree::default(),
+            earlier_trees: Vec::new(),
             last_dialog: None,
             last_response: None,
             generation: 0,

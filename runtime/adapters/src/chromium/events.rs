@@ -9,6 +9,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 use yam_formats::shortened;
 use yam_formats::value::text_of;
+use yam_surface::Gesture;
 
 use super::connection::{Connection, Error, Event};
 use super::script::WORLD_NAME;
@@ -36,6 +37,8 @@ struct Fields {
     payload: String,
     error_text: String,
     canceled: bool,
+    result: bool,
+    user_input: String,
     guid: String,
     suggested_filename: String,
     state: String,
@@ -70,6 +73,19 @@ impl SharedWorld {
     pub(super) fn hear(&self, connection: &Connection, event: &Event) {
         let session = event.session;
         let handle: fn(&mut World, &str, Fields) = match event.method {
+            "Page.javascriptDialogOpening" if self.look(|world| world.is_driven_by_hand) => {
+                |world, _, event| world.open_dialog = event.kind
+            }
+            "Page.javascriptDialogClosed" => |world, session, event| {
+                let kind = std::mem::take(&mut world.open_dialog);
+                let answered = Gesture::Answered {
+                    accepted: event.result,
+                    text: Some(event.user_input).filter(|_| kind == "prompt"),
+                };
+                world
+                    .gestures
+                    .extend(matches!(kind.as_str(), "confirm" | "prompt").then(|| (session.to_owned(), answered)));
+            },
             "Page.javascriptDialogOpening" => return self.answer_dialog(connection, event),
             // Requests are paused only to give an origin an empty page, whose storage can then be read or written.
             "Fetch.requestPaused" => {
@@ -91,9 +107,12 @@ impl SharedWorld {
                 }
             },
             "Runtime.executionContextsCleared" => |world, session, _| world.forget_contexts(session),
-            "Runtime.bindingCalled" => {
-                |world, _, event| world.reports.extend(serde_json::from_str::<Report>(&event.payload))
-            }
+            "Runtime.bindingCalled" => |world, session, event| match serde_json::from_str::<Report>(&event.payload) {
+                Ok(report) => world.reports.push(report),
+                Err(_) => {
+                    world.gestures.extend(serde_json::from_str(&event.payload).map(|it| (session.to_owned(), it)))
+                }
+            },
             "Runtime.consoleAPICalled" => |world, _, event| {
                 if matches!(event.kind.as_str(), "error" | "assert") {
                     keep(&mut world.console_errors, &event.args.iter().map(described).collect::<Vec<_>>().join(" "));
@@ -107,7 +126,14 @@ impl SharedWorld {
                     world.frame(&event.frame_id).navigation = Navigation::Requested(Instant::now());
                 }
             },
-            "Page.frameStartedNavigating" => |world, _, event| {
+            "Page.frameStartedNavigating" => |world, session, event| {
+                // A page that leaves by itself has asked to first.
+                let is_unasked = world.frame(&event.frame_id).navigation == Navigation::Idle
+                    && event.navigation_type != "sameDocument";
+                let has_a_page = world.frame(&event.frame_id).url.starts_with("http");
+                if world.is_driven_by_hand && is_unasked && has_a_page && world.tab(&event.frame_id).is_some() {
+                    world.gestures.push_back((session.to_owned(), Gesture::Went { url: event.url.clone() }));
+                }
                 if !event.navigation_type.ends_with("ameDocument") {
                     world.frame(&event.frame_id).navigation = Navigation::Started(event.url);
                 }

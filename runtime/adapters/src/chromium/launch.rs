@@ -56,7 +56,7 @@ const FLAGS: [&str; 25] = [
     "--allow-pre-commit-input",
     "--enable-features=WebMCP",
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,Translate,MediaRouter,\
-        OptimizationHints,AutofillServerCommunication,PaintHolding,HttpsUpgrades",
+        OptimizationHints,AutofillServerCommunication,PaintHolding,HttpsUpgrades,RenderDocument",
 ];
 
 const PROFILE_PREFIX: &str = "yam-profile-";

@@ -13,6 +13,7 @@ mod launch;
 #[cfg(test)]
 mod names_test;
 mod navigation;
+mod person;
 mod picture;
 mod pointer;
 mod router;

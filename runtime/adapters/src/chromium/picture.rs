@@ -14,7 +14,17 @@ use super::world::Frame;
 
 const MASK: [u8; 4] = [0x30, 0x30, 0x38, 0xff];
 
+const OUTLINE: [u8; 4] = [0xe8, 0x1e, 0x8c, 0xff];
+
 type Rect = [f64; 4];
+type Patch = (Rect, [u8; 4]);
+
+pub(super) enum Framing {
+    View,
+    Only(Ref),
+    /// The view, with the element outlined.
+    Marking(Ref),
+}
 
 #[derive(serde::Deserialize)]
 struct View {
@@ -24,11 +34,12 @@ struct View {
 }
 
 impl Session {
-    pub(super) async fn screenshot(&mut self, of: Option<Ref>, secrets: &[String]) -> Result<Picture> {
+    pub(super) async fn screenshot(&mut self, framing: Framing, secrets: &[String]) -> Result<Picture> {
         let session = self.tab_session()?;
-        let area = match of {
-            Some(element) => Some(self.area_of(element).await?),
-            None => None,
+        let (area, marked) = match framing {
+            Framing::View => (None, None),
+            Framing::Only(element) => (Some(self.area_of(element).await?), None),
+            Framing::Marking(element) => (None, Some(self.area_of(element).await?)),
         };
         let main = self.world.look(|world| world.frames.get(self.tab_id()).cloned()).unwrap_or_default();
         let view: View = self.glance(&main, "viewport", ()).await?;
@@ -43,10 +54,13 @@ impl Session {
         let unreadable =
             || Fault::Failed(FailureClass::Infrastructure, "the browser's screenshot cannot be read".to_owned());
         let bytes = BASE64_STANDARD.decode(&captured.data).map_err(|_| unreadable())?;
-        let bytes = if masks.is_empty() {
+        let masks =
+            masks.into_iter().map(|[x, y, width, height]| ([x - 2.0, y - 2.0, width + 4.0, height + 4.0], MASK));
+        let patches: Vec<Patch> = masks.chain(marked.into_iter().flat_map(outline)).collect();
+        let bytes = if patches.is_empty() {
             bytes
         } else {
-            masked(&bytes, area.unwrap_or([0.0, 0.0, view.width, 0.0]), &masks).ok_or_else(unreadable)?
+            painted(&bytes, area.unwrap_or([0.0, 0.0, view.width, 0.0]), &patches).ok_or_else(unreadable)?
         };
         Ok(Picture { bytes, extension: "png" })
     }
@@ -83,22 +97,34 @@ impl Session {
     }
 }
 
+fn outline([x, y, width, height]: Rect) -> [Patch; 4] {
+    const GAP: f64 = 6.0;
+    const LINE: f64 = 3.0;
+    let (x, y, width, height) = (x - GAP, y - GAP, width + 2.0 * GAP, height + 2.0 * GAP);
+    [
+        [x, y, width, LINE],
+        [x, y + height - LINE, width, LINE],
+        [x, y, LINE, height],
+        [x + width - LINE, y, LINE, height],
+    ]
+    .map(|side| (side, OUTLINE))
+}
+
 /// `shown` is the part of the viewport that the picture is of.
-fn masked(picture: &[u8], shown: Rect, masks: &[Rect]) -> Option<Vec<u8>> {
-    const MARGIN: f64 = 2.0;
+fn painted(picture: &[u8], shown: Rect, patches: &[Patch]) -> Option<Vec<u8>> {
     let mut reader = png::Decoder::new(Cursor::new(picture)).read_info().ok()?;
     let mut pixels = vec![0; reader.output_buffer_size()?];
     let image = reader.next_frame(&mut pixels).ok()?;
     let scale = f64::from(image.width) / shown[2];
     let covered = |start: f64, length: f64, origin: f64, limit: u32| {
         let pixel = |at: f64| (((at - origin) * scale) as usize).min(limit as usize);
-        pixel(start - MARGIN)..pixel(start + length + MARGIN)
+        pixel(start)..pixel(start + length)
     };
     let channels = image.color_type.samples();
-    for [x, y, width, height] in masks {
+    for ([x, y, width, height], colour) in patches {
         for row in covered(*y, *height, shown[1], image.height) {
             for column in covered(*x, *width, shown[0], image.width) {
-                pixels[row * image.line_size + column * channels..][..channels].copy_from_slice(&MASK[..channels]);
+                pixels[row * image.line_size + column * channels..][..channels].copy_from_slice(&colour[..channels]);
             }
         }
     }

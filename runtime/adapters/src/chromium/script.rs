@@ -21,7 +21,7 @@ use super::world::Frame;
 pub(super) const WORLD_NAME: &str = "yam";
 
 /// Each module follows those whose constants it reads as it loads.
-const MODULES: [&str; 18] = [
+const MODULES: [&str; 21] = [
     include_str!("page/outcome.js"),
     include_str!("page/dom.js"),
     include_str!("page/handles.js"),
@@ -30,6 +30,7 @@ const MODULES: [&str; 18] = [
     include_str!("page/roles.js"),
     include_str!("page/states.js"),
     include_str!("page/names.js"),
+    include_str!("page/marks.js"),
     include_str!("page/locate.js"),
     include_str!("page/tree.js"),
     include_str!("page/read.js"),
@@ -39,6 +40,8 @@ const MODULES: [&str; 18] = [
     include_str!("page/guard.js"),
     include_str!("page/fields.js"),
     include_str!("page/secrets.js"),
+    include_str!("page/overlay.js"),
+    include_str!("page/person.js"),
     include_str!("page/main.js"),
 ];
 

@@ -15,12 +15,13 @@ use tokio::time::{Instant, timeout};
 use yam_formats::binding::{Candidate, Platform};
 use yam_formats::storage::{Origin, Storage};
 use yam_surface::{
-    Act, Call, Cookies, Dialogs, Evidence, Fault, Footing, Located, Page, Picture, Probe, Quiet, Reading, Ref,
-    Response, Result, Surface, Tree,
+    Act, Call, Cookies, Dialogs, Evidence, Fault, Footing, Gesture, Located, Page, Picture, Probe, Prompt, Quiet,
+    Reading, Ref, Response, Result, Surface, Tree,
 };
 
 use super::Browser;
 use super::connection::{BROWSER, Connection};
+use super::picture::Framing;
 use super::pointer::Mouse;
 use super::world::{Navigation, SharedWorld, World};
 use crate::http::{Jar, exchange};
@@ -217,7 +218,15 @@ impl Surface for Session {
     }
 
     async fn picture(&mut self, of: Option<Ref>, secrets: &[String]) -> Result<Picture> {
-        self.screenshot(of, secrets).await
+        self.screenshot(of.map_or(Framing::View, Framing::Only), secrets).await
+    }
+
+    async fn picture_marking(&mut self, element: Ref, secrets: &[String]) -> Result<Picture> {
+        self.screenshot(Framing::Marking(element), secrets).await
+    }
+
+    async fn attend(&mut self, prompt: &Prompt) -> Result<Gesture> {
+        self.await_gesture(prompt).await
     }
 
     fn evidence(&mut self) -> Evidence {

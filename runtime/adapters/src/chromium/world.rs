@@ -8,7 +8,7 @@ use serde::Deserialize;
 use tokio::sync::watch;
 use tokio::time::Instant;
 use yam_formats::request::Method;
-use yam_surface::Dialogs;
+use yam_surface::{Dialogs, Gesture};
 
 use super::router::TargetInfo;
 
@@ -69,6 +69,12 @@ pub(super) struct World {
     pub documents: u64,
     /// How many requests that change something have been sent.
     pub writes: u64,
+    /// What a person has done, each with the session that it was done in.
+    pub gestures: VecDeque<(String, Gesture)>,
+    /// A person is using the application, so dialogs are theirs to answer.
+    pub is_driven_by_hand: bool,
+    /// The kind of the dialog that is waiting for them.
+    pub open_dialog: String,
     pub is_gone: bool,
 }
 

@@ -60,7 +60,7 @@ impl Runner<'_> {
             let mut trace = Trace::default();
             let outcome = self.guard_and_perform(steps, index, &mut trace).await;
             let outcome = self.hear_dialogs(step, &mut trace).and(outcome);
-            self.shared.entries.keep(std::mem::take(&mut trace.pending), outcome.is_ok());
+            self.keep_entries(&mut trace, outcome.is_ok());
             trace.notes.splice(..0, std::mem::take(&mut whole.notes));
             let (is_healed, captured) = (whole.is_healed || trace.is_healed, std::mem::take(&mut whole.captured));
             *whole = Trace { is_healed, captured, is_announced: false, ..trace };

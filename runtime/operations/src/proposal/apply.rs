@@ -4,12 +4,11 @@ use std::fs;
 
 use serde_json::{Value, json};
 use yam_executor::Project;
-use yam_formats::disk::{self, Keep};
 use yam_formats::{Exit, Problem, Time, canonical};
 
-use super::review::{Change, Review};
-use crate::store;
+use super::review::Review;
 use crate::workspace::Workspace;
+use crate::{change, store};
 
 impl Review {
     fn ensure_it_compiles(&self) -> Result<(), Problem> {
@@ -51,12 +50,7 @@ impl Workspace {
             ));
         }
         review.ensure_it_compiles()?;
-        for (done, change) in review.changes.iter().enumerate() {
-            if let Err(problem) = disk::replace(&self.root().join(&change.path), &change.after, Keep::Shared) {
-                review.changes[..done].iter().for_each(|change| self.undo(change));
-                return Err(problem);
-            }
-        }
+        change::make(self.root(), review.changes.iter())?;
         for source in
             review.sources.keys().filter(|source| !review.files.contains(source)).map(|source| self.root().join(source))
         {
@@ -73,13 +67,5 @@ impl Workspace {
         let approval =
             json!({"proposal": review.proposal, "sha256": review.sha256, "files": hashes, "at": Time::now()});
         Ok(json!({"ok": true, "story": review.story, "files": review.files, "approval": approval}))
-    }
-
-    fn undo(&self, change: &Change) {
-        let path = self.root().join(&change.path);
-        match &change.before {
-            Some(text) => drop(disk::replace(&path, text, Keep::Shared)),
-            None => drop(fs::remove_file(path)),
-        }
     }
 }

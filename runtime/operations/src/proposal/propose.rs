@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use yam_formats::binding::{Binding, Provenance};
+use yam_formats::binding::{Binding, Entry, Provenance};
 use yam_formats::disk::{self, Keep};
-use yam_formats::trajectory::{Named, Proposal};
-use yam_formats::{Exit, Problem, SCHEMA_VERSION, Time, canonical, collapsed, numbered, phrase, yaml};
+use yam_formats::trajectory::Proposal;
+use yam_formats::{Exit, Problem, SCHEMA_VERSION, Time, canonical, yaml};
 use yam_queries::{Doubt, Draft};
 
+use crate::drafting::{bindings_of, file_name, unused};
 use crate::store;
 use crate::workspace::Workspace;
 
@@ -37,25 +38,6 @@ pub struct Proposed {
     pub notes: Vec<String>,
 }
 
-/// The name, or else the first of `name 2`, `name 3` and so on that is free.
-pub(super) fn unused(name: &str, joint: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    numbered(name, joint).find(|name| !is_taken(name)).unwrap_or_default()
-}
-
-fn file_name(name: &str, fallback: &str) -> String {
-    let slug: String = phrase::slug(name).chars().take(60).collect();
-    Some(slug.trim_matches('-')).filter(|slug| !slug.is_empty()).unwrap_or(fallback).to_owned()
-}
-
-/// Without the signs that would end a header or a reference to the story.
-fn story_name(wanted: &str) -> String {
-    let name = collapsed(&wanted.replace(|c: char| c.is_control() || "\"“”„{}():#/\\".contains(c), " "));
-    let mut letters = name.trim_end_matches('.').chars().take(80);
-    letters.next().map_or("Proposed story".to_owned(), |first| {
-        first.to_uppercase().chain(letters).collect::<String>().trim_end().to_owned()
-    })
-}
-
 impl Workspace {
     pub fn propose(&mut self, request: &ProposeRequest) -> Result<Proposed, Problem> {
         let source = request.trajectory.strip_prefix(self.root()).unwrap_or(&request.trajectory).display().to_string();
@@ -75,22 +57,21 @@ impl Workspace {
             ));
         }
         let _lock = store::lock(self.root())?;
-        let (plan, now) = (self.compiler.plan(), Time::now());
+        let now = Time::now();
         let dir = format!("{}/{}", request.out.trim_end_matches('/'), &json!(now).as_str().unwrap_or_default()[..10]);
         let folder = self.contained(&dir)?;
-        let is_story =
-            |name: &str| plan.stories.iter().any(|story| story.name == name) || plan.compositions.get(name).is_some();
-        let name = unused(
-            &story_name(request.name.as_ref().or(draft.first_intent.as_ref()).map_or("", String::as_str)),
-            " ",
-            is_story,
-        );
+        let name =
+            self.new_story_name(request.name.as_ref().or(draft.first_intent.as_ref()).map_or("", String::as_str));
         let slug = unused(&file_name(&name, "story"), "-", |slug| {
             ["flow", "json"].iter().any(|end| folder.join(format!("{slug}.{end}")).exists())
         });
         let app = unused(&file_name(&request.app, "proposed"), "-", |app| folder.join("bindings").join(app).exists());
         self.rename_requests(&mut draft, &folder);
-        let (flow, bindings) = (flow_text(&name, &draft), bindings_of(&draft.elements, &app));
+        let id_for = |key: &str, entry: &Entry| {
+            let page = entry.context.pattern.split('/').find(|segment| !segment.is_empty()).unwrap_or_default();
+            format!("{app}.{}.{key}", file_name(page, "root"))
+        };
+        let (flow, bindings) = (flow_text(&name, &draft), bindings_of(&draft.elements, id_for));
 
         let mut files: BTreeMap<String, String> = bindings
             .iter()
@@ -164,7 +145,10 @@ impl Workspace {
 fn without_blanks(mut request: Value) -> Value {
     if let Some(fields) = request.as_object_mut() {
         fields.retain(|key, value| {
-            key != "tls" && !value.is_null() && (key == "json" || (*value != json!({}) && *value != json!([])))
+            if key == "tls" {
+                value.as_object_mut().into_iter().for_each(|tls| tls.retain(|_, set| !set.is_null() && *set != false));
+            }
+            !value.is_null() && (key == "json" || (*value != json!({}) && *value != json!([])))
         });
     }
     request
@@ -177,20 +161,4 @@ fn flow_text(name: &str, draft: &Draft) -> String {
     let signature: String = declared.map(|(keyword, names)| format!("{keyword}: {}\n", names.join(", "))).collect();
     let steps: String = draft.lines.iter().map(|line| format!("  {line}\n")).collect();
     format!("// Drafted from an agent's exploration.\nstory: {name}\n{signature}{steps}\ntest: {name}\n")
-}
-
-/// One for each phrase, with an entry for each page that it was used on.
-fn bindings_of(elements: &[Named], app: &str) -> Vec<Binding> {
-    let mut by_key: BTreeMap<String, Binding> = BTreeMap::new();
-    for (phrase, entry) in elements.iter().filter_map(|named| Some((&named.phrase, named.entry.as_ref()?))) {
-        let key = phrase::key(phrase);
-        let page =
-            file_name(entry.context.pattern.split('/').find(|segment| !segment.is_empty()).unwrap_or_default(), "root");
-        let id = format!("{app}.{page}.{key}");
-        let binding = by_key.entry(key).or_insert_with(|| Binding::new(&id));
-        if !binding.was_seen_at(entry) {
-            binding.keep(phrase, yam_formats::binding::Entry { verified: false, ..entry.clone() });
-        }
-    }
-    by_key.into_values().collect()
 }

@@ -1,16 +1,14 @@
 //! What applying a proposal would change, and the hash that an approval is bound to.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use serde::Serialize;
-use similar::TextDiff;
 use yam_formats::binding::Binding;
 use yam_formats::trajectory::Proposal;
 use yam_formats::{Code, Located, Problem, canonical, disk, phrase, yaml};
-use yam_queries::{Strictness, tidy};
+use yam_queries::Strictness;
 
-use super::propose::unused;
+use crate::change::Change;
 use crate::workspace::Workspace;
 
 #[derive(Serialize)]
@@ -32,13 +30,6 @@ pub struct Review {
     /// The project as it would be, in a database of its own.
     #[serde(skip)]
     pub(super) applied: Workspace,
-}
-
-#[derive(Serialize)]
-pub(super) struct Change {
-    pub path: String,
-    pub before: Option<String>,
-    pub after: String,
 }
 
 fn damaged(path: &str, why: impl std::fmt::Display) -> Problem {
@@ -110,56 +101,5 @@ impl Workspace {
             changes,
             applied,
         })
-    }
-
-    fn new_file(&self, folder: &str, stem: &str, ending: &str, after: String) -> Change {
-        let path = |stem: &str| in_folder(folder, &format!("{stem}.{ending}"));
-        Change {
-            path: path(&unused(stem, "-", |stem| self.root().join(path(stem)).symlink_metadata().is_ok())),
-            before: None,
-            after,
-        }
-    }
-
-    /// Under the id that the project has for the phrase, if any. What the project has recorded is never replaced.
-    fn merged(&self, proposed: Binding) -> Result<Option<Change>, Problem> {
-        let (plan, key) =
-            (self.compiler.plan(), proposed.phrases.first().map(|first| phrase::key(first)).unwrap_or_default());
-        let known =
-            plan.targets.iter().find(|(_, known)| known.phrases.iter().any(|phrase| phrase::key(phrase) == key));
-        // Phrases that differ only in their signs are told apart under the id that is their key.
-        let has_signs = proposed.entries.iter().any(|entry| !entry.context.signs.is_empty());
-        let id = known.map_or(if has_signs { key.as_str() } else { proposed.id.as_str() }, |(id, _)| id);
-        let path = in_folder(&self.compiler.config().bindings.dir, &Binding::path(id));
-        let stored = crate::store::read(&self.contained(&path)?, id)?;
-        let mut binding = stored.clone();
-        for (mut entry, phrase) in proposed
-            .entries
-            .into_iter()
-            .flat_map(|entry| proposed.phrases.iter().map(move |phrase| (entry.clone(), phrase)))
-        {
-            if id != key {
-                entry.context.signs.clear();
-            }
-            if !stored.was_seen_at(&entry) {
-                binding.keep(phrase, entry);
-            }
-        }
-        let before = self.compiler.source(&path).map(str::to_owned);
-        Ok((binding != stored).then(|| Change { path, before, after: yaml::to_text(&binding) }))
-    }
-}
-
-fn in_folder(folder: &str, name: &str) -> String {
-    tidy(&Path::new(folder).join(name).to_string_lossy())
-}
-
-impl Change {
-    fn diff(&self) -> String {
-        let old_name = self.before.as_ref().map_or("/dev/null".to_owned(), |_| format!("a/{}", self.path));
-        TextDiff::from_lines(self.before.as_deref().unwrap_or_default(), &self.after)
-            .unified_diff()
-            .header(&old_name, &format!("b/{}", self.path))
-            .to_string()
     }
 }

@@ -19,7 +19,7 @@ const fn kind(nouns: &'static str, is: &'static str, may_be: &'static str, marks
 
 #[rustfmt::skip]
 const KINDS: &[Kind] = &[
-    kind("button", "button", "link menuitem tab switch radio :clickable", ""),
+    kind("button", "button :dressed", "link menuitem tab switch radio :clickable", ""),
     kind("link,hyperlink", "link", "button menuitem tab :clickable", ""),
     kind("field,input,text field,text box,textbox,input field,textarea,text area,editor,picker",
         "textbox searchbox spinbutton combobox slider :editable :file", "listbox", ""),
@@ -38,7 +38,7 @@ const KINDS: &[Kind] = &[
     kind("image,picture,photo,logo,avatar", "img", "link", ""),
     kind("heading,title,headline", "heading", "<legend <caption", "title heading"),
     kind("header", "banner <header heading columnheader", "", "header"),
-    kind("column header,column heading", "columnheader", "", ""),
+    kind("column header,column heading", "columnheader", "button link :clickable", ""),
     kind("row,line", "row", "listitem", "row"),
     kind("cell", "cell gridcell rowheader columnheader", "", ""),
     kind("table,grid", "table grid treegrid", "", "table"),
@@ -77,7 +77,7 @@ pub(crate) fn noun_for(node: &Node) -> &'static str {
         ("menuitem", _) => "menu item",
         ("columnheader", _) => "column header",
         _ if node.is(State::Editable) => "field",
-        _ if node.is(State::Clickable) && !roles::is_control(&node.role) && !crate::candidates::is_record(node) => {
+        _ if node.is(State::Clickable) && !roles::is_control(&node.role) && !crate::records::is_record(node) => {
             "button"
         }
         _ => KINDS.iter().find(is_its_own).and_then(|kind| kind.nouns.split(',').next()).unwrap_or("text"),
@@ -88,10 +88,14 @@ fn is_a(what: &str, node: &Node) -> bool {
     match what {
         "" => false,
         ":clickable" => node.is(State::Clickable),
+        ":dressed" => {
+            let is_styled = node.attr("class").split(' ').any(|class| matches!(class, "btn" | "button"));
+            node.is_pressable() && (is_styled || !node.text.contains(char::is_alphabetic))
+        }
         ":editable" => node.is(State::Editable),
         ":file" => node.tag == "input" && node.attr("type") == "file",
         ":text" => !node.text.is_empty() && !roles::is_control(&node.role),
-        ":area" => !node.is_control() && node.is(State::Block) && !node.is_heading(),
+        ":area" => !node.is_control() && node.is(State::Block) && !node.is_heading() && node.tag != "label",
         _ => what.strip_prefix('<').map_or(node.role == what, |tag| node.tag == tag),
     }
 }
@@ -106,6 +110,16 @@ pub(crate) enum Fit {
 impl Kind {
     pub(crate) fn is_control(&self) -> bool {
         self.is.split(' ').next().is_some_and(roles::is_control)
+    }
+
+    /// Whether an element that is not of this kind would never be called so.
+    pub(crate) fn is_definite(&self) -> bool {
+        self.is_control() || self.is == "heading"
+    }
+
+    /// Whether one always shows words, so that no icon is one.
+    pub(crate) fn is_worded(&self) -> bool {
+        ["menuitem", "option", "columnheader"].iter().any(|role| self.is.starts_with(role))
     }
 
     /// Whether its title is what names it, as with a form or a card.

@@ -1,6 +1,7 @@
 //! Finds the element that a phrase means, with no model: by role, name, label and structure. A tie or a near miss
 //! is refused, because a wrong element is worse than none.
 
+mod anchors;
 mod evidence;
 pub(crate) mod kinds;
 mod phrase;
@@ -9,8 +10,8 @@ mod places;
 use yam_formats::binding::Container;
 
 use self::evidence::Evidence;
-use self::phrase::Description;
 pub use self::phrase::Phrase;
+use self::phrase::{Description, Relation};
 use crate::{Node, State, Tree, roles};
 
 const LEAST_SCORE: f64 = 0.55;
@@ -48,9 +49,21 @@ pub struct Found {
 }
 
 impl Found {
-    /// An element that a person or a model pointed to.
+    /// An element that a person, a model or healing pointed to.
     pub fn given(node: usize) -> Self {
         Self { node, score: 1.0, is_named: true, ..Self::default() }
+    }
+
+    /// As [`given`](Self::given), but in the row or section that the phrase names, so that its entry says so too.
+    pub fn explaining(tree: &Tree, phrase: &Phrase, purpose: Use, node: usize) -> Self {
+        let mut readings = fitting(tree, phrase, purpose).into_iter();
+        readings.find(|found| found.node == node).unwrap_or_else(|| {
+            let values = phrase.values().iter().map(|(_, value)| value).filter(|_| !phrase.name_has_values());
+            Self {
+                within: values.filter_map(|value| places::holding_value(tree, node, value)).collect(),
+                ..Self::given(node)
+            }
+        })
     }
 
     pub fn is_sure(&self) -> bool {
@@ -66,12 +79,17 @@ pub enum Grounding {
     None,
 }
 
-pub fn ground(tree: &Tree, phrase: &Phrase, purpose: Use) -> Grounding {
+/// The best for each reading of the phrase, in document order.
+fn fitting(tree: &Tree, phrase: &Phrase, purpose: Use) -> Vec<Found> {
     let search = Search { evidence: Evidence::new(tree) };
     let mut all: Vec<Found> = phrase.readings().iter().flat_map(|reading| search.described(reading, purpose)).collect();
     all.sort_by(|a, b| a.node.cmp(&b.node).then(b.score.total_cmp(&a.score)));
     all.dedup_by_key(|found| found.node);
-    let mut best = leaders(tree, all, purpose);
+    all
+}
+
+pub fn ground(tree: &Tree, phrase: &Phrase, purpose: Use) -> Grounding {
+    let mut best = leaders(tree, fitting(tree, phrase, purpose), purpose);
     match best.len() {
         0 => Grounding::None,
         1 => Grounding::One(best.remove(0)),
@@ -89,26 +107,17 @@ impl Search<'_> {
         let tree = self.evidence.tree;
         let fitting = tree.elements().filter(|at| suits(tree, *at, purpose)).filter_map(|node| {
             let (score, title) = self.evidence.score(node, wanted);
-            let is_named = wanted.quoted.is_some() || !wanted.written.is_empty();
             (score >= LEAST_SCORE).then(|| Found {
                 node,
                 score,
-                is_named,
+                is_named: wanted.is_named(),
                 title: title.map(str::to_owned),
                 ..Found::default()
             })
         });
         let mut found: Vec<Found> = fitting.collect();
         if let Some((relation, place)) = wanted.place.as_ref().filter(|_| !found.is_empty()) {
-            let places = self.places(*relation, place);
-            found.retain_mut(|found| {
-                let around = places.iter().filter(|place| tree.below(place.node).contains(&found.node));
-                let Some(place) = around.max_by(|a, b| a.node.cmp(&b.node).then(a.score.total_cmp(&b.score))) else {
-                    return false;
-                };
-                (found.within, found.score) = (place.within.clone(), found.score.min(place.score + 0.08));
-                true
-            });
+            found = self.placed(found, *relation, place);
         }
         if let Some(text) = &wanted.containing {
             let mut holders = places::holders(tree, found.iter().map(|found| found.node), text).into_iter().peekable();
@@ -124,12 +133,54 @@ impl Search<'_> {
                 .map(|f| Found { score: f.score - MARGIN - 0.01, ..f })
                 .collect(),
             (None, Use::Container) => best_scoring(tree, found, 0.2),
-            (None, _) => leaders(tree, found, purpose),
+            (None, _) if wanted.containing.is_some() || wanted.kind.is_some_and(|kind| kind.is_container()) => {
+                leaders(tree, found, purpose)
+            }
+            (None, _) => leaders(tree, found, purpose)
+                .into_iter()
+                .map(|found| Found { node: control_in(tree, found.node).unwrap_or(found.node), ..found })
+                .collect(),
         }
+    }
+
+    fn placed(&self, mut found: Vec<Found>, relation: Relation, place: &Description) -> Vec<Found> {
+        let tree = self.evidence.tree;
+        let is_a_thing = place.is_bare() || place.kind.is_some_and(|kind| kind.is_control());
+        // A binding can follow a value only through a container that holds it.
+        let may_be_anchor = !place.has_values() && relation != Relation::Inside;
+        if may_be_anchor && (matches!(relation, Relation::Above | Relation::After) || is_a_thing) {
+            return self.anchored(found, relation, place);
+        }
+        let places = self.places(relation, place);
+        if may_be_anchor && places.is_empty() && relation == Relation::Near {
+            let (about, others): (Vec<_>, _) =
+                found.into_iter().partition(|found| self.evidence.is_about(found.node, place));
+            return if about.is_empty() { self.anchored(others, relation, place) } else { about };
+        }
+        found.retain_mut(|found| {
+            let around = places.iter().filter(|place| tree.below(place.node).contains(&found.node));
+            let Some(place) = around.max_by(|a, b| a.node.cmp(&b.node).then(a.score.total_cmp(&b.score))) else {
+                return false;
+            };
+            (found.within, found.score) = (place.within.clone(), found.score.min(place.score + 0.08));
+            true
+        });
+        found
     }
 }
 
-fn suits(tree: &Tree, index: usize, purpose: Use) -> bool {
+/// The one control that a wrapper holds, where it holds nothing else. A click on the wrapper could miss it.
+fn control_in(tree: &Tree, index: usize) -> Option<usize> {
+    let node = &tree[index];
+    let is_wrapper = !node.is_control() && matches!(node.role.as_str(), "" | "listitem" | "columnheader" | "paragraph");
+    let mut inside = tree.below(index).take(40).filter(|at| tree[*at].is_element() && tree[*at].is_pressable());
+    let mut saying_all = inside.clone().filter(|at| tree[*at].text == node.text);
+    let only = if node.text.is_empty() { inside.next().filter(|_| inside.next().is_none()) } else { saying_all.next() };
+    only.filter(|_| is_wrapper && tree.subtree(index).len() <= 40)
+}
+
+/// Whether a step could use the node so.
+pub fn suits(tree: &Tree, index: usize, purpose: Use) -> bool {
     let node = &tree[index];
     match purpose {
         _ if matches!(node.tag.as_str(), "html" | "body" | "slot") => false,
@@ -183,7 +234,7 @@ fn leaders(tree: &Tree, found: Vec<Found>, purpose: Use) -> Vec<Found> {
     kept
 }
 
-fn pick_nth<T>(mut items: Vec<T>, nth: i32) -> Option<T> {
+pub(crate) fn pick_nth<T>(mut items: Vec<T>, nth: i32) -> Option<T> {
     let index = usize::try_from(nth).ok().or_else(|| items.len().checked_sub(nth.unsigned_abs() as usize))?;
     (index < items.len()).then(|| items.swap_remove(index))
 }

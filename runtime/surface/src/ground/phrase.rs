@@ -40,6 +40,7 @@ pub(crate) enum Relation {
     Near,
     Above,
     Below,
+    After,
 }
 
 /// One reading of a phrase, or of the part of it that says where the element is.
@@ -54,8 +55,33 @@ pub(crate) struct Description {
     pub kind: Option<&'static Kind>,
     /// The words that gave the kind.
     pub noun: Vec<String>,
+    /// Its words can only be a name, since another reading accounts for them better as anything else.
+    pub is_literal: bool,
     pub containing: Option<Text>,
     pub place: Option<(Relation, Box<Description>)>,
+}
+
+impl Description {
+    /// Whether it gives only a kind.
+    pub(crate) fn is_bare(&self) -> bool {
+        !self.is_named() && self.nth.is_none() && self.containing.is_none() && self.place.is_none()
+    }
+
+    pub(crate) fn is_named(&self) -> bool {
+        self.quoted.is_some() || !self.written.is_empty()
+    }
+
+    pub(crate) fn has_values(&self) -> bool {
+        [&self.quoted, &self.containing].into_iter().flatten().any(|text| text.is_value)
+            || self.place.as_ref().is_some_and(|(_, place)| place.has_values())
+    }
+
+    /// `the Choose all link for groups` may be the link that says "Choose all groups".
+    fn with_its_object(&self, object: &[Piece]) -> Option<Self> {
+        let is_plain = self.quoted.is_none() && self.is_named() && object.iter().all(|piece| !word(piece).is_empty());
+        let written = [self.written.as_str()].into_iter().chain(object.iter().map(word)).collect::<Vec<_>>().join(" ");
+        is_plain.then(|| Self { words: words::of(&written), written, is_literal: true, ..self.clone() })
+    }
 }
 
 impl Phrase {
@@ -103,6 +129,12 @@ impl Phrase {
     /// Each placeholder, such as `{input.user}`, with its value.
     pub fn values(&self) -> &[(String, String)] {
         &self.values
+    }
+
+    pub fn quoted_texts(&self) -> impl Iterator<Item = &str> {
+        self.pieces
+            .iter()
+            .filter_map(|piece| if let Piece::Quoted(quoted) = piece { Some(quoted.text.as_str()) } else { None })
     }
 
     pub fn has_values(&self) -> bool {
@@ -173,6 +205,24 @@ impl Phrase {
         words_of(self.head()).into_iter().filter(|word| !is_article(word)).collect()
     }
 
+    /// The same without the noun for its kind.
+    pub(crate) fn naming_words(&self) -> Vec<String> {
+        let readings = simple(self.head());
+        let shortest = readings.into_iter().min_by_key(|reading| reading.words.len());
+        shortest
+            .map(|reading| reading.quoted.map_or(reading.words, |quoted| words::of(&quoted.text)))
+            .unwrap_or_default()
+    }
+
+    /// The words that say where the element is, without those that only join them.
+    pub(crate) fn placing_words(&self) -> Vec<String> {
+        let rest = &self.pieces[self.head().len()..];
+        let is_joint = |at: usize| {
+            relation(&rest[at..]).is_some() || is_article(word(&rest[at])) || word(&rest[at]) == "containing"
+        };
+        (0..rest.len()).filter(|at| !is_joint(*at)).flat_map(|at| words_of(&rest[at..=at])).collect()
+    }
+
     pub(crate) fn readings(&self) -> Vec<Description> {
         readings(&self.pieces, MAX_PLACES)
     }
@@ -236,7 +286,7 @@ fn relation(pieces: &[Piece]) -> Option<(Relation, usize)> {
         ("under", Below),
         ("below", Below),
         ("beneath", Below),
-        ("after", Below),
+        ("after", After),
         ("above", Above),
         ("before", Above),
         ("over", Above),
@@ -278,6 +328,7 @@ fn readings(pieces: &[Piece], places_left: usize) -> Vec<Description> {
     for (at, (relation, length)) in cuts.take(if places_left == 0 { 0 } else { MAX_PLACES }) {
         let places = readings(&pieces[at + length..], places_left - 1);
         for head in unplaced(&pieces[..at]) {
+            all.extend(head.with_its_object(&pieces[at + length..]).filter(|_| word(&pieces[at]) == "for"));
             all.extend(
                 places
                     .iter()
@@ -336,6 +387,8 @@ fn named(pieces: &[Piece]) -> Vec<Description> {
     let is_link_word =
         |piece: &Piece| ["named", "labelled", "labeled", "called", "titled", "to", "for"].contains(&word(piece));
     let kind_last = (1..=pieces.len().min(2)).map(|length| pieces.split_at(pieces.len() - length));
+    let is_definite = |noun: &&[Piece]| kinds::named(&lower(noun)).is_some_and(Kind::is_definite);
+    let noun_length = kind_last.clone().map(|(_, noun)| noun).rfind(is_definite).map_or(0, <[Piece]>::len);
     let kind_first = (1..pieces.len().saturating_sub(1))
         .find(|at| is_link_word(&pieces[*at]))
         .map(|at| (&pieces[at + 1..], &pieces[..at]));
@@ -358,6 +411,7 @@ fn named(pieces: &[Piece]) -> Vec<Description> {
             written: rest.iter().map(word).collect::<Vec<_>>().join(" "),
             kind: kinds::named(&lower(noun)),
             noun: words_of(noun),
+            is_literal: noun.len() < noun_length,
             ..Description::default()
         })
     };

@@ -6,7 +6,7 @@ use super::evidence::Evidence;
 use super::kinds::Fit;
 use super::phrase::{Description, Relation, Text};
 use super::{Search, Use, pick_nth};
-use crate::{State, Tree, candidates, words};
+use crate::{State, Tree, candidates, records, words};
 
 pub(super) struct Place {
     pub node: usize,
@@ -47,11 +47,19 @@ pub(super) fn holders(tree: &Tree, nodes: impl Iterator<Item = usize>, wanted: &
     (0..closest.len()).filter(is_innermost).map(|at| (closest[at].0, closest[at].1.1.clone())).collect()
 }
 
+/// The nearest thing around the node that holds one of the run's values.
+pub(super) fn holding_value(tree: &Tree, index: usize, value: &str) -> Option<Container> {
+    let wanted = Text { text: value.to_owned(), is_value: true };
+    let holder = tree.ancestors(index).find(|at| holding(tree, *at, &wanted).is_some())?;
+    let holder = records::around(tree, holder).filter(|record| holder - record < 20).unwrap_or(holder);
+    Some(Container { containing: Some(wanted.text), ..candidates::kind_of(&tree[holder]) })
+}
+
 impl Search<'_> {
     pub(super) fn places(&self, relation: Relation, wanted: &Description) -> Vec<Place> {
         let tree = self.evidence.tree;
         let mut places: Vec<Place> = match relation {
-            Relation::Above => return Vec::new(),
+            Relation::Above | Relation::After => return Vec::new(),
             _ => self
                 .described(wanted, Use::Container)
                 .into_iter()
@@ -64,16 +72,17 @@ impl Search<'_> {
         }
         // `for Groups` and `in the Groups row` mean the row that says so.
         let fits = |at: &usize| wanted.kind.is_none_or(|kind| kind.fit(&tree[*at]) != Fit::No);
-        let records = tree.elements().filter(|at| candidates::is_record(&tree[*at])).filter(fits);
+        let records = tree.elements().filter(|at| records::is_record(&tree[*at])).filter(fits);
         places.extend(holders(tree, records, &name).into_iter().map(|(node, text)| Place {
             node,
             within: vec![Container { containing: Some(text), ..candidates::kind_of(&tree[node]) }],
             score: 0.95,
         }));
+        // What starts with a row's text, such as its table, is not named by it.
         if wanted.kind.is_none() {
             let titled = tree
                 .elements()
-                .filter(|at| !tree.is_leaf(*at))
+                .filter(|at| !tree.is_leaf(*at) && !starts_with_a_row(tree, *at))
                 .filter_map(|at| Some((at, self.evidence.title(at, wanted)?)));
             places.extend(titled.map(|(node, title)| Place {
                 node,
@@ -83,6 +92,11 @@ impl Search<'_> {
         }
         places
     }
+}
+
+fn starts_with_a_row(tree: &Tree, index: usize) -> bool {
+    let first = tree.texts(index).next().into_iter().flat_map(|first| tree.ancestors(first));
+    tree[index].name.is_empty() && first.take_while(|at| *at > index).any(|at| tree[at].role == "row")
 }
 
 fn place_of(evidence: &Evidence, found: super::Found) -> Place {

@@ -34,6 +34,14 @@ const KEY_EVENTS = ["keydown", "keypress", "beforeinput", "keyup"];
 let watch = null;
 let bornAt = performance.now();
 
+/** Hears the input that no action has announced, which is a person's. @type {((event: Event) => void) | null} */
+let interceptor = null;
+
+/** @param {typeof interceptor} listener */
+export function intercept(listener) {
+  interceptor = listener;
+}
+
 export function installGuard() {
   for (const type of POINTER_EVENTS) addEventListener(type, onPointer, true);
   for (const type of KEY_EVENTS) addEventListener(type, onKey, true);
@@ -87,7 +95,7 @@ function decide(current, isRight) {
 }
 
 /** @param {Event} event */
-function swallow(event) {
+export function swallow(event) {
   event.preventDefault();
   event.stopImmediatePropagation();
 }
@@ -112,6 +120,7 @@ function isStray(event) {
 
 /** @param {Event} event */
 function onPointer(event) {
+  if (event.isTrusted && !watch) interceptor?.(event);
   if (!event.isTrusted || isStray(event) || watch?.kind !== "pointer" || event.timeStamp > watch.until) return;
   const current = watch;
   if (event.type === "pointerdown" && current.verdict !== "miss") {
@@ -129,6 +138,7 @@ function onPointer(event) {
 
 /** @param {Event} event */
 function onKey(event) {
+  if (event.isTrusted && !watch) interceptor?.(event);
   if (!event.isTrusted || (window === top && isStray(event)) || !watch || watch.kind === "pointer") return;
   const current = watch;
   const isJudged =

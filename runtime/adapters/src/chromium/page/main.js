@@ -7,6 +7,7 @@ import { guard, installGuard, standDown } from "./guard.js";
 import { elementOf, handleOf, isLive, startHandles } from "./handles.js";
 import { locate } from "./locate.js";
 import { Refusal } from "./outcome.js";
+import { attend } from "./person.js";
 import { read } from "./read.js";
 import { secretBoxes } from "./secrets.js";
 import { isTextField, valueOf } from "./states.js";
@@ -97,6 +98,11 @@ const LOOKS = {
 /** These answer at once, in the middle of an action or of a page that never loads. */
 const GLANCES = {
   secretBoxes,
+  /** @param {Parameters<typeof attend>[0]} prompt */
+  attend(prompt) {
+    standDown();
+    attend(prompt);
+  },
   /** @param {number | null} handle */
   async verdict(handle) {
     // A mask may put off its work until the keys have stopped.

@@ -2,6 +2,7 @@
 
 import { childrenOf, encloses, focused } from "./dom.js";
 import { handleOf } from "./handles.js";
+import { marksOf } from "./marks.js";
 import { nameOf } from "./names.js";
 import { impossible } from "./outcome.js";
 import { CONTROL_ROLES, looksClickable, roleOf, setOf } from "./roles.js";
@@ -52,13 +53,16 @@ const [
   RECASED,
   MULTIPLE,
   SPACED,
-] = Array.from({ length: 17 }, (_, bit) => 1 << bit);
+  INVALID,
+  CLIPPED,
+] = Array.from({ length: 19 }, (_, bit) => 1 << bit);
 
 const MAX_NODES = 200_000;
 const MAX_TEXT = 2000;
 const KEPT_ATTRIBUTES =
   "id name type role class aria-label aria-labelledby placeholder alt title href for data-testid data-test-id data-test data-qa";
 const OPAQUE_TAGS = setOf("svg iframe textarea video canvas noscript option");
+const ICON_TAGS = setOf("svg img i");
 /** Their names would only repeat their text, at great cost in a long table. */
 const NAMED_ONLY_BY_AUTHOR = setOf("row cell gridcell rowheader");
 
@@ -83,7 +87,8 @@ export function tree(root, { testIds, ignored }, mostAlike = Infinity) {
     const isVisible = style.visibility === "visible";
     if (element === modal) states &= ~BEHIND;
     if (isSetAside(element) || (style.opacity === "0" && !isSpecial)) states |= BEHIND;
-    const inherited = states & BEHIND;
+    if (rect.width <= 1 && rect.height <= 1 && hasArea(rect) && style.overflow !== "visible") states |= CLIPPED;
+    const inherited = states & (BEHIND | CLIPPED);
     if (isSpecial || (isVisible && hasArea(rect))) states |= SHOWN;
     if (isOffPage(rect)) states |= BEHIND;
     if (!isInline(style) || element.localName === "br") states |= BLOCK;
@@ -97,7 +102,10 @@ export function tree(root, { testIds, ignored }, mostAlike = Infinity) {
     if (element === active) node.states |= FOCUSED;
     if (element.hasAttributes()) {
       const names = element.getAttributeNames().filter((name) => kept.has(name));
-      if (names.length) node.attrs = names.map((name) => [name, shorten(element.getAttribute(name) ?? "", 300)]);
+      const attrs = names.map((name) => [name, shorten(element.getAttribute(name) ?? "", 300)]);
+      if (CONTROL_ROLES.has(role) || node.states & CLICKABLE || ICON_TAGS.has(element.localName))
+        attrs.push(...marksOf(element, ignored));
+      if (attrs.length) node.attrs = attrs;
     }
     if (OPAQUE_TAGS.has(element.localName) || node.states & EDITABLE || style.contentVisibility === "hidden") return;
 
@@ -135,6 +143,12 @@ export function tree(root, { testIds, ignored }, mostAlike = Infinity) {
   return { url: location.href, nodes };
 }
 
+/** Nothing for a bar that does not say how far it is. @param {Element} bar */
+function progressOf(bar) {
+  const isNative = bar instanceof HTMLMeterElement || (bar instanceof HTMLProgressElement && bar.position >= 0);
+  return valueOf(bar) ?? (isNative ? `${bar.value} of ${bar.max}` : undefined);
+}
+
 /** @param {string} text */
 const tidied = (text) => text.replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ");
 
@@ -153,6 +167,7 @@ function describe(element, node, role, style) {
     node.name = shorten(nameOf(element), MAX_TEXT) || undefined;
   if (!isControl && looksClickable(element, style)) node.states |= CLICKABLE;
   if (isSelected(element)) node.states |= SELECTED;
+  if (role === "progressbar" || role === "meter") node.value = progressOf(element);
   if (!isControl && !(node.states & CLICKABLE)) return;
 
   const checked = checkedState(element);
@@ -161,6 +176,8 @@ function describe(element, node, role, style) {
     (element.localName === "summary" ? String(element.parentElement?.hasAttribute("open")) : null);
   if (isEditable) node.states |= EDITABLE;
   if (isDisabled(element)) node.states |= DISABLED;
+  if (element.matches("[aria-invalid]:not([aria-invalid=false],[aria-invalid='']), :user-invalid"))
+    node.states |= INVALID;
   if (isReadonly(element)) node.states |= READONLY;
   if (checked !== null) node.states |= checked ? CHECKED : UNCHECKED;
   if (expanded !== null) node.states |= expanded === "true" ? EXPANDED : COLLAPSED;

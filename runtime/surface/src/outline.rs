@@ -3,19 +3,22 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use crate::{Node, State, Tree, records, roles};
 use yam_formats::shortened;
-use yam_surface::{Node, State, Tree, candidates, roles};
 
 const LONGEST_TEXT: usize = 120;
 /// In a list of more than twice as many, these stand for all, so that what follows the list is still shown.
 const SHOWN_OF_A_LIST: usize = 20;
-const SHOWN_OPTIONS: usize = 8;
-const STATES: [(State, &str); 9] = [
+const SHOWN_OPTIONS: usize = 5;
+/// A list with no name and no more items than this gets no line of its own.
+const SHORT_LIST: usize = 8;
+const STATES: [(State, &str); 10] = [
     (State::Checked, "checked"),
     (State::Collapsed, "collapsed"),
     (State::Disabled, "disabled"),
     (State::Expanded, "expanded"),
     (State::Focused, "focused"),
+    (State::Invalid, "invalid"),
     (State::Readonly, "readonly"),
     (State::Required, "required"),
     (State::Selected, "selected"),
@@ -23,7 +26,7 @@ const STATES: [(State, &str); 9] = [
 ];
 
 #[derive(Clone, Copy)]
-pub(super) struct Item {
+pub struct Item {
     pub node: usize,
     /// The item that it is listed under.
     pub parent: Option<usize>,
@@ -32,7 +35,7 @@ pub(super) struct Item {
     pub is_whole: bool,
 }
 
-pub(super) fn states(node: &Node) -> Vec<&'static str> {
+pub fn states(node: &Node) -> Vec<&'static str> {
     STATES.iter().filter(|(state, _)| node.is(*state)).map(|(_, name)| *name).collect()
 }
 
@@ -50,11 +53,16 @@ fn has_own_role(node: &Node) -> bool {
             | "time"
             | "separator"
     );
-    node.is_element() && (!is_plain || node.is_control() || node.tag == "iframe")
+    node.is_element() && (!is_plain || node.is_control() || node.is(State::Card) || node.tag == "iframe")
+}
+
+/// Pages shrink or hide a native control, and draw their own over it.
+fn is_restyled(node: &Node) -> bool {
+    node.is_control() && node.role != "link"
 }
 
 /// Everything worth a line, in document order.
-pub(super) fn items(tree: &Tree, range: Range<usize>, interactive_only: bool) -> Vec<Item> {
+pub fn items(tree: &Tree, range: Range<usize>, interactive_only: bool) -> Vec<Item> {
     let is_modal = tree.elements().any(|at| tree[at].role.ends_with("dialog") && !tree[at].is(State::Behind));
     // How many nodes with a role or a line of their own come before each, so that a subtree is counted at a glance.
     let before = |counts: fn(&Node) -> bool| -> Vec<usize> {
@@ -68,17 +76,27 @@ pub(super) fn items(tree: &Tree, range: Range<usize>, interactive_only: bool) ->
     let (with_roles, blocks, controls) =
         (before(has_own_role), before(|node| node.is(State::Block)), before(Node::is_control));
     let below = |counts: &[usize], at: usize| counts[tree[at].end] - counts[at + 1];
+    let is_full_form = |at: &usize| tree[*at].role == "form" && below(&controls, *at) > 1;
+    let has_forms_to_tell_apart = tree.elements().filter(is_full_form).nth(1).is_some();
     let (mut items, mut open, mut at): (Vec<Item>, Vec<usize>, usize) = (Vec::new(), Vec::new(), range.start);
     while at < range.end {
         let node = &tree[at];
         while open.pop_if(|item| tree[items[*item].node].end <= at).is_some() {}
+        let is_out_of_sight = node.is(State::Clipped) || node.rect[0] + node.rect[2] < 0.0 && node.is(State::Behind);
+        // A message for screen readers is often the only word that something has happened.
+        if is_out_of_sight && !matches!(node.role.as_str(), "alert" | "status") && !is_restyled(node) {
+            at += 1;
+            continue;
+        }
         let is_whole = match roles::is_control(&node.role) {
             true => below(&controls, at) == 0,
             false => below(&with_roles, at) == 0 && (below(&blocks, at) == 0 || node.is_control()),
         };
         let only_wraps = !is_whole
             && match node.role.as_str() {
-                "cell" | "listitem" | "list" => tree.children(at).take(2).count() == 1,
+                "cell" | "listitem" | "heading" => tree.children(at).take(2).count() == 1,
+                "list" => node.name.is_empty() && tree.children(at).nth(SHORT_LIST).is_none(),
+                "form" => node.name.is_empty() && !(has_forms_to_tell_apart && is_full_form(&at)),
                 "columnheader" | "rowheader" | "caption" => true,
                 "group" => {
                     node.name.is_empty()
@@ -93,6 +111,7 @@ pub(super) fn items(tree: &Tree, range: Range<usize>, interactive_only: bool) ->
         let is_wanted = match has_own_role(node) {
             _ if node.is(State::Behind) && (is_modal || !node.is_control()) => false,
             _ if interactive_only => node.is_element() && node.is_control(),
+            true if node.role == "img" && is_label() => false,
             true => !(only_wraps || is_whole && node.role == "cell" && node.text.is_empty()),
             false => {
                 is_whole
@@ -110,16 +129,18 @@ pub(super) fn items(tree: &Tree, range: Range<usize>, interactive_only: bool) ->
     items
 }
 
-pub(super) fn role(node: &Node) -> &str {
+pub fn role(node: &Node) -> &str {
     match node {
         _ if node.tag == "iframe" => "iframe",
+        _ if node.is(State::Card) => "group",
+        _ if node.is(State::Editable) && node.role.is_empty() => "textbox",
         _ if has_own_role(node) => node.role_or_generic(),
         _ => "text",
     }
 }
 
 /// The name and the value, uncut.
-pub(super) fn words(tree: &Tree, item: Item) -> (String, Option<String>) {
+pub fn words(tree: &Tree, item: Item) -> (String, Option<String>) {
     let node = &tree[item.node];
     let is_named_by_content = matches!(node.role.as_str(), "row" | "cell" | "gridcell" | "columnheader" | "rowheader");
     let name = match (item.is_whole, node.name.as_str()) {
@@ -142,7 +163,7 @@ pub(super) fn words(tree: &Tree, item: Item) -> (String, Option<String>) {
 }
 
 /// Without its indent and its ref.
-pub(super) fn line(node: &Node, name: &str, value: Option<&str>) -> String {
+pub fn line(node: &Node, name: &str, value: Option<&str>) -> String {
     let cut = |text: &str| shortened(text, LONGEST_TEXT).replace('\n', "\\n");
     let name = if name.is_empty() {
         String::new()
@@ -160,15 +181,9 @@ pub(super) fn line(node: &Node, name: &str, value: Option<&str>) -> String {
 }
 
 /// Marks the items that match, the rest of their rows, and all that those are listed under.
-pub(super) fn around(tree: &Tree, items: &[Item], matches: impl Fn(usize) -> bool, with_rows: bool) -> Vec<bool> {
+pub fn around(tree: &Tree, items: &[Item], matches: impl Fn(usize) -> bool, with_rows: bool) -> Vec<bool> {
     let mut kept: Vec<bool> = (0..items.len()).map(matches).collect();
-    let row_of = |item: &Item| {
-        [item.node]
-            .into_iter()
-            .chain(tree.ancestors(item.node))
-            .find(|at| candidates::is_record(&tree[*at]))
-            .filter(|row| tree.subtree(*row).len() < 200)
-    };
+    let row_of = |item: &Item| records::around(tree, item.node).filter(|row| tree.subtree(*row).len() < 200);
     let rows: HashSet<usize> = items
         .iter()
         .zip(&kept)
@@ -185,7 +200,7 @@ pub(super) fn around(tree: &Tree, items: &[Item], matches: impl Fn(usize) -> boo
 }
 
 /// Marks all but the far ends of long lists.
-pub(super) fn without_long_lists(tree: &Tree, items: &[Item]) -> Vec<bool> {
+pub fn without_long_lists(tree: &Tree, items: &[Item]) -> Vec<bool> {
     let family = |item: &Item| (item.parent, role(&tree[item.node]));
     let mut sizes = std::collections::HashMap::new();
     let places: Vec<usize> =

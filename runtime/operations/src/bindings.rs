@@ -1,0 +1,225 @@
+//! `yam bindings`: what the store holds, whether it still fits the application, and what no flow needs.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde::Serialize;
+use yam_executor::{Event, Flow, Hooks, Run};
+use yam_formats::binding::{Binding, By, Entry, Platform};
+use yam_formats::run::{Behavior, Status, StepResult};
+use yam_formats::value::ValueRef;
+use yam_formats::{Exit, Problem, canonical, disk, near, phrase};
+use yam_queries::Strictness;
+use yam_surface::roles;
+
+use crate::change::in_folder;
+use crate::session::{SessionOptions, Stage};
+use crate::store;
+use crate::workspace::Workspace;
+
+const SCRATCH: &str = ".yam/verify";
+
+#[derive(Serialize)]
+pub struct Listing {
+    pub dir: String,
+    pub hash: String,
+    pub bindings: Vec<Listed>,
+}
+
+#[derive(Serialize)]
+pub struct Listed {
+    pub id: String,
+    pub phrases: Vec<String>,
+    pub pages: Vec<String>,
+    pub entries: usize,
+    pub candidates: usize,
+    pub verified: bool,
+    /// Who chose its elements.
+    pub provenance: BTreeSet<String>,
+}
+
+#[derive(Serialize)]
+pub struct Pruned {
+    pub searched: Vec<String>,
+    pub unused: Vec<String>,
+    pub applied: bool,
+}
+
+/// One entry of a binding.
+#[derive(Serialize)]
+pub struct Verified {
+    pub id: String,
+    pub page: String,
+    /// `None` when it cannot be checked without running a flow.
+    pub ok: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by: Option<By>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
+}
+
+impl Workspace {
+    pub fn list_bindings(&self) -> Listing {
+        let store = self.compiler.bindings();
+        let listed = |binding: &Binding| Listed {
+            id: binding.id.clone(),
+            phrases: binding.phrases.clone(),
+            pages: binding.entries.iter().map(|entry| entry.context.pattern.clone()).collect(),
+            entries: binding.entries.len(),
+            candidates: binding.entries.iter().map(|entry| entry.candidates.len()).sum(),
+            verified: binding.entries.iter().all(|entry| entry.verified),
+            provenance: binding.entries.iter().map(|entry| entry.provenance.model.clone()).collect(),
+        };
+        let dir = self.compiler.config().bindings.dir.clone();
+        Listing { dir, hash: canonical::hash(&store), bindings: store.values().map(listed).collect() }
+    }
+
+    /// By its id, or by one of its phrases.
+    pub fn binding(&self, name: &str) -> Result<Binding, Problem> {
+        let store = self.compiler.bindings();
+        let has_phrase = |binding: &&Binding| binding.phrases.iter().any(|own| phrase::key(own) == phrase::key(name));
+        store.get(name).or_else(|| store.values().find(has_phrase)).cloned().ok_or_else(|| {
+            let next = near::hint(name, store.keys().map(String::as_str), "the ids are")
+                .unwrap_or("record the flows first".to_owned());
+            Problem::new(Exit::FAILED, "unknown-binding", format!("there is no binding `{name}`"), next)
+        })
+    }
+
+    /// A binding stays if a step of the plan uses it, if any flow or custom step in the project has its phrase, even
+    /// one that is excluded or proposed, or if a file under `used_in` has its id. The project must compile.
+    pub fn prune(&mut self, used_in: &[String], apply: bool) -> Result<Pruned, Problem> {
+        let _lock = store::lock(self.root())?;
+        self.compiler.sync();
+        if self.compiler.diagnostics(Strictness::Compile).iter().any(|diagnostic| diagnostic.is_error()) {
+            return Err(Problem::new(
+                Exit::COMPILE_ERRORS,
+                "compile-errors",
+                "the project does not compile",
+                "run `yam check`",
+            ));
+        }
+        let (plan, config, mut unused) = (self.compiler.plan(), self.compiler.config(), self.compiler.bindings());
+        for target in plan.stories.iter().flat_map(|story| &story.steps).flat_map(|step| step.targets()) {
+            unused.remove(&target.id);
+        }
+        let is_flow = |path: &Path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("flow"));
+        for text in self
+            .texts_in(".", is_flow)
+            .chain(self.texts_in(&config.flows.dir, is_flow))
+            .chain(self.texts_in(&config.steps.dir, |_| true))
+        {
+            let words = format!("-{}-", phrase::slug(&text));
+            unused.retain(|_, binding| {
+                !binding.phrases.iter().any(|own| words.contains(&format!("-{}-", phrase::key(own))))
+            });
+        }
+        for text in used_in.iter().flat_map(|folder| self.texts_in(folder, |_| true)) {
+            unused.retain(|id, _| !text.contains(id));
+        }
+        for path in unused
+            .keys()
+            .filter(|_| apply)
+            .map(|id| self.root().join(in_folder(&config.bindings.dir, &Binding::path(id))))
+        {
+            std::fs::remove_file(&path).map_err(|error| Problem::cannot_write(&path, &error))?;
+        }
+        let searched = [&config.flows.dir, &config.steps.dir].into_iter().chain(used_in).cloned().collect();
+        Ok(Pruned { searched, applied: apply && !unused.is_empty(), unused: unused.into_keys().collect() })
+    }
+
+    fn texts_in(&self, folder: &str, is_wanted: impl Fn(&Path) -> bool) -> impl Iterator<Item = String> {
+        let is_own =
+            |entry: &walkdir::DirEntry| !matches!(entry.file_name().to_str(), Some(".git" | "node_modules" | "target"));
+        let entries = walkdir::WalkDir::new(self.root().join(folder)).into_iter().filter_entry(is_own).flatten();
+        entries
+            .filter(move |entry| is_wanted(entry.path()))
+            .filter_map(|entry| disk::read_text_lossily(entry.path()).ok())
+    }
+
+    /// Opens the page of each entry and looks for its element, without acting on it.
+    pub async fn verify_bindings(
+        &self,
+        only: Option<&str>,
+        session: &SessionOptions,
+        stop: &Hooks,
+    ) -> Result<Vec<Verified>, Problem> {
+        let bindings = only.map_or_else(
+            || Ok(self.compiler.bindings().into_values().collect()),
+            |id| self.binding(id).map(|one| vec![one]),
+        )?;
+        let (mut verified, mut flow, mut stories) = (Vec::new(), String::new(), Vec::new());
+        for (binding, entry) in
+            bindings.iter().flat_map(|binding| binding.entries.iter().map(move |entry| (binding, entry)))
+        {
+            let (story, page) = (format!("~verify {}", verified.len()), entry.context.pattern.clone());
+            let sentence = sentence_for(binding, entry);
+            if let Ok(sentence) = &sentence {
+                flow += &format!(
+                    "story (onFailure=continue, idempotent): {story}\nGo to {}\n{sentence}\n",
+                    ValueRef::literal(&page)
+                );
+                stories.push((verified.len(), story));
+            }
+            verified.push(Verified {
+                id: binding.id.clone(),
+                page,
+                ok: None,
+                by: None,
+                detail: sentence.err().map(str::to_owned),
+            });
+        }
+        let checking = Self {
+            compiler: self.compiler.with_files([(in_folder(&self.compiler.config().flows.dir, "~verify.flow"), flow)]),
+        };
+        let mut project = checking.project_with(checking.compiler.plan());
+        session.apply(&mut project.config)?;
+        let config = &mut project.config;
+        (config.heal.on_fail, config.run.expect_timeout_ms) = (false, config.run.candidate_timeout_ms.get() as u32);
+        let flows = vec![Flow {
+            name: "(bindings)".to_owned(),
+            stories: stories.iter().map(|(_, name)| name.clone()).collect(),
+        }];
+        let run = Run { directory: project.root.join(SCRATCH), ..session.prepare(&project, Behavior::Test, flows)? };
+        let (sender, results) = std::sync::mpsc::channel::<StepResult>();
+        let progress = move |event: Event| {
+            if let Event::StepEnded(result) = event {
+                let _ = sender.send(result.clone());
+            }
+        };
+        crate::run::clear(&run.directory);
+        let hooks = Hooks { progress: std::sync::Arc::new(progress), ..stop.clone() };
+        let outcome = Stage::set(&mut project).await?.play(&project, &run, &hooks).await?;
+        let results: Vec<StepResult> = results.try_iter().collect();
+        for (place, story) in stories {
+            let own = || results.iter().filter(|result| result.story == story);
+            let by = own()
+                .filter(|result| result.status == Status::Passed)
+                .find_map(|result| Some(result.matched.as_ref()?.by));
+            let failure =
+                own().chain(&outcome.troubles).find_map(|result| result.failure.as_ref()).filter(|_| by.is_none());
+            let check = &mut verified[place];
+            (check.ok, check.by, check.detail) =
+                (Some(by.is_some()), by, failure.map(|failure| failure.message.clone()));
+        }
+        Ok(verified)
+    }
+}
+
+/// The error says why there is none.
+fn sentence_for(binding: &Binding, entry: &Entry) -> Result<String, &'static str> {
+    let is_its_own = |own: &&String| entry.context.signs.is_empty() || phrase::signs(own) == entry.context.signs;
+    match binding.phrases.iter().find(is_its_own) {
+        _ if entry.context.platform != Platform::Web || entry.candidates.iter().all(|it| it.by == By::WebMcp) => {
+            Err("it is not an element of a page")
+        }
+        _ if entry.is_phrase_only() => Err("no recording has seen it"),
+        _ if entry.context.pattern.contains("/:") => Err("its page's address has an id in it"),
+        Some(own) if own.contains('{') => Err("its phrase needs a value"),
+        Some(own) if entry.fingerprint.role.as_deref().is_some_and(roles::is_control) => {
+            Ok(format!("Expect {own} to be present"))
+        }
+        // As for a step that reads it, its text may be anything.
+        Some(own) => Ok(format!("Expect {own} to match \"^\"")),
+        None => Err("it has no phrase"),
+    }
+}

@@ -1,0 +1,103 @@
+//! `yam record` alone: a person drives a visible browser, and a new flow is written with its bindings.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use tokio_util::sync::CancellationToken;
+use yam_executor::{Live, Secrets};
+use yam_formats::config::AdapterName;
+use yam_formats::{Exit, Problem, phrase};
+use yam_recorder::Captured;
+
+use crate::change;
+use crate::drafting::{bindings_of, file_name};
+use crate::session::{SessionOptions, Stage};
+use crate::store;
+use crate::workspace::Workspace;
+
+#[derive(Serialize)]
+pub struct CaptureAnswer {
+    /// From the project.
+    pub file: String,
+    pub story: String,
+    pub steps: Vec<String>,
+    pub inputs: Vec<String>,
+    /// Phrases.
+    pub bound: Vec<String>,
+    pub unbound: Vec<String>,
+    /// Paths of bindings.
+    pub written: Vec<String>,
+    /// How many comments ask for review.
+    pub review: usize,
+}
+
+impl Workspace {
+    /// `tell` hears each line as it is written. Cancelling `stop` finishes the flow.
+    pub async fn capture(
+        &mut self,
+        name: &str,
+        session: &SessionOptions,
+        tell: &(dyn Fn(&str) + Sync),
+        stop: &CancellationToken,
+    ) -> Result<CaptureAnswer, Problem> {
+        let mut project = self.project_with(self.compiler.plan());
+        SessionOptions { headed: true, ..session.clone() }.apply(&mut project.config)?;
+        if matches!(project.config.adapter, AdapterName::Http | AdapterName::Process) {
+            return Err(Problem::usage(
+                "cannot-pick",
+                "only a browser can be driven by hand",
+                "write the flow, then run `yam record --all`",
+            ));
+        }
+        let stage = Stage::set(&mut project).await?;
+        let nowhere =
+            || Problem::usage("bad-url", "there is no address to start at", "set `app.baseUrl`, or pass --base-url");
+        let (start, patience) =
+            (project.config.app.base_url.clone().ok_or_else(nowhere)?, project.config.record.decision_deadline_ms);
+        let cannot_start =
+            |why: String| Problem::new(Exit::FAILED, "cannot-open", why, "check that the application is running");
+        let (downloads, secrets) = (project.root.join(".yam/record"), Secrets::default());
+        project.data.secret_values().for_each(|value| secrets.add_value(value));
+        let opened = Live::open(project, stage.adapter.clone(), secrets, downloads).await;
+        let mut live = opened.map_err(|failure| cannot_start(failure.message))?;
+        live.patience = patience.duration();
+        let captured = yam_recorder::capture(&mut live, &start, tell, stop).await.map_err(cannot_start);
+        let answer = captured.and_then(|captured| self.keep_capture(name, &captured));
+        live.close().await;
+        answer
+    }
+
+    fn keep_capture(&mut self, name: &str, captured: &Captured) -> Result<CaptureAnswer, Problem> {
+        let _lock = store::lock(self.root())?;
+        self.compiler.sync();
+        let (story, inputs) = (self.new_story_name(name), captured.inputs());
+        let signature: Vec<String> = inputs.iter().map(|input| format!("{input}: secret")).collect();
+        let signature = if inputs.is_empty() { String::new() } else { format!("inputs: {}\n", signature.join(", ")) };
+        let lines: String = captured.lines.iter().map(|line| format!("  {line}\n")).collect();
+        let text = format!("story: {story}\n{signature}{lines}\ntest: {story}\n");
+        let flow = self.new_file(&self.compiler.config().flows.dir, &file_name(&story, "story"), "flow", text);
+        let bindings =
+            bindings_of(&captured.elements, |key, _| key.to_owned()).into_iter().map(|binding| self.merged(binding));
+        let bindings: Vec<_> = bindings.filter_map(Result::transpose).collect::<Result<_, _>>()?;
+        change::make(self.root(), bindings.iter().chain([&flow]))?;
+        let is_bound = captured.elements.iter().map(|named| {
+            (
+                phrase::key(&named.phrase),
+                (named.phrase.clone(), named.entry.as_ref().is_some_and(|entry| !entry.is_phrase_only())),
+            )
+        });
+        let (bound, unbound): (Vec<_>, Vec<_>) =
+            is_bound.collect::<BTreeMap<_, _>>().into_values().partition(|(_, is_bound)| *is_bound);
+        let phrases = |all: Vec<(String, bool)>| all.into_iter().map(|(phrase, _)| phrase).collect();
+        Ok(CaptureAnswer {
+            file: flow.path,
+            story,
+            steps: captured.steps().cloned().collect(),
+            inputs,
+            bound: phrases(bound),
+            unbound: phrases(unbound),
+            written: bindings.into_iter().map(|change| change.path).collect(),
+            review: captured.lines.len() - captured.steps().count(),
+        })
+    }
+}

@@ -1,0 +1,39 @@
+//! Asks a person to click on each element.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use yam_executor::{Ask, Gateway, Pick};
+use yam_formats::binding::Provenance;
+use yam_formats::run::{Failure, FailureClass};
+use yam_surface::{Fault, Gesture, Prompt, Surface};
+
+pub struct Human {
+    /// How long the person has for each phrase.
+    pub deadline: Duration,
+}
+
+#[async_trait]
+impl Gateway for Human {
+    async fn pick(&self, ask: Ask<'_>, surface: &mut dyn Surface) -> Result<Pick, Fault> {
+        let phrase = ask.secrets.prose(&ask.phrase.fill(&ask.target.phrase), &[&ask.target.phrase]);
+        let prompt = Prompt::Pick { phrase, step: ask.step.to_owned(), may_be_missing: ask.may_be_missing };
+        let late = |_| {
+            Fault::Failed(
+                FailureClass::Locator,
+                format!("nobody pointed at {} within {:?}", ask.target.phrase, self.deadline),
+            )
+        };
+        Ok(match tokio::time::timeout(self.deadline, surface.attend(&prompt)).await.map_err(late)?? {
+            Gesture::Pointed { element } => Pick::Pointed(element, Provenance::free("human", "pick").into()),
+            Gesture::Absent => {
+                Pick::Nothing(Failure::new(FailureClass::Locator, format!("{} is not on the page", ask.target.phrase)))
+            }
+            _ => Pick::Stop,
+        })
+    }
+
+    fn patience(&self) -> Duration {
+        self.deadline
+    }
+}

@@ -1,0 +1,90 @@
+//! The commands that make, mend and tend bindings.
+
+use clap::builder::PossibleValuesParser;
+use clap::{Args, Subcommand};
+use yam_operations::GatewayName;
+
+use super::{Choice, Folder, Session};
+
+#[derive(Args)]
+pub(crate) struct Record {
+    #[command(flatten)]
+    pub folder: Folder,
+    /// Every flow
+    #[arg(long)]
+    pub all: bool,
+    /// Bind again the phrases that are bound already
+    #[arg(long)]
+    pub rebind: bool,
+    /// Who points at the elements [default: local]
+    #[arg(long, value_parser = PossibleValuesParser::new(GatewayName::ALL.iter().map(|name| name.as_str())))]
+    pub gateway: Option<String>,
+    /// The name of the story that you are about to perform by hand
+    #[arg(long, conflicts_with_all = ["all", "rebind", "gateway", "flow", "story", "tag"])]
+    pub name: Option<String>,
+    /// Record against production, where every step really happens
+    #[arg(long)]
+    pub force_production: bool,
+    #[command(flatten)]
+    pub choice: Choice,
+    #[command(flatten)]
+    pub session: Session,
+}
+
+#[derive(Args)]
+pub(crate) struct Heal {
+    #[command(flatten)]
+    pub folder: Folder,
+    /// The run's id or folder [default: the last run]
+    #[arg(long)]
+    pub run: Option<String>,
+    /// Write the repairs whose stories pass with them
+    #[arg(long)]
+    pub apply: bool,
+    /// Ask no model, whatever heal.useModel says
+    #[arg(long)]
+    pub no_model: bool,
+    /// In production, replay stories that are not marked idempotent
+    #[arg(long)]
+    pub allow_side_effects: bool,
+    #[command(flatten)]
+    pub session: Session,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Bindings {
+    /// List every bound element
+    #[command(after_help = "Example:\n  yam bindings list --json")]
+    List(Folder),
+    /// Print one binding
+    #[command(after_help = "Example:\n  yam bindings show \"the Save button\"")]
+    Show {
+        /// Its id, or one of its phrases
+        id: String,
+        #[command(flatten)]
+        folder: Folder,
+    },
+    /// Open each binding's page and look for its element, without acting on it
+    #[command(after_help = "Example:\n  yam bindings verify --id save-button")]
+    Verify {
+        #[command(flatten)]
+        folder: Folder,
+        /// Only this binding
+        #[arg(long)]
+        id: Option<String>,
+        #[command(flatten)]
+        session: Box<Session>,
+    },
+    /// List the bindings that no flow uses
+    #[command(after_help = "Example:\n  yam bindings prune --apply")]
+    Prune {
+        #[command(flatten)]
+        folder: Folder,
+        /// Remove them
+        #[arg(long)]
+        apply: bool,
+        /// Also keep those whose id is in a file under these folders
+        #[arg(long, value_name = "A,B", value_delimiter = ',')]
+        used_in: Vec<String>,
+    },
+}

@@ -1,0 +1,85 @@
+//! `yam record` and `yam heal`.
+
+use std::io::IsTerminal;
+use std::path::Path;
+
+use yam_formats::{Exit, Problem};
+use yam_operations::{
+    GatewayName, HealRequest, Hooks, PLAN_PATH, RecordRequest, Selection, SessionOptions, Strictness, Workspace,
+};
+
+use super::Ending;
+use super::replay::{drive, project, supervise};
+use crate::arguments::{Heal, Record};
+use crate::render::{self, Terminal, err, paint, plain};
+
+/// The plan says which targets are bound.
+pub(super) fn recompile(folder: &Path) -> Result<(), Problem> {
+    Workspace::open(folder)?.compile(Strictness::Compile, Some(Path::new(PLAN_PATH))).map(drop)
+}
+
+pub(super) fn record(terminal: Terminal, arguments: Record) -> Ending {
+    let Record { folder, all, rebind, gateway, name, force_production, choice, session } = arguments;
+    let (selection, session): (Selection, _) = (choice.into(), session.into());
+    let is_chosen = all || rebind || gateway.is_some() || force_production && name.is_none();
+    if !is_chosen && selection.flows.is_empty() && selection.stories.is_empty() && selection.tags.is_empty() {
+        return capture(terminal, &folder.dir, name, &session);
+    }
+    let project = project(terminal, &folder.dir, false)?;
+    let gateway = gateway.as_deref().and_then(GatewayName::parse).unwrap_or_default();
+    let request = RecordRequest { gateway, session, selection, rebind, force_production };
+    let answer = drive(async |hooks| yam_operations::record(project, &request, hooks).await)?;
+    recompile(&folder.dir)?;
+    render::troubles(&answer.troubles, "record");
+    render::record_summary(&answer);
+    terminal.answered(&answer.report);
+    Ok(answer.exit)
+}
+
+fn read_line() -> Option<String> {
+    std::io::stdin().lines().next()?.ok()
+}
+
+fn capture(terminal: Terminal, folder: &Path, name: Option<String>, session: &SessionOptions) -> Ending {
+    project(terminal, folder, false)?;
+    let is_attended = std::io::stdin().is_terminal();
+    let asked = || {
+        err(
+            "What will you do? Give the story a name, or press Ctrl-C and run `yam record --all` to bind written flows.",
+        );
+        read_line().filter(|name| !name.trim().is_empty())
+    };
+    let next = "pass --all to bind the written flows, or --name to write a new one from what you do in a browser";
+    let name = name
+        .or_else(|| is_attended.then(asked).flatten())
+        .ok_or_else(|| Problem::usage("usage", "say what to record", next))?;
+    let (mut workspace, stop) = (Workspace::open(folder)?, Hooks::default().stop);
+    if is_attended {
+        let stop = stop.clone();
+        std::thread::spawn(move || read_line().map(|_| stop.cancel()));
+    }
+    err(format!(
+        "Use the browser that opens. To end, click Finish there{}.\n",
+        if is_attended { " or press Enter here" } else { "" }
+    ));
+    let tell =
+        |line: &str| err(format!("  {}", if line.starts_with("//") { paint::wary(plain(line)) } else { plain(line) }));
+    let answer = supervise(workspace.capture(&name, session, &tell, &stop), &stop, || true)?;
+    recompile(folder)?;
+    render::capture_summary(&answer);
+    terminal.answered(&answer);
+    Ok(Exit::SUCCESS)
+}
+
+pub(super) fn heal(terminal: Terminal, arguments: Heal) -> Ending {
+    let Heal { folder, run, apply, no_model, allow_side_effects, session } = arguments;
+    let project = project(terminal, &folder.dir, false)?;
+    let session = SessionOptions { allow_side_effects, ..session.into() };
+    let request = HealRequest { session, run, apply, use_model: no_model.then_some(false) };
+    let answer = drive(async |hooks| yam_operations::heal(project, &request, hooks).await)?;
+    recompile(&folder.dir)?;
+    render::troubles(&answer.troubles, "run");
+    render::heal_summary(&answer.report);
+    terminal.answered(&answer.report);
+    Ok(answer.exit)
+}
