@@ -61,6 +61,15 @@ fn a_position_never_picks_a_look_alike() {
 }
 
 #[test]
+fn a_button_with_no_words_is_known_by_its_icon() {
+    let button =
+        |icon: &str, mark: &str| format!("<button class=tool {mark}>&nbsp;<i class='fa fa-{icon}'></i></button>");
+    let (pen, bin) = (button("pen", ""), button("trash", "data-is=right"));
+    finds(&format!("{pen}{bin}"), &format!("{bin}{pen}"), "Click the delete button");
+    refuses(&bin, &pen, "Click the delete button");
+}
+
+#[test]
 fn an_element_stays_in_the_row_or_section_that_its_phrase_names() {
     let row = |name: &str, mark: &str| format!("<tr><td>{name}<td><button id=remove-1 {mark}>Remove</button>");
     let step = "Click the Remove button in the row containing \"Ada\"";

@@ -4,6 +4,7 @@
 
 mod agent;
 mod application;
+mod by_hand;
 mod callers;
 mod custom_steps;
 mod dependencies;
@@ -12,6 +13,8 @@ mod django;
 mod docs;
 mod faults;
 mod first_run;
+mod gateways;
+mod healing;
 mod identity;
 mod pages;
 mod policies;
@@ -21,5 +24,6 @@ mod resume;
 mod rows;
 mod secrets;
 mod sessions;
+mod store;
 mod support;
 mod terminal;

@@ -81,7 +81,7 @@ pub(crate) enum Command {
     /// Say what is ready, and how to mend what is not
     #[command(after_help = "Example:\n  yam doctor")]
     Doctor(Folder),
-    /// Show help on a command, or on flows, bindings, exit-codes, session or agents
+    /// Show help on a command, or on flows, bindings, healing, exit-codes, session or agents
     #[command(after_help = "Example:\n  yam help flows")]
     Help { topic: Option<String> },
     #[command(hide = true, aliases = ["serve", "ui", "repl", "trust", "surface", "eval", "host", "workspace"])]

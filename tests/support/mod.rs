@@ -1,5 +1,6 @@
 //! What the tests share.
 
+mod desktop;
 mod processes;
 mod project;
 mod site;
@@ -7,6 +8,7 @@ mod site;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+pub(crate) use self::desktop::Desktop;
 pub(crate) use self::processes::{kill, processes_with};
 pub(crate) use self::project::{Done, Project};
 pub(crate) use self::site::{Site, free_port};

@@ -130,7 +130,9 @@ fn texts_of(entry: &mut Entry) -> impl Iterator<Item = &mut String> {
     let Fingerprint { name, text, attrs, neighbours, traits, look_alikes, .. } = &mut entry.fingerprint;
     let worded = attrs
         .iter_mut()
-        .filter(|(key, _)| !matches!(key.as_str(), "class" | "type" | "role" | "href" | "id" | "name"))
+        .filter(|(key, _)| {
+            !matches!(key.as_str(), "class" | "type" | "role" | "href" | "id" | "name" | fingerprint::ICON)
+        })
         .map(|(_, value)| value);
     let of_print =
         name.iter_mut().chain([text]).chain(worded).chain(&mut neighbours.before).chain(&mut neighbours.after);

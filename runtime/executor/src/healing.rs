@@ -2,7 +2,9 @@
 //! and the repair counts as verified only if every story that used it gets to its end.
 
 use std::sync::PoisonError;
+use std::time::Instant;
 
+use serde_json::json;
 use yam_formats::binding::{By, Entry, Previous, Provenance};
 use yam_formats::config::Screenshots;
 use yam_formats::healing::{Outcome, Repair};
@@ -81,11 +83,12 @@ impl Runner<'_> {
             return Ok(failure);
         }
         self.surface()?.settle(Quiet::Page, TIME_TO_SETTLE).await;
+        let clock = Instant::now();
         let (tree, config) = (self.surface()?.tree(None).await?, &self.shared.project.config.heal);
         let bar = Bar { threshold: config.relocalize_threshold.0, margin: config.margin.0 };
         let lost = Lost { entry: &filled(broken, &sought.phrase), phrase: &sought.phrase, purpose: sought.purpose };
         let found = relocalize(&tree, &lost, bar);
-        let (outcome, why) = doubt(&tree, &found, bar);
+        let (took, (outcome, why)) = (clock.elapsed(), doubt(&tree, &found, bar));
         let clean = |text: &str| self.shared.secrets.prose(text, &[&sought.target.phrase]);
         let mut repair = Repair {
             url: Some(self.shared.secrets.text(&tree.url)),
@@ -115,6 +118,8 @@ impl Runner<'_> {
             };
             (repair.picture, repair.element) = (self.portray(&tree, node, &sought.target.id).await, Some(element));
         }
+        let detail = json!({"element": repair.id, "outcome": repair.outcome, "score": repair.score, "durationMs": took.as_millis() as u64});
+        self.shared.journal.audit("heal", self.about(&sought.step.id), json!({"detail": detail}));
         let why = repair.message.clone();
         self.note_mending(Mending { repair, broken: broken.clone(), replacement: replacement.clone(), held: None });
         match replacement {

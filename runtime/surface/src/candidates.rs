@@ -4,7 +4,7 @@ use yam_formats::binding::{By, Candidate, Container};
 
 use crate::ground::{Found, Phrase};
 use crate::records::{distinguishing_texts, is_record};
-use crate::{Node, Tree, fingerprint, roles, stable};
+use crate::{Node, Tree, cues, fingerprint, roles, stable};
 
 const MAX_PATH_LENGTH: usize = 8;
 const MAX_NAME_LENGTH: usize = 150;
@@ -19,7 +19,13 @@ pub fn propose(tree: &Tree, found: &Found, phrase: &Phrase, test_ids: &[String])
     let by_name = if is_nameless { by_kind(tree, found.node) } else { by_name(node, phrase) };
     let mut all = match found.nth.is_some() || phrase.name_has_values() {
         true => by_name,
-        false => [by_identifier(node, test_ids), by_name, by_path(tree, found.node, test_ids, !is_placed)].concat(),
+        false => [
+            by_identifier(node, test_ids),
+            by_name,
+            by_icon(tree, found.node),
+            by_path(tree, found.node, test_ids, !is_placed),
+        ]
+        .concat(),
     };
     for candidate in &mut all {
         (candidate.within, candidate.nth) = (found.within.clone(), found.nth);
@@ -96,6 +102,19 @@ fn by_kind(tree: &Tree, index: usize) -> Vec<Candidate> {
     let node = &tree[index];
     let by_class = candidate(By::Css, 0.68, &kind_selector(node));
     if node.role.is_empty() { vec![by_class] } else { vec![by_role(node, None, true, 0.92), by_class] }
+}
+
+fn by_icon(tree: &Tree, index: usize) -> Vec<Candidate> {
+    let is_class =
+        |mark: &&str| tree.below(index).any(|at| tree[at].attr("class").split(' ').any(|class| class == *mark));
+    let classes: String = cues::icon(tree, index)
+        .filter(is_class)
+        .filter(|class| is_plain(class))
+        .take(3)
+        .map(|class| format!(":has(.{class})"))
+        .collect();
+    let is_usable = !classes.is_empty() && is_plain(&tree[index].tag);
+    is_usable.then(|| candidate(By::Css, 0.72, &format!("{}{classes}", tree[index].tag))).into_iter().collect()
 }
 
 fn is_plain(name: &str) -> bool {

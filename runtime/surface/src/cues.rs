@@ -63,6 +63,14 @@ pub(crate) fn marks(tree: &Tree, index: usize) -> impl Iterator<Item = &str> {
     host(tree, index).into_iter().chain([index]).chain(inside).flat_map(of)
 }
 
+/// The classes and pictures inside a control that has no words.
+pub(crate) fn icon(tree: &Tree, index: usize) -> impl Iterator<Item = &str> {
+    let is_wordless = tree[index].is_pressable() && !tree[index].label().contains(char::is_alphabetic);
+    let inside = tree.below(index).take(if is_wordless { 4 } else { 0 });
+    let drawn = inside.filter(|at| !tree[*at].text.contains(char::is_alphanumeric));
+    drawn.flat_map(|at| stable::classes(tree[at].attr("class")).chain(tree[at].attr("marks").split_whitespace()))
+}
+
 /// The text that labels an element only by standing next to it.
 pub(crate) fn label_beside(tree: &Tree, index: usize) -> Option<&str> {
     let node = &tree[index];

@@ -3,12 +3,14 @@
 use yam_formats::binding::{Fingerprint, Neighbours};
 use yam_formats::{canonical, shortened};
 
-use crate::{State, Tree, roles, stable};
+use crate::{State, Tree, cues, roles, stable};
 
 const NEIGHBOURS_A_SIDE: usize = 3;
 /// Enough to know a label again, and too little to carry a page's data into a committed file.
 const NEIGHBOUR_LENGTH: usize = 40;
 const TEXT_LENGTH: usize = 80;
+/// Kept among the attributes, since it is made of classes.
+pub const ICON: &str = "icon";
 
 pub fn of(tree: &Tree, index: usize) -> Fingerprint {
     let node = &tree[index];
@@ -24,6 +26,7 @@ pub fn of(tree: &Tree, index: usize) -> Fingerprint {
         };
         (!value.is_empty()).then(|| (key.clone(), shortened(&value, 2 * TEXT_LENGTH)))
     });
+    let icon = shortened(&cues::icon(tree, index).collect::<Vec<_>>().join(" "), TEXT_LENGTH);
     let mut role_path: Vec<String> =
         tree.ancestors(index).map(|at| tree[at].role.clone()).filter(|role| !role.is_empty()).collect();
     role_path.reverse();
@@ -31,7 +34,7 @@ pub fn of(tree: &Tree, index: usize) -> Fingerprint {
         tag: node.tag.clone(),
         role: Some(node.role_or_generic().to_owned()),
         name: Some(shortened(node.label(), 2 * TEXT_LENGTH)),
-        attrs: attrs.collect(),
+        attrs: attrs.chain((!icon.is_empty()).then(|| (ICON.to_owned(), icon))).collect(),
         text: if node.is(State::Editable) || roles::is_field(&node.role) {
             String::new()
         } else {
@@ -49,11 +52,12 @@ pub fn of(tree: &Tree, index: usize) -> Fingerprint {
     }
 }
 
-/// The other elements that have this one's role and name.
+/// The other elements that have this one's role and name, and its icon if it has no words.
 pub fn twins(tree: &Tree, index: usize) -> impl Iterator<Item = usize> {
     let node = &tree[index];
     let is_alike = move |other: &usize| {
         (&tree[*other].role, &tree[*other].tag, tree[*other].label()) == (&node.role, &node.tag, node.label())
+            && cues::icon(tree, *other).eq(cues::icon(tree, index))
     };
     let is_apart = move |other: &usize| !tree.subtree(index).contains(other) && !tree.subtree(*other).contains(&index);
     tree.elements()

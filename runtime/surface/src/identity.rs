@@ -1,9 +1,9 @@
 //! Decides whether the element that a candidate found is still the one that was recorded.
 
-use yam_formats::binding::{By, Candidate, Entry, Fingerprint};
+use yam_formats::binding::{By, Candidate, Entry, Fingerprint, Trait};
 
 use crate::ground::Phrase;
-use crate::{Brief, Tree, fingerprint, roles, words};
+use crate::{Brief, Tree, cues, fingerprint, roles, words};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Likeness {
@@ -55,7 +55,13 @@ impl<'a> Identity<'a> {
         let is_numbered = value.rsplit(['-', '_', '[']).next().is_some_and(|last| last.starts_with(char::is_numeric));
         let is_stable = matches!(candidate.by, By::TestId | By::Id | By::Name) && !is_numbered;
         let has_twins = self.print.twinned && candidate.within.is_empty() && !is_stable;
-        let same = if candidate.is_positional() || has_twins { Likeness::SameIfInPlace } else { Likeness::Same };
+        // An empty name says nothing, so an icon has to be looked at.
+        let hides_icon = self.print.attrs.contains_key(fingerprint::ICON)
+            && found.name.is_empty()
+            && !is_stable
+            && !value.contains(":has(");
+        let same =
+            if candidate.is_positional() || has_twins || hides_icon { Likeness::SameIfInPlace } else { Likeness::Same };
         let (old, new) = (words::of(self.name.unwrap_or(&self.print.text)), words::of(&found.name));
         let is_control =
             self.role.is_some_and(roles::is_control) || (!self.text_is_free && self.phrase.names_a_control());
@@ -116,10 +122,18 @@ impl<'a> Identity<'a> {
         let is_named_alone = !live.twinned
             && !self.print.twinned
             && live.name.as_deref().is_some_and(|name| !name.is_empty() && Some(name) == self.name);
-        let looks_the_same = ["class", "type"].iter().all(|key| live.attrs.get(*key) == self.print.attrs.get(*key));
+        let looks_the_same = ["class", "type"].iter().all(|key| live.attrs.get(*key) == self.print.attrs.get(*key))
+            && self
+                .print
+                .attrs
+                .get(fingerprint::ICON)
+                .is_none_or(|icon| live.attrs.get(fingerprint::ICON) == Some(icon));
         let has_new_twins = live.twinned && !self.print.twinned && roles::is_control(&tree[index].role);
+        let section = self.print.traits.get(&Trait::Section).map(String::as_str);
+        let is_in_section = |at: usize| section.is_some() && cues::sections(tree, at).next() == section;
+        let is_its_rival = |at: usize| has_neighbours(at) && (is_in_section(at) || !is_in_section(index));
         let is_alone_in_place =
-            || has_neighbours(index) && !fingerprint::twins(tree, index).take(200).any(has_neighbours);
+            || has_neighbours(index) && !fingerprint::twins(tree, index).take(200).any(is_its_rival);
         is_named_alone || (looks_the_same && !has_new_twins && is_alone_in_place())
     }
 }

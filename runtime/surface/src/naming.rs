@@ -33,7 +33,7 @@ pub fn phrase_for(tree: &Tree, index: usize, purpose: Use) -> Option<String> {
     let by_content = own_text.map(|text| format!("the {noun} containing {}", ValueRef::literal(text)));
     let (by_label, by_identifier) = (by_label(node, noun), by_identifier(node, noun));
     // What is read may say something else next time, so it is named by what it says only if nothing else will do.
-    let is_value = purpose == Use::Read && !node.is_control() && !node.is_heading();
+    let is_value = purpose == Use::Read && !node.is_control();
     let as_a_value = is_value.then(|| {
         let after = label_before(tree, index).map(|label| format!("{bare} after {}", ValueRef::literal(label)));
         let lead =
@@ -45,8 +45,8 @@ pub fn phrase_for(tree: &Tree, index: usize, purpose: Use) -> Option<String> {
         let in_a_row = places.first().filter(|_| noun == "cell").and_then(|place| counted(format!("{bare} {place}")));
         placed(by_identifier.clone())
             .chain(led)
-            .chain(after)
             .chain(in_a_row)
+            .chain(after)
             .chain(placed(vec![bare.clone()]).filter(|_| noun != "text"))
     });
     let heads = match records::is_record(node) {

@@ -101,7 +101,11 @@ impl Node {
 
     /// What a person would call it: its accessible name, or else its text.
     pub fn label(&self) -> &str {
-        if self.name.is_empty() && !roles::is_field(&self.role) { &self.text } else { &self.name }
+        if self.name.is_empty() && !roles::is_field(&self.role) && self.role != "listbox" {
+            &self.text
+        } else {
+            &self.name
+        }
     }
 
     pub fn role_or_generic(&self) -> &str {

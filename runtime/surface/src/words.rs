@@ -119,7 +119,9 @@ pub(crate) fn find_whole(text: &str, part: &str) -> Option<usize> {
 /// Words that make a control do something else, or something grave, when a name gains or loses them.
 const DECISIVE: &str = "delete remove cancel discard destroy erase reset clear reject decline deny pay buy purchase \
     order publish deploy refund transfer not no dont all out off back previous prev stop disable deactivate hide close \
-    logout up down less undo old confirm retype repeat last decrease revoke block";
+    logout up down less undo old confirm retype repeat last decrease revoke block \
+    löschen entfernen abbrechen nicht alle supprimer annuler pas tout eliminar borrar excluir cancelar não todo \
+    elimina annulla non удалить отменить не все 削除 取消 ない 删除 刪除 全部 삭제 취소";
 
 const OPPOSITES: &str = "left/right up/down plus/minus next/previous next/prev above/below before/after first/last \
     start/end from/to import/export upload/download";

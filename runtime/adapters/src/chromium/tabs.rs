@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use chromiumoxide::cdp::browser_protocol::browser::{GetWindowForTargetParams, SetContentsSizeParams};
 use chromiumoxide::cdp::browser_protocol::page::BringToFrontParams;
 use chromiumoxide::cdp::browser_protocol::target::CloseTargetParams;
 use yam_formats::run::FailureClass;
@@ -114,6 +115,14 @@ impl Session {
         self.connection.ask(&self.tab_session()?, super::router::viewport(size)).await?;
         // Media queries and resize handlers take effect with the next frame.
         self.call("nextFrame", ()).await.or(Ok(()))
+    }
+
+    /// So that a person sees the whole viewport.
+    pub(super) async fn fit_window(&self, tab: &str, [width, height]: [u32; 2]) -> Result<()> {
+        let window = GetWindowForTargetParams { target_id: Some(tab.to_owned().into()) };
+        let window_id = self.connection.ask(BROWSER, window).await?.window_id;
+        let size = SetContentsSizeParams { window_id, width: Some(width.into()), height: Some(height.into()) };
+        Ok(self.connection.ask(BROWSER, size).await.map(drop)?)
     }
 
     pub(super) async fn enter_frame(&mut self, element: Ref) -> Result<()> {

@@ -172,7 +172,7 @@ impl Phrase {
     fn head(&self) -> &[Piece] {
         let after_kind = |at: &usize| {
             kinds::named(&[word(&self.pieces[at - 1]).to_lowercase()]).is_some()
-                || matches!(self.pieces[at - 1], Piece::Quoted(_))
+                || self.pieces[at - 1..].iter().any(|piece| matches!(piece, Piece::Quoted(_)))
         };
         let cuts = |at: &usize| relation(&self.pieces[*at..]).is_some() || containing(&self.pieces[*at..]).is_some();
         &self.pieces[..(1..self.pieces.len()).filter(after_kind).find(cuts).unwrap_or(self.pieces.len())]
@@ -209,9 +209,9 @@ impl Phrase {
     pub(crate) fn naming_words(&self) -> Vec<String> {
         let readings = simple(self.head());
         let shortest = readings.into_iter().min_by_key(|reading| reading.words.len());
-        shortest
-            .map(|reading| reading.quoted.map_or(reading.words, |quoted| words::of(&quoted.text)))
-            .unwrap_or_default()
+        words::of_name(
+            &shortest.map(|reading| reading.quoted.map_or(reading.written, |quoted| quoted.text)).unwrap_or_default(),
+        )
     }
 
     /// The words that say where the element is, without those that only join them.

@@ -2,6 +2,7 @@
 
 use yam_formats::binding::{Trait, Traits};
 
+use super::sketch::BETWEEN_TEXTS;
 use crate::{cues, roles, synonyms, words};
 
 /// How far each kind of evidence goes, by itself, to show what an element is.
@@ -228,6 +229,12 @@ pub(super) fn of_identity(old: &Looks, new: &Looks, said: &Said) -> f64 {
 /// How much more the new one is like `old` than like `rival`. Where [`of`] is content with one strong sign, here every
 /// small difference counts, except a loose likeness in something that only one of the two had.
 pub(super) fn lead(old: &Looks, rival: &Looks, new: &Looks) -> f64 {
+    if have_equal(rival, new, Trait::Name)
+        && rival.names.first() != old.names.first()
+        && !KEYS.iter().any(|key| have_equal(old, new, *key) && !have_equal(rival, new, *key))
+    {
+        return -1.0;
+    }
     let both = |has: fn(&Looks) -> bool| has(old) && has(rival);
     let (have_keys, have_marks) =
         (both(|looks| !looks.id.is_empty() || !looks.data.is_empty()), both(|looks| !looks.marks.is_empty()));
@@ -250,7 +257,7 @@ pub(super) fn lead(old: &Looks, rival: &Looks, new: &Looks) -> f64 {
 /// Whether the new one is in the row that the old one was known by, where both are in rows.
 pub(super) fn is_in_its_record(old: &Looks, new: &Looks) -> Option<bool> {
     let (wanted, said) = (old.get(Trait::Record), new.get(Trait::Record));
-    (!wanted.is_empty() && !said.is_empty()).then(|| words::find_whole(said, wanted).is_some())
+    (!wanted.is_empty() && !said.is_empty()).then(|| said.split(BETWEEN_TEXTS).any(|text| text == wanted))
 }
 
 /// How many of the phrase's words that were true of the old one's place are true of the new one's.

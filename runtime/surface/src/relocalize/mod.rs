@@ -6,6 +6,10 @@
 mod demands;
 mod likeness;
 mod sketch;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
 
 use yam_formats::binding::{Entry, Fingerprint, Trait};
 
@@ -19,7 +23,8 @@ use crate::{State, Tree, cues, fingerprint, roles};
 const LEAST_IDENTITY: f64 = 0.3;
 /// One that scores less than this while recording is not worth keeping as a look-alike.
 const LEAST_LIKENESS: f64 = 0.45;
-const MOST_LOOK_ALIKES: usize = 4;
+const MOST_LOOK_ALIKES: usize = 6;
+const MOST_WITH_ONE_NAME: usize = 3;
 /// By how much a live element must be more like the recorded one than like any of its look-alikes.
 const LEAD_OVER_LOOK_ALIKES: f64 = 0.03;
 /// What is behind a dialog, or off the page, is less likely to be what a step means.
@@ -106,7 +111,15 @@ pub fn remember(tree: &Tree, index: usize) -> Fingerprint {
     let own = sketch::of_fingerprint(&print);
     pool.retain(|at| !is_one_thing(tree, *at, index));
     let alike = ranked(&sketcher, &pool, &own.clone().into(), &Said::default()).into_iter();
-    let alike = alike.take_while(|other| other.score >= LEAST_LIKENESS).take(MOST_LOOK_ALIKES);
+    // The same control in other rows must not crowd out the others.
+    let mut seen = HashMap::new();
+    let adds_something = |other: &Ranked| {
+        let count =
+            seen.entry((tree[other.node].label(), cues::icon(tree, other.node).collect::<Vec<_>>())).or_insert(0);
+        *count += 1;
+        *count <= MOST_WITH_ONE_NAME
+    };
+    let alike = alike.take_while(|other| other.score >= LEAST_LIKENESS).filter(adds_something).take(MOST_LOOK_ALIKES);
     print.look_alikes = Some(alike.map(|other| sketch::difference(sketcher.whole(other.node, true), &own)).collect());
     print
 }

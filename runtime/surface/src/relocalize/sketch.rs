@@ -10,6 +10,9 @@ use crate::{State, Tree, cues, fingerprint, records, stable, words};
 
 /// Short, since a binding is committed and must not carry a page's data.
 const LONGEST_TEXT: usize = 40;
+/// A live row is given as all its texts, so that one of them can be found whole.
+pub(super) const BETWEEN_TEXTS: &str = "\n";
+const MOST_TEXTS: usize = 24;
 const MOST_WORDS: usize = 8;
 /// A mark that more kinds of element than this have tells none of them apart.
 const MOST_SHARING: usize = 3;
@@ -66,7 +69,6 @@ impl<'a> Sketcher<'a> {
         let wording = if node.is_pressable() { cues::wording(tree, index) } else { String::new() };
         let name = match cues::label_beside(tree, index) {
             Some(label) => label,
-            None if node.tag == "select" => &node.name,
             None if !wording.is_empty() && words::of(&wording) != words::of_name(node.label()) => &wording,
             None => node.label(),
         };
@@ -93,16 +95,22 @@ impl<'a> Sketcher<'a> {
     /// The parts of the page that it is in. For keeping, a row is known by the one text that tells it from the others.
     pub(super) fn setting(&self, index: usize, for_keeping: bool) -> Traits {
         let tree = self.tree;
-        let own = |text: &&str| tree[index].text.contains(*text);
+        let own = |text: &&str| tree.texts(index).any(|at| tree[at].text == *text);
         let record = records::around(tree, index).map(|record| match for_keeping {
-            true => records::distinguishing_texts(tree, record).find(|text| !own(text) && text.len() <= LONGEST_TEXT),
-            false => Some(tree[record].text.as_str()).filter(|text| !own(text)),
+            true => records::distinguishing_texts(tree, record)
+                .find(|text| !own(text) && text.len() <= LONGEST_TEXT)
+                .unwrap_or_default()
+                .to_owned(),
+            false => {
+                let texts = tree.texts(record).map(|at| tree[at].text.as_str()).filter(|text| !own(text));
+                texts.take(MOST_TEXTS).collect::<Vec<_>>().join(BETWEEN_TEXTS)
+            }
         });
         let region = |at: usize| self.regions[at].get_or_init(|| distinct(cues::region_words(&tree[at]).into_iter()));
         let near = tree.ancestors(index).take(5).flat_map(region).take(MOST_WORDS);
         let landmarks = tree.ancestors(index).filter(|at| !tree[*at].role.is_empty()).flat_map(|at| region(at).last());
         without_blanks([
-            (Trait::Record, record.flatten().unwrap_or_default().to_owned()),
+            (Trait::Record, record.unwrap_or_default()),
             (Trait::Section, shortened(cues::sections(tree, index).next().unwrap_or_default(), LONGEST_TEXT)),
             (Trait::Region, distinct(near.chain(landmarks).cloned()).join(" ")),
         ])

@@ -7,12 +7,12 @@ const OVERLAY_STYLE = `
   :host { all: initial !important; position: fixed !important; inset: 0 !important; pointer-events: none !important }
   .outline { position: fixed; box-sizing: border-box; border: 2px solid #e81e8c; border-radius: 4px; background: #e81e8c1a }
   .bar { position: fixed; left: 50%; bottom: 20px; translate: -50%; display: flex; align-items: center; gap: 10px;
-    box-sizing: border-box; width: max-content; max-width: calc(100vw - 32px); padding: 10px 12px 10px 16px;
+    box-sizing: border-box; width: 640px; max-width: calc(100vw - 32px); padding: 10px 12px 10px 16px;
     border-radius: 12px; background: #211a26; color: #fff; box-shadow: 0 6px 28px #0006, 0 0 0 1px #fff3;
     font: 15px/1.35 system-ui, sans-serif }
   .bar.faded { opacity: 0.25 }
   .dot { flex: none; width: 10px; height: 10px; border-radius: 50%; background: #ff4fae }
-  .said { min-width: 240px; margin-right: 10px }
+  .said { flex: 1; min-width: 0 }
   .said > * { overflow: hidden; white-space: nowrap; text-overflow: ellipsis }
   b { color: #ffb3dc }
   .aside { color: #c9bfd2; font-size: 13px }

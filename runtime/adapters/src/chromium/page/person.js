@@ -49,7 +49,7 @@ export function attend(prompt) {
 function redraw() {
   if (asked.mode === "pick") {
     const buttons = asked.mayBeMissing ? [NOT_HERE, STOP] : [STOP];
-    showNotice({ lead: "Click ", words: asked.phrase, aside: asked.step, buttons });
+    showNotice({ lead: "Click ", words: asked.phrase, aside: `for the step: ${asked.step}`, buttons });
   } else if (isAddingCheck) {
     const aside = "Its text, value or state becomes the check";
     showNotice({ lead: "Click ", words: "what should be checked", aside, buttons: [CANCEL] });
@@ -118,6 +118,7 @@ function onOwnPointer(event) {
   const isLast = event.type === (element?.matches(":disabled") ? "pointerup" : "click");
   if (isLast && label) press(label);
   else if (isLast && element) point(element);
+  if (isLast && !label) followPointer(event, null);
   return true;
 }
 
