@@ -55,6 +55,17 @@ fn several_broken_steps_are_proposed_and_then_applied() {
 }
 
 #[test]
+fn a_repair_keeps_serving_the_state_of_the_page_that_still_passed() {
+    let page = "<button data-is=save></button><script>document.querySelector('button').append(location.search ? LABEL : 'Save')</script>";
+    let project =
+        changed(&page.replace("LABEL", "'Save'"), &page.replace("LABEL", "'Save changes'"), "Click the Save button");
+    project.write("flows/b.flow", "scenario: B\nGo to \"/?new\"\nClick the Save button");
+    project.yam(&["run"]).exits(1);
+    project.yam(&["heal", "--apply"]).exits(0);
+    project.yam(&["run"]).exits(0);
+}
+
+#[test]
 fn a_repair_is_not_written_unless_its_story_passes() {
     let project = changed(BEFORE, &AFTER.replace("data-is=save", "data-is=other"), STEPS);
     let stored = project.read("bindings/save-link.yaml");
@@ -138,7 +149,7 @@ fn healing_is_refused_in_production_on_a_changed_flow_and_on_a_damaged_store() {
     let stored = project.read("bindings/save-link.yaml");
     project.write("bindings/save-link.yaml", stored.replace("candidates:", "candidate:"));
     project.yam(&["heal", "--apply"]).exits(64).says("did you mean `candidates`");
-    project.yam(&["bindings", "list"]).exits(1).says("save-link.yaml");
+    project.yam(&["bindings", "list"]).exits(64).says("save-link.yaml");
     project.write("bindings/save-link.yaml", stored);
     project.write("flows/a.flow", "scenario: A\nClick the Print link");
     project.yam(&["heal"]).exits(64).says("the flow has changed since run");

@@ -49,6 +49,46 @@ fn an_id_does_not_outlive_a_change_of_meaning() {
         .says("another element");
     refuses("<button id=f>Follow</button>", "<button id=f>Unfollow</button>", "Click the Follow button");
     refuses("<button id=s>Save</button>", "<button id=s>Keep</button>", "Click the \"Save\" button");
+    refuses(
+        "<button id=a>Add to cart</button>",
+        "<button id=a>Add to wishlist</button>",
+        "Click the Add to cart button",
+    );
+    refuses("<button id=b1>Archive</button>", "<button id=b1>Share</button>", "Click the Archive button");
+}
+
+#[test]
+fn an_id_that_goes_to_a_copy_does_not_take_the_step_along() {
+    let section = |title: &str, id: &str| format!("<section><h2>{title}</h2><button id={id}>Save</button></section>");
+    refuses(
+        &section("Billing", "save"),
+        &(section("Shipping", "save") + &section("Billing", "other")),
+        "Click the Save button",
+    );
+}
+
+#[test]
+fn a_row_is_known_by_its_own_column() {
+    let table = |head: &str, rows: [&str; 2]| {
+        let [first, second] = rows.map(|row| format!("<tr><td>{}<td><button", row.replace(',', "<td>")));
+        format!(
+            "<table><tr><th>{}<th>{first}>Delete</button>{second} data-is=right>Delete</button></table>",
+            head.replace(',', "<th>")
+        )
+    };
+    let (before, step) = (table("Name,Manager", ["Alice,Dan", "Carol,Dan"]), "Click the Delete button in Carol's row");
+    refuses(&before, &table("Name,Manager", ["Alice,Carol", "Bob,Dan"]), step).says("under \"Name\"");
+    finds(&before, &table("Manager,Name", ["Carol,Alice", "Dan,Carol"]), step);
+}
+
+#[test]
+fn a_message_that_is_denied_is_another_message_even_to_healing() {
+    for (before, after) in [("Changes saved", "Changes could not be saved"), ("Payment successful", "Payment failed")] {
+        let message = |text| format!("<p role=status class=note>{text}</p>");
+        let project = Project::on_page(&message(before), &format!("The {before} message should be visible")).recorded();
+        project.set_page(&message(after));
+        project.yam(&["run", "--heal"]).exits(1);
+    }
 }
 
 #[test]

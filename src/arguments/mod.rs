@@ -2,6 +2,7 @@
 
 mod agent;
 mod bindings;
+mod editing;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -11,6 +12,7 @@ use yam_operations::{Resumption, Selection, SessionOptions};
 
 pub(crate) use self::agent::{Explore, Mcp, Proposal, Trajectory, TrajectoryCompile};
 pub(crate) use self::bindings::{Bindings, Heal, Record};
+pub(crate) use self::editing::{Fmt, Lint};
 
 /// Plain sentences that replay in a browser with no model.
 ///
@@ -40,9 +42,25 @@ pub(crate) enum Command {
     /// Write the plan, .yam/plan.json
     #[command(after_help = "Example:\n  yam compile --out plan.json")]
     Compile(Compile),
-    /// Report errors and warnings, and write nothing
-    #[command(after_help = "Example:\n  yam lint --json")]
-    Lint(Folder),
+    /// Report errors and warnings
+    #[command(after_help = "Example:\n  yam lint --fix")]
+    Lint(Lint),
+    /// Lay the flows out
+    #[command(after_help = "Example:\n  yam fmt --check")]
+    Fmt(Fmt),
+    /// Say what a diagnostic's code means
+    #[command(after_help = "Example:\n  yam explain E_NO_MATCH")]
+    Explain {
+        /// As a diagnostic shows it
+        code: String,
+    },
+    /// Serve an editor, on standard input and output
+    #[command(after_help = "Example:\n  yam lsp")]
+    Lsp {
+        /// Accepted, since it is the only transport
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Bind each phrase to its element by performing the flows; or, alone, write a flow from what you do in a browser
     #[command(after_help = "Examples:\n  yam record --all\n  yam record --name \"Book a room\"")]
     Record(Record),
@@ -81,7 +99,7 @@ pub(crate) enum Command {
     /// Say what is ready, and how to mend what is not
     #[command(after_help = "Example:\n  yam doctor")]
     Doctor(Folder),
-    /// Show help on a command, or on flows, bindings, healing, exit-codes, session or agents
+    /// Show help on a command, or on flows, bindings, healing, exit-codes, session, editors or agents
     #[command(after_help = "Example:\n  yam help flows")]
     Help { topic: Option<String> },
     #[command(hide = true, aliases = ["serve", "ui", "repl", "trust", "surface", "eval", "host", "workspace"])]

@@ -20,7 +20,7 @@ fn open(terminal: Terminal, folder: &Path) -> Result<Workspace, Halt> {
         return Ok(workspace);
     }
     super::project::report(terminal, &workspace, &linted);
-    Err(Halt::Reported(Exit::FAILED))
+    Err(Halt::Reported(linted.exit()))
 }
 
 pub(super) fn run(terminal: Terminal, command: Bindings) -> Ending {

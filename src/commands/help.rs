@@ -7,7 +7,8 @@ use super::Ending;
 use crate::arguments::Arguments;
 use crate::render::out;
 
-const TOPICS: [(&str, &str); 6] = [
+const TOPICS: [(&str, &str); 7] = [
+    ("editors", include_str!("../../docs/editors.md")),
     ("healing", include_str!("../../docs/healing.md")),
     ("agents", include_str!("../../docs/agents.md")),
     ("flows", include_str!("../../docs/language.md")),

@@ -3,6 +3,7 @@
 mod agent;
 mod bindings;
 mod call;
+mod editing;
 mod help;
 mod project;
 mod recording;
@@ -36,7 +37,10 @@ pub(crate) fn dispatch(arguments: Arguments) -> Exit {
         Some(Command::Init(init)) => project::init(terminal, init),
         Some(Command::Check(check)) => project::compile(terminal, &check, Strictness::Lint),
         Some(Command::Compile(compile)) => project::compile(terminal, &compile, Strictness::Compile),
-        Some(Command::Lint(folder)) => project::lint(terminal, &folder.dir),
+        Some(Command::Lint(lint)) => editing::lint(terminal, &lint),
+        Some(Command::Fmt(fmt)) => editing::format(terminal, &fmt),
+        Some(Command::Explain { code }) => editing::explain(terminal, &code),
+        Some(Command::Lsp { .. }) => editing::serve_editor(),
         Some(Command::Record(record)) => recording::record(terminal, record),
         Some(Command::Heal(heal)) => recording::heal(terminal, heal),
         Some(Command::Bindings(command)) => bindings::run(terminal, command),

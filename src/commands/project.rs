@@ -99,13 +99,3 @@ pub(super) fn report(terminal: Terminal, workspace: &Workspace, compiled: &Compi
         false => render::diagnostics(workspace, &compiled.diagnostics),
     }
 }
-
-pub(super) fn lint(terminal: Terminal, folder: &Path) -> Ending {
-    let workspace = Workspace::open(folder)?;
-    let linted = workspace.lint();
-    report(terminal, &workspace, &linted);
-    if linted.diagnostics.is_empty() && !terminal.json {
-        err(format!("{} in {}", paint::good("No problems"), counted(workspace.compiler.size().1, "story")));
-    }
-    Ok(linted.exit())
-}

@@ -1,6 +1,7 @@
 //! What the tests share.
 
 mod desktop;
+mod editor;
 mod processes;
 mod project;
 mod site;
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub(crate) use self::desktop::Desktop;
+pub(crate) use self::editor::Editor;
 pub(crate) use self::processes::{kill, processes_with};
 pub(crate) use self::project::{Done, Project};
 pub(crate) use self::site::{Site, free_port};

@@ -35,7 +35,12 @@ impl Binding {
         }
         match self.entries.iter_mut().find(|other| other.has_same_place(&entry)) {
             Some(other) if entry.is_phrase_only() && !other.is_phrase_only() => {}
-            Some(other) => *other = entry,
+            Some(other) => {
+                let replaced = std::mem::replace(other, entry);
+                if other.previous.is_empty() {
+                    other.succeed(replaced);
+                }
+            }
             None => self.entries.push(entry),
         }
     }
@@ -69,8 +74,28 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// Keeps what it replaces, unless that was only a phrase or found the element in the same ways.
+    pub fn succeed(&mut self, replaced: Self) {
+        let is_worth_keeping = !replaced.is_phrase_only() && replaced.candidates != self.candidates;
+        let Self { candidates, fingerprint, provenance, previous, .. } = replaced;
+        self.previous = previous;
+        self.previous.extend(is_worth_keeping.then_some(Previous { candidates, fingerprint, provenance }));
+    }
+
     pub fn is_phrase_only(&self) -> bool {
         self.candidates.iter().all(|candidate| candidate.by == By::Phrase)
+    }
+
+    /// Every text that the page says, and that may therefore hold a placeholder or a secret.
+    pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        const STRUCTURAL: [&str; 7] = ["class", "type", "role", "href", "id", "name", Fingerprint::ICON];
+        let Fingerprint { name, text, attrs, neighbours, traits, look_alikes, .. } = &mut self.fingerprint;
+        let worded = attrs.iter_mut().filter(|(key, _)| !STRUCTURAL.contains(&key.as_str())).map(|(_, value)| value);
+        let of_print =
+            name.iter_mut().chain([text]).chain(worded).chain(&mut neighbours.before).chain(&mut neighbours.after);
+        let traits = traits.iter_mut().chain(look_alikes.iter_mut().flatten().flatten());
+        let traits = traits.filter(|(key, _)| key.is_text()).map(|(_, value)| value);
+        self.candidates.iter_mut().flat_map(Candidate::texts_mut).chain(of_print).chain(traits)
     }
 
     pub fn has_same_place(&self, other: &Self) -> bool {
@@ -149,7 +174,7 @@ impl Candidate {
 
     /// Every text in it that may hold a placeholder.
     pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
-        let within = self.within.iter_mut().flat_map(|container| [&mut container.title, &mut container.containing]);
+        let within = self.within.iter_mut().flat_map(|it| [&mut it.title, &mut it.containing]);
         let value = (!matches!(self.by, By::Css | By::Xpath | By::Phrase)).then_some(&mut self.value);
         [&mut self.name].into_iter().chain(value).chain(within).flatten()
     }
@@ -169,6 +194,9 @@ pub struct Container {
     pub title: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub containing: Option<String>,
+    /// The heading of the column that holds that text. It counts only while the table has such a column.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub nth: Option<i32>,
 }
@@ -198,6 +226,11 @@ pub struct Fingerprint {
     /// The elements that were most like it, each by what set it apart. `None` if nobody looked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub look_alikes: Option<Vec<Traits>>,
+}
+
+impl Fingerprint {
+    /// Among the attributes, the words that tell what its icon shows.
+    pub const ICON: &str = "icon";
 }
 
 impl Trait {
@@ -272,7 +305,7 @@ impl Provenance {
     }
 }
 
-/// An entry that a repair replaced.
+/// An entry that a repair or another recording replaced.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Previous {

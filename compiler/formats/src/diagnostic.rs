@@ -68,6 +68,8 @@ pub struct Fix {
     pub title: String,
     pub span: Span,
     pub text: String,
+    /// A person must choose it, because it leaves a blank or another name is as likely.
+    pub is_guess: bool,
 }
 
 impl Diagnostic {
@@ -107,8 +109,25 @@ impl Diagnostic {
     }
 
     pub fn fix(mut self, title: impl Into<String>, span: Span, text: impl Into<String>) -> Self {
-        self.fixes.push(Fix { title: title.into(), span, text: text.into() });
+        self.fixes.push(Fix { title: title.into(), span, text: text.into(), is_guess: false });
         self
+    }
+
+    /// Marks the fixes so far as ones that are never applied unasked.
+    pub fn guessing(mut self) -> Self {
+        self.fixes.iter_mut().for_each(|fix| fix.is_guess = true);
+        self
+    }
+
+    /// The fix that needs no choice, if there is one.
+    pub fn sure_fix(&self) -> Option<&Fix> {
+        self.fixes.first().filter(|fix| self.fixes.len() == 1 && !fix.is_guess)
+    }
+
+    /// Offers `near`, one of the `known` names, for `written`.
+    pub fn did_you_mean_among<'a>(self, written: &str, near: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        let offered = self.did_you_mean(near);
+        if near::is_plain_slip(written, near, known) { offered } else { offered.guessing() }
     }
 
     /// Offers `text` in place of what the diagnostic points to.
@@ -125,7 +144,7 @@ impl Diagnostic {
     pub fn suggesting<'a>(self, written: &str, known: impl IntoIterator<Item = &'a str>, intro: &str) -> Self {
         let known: Vec<&str> = known.into_iter().collect();
         match near::nearest(written, known.iter().copied()) {
-            Some(name) => self.did_you_mean(name),
+            Some(name) => self.did_you_mean_among(written, name, known),
             None if known.is_empty() => self,
             None => self.help(format!("{intro} {}", near::listed(known, "and"))),
         }

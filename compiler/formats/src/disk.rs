@@ -29,9 +29,13 @@ fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(io::Error::other(format!("it is larger than {} MB; split it", MAX_FILE_BYTES >> 20)));
+        return Err(too_large());
     }
     Ok(bytes)
+}
+
+pub fn too_large() -> io::Error {
+    io::Error::other(format!("it is larger than {} MB; split it", MAX_FILE_BYTES >> 20))
 }
 
 /// Who may read a file, and whether it must survive a power cut.

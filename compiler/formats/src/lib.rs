@@ -12,6 +12,7 @@ pub mod data;
 pub mod disk;
 pub mod healing;
 pub mod near;
+pub mod past;
 pub mod phrase;
 pub mod plan;
 pub mod recording;

@@ -15,6 +15,17 @@ pub fn nearest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> O
         .map(|(_, name)| name)
 }
 
+/// Whether `meant` is so near that nobody need be asked: one slip away, with the same digits, and well ahead of
+/// the other known names.
+pub fn is_plain_slip<'a>(written: &str, meant: &str, known: impl IntoIterator<Item = &'a str>) -> bool {
+    let digits = |name: &str| name.replace(|c: char| !c.is_ascii_digit(), "");
+    let distance = |name: &str| strsim::osa_distance(&crate::letters(written), &crate::letters(name));
+    let own = distance(meant);
+    own <= 1
+        && digits(written) == digits(meant)
+        && known.into_iter().all(|other| other == meant || distance(other) > own + 1)
+}
+
 fn folded(name: &str) -> String {
     name.to_lowercase().replace(['_', '-'], "")
 }

@@ -186,3 +186,10 @@ pub struct Parameter {
     #[serde(rename = "type")]
     pub kind: Type,
 }
+
+/// As a signature spells it, after the name.
+impl std::fmt::Display for Parameter {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}{}", self.kind, self.default.as_ref().map(|default| format!(" = {default}")).unwrap_or_default())
+    }
+}

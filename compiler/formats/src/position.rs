@@ -34,6 +34,16 @@ impl<'a> Lines<'a> {
         (0..self.starts.len()).filter_map(|index| self.get(index))
     }
 
+    pub fn count(&self) -> usize {
+        self.starts.len()
+    }
+
+    /// How the first line ends, which is how a line that is added should.
+    pub fn ending(&self) -> &'static str {
+        let first = self.starts.get(1).map_or("", |next| &self.text[..*next as usize]);
+        if first.ends_with("\r\n") { "\r\n" } else { "\n" }
+    }
+
     /// The text between the start of its line and the byte.
     pub fn before(&self, offset: u32) -> &'a str {
         self.text.get(self.starts[self.index_at(offset)] as usize..offset as usize).unwrap_or_default()

@@ -1,20 +1,21 @@
-//! The database of one project, kept in step with the disk.
+//! The database of one project, and the answers that commands take from it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use salsa::Setter;
+use salsa::{Durability, Setter};
 use yam_formats::binding::Store;
-use yam_formats::config::{Config, FILE_NAMES};
+use yam_formats::config::Config;
 use yam_formats::data::{Data, Environment};
 use yam_formats::plan::Plan;
 use yam_formats::request::Request;
 use yam_formats::{Code, Diagnostic, canonical, disk};
 
 use crate::db::{Database, Db, File, Project};
-use crate::files::{self, has_extension};
+use crate::files;
+use crate::loading::Overlay;
 use crate::trajectory::Draft;
 use crate::{check, config, dictionary, graph, plan, requests, stories, trajectory};
 
@@ -27,45 +28,43 @@ pub enum Strictness {
 
 pub struct Compiler {
     pub(crate) db: Database,
-    root: PathBuf,
-    files: BTreeMap<String, File>,
-    /// Texts that stand in for files on disk, or for files that are not there.
-    overlay: BTreeMap<String, String>,
+    pub(crate) root: PathBuf,
+    pub(crate) files: BTreeMap<String, File>,
+    pub(crate) overlay: Overlay,
+    /// It holds one flow that is part of no project, and reads nothing from disk.
+    pub(crate) is_alone: bool,
     trajectory: Option<File>,
-}
-
-/// Sets a field of the project only when it differs, because an equal value would still run its readers again.
-macro_rules! update {
-    ($compiler:ident, $get:ident, $set:ident, $value:expr) => {{
-        let (project, value) = (Project::get(&$compiler.db), $value);
-        if value != project.$get(&$compiler.db) {
-            project.$set(&mut $compiler.db).to(value);
-        }
-    }};
 }
 
 impl Compiler {
     pub fn open(root: &Path, environment: Environment) -> Self {
-        Self::with_database(Database::default(), root, environment, BTreeMap::new())
+        Self::unread(Database::default(), root, environment).synced()
     }
 
-    pub(crate) fn with_database(
-        db: Database,
-        root: &Path,
-        environment: Environment,
-        overlay: BTreeMap<String, String>,
-    ) -> Self {
-        Project::new(&db, root.file_name().unwrap_or_default().to_string_lossy().into_owned(), environment);
-        let mut compiler = Self { db, root: root.to_owned(), files: BTreeMap::new(), overlay, trajectory: None };
-        compiler.sync();
-        compiler
+    /// For a flow outside any project. What only a project could supply is not held against it.
+    pub fn alone(path: &str, text: String) -> Self {
+        let overlay = [(path.to_owned(), Some(text))].into();
+        Self { overlay, is_alone: true, ..Self::unread(Database::default(), Path::new(""), Environment::new()) }
+            .synced()
     }
 
     /// The project as it would be with these files, in a database of its own.
     pub fn with_files(&self, files: impl IntoIterator<Item = (String, String)>) -> Self {
-        let overlay = files.into_iter().map(|(path, text)| (files::tidy(&path), text)).collect();
+        let overlay = files.into_iter().map(|(path, text)| (files::tidy(&path), Some(text))).collect();
         let environment = Project::get(&self.db).environment(&self.db).clone();
-        Self::with_database(Database::default(), &self.root, environment, overlay)
+        Self { overlay, ..Self::unread(Database::default(), &self.root, environment) }.synced()
+    }
+
+    pub(crate) fn unread(db: Database, root: &Path, environment: Environment) -> Self {
+        let folder_name = root.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let _ = Project::builder(folder_name, environment).durability(Durability::HIGH).new(&db);
+        let (files, overlay) = Default::default();
+        Self { db, root: root.to_owned(), files, overlay, is_alone: false, trajectory: None }
+    }
+
+    pub(crate) fn synced(mut self) -> Self {
+        self.sync();
+        self
     }
 
     /// The story that a trajectory stands for, or why the file cannot be read.
@@ -77,69 +76,6 @@ impl Compiler {
             drop(file.set_content(&mut self.db).to(content));
         }
         trajectory::draft(&self.db, file).clone()
-    }
-
-    /// Reads the project again. Only what changed is compiled again.
-    pub fn sync(&mut self) {
-        let mut previous = std::mem::take(&mut self.files);
-        let config_name = FILE_NAMES.into_iter().find(|name| self.root.join(name).is_file());
-        update!(self, config, set_config, self.load_one(config_name.unwrap_or(FILE_NAMES[0]), &mut previous));
-        let config = self.config().clone();
-        update!(self, data, set_data, self.load_one(&files::tidy(&config.data.file), &mut previous));
-        update!(self, targets, set_targets, self.load_one("targets.yaml", &mut previous));
-
-        let [include, exclude] =
-            [&config.flows.include, &config.flows.exclude].map(|globs| files::globs(globs).unwrap_or_default());
-        let is_flow = |path: &str| {
-            let below = files::below(path, &config.flows.dir).unwrap_or(path);
-            has_extension(path, &["flow"])
-                && (include.is_empty() || include.is_match(below))
-                && !exclude.is_match(below)
-        };
-        let is_yaml = |path: &str| has_extension(path, &["yaml", "yml"]);
-        let is_step = |path: &str| has_extension(path, &["yaml", "yml", "ts", "mts", "js", "mjs"]);
-        update!(self, flows, set_flows, self.load_folder(&config.flows.dir, is_flow, &mut previous));
-        update!(self, bindings, set_bindings, self.load_folder(&config.bindings.dir, is_yaml, &mut previous));
-        update!(self, requests, set_requests, self.load_folder(&config.api.dir, is_yaml, &mut previous));
-        update!(self, steps, set_steps, self.load_folder(&config.steps.dir, is_step, &mut previous));
-    }
-
-    fn load_one(&mut self, path: &str, previous: &mut BTreeMap<String, File>) -> Option<File> {
-        self.root.join(path).exists().then(|| self.load(path.to_owned(), previous))
-    }
-
-    fn load_folder(
-        &mut self,
-        folder: &str,
-        is_wanted: impl Fn(&str) -> bool,
-        previous: &mut BTreeMap<String, File>,
-    ) -> Vec<File> {
-        let mut paths = files::walk(&self.root, folder);
-        let added: Vec<String> = self
-            .overlay
-            .keys()
-            .filter(|path| files::below(path, folder).is_some() && !paths.contains(path))
-            .cloned()
-            .collect();
-        paths.extend(added);
-        paths.retain(|path| is_wanted(path));
-        paths.sort_by(|a, b| files::reading_order(a, b));
-        paths.into_iter().map(|path| self.load(path, previous)).collect()
-    }
-
-    fn load(&mut self, path: String, previous: &mut BTreeMap<String, File>) -> File {
-        let read = || disk::read_text(&self.root.join(&path)).map_err(|error| error.to_string());
-        let content = self.overlay.get(&path).cloned().map_or_else(read, Ok);
-        let file = match previous.remove(&path) {
-            Some(file) if *file.content(&self.db) == content => file,
-            Some(file) => {
-                drop(file.set_content(&mut self.db).to(content));
-                file
-            }
-            None => File::new(&self.db, path.clone(), content),
-        };
-        self.files.insert(path, file);
-        file
     }
 
     /// Runs a query for each file on all cores, so that later calls find its answers ready.
@@ -159,19 +95,62 @@ impl Compiler {
         self.in_parallel(project.flows(db), graph::prepare);
         self.in_parallel(project.flows(db), |db, file| _ = check::flow_diagnostics(db, file));
 
-        let mut all: Vec<Diagnostic> = self.files.values().filter_map(|file| unreadable(db, *file)).collect();
+        let mut all = self.diagnostics_outside_flows(strictness);
+        all.extend(project.flows(db).iter().filter_map(|file| unreadable(db, *file)));
+        all.extend(project.flows(db).iter().flat_map(|file| check::flow_diagnostics(db, *file)).cloned());
+        if strictness == Strictness::Lint {
+            all.extend(project.flows(db).iter().flat_map(|file| check::flow_lints(db, *file)).cloned());
+        }
+        all
+    }
+
+    fn diagnostics_outside_flows(&self, strictness: Strictness) -> Vec<Diagnostic> {
+        let (db, project): (&dyn Db, _) = (&self.db, Project::get(&self.db));
+        let single = [project.config(db), project.data(db), project.targets(db)].into_iter().flatten();
+        let many = [project.bindings(db), project.requests(db), project.steps(db)].into_iter().flatten().copied();
+        let mut all: Vec<Diagnostic> = single.chain(many).filter_map(|file| unreadable(db, file)).collect();
         all.extend_from_slice(&config::checked_config(db).diagnostics);
         all.extend(check::sign_in_error(db));
         all.extend_from_slice(&dictionary::dictionary(db).diagnostics);
         all.extend_from_slice(&config::data(db).diagnostics);
         all.extend_from_slice(&requests::requests(db).diagnostics);
         all.extend_from_slice(&crate::templates::templates(db).diagnostics);
-        all.extend(project.flows(db).iter().flat_map(|file| check::flow_diagnostics(db, *file)).cloned());
         if strictness == Strictness::Lint {
             all.extend(crate::templates::unloaded_scripts(db));
-            all.extend(project.flows(db).iter().flat_map(|file| check::flow_lints(db, *file)).cloned());
         }
         all
+    }
+
+    /// What a lint says of one file. For a flow, it costs about the same in a project of any size.
+    pub fn diagnostics_of(&self, path: &str) -> Vec<Diagnostic> {
+        let db: &dyn Db = &self.db;
+        let Some(file) = self.flow(path) else {
+            return self.diagnostics_outside_flows(Strictness::Lint).into_iter().filter(|it| it.file == path).collect();
+        };
+        let found = check::flow_diagnostics(db, file).iter().chain(check::flow_lints(db, file));
+        let needs_a_project = |diagnostic: &Diagnostic| match diagnostic.code {
+            Code::VarUndefined => {
+                diagnostic.span.is_some_and(|it| file.text(db)[..it.range().start].ends_with("{data."))
+            }
+            code => matches!(code, Code::UnknownStory | Code::UnknownApi | Code::TestEmpty),
+        };
+        let found = found.filter(|diagnostic| !(self.is_alone && needs_a_project(diagnostic)));
+        unreadable(db, file).into_iter().chain(found.cloned()).collect()
+    }
+
+    /// The paths of the flows, and of the other files that have diagnostics.
+    pub fn paths_to_check(&self) -> Vec<String> {
+        let others: BTreeSet<_> =
+            self.diagnostics_outside_flows(Strictness::Lint).into_iter().map(|it| it.file).collect();
+        others.into_iter().chain(self.flows().map(str::to_owned)).collect()
+    }
+
+    pub fn flows(&self) -> impl Iterator<Item = &str> {
+        Project::get(&self.db).flows(&self.db).iter().map(|file| file.path(&self.db))
+    }
+
+    pub(crate) fn flow(&self, path: &str) -> Option<File> {
+        self.files.get(path).copied().filter(|file| Project::get(&self.db).flows(&self.db).contains(file))
     }
 
     /// What could be compiled. It is whole only when there are no errors.

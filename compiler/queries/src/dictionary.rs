@@ -27,6 +27,8 @@ pub(crate) struct Element {
     pub phrases: BTreeSet<String>,
     pub scope: Option<TargetScope>,
     pub binding: Option<File>,
+    /// `targets.yaml` gives it its id.
+    pub is_declared: bool,
     pub never_seen: bool,
     pub is_password: bool,
 }
@@ -162,6 +164,7 @@ fn target(id: &Node, entry: &Node, file: File, dictionary: &mut Dictionary) -> O
         ));
     }
     phrases.iter().for_each(|phrase| dictionary.claim(id.text(), phrase.text(), (file, phrase.span)));
+    dictionary.elements.entry(id.text().to_owned()).or_default().is_declared = true;
     let written = entry.at("scope")?;
     let scope = TargetScope::parse(&written.text().to_lowercase());
     dictionary.elements.entry(id.text().to_owned()).or_default().scope = scope;

@@ -11,7 +11,22 @@ use yam_formats::config::FILE_NAMES;
 /// The nearest folder at or above `start` that has a configuration.
 pub fn find_root(start: &Path) -> Option<PathBuf> {
     let start = start.canonicalize().ok()?;
-    start.ancestors().find(|folder| FILE_NAMES.iter().any(|name| folder.join(name).is_file())).map(Path::to_owned)
+    start.ancestors().find(|folder| is_root(folder)).map(Path::to_owned)
+}
+
+pub fn is_root(folder: &Path) -> bool {
+    FILE_NAMES.iter().any(|name| folder.join(name).is_file())
+}
+
+/// The path without `.` and `..`, as an editor would spell it.
+pub(crate) fn normal(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut normal, part| {
+        match part {
+            Component::ParentDir => drop(normal.pop()),
+            _ => normal.push(part),
+        }
+        normal
+    })
 }
 
 /// A configured path as the plan spells it: `./flows/` is `flows`.
@@ -29,13 +44,17 @@ pub(crate) fn has_extension(path: &str, extensions: &[&str]) -> bool {
     path.rsplit_once('.').is_some_and(|(_, end)| extensions.iter().any(|wanted| wanted.eq_ignore_ascii_case(end)))
 }
 
-/// The files below a folder, as project-relative paths. Hidden ones are editors' and systems' leftovers.
+/// Hidden files are editors' and systems' leftovers.
+pub fn is_looked_at(name: &OsStr) -> bool {
+    !name.as_encoded_bytes().starts_with(b".") && name != "node_modules"
+}
+
+/// The files below a folder, as project-relative paths.
 pub(crate) fn walk(root: &Path, folder: &str) -> Vec<String> {
-    let is_wanted = |name: &OsStr| !name.as_encoded_bytes().starts_with(b".") && name != "node_modules";
     let start = root.join(folder);
     let entries = WalkDir::new(&start).follow_links(true).into_iter();
     entries
-        .filter_entry(|entry| entry.depth() == 0 || is_wanted(entry.file_name()))
+        .filter_entry(|entry| entry.depth() == 0 || is_looked_at(entry.file_name()))
         .filter_map(|entry| match entry {
             Ok(entry) => entry.file_type().is_file().then(|| entry.path().to_owned()),
             // A broken link is kept, so that reading it reports it.

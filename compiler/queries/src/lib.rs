@@ -4,6 +4,8 @@
 //! A story's spans are relative to the story, other stories read only its interface, and project-wide indexes are
 //! read through per-key queries. Editing a step therefore rechecks one story. No project code is ever run.
 
+pub mod editor;
+
 mod check;
 mod compiler;
 mod config;
@@ -11,15 +13,18 @@ mod db;
 mod dictionary;
 mod files;
 mod graph;
+mod loading;
 mod plan;
 mod requests;
 mod stories;
 mod templates;
 mod trajectory;
+mod watch;
 
 #[cfg(test)]
 mod tests;
 
 pub use compiler::{Compiler, Strictness};
-pub use files::{find_root, tidy};
+pub use files::{find_root, is_looked_at, is_root, tidy};
 pub use trajectory::{Doubt, Draft, Unsayable, Wording, literal};
+pub use watch::Watch;

@@ -54,6 +54,17 @@ pub(crate) fn stories(db: &dyn Db, file: File) -> Vec<Story<'_>> {
     outline(db, file).blocks.iter().filter(|block| block.kind.has_steps()).map(story).collect()
 }
 
+pub(crate) fn all_stories(db: &dyn Db) -> impl Iterator<Item = Story<'_>> {
+    Project::get(db).flows(db).iter().flat_map(move |file| stories(db, *file)).copied()
+}
+
+/// The story of the last header before the offset, which may lie in the blank lines below it.
+pub(crate) fn story_at(db: &dyn Db, file: File, offset: u32) -> Option<Story<'_>> {
+    Project::get(db).flows(db).contains(&file).then_some(())?;
+    let block = outline(db, file).blocks.iter().rfind(|block| block.span.start <= offset)?;
+    stories(db, file).iter().copied().find(|story| story.offset(db) == block.span.start)
+}
+
 #[salsa::tracked]
 pub(crate) fn parsed<'db>(db: &'db dyn Db, story: Story<'db>) -> ParsedStory {
     yam_syntax::parse_story(story.text(db), &crate::templates::templates(db).value)

@@ -10,15 +10,15 @@ use crate::db::{Database, Project};
 use crate::stories::stories;
 use crate::{Compiler, Strictness};
 
-struct TestProject {
+pub(crate) struct TestProject {
     folder: tempfile::TempDir,
-    compiler: Compiler,
+    pub compiler: Compiler,
     executed: Arc<Mutex<Vec<salsa::DatabaseKeyIndex>>>,
 }
 
 impl TestProject {
     /// Each file of the fixture starts with a line `//- path`.
-    fn compiled(fixture: &str) -> Self {
+    pub(crate) fn compiled(fixture: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         for (path, text) in fixture.split("//- ").skip(1).map(|file| file.split_once('\n').unwrap()) {
             std::fs::create_dir_all(folder.path().join(path).parent().unwrap()).unwrap();
@@ -31,8 +31,7 @@ impl TestProject {
                 log.lock().unwrap().push(database_key);
             }
         })));
-        let compiler =
-            Compiler::with_database(Database { storage }, folder.path(), Default::default(), Default::default());
+        let compiler = Compiler::unread(Database { storage }, folder.path(), Default::default()).synced();
         assert_eq!(compiler.diagnostics(Strictness::Lint), []);
         Self { folder, compiler, executed }
     }

@@ -12,7 +12,6 @@ use chumsky::input::Stream;
 use chumsky::label::LabelError;
 use chumsky::prelude::*;
 use rustc_hash::FxHashMap;
-use yam_formats::step::Action;
 
 use crate::pattern::{CONDITION, Pattern, SENTENCES, Slot};
 use crate::token::{Kind, Token, word_id};
@@ -110,14 +109,7 @@ impl<Error: Fault> Rest<Error> {
     }
 
     fn after_token(self, slot: Slot, key: &'static str) -> Self {
-        let fits = move |token: &Token| match token.kind {
-            Kind::Quoted => matches!(slot, Slot::Value | Slot::Operand | Slot::Quoted),
-            Kind::Reference => matches!(slot, Slot::Value | Slot::Operand | Slot::Reference),
-            Kind::Number => matches!(slot, Slot::Number | Slot::Operand),
-            Kind::Word => slot == Slot::Name,
-            Kind::Unclosed => false,
-        };
-        let token = any().filter(fits).to_span();
+        let token = any().filter(move |token: &Token| slot.takes(token.kind)).to_span();
         match Error::EXPLAINS {
             true => self.after_slot(token.labelled(slot.description().to_owned()), slot, key),
             false => self.after_slot(token, slot, key),
@@ -168,8 +160,8 @@ pub(crate) fn opens_sentence(token: &Token) -> bool {
 
 fn sentences<Error: Fault>(opening: Option<u64>) -> Option<Built<Error>> {
     let build = |place: &usize| {
-        let (action, pattern) = &SENTENCES[*place];
-        Rest::end().after(pattern).after(&Pattern::Fact("action", Action::as_str(*action)))
+        let (form, pattern) = &SENTENCES[*place];
+        Rest::end().after(pattern).after(&Pattern::Fact("action", form.action.as_str()))
     };
     Some(Rest::any_of(OPENED_BY.get(&opening)?.iter().map(build).collect()).parser)
 }

@@ -4,6 +4,7 @@
 //! Broken source is ordinary input: each function returns what it could read together with its diagnostics.
 //! This crate sees one story at a time, and knows nothing of the rest of the project.
 
+pub mod editing;
 pub mod table;
 
 mod grammar;
@@ -24,7 +25,7 @@ mod template;
 mod token;
 
 pub use lower::{Mark, MarkKind};
-pub use outline::{Block, BlockKind, Name, Outline, outline};
+pub use outline::{Block, BlockKind, Name, Outline, is_comment, outline};
 pub use phrase::clean_phrase;
 pub use print::print;
 pub use readable::readable;

@@ -15,6 +15,8 @@ pub(crate) struct ParsedMeta {
     pub meta: Meta,
     /// The story named after `compensate:`.
     pub compensation: Option<Name>,
+    /// The value of `dataProvider`.
+    pub provider: Option<Span>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -74,7 +76,10 @@ impl Reader<'_> {
             "continueOnFailure" => self.parsed.meta.on_failure = OnFailure::Continue,
             "tags" => self.parsed.meta.tags.extend(split_items(value).map(str::to_owned)),
             "onFailure" => self.parsed.meta.on_failure = self.policy(value)?,
-            "dataProvider" => self.parsed.meta.data_provider = Some(value.to_owned()),
+            "dataProvider" => {
+                self.parsed.meta.data_provider = Some(value.to_owned());
+                self.parsed.provider = Some(Span::of(value, self.source));
+            }
             _ => self.parsed.meta.file_path = Some(value.to_owned()),
         }
         Ok(())

@@ -35,7 +35,7 @@ pub(crate) fn sentence(words: Words, misfit: Misfit) -> Box<Diagnostic> {
     let starts_line = words.source[..first.span.start as usize].trim_end_matches([' ', '\t']).ends_with(',');
     for rewrite in suggest::rewrites(words) {
         let rewrite = if starts_line { lowered_first(&rewrite) } else { rewrite };
-        error = error.fix(format!("write `{rewrite}`"), words.span(), rewrite);
+        error = rewritten(error, words, rewrite);
     }
     if error.fixes.is_empty() {
         error = error.help("`yam help flows` lists every sentence");
@@ -56,10 +56,17 @@ pub(crate) fn condition(words: Words, misfit: Misfit) -> Box<Diagnostic> {
         return error.label("the step starts here").fix("add a comma", Span { start: last.end, ..last }, ",").into();
     }
     match suggest::condition(words) {
-        Some(rewrite) => error.fix(format!("write `{rewrite}`"), words.span(), rewrite),
+        Some(rewrite) => rewritten(error, words, rewrite),
         None => error.help("a condition reads like `the banner is visible` or `{count} is greater than 3`"),
     }
     .into()
+}
+
+/// A rewrite may leave out a part of what was meant, so only a slip is mended unasked.
+fn rewritten(error: Diagnostic, words: Words, rewrite: String) -> Diagnostic {
+    let is_slip = near::is_plain_slip(&words.clean(), &rewrite, []);
+    let error = error.fix(format!("write `{rewrite}`"), words.span(), rewrite);
+    if is_slip { error } else { error.guessing() }
 }
 
 pub(crate) fn unclosed_quote(words: Words, quote: usize) -> Diagnostic {

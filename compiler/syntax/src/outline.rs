@@ -46,14 +46,19 @@ pub(crate) struct Header<'a> {
     pub has_colon: bool,
 }
 
-fn is_blank(character: char) -> bool {
+pub(crate) fn is_blank(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}')
+}
+
+/// Of a trimmed line.
+pub fn is_comment(line: &str) -> bool {
+    line.starts_with('#') || line.starts_with("//")
 }
 
 /// The lines that say something, trimmed, each with its index.
 pub(crate) fn significant_lines<'a>(lines: &Lines<'a>) -> impl Iterator<Item = (usize, &'a str)> {
     let trimmed = lines.iter().map(|line| line.trim_matches(is_blank)).enumerate();
-    trimmed.filter(|(_, line)| !line.is_empty() && !line.starts_with('#') && !line.starts_with("//"))
+    trimmed.filter(|(_, line)| !line.is_empty() && !is_comment(line))
 }
 
 /// Reads a header, also one whose keyword is misspelt or whose colon is missing, so that its steps are still checked.

@@ -4,9 +4,10 @@ use std::iter::Peekable;
 use std::sync::LazyLock;
 
 use logos::Logos;
-use yam_formats::step::{Action, Noun};
+use yam_formats::step::Noun;
 
-use crate::table::{CONDITIONS, FORMS, PREDICATES, RULES};
+use crate::table::{CONDITIONS, FORMS, Form, PREDICATES, RULES};
+use crate::token::Kind;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Pattern {
@@ -34,6 +35,17 @@ pub(crate) enum Slot {
 }
 
 impl Slot {
+    /// Whether one token fills it.
+    pub(crate) fn takes(self, token: Kind) -> bool {
+        match token {
+            Kind::Quoted => matches!(self, Self::Value | Self::Operand | Self::Quoted),
+            Kind::Reference => matches!(self, Self::Value | Self::Operand | Self::Reference),
+            Kind::Number => matches!(self, Self::Number | Self::Operand),
+            Kind::Word => self == Self::Name,
+            Kind::Unclosed => false,
+        }
+    }
+
     pub(crate) fn description(self) -> &'static str {
         match self {
             Self::Target => "an element, such as the Save button",
@@ -47,8 +59,8 @@ impl Slot {
 }
 
 /// Each way to say each form, in the table's order.
-pub(crate) static SENTENCES: LazyLock<Vec<(Action, Pattern)>> = LazyLock::new(|| {
-    FORMS.iter().flat_map(|form| readings(form.pattern).into_iter().map(|reading| (form.action, reading))).collect()
+pub(crate) static SENTENCES: LazyLock<Vec<(&Form, Pattern)>> = LazyLock::new(|| {
+    FORMS.iter().flat_map(|form| readings(form.pattern).into_iter().map(move |reading| (form, reading))).collect()
 });
 
 pub(crate) static CONDITION: LazyLock<Pattern> =

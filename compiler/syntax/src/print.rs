@@ -25,7 +25,7 @@ pub fn print(step: &Step) -> Option<String> {
 
 /// Starts in lower case, unless a phrase says otherwise.
 pub(crate) fn sentence(action: Action, facts: &Facts) -> Option<String> {
-    SENTENCES.iter().filter(|(other, _)| *other == action).find_map(|(_, pattern)| spelled(pattern, facts))
+    SENTENCES.iter().filter(|(form, _)| form.action == action).find_map(|(_, pattern)| spelled(pattern, facts))
 }
 
 pub(crate) fn condition(facts: &Facts) -> Option<String> {
@@ -206,7 +206,7 @@ mod tests {
     #[test]
     fn any_sentence_of_the_table_parses_and_survives_printing() {
         let mut random = fastrand::Rng::with_seed(7);
-        for (action, pattern) in SENTENCES.iter().cycle().take(SENTENCES.len() * 40) {
+        for (form, pattern) in SENTENCES.iter().cycle().take(SENTENCES.len() * 40) {
             let mut words = Vec::new();
             if random.u8(..4) == 0 {
                 words.push("Only if".to_owned());
@@ -216,7 +216,7 @@ mod tests {
             generate(pattern, &mut random, &mut words);
             let text = words.join(" ");
             let step = parse_sentence(&text).unwrap_or_else(|error| panic!("{text}: {error:?}"));
-            assert_eq!(step.action, *action, "{text}");
+            assert_eq!(step.action, form.action, "{text}");
             let printed = print(&step).unwrap_or_else(|| panic!("no sentence for {text}"));
             assert_eq!(parse_sentence(&printed), Ok(step), "{text}\n{printed}");
         }

@@ -103,6 +103,14 @@ pub(crate) fn guard_opening(words: Words) -> Option<(GuardMode, usize)> {
     }
 }
 
+/// Where the sentence starts that follows a whole guard on the same line.
+pub(crate) fn sentence_start(words: Words) -> Option<usize> {
+    let (_, start) = guard_opening(words)?;
+    let comma =
+        (start..words.len()).find(|at| words.is(*at, ",") && condition_facts(words.slice(start..*at)).is_ok())?;
+    Some(comma + 1 + usize::from(words.is(comma + 1, "then")))
+}
+
 fn read_step(words: Words, templates: &[Template], marks: &mut Vec<Mark>) -> Lowered<Step> {
     let mut fitting = templates.iter().filter_map(|template| Some((template, template.fit(words)?)));
     if let Some((template, ranges)) = fitting.next() {

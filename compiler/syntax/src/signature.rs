@@ -18,7 +18,7 @@ pub struct Declared {
 pub(crate) struct SignatureLine<'a> {
     pub is_inputs: bool,
     pub keyword: &'a str,
-    items: &'a str,
+    pub items: &'a str,
 }
 
 pub(crate) fn signature_line(line: &str) -> Option<SignatureLine<'_>> {

@@ -20,6 +20,8 @@ const MAX_ERRORS: usize = 100;
 pub struct ParsedStory {
     pub meta: Meta,
     pub compensation: Option<Name>,
+    /// Where the header names its `dataProvider`.
+    pub provider: Option<Span>,
     pub inputs: Vec<Declared>,
     pub outputs: Vec<Declared>,
     pub steps: Vec<ParsedStep>,
@@ -62,7 +64,7 @@ pub fn parse_story(text: &str, templates: &[Template]) -> ParsedStory {
     if let Some(written) = lines.next().and_then(|(_, line)| header(line)?.meta) {
         let parsed = parse_meta(written, text);
         (reader.story.meta, reader.story.compensation) = (parsed.meta, parsed.compensation);
-        reader.story.diagnostics = parsed.diagnostics;
+        (reader.story.provider, reader.story.diagnostics) = (parsed.provider, parsed.diagnostics);
     }
     for (index, line) in lines {
         if reader.story.diagnostics.len() < MAX_ERRORS {

@@ -9,6 +9,7 @@ use yam_formats::value::{ValueRef, escaped, is_name};
 use yam_formats::{Code, Diagnostic, near};
 
 use crate::lower::{Lowered, Mark, MarkKind, mark_references};
+use crate::pattern::{Pattern, Slot};
 use crate::sentence::{MAX_WORDS, parse_sentence};
 use crate::token::{self, Kind, Words, word_id};
 
@@ -68,11 +69,28 @@ impl Template {
         Ok(template)
     }
 
-    fn holes(&self) -> impl Iterator<Item = (&str, Placeholder)> {
+    pub fn holes(&self) -> impl Iterator<Item = (&str, Placeholder)> {
         self.pieces.iter().filter_map(|piece| match piece {
             Piece::Hole(name, kind) => Some((name.as_str(), *kind)),
             Piece::Word(_) => None,
         })
+    }
+
+    /// For completion, which treats it like a sentence of the table.
+    pub(crate) fn pattern(&self) -> Pattern {
+        let template = &self.declaration.template;
+        let word = |text: &str| Pattern::Word(vec![text.to_owned()]);
+        let part = |(piece, token): (&Piece, token::Token)| match piece {
+            Piece::Word(_) => word(&template[token.span.range()]),
+            Piece::Hole(_, Placeholder::Target) => Pattern::Slot(Slot::Target, ""),
+            Piece::Hole(_, Placeholder::Number) => Pattern::Slot(Slot::Number, ""),
+            Piece::Hole(_, Placeholder::String | Placeholder::Value) => Pattern::Slot(Slot::Operand, ""),
+            Piece::Hole(_, Placeholder::Boolean) => {
+                let flag = |flag| Pattern::Sequence(vec![word(flag), Pattern::Fact("flag", flag)]);
+                Pattern::Choice(vec![flag("true"), flag("false")])
+            }
+        };
+        Pattern::Sequence(self.pieces.iter().zip(token::tokens(template, template)).map(part).collect())
     }
 
     pub(crate) fn starts_like(&self, words: Words) -> bool {

@@ -131,6 +131,13 @@ pub(crate) fn tokens(source: &str, line: &str) -> Vec<Token> {
     tokens
 }
 
+/// The comment that ends `line`, whose tokens these are, or else its empty end.
+pub(crate) fn comment<'a>(source: &str, line: &'a str, tokens: &[Token]) -> &'a str {
+    let start = Span::of(line, source).start;
+    let rest = &line[tokens.last().map_or(0, |last| (last.span.end - start) as usize)..];
+    &rest[rest.find(['#', '/']).unwrap_or(rest.len())..]
+}
+
 /// `5s` and `800x600` are several tokens, although no space parts them.
 fn push(tokens: &mut Vec<Token>, kind: Kind, text: &str, start: u32) {
     let is_number = |part: &str| part.starts_with(|c: char| c.is_ascii_digit()) && part.parse::<f32>().is_ok();

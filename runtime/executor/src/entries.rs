@@ -126,21 +126,6 @@ impl<'a> Entries<'a> {
     }
 }
 
-fn texts_of(entry: &mut Entry) -> impl Iterator<Item = &mut String> {
-    let Fingerprint { name, text, attrs, neighbours, traits, look_alikes, .. } = &mut entry.fingerprint;
-    let worded = attrs
-        .iter_mut()
-        .filter(|(key, _)| {
-            !matches!(key.as_str(), "class" | "type" | "role" | "href" | "id" | "name" | fingerprint::ICON)
-        })
-        .map(|(_, value)| value);
-    let of_print =
-        name.iter_mut().chain([text]).chain(worded).chain(&mut neighbours.before).chain(&mut neighbours.after);
-    let traits = traits.iter_mut().chain(look_alikes.iter_mut().flatten().flatten());
-    let traits = traits.filter(|(key, _)| key.is_text()).map(|(_, value)| value);
-    entry.candidates.iter_mut().flat_map(Candidate::texts_mut).chain(of_print).chain(traits)
-}
-
 /// Takes secrets out of what is not prose: addresses, and words from a page's attributes.
 fn withhold_from_structure(print: &mut Fingerprint, secrets: &Secrets) {
     let plain: Vec<String> = secrets.plain().iter().map(|secret| secret.to_lowercase()).collect();
@@ -161,7 +146,7 @@ fn withhold_from_structure(print: &mut Fingerprint, secrets: &Secrets) {
 /// The entry with the values of its phrase in place of their placeholders.
 pub(crate) fn filled(entry: &Entry, phrase: &Phrase) -> Entry {
     let mut entry = entry.clone();
-    texts_of(&mut entry).filter(|_| phrase.has_values()).for_each(|text| *text = phrase.fill(text));
+    entry.texts_mut().filter(|_| phrase.has_values()).for_each(|text| *text = phrase.fill(text));
     entry
 }
 
@@ -254,7 +239,7 @@ impl Runner<'_> {
         entry.candidates.dedup();
         entry.context.hash = fingerprint::context_hash(tree, found.node);
         entry.fingerprint = relocalize::remember(tree, found.node);
-        texts_of(&mut entry).for_each(|text| *text = phrase.generalise(text));
+        entry.texts_mut().for_each(|text| *text = phrase.generalise(text));
 
         let own_words = [sought.target.phrase.as_str()];
         // A candidate may hold only a part of the label, and so a part of a secret that no search would find.
@@ -290,7 +275,8 @@ impl Runner<'_> {
             entry.candidates.retain(is_lasting);
         }
         let candidates = std::mem::take(&mut entry.candidates);
-        texts_of(&mut entry)
+        entry
+            .texts_mut()
             .filter(|text| !sought.target.phrase.contains(text.as_str()))
             .for_each(|text| *text = secrets.prose(text, &own_words));
         withhold_from_structure(&mut entry.fingerprint, secrets);

@@ -123,7 +123,8 @@ fn described(candidate: &Candidate) -> String {
         let kind = container.role.as_ref().or(container.css.as_ref()).map_or("", String::as_str);
         let title = container.title.iter().map(|title| format!(" \"{title}\""));
         let text = container.containing.iter().map(|text| format!(" containing \"{text}\""));
-        kind.to_owned() + &title.chain(text).collect::<String>() + &place_number(container.nth)
+        let column = container.column.iter().map(|heading| format!(" under \"{heading}\""));
+        kind.to_owned() + &title.chain(text).chain(column).collect::<String>() + &place_number(container.nth)
     };
     let parts = [own + &place_number(candidate.nth)].into_iter().chain(candidate.within.iter().rev().map(place));
     parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" in ")

@@ -186,8 +186,15 @@ impl Runner<'_> {
         let with = |wanted: Likeness| {
             unique.iter().filter(move |(likeness, ..)| *likeness == wanted).map(|(_, brief, matched)| (*brief, matched))
         };
-        if let Some((brief, matched)) = with(Likeness::Same).next() {
-            return Ok(Ok((brief.clone(), matched.clone())));
+        // When a control is copied, its id may go to the copy.
+        let has_new_twins = !entry.fingerprint.twinned
+            && tried().any(|(candidate, matches)| candidate.by == By::Role && matches.count > 1);
+        for (brief, matched) in with(Likeness::Same) {
+            let tree = if has_new_twins { Some(self.surface()?.tree(None).await?) } else { None };
+            if !tree.is_some_and(|tree| tree.find(brief.handle).is_none_or(|index| identity.is_displaced(&tree, index)))
+            {
+                return Ok(Ok((brief.clone(), matched.clone())));
+            }
         }
         for (brief, matched) in with(Likeness::SameIfInPlace) {
             let tree = self.surface()?.tree(None).await?;

@@ -5,7 +5,7 @@ use std::sync::PoisonError;
 use std::time::Instant;
 
 use serde_json::json;
-use yam_formats::binding::{By, Entry, Previous, Provenance};
+use yam_formats::binding::{By, Entry, Provenance};
 use yam_formats::config::Screenshots;
 use yam_formats::healing::{Outcome, Repair};
 use yam_surface::ground::Found;
@@ -62,7 +62,7 @@ fn doubt(tree: &Tree, found: &Relocalized, bar: Bar) -> (Outcome, String) {
             Outcome::NotFound,
             format!("the closest is {best}, at {:.2} of the {} needed", ranked.score, bar.threshold),
         ),
-        _ => (Outcome::NotFound, "nothing on the page is like it".to_owned()),
+        _ => (Outcome::NotFound, "nothing on the page is enough like it".to_owned()),
     }
 }
 
@@ -129,7 +129,7 @@ impl Runner<'_> {
             }
             None => Ok(failure
                 .finding("healing", why.unwrap_or_default())
-                .next("if it is still there, bind it again with `yam record --rebind`")),
+                .next("if it is still there, call it what the page does, and run `yam record --all --rebind`")),
         }
     }
 
@@ -201,8 +201,7 @@ impl Runner<'_> {
 /// Makes the new entry the successor of the broken one. One that was only borrowed from a page like this one stays.
 fn succeed(broken: &Entry, new: &mut Entry, url: &str) {
     if pattern::applies(&broken.context.pattern, url) {
-        let Entry { context, candidates, fingerprint, provenance, previous, .. } = broken.clone();
-        (new.context.pattern, new.context.signs, new.previous) = (context.pattern, context.signs, previous);
-        new.previous.push(Previous { candidates, fingerprint, provenance });
+        (new.context.pattern, new.context.signs) = (broken.context.pattern.clone(), broken.context.signs.clone());
+        new.succeed(broken.clone());
     }
 }

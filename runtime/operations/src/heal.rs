@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use yam_executor::{Event, Flow, Hooks, Mending, Project, Run, SIGN_IN_FLOW};
+use yam_formats::binding::{By, Candidate};
 use yam_formats::disk::{self, Keep};
 use yam_formats::healing::{Outcome, Repair, Report, Totals};
 use yam_formats::run::{Behavior, FailureClass, Status, StepResult};
@@ -11,9 +12,9 @@ use yam_formats::{Exit, Problem, Time};
 use yam_recorder::Anthropic;
 
 use crate::change::{self, Change};
-use crate::past::PastRun;
 use crate::session::{SessionOptions, Stage};
 use crate::store::{self, Store};
+use yam_formats::past::PastRun;
 
 /// Holds the latest proposal, and the results and pictures of its replay.
 pub const HEAL_FOLDER: &str = ".yam/heal";
@@ -56,6 +57,9 @@ pub async fn heal(mut project: Project, request: &HealRequest, hooks: &Hooks) ->
         let hooks = Hooks { regrounder: model.clone().map(|model| model as _), ..hooks.clone() };
         replay = Replay::of(&mut project, Run { directory: folder.clone(), ..run }, &hooks).await?;
     }
+    let still_found = past.results().filter(|result| result.status == Status::Passed && result.matched.is_some());
+    let still_found: BTreeSet<String> = still_found.filter_map(|result| result.element).collect();
+    replay.mendings.iter_mut().filter(|it| still_found.contains(&it.repair.id)).for_each(keep_the_old_name);
     let changes = settle(&project, &replay.mendings, request.apply)?;
     let results = replay.results(&lost, &unbound);
     let count = |outcome| results.iter().filter(|repair| repair.outcome == outcome).count();
@@ -165,6 +169,15 @@ impl Replay {
         }
         results
     }
+}
+
+/// Another step still found the element, so the page has two states and the repair must serve both.
+fn keep_the_old_name(mending: &mut Mending) {
+    let Some(new) = &mut mending.replacement else { return };
+    let states_it =
+        |old: &&Candidate| old.by == By::Role && old.exact == Some(true) && !new.entry.candidates.contains(old);
+    let kept: Vec<Candidate> = mending.broken.candidates.iter().filter(states_it).cloned().collect();
+    new.entry.candidates.extend(kept);
 }
 
 /// The changes that the verified repairs come to. They are made if `apply`.

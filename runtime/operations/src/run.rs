@@ -9,9 +9,9 @@ use yam_formats::disk::{self, Keep};
 use yam_formats::run::{Behavior, LastRun, StepResult, Summary};
 use yam_formats::{Problem, canonical};
 
-use crate::past::LAST_RUN_PATH;
 use crate::selection::Selection;
 use crate::session::{SessionOptions, Stage};
+use yam_formats::past::LAST_RUN_PATH;
 
 #[derive(Clone, Debug, Default)]
 pub struct RunRequest {
@@ -69,8 +69,11 @@ pub(crate) async fn perform(mut project: Project, run: Run, hooks: &Hooks) -> Re
     clear(&run.directory);
     let directory = Path::new(&project.config.run.output_dir).join(&run.id).to_string_lossy().into_owned();
     let last = LastRun { run_id: run.id.clone(), directory };
-    disk::replace(&project.root.join(LAST_RUN_PATH), canonical::file_text(&last), Keep::Shared)?;
+    let point_to_it = || disk::replace(&project.root.join(LAST_RUN_PATH), canonical::file_text(&last), Keep::Shared);
+    point_to_it()?;
     let outcome = stage.play(&project, &run, hooks).await?;
+    // An editor that watches the file reads the results now.
+    point_to_it()?;
     let outputs = outcome.own_outputs(&outcome.outputs);
     Ok(RunAnswer { summary: outcome.summary, directory: last.directory, troubles: outcome.troubles, outputs })
 }

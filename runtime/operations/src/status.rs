@@ -10,8 +10,8 @@ use yam_formats::step::TargetStatus;
 use yam_formats::{Exit, Problem, canonical, counted};
 use yam_queries::Strictness;
 
-use crate::past::PastRun;
 use crate::workspace::Workspace;
+use yam_formats::past::PastRun;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

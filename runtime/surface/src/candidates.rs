@@ -3,7 +3,7 @@
 use yam_formats::binding::{By, Candidate, Container};
 
 use crate::ground::{Found, Phrase};
-use crate::records::{distinguishing_texts, is_record};
+use crate::records::{column_of, distinguishing_texts, is_record};
 use crate::{Node, Tree, cues, fingerprint, roles, stable};
 
 const MAX_PATH_LENGTH: usize = 8;
@@ -38,6 +38,11 @@ pub fn propose(tree: &Tree, found: &Found, phrase: &Phrase, test_ids: &[String])
         let by_name = all.iter().find(|candidate| matches!(candidate.by, By::Role | By::Text | By::Css)).cloned();
         let narrowed = |container| Some(Candidate { within: vec![container], score: 0.8, ..by_name.clone()? });
         all.extend(surroundings(tree, found.node, test_ids).filter_map(narrowed));
+    }
+    // Carol's row is not the one that names her as someone's manager.
+    for row in all.iter_mut().flat_map(|candidate| &mut candidate.within).filter(|it| it.role.as_deref() == Some("row"))
+    {
+        row.column = row.containing.as_ref().and_then(|text| column_of(tree, found.node, text)).map(str::to_owned);
     }
     all.sort_by(|a, b| b.score.total_cmp(&a.score));
     all

@@ -9,8 +9,6 @@ const NEIGHBOURS_A_SIDE: usize = 3;
 /// Enough to know a label again, and too little to carry a page's data into a committed file.
 const NEIGHBOUR_LENGTH: usize = 40;
 const TEXT_LENGTH: usize = 80;
-/// Kept among the attributes, since it is made of classes.
-pub const ICON: &str = "icon";
 
 pub fn of(tree: &Tree, index: usize) -> Fingerprint {
     let node = &tree[index];
@@ -34,7 +32,7 @@ pub fn of(tree: &Tree, index: usize) -> Fingerprint {
         tag: node.tag.clone(),
         role: Some(node.role_or_generic().to_owned()),
         name: Some(shortened(node.label(), 2 * TEXT_LENGTH)),
-        attrs: attrs.chain((!icon.is_empty()).then(|| (ICON.to_owned(), icon))).collect(),
+        attrs: attrs.chain((!icon.is_empty()).then(|| (Fingerprint::ICON.to_owned(), icon))).collect(),
         text: if node.is(State::Editable) || roles::is_field(&node.role) {
             String::new()
         } else {

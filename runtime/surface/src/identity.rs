@@ -3,7 +3,7 @@
 use yam_formats::binding::{By, Candidate, Entry, Fingerprint, Trait};
 
 use crate::ground::Phrase;
-use crate::{Brief, Tree, cues, fingerprint, roles, words};
+use crate::{Brief, Tree, cues, fingerprint, meaning, roles, words};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Likeness {
@@ -23,6 +23,8 @@ pub struct Identity<'a> {
     name: Option<&'a str>,
     /// The step reads or asserts the element's text, which may therefore be anything.
     text_is_free: bool,
+    /// Only what its row says tells it from its twins, so the same place may be another row.
+    is_known_by_row: bool,
 }
 
 impl<'a> Identity<'a> {
@@ -36,6 +38,8 @@ impl<'a> Identity<'a> {
             role: print.role.as_deref().or(by_role.and_then(|candidate| candidate.role.as_deref())),
             name: print.name.as_deref().or(by_role.and_then(|candidate| candidate.name.as_deref())),
             text_is_free,
+            is_known_by_row: print.twinned
+                && entry.candidates.iter().flat_map(|it| &it.within).any(|container| container.containing.is_some()),
         }
     }
 
@@ -48,15 +52,19 @@ impl<'a> Identity<'a> {
         if states_identity || candidate.nth.is_some() {
             return Likeness::Same;
         }
+        if self.is_known_by_row && candidate.is_positional() && candidate.within.is_empty() {
+            return Likeness::Different;
+        }
         let is_pressable = |role: &str| matches!(role, "button" | "link" | "menuitem" | "tab");
         let same_role = self.role.map_or(self.print.tag == found.tag, |role| role == found.role);
         let value = candidate.value.as_deref().unwrap_or_default();
-        // `remove-3` says where an element is, not which it is.
-        let is_numbered = value.rsplit(['-', '_', '[']).next().is_some_and(|last| last.starts_with(char::is_numeric));
+        // `remove-3` and `field1` say where an element is, not which it is.
+        let is_numbered = value.ends_with(char::is_numeric)
+            || value.rsplit(['-', '_', '[']).next().is_some_and(|last| last.starts_with(char::is_numeric));
         let is_stable = matches!(candidate.by, By::TestId | By::Id | By::Name) && !is_numbered;
         let has_twins = self.print.twinned && candidate.within.is_empty() && !is_stable;
         // An empty name says nothing, so an icon has to be looked at.
-        let hides_icon = self.print.attrs.contains_key(fingerprint::ICON)
+        let hides_icon = self.print.attrs.contains_key(Fingerprint::ICON)
             && found.name.is_empty()
             && !is_stable
             && !value.contains(":has(");
@@ -79,8 +87,14 @@ impl<'a> Identity<'a> {
             () if same_name => same,
             () if self.phrase.is_quoted() => Likeness::Different,
             () if self.text_is_free && is_stable => Likeness::Same,
-            () if (!is_control || self.text_is_free) && self.keeps_naming_words(&old, &new) => same,
-            () if is_stable && is_control && !words::changes_meaning(&old, &new) => Likeness::Reworded,
+            () if (!is_control || self.text_is_free) && meaning::still_says(&self.phrase.own_words(), &old, &new) => {
+                same
+            }
+            () if meaning::changes_meaning(&old, &new) => Likeness::Different,
+            () if is_pressable(&found.role) && meaning::changes_object((&old, &old), (&new, &new)) => {
+                Likeness::Different
+            }
+            () if is_stable && is_control => Likeness::Reworded,
             () => Likeness::Different,
         }
     }
@@ -99,9 +113,11 @@ impl<'a> Identity<'a> {
                 && (old == new || numbers_are_free && words::gist(old) == words::gist(new)))
     }
 
-    /// `the Welcome heading` may welcome someone else, but it may not say "Sign in".
-    fn keeps_naming_words(&self, old: &[String], new: &[String]) -> bool {
-        self.phrase.own_words().iter().filter(|word| words::has(old, word)).all(|word| words::has(new, word))
+    /// Whether one of its twins stands in the section where it was recorded while it does not.
+    pub fn is_displaced(&self, tree: &Tree, index: usize) -> bool {
+        let section = self.print.traits.get(&Trait::Section).map(String::as_str);
+        let is_in_section = |at: usize| section.is_some() && cues::sections(tree, at).next() == section;
+        !is_in_section(index) && fingerprint::twins(tree, index).take(200).any(is_in_section)
     }
 
     /// Whether the element has the looks and the neighbours that were recorded, and no look-alike has them too.
@@ -126,8 +142,8 @@ impl<'a> Identity<'a> {
             && self
                 .print
                 .attrs
-                .get(fingerprint::ICON)
-                .is_none_or(|icon| live.attrs.get(fingerprint::ICON) == Some(icon));
+                .get(Fingerprint::ICON)
+                .is_none_or(|icon| live.attrs.get(Fingerprint::ICON) == Some(icon));
         let has_new_twins = live.twinned && !self.print.twinned && roles::is_control(&tree[index].role);
         let section = self.print.traits.get(&Trait::Section).map(String::as_str);
         let is_in_section = |at: usize| section.is_some() && cues::sections(tree, at).next() == section;

@@ -20,6 +20,7 @@ mod adapter;
 mod call;
 mod cues;
 mod dialogs;
+mod meaning;
 mod person;
 mod stable;
 mod synonyms;

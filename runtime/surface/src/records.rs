@@ -44,3 +44,36 @@ pub(crate) fn distinguishing_texts(tree: &Tree, record: usize) -> impl Iterator<
     let (worded, numeric): (Vec<_>, Vec<_>) = texts.partition(|text| !words::gist(&words::of(text)).is_empty());
     worded.into_iter().chain(numeric).filter(|text| text.contains(char::is_alphanumeric)).filter(is_only_here)
 }
+
+/// The cells of the row that the node is or is in, each after its column's heading. None where that is not plain.
+fn headed_cells(tree: &Tree, index: usize) -> Vec<(&str, usize)> {
+    let cells = |row: usize| tree.children(row).filter(|at| tree[*at].is_element());
+    let heads_columns =
+        |at: &usize| tree[*at].role == "row" && cells(*at).any(|cell| tree[cell].role == "columnheader");
+    let row = [index].into_iter().chain(tree.ancestors(index)).find(|at| tree[*at].role == "row");
+    let table = row.and_then(|row| {
+        tree.ancestors(row).find(|at| matches!(tree[*at].role.as_str(), "table" | "grid" | "treegrid"))
+    });
+    let rows = row.zip(table.and_then(|table| tree.below(table).find(heads_columns)));
+    let rows = rows.filter(|(row, head)| cells(*row).count() == cells(*head).count());
+    rows.into_iter().flat_map(|(row, head)| cells(head).map(|at| tree[at].text.as_str()).zip(cells(row))).collect()
+}
+
+fn says(tree: &Tree, cell: usize, text: &str) -> bool {
+    words::find_whole(&tree.whole_text(cell), text).is_some()
+}
+
+/// The heading over the cell that says the text, in the node's row.
+pub(crate) fn column_of<'t>(tree: &'t Tree, index: usize, text: &str) -> Option<&'t str> {
+    let saying =
+        headed_cells(tree, index).into_iter().filter(|(heading, cell)| !heading.is_empty() && says(tree, *cell, text));
+    saying.min_by_key(|(_, cell)| tree[*cell].text != text).map(|(heading, _)| heading)
+}
+
+/// It also holds where the table no longer has such a column.
+pub(crate) fn is_in_column(tree: &Tree, index: usize, text: &str, column: &str) -> bool {
+    headed_cells(tree, index)
+        .into_iter()
+        .find(|(heading, _)| *heading == column)
+        .is_none_or(|(_, cell)| says(tree, cell, text))
+}

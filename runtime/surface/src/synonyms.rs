@@ -47,6 +47,7 @@ const MEANINGS: &str = "\
     cart basket bag | trolley
     favourite favorite bookmark like | star heart
     login signin logon |
+    log sign |
     logout signout logoff |
     register signup |
     show view preview | eye

@@ -116,57 +116,6 @@ pub(crate) fn find_whole(text: &str, part: &str) -> Option<usize> {
     })
 }
 
-/// Words that make a control do something else, or something grave, when a name gains or loses them.
-const DECISIVE: &str = "delete remove cancel discard destroy erase reset clear reject decline deny pay buy purchase \
-    order publish deploy refund transfer not no dont all out off back previous prev stop disable deactivate hide close \
-    logout up down less undo old confirm retype repeat last decrease revoke block \
-    löschen entfernen abbrechen nicht alle supprimer annuler pas tout eliminar borrar excluir cancelar não todo \
-    elimina annulla non удалить отменить не все 削除 取消 ない 删除 刪除 全部 삭제 취소";
-
-const OPPOSITES: &str = "left/right up/down plus/minus next/previous next/prev above/below before/after first/last \
-    start/end from/to import/export upload/download";
-
-fn opposites() -> impl Iterator<Item = (&'static str, &'static str)> {
-    OPPOSITES.split(' ').filter_map(|pair| pair.split_once('/')).flat_map(|(a, b)| [(a, b), (b, a)])
-}
-
-pub(crate) fn has_an_opposite(word: &str) -> bool {
-    opposites().any(|(one, _)| one == word)
-}
-
-/// Whether one has a word, and the other its opposite instead.
-pub(crate) fn are_opposed(old: &[String], new: &[String]) -> bool {
-    opposites().any(|(a, b)| has(old, a) && !has(old, b) && has(new, b) && !has(new, a))
-}
-
-/// Whether the second text has a word that undoes the first, or a decisive one that the first lacks.
-pub(crate) fn adds_meaning(from: &[String], to: &[String]) -> bool {
-    fn family(word: &str) -> &str {
-        match word {
-            "remove" | "erase" | "destroy" | "trash" => "delete",
-            "logout" => "out",
-            "prev" | "previous" => "back",
-            "retype" | "repeat" => "confirm",
-            "buy" | "purchase" | "order" => "pay",
-            other => other,
-        }
-    }
-    let stem =
-        |word: &'_ String| ["un", "de", "dis"].iter().find_map(|prefix| word.strip_prefix(prefix)).map(str::to_owned);
-    to.iter().filter(|word| !from.contains(word)).any(|word| {
-        let undoes = stem(word).is_some_and(|rest| has(from, &rest))
-            || from.iter().any(|other| stem(other).as_ref() == Some(word));
-        undoes
-            || (DECISIVE.split(' ').any(|grave| grave == word)
-                && from.iter().all(|other| family(other) != family(word)))
-    })
-}
-
-/// Whether a control whose name went from one text to the other may now do something else.
-pub(crate) fn changes_meaning(old: &[String], new: &[String]) -> bool {
-    adds_meaning(old, new) || adds_meaning(new, old)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -178,12 +127,5 @@ mod tests {
         }
         assert_eq!(find_whole("joanna and ann.", "ann"), Some(11));
         assert_eq!(find_whole("田中様", "田中"), Some(0));
-    }
-
-    #[test]
-    fn rewording_is_not_reversal() {
-        let changes = |old, new| changes_meaning(&of(old), &of(new));
-        assert!(!changes("Sign in", "Log in") && !changes("Log out", "Logout") && !changes("Remove", "Delete"));
-        assert!(changes("Follow", "Unfollow") && changes("Save", "Delete") && changes("Log in", "Log out"));
     }
 }

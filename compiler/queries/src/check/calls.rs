@@ -102,7 +102,7 @@ impl<'db> Checker<'db> {
                 }
             };
             let error = self.missing_input(callee, name, span).label(format!("`{name}` is not given"));
-            self.found.push(error.fix(format!("pass `{name}`"), Span { start: at, end: at }, addition));
+            self.found.push(error.fix(format!("pass `{name}`"), Span { start: at, end: at }, addition).guessing());
         }
     }
 

@@ -113,7 +113,10 @@ pub(crate) fn unknown_data(db: &dyn Db, data: &Data, path: &str, span: Span) -> 
     let known = || data.keys.keys().map(String::as_str);
     let last = |path: &'_ str| path.rsplit('.').next().map(str::to_lowercase);
     match near::nearest(path, known()).or_else(|| known().find(|known| last(known) == last(path))) {
-        Some(near) => Some(error.did_you_mean(near).elsewhere(file.path(db), data.keys[near], "the data has this")),
+        Some(near) => {
+            let error = error.did_you_mean_among(path, near, known());
+            Some(error.elsewhere(file.path(db), data.keys[near], "the data has this"))
+        }
         None => Some(error.suggesting(path, known(), "the paths are")),
     }
 }

@@ -50,7 +50,7 @@ impl<'db> Checker<'db> {
                 let near = near::nearest(&output.name, in_order(&certain));
                 read.extend(near);
                 self.found.push(match near {
-                    Some(near) => error.did_you_mean(near).beside(certain[near], "this is captured"),
+                    Some(near) => error.did_you_mean(near).guessing().beside(certain[near], "this is captured"),
                     None => error.help(format!("end a step with `as {}`", output.name)),
                 });
             }
@@ -75,7 +75,7 @@ impl<'db> Checker<'db> {
             if first != span {
                 let error = Diagnostic::new(Code::VarRedefined, span, format!("`{name}` is captured twice"));
                 let error = error.label("captured again here").beside(first, "first captured here");
-                self.found.push(error.fix(format!("call it `{name}2`"), span, format!("{name}2")));
+                self.found.push(error.fix(format!("call it `{name}2`"), span, format!("{name}2")).guessing());
             }
         }
         captures
@@ -120,9 +120,12 @@ impl<'db> Checker<'db> {
         }
         let message = format!("\"{}\" has no input named `{name}`", self.story.name(self.db));
         let error = Diagnostic::new(Code::VarUndefined, span, message).label("not declared");
-        let near = near::nearest(name, inputs.iter().map(|input| input.name.as_str()));
+        let names = || inputs.iter().map(|input| input.name.as_str());
+        let near = near::nearest(name, names());
         self.found.push(match inputs.iter().find(|input| Some(input.name.as_str()) == near) {
-            Some(input) => error.did_you_mean(&input.name).beside(input.span, "the story declares this input"),
+            Some(input) => {
+                error.did_you_mean_among(name, &input.name, names()).beside(input.span, "the story declares this input")
+            }
             None => error.help(format!("declare it below the header: `inputs: {name}: string`")),
         });
     }
@@ -143,10 +146,11 @@ impl<'db> Checker<'db> {
             return Some(name);
         }
         let error = Diagnostic::new(Code::VarUndefined, span, format!("`{name}` is neither a capture nor an input"));
-        let mut known = in_order(captures).into_iter().map(|name| (name, captures[name])).chain(inputs());
-        let near = near::nearest(name, known.clone().map(|(name, _)| name));
-        self.found.push(match known.find(|(name, _)| Some(*name) == near) {
-            Some((near, place)) => error.did_you_mean(near).beside(place, "the story has this"),
+        let known = in_order(captures).into_iter().map(|name| (name, captures[name])).chain(inputs());
+        let names = || known.clone().map(|(name, _)| name);
+        let near = near::nearest(name, names());
+        self.found.push(match known.clone().find(|(name, _)| Some(*name) == near) {
+            Some((near, place)) => error.did_you_mean_among(name, near, names()).beside(place, "the story has this"),
             None if data(self.db).value.get(name).is_some() => error.did_you_mean(&format!("data.{name}")),
             None => error
                 .label("not found")

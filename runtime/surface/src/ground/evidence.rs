@@ -7,7 +7,7 @@ use yam_formats::phrase::signs;
 
 use super::kinds::Fit;
 use super::phrase::{Description, Text};
-use crate::{Node, State, Tree, candidates, cues, roles, stable, synonyms, words};
+use crate::{Node, State, Tree, candidates, cues, meaning, roles, stable, synonyms, words};
 
 /// The element's own name is the phrase's.
 pub(super) const NAMED: f64 = 1.0;
@@ -158,7 +158,7 @@ impl<'a> Evidence<'a> {
         let shows_words = known.shows_words;
         // A capital quotes a label, and a button that shows other words is then another button.
         let is_quoting = wanted.written.starts_with(char::is_uppercase) && wanted.kind.is_some();
-        if shows_words && (is_quoting || words::changes_meaning(said, &words::of(node.label()))) {
+        if shows_words && (is_quoting || meaning::changes_meaning(said, &words::of(node.label()))) {
             return 0.0;
         }
         let telling = |words: &[String]| -> String {
@@ -178,8 +178,9 @@ impl<'a> Evidence<'a> {
             return 0.0;
         }
         let names = || known.names.iter().map(|(_, words)| words).chain(beside.as_ref().map(|(_, words)| words));
-        let is_part_of =
-            |name: &&Vec<String>| said.iter().all(|word| words::has(name, word)) && !words::changes_meaning(said, name);
+        let is_part_of = |name: &&Vec<String>| {
+            said.iter().all(|word| words::has(name, word)) && !meaning::changes_meaning(said, name)
+        };
         let is_short = |name: &&Vec<String>| node.is_control() || name.len() <= said.len() + 8;
         if let Some(name) = names().filter(is_part_of).filter(is_short).min_by_key(|name| name.len())
             && !shows_words
@@ -235,7 +236,7 @@ impl<'a> Evidence<'a> {
         });
         let is_quoting = wanted.kind.is_none() && wanted.written.starts_with(char::is_uppercase);
         let says_otherwise =
-            node.is_control() && names().take(1).any(|name| name.len() <= 4 && words::adds_meaning(said, name));
+            node.is_control() && names().take(1).any(|name| name.len() <= 4 && meaning::adds_meaning(said, name));
         if (shows_words || is_quoting) && !says_whole_name || says_otherwise {
             return 0.0;
         }

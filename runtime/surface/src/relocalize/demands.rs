@@ -3,13 +3,15 @@
 use yam_formats::binding::Entry;
 
 use crate::ground::Phrase;
-use crate::{Tree, cues, fingerprint, records, words};
+use crate::{Tree, cues, fingerprint, meaning, records, roles, words};
 
 pub(super) struct Demands<'a> {
-    /// Its name is one of the run's values.
+    /// Its name is quoted, or is one of the run's values.
     name: Option<&'a str>,
-    /// What its row holds.
-    texts: Vec<&'a str>,
+    /// For what is no control, the phrase's words and those of the text that was recorded.
+    wording: Option<(Vec<String>, Vec<String>)>,
+    /// What its row holds, and in which column.
+    texts: Vec<(&'a str, Option<&'a str>)>,
     titles: Vec<Vec<String>>,
     nth: Option<i32>,
 }
@@ -20,14 +22,20 @@ impl<'a> Demands<'a> {
         let first = entry.candidates.first().filter(|_| phrase.is_placed());
         let is_shared = |container: &&_| entry.candidates.iter().all(|other| other.within.contains(container));
         let within = || first.iter().flat_map(|first| &first.within).filter(is_shared);
-        let name = entry.fingerprint.name.as_deref().filter(|_| phrase.name_has_values());
+        let print = &entry.fingerprint;
+        let said = print.name.as_deref().filter(|name| !name.is_empty()).unwrap_or(&print.text);
+        let is_quoted = phrase.is_quoted() && phrase.quoted_texts().next() == Some(said);
+        let name = Some(said).filter(|_| is_quoted || phrase.name_has_values() && print.name.is_some());
+        let is_content =
+            !print.role.as_deref().is_some_and(roles::is_control) && print.tag != "a" && !phrase.names_a_control();
         let values = phrase.values().iter().map(|(_, value)| value.as_str());
         let in_name = |value: &&str| name.is_some_and(|name| name.contains(value));
         Self {
             name,
+            wording: is_content.then(|| (phrase.own_words(), words::of(said))),
             texts: within()
-                .filter_map(|container| container.containing.as_deref())
-                .chain(values.filter(|value| !in_name(value)))
+                .filter_map(|container| Some((container.containing.as_deref()?, container.column.as_deref())))
+                .chain(values.filter(|value| !in_name(value)).map(|value| (value, None)))
                 .collect(),
             titles: within().filter_map(|container| container.title.as_deref()).map(words::of_name).collect(),
             nth: first.and_then(|first| first.nth.or(within().find_map(|container| container.nth))),
@@ -36,7 +44,12 @@ impl<'a> Demands<'a> {
 
     pub(super) fn are_met_by(&self, tree: &Tree, index: usize) -> bool {
         self.name.is_none_or(|name| tree[index].label() == name)
-            && self.texts.iter().all(|text| is_with(tree, index, text))
+            && self.wording.iter().all(|(named, old)| meaning::still_says(named, old, &words::of(tree[index].label())))
+            && self.texts.iter().all(|(text, _)| is_with(tree, index, text))
+            && self
+                .texts
+                .iter()
+                .all(|(text, column)| column.is_none_or(|it| records::is_in_column(tree, index, text, it)))
             && self.titles.iter().all(|title| is_under(tree, index, title))
             && self.nth.is_none_or(|nth| is_nth(tree, index, nth))
     }

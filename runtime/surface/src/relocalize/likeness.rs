@@ -3,7 +3,7 @@
 use yam_formats::binding::{Trait, Traits};
 
 use super::sketch::BETWEEN_TEXTS;
-use crate::{cues, roles, synonyms, words};
+use crate::{cues, meaning, roles, synonyms, words};
 
 /// How far each kind of evidence goes, by itself, to show what an element is.
 const BY_NAME: f64 = 0.86;
@@ -68,17 +68,20 @@ impl Looks {
         self.traits.get(&key).map_or("", String::as_str)
     }
 
-    /// Whether what it says or shows is the opposite of, or far graver than, what the other did.
+    /// Whether what it says or shows is the opposite of what the other did, far graver, or aimed at something else.
     pub(super) fn contradicts(&self, old: &Self, phrase: &[String]) -> bool {
-        if words::are_opposed(&old.vocabulary, &self.vocabulary) {
+        if meaning::are_opposed(&old.vocabulary, &self.vocabulary) {
             return true;
         }
         let Some(new) = self.names.iter().min_by_key(|name| name.len()).filter(|name| name.len() <= 6) else {
             return false;
         };
         let known = [old.vocabulary.as_slice(), phrase].concat();
-        let was_all_named = |name: &Vec<String>| words::adds_meaning(&self.vocabulary, name);
-        words::adds_meaning(&known, new) || old.names.first().filter(|name| name.len() <= 6).is_some_and(was_all_named)
+        let was_all_named = |name: &Vec<String>| meaning::adds_meaning(&self.vocabulary, name);
+        let aims_elsewhere = |name: &Vec<String>| meaning::changes_object((name, &known), (new, &self.vocabulary));
+        old.names.first().is_some_and(aims_elsewhere)
+            || meaning::adds_meaning(&known, new)
+            || old.names.first().filter(|name| name.len() <= 6).is_some_and(was_all_named)
     }
 }
 

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use yam_formats::binding::{Fingerprint, Trait, Traits};
 use yam_formats::shortened;
 
-use crate::{State, Tree, cues, fingerprint, records, stable, words};
+use crate::{State, Tree, cues, fingerprint, meaning, records, stable, words};
 
 /// Short, since a binding is committed and must not carry a page's data.
 const LONGEST_TEXT: usize = 40;
@@ -30,7 +30,7 @@ fn mark_words(tree: &Tree, index: usize) -> Vec<String> {
     let query = tree[index].attr("href").split_once('?').map_or("", |(_, query)| query);
     let asked = query.split('&').filter_map(|pair| Some(pair.split_once('=')?.0));
     // A bare `right` says where an icon goes, and `chevron-right` what it shows.
-    let marks = cues::marks(tree, index).filter(|mark| !words::has_an_opposite(mark));
+    let marks = cues::marks(tree, index).filter(|mark| !meaning::has_an_opposite(mark));
     distinct(marks.chain(asked).flat_map(words::of_identifier))
 }
 
@@ -76,7 +76,7 @@ impl<'a> Sketcher<'a> {
         let caption = cues::hints(tree, index).chain(spoken).find(|hint| *hint != name).unwrap_or_default();
         let shared_by = |mark: &String| self.sharing.get(mark).copied().unwrap_or_default();
         let mut marks = mark_words(tree, index);
-        marks.retain(|word| shared_by(word) <= MOST_SHARING || words::has_an_opposite(word));
+        marks.retain(|word| shared_by(word) <= MOST_SHARING || meaning::has_an_opposite(word));
         marks.truncate(MOST_WORDS);
         let data = Some(tree[cues::host(tree, index).unwrap_or(index)].attr("marks"))
             .filter(|data| shared_by(&format!("[{data}]")) <= 1)

@@ -9,7 +9,7 @@ import { closeness, collapse, recase, runsOf, spellings, textOf } from "./text.j
 import { isBehind, isShown, openModal } from "./visibility.js";
 
 /**
- * @typedef {{role?: string, css?: string, title?: string, containing?: string, nth?: number}} Container
+ * @typedef {{role?: string, css?: string, title?: string, containing?: string, column?: string, nth?: number}} Container
  * @typedef {{by: string, role?: string, name?: string, value?: string, attribute?: string, exact?: boolean, nth?: number,
  *   within?: Container[]}} Candidate
  */
@@ -110,13 +110,13 @@ function mayHold(text) {
 }
 
 /** @param {Set<Element> | null} outer @param {Container} container @returns {Set<Element>} */
-function narrow(outer, { role, css, title, containing, nth }) {
+function narrow(outer, { role, css, title, containing, column, nth }) {
   let found = inside(role ? withRole(role) : tryQuery(css ?? "*"), outer);
   if (containing !== undefined) {
     const held = found
       .filter(mayHold(containing))
       .filter(isShown)
-      .map((element) => ({ element, rank: closeness(element, containing) }));
+      .map((element) => ({ element, rank: closeness(cellUnder(column, element) ?? element, containing) }));
     const best = held.reduce((most, { rank }) => Math.max(most, rank), 1);
     found = innermost(held.filter(({ rank }) => rank === best).map(({ element }) => element));
   }
@@ -124,6 +124,18 @@ function narrow(outer, { role, css, title, containing, nth }) {
   // A bare `div` with that title could also be the wrapper of the whole page.
   if (title !== undefined && !role) found = innermost(found);
   return new Set(nth === undefined ? found : counted(inFront(found.filter(isShown)), nth));
+}
+
+/** The row's cell under a heading, if its table has one. @param {string | undefined} heading @param {Element} row */
+function cellUnder(heading, row) {
+  if (heading === undefined) return undefined;
+  const table = closest(row, (outer) => ["table", "grid", "treegrid"].includes(roleOf(outer)));
+  const first = [...(table?.querySelectorAll("th,[role=columnheader]") ?? [])].find(
+    (it) => roleOf(it) === "columnheader",
+  );
+  const headings = [...(first?.parentElement?.children ?? [])];
+  if (headings.length !== row.children.length) return undefined;
+  return row.children[headings.findIndex((cell) => spellings(cell).includes(heading))];
 }
 
 /** Its name, the text that it starts with, or the heading that it follows. @param {Element} element @param {string} title */

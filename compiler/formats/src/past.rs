@@ -4,10 +4,10 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use yam_formats::run::{LastRun, StepResult, Summary};
-use yam_formats::{Exit, Problem, disk};
+use crate::run::{LastRun, StepResult, Summary};
+use crate::{Exit, Problem, disk};
 
-pub(crate) const LAST_RUN_PATH: &str = ".yam/last-run";
+pub const LAST_RUN_PATH: &str = ".yam/last-run";
 
 pub struct PastRun {
     pub id: String,

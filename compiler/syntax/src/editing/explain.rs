@@ -1,0 +1,41 @@
+//! Finds the entries of the table that a step was written from.
+
+use yam_formats::step::{Step, Subject};
+
+use super::follow::Readings;
+use crate::pattern::SENTENCES;
+use crate::sentence::sentence_start;
+use crate::table::{Clause, Form, PREDICATES};
+use crate::token::{self, Words};
+
+pub struct Explanation {
+    pub form: &'static Form,
+    /// What it says of an element.
+    pub predicate: Option<&'static Clause>,
+}
+
+/// `None` for a custom step.
+pub fn explain(step: &Step) -> Option<Explanation> {
+    let tokens = token::tokens(&step.text, &step.text);
+    let words = Words { source: &step.text, tokens: &tokens };
+    let sentence = words.slice(sentence_start(words).unwrap_or(0)..);
+    let mut forms = SENTENCES.iter().filter(|(form, _)| form.action == step.action);
+    let (form, _) = forms.find(|(_, pattern)| Readings::of(pattern, sentence).is_whole())?;
+    let claim = step.expect.as_ref().filter(|claim| matches!(claim.subject, Subject::Target | Subject::Set));
+    let stating = claim.map(|claim| format!("{{kind={}}}", claim.predicate.kind));
+    let predicate = stating.and_then(|fact| PREDICATES.iter().find(|clause| clause.pattern.contains(&fact)));
+    Some(Explanation { form, predicate })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::table::FORMS;
+
+    #[test]
+    fn every_example_is_explained_by_its_own_form() {
+        for form in FORMS {
+            let story = crate::parse_story(&format!("story: A\nUnless the tip is hidden, {}", form.example), &[]);
+            assert_eq!(super::explain(&story.steps[0].step).map(|found| found.form.doc), Some(form.doc));
+        }
+    }
+}
