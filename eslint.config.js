@@ -9,5 +9,5 @@ export default [
     files: ["runtime/**/*.js", "examples/*/site/**/*.js", "fixtures/**/*.js"],
     languageOptions: { globals: globals.browser },
   },
-  { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
+  { files: ["**/*.mjs", "runtime/operations/**/*.js"], languageOptions: { globals: globals.node } },
 ];

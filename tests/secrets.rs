@@ -63,3 +63,22 @@ fn every_screenshot_covers_a_secret_wherever_it_shows() {
     assert_eq!(count([255, 0, 0]), 0);
     assert!(count([0, 0, 255]) > 100);
 }
+
+#[test]
+fn a_diagnostic_never_quotes_the_data_file() {
+    let project = Project::new("//- flows/a.flow\nscenario: A\nType {data.clerk.pim} into the PIN field");
+    for clerk in
+        ["{pin: harbour, mail: '${UNSET}'}", "{name: a, pin:harbour}", "{pin: \"harbour}", "{pin: a, pin: harbour}"]
+    {
+        project.write("data.yaml", format!("clerk: {clerk}\nsecrets: [clerk.pin]"));
+        for done in [project.yam(&["lint"]), project.yam(&["lint", "--json"])] {
+            let done = done.exits(2).says("data.yaml");
+            assert!(
+                !done.stderr.contains("harbour") && !done.stdout.contains("harbour"),
+                "{}{}",
+                done.stderr,
+                done.stdout
+            );
+        }
+    }
+}

@@ -3,8 +3,8 @@
 mod agent;
 mod bindings;
 mod editing;
+mod running;
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
@@ -13,6 +13,7 @@ use yam_operations::{Resumption, Selection, SessionOptions};
 pub(crate) use self::agent::{Explore, Mcp, Proposal, Trajectory, TrajectoryCompile};
 pub(crate) use self::bindings::{Bindings, Heal, Record};
 pub(crate) use self::editing::{Fmt, Lint};
+pub(crate) use self::running::{HostName, Report, Run};
 
 /// Plain sentences that replay in a browser with no model.
 ///
@@ -67,6 +68,9 @@ pub(crate) enum Command {
     /// Replay the flows as tests
     #[command(after_help = "Example:\n  yam run --story \"Book a room\" --input guest=Mira")]
     Run(Run),
+    /// Write junit.xml and report.html again, for one run or for several together
+    #[command(after_help = "Example:\n  yam report runs/shard-* --out report")]
+    Report(Report),
     /// Repair the bindings that a run found broken
     #[command(after_help = "Example:\n  yam heal --apply")]
     Heal(Heal),
@@ -99,9 +103,11 @@ pub(crate) enum Command {
     /// Say what is ready, and how to mend what is not
     #[command(after_help = "Example:\n  yam doctor")]
     Doctor(Folder),
-    /// Show help on a command, or on flows, bindings, healing, exit-codes, session, editors or agents
+    /// Show help on a command, or on flows, bindings, healing, exit-codes, session, editors, ci or agents
     #[command(after_help = "Example:\n  yam help flows")]
     Help { topic: Option<String> },
+    #[command(hide = true)]
+    Bridge { socket: PathBuf },
     #[command(hide = true, aliases = ["serve", "ui", "repl", "trust", "surface", "eval", "host", "workspace"])]
     Migrate {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
@@ -216,27 +222,6 @@ impl From<Session> for SessionOptions {
         let inputs = input.into_iter().map(|(name, value)| (name, value.into())).collect();
         Self { base_url, storage_state, endpoint, inputs, headed, out, run_id, ..Self::default() }
     }
-}
-
-#[derive(Args)]
-pub(crate) struct Run {
-    #[command(flatten)]
-    pub folder: Folder,
-    /// How many flows run at once [default: the number of cores]
-    #[arg(long, value_name = "N")]
-    pub workers: Option<NonZeroUsize>,
-    /// Look again for an element that its binding no longer finds; exits 6 and writes no binding
-    #[arg(long)]
-    pub heal: bool,
-    /// Use the plan on disk, and refuse if it is out of date
-    #[arg(long)]
-    pub no_check: bool,
-    #[command(flatten)]
-    pub resume: Resume,
-    #[command(flatten)]
-    pub choice: Choice,
-    #[command(flatten)]
-    pub session: Session,
 }
 
 #[derive(Args)]

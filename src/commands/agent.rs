@@ -124,8 +124,7 @@ pub(super) fn proposal(terminal: Terminal, command: Proposal) -> Ending {
                 ..RunRequest::default()
             };
             let answer = drive(async |hooks| yam_operations::run(project, &request, hooks).await)?;
-            render::troubles(&answer.troubles, "proposal verify");
-            render::run_summary(&answer);
+            render::run_ending(&answer, "proposal verify");
             let exit = answer.summary.exit_code;
             terminal.answered(&json!({"ok": exit == Exit::SUCCESS, "runId": answer.summary.run_id, "sha256": review.sha256, "totals": answer.summary.totals}));
             Ok(exit)

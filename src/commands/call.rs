@@ -20,8 +20,7 @@ pub(super) fn workflow(arguments: WorkflowRun) -> Ending {
     let answer = project(plain, &arguments.folder.dir, false)
         .and_then(|project| Ok(drive(async |hooks| yam_operations::workflow(project, &request, hooks).await)?));
     if let Ok(answer) = &answer {
-        render::troubles(&answer.troubles, "workflow run");
-        render::run_summary(answer);
+        render::run_ending(answer, "workflow run");
     }
     json.answered(&answer.as_ref().map(|answer| answer.outputs.clone()).unwrap_or_default());
     match answer {

@@ -2,12 +2,14 @@
 
 mod agent;
 mod bindings;
+mod bridge;
 mod call;
 mod editing;
 mod help;
 mod project;
 mod recording;
 mod replay;
+mod report;
 
 use yam_formats::{Exit, Problem};
 use yam_operations::Strictness;
@@ -45,6 +47,8 @@ pub(crate) fn dispatch(arguments: Arguments) -> Exit {
         Some(Command::Heal(heal)) => recording::heal(terminal, heal),
         Some(Command::Bindings(command)) => bindings::run(terminal, command),
         Some(Command::Run(run)) => replay::run(terminal, run),
+        Some(Command::Report(report)) => report::report(terminal, &report),
+        Some(Command::Bridge { socket }) => bridge::bridge(&socket),
         Some(Command::Workflow(Workflow::Run(run))) => call::workflow(run),
         Some(Command::Tool(Tool::Serve(serve))) => call::serve_tools(terminal, serve),
         Some(Command::Mcp(mcp)) => agent::serve(mcp),

@@ -98,4 +98,5 @@ pub(super) fn report(terminal: Terminal, workspace: &Workspace, compiled: &Compi
         }
         false => render::diagnostics(workspace, &compiled.diagnostics),
     }
+    render::annotate_diagnostics(workspace.root(), || workspace.located(&compiled.diagnostics));
 }

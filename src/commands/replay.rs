@@ -6,10 +6,10 @@ use std::sync::Arc;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use yam_formats::{Exit, Problem};
-use yam_operations::{Hooks, Project, Refusal, RunRequest, Workspace};
+use yam_operations::{Hooks, Project, Refusal, RunRequest, SessionOptions, Workspace};
 
 use super::{Ending, Halt};
-use crate::arguments::Run;
+use crate::arguments::{HostName, Run};
 use crate::render::{self, Progress, Terminal};
 
 /// The compiler's database is dropped here, so that a long run does not carry it.
@@ -73,17 +73,30 @@ pub(super) fn supervise<T>(
 }
 
 pub(super) fn run(terminal: Terminal, arguments: Run) -> Ending {
+    let is_hosted = arguments.host == HostName::Playwright;
+    if is_hosted && arguments.resume.resume.is_some() || !is_hosted && !arguments.host_options.is_empty() {
+        let message = "options after -- need `--host playwright`, and --resume cannot have it";
+        return Err(Problem::usage("bad-host", message, "leave one of them out").into());
+    }
     let project = project(terminal, &arguments.folder.dir, arguments.no_check)?;
     let request = RunRequest {
-        session: arguments.session.into(),
+        session: SessionOptions { allow_side_effects: arguments.allow_side_effects, ..arguments.session.into() },
         selection: arguments.choice.into(),
+        last_failed: arguments.last_failed,
+        shard: arguments.shard,
         workers: arguments.workers,
         heal: arguments.heal,
+        trace: arguments.trace,
+        retries: arguments.retries,
+        fail_fast: arguments.fail_fast,
+        playwright: is_hosted.then_some(arguments.host_options),
         resume: arguments.resume.into(),
     };
-    let answer = drive(async |hooks| yam_operations::run(project, &request, hooks).await)?;
-    render::troubles(&answer.troubles, "run");
-    render::run_summary(&answer);
+    let job = async |hooks: &Hooks| yam_operations::run(project, &request, hooks).await;
+    // A host shows the progress itself.
+    let quiet = Hooks::default();
+    let answer = if is_hosted { supervise(job(&quiet), &quiet.stop, || true) } else { drive(job) }?;
+    render::run_ending(&answer, "run");
     terminal.answered(&answer.summary);
     Ok(answer.summary.exit_code)
 }

@@ -30,12 +30,16 @@ pub(crate) fn diagnostics(workspace: &Workspace, diagnostics: &[Diagnostic]) {
     let (errors, warnings): (Vec<_>, Vec<_>) = diagnostics.iter().partition(|diagnostic| diagnostic.is_error());
     for diagnostic in errors.iter().chain(&warnings).take(MOST_SHOWN) {
         let lines = Lines::new(source(&diagnostic.file));
+        let may_show = |file: &str| workspace.compiler.quotable(file).is_some();
         let is_quotable = |span: &Span| {
-            lines.get(lines.index_at(span.start)).is_some_and(|line| line.len() <= LONGEST_QUOTED && !line.is_empty())
+            may_show(&diagnostic.file)
+                && lines
+                    .get(lines.index_at(span.start))
+                    .is_some_and(|line| line.len() <= LONGEST_QUOTED && !line.is_empty())
         };
         let mut text = Vec::new();
         match diagnostic.span.filter(is_quotable) {
-            Some(span) if report(diagnostic, span).write(&mut cache, &mut text).is_ok() => {
+            Some(span) if report(diagnostic, span, may_show).write(&mut cache, &mut text).is_ok() => {
                 String::from_utf8_lossy(&text).lines().for_each(|line| err(line.trim_end()));
             }
             _ => {
@@ -81,11 +85,15 @@ fn title(diagnostic: &Diagnostic) -> (String, Color) {
     )
 }
 
-fn report(diagnostic: &Diagnostic, span: Span) -> Report<'static, (String, Range<usize>)> {
+fn report(
+    diagnostic: &Diagnostic,
+    span: Span,
+    may_show: impl Fn(&str) -> bool,
+) -> Report<'static, (String, Range<usize>)> {
     let (title, colour) = title(diagnostic);
     let place = (diagnostic.file.clone(), span.range());
     let label = if diagnostic.label.is_empty() { "here".to_owned() } else { plain(&diagnostic.label) };
-    let related = diagnostic.related.iter().map(|related| {
+    let related = diagnostic.related.iter().filter(|related| may_show(&related.file)).map(|related| {
         let is_earlier = related.file == diagnostic.file && related.span.start < span.start;
         let label = Label::new((related.file.clone(), related.span.range())).with_message(&related.message);
         label.with_color(Color::Blue).with_order(if is_earlier { -1 } else { 1 })

@@ -1,6 +1,7 @@
 //! What the terminal shows. Answers go to stdout; progress, diagnostics and problems go to stderr.
 
 mod diagnostics;
+mod github;
 pub(crate) mod paint;
 mod progress;
 mod recording;
@@ -16,18 +17,19 @@ use yam_formats::Problem;
 pub(crate) use yam_formats::shell_word;
 
 pub(crate) use self::diagnostics::diagnostics;
+pub(crate) use self::github::annotate_diagnostics;
 pub(crate) use self::progress::Progress;
 pub(crate) use self::recording::{capture_summary, heal_summary, record_summary};
-pub(crate) use self::results::{run_summary, troubles};
+pub(crate) use self::results::{run_ending, troubles};
 pub(crate) use self::standing::standing;
 
 /// A reader that has gone away is no reason to stop, so write errors are ignored here and in [`err`].
 pub(crate) fn out(line: impl Display) {
-    let _ = writeln!(anstream::stdout(), "{line}");
+    let _ = writeln!(anstream::stdout(), "{}", github::defused(line.to_string()));
 }
 
 pub(crate) fn err(line: impl Display) {
-    let _ = anstream::stderr().write_all(format!("{line}\n").as_bytes());
+    let _ = anstream::stderr().write_all(github::defused(format!("{line}\n")).as_bytes());
 }
 
 /// Text from a page or a file, made safe to print: it cannot move the cursor or pass for Yam's own lines.

@@ -47,7 +47,7 @@ impl Progress {
                     .unwrap_or_else(|_| ProgressStyle::default_bar());
                 screen.bar = Some(ProgressBar::new(*steps as u64).with_style(style.progress_chars("━╸─")));
             }
-            Event::StepStarted { text, .. } => screen.bar.iter().for_each(|bar| bar.set_message(plain(text))),
+            Event::StepStarted(_, step) => screen.bar.iter().for_each(|bar| bar.set_message(plain(&step.text))),
             Event::Bound(_, decision) => screen.bound.push(match (decision.outcome, &decision.why) {
                 (Outcome::NeverSeen, _) => format!("{} not seen", decision.phrase),
                 (_, why) => format!("bound to {}", why.as_ref().unwrap_or(&decision.phrase)),
@@ -77,7 +77,7 @@ impl Progress {
 
 impl Screen {
     fn flow(&mut self, name: &str) -> &mut FlowLines {
-        let index = self.flows.iter().position(|flow| flow.name == name).unwrap_or_else(|| {
+        let index = self.flows.iter().position(|flow| flow.name == name && !flow.has_ended).unwrap_or_else(|| {
             self.flows.push(FlowLines { name: name.to_owned(), ..FlowLines::default() });
             self.flows.len() - 1
         });
@@ -90,10 +90,11 @@ impl Screen {
             bar.set_length(bar.position().max(bar.length().unwrap_or_default()));
         }
         let mut asides = std::mem::take(&mut self.bound);
-        asides.extend((result.duration_ms >= NOTABLE_MS).then(|| super::results::duration(result.duration_ms)));
+        asides.extend((result.duration_ms >= NOTABLE_MS).then(|| yam_formats::duration(result.duration_ms)));
         let flow = self.flow(&result.flow);
         let heading =
             result.row.as_ref().map_or_else(|| result.story.clone(), |row| format!("{} [{row}]", result.story));
+        let heading = if result.retry > 0 { format!("{heading} (retry {})", result.retry) } else { heading };
         if heading != flow.heading {
             flow.waiting.push(format!("{}  {}", paint::strong(plain(&heading)), paint::faint(plain(&result.file))));
             flow.heading = heading;

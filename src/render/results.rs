@@ -1,44 +1,45 @@
 //! How a run ended.
 
-use yam_formats::run::{Behavior, Failure, Status, StepResult};
-use yam_formats::{Exit, counted, shortened};
+use std::collections::HashMap;
+
+use yam_formats::run::{Behavior, Status, StepResult};
+use yam_formats::{Exit, counted, duration, shortened};
 use yam_operations::RunAnswer;
 
-use super::{err, paint, plain, shell_word};
+use super::{err, github, paint, plain, shell_word};
 
 const EVIDENCE_SHOWN: usize = 3;
 const WIDEST_COLUMN: usize = 44;
 
-pub(super) fn duration(millis: u64) -> String {
-    if millis < 1000 { format!("{millis} ms") } else { format!("{:.1} s", millis as f64 / 1000.0) }
+/// Without each step that only ran a story which failed, since it adds nothing to that story's own failure.
+fn at_fault(results: &[StepResult]) -> impl Iterator<Item = &StepResult> {
+    let mut last_failed: HashMap<&str, &str> = HashMap::new();
+    results.iter().filter(move |result| {
+        let Some(failure) = &result.failure else { return true };
+        !last_failed.insert(&result.flow, &result.story).is_some_and(|callee| failure.passes_on(callee))
+    })
 }
 
 /// `verb` is the command that would try the step again.
 pub(crate) fn troubles(results: &[StepResult], verb: &str) {
-    let mut previous: Option<&StepResult> = None;
-    for result in results {
-        // A step that ran a story which failed adds nothing to that story's own failure.
-        let repeats =
-            previous.replace(result).is_some_and(|before| before.flow == result.flow && is_caller_of(result, before));
-        if let Some(failure) = result.failure.as_ref().filter(|_| !repeats) {
-            trouble(result, failure, verb);
-        }
+    at_fault(results).for_each(|result| trouble(result, paint::bad("FAILED"), verb));
+}
+
+pub(crate) fn run_ending(answer: &RunAnswer, verb: &str) {
+    for result in at_fault(&answer.troubles) {
+        let is_flaky = answer.summary.flows.get(&result.flow).is_some_and(|flow| flow.flaky);
+        trouble(result, if is_flaky { paint::wary("FLAKY") } else { paint::bad("FAILED") }, verb);
+        github::annotate_step(&answer.root, result, is_flaky);
     }
+    summary(answer);
 }
 
-fn is_caller_of(result: &StepResult, callee: &StepResult) -> bool {
-    result
-        .failure
-        .as_ref()
-        .is_some_and(|failure| failure.message == format!("the story \"{}\" did not pass", callee.story))
-}
-
-fn trouble(result: &StepResult, failure: &Failure, verb: &str) {
+fn trouble(result: &StepResult, verdict: String, verb: &str) {
+    let Some(failure) = &result.failure else { return };
     let place = if result.line == 0 { result.file.clone() } else { format!("{}:{}", result.file, result.line) };
     let row = result.row.as_ref().map(|row| format!(" [{row}]")).unwrap_or_default();
     err(format!(
-        "\n{}  {}  {}",
-        paint::bad("FAILED"),
+        "\n{verdict}  {}  {}",
         paint::strong(plain(&(result.story.clone() + &row))),
         paint::faint(plain(&place))
     ));
@@ -50,7 +51,9 @@ fn trouble(result: &StepResult, failure: &Failure, verb: &str) {
         _ if result.behavior == Behavior::Workflow => {
             format!("mend the cause, and go on with `--resume {}`", result.run_id)
         }
-        flow if flow.starts_with('(') => format!("run the same `yam {verb}` with --headed to watch it"),
+        flow if flow.starts_with('(') || flow.ends_with(']') => {
+            format!("run the same `yam {verb}` with --headed to watch it")
+        }
         flow => format!("watch it with `yam {verb} --flow {} --headed`", shell_word(flow)),
     };
     let findings = failure.findings.iter().map(|finding| (finding.about.as_str(), &finding.found));
@@ -70,10 +73,12 @@ fn trouble(result: &StepResult, failure: &Failure, verb: &str) {
     err(format!("  {} {}", paint::strong("next:"), plain(failure.next.as_ref().unwrap_or(&again))));
 }
 
-pub(crate) fn run_summary(answer: &RunAnswer) {
+fn summary(answer: &RunAnswer) {
     let (summary, totals) = (&answer.summary, &answer.summary.totals);
+    let flaky = summary.flows.values().filter(|flow| flow.flaky).count();
     let verdict = match summary.exit_code {
         _ if summary.stopped => paint::wary("Stopped"),
+        Exit::SUCCESS if flaky > 0 => paint::wary(format!("Passed, with {}", counted(flaky, "flaky flow"))),
         Exit::SUCCESS => paint::good("Passed"),
         Exit::HEALED => paint::wary("Passed, with healing"),
         Exit::ABORTED => paint::bad("Aborted"),
@@ -83,11 +88,12 @@ pub(crate) fn run_summary(answer: &RunAnswer) {
     let others: String =
         counts.iter().filter(|(count, _)| *count > 0).map(|(count, status)| format!(", {count} {status}")).collect();
     let took = duration((summary.ended_at.millis() - summary.started_at.millis()).unsigned_abs());
+    let report = if summary.behavior == Behavior::Test { "/report.html" } else { "" };
     let flows = counted(summary.flows.len(), "flow");
     err(format!(
         "\n{verdict}  {} passed{others}, in {flows} and {took}  {}",
         counted(totals.passed, "step"),
-        paint::faint(&answer.directory)
+        paint::faint(format!("{}{report}", answer.directory))
     ));
     if summary.exit_code == Exit::HEALED {
         err(format!("The bindings are unchanged. To repair them: {}", paint::command("yam heal")));

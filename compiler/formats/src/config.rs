@@ -173,6 +173,10 @@ section!(Run {
     pub output_dir: String = "runs".into(),
     /// A story that runs once, and whose cookies and storage every flow starts with.
     pub sign_in: Option<String>,
+    /// The address of a Selenium Grid that the browsers come from.
+    pub grid: Option<String>,
+    /// The module whose `test` has the project's Playwright fixtures.
+    pub fixtures: Option<String>,
 });
 
 impl Run {

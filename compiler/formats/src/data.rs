@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
+use crate::value::ValueRef;
 use crate::yaml::{self, Node, Shape};
 use crate::{Code, Diagnostic, Span, value};
 
@@ -15,7 +16,7 @@ pub struct Data {
     secrets: Vec<String>,
     /// Path to the variable that it waits for.
     unset: BTreeMap<String, String>,
-    /// Where each path's key is written.
+    /// Where the key is written, for each path that a reference can name.
     pub keys: BTreeMap<String, Span>,
     /// The file could not be read, so nothing can be said about a path.
     pub broken: bool,
@@ -113,7 +114,10 @@ impl Reader<'_> {
     }
 
     fn read_entry(&mut self, path: String, key: &Node, node: &Node) -> Value {
-        self.data.keys.insert(path.clone(), key.span);
+        // With a space or a colon left out, a value becomes part of its key, which messages must then not name.
+        if ValueRef::reference(&format!("data.{path}")).is_some() {
+            self.data.keys.insert(path.clone(), key.span);
+        }
         if let Shape::Map(entries) = &node.shape {
             let read = |(key, node): &(Node, Node)| {
                 (key.text().to_owned(), self.read_entry(format!("{path}.{}", key.text()), key, node))

@@ -12,6 +12,7 @@ pub mod data;
 pub mod disk;
 pub mod healing;
 pub mod near;
+pub mod outset;
 pub mod past;
 pub mod phrase;
 pub mod plan;
@@ -51,6 +52,15 @@ pub fn counted(count: usize, noun: &str) -> String {
     }
 }
 
+/// `40 ms`, `1.5 s`, `2 min 5 s`.
+pub fn duration(millis: u64) -> String {
+    match millis {
+        0..1000 => format!("{millis} ms"),
+        1000..100_000 => format!("{:.1} s", millis as f64 / 1000.0),
+        _ => format!("{} min {} s", millis / 60_000, millis / 1000 % 60),
+    }
+}
+
 /// The name, and then `name-2`, `name-3` and so on, with this joint.
 pub fn numbered<'a>(name: &'a str, joint: &'a str) -> impl Iterator<Item = String> + 'a {
     [name.to_owned()].into_iter().chain((2..).map(move |nth: u32| format!("{name}{joint}{nth}")))
@@ -81,6 +91,10 @@ pub fn shell_word(text: &str) -> String {
         _ if !text.contains(['"', '$', '`', '\\', '!']) => format!("\"{text}\""),
         _ => format!("'{}'", text.replace('\'', r"'\''")),
     }
+}
+
+fn is_zero(number: &u32) -> bool {
+    *number == 0
 }
 
 fn is_false(flag: &bool) -> bool {

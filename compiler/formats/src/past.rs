@@ -1,10 +1,12 @@
 //! A run that has ended, or was cut short, as its directory has it.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use crate::run::{LastRun, StepResult, Summary};
+use crate::outset::{ENDED_FILE, EndedFlow, OUTSET_FILE, Outset};
+use crate::run::{FlowSummary, LastRun, StepResult, Summary};
 use crate::{Exit, Problem, disk};
 
 pub const LAST_RUN_PATH: &str = ".yam/last-run";
@@ -15,7 +17,9 @@ pub struct PastRun {
     pub directory: String,
     /// `None` if the run was killed.
     pub summary: Option<Summary>,
-    results: PathBuf,
+    /// `None` unless it was a test.
+    pub outset: Option<Outset>,
+    pub folder: PathBuf,
 }
 
 fn json<T: serde::de::DeserializeOwned>(path: &Path) -> Option<T> {
@@ -29,27 +33,37 @@ impl PastRun {
             Some(name) => vec![Path::new(runs).join(name), name.into(), std::path::absolute(name).unwrap_or_default()],
             None => json(&root.join(LAST_RUN_PATH)).map(|last: LastRun| last.directory.into()).into_iter().collect(),
         };
-        let directory = directories.into_iter().find(|directory| root.join(directory).join("results.jsonl").is_file());
+        let is_a_run = |directory: &PathBuf| {
+            ["results.jsonl", OUTSET_FILE].iter().any(|it| root.join(directory).join(it).is_file())
+        };
+        let directory = directories.into_iter().find(is_a_run);
         let directory = directory.ok_or_else(|| {
             let message =
                 named.map_or("there has been no run yet".to_owned(), |name| format!("there is no run {name}"));
             Problem::new(Exit::USAGE, "unknown-run", message, format!("run `yam run`, or name a folder in {runs}/"))
         })?;
-        let summary: Option<Summary> = json(&root.join(&directory).join("summary.json"));
-        let name = directory.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Self {
-            id: summary.as_ref().map_or(name, |summary| summary.run_id.clone()),
-            results: root.join(&directory).join("results.jsonl"),
-            directory: directory.to_string_lossy().into_owned(),
-            summary,
-        })
+        let folder = root.join(&directory);
+        let (summary, outset): (Option<Summary>, Option<Outset>) =
+            (json(&folder.join("summary.json")), json(&folder.join(OUTSET_FILE)));
+        let id = summary.as_ref().map(|it| it.run_id.clone()).or(outset.as_ref().map(|it| it.run_id.clone()));
+        let id = id.unwrap_or_else(|| directory.file_name().unwrap_or_default().to_string_lossy().into_owned());
+        Ok(Self { id, directory: directory.to_string_lossy().into_owned(), summary, outset, folder })
     }
 
-    /// A line that was cut short is left out.
     pub fn results(&self) -> impl Iterator<Item = StepResult> + use<> {
-        let lines = File::open(&self.results)
-            .into_iter()
-            .flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok));
-        lines.filter_map(|line| serde_json::from_slice(&line).ok())
+        json_lines(&self.folder.join("results.jsonl"))
     }
+
+    /// The flows that came to an end, by name.
+    pub fn ended_flows(&self) -> BTreeMap<String, FlowSummary> {
+        let as_they_ended =
+            || json_lines(&self.folder.join(ENDED_FILE)).map(|it: EndedFlow| (it.flow, it.summary)).collect();
+        self.summary.as_ref().map_or_else(as_they_ended, |summary| summary.flows.clone())
+    }
+}
+
+/// A line that was cut short is left out.
+fn json_lines<T: serde::de::DeserializeOwned>(path: &Path) -> impl Iterator<Item = T> + use<T> {
+    let lines = File::open(path).into_iter().flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok));
+    lines.filter_map(|line| serde_json::from_slice(&line).ok())
 }

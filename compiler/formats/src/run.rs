@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::binding::{By, Candidate};
 use crate::plan::OnFailure;
-use crate::{Exit, Time, is_false, spelled};
+use crate::{Exit, Time, is_false, is_zero, spelled};
 
 spelled! {
     Behavior { Test = "test", Workflow = "workflow", Tool = "tool" }
@@ -39,6 +39,15 @@ pub struct StepResult {
     /// The data row that this run of the story is for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub row: Option<String>,
+    /// The flow's own story, where that ran this one or is compensated by it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub within: Option<String>,
+    /// The place of the flow's own story among its others, from 0.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub turn: u32,
+    /// How many attempts at the flow came before.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub retry: u32,
     pub step_id: String,
     pub line: u32,
     pub text: String,
@@ -110,6 +119,15 @@ impl StepResult {
 }
 
 impl Failure {
+    pub fn of_callee(story: &str) -> Box<Self> {
+        Self::new(FailureClass::Data, format!("the story \"{story}\" did not pass"))
+    }
+
+    /// Whether it only says that this story, which its step ran, failed.
+    pub fn passes_on(&self, story: &str) -> bool {
+        self.message == Self::of_callee(story).message
+    }
+
     pub fn new(class: FailureClass, message: impl Into<String>) -> Box<Self> {
         Box::new(Self {
             class,
@@ -190,6 +208,12 @@ pub struct FlowSummary {
     /// Its own stories, in order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub stories: Vec<String>,
+    /// The attempts before the last, which is the one counted here.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub retries: u32,
+    /// It passed, but only on a retry.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub flaky: bool,
 }
 
 /// `summary.json`.

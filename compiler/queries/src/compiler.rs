@@ -195,6 +195,11 @@ impl Compiler {
         self.files.get(path).map(|file| file.text(&self.db))
     }
 
+    /// As [`source`](Self::source), for showing. The data file is never shown, since a line of it may hold a secret.
+    pub fn quotable(&self, path: &str) -> Option<&str> {
+        self.source(path).filter(|_| self.files.get(path).copied() != Project::get(&self.db).data(&self.db))
+    }
+
     /// One for each kind of file that the project has.
     pub fn hashes(&self) -> BTreeMap<&'static str, String> {
         let (db, project) = (&self.db, Project::get(&self.db));

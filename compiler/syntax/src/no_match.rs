@@ -64,7 +64,11 @@ pub(crate) fn condition(words: Words, misfit: Misfit) -> Box<Diagnostic> {
 
 /// A rewrite may leave out a part of what was meant, so only a slip is mended unasked.
 fn rewritten(error: Diagnostic, words: Words, rewrite: String) -> Diagnostic {
-    let is_slip = near::is_plain_slip(&words.clean(), &rewrite, []);
+    let tokens = token::tokens(&rewrite, &rewrite);
+    let new = Words { source: &rewrite, tokens: &tokens };
+    let keeps =
+        |at: usize| words.kind(at) == new.kind(at) && (!words.is_value(at) || words.inside(at) == new.inside(at));
+    let is_slip = (0..words.len().max(new.len())).all(keeps) && near::is_plain_slip(&words.clean(), &rewrite, []);
     let error = error.fix(format!("write `{rewrite}`"), words.span(), rewrite);
     if is_slip { error } else { error.guessing() }
 }
@@ -82,7 +86,7 @@ pub(crate) fn unclosed_quote(words: Words, quote: usize) -> Diagnostic {
         fit(Words { source: &line, tokens: &token::tokens(&line, &line) }).is_ok().then_some(Span::new(end, end))
     };
     match (quote + 1..words.len()).find_map(closed_after) {
-        Some(place) => error.fix("close it", place, "\""),
+        Some(place) => error.fix("close it", place, "\"").guessing(),
         None => error,
     }
 }
@@ -99,7 +103,7 @@ fn two_sentences(words: Words) -> Option<Diagnostic> {
     let replaced = Span { start: first.end, end: words.tokens[start].span.end };
     let error = Diagnostic::new(Code::NoMatch, second, "this line holds two steps").label("the second");
     let error = error.beside(first, "the first").fix("give each its own line", replaced, format!("\n{line}{verb}"));
-    Some(error.help("if it is all one name, put the name in double quotes"))
+    Some(error.guessing().help("if it is all one name, put the name in double quotes"))
 }
 
 fn stray(words: Words, index: usize) -> Diagnostic {

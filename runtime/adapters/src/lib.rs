@@ -13,7 +13,7 @@ use yam_formats::config::{AdapterName, Browser, Config};
 use yam_formats::data::Environment;
 use yam_surface::Adapter;
 
-pub use chromium::find_browser;
+pub use chromium::{Bridge, find_browser};
 pub use environment::scrubbed;
 pub use terminal::terminal_trouble;
 
@@ -27,9 +27,7 @@ pub fn adapter(root: &Path, config: &Config, environment: &Environment) -> Resul
         ))
     };
     match (config.adapter, config.run.browser) {
-        (AdapterName::Chromium | AdapterName::Playwright, None | Some(Browser::Chromium)) => {
-            Ok(Arc::new(chromium::Chromium::new(config)))
-        }
+        (AdapterName::Chromium | AdapterName::Playwright, None | Some(Browser::Chromium)) => chromium::adapter(config),
         (AdapterName::Chromium | AdapterName::Playwright, Some(other)) => Err(Problem::usage(
             "no-adapter",
             format!("Yam cannot drive {other}"),

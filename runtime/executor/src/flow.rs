@@ -13,6 +13,7 @@ use yam_formats::storage::Storage;
 use yam_surface::{Act, Answer, DialogSeen, Fault, Quiet, Ref, Surface};
 
 use crate::Failed;
+use crate::host::Guest;
 use crate::journal::About;
 use crate::persist::failure_of;
 use crate::resume::Tracker;
@@ -21,8 +22,6 @@ use crate::scope::{Reader, Scope};
 use crate::step::Place;
 use crate::story::StoryEnd;
 
-/// A browser that is starting cold, on a busy machine, can take far longer than a step.
-const LEAST_TIME_TO_OPEN: Duration = Duration::from_secs(30);
 /// How long a request that an action has set off may hold up leaving its page.
 pub(crate) const LONGEST_WRITE: Duration = Duration::from_secs(5);
 
@@ -35,6 +34,8 @@ pub(crate) struct FlowEnd {
     pub totals: Totals,
     /// `Story.output` to its value.
     pub outputs: BTreeMap<String, Value>,
+    /// How many attempts came before this one.
+    pub retries: u32,
     pub was_stopped: bool,
     pub could_not_resume: bool,
     /// What the sign-in flow leaves for the others.
@@ -49,6 +50,8 @@ impl FlowEnd {
             failed: self.totals.failed,
             skipped: self.totals.skipped,
             stories: self.stories.clone(),
+            retries: self.retries,
+            flaky: self.retries > 0 && matches!(self.status, Status::Passed | Status::Healed),
         }
     }
 }
@@ -57,6 +60,8 @@ impl FlowEnd {
 pub(crate) struct Runner<'a> {
     pub shared: &'a Shared<'a>,
     pub flow: &'a Flow,
+    /// The host's test that it runs in.
+    pub guest: Option<&'a dyn Guest>,
     pub session: Option<Box<dyn Surface>>,
     /// Targets whose elements a caller has pointed at, by id.
     pub pinned: Vec<(String, Ref)>,
@@ -90,6 +95,7 @@ impl<'a> Runner<'a> {
             stories: flow.stories.clone(),
             totals: Totals::default(),
             outputs: BTreeMap::new(),
+            retries: 0,
             was_stopped: false,
             could_not_resume: false,
             storage: None,
@@ -98,6 +104,7 @@ impl<'a> Runner<'a> {
         Self {
             shared,
             flow,
+            guest: None,
             session: None,
             pinned: Vec::new(),
             scope,
@@ -118,6 +125,11 @@ impl<'a> Runner<'a> {
 
     pub(crate) fn surface(&mut self) -> Result<&mut (dyn Surface + 'static), Fault> {
         self.session.as_deref_mut().ok_or_else(|| Fault::Closed("the session is not open".to_owned()))
+    }
+
+    pub(crate) fn tell(&self, event: Event) {
+        self.guest.iter().for_each(|guest| guest.hear(&event));
+        (self.shared.hooks.progress)(event);
     }
 
     pub(crate) fn values(&self) -> Reader<'_> {
@@ -151,16 +163,27 @@ impl<'a> Runner<'a> {
         self.end.was_stopped
     }
 
-    fn stories(&self) -> impl Iterator<Item = &'a Story> + use<'a> {
+    pub(crate) fn stories(&self) -> impl Iterator<Item = &'a Story> + use<'a> {
         let known = &self.shared.stories;
         self.flow.stories.iter().filter_map(|name| known.get(name.as_str()).copied()).filter(|story| story.meta.enabled)
     }
 
     /// Writes every step as skipped.
     pub(crate) fn skip(mut self) -> FlowEnd {
-        self.stories().for_each(|story| self.skip_steps(story, 0));
-        self.end.status = Status::Skipped;
+        for (place, story) in self.stories().enumerate() {
+            self.position.story = place;
+            self.skip_steps(story, 0);
+        }
+        self.end.status = self.end.status.max(Status::Skipped);
         self.finish()
+    }
+
+    pub(crate) async fn fail_to_open(&mut self, failure: Failed) {
+        self.fail_outside_steps(self.opening(), failure).await;
+    }
+
+    fn opening(&self) -> Place<'a> {
+        Place::beside(&self.flow.name, "session", "Open a session", self.stories().next())
     }
 
     pub(crate) async fn run(mut self, storage: Option<&Storage>, another_follows: bool) -> FlowEnd {
@@ -169,7 +192,9 @@ impl<'a> Runner<'a> {
         self.shared.journal.audit("run", self.about(""), json!({"detail": {"invoker": run.invoker, "inputs": inputs}}));
         let mut goes_on = !self.must_stop() && self.stories().next().is_some();
         if goes_on && let Err((place, failure)) = self.begin(storage, another_follows).await {
-            self.fail_outside_steps(place, failure).await;
+            if !self.must_stop() {
+                self.fail_outside_steps(place, failure).await;
+            }
             goes_on = false;
         }
         for (place, story) in self.stories().enumerate().skip(self.position.story) {
@@ -186,8 +211,8 @@ impl<'a> Runner<'a> {
 
     /// Opens the session, at the base URL or where the flow's checkpoint left off.
     async fn begin(&mut self, storage: Option<&Storage>, another_follows: bool) -> Result<(), (Place<'a>, Failed)> {
-        let first = self.stories().next();
-        let opening = |failure| (Place::beside(&self.flow.name, "session", "Open a session", first), failure);
+        let place = self.opening();
+        let opening = |failure| (place.clone(), failure);
         let Some(saved) = self.shared.run.resume.as_ref().and_then(|resume| resume.checkpoint_of(&self.flow.name))
         else {
             self.open(storage, another_follows).await.map_err(opening)?;
@@ -240,15 +265,22 @@ impl<'a> Runner<'a> {
 
     async fn open(&mut self, storage: Option<&Storage>, another_follows: bool) -> Result<(), Failed> {
         let infrastructure = |message: String| Failure::new(FailureClass::Infrastructure, message);
+        let adapter = self.guest.map_or(self.shared.adapter, |guest| guest.adapter(self.flow.name == SIGN_IN_FLOW));
         let opening = async {
-            let mut session = self.shared.adapter.open(another_follows).await?;
+            let mut session = adapter.open(another_follows).await?;
             if let Some(storage) = storage {
                 session.restore(storage).await?;
             }
             Ok(session)
         };
-        let opened = timeout(self.step_limit().max(LEAST_TIME_TO_OPEN), opening).await;
-        let opened = opened.map_err(|_| infrastructure("the session did not open in time".to_owned()))?;
+        let opened = self
+            .shared
+            .hooks
+            .stop
+            .run_until_cancelled(timeout(self.step_limit().max(adapter.time_to_open()), opening))
+            .await;
+        let opened =
+            opened.and_then(Result::ok).ok_or_else(|| infrastructure("the session did not open in time".to_owned()))?;
         self.session = Some(opened.map_err(|fault| infrastructure(failure_of(fault).message))?);
         Ok(())
     }
@@ -322,7 +354,7 @@ impl<'a> Runner<'a> {
         if self.end.was_stopped && self.end.status < Status::Failed {
             self.end.status = Status::Skipped;
         }
-        (self.shared.hooks.progress)(Event::FlowEnded(&self.flow.name, &self.end.summary()));
+        self.tell(Event::FlowEnded(&self.flow.name, &self.end.summary()));
         self.end
     }
 }

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use futures_util::StreamExt;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 use yam_formats::binding::Store;
@@ -15,17 +14,19 @@ use yam_formats::plan::{Plan, Story};
 use yam_formats::recording::{BindingUse, Decision};
 use yam_formats::request::Request;
 use yam_formats::run::{Behavior, FlowSummary, Invoker, Status, StepResult, Summary, Totals};
+use yam_formats::step::Step;
 use yam_formats::storage::Storage;
 use yam_formats::{Exit, Problem, SCHEMA_VERSION, Time, canonical};
 use yam_surface::Adapter;
 
 use crate::asking::Gateway;
 use crate::entries::{Entries, Recorded};
-use crate::flow::{FlowEnd, Runner};
 use crate::healing::Mending;
+use crate::host::Host;
 use crate::inputs::Inputs;
 use crate::journal::Journal;
 use crate::resume::{Checkpoints, Resume};
+use crate::schedule::run_flows;
 use crate::secrets::Secrets;
 
 /// All that a run reads of a project. The configuration has the command's options laid over it.
@@ -65,10 +66,7 @@ pub enum Event<'a> {
         flows: usize,
         steps: usize,
     },
-    StepStarted {
-        flow: &'a str,
-        text: &'a str,
-    },
+    StepStarted(&'a Story, &'a Step),
     /// While recording, how the step in flight came by an element.
     Bound(BindingUse, &'a Decision),
     /// A new entry that a step has passed through.
@@ -88,6 +86,11 @@ pub struct Hooks {
     pub rebinds: bool,
     /// Is asked for an element that healing cannot find.
     pub regrounder: Option<Arc<dyn Gateway>>,
+    /// How often a flow that fails is run again from its start.
+    pub retries: u32,
+    /// No flow starts after one has failed.
+    pub fails_fast: bool,
+    pub host: Option<Arc<dyn Host>>,
 }
 
 impl Default for Hooks {
@@ -98,6 +101,9 @@ impl Default for Hooks {
             gateway: None,
             rebinds: false,
             regrounder: None,
+            retries: 0,
+            fails_fast: false,
+            host: None,
         }
     }
 }
@@ -199,45 +205,4 @@ pub async fn execute(project: &Project, adapter: &dyn Adapter, run: &Run, hooks:
         troubles: shared.troubles.into_inner().unwrap_or_default(),
         recorded: shared.entries.into_recorded(),
     })
-}
-
-async fn run_flows(shared: &Shared<'_>) -> Vec<(String, FlowEnd)> {
-    let (config, flows) = (&shared.project.config, &shared.run.flows);
-    let is_restored =
-        |flow: &Flow| shared.run.resume.as_ref().is_some_and(|resume| resume.checkpoint_of(&flow.name).is_some());
-    let sign_in = config
-        .run
-        .sign_in
-        .clone()
-        .filter(|_| !flows.iter().all(is_restored))
-        .map(|story| Flow { name: SIGN_IN_FLOW.to_owned(), stories: vec![story] });
-    let stories =
-        sign_in.iter().chain(flows).flat_map(|flow| &flow.stories).filter_map(|name| shared.stories.get(name.as_str()));
-    let steps = stories
-        .filter(|story| story.meta.enabled)
-        .map(|story| story.steps.len() * shared.run.inputs.rows(&story.name).len().max(1))
-        .sum();
-    (shared.hooks.progress)(Event::Started { flows: flows.len(), steps });
-
-    let mut ends = Vec::new();
-    let mut storage = shared.run.storage.clone();
-    let mut may_run = true;
-    if let Some(flow) = &sign_in {
-        let mut end = Runner::new(shared, flow).run(storage.as_ref(), true).await;
-        may_run = end.status < Status::Failed;
-        storage = end.storage.take();
-        ends.push((flow.name.clone(), end));
-    }
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let is_parallel = shared.adapter.isolates() && shared.hooks.gateway.is_none();
-    let workers = if is_parallel { config.run.workers.map_or(cores, usize::from) } else { 1 };
-    let storage = storage.as_ref();
-    let running = futures_util::stream::iter(0..flows.len()).map(|index| async move {
-        let runner = Runner::new(shared, &flows[index]);
-        let another_follows = index + 1 < flows.len() || shared.run.behavior == Behavior::Tool;
-        let end = if may_run { runner.run(storage, another_follows).await } else { runner.skip() };
-        (flows[index].name.clone(), end)
-    });
-    ends.extend(running.buffer_unordered(workers).collect::<Vec<_>>().await);
-    ends
 }

@@ -11,7 +11,7 @@ use yam_formats::Time;
 use yam_formats::config::Screenshots;
 use yam_formats::plan::Story;
 use yam_formats::request::Method;
-use yam_formats::run::{FailureClass, Matched, Status, StepResult};
+use yam_formats::run::{FailureClass, Finding, Matched, Status, StepResult};
 use yam_formats::step::{Action, Step};
 use yam_surface::{Probe, Ref};
 
@@ -24,6 +24,7 @@ use crate::run::Event;
 pub(crate) const TIME_FOR_A_PICTURE: Duration = Duration::from_secs(3);
 
 /// Which line of the results something belongs on.
+#[derive(Clone)]
 pub(crate) struct Place<'a> {
     story: Option<&'a Story>,
     id: String,
@@ -88,7 +89,7 @@ impl Done {
 impl<'a> Runner<'a> {
     pub(crate) async fn run_step(&mut self, story: &'a Story, index: usize) -> Status {
         let step = &story.steps[index];
-        (self.shared.hooks.progress)(Event::StepStarted { flow: &self.flow.name, text: &step.text });
+        self.tell(Event::StepStarted(story, step));
         let (started_at, clock) = (Time::now(), Instant::now());
         let mut trace = Trace::default();
         let outcome = self.guard_and_perform(&story.steps, index, &mut trace).await;
@@ -105,7 +106,7 @@ impl<'a> Runner<'a> {
                 }
                 let config = &self.shared.project.config.run;
                 if (config.screenshots == Screenshots::Always || config.trace) && trace.screenshot.is_none() {
-                    trace.screenshot = self.photograph(&step.id).await;
+                    trace.screenshot = self.photograph(&step.id, None).await;
                 }
             }
             Err(mut failure) => {
@@ -167,6 +168,7 @@ impl<'a> Runner<'a> {
     }
 
     fn blank_result(&self, place: Place, status: Status, at: Time) -> StepResult {
+        let own = self.position.frames.first().map(|frame| &frame.story);
         StepResult {
             run_id: self.shared.run.id.clone(),
             behavior: self.shared.run.behavior,
@@ -174,6 +176,9 @@ impl<'a> Runner<'a> {
             story: place.story.map(|story| story.name.clone()).unwrap_or_default(),
             file: place.story.map(|story| story.file.clone()).unwrap_or_default(),
             row: self.row.clone(),
+            within: own.filter(|own| place.story.is_some_and(|story| story.name != **own)).cloned(),
+            turn: self.position.story as u32,
+            retry: self.end.retries,
             step_id: place.id,
             line: place.line,
             text: place.text.to_owned(),
@@ -193,7 +198,7 @@ impl<'a> Runner<'a> {
     fn publish(&mut self, result: StepResult) -> Status {
         let status = result.status;
         self.shared.journal.result(&result);
-        (self.shared.hooks.progress)(Event::StepEnded(&result));
+        self.tell(Event::StepEnded(&result));
         self.end.totals.add(status);
         if matches!(status, Status::Failed | Status::Healed) {
             self.end.status = self.end.status.max(status);
@@ -208,19 +213,29 @@ impl<'a> Runner<'a> {
         let evidence = surface.evidence();
         (failure.url, failure.console_errors, failure.failed_requests) =
             (evidence.url, evidence.console_errors, evidence.failed_requests);
-        if let Some(element) = element.filter(|_| wants_picture) {
+        failure.findings.extend(evidence.loss.map(|found| Finding { about: "the cause".to_owned(), found }));
+        if !wants_picture || self.is_lost {
+            return;
+        }
+        failure.screenshot = self.photograph(name, element).await;
+        if let Some((element, surface)) = element.zip(self.surface().ok()) {
             let reading = timeout(TIME_FOR_A_PICTURE / 6, surface.read(element, &Probe::default())).await;
             failure.rect = reading.ok().and_then(Result::ok).map(|reading| reading.rect);
         }
-        if wants_picture && !self.is_lost {
-            failure.screenshot = self.photograph(name).await;
-        }
     }
 
-    /// Gives the file's path, or nothing if the application cannot be photographed.
-    async fn photograph(&mut self, name: &str) -> Option<String> {
-        let secrets = self.shared.secrets.plain();
-        let picture = timeout(TIME_FOR_A_PICTURE, self.surface().ok()?.picture(None, &secrets)).await.ok()?.ok()?;
+    /// Gives the file's path, or nothing if the application cannot be photographed. The element is outlined if it can be.
+    async fn photograph(&mut self, name: &str, element: Option<Ref>) -> Option<String> {
+        let (secrets, surface) = (self.shared.secrets.plain(), self.surface().ok()?);
+        let picture = async {
+            if let Some(element) = element
+                && let Ok(marked) = surface.picture_marking(element, &secrets).await
+            {
+                return Ok(marked);
+            }
+            surface.picture(None, &secrets).await
+        };
+        let picture = timeout(TIME_FOR_A_PICTURE, picture).await.ok()?.ok()?;
         let path = self.shared.journal.attach("screenshots", name, picture.extension, &picture.bytes).ok()?;
         Some(self.shown_path(&path))
     }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use yam_formats::SortedMap;
 use yam_formats::checkpoint::Frame;
 use yam_formats::plan::{MAX_DEPTH, OnFailure, Parameter, Story, Type};
-use yam_formats::run::Status;
+use yam_formats::run::{Failure, Status};
 use yam_formats::step::{Invoke, Step};
 
 use crate::Failed;
@@ -157,7 +157,7 @@ impl<'a> Runner<'a> {
         let given = given.collect::<Result<Values, Failed>>()?;
         let StoryEnd::Passed(mut outputs) = self.run_story(story, &given).await else {
             trace.was_stopped = self.end.was_stopped && self.end.status < Status::Failed;
-            return Err(data_failure(format!("the story \"{name}\" did not pass")));
+            return Err(Failure::of_callee(name));
         };
         let named = step.capture.as_ref().and_then(|capture| outputs.remove(capture.output.as_ref()?));
         Ok(named.unwrap_or_else(|| json!(outputs)))

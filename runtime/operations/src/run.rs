@@ -1,25 +1,40 @@
 //! `yam run`.
 
+use std::fs::File;
+use std::io::Write;
 use std::num::NonZeroUsize;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use yam_executor::{Hooks, Project, Resume, Run};
+use yam_executor::{Event, Flow, Hooks, Project, Resume, Run};
 use yam_formats::checkpoint::Values;
 use yam_formats::disk::{self, Keep};
+use yam_formats::outset::{ENDED_FILE, EndedFlow, OUTSET_FILE, Outset, Shard};
+use yam_formats::past::{LAST_RUN_PATH, PastRun};
 use yam_formats::run::{Behavior, LastRun, StepResult, Summary};
-use yam_formats::{Problem, canonical};
+use yam_formats::{Problem, SCHEMA_VERSION, Time, canonical};
+use yam_report::{JUNIT_FILE, PAGE_FILE, Scope};
 
+use crate::application::Application;
+use crate::playwright::Playwright;
 use crate::selection::Selection;
-use crate::session::{SessionOptions, Stage};
-use yam_formats::past::LAST_RUN_PATH;
+use crate::session::{SessionOptions, Stage, adapter_for};
+use crate::splitting;
 
 #[derive(Clone, Debug, Default)]
 pub struct RunRequest {
     pub session: SessionOptions,
     pub selection: Selection,
+    pub last_failed: bool,
+    pub shard: Option<Shard>,
     pub workers: Option<NonZeroUsize>,
     /// Looks again for an element that its binding no longer finds.
     pub heal: bool,
+    pub trace: bool,
+    pub retries: Option<u32>,
+    pub fail_fast: bool,
+    /// Runs inside Playwright Test, which is given these further options.
+    pub playwright: Option<Vec<String>>,
     /// Replaces the selection.
     pub resume: Option<Resumption>,
 }
@@ -41,6 +56,7 @@ impl Resumption {
 }
 
 pub struct RunAnswer {
+    pub root: PathBuf,
     pub summary: Summary,
     /// From the project, where it lies inside it.
     pub directory: String,
@@ -50,32 +66,119 @@ pub struct RunAnswer {
     pub outputs: Values,
 }
 
+impl RunRequest {
+    fn flows(&self, project: &Project) -> Result<Vec<Flow>, Problem> {
+        if !self.last_failed {
+            return self.selection.resolve(project);
+        }
+        let is_narrowed = self.selection != Selection::default();
+        splitting::last_failed(project, is_narrowed.then(|| self.selection.resolve(project)).transpose()?)
+    }
+
+    /// Under a host, these are the host's to carry out.
+    fn options_for_playwright(&self) -> Vec<String> {
+        let numbers =
+            [self.workers.map(|it| format!("--workers={it}")), self.retries.map(|it| format!("--retries={it}"))];
+        let flags = [(self.session.headed, "--headed"), (self.trace, "--trace=on"), (self.fail_fast, "-x")];
+        let flags = flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag.to_owned());
+        numbers.into_iter().flatten().chain(flags).chain(self.playwright.iter().flatten().cloned()).collect()
+    }
+}
+
 pub async fn run(mut project: Project, request: &RunRequest, hooks: &Hooks) -> Result<RunAnswer, Problem> {
-    request.session.apply(&mut project.config)?;
-    project.config.run.workers = request.workers.or(project.config.run.workers);
-    project.config.heal.on_fail |= request.heal;
-    let run = match &request.resume {
-        Some(resume) => resume.prepare(&project, &request.session)?,
-        None => request.session.prepare(&project, Behavior::Test, request.selection.resolve(&project)?)?,
+    let retries = request.retries.unwrap_or_default();
+    // A retry does a story's steps again, so in production it follows the rule for workflows.
+    let session = SessionOptions { is_guarded: request.session.is_guarded || retries > 0, ..request.session.clone() };
+    session.apply(&mut project.config)?;
+    let config = &mut project.config;
+    config.run.workers = request.workers.or(config.run.workers);
+    config.run.trace |= request.trace;
+    config.heal.on_fail |= request.heal;
+    // A checkpoint could not say which attempt it belongs to.
+    config.run.checkpoints &= retries == 0 && request.playwright.is_none();
+    let selected = if request.resume.is_some() { Vec::new() } else { request.flows(&project)? };
+    let run = match (&request.resume, request.shard) {
+        (Some(resume), _) => resume.prepare(&project, &session)?,
+        (_, Some(shard)) => {
+            session.prepare(&project, Behavior::Test, splitting::shard_of(&project, &selected, shard)?)?
+        }
+        _ => session.prepare(&project, Behavior::Test, selected.clone())?,
     };
     if run.behavior != Behavior::Test {
         return Err(Problem::usage("cannot-resume", "that run was not a test", "resume it with `yam workflow run`"));
     }
-    perform(project, run, hooks).await
+    let mut outset = Outset {
+        schema_version: SCHEMA_VERSION.to_owned(),
+        run_id: run.id.clone(),
+        project: project.plan.project.clone(),
+        started_at: Time::now(),
+        plan_hash: project.plan.hash().to_owned(),
+        selection_hash: canonical::hash(&selected),
+        shard: request.shard,
+        flows: run.flows.clone(),
+    };
+    let Some(options) = &request.playwright else {
+        let stage = Stage::set(&mut project).await?;
+        let hooks = Hooks { retries, fails_fast: request.fail_fast, ..hooks.clone() };
+        return perform(&project, stage, &run, Some(&outset), &hooks).await;
+    };
+    let application = Application::start(&project.root, &mut project.config.app, &project.child_environment).await?;
+    let started = Playwright::start(
+        &project,
+        &run.flows,
+        request.options_for_playwright(),
+        !options.is_empty(),
+        hooks.stop.clone(),
+    );
+    let (host, hello) = started.await?;
+    if let Some(hello) = hello {
+        project.config.app.base_url = project.config.app.base_url.take().or(hello.base_url);
+        outset.shard = outset.shard.or(hello.shard);
+    }
+    let stage = Stage { adapter: adapter_for(&project)?, _application: application };
+    perform(&project, stage, &run, Some(&outset), &Hooks { host: Some(Arc::new(host)), ..hooks.clone() }).await
 }
 
-pub(crate) async fn perform(mut project: Project, run: Run, hooks: &Hooks) -> Result<RunAnswer, Problem> {
-    let stage = Stage::set(&mut project).await?;
+/// A run with an `outset` is a test, and gets reports.
+pub(crate) async fn perform(
+    project: &Project,
+    stage: Stage,
+    run: &Run,
+    outset: Option<&Outset>,
+    hooks: &Hooks,
+) -> Result<RunAnswer, Problem> {
     clear(&run.directory);
     let directory = Path::new(&project.config.run.output_dir).join(&run.id).to_string_lossy().into_owned();
     let last = LastRun { run_id: run.id.clone(), directory };
     let point_to_it = || disk::replace(&project.root.join(LAST_RUN_PATH), canonical::file_text(&last), Keep::Shared);
+    let hooks = outset.map_or_else(|| Ok(hooks.clone()), |outset| noting_flows(outset, &run.directory, hooks))?;
     point_to_it()?;
-    let outcome = stage.play(&project, &run, hooks).await?;
+    let outcome = stage.play(project, run, &hooks).await?;
+    if outset.is_some() {
+        let past = PastRun::open(&project.root, "", Some(&last.directory))?;
+        yam_report::write(&[past], Scope::OwnShard, &run.directory)?;
+    }
     // An editor that watches the file reads the results now.
     point_to_it()?;
-    let outputs = outcome.own_outputs(&outcome.outputs);
-    Ok(RunAnswer { summary: outcome.summary, directory: last.directory, troubles: outcome.troubles, outputs })
+    let (root, outputs) = (project.root.clone(), outcome.own_outputs(&outcome.outputs));
+    Ok(RunAnswer { root, summary: outcome.summary, directory: last.directory, troubles: outcome.troubles, outputs })
+}
+
+/// Writes down what the run sets out to do, and then each flow as it ends, for a report of a run that is killed.
+fn noting_flows(outset: &Outset, directory: &Path, hooks: &Hooks) -> Result<Hooks, Problem> {
+    disk::replace(&directory.join(OUTSET_FILE), canonical::file_text(outset), Keep::Shared)?;
+    let path = directory.join(ENDED_FILE);
+    let (file, progress) =
+        (File::create(&path).map_err(|error| Problem::cannot_write(&path, &error))?, hooks.progress.clone());
+    let progress = move |event: Event| {
+        if let Event::FlowEnded(flow, summary) = event {
+            let line = serde_json::to_string(&EndedFlow { flow: flow.to_owned(), summary: summary.clone() });
+            // A line that is lost only makes its flow count as cut short.
+            let _ = (&file).write_all((line.unwrap_or_default() + "\n").as_bytes());
+        }
+        progress(event);
+    };
+    Ok(Hooks { progress: Arc::new(progress), ..hooks.clone() })
 }
 
 /// Removes what an earlier run of the same name left, so that none of it is taken for this run's.
@@ -83,5 +186,7 @@ pub(crate) fn clear(directory: &Path) {
     for folder in ["screenshots", "downloads"] {
         let _ = std::fs::remove_dir_all(directory.join(folder));
     }
-    let _ = std::fs::remove_file(directory.join("summary.json"));
+    for file in ["summary.json", "results.jsonl", OUTSET_FILE, PAGE_FILE, JUNIT_FILE] {
+        let _ = std::fs::remove_file(directory.join(file));
+    }
 }

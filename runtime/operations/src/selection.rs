@@ -6,7 +6,7 @@ use yam_executor::{Flow, Project};
 use yam_formats::{Problem, near};
 
 /// With nothing set, every flow.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Selection {
     pub flows: Vec<String>,
     /// These replace everything else with one flow.

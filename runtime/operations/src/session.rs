@@ -70,6 +70,7 @@ impl SessionOptions {
         app.storage_state =
             given(&self.storage_state, "YAM_STORAGE_STATE").or(endpoint_state).or(app.storage_state.take());
         app.attach.cdp_url = given(&None, "YAM_CDP_URL").or(app.attach.cdp_url.take());
+        config.run.grid = given(&None, "YAM_GRID_URL").or(config.run.grid.take());
         let mut production =
             config.endpoints.values().filter(|endpoint| endpoint.environment == Some(Environment::Production));
         config.environment =
@@ -124,7 +125,7 @@ pub fn adapter_for(project: &Project) -> Result<Arc<dyn Adapter>, Problem> {
 /// The application and the adapter, both running. Dropping it ends what it started.
 pub(crate) struct Stage {
     pub adapter: Arc<dyn Adapter>,
-    _application: Application,
+    pub _application: Application,
 }
 
 impl Stage {

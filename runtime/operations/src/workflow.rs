@@ -28,7 +28,8 @@ pub async fn workflow(mut project: Project, request: &WorkflowRequest, hooks: &H
         let message = format!("that run was not the workflow \"{}\"", request.story);
         return Err(Problem::usage("cannot-resume", message, "resume it with the command that started it"));
     }
-    perform(project, run, hooks).await
+    let stage = Stage::set(&mut project).await?;
+    perform(&project, stage, &run, None, hooks).await
 }
 
 /// Starts the application and the adapter, and keeps them for as long as `serve` takes.

@@ -153,7 +153,9 @@ impl Workspace {
             let lines = files
                 .entry(&diagnostic.file)
                 .or_insert_with(|| Lines::new(self.compiler.source(&diagnostic.file).unwrap_or_default()));
-            located.push(Located::new(diagnostic, lines));
+            let whole = Located::new(diagnostic, lines);
+            let is_quotable = self.compiler.quotable(&diagnostic.file).is_some();
+            located.push(if is_quotable { whole } else { Located { source: None, fixes: Vec::new(), ..whole } });
         }
         located
     }

@@ -42,6 +42,11 @@ pub trait Adapter: Send + Sync {
     /// Opens a session that shares nothing with any other. With `another_follows`, the next is got ready meanwhile.
     async fn open(&self, another_follows: bool) -> Result<Box<dyn Surface>>;
 
+    /// A browser that is starting cold, on a busy machine, can take far longer than a step.
+    fn time_to_open(&self) -> Duration {
+        Duration::from_secs(30)
+    }
+
     /// Whether sessions can run side by side without meeting.
     fn isolates(&self) -> bool {
         true
@@ -239,4 +244,6 @@ pub struct Evidence {
     pub failed_requests: Vec<String>,
     /// The names of the files that the page has offered.
     pub downloads: Vec<String>,
+    /// Why the session is over, where that is known.
+    pub loss: Option<String>,
 }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use yam_formats::value::{ValueRef, escaped};
+use yam_formats::value::escaped;
 use yam_formats::{Lines, Span, phrase};
+use yam_syntax::MarkKind;
 use yam_syntax::editing::{Want, offers};
 
 use crate::Compiler;
@@ -68,8 +69,9 @@ impl Compiler {
             text: snippet.plain,
             detail: snippet.doc,
         });
-        let (negated, mut words): (Vec<_>, Vec<_>) = words.partition(|words| words.label.contains("not "));
-        words.extend(negated);
+        let mut words: Vec<_> = words.collect();
+        let has_typed = span.start < span.end;
+        words.sort_by_key(|it| (it.label.contains("not "), has_typed.then(|| it.label.split(' ').count())));
         if before.trim().is_empty() { [words, all].concat() } else { [all, words].concat() }
     }
 }
@@ -179,6 +181,12 @@ impl<'db> Names<'db> {
         });
         let own = steps.flat_map(|step| step.step.targets()).map(|target| (&target.phrase, known.element(target)));
         let all = known.elements.values().flat_map(|element| element.phrases.iter().map(move |it| (it, Some(element))));
+        // A phrase that goes on after the cursor is replaced whole.
+        let marks = story_at(db, self.file, span.end).into_iter().flat_map(|story| {
+            let marks = parsed(db, story).steps.iter().flat_map(|step| step.marked(MarkKind::Target));
+            marks.map(move |mark| mark.shifted(story.offset(db)))
+        });
+        self.span.end = marks.filter(|mark| mark.start == span.start).fold(span.end, |end, mark| end.max(mark.end));
         let mut offered = BTreeSet::new();
         for (phrase, element) in own.chain(all) {
             let is_recorded = element.is_some_and(|element| element.binding.is_some());
@@ -206,7 +214,7 @@ impl<'db> Names<'db> {
             self.own_values(story);
         }
         let data = &data(db).value;
-        for path in data.keys.keys().filter(|path| ValueRef::reference(&format!("data.{path}")).is_some()) {
+        for path in data.keys.keys() {
             self.enclosed(
                 CompletionKind::Data,
                 '{',

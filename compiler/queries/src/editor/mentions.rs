@@ -90,7 +90,7 @@ struct Reader<'db> {
     found: Vec<Mention>,
     /// The stories whose inputs and captures a bare name may mean. A request or a custom step has all that use it.
     scopes: Vec<Story<'db>>,
-    /// A custom step's placeholders, which only look like references.
+    /// A custom step's placeholders or a request's path parameters, which only look like references.
     holes: Vec<&'db str>,
 }
 
@@ -260,7 +260,10 @@ impl<'db> Reader<'db> {
         }
         let mut scalars: Vec<Span> = request.references.iter().map(|(span, _)| *span).collect();
         scalars.dedup();
+        let parameters = request.request.iter().flat_map(|it| it.path_params.keys()).map(String::as_str);
+        let address = yaml::parse(self.text, Code::Syntax).ok().and_then(|root| Some(root.at("url")?.span));
         for scalar in scalars {
+            self.holes = parameters.clone().filter(|_| Some(scalar) == address).collect();
             for (braced, _) in ValueRef::references_in(self.text.get(scalar.range()).unwrap_or_default()) {
                 self.reference(Span { start: braced.start + 1, end: braced.end - 1 }.shifted(scalar.start));
             }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use yam_formats::step::{Target, TargetStatus};
 use yam_formats::value::{ValueRef, escaped, is_name};
-use yam_formats::{Code, Diagnostic, Lines, Span, collapsed, phrase};
+use yam_formats::{Code, Diagnostic, Lines, Span, collapsed, disk, phrase};
 use yam_syntax::clean_phrase;
 
 use super::mentions::{Mention, Spelling, Symbol, mentions};
@@ -14,7 +14,7 @@ use crate::db::File;
 use crate::dictionary::dictionary;
 use crate::loading::Overlay;
 use crate::stories::{Named, all_stories, named, parsed};
-use crate::{Compiler, Strictness};
+use crate::{Compiler, Strictness, files};
 
 impl Symbol {
     fn name(&self) -> &str {
@@ -84,6 +84,9 @@ impl Compiler {
         if !old.is(&new) && !self.declarations(&new).is_empty() {
             return Err(format!("`{}` is taken", new.name()));
         }
+        if let Some(path) = self.excluded_user(&old) {
+            return Err(format!("{path} uses `{}` too, but is excluded; include it for the rename", old.name()));
+        }
         let mut changes = Vec::new();
         for file in self.files.values() {
             changes.extend(self.renamed_in(*file, &old, &new)?);
@@ -110,6 +113,17 @@ impl Compiler {
             }
             None => Ok(changes),
         }
+    }
+
+    fn excluded_user(&self, symbol: &Symbol) -> Option<String> {
+        let uses = |path: &String| {
+            let alone = Self::alone(path, disk::read_text(&self.absolute(path)).unwrap_or_default());
+            !alone.mentions_of(symbol, alone.flow(path)).is_empty()
+        };
+        let all = if self.is_alone { Vec::new() } else { files::walk(&self.root, &self.config().flows.dir) };
+        all.into_iter()
+            .filter(|path| files::has_extension(path, &["flow"]) && !self.files.contains_key(path))
+            .find(uses)
     }
 
     fn renamed_in(&self, file: File, old: &Symbol, new: &Symbol) -> Result<Option<FileChange>, String> {

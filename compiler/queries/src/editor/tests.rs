@@ -70,14 +70,15 @@ fn completion_knows_where_it_is_in_a_sentence() {
     check_completion("Tid$0", &["Tidy ${1:the element} twice"]);
     check_completion(r#"Type "a" $0"#, &[r#"Type "a" into ${1:the element}"#]);
     check_completion("Click the lo$0", &["Click the login link"]);
+    check_completion("Click the lo$0ud link", &["Click the login link"]);
     check_completion("the lo$0", &["The login link"]);
     check_completion("The tip should be ch$0", &["The tip should be checked"]);
     check_completion(
         "Unless the tip is hidden, rel$0",
         &[
+            "Unless the tip is hidden, release ${1:the element}",
             "Unless the tip is hidden, reload the page",
             r#"Unless the tip is hidden, release the "$1" key"#,
-            "Unless the tip is hidden, release ${1:the element}",
         ],
     );
     check_completion("Only if the tip is vi$0", &["Only if the tip is visible"]);
@@ -207,8 +208,21 @@ fn a_rename_that_would_change_what_runs_is_refused() {
 }
 
 #[test]
+fn a_rename_leaves_path_parameters_alone_and_waits_for_excluded_flows() {
+    let (mut project, offset) = with_cursor("story: Own\ninputs: fi$0le: string\n  Call the \"get\" API");
+    let request = "{method: GET, url: '/{file}', pathParams: {file: '{file}.json'}}";
+    project.compiler.edit("api/get.yaml", request.to_owned());
+    let changes = project.compiler.rename(OWN, offset, "doc").unwrap();
+    assert_eq!(edited(request, &changes[0].edits), request.replace("{file}.", "{doc}."));
+    std::fs::write(project.compiler.absolute("flows/wip.flow"), "story: B\n  Run the \"Own\" story with file=1")
+        .unwrap();
+    project.compiler.edit("yam.config.yaml", "flows: {exclude: [wip.flow]}".to_owned());
+    assert!(project.compiler.rename(OWN, offset, "doc").unwrap_err().contains("flows/wip.flow uses `file` too"));
+}
+
+#[test]
 fn only_fixes_that_need_no_choice_are_applied_unasked() {
-    let guesses = "  Clik the pen and then go back\r\n  Run the \"Room 3\" story\r\n  Run the \"Sign in\" story\r\n  Click the back button\r\nstory: Room 2\r\n";
+    let guesses = "  Type guest into the box\r\n  Run the “Plan “B”” story\r\n  Clik the pen and then go back\r\n  Run the \"Room 3\" story\r\n  Run the \"Sign in\" story\r\n  Click the back button\r\nstory: Room 2\r\n";
     let (mut project, _) =
         with_cursor(&format!("$0stroy: Own\r\n  Clik the pen\r\n  Go to {{data.clerk.nme}}\r\n{guesses}"));
     let fixed = project.compiler.fixed(None).remove(OWN).unwrap();

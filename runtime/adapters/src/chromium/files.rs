@@ -2,9 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use chromiumoxide::cdp::browser_protocol::browser::{SetDownloadBehaviorBehavior, SetDownloadBehaviorParams};
 use chromiumoxide::cdp::browser_protocol::dom::{BackendNodeId, SetFileInputFilesParams};
 use chromiumoxide::cdp::browser_protocol::page::SetInterceptFileChooserDialogParams;
+use chromiumoxide::cdp::js_protocol::runtime::{CallFunctionOnParams, EvaluateParams};
 use serde_json::Value;
 use yam_formats::run::FailureClass;
 use yam_surface::{Button, Fault, Ref, Result};
@@ -15,17 +18,50 @@ use super::world::World;
 
 impl Session {
     pub(super) async fn upload(&mut self, element: Ref, files: &[PathBuf]) -> Result<()> {
+        let mut paths = Vec::new();
+        for file in files {
+            paths.push(self.within_reach(file).await?);
+        }
         let (session, node) = match self.look::<Option<Ref>>("fileInput", (element, files.len())).await? {
             Some(input) => self.described(input).await.map(|(frame, input)| (frame.session, input.backend_node_id))?,
             None => self.open_chooser(element).await?,
         };
-        let paths = files.iter().map(|file| file.to_string_lossy().into_owned()).collect();
         let choose = SetFileInputFilesParams {
             backend_node_id: Some(BackendNodeId::new(node)),
             ..SetFileInputFilesParams::new(paths)
         };
         self.connection.ask(&session, choose).await?;
         Ok(())
+    }
+
+    /// The file's path on the browser's own machine.
+    async fn within_reach(&self, file: &Path) -> Result<String> {
+        let Some(lease) = &self.browser.lease else { return Ok(file.to_string_lossy().into_owned()) };
+        let bytes =
+            std::fs::read(file).map_err(|why| Fault::Refused(format!("cannot read {}: {why}", file.display())))?;
+        lease.send_file(&file.file_name().unwrap_or_default().to_string_lossy(), &bytes).await
+    }
+
+    /// Reads a file on the browser's machine, through a file input that is in no document.
+    async fn fetch(&self, path: String) -> Result<Vec<u8>> {
+        const READ: &str = "async function () { const reader = new FileReader(); reader.readAsDataURL(this.files[0]); \
+            await new Promise((done) => (reader.onloadend = done)); return reader.result.split(',')[1] ?? '' }";
+        let frame = self.arrived(self.tab_id()).await?;
+        let input = EvaluateParams {
+            unique_context_id: frame.script.map(|(context, _)| context),
+            ..EvaluateParams::new("Object.assign(document.createElement('input'), {type: 'file'})")
+        };
+        let object_id = self.connection.ask(&frame.session, input).await?.result.object_id;
+        let choose =
+            SetFileInputFilesParams { object_id: object_id.clone(), ..SetFileInputFilesParams::new(vec![path]) };
+        self.connection.ask(&frame.session, choose).await?;
+        let read = CallFunctionOnParams { object_id, await_promise: Some(true), ..CallFunctionOnParams::new(READ) };
+        let encoded = self.connection.ask(&frame.session, read).await?.result.value;
+        let bytes = encoded.and_then(|encoded| BASE64_STANDARD.decode(encoded.as_str()?).ok());
+        bytes.ok_or(Fault::Failed(
+            FailureClass::Infrastructure,
+            "the download cannot be fetched from the node".to_owned(),
+        ))
     }
 
     /// Clicks something that is not a file input, and finds the input whose chooser that opens.
@@ -49,10 +85,14 @@ impl Session {
             Fault::Failed(FailureClass::Infrastructure, format!("cannot write in {}: {error}", folder.display()))
         };
         std::fs::create_dir_all(folder).map_err(unwritable)?;
+        let landing = match &self.browser.lease {
+            Some(lease) => lease.new_folder().await?,
+            None => folder.to_string_lossy().into_owned(),
+        };
         let behavior = |behavior| SetDownloadBehaviorParams {
             behavior,
             browser_context_id: self.context.clone(),
-            download_path: Some(folder.to_string_lossy().into_owned()),
+            download_path: Some(landing.clone()),
             events_enabled: Some(true),
         };
         let (saving, usual) =
@@ -80,7 +120,12 @@ impl Session {
         let places = [folder.to_owned()].into_iter().chain((2..).map(|nth: u32| folder.join(nth.to_string())));
         let saved = places.map(|place| place.join(&*name)).find(|path| !path.exists()).unwrap_or_default();
         saved.parent().map(std::fs::create_dir_all).transpose().map_err(unwritable)?;
-        std::fs::rename(folder.join(&download.id), &saved).map_err(unwritable)?;
+        let landed = Path::new(&landing).join(&download.id);
+        match self.browser.lease {
+            Some(_) => std::fs::write(&saved, self.fetch(landed.to_string_lossy().into_owned()).await?),
+            None => std::fs::rename(landed, &saved),
+        }
+        .map_err(unwritable)?;
         Ok(saved.to_string_lossy().into())
     }
 }

@@ -29,11 +29,9 @@ const FULL_BROWSERS: [&str; 9] = [
     "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
 ];
 
-const FLAGS: [&str; 25] = [
-    "--remote-debugging-pipe",
+const FLAGS: [&str; 23] = [
     "--no-first-run",
     "--no-default-browser-check",
-    "--no-startup-window",
     "--disable-gpu",
     "--disable-quic",
     "--disable-sync",
@@ -58,6 +56,11 @@ const FLAGS: [&str; 25] = [
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,Translate,MediaRouter,\
         OptimizationHints,AutofillServerCommunication,PaintHolding,HttpsUpgrades,RenderDocument",
 ];
+
+pub(super) fn flags(headless: bool) -> impl Iterator<Item = &'static str> {
+    let unseen = ["--headless", "--mute-audio", "--hide-scrollbars", POINTER_OF_A_DESKTOP];
+    FLAGS.into_iter().chain(unseen.into_iter().filter(move |_| headless))
+}
 
 const PROFILE_PREFIX: &str = "yam-profile-";
 
@@ -124,8 +127,8 @@ impl Process {
         let ends = [(OwnedFd::from(theirs.try_clone()?), 3), (OwnedFd::from(theirs), 4)];
         let mut command = Command::new(binary);
         command
-            .args(FLAGS)
-            .args(["--headless", "--mute-audio", "--hide-scrollbars", POINTER_OF_A_DESKTOP].iter().filter(|_| headless))
+            .args(["--remote-debugging-pipe", "--no-startup-window"])
+            .args(flags(headless))
             // Chromium refuses to sandbox itself as root.
             .args(rustix::process::geteuid().is_root().then_some("--no-sandbox"))
             .arg(format!("--user-data-dir={}", profile.path().join("data").display()))

@@ -3,10 +3,12 @@
 //! Only chromiumoxide's protocol types are used. Its own client opens a port that other users can reach, leaves the
 //! browser running when killed, and reports clicks on covered buttons as done.
 
+mod bridge;
 mod connection;
 mod delivery;
 mod events;
 mod files;
+mod grid;
 mod keyboard;
 mod keys;
 mod launch;
@@ -35,11 +37,14 @@ use yam_formats::config::Config;
 use yam_formats::{Exit, Problem};
 use yam_surface::{Adapter, Fault, Result, Surface};
 
+pub use self::bridge::Bridge;
 use self::connection::{BROWSER, Connection};
+use self::grid::{Grid, Lease};
 use self::launch::Process;
 pub use self::launch::find_browser;
 use self::router::Router;
 use self::session::Session;
+use self::transport::Transport;
 
 const START_LIMIT: Duration = Duration::from_secs(30);
 
@@ -59,7 +64,7 @@ struct Attributes {
     ignored: Vec<String>,
 }
 
-pub(crate) struct Chromium {
+struct Chromium {
     settings: Arc<Settings>,
     running: Mutex<Option<Running>>,
 }
@@ -76,24 +81,46 @@ struct Browser {
     connection: Connection,
     router: Arc<Router>,
     settings: Arc<Settings>,
+    /// It runs on a Grid's node, with another disk.
+    lease: Option<Arc<Lease>>,
 }
 
-impl Chromium {
-    pub(crate) fn new(config: &Config) -> Self {
+impl Settings {
+    /// A browser that is lent keeps its own viewport, unless the configuration names one.
+    fn of(config: &Config, is_lent: bool) -> Self {
         let lower = |names: &[String]| names.iter().map(|name| name.to_lowercase()).collect();
-        let attach = config.app.attach.cdp_url.clone();
-        let settings = Settings {
-            headless: config.run.headless,
-            viewport: (attach.is_none() || config.run.viewport.is_some()).then(|| config.run.viewport()),
+        let attach = config.app.attach.cdp_url.clone().filter(|_| !is_lent);
+        Self {
+            headless: config.run.headless || is_lent,
+            viewport: (attach.is_none() && !is_lent || config.run.viewport.is_some()).then(|| config.run.viewport()),
             attach,
             attributes: Attributes {
                 test_ids: lower(&config.bindings.test_id_attributes),
                 ignored: lower(&config.bindings.ignore_attributes),
             },
-        };
-        Self { settings: Arc::new(settings), running: Mutex::default() }
+        }
     }
+}
 
+impl Browser {
+    /// `None` if it does not answer.
+    async fn over(transport: Transport, settings: Arc<Settings>) -> Option<Self> {
+        let router = Arc::new(Router::default());
+        let connection = Connection::open(transport, router.clone());
+        tokio::time::timeout(START_LIMIT, connection.ask(BROWSER, router::auto_attach("page"))).await.ok()?.ok()?;
+        Some(Self { connection, router, settings, lease: None })
+    }
+}
+
+pub(crate) fn adapter(config: &Config) -> std::result::Result<Arc<dyn Adapter>, Problem> {
+    let settings = Arc::new(Settings::of(config, false));
+    Ok(match config.run.grid.as_ref().filter(|_| settings.attach.is_none()) {
+        Some(address) => Arc::new(Grid::new(address, settings)?),
+        None => Arc::new(Chromium { settings, running: Mutex::default() }),
+    })
+}
+
+impl Chromium {
     /// The running browser. One that has died is replaced, so that later flows go on.
     async fn ensure<'a>(&self, running: &'a mut Option<Running>) -> std::result::Result<&'a mut Running, Problem> {
         let alive = running.take().filter(|running| !running.browser.connection.is_closed());
@@ -116,7 +143,7 @@ impl Chromium {
         };
         let (transport, process) = match &self.settings.attach {
             Some(address) => {
-                let connected = tokio::time::timeout(START_LIMIT, transport::web_socket(address)).await;
+                let connected = tokio::time::timeout(START_LIMIT, transport::debugging_port(address)).await;
                 (connected.unwrap_or(Err("it did not answer".to_owned())).map_err(unreachable)?, None)
             }
             None => {
@@ -124,15 +151,11 @@ impl Chromium {
                 (transport::pipe(socket).map_err(|_| process.failure())?, Some(process))
             }
         };
-        let router = Arc::new(Router::default());
-        let connection = Connection::open(transport, router.clone());
-        match tokio::time::timeout(START_LIMIT, connection.ask(BROWSER, router::auto_attach("page"))).await {
-            Ok(Ok(_)) => Ok(Running {
-                browser: Browser { connection, router, settings: self.settings.clone() },
-                spare: None,
-                _process: process,
-            }),
-            _ => Err(process.map_or_else(|| unreachable("it did not answer".to_owned()), |process| process.failure())),
+        match Browser::over(transport, self.settings.clone()).await {
+            Some(browser) => Ok(Running { browser, spare: None, _process: process }),
+            None => {
+                Err(process.map_or_else(|| unreachable("it did not answer".to_owned()), |process| process.failure()))
+            }
         }
     }
 }

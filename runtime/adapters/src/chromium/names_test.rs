@@ -7,11 +7,11 @@ use yam_formats::collapsed;
 use yam_formats::config::Config;
 use yam_surface::Surface;
 
-use super::{Chromium, Session};
+use super::{Chromium, Session, Settings};
 
 #[tokio::test]
 async fn roles_and_names_agree_with_the_browser() {
-    let chromium = Chromium::new(&Config::default());
+    let chromium = Chromium { settings: Settings::of(&Config::default(), false).into(), running: Default::default() };
     let running = chromium.connect().await.unwrap();
     let mut session = Session::open(running.browser.clone()).await.unwrap();
     let page = std::fs::canonicalize(concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/names.html")).unwrap();

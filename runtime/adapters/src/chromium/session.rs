@@ -239,6 +239,7 @@ impl Surface for Session {
             console_errors: world.console_errors.drain(..).collect(),
             failed_requests: world.failed_requests.drain(..).collect(),
             downloads: world.downloads.drain(..).map(|download| download.name).collect(),
+            loss: self.browser.lease.as_ref().and_then(|lease| lease.loss.get().cloned()),
         })
     }
 
@@ -287,6 +288,9 @@ impl Surface for Session {
     }
 
     async fn close(&mut self) {
+        if let Some(lease) = &self.browser.lease {
+            return lease.give_back().await;
+        }
         if self.context.is_none() {
             for tab in self.open_tabs() {
                 let _ =

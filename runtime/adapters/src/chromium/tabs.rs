@@ -43,9 +43,13 @@ impl Session {
         }
     }
 
+    /// A tab that died on its way somewhere will never arrive.
     pub(super) fn is_navigating(&self) -> bool {
         self.world.look(|world| {
-            [self.tab_id(), self.frame_id()].iter().any(|id| world.frames.get(*id).is_some_and(Frame::is_navigating))
+            self.live_tab_session(world).is_ok()
+                && [self.tab_id(), self.frame_id()]
+                    .iter()
+                    .any(|id| world.frames.get(*id).is_some_and(Frame::is_navigating))
         })
     }
 

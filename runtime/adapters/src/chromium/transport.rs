@@ -1,16 +1,24 @@
 //! The ways in which protocol messages reach a browser. Each is a pair of channels, so nothing above knows which.
 
+use std::error::Error;
 use std::io;
 use std::time::Duration;
 
+use async_tungstenite::WebSocketStream;
+use async_tungstenite::tokio::TokioAdapter;
 use async_tungstenite::tungstenite::Message;
-use async_tungstenite::tungstenite::protocol::WebSocketConfig;
+use async_tungstenite::tungstenite::handshake::client::generate_key;
+use async_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 use futures_util::stream::BoxStream;
 use futures_util::{StreamExt, future};
+use reqwest::redirect::Policy;
+use reqwest::{Client, StatusCode};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
-use tokio::net::{TcpStream, UnixStream};
+use tokio::net::UnixStream;
 use tokio::sync::mpsc::{self, UnboundedSender};
 use url::Url;
+
+const LONGEST_CONNECT: Duration = Duration::from_secs(10);
 
 pub(super) struct Transport {
     pub outgoing: UnboundedSender<String>,
@@ -43,25 +51,48 @@ pub(super) fn pipe(socket: std::os::unix::net::UnixStream) -> io::Result<Transpo
     Ok(Transport { outgoing, incoming: incoming.boxed() })
 }
 
+/// For a browser or a Grid, which is reached directly and never by a redirect.
+pub(super) fn client(address: &Url) -> Result<Client, String> {
+    let builder = Client::builder().no_proxy().http1_only().redirect(Policy::none()).connect_timeout(LONGEST_CONNECT);
+    // Loading the system's certificates takes longer than most requests.
+    let builder = if address.scheme() == "http" { builder.tls_certs_only([]) } else { builder };
+    builder.build().map_err(|error| error.to_string())
+}
+
+/// What follows the name of the one that was called. It has no address, since that may hold a password.
+pub(super) fn why(error: reqwest::Error) -> String {
+    let error = error.without_url();
+    let cause = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source()).last();
+    format!("cannot be reached: {}", cause.map(ToString::to_string).unwrap_or_default().to_lowercase())
+}
+
 /// `address` is a browser's WebSocket, or the HTTP address of its debugging port.
-pub(super) async fn web_socket(address: &str) -> Result<Transport, String> {
-    let mut url = Url::parse(address).map_err(|error| error.to_string())?;
-    if url.scheme() == "http" {
-        url = discover(&url).await?;
+pub(super) async fn debugging_port(address: &str) -> Result<Transport, String> {
+    let url = Url::parse(address).map_err(|error| error.to_string())?;
+    let mut socket = if url.scheme().starts_with("http") { discover(&url).await? } else { url };
+    let scheme = socket.scheme().strip_prefix("ws").map(|secure| format!("http{secure}"));
+    scheme.and_then(|scheme| socket.set_scheme(&scheme).ok()).ok_or("the address must start with http:// or ws://")?;
+    web_socket(socket).await.map_err(|why| format!("it {why}"))
+}
+
+/// `url` has an HTTP scheme. reqwest turns Nagle's algorithm off, which would triple the time of a click.
+pub(super) async fn web_socket(url: Url) -> Result<Transport, String> {
+    let key = generate_key();
+    let headers = [
+        ("connection", "Upgrade"),
+        ("upgrade", "websocket"),
+        ("sec-websocket-version", "13"),
+        ("sec-websocket-key", &key),
+    ];
+    let request =
+        headers.into_iter().fold(client(&url)?.get(url), |request, (name, value)| request.header(name, value));
+    let response = request.send().await.map_err(why)?;
+    if response.status() != StatusCode::SWITCHING_PROTOCOLS {
+        return Err(format!("answered {}", response.status()));
     }
-    if url.scheme() != "ws" {
-        return Err("the address must start with http:// or ws://".to_owned());
-    }
-    let connect = async {
-        let socket = TcpStream::connect(&*url.socket_addrs(|| None)?).await?;
-        // Left on, Nagle's algorithm triples the time of a click.
-        socket.set_nodelay(true)?;
-        let unlimited = WebSocketConfig::default().max_frame_size(None).max_message_size(None);
-        async_tungstenite::tokio::client_async_with_config(url.as_str(), socket, Some(unlimited))
-            .await
-            .map_err(io::Error::other)
-    };
-    let (mut writer, reader) = connect.await.map_err(|error| error.to_string())?.0.split();
+    let unlimited = WebSocketConfig::default().max_frame_size(None).max_message_size(None);
+    let socket = TokioAdapter::new(response.upgrade().await.map_err(why)?);
+    let (mut writer, reader) = WebSocketStream::from_raw_socket(socket, Role::Client, Some(unlimited)).await.split();
     let (outgoing, mut queued) = mpsc::unbounded_channel::<String>();
     tokio::spawn(async move {
         while let Some(message) = queued.recv().await {
@@ -80,11 +111,8 @@ pub(super) async fn web_socket(address: &str) -> Result<Transport, String> {
 
 async fn discover(address: &Url) -> Result<Url, String> {
     let version = address.join("/json/version").map_err(|error| error.to_string())?;
-    let ask = async {
-        let client =
-            reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(Duration::from_secs(5)).build()?;
-        client.get(version).send().await?.json::<serde_json::Value>().await
-    };
+    let request = client(address)?.get(version).timeout(LONGEST_CONNECT);
+    let ask = async { request.send().await?.json::<serde_json::Value>().await };
     let answer = ask
         .await
         .map_err(|error| if error.is_connect() { "nothing listens there".to_owned() } else { error.to_string() })?;

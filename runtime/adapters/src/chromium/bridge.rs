@@ -1,0 +1,59 @@
+//! A browser that another program lends, by passing protocol messages over a socket.
+
+use std::io;
+use std::os::unix::net::UnixStream;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use async_trait::async_trait;
+use serde_json::Value;
+use tokio::sync::OnceCell;
+use tokio::sync::mpsc::UnboundedSender;
+use yam_formats::Problem;
+use yam_formats::config::Config;
+use yam_surface::{Adapter, Fault, Result, Surface};
+
+use super::session::Session;
+use super::transport::{self, Transport};
+use super::{Browser, Settings};
+
+pub struct Bridge {
+    outgoing: UnboundedSender<String>,
+    unopened: Mutex<Option<Transport>>,
+    browser: OnceCell<Option<Browser>>,
+    settings: Arc<Settings>,
+}
+
+impl Bridge {
+    pub fn new(config: &Config, socket: UnixStream) -> io::Result<Self> {
+        let (transport, settings) = (transport::pipe(socket)?, Arc::new(Settings::of(config, true)));
+        Ok(Self {
+            outgoing: transport.outgoing.clone(),
+            unopened: Some(transport).into(),
+            browser: OnceCell::new(),
+            settings,
+        })
+    }
+
+    /// A message for the lender itself, in order with those for the browser.
+    pub fn say(&self, message: &Value) {
+        let _ = self.outgoing.send(message.to_string());
+    }
+}
+
+#[async_trait]
+impl Adapter for Bridge {
+    async fn start(&self) -> std::result::Result<(), Problem> {
+        Ok(())
+    }
+
+    async fn open(&self, _another_follows: bool) -> Result<Box<dyn Surface>> {
+        let connect = async || {
+            let transport = self.unopened.lock().unwrap_or_else(PoisonError::into_inner).take()?;
+            Browser::over(transport, self.settings.clone()).await
+        };
+        let browser = self.browser.get_or_init(connect).await.clone();
+        Ok(Box::new(Session::open(browser.ok_or(Fault::Closed("the host's test has ended".to_owned()))?).await?))
+    }
+
+    async fn stop(&self) {}
+}

@@ -1,0 +1,143 @@
+// Stands in for a browser's own protocol endpoint. Playwright gives one session for each page or frame and none for the
+// browser, so what Yam asks of the browser is done through Playwright's API.
+
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+
+/** @import { BrowserContext, CDPSession, Download, Frame, Page } from "@playwright/test" */
+/** @typedef {{id: number, method: string, params: any, sessionId?: string}} Command */
+
+const LONGEST_SNAPSHOT_MS = 1000;
+
+export class LentBrowser {
+  /** @param {Page} page @param {(message: object) => void} send @param {() => void} hangUp */
+  constructor(page, send, hangUp) {
+    this.page = page;
+    this.send = send;
+    /** The next context is to be a new one, and not the test's own. */
+    this.isApart = false;
+    this.context = page.context();
+    this.contextId = "";
+    this.downloadPath = "";
+    this.serial = 0;
+    /** By session id. @type {Map<string, {session: CDPSession, targetId: string, owner: Page | Frame}>} */
+    this.sessions = new Map();
+    /** @type {Map<Page, Promise<string | undefined>>} */
+    this.tabs = new Map();
+    page.context().once("close", hangUp);
+  }
+
+  /** @param {Command} command @returns {Promise<void>} */
+  async perform({ id, method, params, sessionId }) {
+    try {
+      const session = sessionId && this.sessions.get(sessionId)?.session;
+      if (sessionId && !session) throw new Error("Session with given id not found");
+      const isOurs = !session || method === "Target.setAutoAttach";
+      const result = await (isOurs ? this.emulate(method, params) : session.send(/** @type {any} */ (method), params));
+      this.send({ id, result: result ?? {} });
+    } catch (error) {
+      const message = String(error).replace(/^[^]*?Protocol error \([\w.]+\): |^Error: /, "");
+      this.send({
+        id,
+        error: { message: /has been closed/.test(message) ? "Session with given id not found" : message },
+      });
+    }
+  }
+
+  /** @param {string} method @param {any} params @returns {Promise<object | void>} */
+  async emulate(method, params) {
+    switch (method) {
+      case "Target.setAutoAttach":
+        return;
+      case "Target.createBrowserContext":
+        return { browserContextId: await this.openContext() };
+      case "Target.disposeBrowserContext":
+        return this.context === this.page.context() ? undefined : this.context.close();
+      case "Target.createTarget": {
+        const isFirst = this.context === this.page.context() && !this.tabs.has(this.page);
+        return { targetId: await this.attachTab(isFirst ? this.page : await this.context.newPage()) };
+      }
+      case "Target.closeTarget": {
+        const tab = [...this.sessions.values()].find(({ targetId }) => targetId === params.targetId)?.owner;
+        return /** @type {Page | undefined} */ (tab)?.close();
+      }
+      case "Storage.getCookies":
+        return { cookies: await this.context.cookies() };
+      case "Storage.setCookies":
+        return this.context.addCookies(params.cookies);
+      case "Browser.setDownloadBehavior":
+        return void (this.downloadPath = params.downloadPath);
+      default:
+        throw new Error(`${method} is not available under Playwright`);
+    }
+  }
+
+  /** @returns {Promise<string>} */
+  async openContext() {
+    const apart = this.isApart && (await this.page.context().browser()?.newContext());
+    this.context = apart || this.page.context();
+    // With no listener, Playwright dismisses a dialog before Yam can answer it.
+    this.context.on("dialog", () => {});
+    this.context.on("page", (page) => this.attachTab(page));
+    return (this.contextId = `context-${++this.serial}`);
+  }
+
+  /** @param {Page} page @returns {Promise<string | undefined>} its target's id */
+  attachTab(page) {
+    if (!this.tabs.has(page)) {
+      this.tabs.set(page, this.attach(page, page));
+      page.on("framenavigated", (frame) => frame.parentFrame() && this.attach(frame, page));
+      page.on("download", (download) => this.save(download, page));
+      for (const frame of page.frames().slice(1)) this.attach(frame, page);
+    }
+    return this.tabs.get(page) ?? Promise.resolve(undefined);
+  }
+
+  /**
+   * A frame has a session of its own only while it is in another process.
+   * @param {Page | Frame} owner @param {Page} page @returns {Promise<string | undefined>} its target's id
+   */
+  async attach(owner, page) {
+    const session = await page
+      .context()
+      .newCDPSession(owner)
+      .catch(() => undefined);
+    const info = await session?.send("Target.getTargetInfo").catch(() => undefined);
+    if (!session || !info) return;
+    if (owner !== page) await this.tabs.get(page);
+    const { targetId } = info.targetInfo;
+    const known = [...this.sessions];
+    if (known.some(([, other]) => other.targetId === targetId)) return void session.detach().catch(() => {});
+    const [sessionId, parent] = [`session-${++this.serial}`, known.find(([, other]) => other.owner === page)?.[0]];
+    this.sessions.set(sessionId, { session, targetId, owner });
+    const detach = () =>
+      this.sessions.delete(sessionId) && this.send({ method: "Target.detachedFromTarget", params: { sessionId } });
+    session.on("event", ({ method, params = {} }) => this.send({ method, params, sessionId }));
+    session.on("close", detach);
+    const targetInfo = { ...info.targetInfo, browserContextId: this.contextId };
+    this.send({ method: "Target.attachedToTarget", params: { sessionId, targetInfo }, sessionId: parent });
+    return targetId;
+  }
+
+  /** @param {Download} download @param {Page} page @returns {Promise<void>} */
+  async save(download, page) {
+    const [guid, frameId] = [`download-${++this.serial}`, await this.tabs.get(page)];
+    const suggestedFilename = download.suggestedFilename();
+    this.send({ method: "Browser.downloadWillBegin", params: { guid, frameId, suggestedFilename } });
+    if (!this.downloadPath) return;
+    const state = await download.saveAs(join(this.downloadPath, guid)).then(
+      () => "completed",
+      () => "canceled",
+    );
+    this.send({ method: "Browser.downloadProgress", params: { guid, state } });
+  }
+
+  /** A page that is stuck must not hold up the flow. @returns {Promise<unknown>} */
+  snapshot() {
+    const page = this.context.pages().at(-1);
+    return Promise.race([
+      page?.evaluate(() => {}).catch(() => {}),
+      setTimeout(LONGEST_SNAPSHOT_MS, null, { ref: false }),
+    ]);
+  }
+}

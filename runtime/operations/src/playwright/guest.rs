@@ -1,0 +1,78 @@
+//! One Playwright test: what it says when it arrives, and what it is told as its flow runs.
+
+use std::io;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::json;
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::net::UnixStream;
+use tokio_util::task::task_tracker::TaskTrackerToken;
+use yam_adapters::Bridge;
+use yam_executor::{Event, Guest};
+use yam_formats::config::Config;
+use yam_formats::outset::Shard;
+use yam_formats::run::Status;
+use yam_surface::Adapter;
+
+const LONGEST_HELLO: Duration = Duration::from_secs(30);
+
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Hello {
+    /// Its flow's place in the spec.
+    pub flow: usize,
+    pub retry: u32,
+    /// The Playwright project or repeat, where a flow runs in several.
+    pub variant: Option<String>,
+    pub base_url: Option<String>,
+    pub shard: Option<Shard>,
+}
+
+pub(super) struct Arrival {
+    pub hello: Hello,
+    pub socket: UnixStream,
+}
+
+impl Arrival {
+    /// The test says nothing more until it is spoken to, so nothing is lost with the buffer.
+    pub(super) async fn hear(mut socket: UnixStream) -> Option<Self> {
+        let mut messages = BufReader::new(&mut socket).split(0);
+        let hello = tokio::time::timeout(LONGEST_HELLO, messages.next_segment()).await.ok()?.ok()??;
+        Some(Self { hello: serde_json::from_slice(&hello).ok()?, socket })
+    }
+}
+
+pub(super) struct Test {
+    bridge: Bridge,
+    _running: TaskTrackerToken,
+}
+
+impl Test {
+    pub(super) fn new(config: &Config, socket: UnixStream, running: TaskTrackerToken) -> io::Result<Self> {
+        Ok(Self { bridge: Bridge::new(config, socket.into_std()?)?, _running: running })
+    }
+}
+
+impl Guest for Test {
+    fn adapter(&self, is_for_signing_in: bool) -> &dyn Adapter {
+        self.bridge.say(&json!({"yam": "open", "isApart": is_for_signing_in}));
+        &self.bridge
+    }
+
+    fn hear(&self, event: &Event) {
+        match event {
+            Event::StepStarted(story, step) => {
+                self.bridge.say(
+                    &json!({"yam": "begin", "id": step.id, "text": step.text, "file": story.file, "line": step.line}),
+                );
+            }
+            Event::StepEnded(result) => self.bridge.say(&json!({"yam": "end", "result": result})),
+            _ => {}
+        }
+    }
+
+    fn leave(&self, status: Status) {
+        self.bridge.say(&json!({"yam": "leave", "status": status}));
+    }
+}

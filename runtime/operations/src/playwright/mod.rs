@@ -1,0 +1,177 @@
+//! `--host playwright`: Playwright Test runs a generated spec, and each of its tests lends its page to the one executor
+//! in this process. A test's `yam bridge` child carries the messages from its stdio to a socket here.
+
+mod guest;
+mod spec;
+
+use std::collections::BTreeSet;
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::process::{ExitStatus, Stdio};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use async_trait::async_trait;
+use rustix::process::{Pid, Signal};
+use tempfile::TempDir;
+use tokio::net::UnixListener;
+use tokio::process::{Child, Command};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+use yam_executor::{Flow, Host, Project, Visit};
+use yam_formats::config::{AdapterName, Config};
+use yam_formats::{Exit, Problem};
+
+pub(crate) use self::guest::Hello;
+use self::guest::{Arrival, Test};
+use self::spec::Spec;
+
+pub(crate) struct Playwright {
+    /// Held by the one call that waits for a test.
+    process: tokio::sync::Mutex<Child>,
+    status: OnceLock<Option<ExitStatus>>,
+    listener: UnixListener,
+    /// Heard before the run began.
+    first: Mutex<Option<Arrival>>,
+    flows: Vec<Flow>,
+    visited: Mutex<BTreeSet<usize>>,
+    /// Its own options or configuration may leave flows out on purpose.
+    is_selective: bool,
+    config: Config,
+    stop: CancellationToken,
+    /// Those whose flows are running.
+    tests: TaskTracker,
+    _files: (Spec, TempDir),
+}
+
+impl Playwright {
+    /// Returns when the first test has said what its configuration is, or Playwright has ended without one.
+    pub(crate) async fn start(
+        project: &Project,
+        flows: &[Flow],
+        options: Vec<String>,
+        is_selective: bool,
+        stop: CancellationToken,
+    ) -> Result<(Self, Option<Hello>), Problem> {
+        if !matches!(project.config.adapter, AdapterName::Chromium | AdapterName::Playwright) {
+            let message = format!("Playwright cannot host the `{}` adapter", project.config.adapter);
+            return Err(Problem::usage("host-not-ready", message, "leave out --host"));
+        }
+        let program = project.root.ancestors().map(|folder| folder.join("node_modules/@playwright/test/cli.js"));
+        let program = program.into_iter().find(|program| program.is_file()).zip(which::which("node").ok());
+        let (program, node) = program.ok_or_else(|| {
+            let next = "run `npm install --save-dev @playwright/test && npx playwright install chromium`";
+            Problem::usage("host-not-ready", "the project has no Playwright Test, or there is no `node`", next)
+        })?;
+        let spec = Spec::write(project, flows)?;
+        let started = || -> io::Result<_> {
+            let folder = tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o700)).tempdir()?;
+            let listener = UnixListener::bind(folder.path().join("socket"))?;
+            let mut command = Command::new(node);
+            command.arg(program).arg("test").arg("--config").arg(&spec.config).args(options).current_dir(&project.root);
+            command
+                .env("YAM_BRIDGE_PROGRAM", std::env::current_exe()?)
+                .env("YAM_BRIDGE_SOCKET", folder.path().join("socket"));
+            // Its own group gets a Ctrl-C only from here, and so only once.
+            command.env("PLAYWRIGHT_HTML_OPEN", "never").stdin(Stdio::null()).stdout(io::stderr()).process_group(0);
+            Ok((command.spawn()?, listener, folder))
+        };
+        let (process, listener, folder) = started().map_err(|error| {
+            Problem::new(
+                Exit::FAILED,
+                "host-not-ready",
+                format!("cannot start Playwright Test: {error}"),
+                "run `npx playwright test` to see why",
+            )
+        })?;
+        let mut host = Self {
+            process: process.into(),
+            status: OnceLock::new(),
+            listener,
+            first: Mutex::default(),
+            flows: flows.to_vec(),
+            visited: Mutex::default(),
+            is_selective,
+            config: project.config.clone(),
+            stop,
+            tests: TaskTracker::new(),
+            _files: (spec, folder),
+        };
+        let first = host.arrival().await;
+        let hello = first.as_ref().map(|first| first.hello.clone());
+        host.is_selective |= hello.as_ref().is_some_and(|hello| hello.shard.is_some());
+        host.first = first.into();
+        Ok((host, hello))
+    }
+
+    async fn arrival(&self) -> Option<Arrival> {
+        let mut process = self.process.lock().await;
+        while self.status.get().is_none() {
+            let status = tokio::select! {
+                Ok((socket, _)) = self.listener.accept() => match Arrival::hear(socket).await {
+                    Some(arrival) => return Some(arrival),
+                    None => continue,
+                },
+                status = process.wait() => status,
+                () = self.stop.cancelled() => {
+                    self.until_idle().await;
+                    interrupt(&process);
+                    process.wait().await
+                }
+            };
+            let _ = self.status.set(status.ok());
+        }
+        None
+    }
+
+    /// Lets the steps in flight end before their pages are taken away.
+    async fn until_idle(&self) {
+        self.tests.close();
+        self.tests.wait().await;
+    }
+}
+
+fn interrupt(process: &Child) {
+    let pid = process.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
+    pid.into_iter().for_each(|pid| _ = rustix::process::kill_process(pid, Signal::INT));
+}
+
+/// For a run that is abandoned. Playwright then closes its browsers and servers itself.
+impl Drop for Playwright {
+    fn drop(&mut self) {
+        interrupt(self.process.get_mut());
+    }
+}
+
+#[async_trait]
+impl Host for Playwright {
+    async fn next_visit(&self) -> Option<Visit> {
+        loop {
+            let first = self.first.lock().unwrap_or_else(PoisonError::into_inner).take();
+            let Arrival { hello, socket } = match first {
+                Some(first) => first,
+                None => self.arrival().await?,
+            };
+            let test = Test::new(&self.config, socket, self.tests.token());
+            let Some((flow, test)) = self.flows.get(hello.flow).zip(test.ok()) else { continue };
+            self.visited.lock().unwrap_or_else(PoisonError::into_inner).insert(hello.flow);
+            let name = hello.variant.map_or_else(|| flow.name.clone(), |variant| format!("{} [{variant}]", flow.name));
+            return Some(Visit { flow: Flow { name, ..flow.clone() }, retry: hello.retry, guest: Box::new(test) });
+        }
+    }
+
+    fn absences(&self, a_flow_failed: bool) -> Vec<(Flow, Option<String>)> {
+        let visited = self.visited.lock().unwrap_or_else(PoisonError::into_inner);
+        let has_passed = self.status.get().copied().flatten().is_some_and(|status| status.success());
+        let is_explained = self.stop.is_cancelled() || a_flow_failed;
+        let is_on_purpose = (has_passed || self.is_selective) && !visited.is_empty();
+        let why =
+            || Some("Playwright Test never got to this flow; its output says why".to_owned()).filter(|_| !is_explained);
+        let absent = self.flows.iter().enumerate().filter(|(index, _)| !visited.contains(index) && !is_on_purpose);
+        let mut all: Vec<_> = absent.map(|(_, flow)| (flow.clone(), why())).collect();
+        if all.is_empty() && !has_passed && !is_explained {
+            let why = "Playwright Test failed outside the flows' steps; its output says why".to_owned();
+            all.push((Flow { name: "(playwright)".to_owned(), stories: Vec::new() }, Some(why)));
+        }
+        all
+    }
+}

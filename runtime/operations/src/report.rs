@@ -1,0 +1,42 @@
+//! `yam report`.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use yam_formats::Problem;
+use yam_formats::config::Config;
+use yam_formats::past::PastRun;
+use yam_report::{JUNIT_FILE, PAGE_FILE, Scope};
+
+use crate::Workspace;
+
+#[derive(Serialize)]
+pub struct Reported {
+    pub html: PathBuf,
+    pub junit: PathBuf,
+    pub runs: Vec<String>,
+    /// The shards and the ends of runs that it lacks.
+    pub missing: Vec<String>,
+}
+
+/// Each of `named` is a run's id or directory, and none means the last run. A directory needs no project.
+pub fn report(named: &[String], out: Option<&Path>) -> Result<Reported, Problem> {
+    let workspace = Workspace::open(Path::new(".")).ok();
+    let root = workspace.as_ref().map_or(Path::new(""), Workspace::root);
+    let folder = workspace.as_ref().map_or_else(Config::default, |it| it.compiler.config().clone()).run.output_dir;
+    let mut runs = match named {
+        [] => vec![PastRun::open(root, &folder, None)?],
+        _ => named.iter().map(|name| PastRun::open(root, &folder, Some(name))).collect::<Result<_, _>>()?,
+    };
+    runs.sort_by_key(|run| (run.outset.as_ref().and_then(|outset| outset.shard), run.folder.canonicalize().ok()));
+    runs.dedup_by_key(|run| run.folder.canonicalize().ok());
+    let out = match (out, &runs[..]) {
+        (Some(out), _) => out.to_owned(),
+        (None, [only]) => only.folder.clone(),
+        (None, _) => root.join(".yam/report"),
+    };
+    let missing = yam_report::write(&runs, Scope::AllShards, &out)?;
+    let shown = std::env::current_dir().ok().and_then(|here| out.strip_prefix(here).ok()).unwrap_or(&out);
+    let runs = runs.into_iter().map(|run| run.id).collect();
+    Ok(Reported { html: shown.join(PAGE_FILE), junit: shown.join(JUNIT_FILE), runs, missing })
+}

@@ -1,0 +1,68 @@
+//! What the page shows of one step that failed or healed.
+
+use serde::Serialize;
+use yam_formats::run::{Failure, FailureClass, Finding, Status};
+
+use crate::cases::{Case, Step};
+use crate::pictures::Pictures;
+
+const LINES_BEFORE: usize = 4;
+const LINES_AFTER: usize = 2;
+
+#[derive(Serialize)]
+pub(super) struct Card<'a> {
+    name: String,
+    /// The story that holds the step, if the case ran it.
+    callee: Option<&'a str>,
+    file: &'a str,
+    line: u32,
+    attempt: Option<u32>,
+    /// The step among its story's: each line's status, number and text, and whether it is the step.
+    lines: Vec<(Status, u32, &'a str, bool)>,
+    picture: Option<String>,
+    notes: &'a [String],
+    failure: Option<&'a Failure>,
+    /// Where the failure's message is what was seen instead.
+    expected: Option<&'a str>,
+    tried: &'a [Finding],
+    findings: Vec<&'a Finding>,
+    rerun: Option<String>,
+}
+
+fn card<'a>(case: &'a Case, at: usize, pictures: &mut Pictures) -> Card<'a> {
+    let step = &case.steps[at];
+    let is_beside = |other: &&Step| other.callee == step.callee && other.line > 0 && step.line > 0;
+    let before =
+        case.steps[..at].iter().rev().filter(is_beside).take_while(|it| it.line < step.line).take(LINES_BEFORE);
+    let after = case.steps[at + 1..].iter().filter(is_beside).take_while(|it| it.line > step.line).take(LINES_AFTER);
+    let around = before.collect::<Vec<_>>().into_iter().rev().chain([step]).chain(after);
+    let failure = step.failure.as_deref();
+    let findings = failure.map_or(&[][..], |failure| &failure.findings);
+    let (tried, findings) = findings.split_at(failure.map_or(0, |it| it.candidates_tried.len()).min(findings.len()));
+    let stated = findings.iter().find(|finding| finding.about == "expected").map(|finding| finding.found.as_str());
+    let is_a_claim = failure.is_some_and(|failure| failure.class == FailureClass::Assertion);
+    Card {
+        name: case.name(),
+        callee: step.callee.as_ref().map(|callee| callee.0.as_str()),
+        file: case.file_of(step),
+        line: step.line,
+        attempt: (case.retry > 0).then_some(case.retry + 1),
+        lines: around.map(|it| (it.status, it.line, it.text.as_str(), std::ptr::eq(it, step))).collect(),
+        picture: step.screenshot.as_ref().and_then(|path| pictures.whole(case.run, path)),
+        notes: &step.notes,
+        failure,
+        expected: stated.or(is_a_claim.then_some(&step.text)),
+        tried,
+        findings: findings.iter().filter(|finding| finding.about != "expected").collect(),
+        rerun: case.rerun().filter(|_| failure.is_some()),
+    }
+}
+
+pub(super) fn of_failures<'a>(case: &'a Case, pictures: &mut Pictures) -> Vec<Card<'a>> {
+    case.failures().map(|(at, ..)| card(case, at, pictures)).collect()
+}
+
+pub(super) fn of_healing<'a>(case: &'a Case, pictures: &mut Pictures) -> Vec<Card<'a>> {
+    let healed = (0..case.steps.len()).filter(|at| case.steps[*at].status == Status::Healed);
+    healed.map(|at| card(case, at, pictures)).collect()
+}
