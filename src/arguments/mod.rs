@@ -103,6 +103,9 @@ pub(crate) enum Command {
     /// Say what is ready, and how to mend what is not
     #[command(after_help = "Example:\n  yam doctor")]
     Doctor(Folder),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(yam completions bash)")]
+    Completions { shell: clap_complete::Shell },
     /// Show help on a command, or on flows, bindings, healing, exit-codes, session, editors, ci or agents
     #[command(after_help = "Example:\n  yam help flows")]
     Help { topic: Option<String> },
@@ -148,6 +151,9 @@ pub(crate) struct Init {
     /// Overwrite files that exist
     #[arg(long)]
     pub force: bool,
+    /// Write only the JSON Schemas, for a project that exists
+    #[arg(long, conflicts_with_all = ["example", "name", "adapter", "url", "endpoint"])]
+    pub schemas: bool,
 }
 
 #[derive(Args)]

@@ -1,4 +1,4 @@
-//! `yam help`. The topics are pages of the manual, so that the two cannot drift apart.
+//! `yam help` and `yam completions`. The topics are pages of the manual, so that the two cannot drift apart.
 
 use clap::CommandFactory;
 use yam_formats::{Exit, Problem, near};
@@ -17,6 +17,16 @@ const TOPICS: [(&str, &str); 8] = [
     ("exit-codes", include_str!("../../docs/commands.md")),
     ("session", include_str!("../../docs/configuration.md")),
 ];
+
+pub(super) fn completions(shell: clap_complete::Shell) -> Ending {
+    let all = Arguments::command();
+    let shown = all.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
+    let mut yam = clap::Command::new("yam").args(all.get_arguments()).subcommands(shown).disable_help_subcommand(true);
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut yam, "yam", &mut script);
+    out(String::from_utf8_lossy(&script).trim_end());
+    Ok(Exit::SUCCESS)
+}
 
 pub(super) fn show(topic: Option<&str>) -> Ending {
     let mut yam = Arguments::command();

@@ -56,6 +56,7 @@ pub(crate) fn dispatch(arguments: Arguments) -> Exit {
         Some(Command::Trajectory(Trajectory::Compile(compile))) => agent::compile_trajectory(terminal, compile),
         Some(Command::Proposal(proposal)) => agent::proposal(terminal, proposal),
         Some(Command::Doctor(folder)) => agent::doctor(terminal, &folder.dir),
+        Some(Command::Completions { shell }) => help::completions(shell),
         Some(Command::Help { topic }) => help::show(topic.as_deref()),
         Some(Command::Migrate { .. }) => Err(Problem::usage(
             "unsupported",

@@ -22,7 +22,7 @@ pub(super) fn status(terminal: Terminal, folder: &Path) -> Ending {
 }
 
 pub(super) fn init(terminal: Terminal, init: Init) -> Ending {
-    let may_ask = !init.yes && !init.example && !terminal.json && std::io::stdin().is_terminal();
+    let may_ask = !init.yes && !init.example && !init.schemas && !terminal.json && std::io::stdin().is_terminal();
     let url = init.url.or_else(|| may_ask.then(ask_for_url).flatten());
     let request = InitRequest {
         folder: init.dir,
@@ -32,6 +32,7 @@ pub(super) fn init(terminal: Terminal, init: Init) -> Ending {
         url,
         endpoints: init.endpoint,
         force: init.force,
+        only_schemas: init.schemas,
     };
     let files = yam_operations::init(&request)?;
     if !terminal.answered(&json!({"directory": request.folder.to_string_lossy(), "files": files})) {
@@ -41,7 +42,9 @@ pub(super) fn init(terminal: Terminal, init: Init) -> Ending {
         } else {
             format!("cd {} && ", render::shell_word(&request.folder.to_string_lossy()))
         };
-        err(format!("\nNext: {}", paint::command(format!("{enter}yam record --all && yam run"))));
+        if !request.only_schemas {
+            err(format!("\nNext: {}", paint::command(format!("{enter}yam record --all && yam run"))));
+        }
     }
     Ok(Exit::SUCCESS)
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{SCHEMA_VERSION, Time, is_false, spelled};
@@ -9,7 +10,7 @@ use crate::{SCHEMA_VERSION, Time, is_false, spelled};
 /// Element id to its binding.
 pub type Store = BTreeMap<String, Binding>;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Binding {
     pub schema_version: String,
@@ -59,13 +60,14 @@ impl Binding {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Entry {
     pub context: Context,
     pub candidates: Vec<Candidate>,
     #[serde(default)]
     pub fingerprint: Fingerprint,
+    #[schemars(with = "String")]
     pub recorded_at: Time,
     pub verified: bool,
     pub provenance: Provenance,
@@ -108,7 +110,7 @@ spelled! {
     Platform { Web = "web", Mobile = "mobile", Desktop = "desktop", Process = "process" }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Context {
     pub pattern: String,
@@ -133,7 +135,7 @@ spelled! {
 }
 
 /// One way to find an element. Where the phrase has references, its texts hold them as placeholders.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Candidate {
     pub by: By,
@@ -181,7 +183,7 @@ impl Candidate {
 }
 
 /// A row, form, card or section around an element. All that is given must hold.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Container {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -202,7 +204,7 @@ pub struct Container {
 }
 
 /// What the element looked like, to know it again.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Fingerprint {
     pub tag: String,
@@ -266,18 +268,19 @@ spelled! {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Neighbours {
     pub before: Vec<String>,
     pub after: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Provenance {
     pub model: String,
     pub prompt_version: String,
+    #[schemars(with = "String")]
     pub at: Time,
     pub tokens_in: u64,
     pub tokens_out: u64,
@@ -306,7 +309,7 @@ impl Provenance {
 }
 
 /// An entry that a repair or another recording replaced.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Previous {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +28,7 @@ pub const INERT_KEYS: [&str; 8] = [
 /// Declares a section with the default of each key beside it.
 macro_rules! section {
     ($name:ident { $($(#[$meta:meta])* $visible:vis $key:ident: $kind:ty $(= $default:expr)?),* $(,)? }) => {
-        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
         #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
         pub struct $name {
             $($(#[$meta])* $visible $key: $kind,)*
@@ -114,7 +115,7 @@ section!(Quit {
     bundle_id: Inert,
 });
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Endpoint {
     pub base_url: String,
@@ -210,7 +211,7 @@ section!(Tool {
 section!(Compile { confidence_threshold: Fraction = Fraction(0.8), tier2: Inert, tier3: Inert });
 
 /// A positive number of milliseconds, at most a day.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "NonZeroU64")]
 pub struct Millis(u64);
 
@@ -236,7 +237,7 @@ impl TryFrom<NonZeroU64> for Millis {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "f64")]
 pub struct Fraction(pub f64);
 
@@ -248,9 +249,10 @@ impl TryFrom<f64> for Fraction {
     }
 }
 
-/// The value of one of the [`INERT_KEYS`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// Accepted, and without effect.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(from = "IgnoredAny")]
+#[schemars(with = "serde_json::Value")]
 struct Inert;
 
 impl From<IgnoredAny> for Inert {

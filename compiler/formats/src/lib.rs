@@ -19,6 +19,7 @@ pub mod plan;
 pub mod recording;
 pub mod request;
 pub mod run;
+pub mod schema;
 pub mod step;
 pub mod storage;
 pub mod trajectory;
@@ -36,6 +37,8 @@ pub use code::{Code, Severity};
 pub use diagnostic::{Diagnostic, Fix, Related, Span};
 pub use position::{Lines, Located, LocatedFix};
 pub use problem::{Exit, Problem};
+#[doc(hidden)]
+pub use schemars;
 pub use sorted_map::SortedMap;
 pub use time::Time;
 
@@ -125,6 +128,16 @@ macro_rules! spelled {
                     $($word => Some(Self::$variant),)*
                     _ => None,
                 }
+            }
+        }
+
+        impl $crate::schemars::JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut $crate::schemars::SchemaGenerator) -> $crate::schemars::Schema {
+                $crate::schema::one_of(&[$($word),*])
             }
         }
 

@@ -150,9 +150,9 @@ pub(crate) fn index(db: &dyn Db) -> Index<'_> {
 }
 
 #[salsa::interned]
-struct StoryName<'db> {
+pub(crate) struct StoryName<'db> {
     #[returns(deref)]
-    text: String,
+    pub text: String,
 }
 
 /// Callers depend on this answer instead of the whole index, so adding an unrelated story rechecks none of them.

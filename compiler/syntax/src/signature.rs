@@ -7,6 +7,8 @@ use yam_formats::{Code, Diagnostic, Span, canonical, near};
 
 use crate::token::{self, Kind, Words};
 
+const MAX_DECLARED: usize = 1000;
+
 /// An input or an output, and where its name is written.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Declared {
@@ -60,9 +62,14 @@ impl SignatureLine<'_> {
                 error(self.keyword, source, format!("`{word}:` lists nothing")).label("write `name: type` after it"),
             );
         }
-        for item in split_items(self.items) {
+        for item in split_items(self.items).take(2 * MAX_DECLARED) {
             let (name, rest) = item.split_at(item.find([':', '=']).unwrap_or(item.len()));
             let name = name.trim_end();
+            if declared.len() == MAX_DECLARED {
+                let message = format!("a story has at most {MAX_DECLARED} {word}");
+                return diagnostics
+                    .push(Diagnostic::new(Code::Limit, Span::of(name, source), message).label("one too many"));
+            }
             if let Some(first) = declared.iter().find(|other| other.name == name) {
                 let twice = error(name, source, format!("`{name}` is declared twice")).label("declared again here");
                 diagnostics.push(twice.beside(first.span, "first declared here"));

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
-use serde_json::Value;
+use serde_json::{Value, json};
 use yam_formats::config::{AdapterName, Environment, FILE_NAMES};
 use yam_formats::disk::{self, Keep};
-use yam_formats::{Problem, near};
+use yam_formats::{Problem, canonical, near, schema};
 
 const EXAMPLE_FLOWS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../examples/booking/flows");
 const EXAMPLE_SITE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../examples/booking/site");
@@ -39,11 +39,17 @@ pub struct InitRequest {
     /// Each `name=url` or `name=url@kind`.
     pub endpoints: Vec<String>,
     pub force: bool,
+    pub only_schemas: bool,
 }
 
 /// Gives the files that it wrote.
 pub fn init(request: &InitRequest) -> Result<Vec<String>, Problem> {
     let root = &request.folder;
+    let write =
+        |(path, content): (String, Vec<u8>)| disk::replace(&root.join(&path), content, Keep::Shared).map(|()| path);
+    if request.only_schemas {
+        return schemas(root).into_iter().map(write).collect();
+    }
     let mut files = if request.example { example() } else { fresh(request)? };
     let taken = files.iter().map(|(path, _)| path.as_str()).chain(FILE_NAMES).find(|path| root.join(path).exists());
     if let Some(path) = taken.filter(|_| !request.force) {
@@ -54,12 +60,25 @@ pub fn init(request: &InitRequest) -> Result<Vec<String>, Problem> {
     for folder in FOLDERS.map(|folder| root.join(folder)) {
         std::fs::create_dir_all(&folder).map_err(|error| Problem::cannot_write(&folder, &error))?;
     }
-    files
-        .into_iter()
-        .map(|(path, content)| disk::replace(&root.join(&path), content, Keep::Shared).map(|()| path))
-        .collect()
+    files[0].1.splice(..0, format!("# yaml-language-server: $schema={}\n", schema_path("config")).bytes());
+    files.into_iter().chain(schemas(root)).map(write).collect()
 }
 
+fn schema_path(name: &str) -> String {
+    format!("schemas/yam-{name}.json")
+}
+
+/// With the settings that make VS Code use them, unless the folder has settings of its own.
+fn schemas(root: &Path) -> Vec<(String, Vec<u8>)> {
+    const SETTINGS: &str = ".vscode/settings.json";
+    let globs = [("config", "yam.config.y*ml"), ("request", "api/**/*.yaml"), ("binding", "bindings/**/*.yaml")];
+    let by_schema: Value = globs.into_iter().map(|(name, glob)| (format!("./{}", schema_path(name)), glob)).collect();
+    let settings = (SETTINGS.to_owned(), canonical::file_text(&json!({"yaml.schemas": by_schema})));
+    let all = schema::all().into_iter().map(|(name, text)| (schema_path(name), text));
+    all.chain((!root.join(SETTINGS).exists()).then_some(settings)).map(|(path, text)| (path, text.into())).collect()
+}
+
+/// The configuration comes first, here and in [`fresh`].
 fn example() -> Vec<(String, Vec<u8>)> {
     let inside = |folder: &'static str, dir: Dir<'static>| {
         dir.files()

@@ -5,7 +5,7 @@ use yam_formats::plan::MAX_DEPTH;
 use yam_formats::{Code, Diagnostic, Span};
 use yam_syntax::{Block, BlockKind};
 
-use super::unknown_story;
+use super::{MAX_ERRORS, unknown_story};
 use crate::config::{checked_config, config};
 use crate::db::{Db, File, Project};
 use crate::graph::{Excess, MAX_EXPANSION, standings};
@@ -15,6 +15,9 @@ pub(super) fn check(db: &dyn Db, file: File) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     let mut declared: FxHashMap<&str, Span> = FxHashMap::default();
     for block in outline(db, file).blocks.iter().filter(|block| !block.name.text.is_empty()) {
+        if found.len() >= MAX_ERRORS {
+            break;
+        }
         let name = block.name.text.as_str();
         if !matches!(block.kind, BlockKind::Test | BlockKind::Run) {
             let owner = index(db).0.get(name).map_or(file, |named| named.file(db));
@@ -28,7 +31,7 @@ pub(super) fn check(db: &dyn Db, file: File) -> Vec<Diagnostic> {
             let message = format!("this block lists nothing, and no story is named \"{name}\"");
             found.push(Diagnostic { code: Code::TestEmpty, message, ..unknown }.help(help));
         }
-        for member in block.members.iter().filter(|member| named(db, &member.text).is_none()) {
+        for member in block.members.iter().filter(|member| named(db, &member.text).is_none()).take(MAX_ERRORS) {
             let error = unknown_story(db, &member.text, member.span, true);
             found.push(match yam_syntax::parse_sentence(&member.text) {
                 Ok(_) if error.fixes.is_empty() => {

@@ -14,6 +14,9 @@ use crate::stories::{Named, Story, interface, named, parsed};
 impl<'db> Checker<'db> {
     pub(super) fn check_calls(&mut self) {
         for step in &self.parsed.steps {
+            if !self.has_room() {
+                return;
+            }
             if let Some((invoke, span)) = step.step.invoke.as_ref().zip(step.marked(MarkKind::Story).next())
                 && let Some(callee) = self.story_named(&invoke.story, span)
             {

@@ -3,17 +3,22 @@
 mod blocks;
 mod calls;
 mod lints;
+mod unknown;
 mod values;
 
-use yam_formats::data::Data;
 use yam_formats::{Code, Diagnostic, Span, near};
 use yam_syntax::{MarkKind, ParsedStep, ParsedStory};
 
-use crate::db::{Db, File, Project};
+use crate::db::{Db, File};
 use crate::dictionary::dictionary;
-use crate::stories::{Named, Story, index, outline, parsed, stories};
+use crate::stories::{Story, outline, parsed, stories};
 
 pub(crate) use blocks::sign_in_error;
+pub(crate) use unknown::unknown_data;
+use unknown::unknown_story;
+
+/// In one file. Past this many it is probably no flow at all, and looking for the nearest names would take long.
+const MAX_ERRORS: usize = 200;
 
 #[salsa::tracked(returns(deref))]
 pub(crate) fn flow_diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
@@ -34,7 +39,12 @@ fn of_stories<'db>(db: &'db dyn Db, file: File, query: impl Fn(Story<'db>) -> &'
         let story = *story;
         query(story).iter().map(move |diagnostic| diagnostic.clone().placed(file.path(db), story.offset(db)))
     };
-    stories(db, file).iter().flat_map(placed).collect()
+    let mut errors = 0;
+    let is_within_limit = |diagnostic: &Diagnostic| {
+        errors += usize::from(diagnostic.is_error());
+        errors <= MAX_ERRORS
+    };
+    stories(db, file).iter().flat_map(placed).take_while(is_within_limit).collect()
 }
 
 /// Spans are relative to the story.
@@ -61,6 +71,10 @@ impl<'db> Checker<'db> {
         Self { db, story, text: story.text(db), parsed: parsed(db, story), found: Vec::new() }
     }
 
+    fn has_room(&self) -> bool {
+        self.found.len() < MAX_ERRORS || self.found.iter().filter(|found| found.is_error()).nth(MAX_ERRORS).is_none()
+    }
+
     fn written(&self, span: Span) -> &'db str {
         &self.text[span.range()]
     }
@@ -84,39 +98,5 @@ impl<'db> Checker<'db> {
                 }));
             }
         }
-    }
-}
-
-fn unknown_story(db: &dyn Db, name: &str, span: Span, compositions_too: bool) -> Diagnostic {
-    let index = &index(db).0;
-    if index.contains_key(name) {
-        return Diagnostic::new(Code::UnknownStory, span, format!("\"{name}\" is a composition, not a story"))
-            .label("only a story can stand here");
-    }
-    let fitting = index.iter().filter(|(_, named)| compositions_too || matches!(named, Named::Story(_)));
-    let mut known: Vec<&str> = fitting.map(|(name, _)| name.as_str()).collect();
-    known.sort_unstable();
-    Diagnostic::new(Code::UnknownStory, span, format!("there is no story named \"{name}\""))
-        .label("not found")
-        .suggesting(name, known, "the stories are")
-}
-
-/// `span` is that of the path.
-pub(crate) fn unknown_data(db: &dyn Db, data: &Data, path: &str, span: Span) -> Option<Diagnostic> {
-    if data.broken || data.get(path).is_some() {
-        return None;
-    }
-    let error = Diagnostic::new(Code::VarUndefined, span, format!("the data has no `{path}`")).label("no such path");
-    let Some(file) = Project::get(db).data(db) else {
-        return Some(error.help(format!("create {} and add it there", crate::config::config(db).data.file)));
-    };
-    let known = || data.keys.keys().map(String::as_str);
-    let last = |path: &'_ str| path.rsplit('.').next().map(str::to_lowercase);
-    match near::nearest(path, known()).or_else(|| known().find(|known| last(known) == last(path))) {
-        Some(near) => {
-            let error = error.did_you_mean_among(path, near, known());
-            Some(error.elsewhere(file.path(db), data.keys[near], "the data has this"))
-        }
-        None => Some(error.suggesting(path, known(), "the paths are")),
     }
 }

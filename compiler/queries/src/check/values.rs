@@ -55,8 +55,9 @@ impl<'db> Checker<'db> {
                 });
             }
         }
+        let is_whole = self.has_room();
         for name in in_order(&certain).into_iter().filter(|name| !read.contains(name)) {
-            if !self.is_read_elsewhere(name) {
+            if is_whole && !self.is_read_elsewhere(name) {
                 let warning = Diagnostic::new(Code::UnusedCapture, certain[name], format!("`{name}` is never read"));
                 self.found.push(
                     warning
@@ -95,7 +96,7 @@ impl<'db> Checker<'db> {
 
     /// Gives the capture of this story that the reference reads, or was probably meant to.
     fn check_reference(&mut self, span: Span, step: Span, captures: &Captures<'db>) -> Option<&'db str> {
-        match ValueRef::reference(self.written(span))? {
+        match ValueRef::reference(self.written(span)).filter(|_| self.has_room())? {
             ValueRef::Data { path, .. } => {
                 self.found.extend(unknown_data(self.db, &data(self.db).value, &path, tail(span, path.len())));
                 None

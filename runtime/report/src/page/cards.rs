@@ -1,5 +1,7 @@
 //! What the page shows of one step that failed or healed.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 use yam_formats::run::{Failure, FailureClass, Finding, Status};
 
@@ -62,7 +64,11 @@ pub(super) fn of_failures<'a>(case: &'a Case, pictures: &mut Pictures) -> Vec<Ca
     case.failures().map(|(at, ..)| card(case, at, pictures)).collect()
 }
 
-pub(super) fn of_healing<'a>(case: &'a Case, pictures: &mut Pictures) -> Vec<Card<'a>> {
-    let healed = (0..case.steps.len()).filter(|at| case.steps[*at].status == Status::Healed);
-    healed.map(|at| card(case, at, pictures)).collect()
+/// One for each line, however often it ran.
+pub(super) fn of_healing<'a>(cases: &'a [Case], pictures: &mut Pictures) -> Vec<Card<'a>> {
+    let mut shown = HashSet::new();
+    let steps = cases.iter().flat_map(|case| case.steps.iter().enumerate().map(move |(at, step)| (case, at, step)));
+    let healed =
+        steps.filter(|(case, _, step)| step.status == Status::Healed && shown.insert((case.file_of(step), step.line)));
+    healed.map(|(case, at, _)| card(case, at, pictures)).collect()
 }

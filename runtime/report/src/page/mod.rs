@@ -60,7 +60,7 @@ pub(crate) fn write(merged: &Merged, file: impl Write) -> io::Result<()> {
     let failed: Vec<_> = with(Verdict::Failed).flat_map(|case| cards::of_failures(case, &mut pictures)).collect();
     let attempts = with(Verdict::Flaky).flat_map(|case| &case.earlier);
     let flaky: Vec<_> = attempts.flat_map(|case| cards::of_failures(case, &mut pictures)).collect();
-    let healed: Vec<_> = merged.cases.iter().flat_map(|case| cards::of_healing(case, &mut pictures)).collect();
+    let healed = cards::of_healing(&merged.cases, &mut pictures);
     let timeline: Vec<_> = merged.cases.iter().map(|case| entry(case, merged, &mut pictures)).collect();
 
     let mut counts: BTreeMap<Verdict, usize> = BTreeMap::new();
