@@ -20,6 +20,7 @@ mod hosts;
 mod identity;
 mod limits;
 mod manual;
+mod meaning;
 mod pages;
 mod policies;
 mod proposals;

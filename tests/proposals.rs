@@ -208,3 +208,24 @@ fn what_an_agent_reads_is_not_named_by_what_it_said() {
     let captured: Vec<_> = project.results()[1..3].iter().map(|result| result["captured"].clone()).collect();
     assert_eq!(captured, [json!({"total": "Total: 7 kr"}), json!({"nights": "one night"})]);
 }
+
+#[test]
+fn a_draft_tells_twins_apart_names_values_by_place_and_may_be_edited() {
+    let project = Project::on_page(
+        "<main><button data-testid=open onclick='box.showModal()'>Login</button></main>
+         <dialog id=box><button data-testid=send onclick='box.close(); ticket.hidden = false'>Login</button></dialog>
+         <p id=ticket hidden>Created: <a class=number href=#>#51</a> <button>Undo</button>",
+        "Go to \"/\"",
+    );
+    let script = "const page = await connect();
+        await page.act('click', 'Login');
+        await page.act('click', 'button \"Login');
+        await page.must('read', {kind: 'text', ref: await page.ref('link \"#51'), intent: 'read it'});
+        const {proposal, flow} = await ask('yam_propose', {name: 'Enter'});
+        assert.match(flow, /Click the Login button in the .*dialog/);
+        assert.match(flow, /Remember the text of the number link/);
+        fs.writeFileSync(proposal, flow.replace('as numberLinkText', '$&\\n  The Undo button should be enabled'));
+        const verified = await ask('yam_verify', {proposal});
+        assert(verified.ok, flow + JSON.stringify(verified));";
+    project.as_mcp_client(&["mcp", "."], script);
+}

@@ -96,13 +96,17 @@ impl JsonPath {
     const MAX_BRACKETS: usize = 8;
 
     pub fn parse(written: &str) -> Result<Self, String> {
-        let (path, bare) = bracketed(written.trim());
+        let (path, bare, is_closed) = bracketed(written.trim());
         let nesting = bare.chars().scan(0usize, |depth, character| {
             *depth = (*depth + usize::from("[(".contains(character))).saturating_sub("])".contains(character).into());
             Some(*depth)
         });
         if nesting.max() > Some(Self::MAX_BRACKETS) {
             return Err(format!("brackets nest more than {} deep", Self::MAX_BRACKETS));
+        }
+        // The library panics on a path that ends inside a `\u` escape.
+        if !is_closed {
+            return Err("a quoted name is not closed".to_owned());
         }
         let parse = |path: &str| serde_json_path::JsonPath::parse(path).map_err(|error| error.to_string());
         Ok(Self {
@@ -127,8 +131,9 @@ impl JsonPath {
     }
 }
 
-/// The path with `.0` and `.content-type` in brackets, and the path without its quoted parts.
-fn bracketed(path: &str) -> (String, String) {
+/// The path with `.0` and `.content-type` in brackets, the path without its quoted parts, and whether its
+/// quotes all close.
+fn bracketed(path: &str) -> (String, String, bool) {
     let (mut standard, mut bare) = (String::new(), String::new());
     let (mut quote, mut depth) = (None, 0usize);
     let mut rest = path.chars().peekable();
@@ -158,7 +163,7 @@ fn bracketed(path: &str) -> (String, String) {
             Err(_) => format!(".{name}"),
         };
     }
-    (standard, bare)
+    (standard, bare, quote.is_none())
 }
 
 #[cfg(test)]
@@ -166,6 +171,13 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn a_path_cut_short_in_an_escape_is_refused() {
+        for path in [r#"$.a["\u"#, r#"$.a["\u"]"#, r"$['\uD", r"$['\uD83D\u", r"$['\uD83D\uD", r"$['\uD83D\u']"] {
+            assert!(JsonPath::parse(path).is_err(), "{path}");
+        }
+    }
 
     #[test]
     fn picks_values() {

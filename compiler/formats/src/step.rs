@@ -233,6 +233,7 @@ spelled! {
         Visible = "visible", Hidden = "hidden", Enabled = "enabled", Disabled = "disabled",
         Checked = "checked", Unchecked = "unchecked", Selected = "selected", MultiSelect = "multiSelect",
         Present = "present", Absent = "absent", Empty = "empty", Focused = "focused",
+        Expanded = "expanded", Collapsed = "collapsed", Invalid = "invalid",
         Text = "text", TextContains = "textContains", TextMatches = "textMatches", Value = "value",
         Title = "title", TitleContains = "titleContains", TitleMatches = "titleMatches",
         Url = "url", UrlContains = "urlContains", UrlMatches = "urlMatches",
@@ -288,6 +289,7 @@ spelled! {
     Noun {
         Control = "control", Button = "button", Link = "link", Field = "field", Row = "row", Cell = "cell",
         Heading = "heading", Item = "item", Tab = "tab", Checkbox = "checkbox", Text = "text", Element = "element",
+        Option = "option",
     }
 }
 

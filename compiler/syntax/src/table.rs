@@ -209,7 +209,8 @@ pub const CONDITIONS: &[Clause] = &[
 pub const RULES: &[(&str, &str)] = &[
     ("state", "visible {kind=visible} | hidden {kind=hidden} | enabled {kind=enabled} | disabled {kind=disabled} \
         | checked {kind=checked} | unchecked {kind=unchecked} | selected {kind=selected} | present {kind=present} \
-        | absent {kind=absent} | empty {kind=empty} | focused {kind=focused}"),
+        | absent {kind=absent} | empty {kind=empty} | focused {kind=focused} | expanded {kind=expanded} \
+        | collapsed {kind=collapsed} | invalid {kind=invalid}"),
     ("address", "the (page title {about=title} | [page] URL {about=url}) {subject=page}"),
     ("comparison", "(@be | @equal | @say | @read) <operand:expected> {kind=text} \
         | @contain <operand:expected> {kind=textContains} | @match <value:expected> {kind=textMatches}"),

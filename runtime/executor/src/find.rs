@@ -101,7 +101,7 @@ impl Runner<'_> {
         }
         let entries =
             shared.entries.of(sought.target, self.surface()?.platform(), &trace.pending, !shared.hooks.rebinds);
-        if entries.is_empty() && gateway.is_none() {
+        if entries.is_empty() && gateway.is_none() && !shared.project.is_draft {
             return Err(explain::never_recorded(sought.target).into());
         }
         // The page's address comes back with the matches, so a right guess at the entry saves a trip.
@@ -127,7 +127,9 @@ impl Runner<'_> {
                 }
             }
             (.., Some(gateway)) => self.by_gateway(sought, gateway, chosen.is_some(), trace, wait).await,
-            _ if chosen.is_some() || sought.may_be_missing => self.by_phrase(sought, &entries, trace, wait).await,
+            _ if chosen.is_some() || sought.may_be_missing || entries.is_empty() => {
+                self.by_phrase(sought, &entries, trace, wait).await
+            }
             _ => Ok(Err(explain::recorded_elsewhere(sought.target, &entries, &self.url))),
         }
     }

@@ -8,18 +8,19 @@ use yam_formats::step::{Action, Expectation, GuardMode, Op, Predicate, Predicate
 use yam_formats::value::ValueRef;
 use yam_formats::{collapsed, shortened};
 use yam_surface::ground::Use;
-use yam_surface::{Probe, Reading, State};
+use yam_surface::{Probe, Quiet, Reading, State};
 
 use crate::Failed;
 use crate::find::Sought;
 use crate::flow::Runner;
 use crate::interpolate::absolute;
-use crate::persist::{Attempt, Setback, Wait};
+use crate::persist::{Attempt, Setback, Wait, failure_of};
 use crate::scope::Reader;
 use crate::step::Trace;
 
 /// How much of what was seen a failure quotes.
 const QUOTED: usize = 300;
+const TIME_FOR_LATE_CONTENT: Duration = Duration::from_secs(3);
 
 /// Whether a predicate holds, and what was seen, as the end of a sentence about its subject.
 pub(crate) struct Verdict {
@@ -94,6 +95,11 @@ impl Reader<'_> {
                 None if reading.checkable => Verdict::new(false, predicate, "is partly checked"),
                 None => Verdict { holds: false, seen: "is not something that can be checked".to_owned() },
             },
+            Kind::Expanded | Kind::Collapsed => match reading.expanded {
+                Some(is_open) => state(is_open, predicate.kind == Kind::Expanded, "expanded", "collapsed"),
+                None => Verdict { holds: false, seen: "does not say whether it is expanded".to_owned() },
+            },
+            Kind::Invalid => state(reading.invalid, true, "invalid", "not marked as invalid"),
             Kind::Selected => state(reading.selected, true, "selected", "not selected"),
             Kind::Focused => state(reading.focused, true, "focused", "not focused"),
             Kind::MultiSelect => state(reading.multiple, true, "a multi-select", "not a multi-select"),
@@ -232,6 +238,11 @@ impl Runner<'_> {
         Duration::from_millis(step.timeout_ms.min(self.shared.project.config.run.expect_timeout_ms.into()))
     }
 
+    async fn await_late_content(&mut self) -> Result<(), Failed> {
+        self.surface().map_err(failure_of)?.settle(Quiet::Timers, TIME_FOR_LATE_CONTENT).await;
+        Ok(())
+    }
+
     pub(crate) async fn read(&mut self, element: yam_surface::Ref, probe: &Probe) -> Result<Reading, Setback> {
         let reading = self.surface()?.read(element, probe).await?;
         if let Some(password) = reading.value.as_ref().filter(|_| reading.password) {
@@ -279,10 +290,13 @@ impl Runner<'_> {
         let may_be_missing = set.is_none() && predicate.holds_of_nothing();
         let sought = step.target.as_ref().map(|target| self.seek(step, target, purpose, may_be_missing)).transpose()?;
         // What is checked for not being there may only not be there yet.
-        if *subject != Subject::Scope
-            && (may_be_missing || predicate.negate || set.is_some() || predicate.kind == Kind::Empty)
-        {
-            self.await_requests().await?;
+        let denies_text = predicate.negate && matches!(predicate.kind, Kind::TextContains | Kind::TextMatches);
+        let counts_none = set.is_some() && predicate.numbers.first().is_some_and(|count| count.as_u64() == Some(0));
+        match subject {
+            Subject::Scope => {}
+            _ if may_be_missing || denies_text || counts_none => self.await_late_content().await?,
+            _ if predicate.negate || set.is_some() || predicate.kind == Kind::Empty => self.await_requests().await?,
+            _ => {}
         }
         let limit = match (subject, step.action) {
             (Subject::Scope, _) => Duration::ZERO,

@@ -40,6 +40,8 @@ pub struct Project {
     pub requests: BTreeMap<String, Request>,
     /// The variables that the programs which Yam starts for the project get.
     pub child_environment: Environment,
+    /// An element with no binding is looked for by its phrase, as in a proposal that someone has edited.
+    pub is_draft: bool,
 }
 
 impl Project {

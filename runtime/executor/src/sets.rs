@@ -94,6 +94,8 @@ fn reading_of(tree: &Tree, index: usize, predicate: &Predicate, expected: String
         checked: is_checkable.then(|| node.is(State::Checked)),
         checkable: roles::is_checkable(&node.role),
         selected: node.is(State::Selected),
+        expanded: (node.is(State::Expanded) || node.is(State::Collapsed)).then(|| node.is(State::Expanded)),
+        invalid: node.is(State::Invalid),
         focused: node.is(State::Focused),
         multiple: node.is(State::Multiple),
         rect: node.rect,

@@ -142,6 +142,7 @@ impl Workspace {
             data: compiler.data().clone(),
             requests: compiler.requests(),
             child_environment: environment(),
+            is_draft: false,
         }
     }
 

@@ -155,7 +155,7 @@ pub struct Footing {
     pub is_midway: bool,
 }
 
-/// How much must have ended. Each includes those before it.
+/// How much must have ended. Up to `Page`, each includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Quiet {
     /// Navigation, and requests that change something.
@@ -164,6 +164,8 @@ pub enum Quiet {
     Requests,
     /// Changes to the page.
     Page,
+    /// Requests, and the short timers that lead to them, as a search box's does. Changes are not waited out.
+    Timers,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -225,8 +227,11 @@ pub struct Reading {
     pub checked: Option<bool>,
     pub checkable: bool,
     pub selected: bool,
-    pub expanded: bool,
+    /// `None` for what does not open and close.
+    pub expanded: Option<bool>,
+    pub invalid: bool,
     pub focused: bool,
+    /// It, or the list that it is an option of, takes several choices.
     pub multiple: bool,
     pub password: bool,
     pub rect: [f64; 4],

@@ -34,6 +34,9 @@ pub fn propose(tree: &Tree, found: &Found, phrase: &Phrase, test_ids: &[String])
         let itself = Container { containing: Some(text.clone()), ..kind_of(node) };
         let within = [found.within.as_slice(), &[itself]].concat();
         all = vec![Candidate { within, nth: found.nth, ..candidate(By::Css, 0.92, ":scope") }];
+    } else if let Some(column) = found.title.clone().filter(|_| node.role.ends_with("cell")) {
+        let within = [found.within.as_slice(), &[Container { column: Some(column), ..kind_of(node) }]].concat();
+        all = vec![Candidate { within, nth: found.nth, ..candidate(By::Css, 0.92, ":scope") }];
     } else if !is_placed && !phrase.has_values() && fingerprint::twins(tree, found.node).next().is_some() {
         let by_name = all.iter().find(|candidate| matches!(candidate.by, By::Role | By::Text | By::Css)).cloned();
         let narrowed = |container| Some(Candidate { within: vec![container], score: 0.8, ..by_name.clone()? });
@@ -106,7 +109,10 @@ fn by_name(node: &Node, phrase: &Phrase) -> Vec<Candidate> {
 fn by_kind(tree: &Tree, index: usize) -> Vec<Candidate> {
     let node = &tree[index];
     let by_class = candidate(By::Css, 0.68, &kind_selector(node));
-    if node.role.is_empty() { vec![by_class] } else { vec![by_role(node, None, true, 0.92), by_class] }
+    let by_role = (!node.role.is_empty()).then(|| by_role(node, None, true, 0.92));
+    // A row's heading is counted among its cells.
+    let among_cells = matches!(node.tag.as_str(), "td" | "th").then(|| candidate(By::Css, 0.66, "td, th"));
+    by_role.into_iter().chain([by_class]).chain(among_cells).collect()
 }
 
 fn by_icon(tree: &Tree, index: usize) -> Vec<Candidate> {

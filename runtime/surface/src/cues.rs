@@ -92,6 +92,13 @@ pub(crate) fn label_beside(tree: &Tree, index: usize) -> Option<&str> {
     Some(tree[label].text.as_str()).filter(|text| is_label && !text.is_empty() && text.len() <= LONGEST_TITLE)
 }
 
+/// The first line of an option that has several, such as a name above a description.
+pub(crate) fn headline(tree: &Tree, index: usize) -> Option<&str> {
+    let mut texts = tree.texts(index);
+    let (first, second) = (tree[index].role == "option").then(|| texts.next().zip(texts.next()))??;
+    (first + 1..=second).any(|at| tree[at].is(State::Block)).then_some(tree[first].text.as_str())
+}
+
 /// A heading or a label, or a bar that holds one and little else.
 fn title_in(tree: &Tree, index: usize) -> Option<&str> {
     let is_title = |node: &Node| node.is_heading() || node.tag == "label" && node.text.ends_with(':');

@@ -18,10 +18,14 @@ pub fn phrase_for(tree: &Tree, index: usize, purpose: Use) -> Option<String> {
     let means_it = |phrase: &String| matches!(ground(tree, &Phrase::plain(phrase), purpose), Grounding::One(found) if found.node == index);
     let bare = format!("the {noun}");
     let places = places(tree, index);
+    // The one behind the dialog will have had the plain phrase.
+    let is_twin = |other: &Node| other.is(State::Behind) && other.role == node.role && other.name == node.name;
+    let has_twin_behind = !node.is(State::Behind) && !node.name.is_empty() && tree.nodes.iter().any(is_twin);
     let placed = |heads: Vec<String>| {
         let with_places: Vec<String> =
             heads.iter().flat_map(|head| places.iter().map(move |place| format!("{head} {place}"))).collect();
-        heads.into_iter().chain(with_places)
+        let (first, second) = if has_twin_behind { (with_places, heads) } else { (heads, with_places) };
+        first.into_iter().chain(second)
     };
     let counted = |phrase: String| {
         let Grounding::Several(alike) = ground(tree, &Phrase::plain(&phrase), purpose) else { return None };
@@ -33,7 +37,8 @@ pub fn phrase_for(tree: &Tree, index: usize, purpose: Use) -> Option<String> {
     let by_content = own_text.map(|text| format!("the {noun} containing {}", ValueRef::literal(text)));
     let (by_label, by_identifier) = (by_label(node, noun), by_identifier(node, noun));
     // What is read may say something else next time, so it is named by what it says only if nothing else will do.
-    let is_value = purpose == Use::Read && !node.is_control();
+    let is_value =
+        purpose == Use::Read && (!node.is_control() || node.is_pressable() && node.label().contains(char::is_numeric));
     let as_a_value = is_value.then(|| {
         let after = label_before(tree, index).map(|label| format!("{bare} after {}", ValueRef::literal(label)));
         let lead =
@@ -56,6 +61,14 @@ pub fn phrase_for(tree: &Tree, index: usize, purpose: Use) -> Option<String> {
     let usual = placed(heads.clone()).filter(|phrase| *phrase != bare).chain([bare.clone()]);
     let all = by_content.chain(as_a_value.into_iter().flatten()).chain(usual);
     all.chain(heads.into_iter().filter_map(counted)).find(means_it)
+}
+
+/// As [`phrase_for`]. A run of text, or an element that no phrase singles out, is named by what wraps it and says the
+/// same, which comes back with its phrase.
+pub fn nearest_phrase(tree: &Tree, index: usize, purpose: Use) -> Option<(usize, String)> {
+    let says_the_same = |outer: &usize| !tree[index].text.is_empty() && tree[*outer].text == tree[index].text;
+    let mut outward = [index].into_iter().chain(tree.ancestors(index).take_while(says_the_same).take(6));
+    outward.find_map(|at| Some((at, phrase_for(tree, at, purpose)?)))
 }
 
 /// The words right before a value that say what it is, as `Total:` does.
@@ -132,7 +145,8 @@ fn places(tree: &Tree, index: usize) -> Vec<String> {
             Some((title, _)) => {
                 Some(format!("in the {} {}", ValueRef::literal(title), if noun == "text" { "section" } else { noun }))
             }
-            None => (roles::is_landmark(&node.role) && noun != "text").then(|| format!("in the {noun}")),
+            None => ((roles::is_landmark(&node.role) || noun == "dialog") && noun != "text")
+                .then(|| format!("in the {noun}")),
         }
     };
     let mut places: Vec<String> = tree.ancestors(index).filter_map(place).take(5).collect();

@@ -59,6 +59,11 @@ fn headed_cells(tree: &Tree, index: usize) -> Vec<(&str, usize)> {
     rows.into_iter().flat_map(|(row, head)| cells(head).map(|at| tree[at].text.as_str()).zip(cells(row))).collect()
 }
 
+/// The heading of the cell's column.
+pub(crate) fn heading_over(tree: &Tree, cell: usize) -> Option<&str> {
+    headed_cells(tree, cell).into_iter().find(|(heading, at)| *at == cell && !heading.is_empty()).map(|it| it.0)
+}
+
 fn says(tree: &Tree, cell: usize, text: &str) -> bool {
     words::find_whole(&tree.whole_text(cell), text).is_some()
 }

@@ -32,7 +32,7 @@ pub fn is_landmark(role: &str) -> bool {
 pub fn is_member(noun: Noun, node: &Node) -> bool {
     let role = node.role.as_str();
     match noun {
-        Noun::Button | Noun::Link | Noun::Row | Noun::Heading | Noun::Tab => role == noun.as_str(),
+        Noun::Button | Noun::Link | Noun::Row | Noun::Heading | Noun::Tab | Noun::Option => role == noun.as_str(),
         Noun::Field => is_field(role),
         Noun::Control => is_control(role) && !matches!(role, "option" | "treeitem"),
         Noun::Cell => matches!(role, "cell" | "gridcell" | "columnheader" | "rowheader"),

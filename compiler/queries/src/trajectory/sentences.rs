@@ -224,7 +224,7 @@ impl Wording<'_> {
             ("multiSelect", _) => (self.it()?, "support multiple selection".to_owned()),
             (
                 state @ ("visible" | "hidden" | "enabled" | "disabled" | "checked" | "unchecked" | "selected"
-                | "present" | "absent" | "empty" | "focused"),
+                | "present" | "absent" | "empty" | "focused" | "expanded" | "collapsed" | "invalid"),
                 _,
             ) => (self.it()?, format!("be {state}")),
             (other, _) => return Err(Unsayable::Invalid(format!("`{other}` is not a kind of predicate"))),

@@ -32,6 +32,7 @@ fn purpose(line: &Line) -> Use {
         (_, "setChecked") => Use::Check,
         (_, "selectOption" | "deselectOption" | "deselectAll") => Use::Select,
         (_, "switchFrame") => Use::Frame,
+        (_, "upload") => Use::Upload,
         _ => Use::Point,
     }
 }
@@ -142,11 +143,11 @@ impl State {
         }
         let frame_name =
             [node.name.as_str(), node.attr("name"), node.attr("id")].into_iter().find(|name| !name.is_empty());
-        let phrase = match purpose {
-            Use::Frame => Some(format!("the {} frame", ValueRef::literal(frame_name.unwrap_or("embedded")))),
-            _ => naming::phrase_for(tree, index, purpose),
+        let named = match purpose {
+            Use::Frame => Some((index, format!("the {} frame", ValueRef::literal(frame_name.unwrap_or("embedded"))))),
+            _ => naming::nearest_phrase(tree, index, purpose),
         };
-        if let Some(phrase) = phrase {
+        if let Some((index, phrase)) = named {
             let clean = self.live.secrets.prose(&phrase, &[]);
             let entry =
                 if clean == phrase { self.live.entry(tree, index, &phrase, purpose, drafted()).await } else { None };

@@ -97,13 +97,17 @@ impl Session {
     pub(super) async fn become_quiet(&self, quiet: Quiet, limit: Duration) {
         let is_awaited = |request: &Request| {
             let is_wanted = request.is_write() || (quiet >= Quiet::Requests && request.sent_at >= self.last_action.0);
-            is_wanted && matches!(request.kind.as_str(), "XHR" | "Fetch") && request.sent_at.elapsed() < limit
+            let is_late_code = quiet == Quiet::Timers && request.kind == "Script";
+            is_wanted
+                && (is_late_code || matches!(request.kind.as_str(), "XHR" | "Fetch"))
+                && request.sent_at.elapsed() < limit
         };
         let is_busy = |world: &World| !world.is_gone && world.requests.values().any(is_awaited);
         loop {
             // The reply to a call comes after the events of all that the action has set off so far.
             let looked = match quiet {
                 Quiet::Page => self.look::<IgnoredAny>("quiet", [QUIET_SPAN_MS, 10 * QUIET_SPAN_MS]).await,
+                Quiet::Timers => self.look("idle", [QUIET_SPAN_MS * 10]).await,
                 Quiet::Requests => self.look("nextTask", ()).await,
                 Quiet::Writes => self.look("page", ()).await,
             };
@@ -119,6 +123,17 @@ impl Session {
                 )
                 .await;
         }
+    }
+
+    /// A page that polls always has a timer, so only two rounds are waited for: a debounce may set itself once more.
+    pub(super) async fn outlast_timers(&self, limit: Duration) {
+        for _ in 0..2 {
+            self.become_quiet(Quiet::Timers, limit).await;
+            if matches!(self.look("timersEnded", ()).await, Ok(false)) {
+                return;
+            }
+        }
+        self.become_quiet(Quiet::Timers, limit).await;
     }
 
     /// Stops a load that hangs, or a script that never ends.

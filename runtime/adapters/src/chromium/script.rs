@@ -71,6 +71,7 @@ pub(super) fn install(connection: &Connection, session: &str) {
     let world_name = Some(WORLD_NAME.to_owned());
     connection
         .tell(session, AddBindingParams { name: "yamReport".to_owned(), execution_context_name: world_name.clone() });
+    connection.tell(session, AddScriptToEvaluateOnNewDocumentParams::new(include_str!("timers.js")));
     let script = AddScriptToEvaluateOnNewDocumentParams::new(PAGE_SCRIPT.as_str());
     connection
         .tell(session, AddScriptToEvaluateOnNewDocumentParams { world_name, run_immediately: Some(true), ..script });

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use chromiumoxide::cdp::browser_protocol::browser::BrowserContextId;
+use chromiumoxide::cdp::browser_protocol::browser::{
+    BrowserContextId, PermissionDescriptor, PermissionSetting, SetPermissionParams,
+};
 use chromiumoxide::cdp::browser_protocol::target::{
     AttachToTargetParams, CloseTargetParams, CreateBrowserContextParams, CreateTargetParams,
     DisposeBrowserContextParams,
@@ -61,6 +63,11 @@ impl Session {
             let created =
                 connection.ask(BROWSER, CreateBrowserContextParams::builder().dispose_on_detach(true).build()).await?;
             browser.router.claim(created.browser_context_id.inner(), &world);
+            // A desktop browser lets a click copy, and a headless one has to be told to.
+            let copying = PermissionDescriptor::new("clipboard-write");
+            let allowed = SetPermissionParams::new(copying, PermissionSetting::Granted);
+            let browser_context_id = Some(created.browser_context_id.clone());
+            connection.tell(BROWSER, SetPermissionParams { browser_context_id, ..allowed });
             context = Some(created.browser_context_id);
         }
         let mut session = Self {
@@ -196,7 +203,10 @@ impl Surface for Session {
     }
 
     async fn settle(&mut self, quiet: Quiet, limit: Duration) {
-        if self.last_action.1 < Some(quiet) {
+        if quiet == Quiet::Timers {
+            let _ = timeout(limit, self.outlast_timers(limit)).await;
+            self.last_action.1 = self.last_action.1.max(Some(Quiet::Requests));
+        } else if self.last_action.1 < Some(quiet) {
             let _ = timeout(limit, self.become_quiet(quiet, limit)).await;
             self.last_action.1 = Some(quiet);
         }

@@ -116,8 +116,8 @@ impl Attempt for Select<'_> {
         let reading = runner.read(option, &Probe::default()).await?;
         let is_chosen = reading.selected || reading.checked == Some(true);
         // In a list that has dropped down, `aria-selected` may only mean highlighted, and the click also closes it.
-        let needs_click =
-            is_chosen != self.selected || (self.opened.is_some() && self.selected && reading.checked.is_none());
+        let toggles = reading.multiple || reading.checked.is_some();
+        let needs_click = is_chosen != self.selected || (self.opened.is_some() && self.selected && !toggles);
         if needs_click { runner.send(step, trace, &Act::click(option)).await } else { Ok(Value::Null) }
     }
 }

@@ -123,7 +123,7 @@ impl Runner<'_> {
             Action::Submit => self.deliver(step, trace, Use::Point, |target, _| target.map(Act::Submit)).await,
             Action::Upload => {
                 let files = self.files_to_upload(step)?;
-                self.deliver(step, trace, Use::Point, |target, _| Some(Act::Upload(target?, files.clone()))).await
+                self.deliver(step, trace, Use::Upload, |target, _| Some(Act::Upload(target?, files.clone()))).await
             }
             Action::SelectOption | Action::DeselectOption | Action::DeselectAll => self.select(step, trace).await,
             Action::SetChecked => self.set_checked(step, trace).await,

@@ -31,7 +31,7 @@ impl Workspace {
     pub fn with_proposal(&self, path: &str) -> Result<(Project, Review), Problem> {
         let review = self.review(path)?;
         review.ensure_it_compiles()?;
-        Ok((review.applied.project_with(review.applied.compiler.plan()), review))
+        Ok((Project { is_draft: true, ..review.applied.project_with(review.applied.compiler.plan()) }, review))
     }
 
     /// All or nothing, and only if the proposal and the project are still what `approved_hash` was given for.

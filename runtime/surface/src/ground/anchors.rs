@@ -15,7 +15,7 @@ fn gap(relation: Relation, node: &Node, anchor: &Node) -> Option<f64> {
     let ([x, y, width, height], [left, top, across, down]) = (node.rect, anchor.rect);
     let (shares_columns, shares_lines) = (x < left + across && left < x + width, y < top + down && top < y + height);
     let gap = match relation {
-        Relation::Above if shares_columns => top - (y + height),
+        Relation::Above | Relation::Before if shares_columns => top - (y + height),
         Relation::Below if shares_columns => y - (top + down),
         Relation::Near if shares_lines => (x - (left + across)).max(left - (x + width)),
         _ => return None,
@@ -50,6 +50,10 @@ impl Search<'_> {
         if relation == Relation::After {
             let follows = |found: &Found| anchors.iter().any(|anchor| self.follows_at_once(found.node, *anchor));
             return found.into_iter().filter(follows).collect();
+        }
+        let precedes = |found: &Found| anchors.iter().any(|anchor| self.follows_at_once(*anchor, found.node));
+        if relation == Relation::Before && found.iter().any(precedes) {
+            return found.into_iter().filter(precedes).collect();
         }
         let nearest = |found: Found| {
             let gaps = anchors.iter().filter_map(|anchor| gap(relation, &tree[found.node], &tree[*anchor]));

@@ -7,7 +7,7 @@ use yam_formats::phrase::signs;
 
 use super::kinds::Fit;
 use super::phrase::{Description, Text};
-use crate::{Node, State, Tree, candidates, cues, meaning, roles, stable, synonyms, words};
+use crate::{Node, State, Tree, candidates, cues, meaning, records, roles, stable, synonyms, words};
 
 /// The element's own name is the phrase's.
 pub(super) const NAMED: f64 = 1.0;
@@ -25,8 +25,11 @@ const CLASSED: f64 = 0.79;
 const PARTLY_NAMED: f64 = 0.7;
 /// Each word of the phrase is somewhere on or around the element.
 const DESCRIBED: f64 = 0.53;
+/// The most for an element that only mentions the kind which the phrase ends in, so that one of that kind wins.
+const MENTIONS_ITS_KIND: f64 = 0.69;
 /// `the kernel name` is something said about the kernel, and not the control that says "Kernel".
-const FACTS: [&str; 10] = ["name", "count", "number", "total", "date", "time", "price", "value", "amount", "version"];
+const FACTS: [&str; 11] =
+    ["id", "name", "count", "number", "total", "date", "time", "price", "value", "amount", "version"];
 
 /// The words on and around each element, worked out when first needed.
 pub(super) struct Evidence<'a> {
@@ -61,6 +64,7 @@ impl<'a> Evidence<'a> {
             let shown = if roles::is_field(&node.role) || node.role == "listbox" { "" } else { &node.text };
             let mut names: Vec<&str> = [&node.name, shown].into_iter().chain(cues::hints(self.tree, index)).collect();
             names.extend((node.tag == "iframe").then(|| node.attr("name")));
+            names.extend(cues::headline(self.tree, index));
             names.dedup();
             let wording = if node.is_pressable() { cues::wording(self.tree, index) } else { String::new() };
             // A name that has to be trimmed to fit counts for a little less.
@@ -77,7 +81,8 @@ impl<'a> Evidence<'a> {
             };
             Known {
                 trimmed,
-                shows_words: node.is_pressable() && (node.tag == "input" || !wording.is_empty()),
+                shows_words: node.is_pressable()
+                    && (node.tag == "input" && node.attr("type") != "file" || !wording.is_empty()),
                 names: names
                     .into_iter()
                     .filter(|name| !name.is_empty())
@@ -104,6 +109,9 @@ impl<'a> Evidence<'a> {
             Some(quoted) => self.quoted_score(index, quoted, &wanted.words),
             None => self.worded_score(index, wanted),
         };
+        if let Some(column) = self.column(index, wanted) {
+            return (TITLED, Some(column));
+        }
         let is_titled =
             !node.is_control() && !self.tree.is_leaf(index) && wanted.kind.is_some_and(|kind| kind.is_container());
         let title = is_titled.then(|| self.title(index, wanted)).flatten().filter(|_| own < TITLED);
@@ -117,6 +125,21 @@ impl<'a> Evidence<'a> {
             return (0.0, None);
         }
         (title.map_or(own, |_| TITLED) - if fit == Fit::Loose { 0.11 } else { 0.0 }, title)
+    }
+
+    /// The heading over a cell, if that is what the description calls the cell.
+    fn column(&self, index: usize, wanted: &Description) -> Option<&'a str> {
+        let is_a_cell = matches!(self.tree[index].role.as_str(), "cell" | "gridcell");
+        let is_in_a_row = is_a_cell && wanted.place.is_some() && wanted.kind.is_none_or(|kind| !kind.is_control());
+        let heading = is_in_a_row.then(|| records::heading_over(self.tree, index))??;
+        self.is_called(heading, index, wanted).then_some(heading)
+    }
+
+    fn is_called(&self, name: &str, written_at: usize, wanted: &Description) -> bool {
+        match &wanted.quoted {
+            Some(quoted) => sameness(name, quoted, &self.tree[written_at]) > 0.0,
+            None => spells(wanted, name, &words::of(name)).is_some(),
+        }
     }
 
     fn quoted_score(&self, index: usize, quoted: &Text, noun: &[String]) -> f64 {
@@ -152,9 +175,18 @@ impl<'a> Evidence<'a> {
         if beside.as_ref().is_some_and(|(label, words)| spells(wanted, label, words).is_some()) {
             return TITLED;
         }
-        if said.is_empty() {
+        // `the Orders table` is no tab or heading that says "Orders".
+        let is_another_kind = node.is_control() || node.is_heading() || node.role.ends_with("header");
+        if said.is_empty() || wanted.ends_in_a_kind && is_another_kind {
             return 0.0;
         }
+        let score = self.inferred_score(index, wanted, beside.as_ref().map(|(_, words)| words));
+        if wanted.ends_in_a_kind { score.min(MENTIONS_ITS_KIND) } else { score }
+    }
+
+    /// For an element whose name is not the phrase's: by its ids and classes, a part of its name, or what is around it.
+    fn inferred_score(&self, index: usize, wanted: &Description, beside: Option<&Vec<String>>) -> f64 {
+        let (node, known, said) = (&self.tree[index], self.known(index), &wanted.words);
         let shows_words = known.shows_words;
         // A capital quotes a label, and a button that shows other words is then another button.
         let is_quoting = wanted.written.starts_with(char::is_uppercase) && wanted.kind.is_some();
@@ -166,6 +198,9 @@ impl<'a> Evidence<'a> {
         };
         let is_spelt_by = |all: &[Vec<String>]| all.iter().any(|words| telling(words) == telling(said));
         let is_capitalised = shows_words && wanted.written.starts_with(char::is_uppercase);
+        // `the ticket id` is not the element whose id is `ticket`.
+        let asks_for_an_id = wanted.kind.is_none() && said.last().is_some_and(|last| last == "id");
+        let is_spelt_by = |all: &[Vec<String>]| if asks_for_an_id { all.contains(said) } else { is_spelt_by(all) };
         if !telling(said).is_empty() && !is_capitalised && (node.is_control() || !wanted.is_literal) {
             if is_spelt_by(&known.identifiers) {
                 return IDENTIFIED;
@@ -177,7 +212,7 @@ impl<'a> Evidence<'a> {
         if wanted.is_literal {
             return 0.0;
         }
-        let names = || known.names.iter().map(|(_, words)| words).chain(beside.as_ref().map(|(_, words)| words));
+        let names = || known.names.iter().map(|(_, words)| words).chain(beside);
         let is_part_of = |name: &&Vec<String>| {
             said.iter().all(|word| words::has(name, word)) && !meaning::changes_meaning(said, name)
         };
@@ -255,7 +290,11 @@ impl<'a> Evidence<'a> {
         }
         // With no kind given, the last word is the noun. A page need not use that word, but if it does, it must fit.
         let last = said.len() - 1;
-        let has_noun = wanted.kind.is_none() && last > 0 && says_whole_name && !FACTS.contains(&said[last].as_str());
+        let has_noun = wanted.kind.is_none()
+            && !wanted.ends_in_a_kind
+            && last > 0
+            && says_whole_name
+            && !FACTS.contains(&said[last].as_str());
         let is_free = |at: usize| {
             at == last && has_noun && !self.has_region(&said[at])
                 || said[at] == "page" && at > 0 && ["next", "previous"].contains(&said[at - 1].as_str())
@@ -277,11 +316,7 @@ impl<'a> Evidence<'a> {
     /// The container's title, if that is what the description calls it.
     pub(super) fn title(&self, index: usize, wanted: &Description) -> Option<&'a str> {
         let tree = self.tree;
-        let is_wanted = |title: &str, at: usize| match &wanted.quoted {
-            Some(quoted) => sameness(title, quoted, &tree[at]) > 0.0,
-            None => spells(wanted, title, &words::of(title)).is_some(),
-        };
-        let (title, at) = candidates::titles(tree, index).find(|(title, at)| is_wanted(title, *at))?;
+        let (title, at) = candidates::titles(tree, index).find(|(title, at)| self.is_called(title, *at, wanted))?;
         if !tree.below(index).contains(&at) {
             return Some(title);
         }

@@ -21,19 +21,24 @@ const fn kind(nouns: &'static str, is: &'static str, may_be: &'static str, marks
 const KINDS: &[Kind] = &[
     kind("button", "button :dressed", "link menuitem tab switch radio :clickable", ""),
     kind("link,hyperlink", "link", "button menuitem tab :clickable", ""),
-    kind("field,input,text field,text box,textbox,input field,textarea,text area,editor,picker",
+    kind("field,input,text field,text box,textbox,input field,editor,picker",
         "textbox searchbox spinbutton combobox slider :editable :file", "listbox", ""),
+    kind("textarea,text area", "<textarea", "textbox :editable", ""),
     kind("box", "textbox searchbox spinbutton combobox checkbox :editable", "listbox switch :area", "box card panel"),
     kind("checkbox,check box,tickbox", "checkbox menuitemcheckbox", "switch", ""),
     kind("radio,radio button", "radio menuitemradio", "", ""),
     kind("switch,toggle", "switch checkbox", "button link :clickable", ""),
     kind("select,dropdown,drop-down,combobox,selector,select box", "combobox listbox", "button link :clickable", ""),
     kind("option,suggestion,choice", "option radio menuitemradio", "menuitem checkbox listitem button link :clickable", ""),
+    kind("suggestions,options,listbox,suggestion list,suggestions list", "listbox", "menu", "suggestions options"),
     kind("slider", "slider", "", ""),
+    kind("rating", "slider radiogroup", "img", "rating"),
     kind("tab", "tab", "link button :clickable", ""),
     kind("menu", "menu menubar", "button menuitem link navigation list combobox :clickable", "menu"),
     kind("menu item,menu entry,menu option", "menuitem menuitemcheckbox menuitemradio", "link button option :clickable", ""),
     kind("item,entry", "listitem menuitem option treeitem", "link row article :clickable", "item entry"),
+    kind("tree item,tree node", "treeitem", "listitem", ""),
+    kind("tree", "tree treegrid", "list", "tree"),
     kind("icon,arrow", "button link :clickable", "img", ""),
     kind("image,picture,photo,logo,avatar", "img", "link", ""),
     kind("heading,title,headline", "heading", "<legend <caption", "title heading"),
@@ -45,6 +50,8 @@ const KINDS: &[Kind] = &[
     kind("list", "list listbox", "table grid tree combobox :area", "list"),
     kind("form", "form <form search", ":area", ""),
     kind("dialog,modal,popup,pop-up", "dialog alertdialog", "", "modal dialog popup"),
+    kind("drawer", "dialog", "complementary navigation", "drawer offcanvas"),
+    kind("tooltip", "tooltip", "", "tooltip"),
     kind("frame,iframe", "<iframe <frame", "", ""),
     kind("card,tile", "article", "listitem :area", "card tile"),
     kind("section,panel,pane,area,region,group,column,block,widget,fieldset",
@@ -53,8 +60,9 @@ const KINDS: &[Kind] = &[
     kind("sidebar,side bar", "complementary <aside", "", "sidebar"),
     kind("footer", "contentinfo <footer", "", "footer"),
     kind("navigation,nav,navbar,navigation bar,top bar,menu bar", "navigation banner menubar <header", "", "nav navbar topbar menubar"),
-    kind("message,alert,notice,notification,toast,banner,error,warning,status,note",
-        "alert status", ":text", "message messagelist alert notice notification toast banner error errornote errorlist warning status flash"),
+    kind("message,alert,notice,notification,toast,error,warning,status,note",
+        "alert status", ":text", "message messagelist alert notice notification toast error errornote errorlist warning status flash"),
+    kind("banner", "alert status", ":text", "banner message alert notice notification warning flash"),
     kind("text,label,paragraph,caption", ":text", "link", ""),
     kind("spinner,loader,progress bar", "progressbar", "", "spinner loader loading"),
     kind("terminal", "terminal", "", "terminal"),
@@ -109,7 +117,7 @@ pub(crate) enum Fit {
 
 impl Kind {
     pub(crate) fn is_control(&self) -> bool {
-        self.is.split(' ').next().is_some_and(roles::is_control)
+        self.is.split(' ').next().is_some_and(|what| roles::is_control(what) || what == "<textarea")
     }
 
     /// Whether an element that is not of this kind would never be called so.
@@ -120,6 +128,14 @@ impl Kind {
     /// Whether one always shows words, so that no icon is one.
     pub(crate) fn is_worded(&self) -> bool {
         ["menuitem", "option", "columnheader"].iter().any(|role| self.is.starts_with(role))
+    }
+
+    pub(crate) fn is_option(&self) -> bool {
+        self.is.starts_with("option")
+    }
+
+    pub(crate) fn is_list(&self) -> bool {
+        self.is.starts_with("list ")
     }
 
     /// Whether its title is what names it, as with a form or a card.

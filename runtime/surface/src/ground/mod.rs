@@ -4,6 +4,7 @@
 mod anchors;
 mod evidence;
 pub(crate) mod kinds;
+mod misfits;
 mod phrase;
 mod places;
 
@@ -28,6 +29,7 @@ pub enum Use {
     Select,
     Check,
     Frame,
+    Upload,
     /// Its states.
     Look,
     /// Its text, which is therefore no part of what it is.
@@ -107,7 +109,7 @@ impl Search<'_> {
         let tree = self.evidence.tree;
         let fitting = tree.elements().filter(|at| suits(tree, *at, purpose)).filter_map(|node| {
             let (score, title) = self.evidence.score(node, wanted);
-            (score >= LEAST_SCORE).then(|| Found {
+            (score >= LEAST_SCORE && !misfits::is_misfit(tree, node, wanted, purpose, score, title)).then(|| Found {
                 node,
                 score,
                 is_named: wanted.is_named(),
@@ -148,7 +150,7 @@ impl Search<'_> {
         let is_a_thing = place.is_bare() || place.kind.is_some_and(|kind| kind.is_control());
         // A binding can follow a value only through a container that holds it.
         let may_be_anchor = !place.has_values() && relation != Relation::Inside;
-        if may_be_anchor && (matches!(relation, Relation::Above | Relation::After) || is_a_thing) {
+        if may_be_anchor && (matches!(relation, Relation::Above | Relation::After | Relation::Before) || is_a_thing) {
             return self.anchored(found, relation, place);
         }
         let places = self.places(relation, place);
@@ -192,6 +194,7 @@ pub fn suits(tree: &Tree, index: usize, purpose: Use) -> bool {
         }
         Use::Check => node.is(State::Checked) || node.is(State::Unchecked) || roles::is_checkable(&node.role),
         Use::Frame => matches!(node.tag.as_str(), "iframe" | "frame"),
+        Use::Upload => !roles::is_input(&node.role) || node.attr("type") == "file",
         Use::Container => !tree.is_leaf(index),
         Use::Point | Use::Look | Use::Read => true,
     }

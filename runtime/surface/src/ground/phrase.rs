@@ -41,6 +41,8 @@ pub(crate) enum Relation {
     Above,
     Below,
     After,
+    /// Right before, or else above.
+    Before,
 }
 
 /// One reading of a phrase, or of the part of it that says where the element is.
@@ -57,6 +59,8 @@ pub(crate) struct Description {
     pub noun: Vec<String>,
     /// Its words can only be a name, since another reading accounts for them better as anything else.
     pub is_literal: bool,
+    /// It gives no kind, though its last word could be one.
+    pub ends_in_a_kind: bool,
     pub containing: Option<Text>,
     pub place: Option<(Relation, Box<Description>)>,
 }
@@ -288,7 +292,7 @@ fn relation(pieces: &[Piece]) -> Option<(Relation, usize)> {
         ("beneath", Below),
         ("after", After),
         ("above", Above),
-        ("before", Above),
+        ("before", Before),
         ("over", Above),
     ];
     KEYWORDS.iter().find_map(|(keywords, relation)| Some((*relation, starts_with(pieces, keywords)?)))
@@ -389,6 +393,7 @@ fn named(pieces: &[Piece]) -> Vec<Description> {
     let kind_last = (1..=pieces.len().min(2)).map(|length| pieces.split_at(pieces.len() - length));
     let is_definite = |noun: &&[Piece]| kinds::named(&lower(noun)).is_some_and(Kind::is_definite);
     let noun_length = kind_last.clone().map(|(_, noun)| noun).rfind(is_definite).map_or(0, <[Piece]>::len);
+    let ends_in_a_kind = kind_last.clone().any(|(_, noun)| kinds::named(&lower(noun)).is_some());
     let kind_first = (1..pieces.len().saturating_sub(1))
         .find(|at| is_link_word(&pieces[*at]))
         .map(|at| (&pieces[at + 1..], &pieces[..at]));
@@ -412,6 +417,7 @@ fn named(pieces: &[Piece]) -> Vec<Description> {
             kind: kinds::named(&lower(noun)),
             noun: words_of(noun),
             is_literal: noun.len() < noun_length,
+            ends_in_a_kind: ends_in_a_kind && noun.is_empty(),
             ..Description::default()
         })
     };

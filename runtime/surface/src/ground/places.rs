@@ -59,7 +59,7 @@ impl Search<'_> {
     pub(super) fn places(&self, relation: Relation, wanted: &Description) -> Vec<Place> {
         let tree = self.evidence.tree;
         let mut places: Vec<Place> = match relation {
-            Relation::Above | Relation::After => return Vec::new(),
+            Relation::Above | Relation::After | Relation::Before => return Vec::new(),
             _ => self
                 .described(wanted, Use::Container)
                 .into_iter()

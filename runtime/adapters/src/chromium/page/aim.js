@@ -1,6 +1,6 @@
 // Finds a point at which a press would reach the element, and nothing else.
 
-import { closest, descendants, elementAt, encloses, labelsOf } from "./dom.js";
+import { closest, descendants, elementAt, encloses, labelsOf, parentOf } from "./dom.js";
 import { mention } from "./names.js";
 import { notYet, stale } from "./outcome.js";
 import { CONTROL_ROLES, roleOf } from "./roles.js";
@@ -19,6 +19,7 @@ const SPOTS = [
   [0.5, 0.75],
   [0.04, 0.5],
   [0.96, 0.5],
+  [0.5, 0.04],
 ];
 
 /** @param {Element} element */
@@ -27,6 +28,10 @@ const isControl = (element) => CONTROL_ROLES.has(roleOf(element));
 /** Whether pressing `hit` presses the element, and not some other control that lies inside it. @param {Element} element @param {Element | null} hit */
 export function reaches(element, hit) {
   const surface = [element, ...(isOftenRestyled(element) ? labelsOf(element) : [])].find((part) => encloses(part, hit));
+  if (!surface && roleOf(element) === "combobox" && hit && encloses(hit, element)) {
+    // A drawn list often tucks its input under the box that takes the click for it.
+    if (hit === parentOf(element) && Number(getComputedStyle(element).zIndex) < 0) return true;
+  }
   if (!surface)
     return (
       hit !== null &&
@@ -113,9 +118,16 @@ export async function aim(element, { enabled, centre }) {
   ensureUsable(element, enabled);
   if (window !== top) scrollTo(element, centre ? "center" : "nearest");
   let point = freePoint(element);
+  // Long lists turn the pointer off for a moment after each scroll, so another scroll would keep it off.
+  const isDeaf = () =>
+    getComputedStyle(element).pointerEvents === "none" &&
+    closest(
+      element,
+      (outer) => getComputedStyle(outer).pointerEvents === "none" && outer.clientHeight > innerHeight / 2,
+    );
   // A sticky header or footer may cover one alignment and not another.
   for (const block of /** @type {const} */ (["center", "start", "end", "center"])) {
-    if (point) break;
+    if (point || isDeaf()) break;
     scrollTo(element, block);
     point = freePoint(element);
   }

@@ -120,6 +120,8 @@ function narrow(outer, { role, css, title, containing, column, nth }) {
     const best = held.reduce((most, { rank }) => Math.max(most, rank), 1);
     found = innermost(held.filter(({ rank }) => rank === best).map(({ element }) => element));
   }
+  if (column !== undefined && containing === undefined)
+    found = found.filter((cell) => cell.parentElement && cellUnder(column, cell.parentElement) === cell);
   if (title !== undefined) found = found.filter((element) => hasTitle(element, title));
   // A bare `div` with that title could also be the wrapper of the whole page.
   if (title !== undefined && !role) found = innermost(found);
@@ -218,7 +220,7 @@ function withText(wanted, says) {
     if (roots().length === 1) for (const child of element.children) pending.push(child);
     const isShort = (element.textContent ?? "").replace(/\s+/g, "").length <= wanted.length * 4 + 400;
     const texts = !isShort ? [] : isShown(element) ? spellings(element) : [collapse(element.textContent ?? "")];
-    if (texts.some(says) && !element.matches("input:not([type=button],[type=submit],[type=reset])"))
+    if (texts.some(says) && !element.matches("slot, input:not([type=button],[type=submit],[type=reset])"))
       holders.push(element);
   }
   const found = new Set(innermost(holders).map(outermostPart));

@@ -15,7 +15,7 @@ import { survey } from "./stillness.js";
 import { spellings } from "./text.js";
 import { tree } from "./tree.js";
 import { standIn } from "./visibility.js";
-import { loaded, mutation, quiet } from "./watch.js";
+import { idle, loaded, mutation, quiet, timersEnded } from "./watch.js";
 
 /** @param {Element} element */
 function corner(element) {
@@ -48,6 +48,8 @@ const LOOKS = {
   arrived: () => survey(),
   changed: () => mutation(),
   quiet,
+  idle,
+  timersEnded,
   /** @param {number | null} root @param {Parameters<typeof tree>[1]} choice @param {number} [mostAlike] */
   tree: (root, choice, mostAlike) => tree(root === null ? null : elementOf(root), choice, mostAlike),
   /** @param {number} handle @param {Parameters<typeof read>[1]} probe */

@@ -1,6 +1,6 @@
 // Accessible names, after accname 1.2 and HTML-AAM.
 
-import { childrenOf, labelsOf, referenced } from "./dom.js";
+import { childrenOf, closest, labelsOf, referenced } from "./dom.js";
 import { roleOf, setOf } from "./roles.js";
 import { isTextField, valueOf } from "./states.js";
 import { collapse, fieldText, isInline, shorten, textOf } from "./text.js";
@@ -90,6 +90,8 @@ function contentOf(element, naming) {
   for (const child of childrenOf(element)) {
     if (child instanceof Text) text += child.data;
     if (!(child instanceof Element)) continue;
+    // A branch is not named by its leaves.
+    if (roleOf(child) === "group" && closest(element, (outer) => roleOf(outer) === "treeitem")) continue;
     const inner = alternative(child, { ...naming, nested: true });
     const style = getComputedStyle(child);
     const flows = style.display === "none" || (isInline(style) && !["br", "img", "svg"].includes(child.localName));

@@ -1,9 +1,18 @@
 // Reads one element's states and text.
 
-import { encloses, focused } from "./dom.js";
+import { closest, encloses, focused, parentOf } from "./dom.js";
 import { nameOf } from "./names.js";
 import { roleOf } from "./roles.js";
-import { CHECKABLE_ROLES, checkedState, isDisabled, isPassword, isSelected, valueOf } from "./states.js";
+import {
+  CHECKABLE_ROLES,
+  checkedState,
+  expandedState,
+  isDisabled,
+  isInvalid,
+  isPassword,
+  isSelected,
+  valueOf,
+} from "./states.js";
 import { collapse, spellings } from "./text.js";
 import { rounded } from "./tree.js";
 import { isShown } from "./visibility.js";
@@ -13,11 +22,15 @@ export function read(element, { text, attribute, style }) {
   const role = roleOf(element);
   const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
   const checked = checkedState(control);
+  // A drawn list may keep a transparent input, and show its choices around it.
+  const isDrawn = role === "combobox" && element.localName === "input" && getComputedStyle(element).opacity === "0";
+  const shown = (isDrawn && parentOf(element)) || element;
+  const list = role === "option" ? closest(element, (outer) => roleOf(outer) === "listbox") : element;
   const isUnset = attribute === "name" && !element.hasAttribute("name");
   return {
     tag: element.localName,
     role,
-    text: !text ? [] : isPassword(element) ? [collapse(valueOf(element) ?? "")] : spellings(element),
+    text: !text ? [] : isPassword(element) ? [collapse(valueOf(element) ?? "")] : spellings(shown),
     value: valueOf(control),
     // `should have a name` asks for the accessible one where there is no attribute.
     attribute: attribute === null ? null : isUnset ? nameOf(element) || null : element.getAttribute(attribute),
@@ -32,11 +45,12 @@ export function read(element, { text, attribute, style }) {
     checked,
     checkable: checked !== null || CHECKABLE_ROLES.has(roleOf(control)),
     selected: isSelected(element) || (role === "radio" && checked === true),
-    expanded: element.getAttribute("aria-expanded") === "true",
+    expanded: expandedState(element),
+    invalid: isInvalid(control),
     focused: element === focused() || (element.shadowRoot !== null && encloses(element, focused())),
     multiple:
       (element instanceof HTMLSelectElement && element.multiple) ||
-      element.getAttribute("aria-multiselectable") === "true",
+      list?.getAttribute("aria-multiselectable") === "true",
     password: isPassword(element),
     rect: rounded(element.getBoundingClientRect()),
   };

@@ -53,6 +53,17 @@ export function checkedState(element) {
   return stated === "mixed" ? null : stated === "true";
 }
 
+/** Null for what does not open and close. @param {Element} element @returns {boolean | null} */
+export function expandedState(element) {
+  const details = element.localName === "summary" ? element.parentElement : element;
+  const stated = element.getAttribute("aria-expanded");
+  return stated !== null ? stated === "true" : details instanceof HTMLDetailsElement ? details.open : null;
+}
+
+/** @param {Element} element */
+export const isInvalid = (element) =>
+  element.matches("[aria-invalid]:not([aria-invalid=false],[aria-invalid='']), :user-invalid");
+
 /** @param {Element} element */
 export function isSelected(element) {
   return element instanceof HTMLOptionElement ? element.selected : element.getAttribute("aria-selected") === "true";

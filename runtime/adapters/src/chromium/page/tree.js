@@ -8,8 +8,10 @@ import { impossible } from "./outcome.js";
 import { CONTROL_ROLES, looksClickable, roleOf, setOf } from "./roles.js";
 import {
   checkedState,
+  expandedState,
   isDisabled,
   isEditingHost,
+  isInvalid,
   isPassword,
   isReadonly,
   isSelected,
@@ -171,16 +173,13 @@ function describe(element, node, role, style) {
   if (!isControl && !(node.states & CLICKABLE)) return;
 
   const checked = checkedState(element);
-  const expanded =
-    element.getAttribute("aria-expanded") ??
-    (element.localName === "summary" ? String(element.parentElement?.hasAttribute("open")) : null);
+  const expanded = expandedState(element);
   if (isEditable) node.states |= EDITABLE;
   if (isDisabled(element)) node.states |= DISABLED;
-  if (element.matches("[aria-invalid]:not([aria-invalid=false],[aria-invalid='']), :user-invalid"))
-    node.states |= INVALID;
+  if (isInvalid(element)) node.states |= INVALID;
   if (isReadonly(element)) node.states |= READONLY;
   if (checked !== null) node.states |= checked ? CHECKED : UNCHECKED;
-  if (expanded !== null) node.states |= expanded === "true" ? EXPANDED : COLLAPSED;
+  if (expanded !== null) node.states |= expanded ? EXPANDED : COLLAPSED;
   if (element.hasAttribute("required") || element.getAttribute("aria-required") === "true") node.states |= REQUIRED;
   if (element.hasAttribute("multiple") || element.getAttribute("aria-multiselectable") === "true")
     node.states |= MULTIPLE;

@@ -1,0 +1,142 @@
+//! What phrases and checks mean on pages built as real applications build them. Each flow has claims that must pass,
+//! and others that would pass only on the wrong element.
+
+use crate::support::Project;
+
+/// Records each step as a story of its own. A step that starts with `!` must fail, and all others must pass.
+#[track_caller]
+fn holds(html: &str, steps: &[&str]) {
+    let project = Project::on_page(html, "");
+    let run = "{stepTimeoutMs: 3000, expectTimeoutMs: 1000, candidateTimeoutMs: 100, screenshots: never}";
+    project.write("yam.config.yaml", format!("app: {{serve: site}}\nrun: {run}"));
+    let story = |(at, step): (usize, &&str)| {
+        format!("scenario (onFailure=continue): S{at}\nGo to \"/\"\n{}\n", step.trim_start_matches('!'))
+    };
+    project.write("flows/a.flow", steps.iter().enumerate().map(story).collect::<String>());
+    let recording = project.yam(&["record", "--all"]);
+    for (at, step) in steps.iter().enumerate() {
+        let has_failed = recording.stderr.contains(&format!("FAILED  S{at} "));
+        assert_eq!(has_failed, step.starts_with('!'), "{step}\n{}", recording.stderr);
+    }
+}
+
+#[test]
+fn a_noun_is_not_met_by_another_kind_of_element_with_its_name() {
+    let html = "<div id=banner><a href=#>Login</a></div><button role=tab>Orders</button><table aria-label=Orders hidden></table>
+        <table class='listing tickets'><tr><th>Ticket<th>Summary<tr><td>#1<td>Printer on fire</table>
+        <button data-testid=login-dialog-button>Enter</button><output style='opacity:0'>20</output>
+        <input placeholder='Search Packages'><div id=ticket><h2>#4</h2><p>Duplicate of #7</div>";
+    holds(
+        html,
+        &[
+            "!The Orders table should be visible",
+            "!There should be no rows in the tickets table",
+            "The tickets table should contain \"Printer on fire\"",
+            "!The notice should be visible",
+            "!The login dialog should be visible",
+            "!The toast should be visible",
+            "!The first package should not contain \"acme\"",
+            "!The ticket id should contain \"#7\"",
+        ],
+    );
+}
+
+#[test]
+fn what_a_heading_or_label_names_is_read_and_not_the_label() {
+    let html = "<div class=description><h2>Description</h2><p>It smokes.<p>It burns.</div>
+        <div><h3>Versions</h3><div><input><p>Search by range.</div><ul><li>1.1.0</ul></div>
+        <table><tr><th>Priority:<td>critical<tr><th>Status:<td><b>new</b> to <b>closed</b></table>
+        <h2><a href=#1>#20</a> <a href=#2>open</a></h2>";
+    holds(
+        html,
+        &[
+            "The description should contain \"burns\"",
+            "The Versions list should contain \"1.1.0\"",
+            "The Priority cell should say \"critical\"",
+            "The second cell in the row containing \"Status:\" should contain \"closed\"",
+            "The link before \"open\" should say \"#20\"",
+        ],
+    );
+}
+
+#[test]
+fn a_cell_follows_its_column() {
+    let table = |head: &str, bob: &str| format!("<table><tr>{head}<tr><td>Ann<td>3<td>4<tr><td>Bob{bob}</table>");
+    let step = "Remember the text of the Hours cell in the row containing \"Bob\" as hours";
+    let project = Project::on_page(&table("<th>Who<th>Hours<th>Days", "<td>5<td>1"), step).recorded();
+    project.set_page(&table("<th>Who<th>Days<th>Hours", "<td>5<td>40"));
+    project.yam(&["run"]).exits(0);
+    assert_eq!(project.results().last().unwrap()["captured"]["hours"], "40");
+    project.set_page(&table("<th>Who<th>Days<th>Weeks", "<td>5<td>1"));
+    project.yam(&["run"]).exits(1);
+}
+
+#[test]
+fn options_are_chosen_from_their_list_and_only_once() {
+    let html = "<a href=# onclick='document.title=`link`'>acme</a> <a href=#>zebra</a>
+        <ul role=listbox><li role=option onclick='document.title=`option`'>acme<div>Small helpers</div></ul>
+        <div style='position:relative;height:30px' onclick='list.hidden=false'>Denmark
+          <input role=combobox aria-label='Ships to' style='position:absolute;inset:0;z-index:-1;opacity:0'></div>
+        <div id=list role=listbox aria-multiselectable=true hidden>
+          <div role=option aria-selected=true onclick='this.ariaSelected=this.ariaSelected!=`true`'>Denmark</div></div>";
+    holds(
+        html,
+        &[
+            "Click the acme option\nThe page title should be \"option\"\nThere should be 1 option",
+            "!The zebra option should be visible",
+            "Select \"Denmark\" in the Ships to select\nThe Denmark option should be selected",
+            "The Ships to select should contain \"Denmark\"",
+        ],
+    );
+}
+
+#[test]
+fn components_are_named_through_their_slots() {
+    let html = "<x-tag>Paid</x-tag><x-tag>Urgent</x-tag>
+        <ul role=tree><li role=treeitem aria-expanded=true onclick='document.title=event.target.firstChild.data'>Furniture<ul role=group>
+          <li role=treeitem>Chairs<li role=treeitem>Tables<li role=treeitem>Beds<li role=treeitem>Lamps</ul></ul>
+        <label>Search <input aria-invalid=true></label><textarea></textarea><details><summary>More</summary></details>
+        <script>for (const tag of document.querySelectorAll('x-tag'))
+          tag.attachShadow({mode: 'open'}).innerHTML = '<span class=tag><slot></slot></span><button>Remove</button>'</script>";
+    holds(
+        html,
+        &[
+            "The Paid tag should be visible",
+            "Click the Furniture tree item\nThe page title should be \"Furniture\"",
+            "The Furniture tree item should be expanded\nThe More button should be collapsed",
+            "!The Search field should be collapsed",
+            "The Search field should be invalid\nThe text area should not be invalid",
+        ],
+    );
+}
+
+#[test]
+fn an_upload_never_goes_to_a_text_field() {
+    let html = "<label>File (at most 256 KB): <input type=file onchange='document.title=files[0].name'></label>
+        <label>Description of the file <input></label>";
+    holds(html, &["Upload \"yam.config.yaml\" to the file input\nThe page title should be \"yam.config.yaml\""]);
+}
+
+#[test]
+fn nothing_is_absent_while_the_page_is_still_getting_it() {
+    let html = "<input aria-label=Search oninput='clearTimeout(window.pause); pause = later(`vault`)'><p id=found></p>
+        <script>const later = (text) => setTimeout(() => fetch('/').then(() => (found.innerHTML += `<a href=#>${text}</a>`)), 600);
+        later('shelf'); (function poll() { setTimeout(poll, 50) })()</script>";
+    holds(
+        html,
+        &[
+            "!The page should not contain \"shelf\"",
+            "!There should be no links",
+            "Wait for the shelf link to be visible\nThe page should not contain \"vault\"",
+            "!Wait for the shelf link to be visible\nType \"v\" into the Search field\nThe vault link should be absent",
+        ],
+    );
+}
+
+#[test]
+fn a_page_that_is_deaf_after_each_scroll_gets_its_click_and_may_copy() {
+    let html = "<p style='height:3000px'></p><button onclick='navigator.clipboard.writeText(`x`).then(() => (document.title = `Copied`))'>Copy</button>
+        <p style='height:3000px'></p><script>onscroll = () => { document.body.style.pointerEvents = 'none'; clearTimeout(window.rest);
+          rest = setTimeout(() => (document.body.style.pointerEvents = ''), 150) }</script>";
+    holds(html, &["Scroll to the bottom of the page\nClick the Copy button\nThe page title should be \"Copied\""]);
+}
