@@ -79,8 +79,8 @@ fn flawed_and_ambiguous_declarations_are_reported() {
     let expected = json!([
         ["E_STEP_LOAD", "steps/b.yaml", 1],
         ["E_STEP_LOAD", "steps/c.yaml", 4],
-        ["E_STEP_AMBIGUOUS", "flows/a.flow", 2],
         ["W_STEP_NOT_LOADED", "steps/d.ts", 0],
+        ["E_STEP_AMBIGUOUS", "flows/a.flow", 2],
     ]);
     assert_eq!(json!(found), expected);
 }
