@@ -10,8 +10,9 @@ use crate::support::{Done, Project, Site, eventually, kill, processes_with};
 const FORM: &str = "<script>document.cookie ||= `visitor=${Math.random()}`</script>
     <label>Guest <input id=g></label><label><input id=l type=checkbox>Late</label><label>Slot <input id=s></label>
     <button onclick='window.seat=`window`'>Window seat</button>
-    <button onclick=\"fetch(`/book?slot=${s.value}&guest=${g.value}&late=${l.checked}&seat=${window.seat}&${document.cookie}`,
-      {method: 'POST'}).then(() => o.value = `Booked ${s.value}`)\">Book</button><output id=o>Open</output>";
+    <button onclick=\"localStorage.said = `Booked ${s.value}`; fetch(`/book?slot=${s.value}&guest=${g.value}&late=${l.checked}&seat=${window.seat}&${document.cookie}`,
+      {method: 'POST'}).then(() => o.value = `Booked ${s.value}`)\">Book</button><output id=o></output>
+    <script>o.value = localStorage.said ?? 'Open'</script>";
 
 /// Recorded, and with its recording's requests forgotten.
 fn booking(flow: &str, story: &str) -> (Site, Project) {
@@ -129,6 +130,50 @@ fn a_half_filled_form_is_filled_again_with_the_same_cookies() {
     resume(&project, &[]).exits(12).says("was resumed already");
     let mode = std::fs::metadata(project.path("runs/first/checkpoints/Book-3.json")).unwrap().permissions();
     assert_eq!(std::os::unix::fs::PermissionsExt::mode(&mode) & 0o777, 0o600);
+}
+
+/// Takes the checkpoints that a run wrote after the step out of its folder.
+fn lose_checkpoints_after(project: &Project, run: &str, step_id: &str) {
+    let paths = std::fs::read_dir(project.path(&format!("runs/{run}/checkpoints"))).unwrap();
+    let paths = paths.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some());
+    let all: Vec<(serde_json::Value, _)> =
+        paths.map(|path| (serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap(), path)).collect();
+    let own = all.iter().filter(|(checkpoint, _)| checkpoint["stepId"] == step_id);
+    let last = own.map(|(checkpoint, _)| checkpoint["seq"].as_u64()).min().unwrap();
+    for (_, path) in all.iter().filter(|(checkpoint, _)| checkpoint["seq"].as_u64() > last) {
+        std::fs::remove_file(path).unwrap();
+    }
+}
+
+#[test]
+fn a_kill_while_the_form_is_filled_again_does_not_lead_back_to_what_was_sent() {
+    let (site, project) = booking(
+        "story: Book\nType \"7\" into the Slot field\nClick the Book button\nThe status should say \"Booked 7\"",
+        "Book",
+    );
+    project.yam(&["workflow", "run", "Book", "--run-id", "first"]).exits(0);
+    lose_checkpoints_after(&project, "first", "Book#2");
+    resume(&project, &["--run-id", "second"]).exits(0);
+    lose_checkpoints_after(&project, "second", "Book#2");
+    assert!(project.json_lines("runs/second/audit.jsonl").iter().any(|line| line["stepId"] == "Book#1"));
+    project.yam(&["workflow", "run", "Book", "--resume", "second"]).exits(0);
+    assert_eq!(site.requests("POST").len(), 1);
+}
+
+#[test]
+fn a_step_is_not_taken_for_one_of_an_earlier_run_of_its_story() {
+    let (site, project) = booking(
+        "story: Book\nRun the \"One\" story with slot=\"1\"\nRun the \"One\" story with slot=\"2\"
+        story: One\ninputs: slot: string\nType {slot} into the Slot field\nClick the Book button",
+        "Book",
+    );
+    project.yam(&["workflow", "run", "Book", "--run-id", "first"]).exits(0);
+    lose_checkpoints_after(&project, "first", "Book#1");
+    site.forget();
+    resume(&project, &[]).exits(12).says("--from \"Book#2\"");
+    resume(&project, &["--from", "One#1"]).exits(12).says("--from \"Book#2\"");
+    resume(&project, &["--from", "Book#2"]).exits(0);
+    assert!(matches!(&site.requests("POST")[..], [only] if only.contains("slot=2")));
 }
 
 #[test]

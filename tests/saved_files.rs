@@ -43,3 +43,20 @@ fn each_way_of_saving_gives_the_clean_result_or_names_the_cause() {
         project.write(path, text);
     }
 }
+
+#[test]
+fn yaml_from_a_chat_is_told_what_came_with_it() {
+    let project = Project::new("//- flows/a.flow\nstory: A\n  Go to \"/\"");
+    for (data, cause) in [
+        ("name:\u{a0}Ada\nrole: admin\n", "no-break space"),
+        ("user:\n\u{a0}\u{a0}name: Ada\n", "no-break space"),
+        ("user:\n  name:\u{a0}Ada\n", "no-break space"),
+        ("names:\n  -\u{a0}Ada\n", "no-break space"),
+        ("```yaml\nname: Ada\n```\n", "code fence"),
+    ] {
+        project.write("data.yaml", data);
+        project.yam(&["lint"]).exits(2).says(cause);
+    }
+    project.write("data.yaml", "price: Total:\u{a0}5\u{a0}€\nnote: |\n  \u{a0}kept\n  ```\n");
+    project.yam(&["lint"]).exits(0);
+}

@@ -8,14 +8,14 @@ use crate::support::{Project, kill};
 
 #[test]
 fn fmt_checks_then_writes_and_keeps_a_link_a_link() {
-    let project = Project::new("//- shared/a.flow\nScenario :  A\r\n\tGo to  “/”\r\n//- flows/b.flow\nstory: B\n");
-    std::os::unix::fs::symlink("../shared/a.flow", project.path("flows/a.flow")).unwrap();
+    let project = Project::new("//- common/a.flow\nScenario :  A\r\n\tGo to  “/”\r\n//- flows/b.flow\nstory: B\n");
+    std::os::unix::fs::symlink("../common/a.flow", project.path("flows/a.flow")).unwrap();
     project.yam(&["fmt", "--check"]).exits(1).says("+  Go to \"/\"").says("1 flow would change");
-    assert!(project.read("shared/a.flow").contains('“'));
+    assert!(project.read("common/a.flow").contains('“'));
     project.yam(&["fmt"]).exits(0).says("formatted flows/a.flow");
-    assert_eq!(project.read("shared/a.flow"), "scenario: A\r\n  Go to \"/\"\r\n");
+    assert_eq!(project.read("common/a.flow"), "scenario: A\r\n  Go to \"/\"\r\n");
     assert!(project.path("flows/a.flow").is_symlink());
-    project.yam(&["fmt", "--check", "shared/a.flow"]).exits(0);
+    project.yam(&["fmt", "--check", "common/a.flow"]).exits(0);
     project.yam(&["fmt", "yam.config.yaml"]).exits(64).says("is not a flow");
 }
 

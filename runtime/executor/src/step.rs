@@ -57,6 +57,8 @@ pub(crate) struct Trace {
     pub screenshot: Option<String>,
     /// The audit has been told that the action is about to be sent.
     pub is_announced: bool,
+    /// It puts back what a resumed page held, which sends nothing and is done again by any later resume.
+    pub is_refill: bool,
     /// Some part of the action has reached the application.
     pub is_delivered: bool,
     /// It was only waiting when the run was stopped.

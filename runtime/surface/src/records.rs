@@ -4,6 +4,9 @@ use std::collections::HashMap;
 
 use crate::{Node, State, Tree, words};
 
+/// A table with no headings is not read to its end for each of its cells.
+const MOST_ROWS_TO_HEADINGS: usize = 5;
+
 /// By its role. A [`State::Card`] is one by its shape.
 pub fn is_record(node: &Node) -> bool {
     matches!(node.role.as_str(), "row" | "listitem" | "article" | "treeitem")
@@ -48,13 +51,15 @@ pub(crate) fn distinguishing_texts(tree: &Tree, record: usize) -> impl Iterator<
 /// The cells of the row that the node is or is in, each after its column's heading. None where that is not plain.
 fn headed_cells(tree: &Tree, index: usize) -> Vec<(&str, usize)> {
     let cells = |row: usize| tree.children(row).filter(|at| tree[*at].is_element());
-    let heads_columns =
-        |at: &usize| tree[*at].role == "row" && cells(*at).any(|cell| tree[cell].role == "columnheader");
+    let heading_row = |table: usize| {
+        let mut first_rows = tree.below(table).filter(|at| tree[*at].role == "row").take(MOST_ROWS_TO_HEADINGS);
+        first_rows.find(|row| cells(*row).any(|cell| tree[cell].role == "columnheader"))
+    };
     let row = [index].into_iter().chain(tree.ancestors(index)).find(|at| tree[*at].role == "row");
     let table = row.and_then(|row| {
         tree.ancestors(row).find(|at| matches!(tree[*at].role.as_str(), "table" | "grid" | "treegrid"))
     });
-    let rows = row.zip(table.and_then(|table| tree.below(table).find(heads_columns)));
+    let rows = row.zip(table.and_then(heading_row));
     let rows = rows.filter(|(row, head)| cells(*row).count() == cells(*head).count());
     rows.into_iter().flat_map(|(row, head)| cells(head).map(|at| tree[at].text.as_str()).zip(cells(row))).collect()
 }

@@ -143,6 +143,11 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, granit_parser::Span), ScanEr
             if depth > MAX_NESTING {
                 return Err(self.error(span, format!("this nests more than {MAX_NESTING} levels deep"), "flatten it"));
             }
+            if let Event::Scalar { style: ScalarStyle::Plain { .. }, .. } = event {
+                let indent = self.text[..span.range().start].trim_end_matches([' ', '-']);
+                let starts_a_line = indent.is_empty() || indent.ends_with('\n');
+                starts_a_line.then(|| self.pasted(indent.len())).flatten().map_or(Ok(()), Err)?;
+            }
             let (shape, anchor) = match event {
                 Event::Scalar { value, style, anchor_id, .. } => (
                     Shape::Scalar { text: value.into_owned(), plain: matches!(style, ScalarStyle::Plain { .. }) },
@@ -204,8 +209,34 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, granit_parser::Span), ScanEr
         Diagnostic::new(self.code, span, message).label(label).into()
     }
 
+    /// What copying from a chat or a web page has left where the line that starts here has its structure.
+    fn pasted(&self, line: usize) -> Option<Failure> {
+        let content = self.text[line..].trim_start_matches([' ', '-']);
+        let after_key =
+            content.trim_start_matches(|c: char| c.is_alphanumeric() || "_-.".contains(c)).strip_prefix(':');
+        let (rest, sign, message, label) = match [Some(content), after_key]
+            .into_iter()
+            .flatten()
+            .find(|rest| rest.starts_with('\u{a0}'))
+        {
+            Some(rest) => {
+                (rest, "\u{a0}", "this is a no-break space, which YAML takes for a letter", "type an ordinary space")
+            }
+            None if content.starts_with("```") => {
+                (content, "```", "this code fence is no part of the YAML", "remove the line")
+            }
+            None => return None,
+        };
+        let start = self.text.len() - rest.len();
+        Some(self.error(Span::new(start, start + sign.len()), message, label))
+    }
+
     fn malformed(&self, error: &ScanError) -> Failure {
         use ErrorKind::*;
+        let mut line_starts = [0].into_iter().chain(self.text.match_indices('\n').map(|(at, _)| at + 1));
+        if let Some(pasted) = line_starts.find_map(|start| self.pasted(start)) {
+            return pasted;
+        }
         let start = self.text.floor_char_boundary(error.marker().byte_offset().unwrap_or_default());
         let end = self.text[start..].find(char::is_whitespace).map_or(self.text.len(), |length| start + length);
         let label = match error.kind() {

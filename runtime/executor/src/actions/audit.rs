@@ -14,8 +14,8 @@ use crate::step::Trace;
 impl Runner<'_> {
     pub(crate) fn announce_action(&mut self, step: &Step, trace: &mut Trace) -> Result<(), Failed> {
         if !trace.is_announced {
-            let changes =
-                trace.request.as_ref().map_or(step.action.can_change_things(), |(method, _)| !method.only_reads());
+            let changes = !trace.is_refill
+                && trace.request.as_ref().map_or(step.action.can_change_things(), |(method, _)| !method.only_reads());
             let fields = json!({"phase": "sending", "sideEffect": changes, "call": self.audited_call(step, trace)});
             self.shared.journal.audit("surface", self.about(&step.id), fields);
             if let Some(problem) = self.shared.journal.broken() {

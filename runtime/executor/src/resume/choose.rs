@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{BufRead, BufReader, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::io::ErrorKind;
+use std::path::PathBuf;
 
-use serde_json::Value;
 use yam_formats::checkpoint::{Checkpoint, Fill, Flow, Frame, Position, Undertaking, Values};
 use yam_formats::plan::Story;
 use yam_formats::run::Behavior;
 use yam_formats::{Exit, Problem};
 
+use super::in_flight::{InFlight, step_id, story_and_index};
 use super::meaning::steps_hash;
 use super::store::{self, FOLDER, UNDERTAKING, damaged};
 use crate::inputs::Inputs;
@@ -32,6 +32,13 @@ fn refusal(message: String, next: impl Into<String>) -> Problem {
 
 fn misuse(message: String, next: impl Into<String>) -> Problem {
     Problem::usage("cannot-resume", message, next)
+}
+
+/// How deep the story is in the checkpoint, if it is running there and has not passed the step.
+fn depth_before(checkpoint: &Checkpoint, story: &str, index: usize) -> Option<usize> {
+    let frames = &checkpoint.position.frames;
+    let depth = frames.iter().position(|frame| frame.story == story)?;
+    (frames[depth].next + usize::from(depth + 1 < frames.len()) <= index).then_some(depth)
 }
 
 impl Resume {
@@ -57,15 +64,17 @@ impl Resume {
         let undertaking: Undertaking = store::read(&folder.join(UNDERTAKING))?;
         let (flows, checkpoints) = (undertaking.flows.clone(), store::read_all(&folder)?);
         let mut resume = Self { id: id.to_owned(), folder, undertaking, checkpoints, flows, _lock };
+        let in_flight = InFlight::find(&directory.join("audit.jsonl"), &resume.flows, &resume.checkpoints);
         match (from, &resume.undertaking.resumed_by) {
-            (Some(step), _) => resume.start_from(project, step)?,
+            // Naming the step is the way past a damaged audit.
+            (Some(step), _) => resume.start_from(project, step, in_flight.ok().flatten())?,
             (None, Some(heir)) => {
                 return Err(refusal(
                     format!("the run {id} was resumed already, as {heir}"),
                     format!("pass `--resume {heir}`"),
                 ));
             }
-            (None, None) => resume.ensure_nothing_in_flight(&directory.join("audit.jsonl"))?,
+            (None, None) => in_flight?.map_or(Ok(()), |action| Err(resume.in_doubt(&action)))?,
         }
         Ok(resume)
     }
@@ -114,50 +123,32 @@ impl Resume {
         )
     }
 
-    /// A side effect that was announced after its flow's last checkpoint may or may not have happened.
-    fn ensure_nothing_in_flight(&self, audit: &Path) -> Result<(), Problem> {
-        let saved: BTreeMap<&str, u64> =
-            self.checkpoints.iter().map(|checkpoint| (checkpoint.flow.as_str(), checkpoint.audit_seq)).collect();
-        let mut lines =
-            BufReader::new(File::open(audit).map_err(|error| damaged(audit, error))?).split(b'\n').peekable();
-        let (mut sent, mut count): (Vec<Value>, u64) = (Vec::new(), 0);
-        while let Some(line) = lines.next() {
-            let line: Value = match serde_json::from_slice(&line.map_err(|error| damaged(audit, error))?) {
-                Ok(line) => line,
-                // A line that a crash cut short was never followed by its action.
-                Err(_) if lines.peek().is_none() => break,
-                Err(error) => return Err(damaged(audit, error)),
-            };
-            let flow = line["flow"].as_str().unwrap_or_default();
-            let is_unsaved =
-                self.flows.iter().any(|own| own.name == flow) && count >= saved.get(flow).copied().unwrap_or_default();
-            count += 1;
-            if is_unsaved && line["sideEffect"] == true {
-                sent.push(line);
-            } else if line["delivered"] == false {
-                let own = sent.iter().rposition(|sending| sending["flow"] == flow);
-                own.filter(|at| sent[*at]["call"] == line["call"]).map(|at| sent.remove(at));
-            }
-        }
-        if saved.values().any(|seq| *seq > count) {
-            return Err(damaged(audit, "it is shorter than it was"));
-        }
-        let Some(step) = sent.first().and_then(|line| line["stepId"].as_str()) else { return Ok(()) };
-        let (story, number) = step.rsplit_once('#').unwrap_or_default();
-        let after = format!("{story}#{}", number.parse::<u32>().unwrap_or_default().saturating_add(1));
-        Err(refusal(
-            format!("the run {} ended with {step} sent but not finished, so it may have happened", self.id),
-            format!(
-                "look at the application; add `--from \"{step}\"` if it did not, and `--from \"{after}\"` or a later step if it did"
-            ),
-        ))
+    /// The last checkpoint before the action, if it lies outside the run of the story that sent it. A step of that
+    /// story would then be taken for one of an earlier run.
+    fn checkpoint_outside(&self, action: &InFlight) -> Option<&Checkpoint> {
+        self.checkpoint_of(&action.flow).filter(|last| depth_before(last, &action.story, action.index).is_none())
     }
 
-    fn start_from(&mut self, project: &Project, step_id: &str) -> Result<(), Problem> {
+    fn in_doubt(&self, action: &InFlight) -> Problem {
+        let (step, after) = (step_id(&action.story, action.index), step_id(&action.story, action.index + 1));
+        let advice = match self.checkpoint_outside(action).and_then(|last| last.position.frames.last()) {
+            Some(frame) => {
+                let earlier = step_id(&frame.story, frame.next);
+                format!("add `--from \"{earlier}\"` if it did not, or else a later step of \"{}\"", frame.story)
+            }
+            None => {
+                format!("add `--from \"{step}\"` if it did not, and `--from \"{after}\"` or a later step if it did")
+            }
+        };
+        refusal(
+            format!("the run {} ended with {step} sent but not finished, so it may have happened", self.id),
+            format!("look at the application; {advice}"),
+        )
+    }
+
+    fn start_from(&mut self, project: &Project, step_id: &str, in_flight: Option<InFlight>) -> Result<(), Problem> {
         let stories = project.stories();
-        let named = step_id
-            .rsplit_once('#')
-            .and_then(|(name, number)| Some((*stories.get(name)?, number.parse::<usize>().ok()?.checked_sub(1)?)));
+        let named = story_and_index(step_id).and_then(|(name, index)| Some((*stories.get(name)?, index)));
         // One past the last step goes on after the story.
         let (story, index) = named.filter(|(story, index)| *index <= story.steps.len()).ok_or_else(|| {
             misuse(
@@ -165,6 +156,14 @@ impl Resume {
                 "name it as in results.jsonl: the story, `#`, and its number from 1",
             )
         })?;
+        if let Some(action) = in_flight {
+            let is_open = |last: &Checkpoint| depth_before(last, &story.name, index).is_some();
+            if action.story == story.name && self.checkpoint_outside(&action).is_some_and(|last| !is_open(last)) {
+                return Err(self.in_doubt(&action));
+            }
+            // Several flows may have run the story, and this one is meant.
+            self.checkpoints.sort_by_key(|checkpoint| checkpoint.flow == action.flow);
+        }
         let mut chosen = self.nearest(story, index).ok_or_else(|| {
             misuse(
                 format!("the run {} has no checkpoint before {step_id}", self.id),
@@ -180,11 +179,9 @@ impl Resume {
 
     /// The latest checkpoint before the step, moved on to it.
     fn nearest(&self, story: &Story, index: usize) -> Option<Checkpoint> {
-        let within = self.checkpoints.iter().rev().find_map(|checkpoint| {
-            let frames = &checkpoint.position.frames;
-            let depth = frames.iter().position(|frame| frame.story == story.name)?;
-            (frames[depth].next + usize::from(depth + 1 < frames.len()) <= index).then_some((checkpoint, depth))
-        });
+        let mut latest_first = self.checkpoints.iter().rev();
+        let within =
+            latest_first.find_map(|checkpoint| Some((checkpoint, depth_before(checkpoint, &story.name, index)?)));
         let Some((checkpoint, depth)) = within else { return self.before_story(story, index) };
         let mut moved = checkpoint.clone();
         moved.position.frames.truncate(depth + 1);

@@ -1,6 +1,7 @@
 //! Checkpoints, and going on from one without doing anything twice or by halves.
 
 mod choose;
+mod in_flight;
 mod meaning;
 mod restore;
 mod save;

@@ -84,7 +84,7 @@ impl<'a> Runner<'a> {
             let step = self.shared.stories.get(scope.story.as_str()).and_then(|story| story.steps.get(*step));
             let step = step.ok_or_else(|| refusal("the checkpoint names a step that the plan does not have"))?;
             let own = std::mem::replace(&mut self.scope, scope.clone());
-            let filled = self.perform(step, &mut Trace::default()).await;
+            let filled = self.perform(step, &mut Trace { is_refill: true, ..Trace::default() }).await;
             self.scope = own;
             filled.map_err(|failure| refusal(format!("the form could not be filled in again: {}", failure.message)))?;
         }

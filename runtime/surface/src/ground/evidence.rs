@@ -37,6 +37,7 @@ pub(super) struct Evidence<'a> {
     known: Vec<OnceCell<Known>>,
     /// Every word that some part of the page is known by.
     regions: OnceCell<HashSet<String>>,
+    has_dialog: OnceCell<bool>,
 }
 
 struct Known {
@@ -55,7 +56,13 @@ struct Known {
 
 impl<'a> Evidence<'a> {
     pub(super) fn new(tree: &'a Tree) -> Self {
-        Self { tree, known: tree.nodes.iter().map(|_| OnceCell::new()).collect(), regions: OnceCell::new() }
+        let known = tree.nodes.iter().map(|_| OnceCell::new()).collect();
+        Self { tree, known, regions: OnceCell::new(), has_dialog: OnceCell::new() }
+    }
+
+    pub(super) fn has_dialog(&self) -> bool {
+        let is_in_front = |node: &Node| node.role.ends_with("dialog") && !node.is(State::Behind);
+        *self.has_dialog.get_or_init(|| self.tree.nodes.iter().any(is_in_front))
     }
 
     fn known(&self, index: usize) -> &Known {

@@ -1,6 +1,7 @@
 //! Elements that have the phrase's words and still cannot be what it means. A check that something is missing would
 //! pass on any of them.
 
+use super::evidence::Evidence;
 use super::kinds::Fit;
 use super::phrase::Description;
 use super::{SURE_SCORE, Use};
@@ -11,14 +12,14 @@ const CHOOSERS: [&str; 9] =
     ["menu", "dropdown", "option", "suggestion", "choice", "autocomplete", "popup", "popover", "picker"];
 
 pub(super) fn is_misfit(
-    tree: &Tree,
+    evidence: &Evidence,
     index: usize,
     wanted: &Description,
     purpose: Use,
     score: f64,
     title: Option<&str>,
 ) -> bool {
-    let node = &tree[index];
+    let (tree, node) = (evidence.tree, &evidence.tree[index]);
     let is_loose = wanted.kind.is_some_and(|kind| kind.fit(node) == Fit::Loose);
     let is_looked_at = matches!(purpose, Use::Look | Use::Read);
     let is_stray_option = || is_loose && wanted.kind.is_some_and(|kind| kind.is_option()) && !is_offered(tree, index);
@@ -30,7 +31,7 @@ pub(super) fn is_misfit(
             && (!wanted.is_named() || wanted.ends_in_a_kind && score < SURE_SCORE)
             && node.is(State::Behind)
             && !node.is_control()
-            && !has_dialog(tree)
+            && !evidence.has_dialog()
     };
     let is_only_a_part = || {
         let is_read_whole = purpose == Use::Read || wanted.kind.is_some_and(|kind| kind.is_list());
@@ -41,10 +42,6 @@ pub(super) fn is_misfit(
         || is_unseen_guess()
         || is_only_a_part()
         || purpose == Use::Read && is_a_label(tree, index, wanted)
-}
-
-fn has_dialog(tree: &Tree) -> bool {
-    tree.elements().any(|at| tree[at].role.ends_with("dialog") && !tree[at].is(State::Behind))
 }
 
 /// Whether it is in a list of choices, and not just a link on the page with the same words.

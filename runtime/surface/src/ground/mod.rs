@@ -109,13 +109,15 @@ impl Search<'_> {
         let tree = self.evidence.tree;
         let fitting = tree.elements().filter(|at| suits(tree, *at, purpose)).filter_map(|node| {
             let (score, title) = self.evidence.score(node, wanted);
-            (score >= LEAST_SCORE && !misfits::is_misfit(tree, node, wanted, purpose, score, title)).then(|| Found {
-                node,
-                score,
-                is_named: wanted.is_named(),
-                title: title.map(str::to_owned),
-                ..Found::default()
-            })
+            (score >= LEAST_SCORE && !misfits::is_misfit(&self.evidence, node, wanted, purpose, score, title)).then(
+                || Found {
+                    node,
+                    score,
+                    is_named: wanted.is_named(),
+                    title: title.map(str::to_owned),
+                    ..Found::default()
+                },
+            )
         });
         let mut found: Vec<Found> = fitting.collect();
         if let Some((relation, place)) = wanted.place.as_ref().filter(|_| !found.is_empty()) {
