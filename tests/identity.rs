@@ -82,6 +82,61 @@ fn a_row_is_known_by_its_own_column() {
 }
 
 #[test]
+fn a_row_or_card_with_no_columns_is_not_one_that_mentions_its_name() {
+    let row =
+        |cells: &str, mark: &str| format!("<tr><td>{}<td><button {mark}>Delete</button>", cells.replace(',', "<td>"));
+    let table = |first, second| format!("<table>{}{}</table>", row(first, ""), row(second, "data-is=right"));
+    let (before, step) = (table("Alice,Dan", "Carol,Dan"), "Click the Delete button in Carol's row");
+    refuses(&before, &table("Alice,Carol", "Bob,Dan"), step).says("in cell 1");
+    finds(&before, &table("1,Alice,Dan", "2,Carol,Dan"), step);
+
+    let card = |name, manager, mark| {
+        format!("<article><h3>{name}</h3><p>{manager}</p><button {mark}>Delete</button></article>")
+    };
+    let before = card("Alice", "Dan", "") + &card("Carol", "Dan", "data-is=right");
+    let step = "Click the Delete button in the card containing \"Carol\"";
+    refuses(&before, &(card("Alice", "Carol", "") + &card("Bob", "Dan", "")), step).says("in its heading");
+    finds(&before, &(card("Alice", "Carol", "") + &card("Carol", "Dan", "data-is=right")), step);
+    finds(&before, &before.replace("h3", "b"), step);
+}
+
+#[test]
+fn a_count_is_among_all_of_the_kind_and_not_those_that_look_the_same() {
+    for noun in ["card", "comment"] {
+        let one = |class, mark| format!("<div class='{noun} {class}'><p>Words</p><button {mark}>Reply</button></div>");
+        let (before, last) = (one("", "") + &one("featured", ""), one("", "data-is=right"));
+        finds(&before, &(before.clone() + &last), &format!("Click the Reply button in the last {noun}"));
+    }
+}
+
+#[test]
+fn a_button_in_a_field_stays_in_that_field() {
+    let field = |label, button| {
+        format!("<div class=field><label for={label}>{label}</label><div><input id={label}>{button}</div></div>")
+    };
+    let (clear, right) = ("<button>Clear</button>", "<button data-is=right>Clear</button>");
+    let (before, step) = (field("Name", "") + &field("City", right), "Click the Clear button in the City field");
+    finds(&before, &(field("Name", clear) + &field("City", right)), step);
+    refuses(&before, &(field("Name", clear) + &field("City", "")), step);
+}
+
+#[test]
+fn a_view_that_is_on_its_way_out_is_not_acted_on() {
+    let draw = "view.innerHTML = '<button data-is=right>Versions</button>'";
+    for (control, script) in [
+        ("button", format!("history.pushState(0, '', '?two'); setTimeout(() => {draw}, 500)")),
+        (
+            "a href=/two",
+            format!("event.preventDefault(); setTimeout(() => (history.pushState(0, '', '?two'), {draw}), 500)"),
+        ),
+    ] {
+        let tag = control.split(' ').next().unwrap();
+        let page = format!("<div id=view><{control} onclick=\"{script}\">Next</{tag}> <button>Versions</button></div>");
+        finds(&page, &page, "Click Next\nClick the Versions button");
+    }
+}
+
+#[test]
 fn a_message_that_is_denied_is_another_message_even_to_healing() {
     for (before, after) in [("Changes saved", "Changes could not be saved"), ("Payment successful", "Payment failed")] {
         let message = |text| format!("<p role=status class=note>{text}</p>");

@@ -60,6 +60,22 @@ fn what_a_heading_or_label_names_is_read_and_not_the_label() {
 }
 
 #[test]
+fn a_help_line_names_a_bare_field_and_a_first_line_names_an_option() {
+    let html = "<input aria-describedby=help><p id=help>Search for a version by range.</p>
+        <input role=combobox aria-label=Package aria-expanded=true><ul role=listbox onclick='o.value = event.target.closest(`li`).id'>
+        <li role=option id=long><b>acme-extra</b><div>More</div><li role=option id=short><b>acme</b><div>Helpers</div></ul>
+        <output id=o>None</output>";
+    holds(
+        html,
+        &[
+            "Type \"1\" into the version search field",
+            "Select \"acme\" in the Package field\nThe status should say \"short\"",
+            "!Select \"Helpers\" in the Package field",
+        ],
+    );
+}
+
+#[test]
 fn a_cell_follows_its_column() {
     let table = |head: &str, bob: &str| format!("<table><tr>{head}<tr><td>Ann<td>3<td>4<tr><td>Bob{bob}</table>");
     let step = "Remember the text of the Hours cell in the row containing \"Bob\" as hours";

@@ -10,6 +10,7 @@ use crate::support::{Done, Project, Site, eventually, kill, processes_with};
 const FORM: &str = "<script>document.cookie ||= `visitor=${Math.random()}`</script>
     <label>Guest <input id=g></label><label><input id=l type=checkbox>Late</label><label>Slot <input id=s></label>
     <button onclick='window.seat=`window`'>Window seat</button>
+    <button onclick='window.seat=`aisle`; fetch(`//localhost:${location.port}/count`, {method: `POST`})'>Aisle seat</button>
     <button onclick=\"localStorage.said = `Booked ${s.value}`; fetch(`/book?slot=${s.value}&guest=${g.value}&late=${l.checked}&seat=${window.seat}&${document.cookie}`,
       {method: 'POST'}).then(() => o.value = `Booked ${s.value}`)\">Book</button><output id=o></output>
     <script>o.value = localStorage.said ?? 'Open'</script>";
@@ -184,6 +185,13 @@ fn a_choice_that_only_the_page_knew_is_not_lost() {
     assert_eq!(site.requests("POST"), [""; 0]);
     resume(&project, &["--from", "Book#1"]).exits(0);
     assert!(matches!(&site.requests("POST")[..], [only] if only.contains("slot=7") && only.contains("seat=window")));
+}
+
+#[test]
+fn a_request_to_another_site_does_not_count_as_saving_a_click() {
+    let (site, project) = halted("Click the Aisle seat button\nPass the gate\nClick the Book button");
+    resume(&project, &["--from", "Book#2"]).exits(12).says("what Book#1 did").says("a step that opens a page");
+    assert_eq!(site.requests("POST"), ["POST /count"]);
 }
 
 #[test]

@@ -199,6 +199,12 @@ pub struct Container {
     /// The heading of the column that holds that text. It counts only while the table has such a column.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub column: Option<String>,
+    /// Without headings, which of how many cells holds it. It counts only while the row has that many.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cell: Option<[usize; 2]>,
+    /// Its heading holds it. That counts only while it has a heading.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub headed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub nth: Option<i32>,
 }

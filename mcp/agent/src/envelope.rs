@@ -112,9 +112,13 @@ impl From<Problem> for Refusal {
     }
 }
 
-pub(crate) fn enveloped(answer: Answer, session: Option<&str>, took: Duration) -> CallToolResult {
-    let mut envelope = json!({"schemaVersion": "1.0", "requestId": new_id("req"), "status": "succeeded", "timing": {"totalMs": took.as_millis() as u64}});
-    if let Some(session) = session.or(answer.as_ref().ok().and_then(|result| result["sessionId"].as_str())) {
+/// An agent reads every byte, so it is told only of a session that it did not name, and of time that was long.
+pub(crate) fn enveloped(answer: Answer, took: Duration) -> CallToolResult {
+    let mut envelope = json!({"schemaVersion": "1.0", "requestId": new_id("req"), "status": "succeeded"});
+    if took >= Duration::from_secs(1) {
+        envelope["timing"] = json!({"totalMs": took.as_millis() as u64});
+    }
+    if let Some(session) = answer.as_ref().ok().and_then(|result| result["sessionId"].as_str()) {
         envelope["sessionId"] = session.into();
     }
     let refusal = match answer {

@@ -124,7 +124,9 @@ fn described(candidate: &Candidate) -> String {
         let title = container.title.iter().map(|title| format!(" \"{title}\""));
         let text = container.containing.iter().map(|text| format!(" containing \"{text}\""));
         let column = container.column.iter().map(|heading| format!(" under \"{heading}\""));
-        kind.to_owned() + &title.chain(text).chain(column).collect::<String>() + &place_number(container.nth)
+        let cell = container.cell.iter().map(|[place, _]| format!(" in cell {place}"));
+        let part = column.chain(cell).chain(container.headed.then(|| " in its heading".to_owned()));
+        kind.to_owned() + &title.chain(text).chain(part).collect::<String>() + &place_number(container.nth)
     };
     let parts = [own + &place_number(candidate.nth)].into_iter().chain(candidate.within.iter().rev().map(place));
     parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" in ")

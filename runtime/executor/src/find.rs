@@ -21,6 +21,8 @@ use crate::{Failed, explain, live};
 
 /// How long a page may go on loading and changing before a recording looks at it anyway.
 pub(crate) const TIME_TO_SETTLE: Duration = Duration::from_secs(2);
+/// How long the requests and timers that an action set off are waited for.
+pub(crate) const TIME_FOR_LATE_CONTENT: Duration = Duration::from_secs(3);
 
 pub(crate) struct Sought<'a> {
     pub step: &'a Step,
@@ -109,6 +111,12 @@ impl Runner<'_> {
         let entry = guess.map(|entry| filled(entry, &sought.phrase));
         let located = self.surface()?.locate(entry.as_ref().map_or(&[], |entry| &entry.candidates)).await?;
         self.url.clone_from(&located.url);
+        // Only once, since a page may rewrite its address all the time.
+        if located.may_be_leaving && !std::mem::replace(&mut trace.has_awaited_view, true) {
+            let limit = TIME_FOR_LATE_CONTENT.min(Duration::from_millis(sought.step.timeout_ms) / 2);
+            self.surface()?.settle(Quiet::Timers, limit).await;
+            return Err(Setback::Afresh);
+        }
         let chosen = shared.entries.choose(&entries, &self.url, gateway.is_none());
         match (chosen.filter(|entry| !entry.is_phrase_only()), entry, gateway) {
             (Some(chosen), ..) if Some(chosen) != guess => Err(Setback::Onward),

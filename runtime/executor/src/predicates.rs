@@ -12,6 +12,7 @@ use yam_surface::{Probe, Quiet, Reading, State};
 
 use crate::Failed;
 use crate::find::Sought;
+use crate::find::TIME_FOR_LATE_CONTENT;
 use crate::flow::Runner;
 use crate::interpolate::absolute;
 use crate::persist::{Attempt, Setback, Wait, failure_of};
@@ -20,7 +21,6 @@ use crate::step::Trace;
 
 /// How much of what was seen a failure quotes.
 const QUOTED: usize = 300;
-const TIME_FOR_LATE_CONTENT: Duration = Duration::from_secs(3);
 
 /// Whether a predicate holds, and what was seen, as the end of a sentence about its subject.
 pub(crate) struct Verdict {

@@ -64,6 +64,8 @@ pub(crate) struct Trace {
     /// It was only waiting when the run was stopped.
     pub was_stopped: bool,
     pub is_healed: bool,
+    /// It has let a view that was on its way out go.
+    pub has_awaited_view: bool,
     /// The named request that it sends.
     pub request: Option<(Method, String)>,
 }

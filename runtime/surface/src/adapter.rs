@@ -151,6 +151,8 @@ pub struct Footing {
     pub document: String,
     /// How many requests that change something the page has sent.
     pub writes: u64,
+    /// Of those, how many went to its own site.
+    pub own_writes: u64,
     /// It is in a frame or a second tab, or holds a key or a button down.
     pub is_midway: bool,
 }
@@ -177,10 +179,13 @@ pub struct Page {
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Located {
     pub url: String,
     /// One for each candidate.
     pub matches: Vec<Matches>,
+    /// The application has set out for another view, and some match dates from before that.
+    pub may_be_leaving: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

@@ -3,7 +3,7 @@
 use yam_formats::binding::{By, Candidate, Container};
 
 use crate::ground::{Found, Phrase};
-use crate::records::{column_of, distinguishing_texts, is_record};
+use crate::records::{self, distinguishing_texts, is_record};
 use crate::{Node, Tree, cues, fingerprint, roles, stable};
 
 const MAX_PATH_LENGTH: usize = 8;
@@ -16,7 +16,7 @@ pub fn propose(tree: &Tree, found: &Found, phrase: &Phrase, test_ids: &[String])
     // Where the phrase gives only a kind and a place, the name is one of the things that vary.
     let is_content = phrase.is_placed() && !node.is_control();
     let is_nameless = !found.is_named && (is_content || is_placed && (found.nth.is_some() || phrase.has_values()));
-    let by_name = if is_nameless { by_kind(tree, found.node) } else { by_name(node, phrase) };
+    let by_name = if is_nameless { by_kind(tree, found) } else { by_name(node, phrase) };
     let mut all = match found.nth.is_some() || phrase.name_has_values() {
         true => by_name,
         false => [
@@ -42,10 +42,15 @@ pub fn propose(tree: &Tree, found: &Found, phrase: &Phrase, test_ids: &[String])
         let narrowed = |container| Some(Candidate { within: vec![container], score: 0.8, ..by_name.clone()? });
         all.extend(surroundings(tree, found.node, test_ids).filter_map(narrowed));
     }
-    // Carol's row is not the one that names her as someone's manager.
-    for row in all.iter_mut().flat_map(|candidate| &mut candidate.within).filter(|it| it.role.as_deref() == Some("row"))
-    {
-        row.column = row.containing.as_ref().and_then(|text| column_of(tree, found.node, text)).map(str::to_owned);
+    for container in all.iter_mut().flat_map(|candidate| &mut candidate.within) {
+        let is_it = |at: &usize| {
+            let is_of_its_kind = tree[*at].role == container.role.as_deref().unwrap_or_default()
+                && container.css.as_ref().is_none_or(|css| *css == kind_selector(&tree[*at]));
+            is_of_its_kind && container.containing.as_ref().is_some_and(|text| records::says(tree, *at, text))
+        };
+        if let Some(record) = [found.node].into_iter().chain(tree.ancestors(found.node)).find(is_it) {
+            records::note_naming_part(tree, record, container);
+        }
     }
     all.sort_by(|a, b| b.score.total_cmp(&a.score));
     all
@@ -106,8 +111,11 @@ fn by_name(node: &Node, phrase: &Phrase) -> Vec<Candidate> {
     .collect()
 }
 
-fn by_kind(tree: &Tree, index: usize) -> Vec<Candidate> {
-    let node = &tree[index];
+fn by_kind(tree: &Tree, found: &Found) -> Vec<Candidate> {
+    let node = &tree[found.node];
+    if let Some(class) = &found.counted_class {
+        return vec![candidate(By::Css, 0.68, &format!(".{class}"))];
+    }
     let by_class = candidate(By::Css, 0.68, &kind_selector(node));
     let by_role = (!node.role.is_empty()).then(|| by_role(node, None, true, 0.92));
     // A row's heading is counted among its cells.
@@ -128,7 +136,7 @@ fn by_icon(tree: &Tree, index: usize) -> Vec<Candidate> {
     is_usable.then(|| candidate(By::Css, 0.72, &format!("{}{classes}", tree[index].tag))).into_iter().collect()
 }
 
-fn is_plain(name: &str) -> bool {
+pub(crate) fn is_plain(name: &str) -> bool {
     name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
 }
 

@@ -93,7 +93,7 @@ pub(crate) fn label_beside(tree: &Tree, index: usize) -> Option<&str> {
 }
 
 /// The first line of an option that has several, such as a name above a description.
-pub(crate) fn headline(tree: &Tree, index: usize) -> Option<&str> {
+pub fn headline(tree: &Tree, index: usize) -> Option<&str> {
     let mut texts = tree.texts(index);
     let (first, second) = (tree[index].role == "option").then(|| texts.next().zip(texts.next()))??;
     (first + 1..=second).any(|at| tree[at].is(State::Block)).then_some(tree[first].text.as_str())

@@ -33,6 +33,7 @@ pub use adapter::{
     TERMINAL,
 };
 pub use call::{Call, Cookies, Response, is_loopback};
+pub use cues::headline;
 pub use dialogs::{Answer, DialogSeen, Dialogs};
 pub use person::{Gesture, Prompt};
 pub use tree::{Node, Ref, State, Tree};

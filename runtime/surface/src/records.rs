@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use yam_formats::binding::Container;
+
 use crate::{Node, State, Tree, words};
 
 /// A table with no headings is not read to its end for each of its cells.
@@ -50,7 +52,7 @@ pub(crate) fn distinguishing_texts(tree: &Tree, record: usize) -> impl Iterator<
 
 /// The cells of the row that the node is or is in, each after its column's heading. None where that is not plain.
 fn headed_cells(tree: &Tree, index: usize) -> Vec<(&str, usize)> {
-    let cells = |row: usize| tree.children(row).filter(|at| tree[*at].is_element());
+    let cells = |row: usize| cells(tree, row);
     let heading_row = |table: usize| {
         let mut first_rows = tree.below(table).filter(|at| tree[*at].role == "row").take(MOST_ROWS_TO_HEADINGS);
         first_rows.find(|row| cells(*row).any(|cell| tree[cell].role == "columnheader"))
@@ -69,21 +71,43 @@ pub(crate) fn heading_over(tree: &Tree, cell: usize) -> Option<&str> {
     headed_cells(tree, cell).into_iter().find(|(heading, at)| *at == cell && !heading.is_empty()).map(|it| it.0)
 }
 
-fn says(tree: &Tree, cell: usize, text: &str) -> bool {
+pub(crate) fn says(tree: &Tree, cell: usize, text: &str) -> bool {
     words::find_whole(&tree.whole_text(cell), text).is_some()
 }
 
-/// The heading over the cell that says the text, in the node's row.
-pub(crate) fn column_of<'t>(tree: &'t Tree, index: usize, text: &str) -> Option<&'t str> {
-    let saying =
-        headed_cells(tree, index).into_iter().filter(|(heading, cell)| !heading.is_empty() && says(tree, *cell, text));
-    saying.min_by_key(|(_, cell)| tree[*cell].text != text).map(|(heading, _)| heading)
+fn cells(tree: &Tree, row: usize) -> impl Iterator<Item = usize> {
+    tree.children(row).filter(|at| tree[*at].is_element())
 }
 
-/// It also holds where the table no longer has such a column.
-pub(crate) fn is_in_column(tree: &Tree, index: usize, text: &str, column: &str) -> bool {
-    headed_cells(tree, index)
-        .into_iter()
-        .find(|(heading, _)| *heading == column)
-        .is_none_or(|(_, cell)| says(tree, cell, text))
+fn headings(tree: &Tree, record: usize) -> impl Iterator<Item = usize> {
+    tree.subtree(record).filter(|at| tree[*at].role == "heading")
+}
+
+/// Notes which part of the record holds the container's text. Carol's row is not the one that names her as someone's
+/// manager.
+pub(crate) fn note_naming_part(tree: &Tree, record: usize, container: &mut Container) {
+    let Some(text) = &container.containing else { return };
+    if tree[record].role != "row" {
+        container.headed = headings(tree, record).any(|heading| says(tree, heading, text));
+        return;
+    }
+    let saying = cells(tree, record).enumerate().filter(|(_, cell)| says(tree, *cell, text));
+    let Some((place, cell)) = saying.min_by_key(|(_, cell)| tree[*cell].text != *text) else { return };
+    container.column = heading_over(tree, cell).map(str::to_owned);
+    container.cell = container.column.is_none().then(|| [place + 1, cells(tree, record).count()]);
+}
+
+/// Whether the record around the node has the text where it had it. It also holds where there is no such part now.
+pub(crate) fn is_in_naming_part(tree: &Tree, index: usize, container: &Container) -> bool {
+    let (Some(text), Some(record)) = (&container.containing, around(tree, index)) else { return true };
+    let parts: Vec<usize> = match (&container.column, container.cell) {
+        (Some(column), _) => {
+            headed_cells(tree, index).into_iter().filter(|(heading, _)| heading == column).map(|it| it.1).collect()
+        }
+        (_, Some([place, count])) if tree[record].role == "row" && cells(tree, record).count() == count => {
+            cells(tree, record).skip(place.saturating_sub(1)).take(1).collect()
+        }
+        _ => headings(tree, record).filter(|_| container.headed).collect(),
+    };
+    parts.is_empty() || parts.into_iter().any(|part| says(tree, part, text))
 }

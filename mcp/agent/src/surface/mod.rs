@@ -39,7 +39,7 @@ impl Server {
             let answer = json!({"path": trail.path.to_string_lossy(), "calls": trail.calls()});
             return Ok(CallToolResult::success(vec![ContentBlock::text(answer.to_string())]));
         }
-        let (clock, id, mut picture) = (Instant::now(), given["session"].as_str().map(str::to_owned), None);
+        let (clock, mut picture) = (Instant::now(), None);
         let mut answer = match unknown {
             Some(key) => Err(Refusal::invalid(format!("there is no argument `{key}`; see the tool's input schema"))),
             None => self.answer(name, given, caller, &mut picture).await,
@@ -50,7 +50,7 @@ impl Server {
                 return Err(ErrorData::invalid_params(refusal.message.clone(), None));
             }
         }
-        let mut result = enveloped(answer, id.as_deref(), clock.elapsed());
+        let mut result = enveloped(answer, clock.elapsed());
         result.content.extend(picture);
         Ok(result)
     }

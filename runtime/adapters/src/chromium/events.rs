@@ -240,6 +240,13 @@ fn stop_navigating(world: &mut World, frame: &str) {
     }
 }
 
+/// `example.com` for `https://api.example.com/`.
+fn site_of(address: &str) -> Option<String> {
+    let url = url::Url::parse(address).ok()?;
+    let host = url.host_str()?;
+    Some(url.domain().and_then(psl::domain_str).unwrap_or(host).to_owned())
+}
+
 fn request_sent(world: &mut World, _: &str, event: Fields) {
     if world.requests.len() >= REQUESTS_KEPT {
         let oldest = world.requests.iter().min_by_key(|(_, request)| request.sent_at).map(|(id, _)| id.clone());
@@ -247,7 +254,11 @@ fn request_sent(world: &mut World, _: &str, event: Fields) {
     }
     let (method, url) = (event.request.method, shortened(&event.request.url, 2000));
     let request = Request { method, url, frame: event.frame_id, kind: event.kind, sent_at: Instant::now() };
-    world.writes += u64::from(request.is_write() && matches!(request.kind.as_str(), "XHR" | "Fetch" | "Document"));
+    if request.is_write() && matches!(request.kind.as_str(), "XHR" | "Fetch" | "Document") {
+        let page = world.frames.get(&request.frame).map_or("", |frame| &frame.url);
+        world.own_writes += u64::from(site_of(page) == site_of(&request.url));
+        world.writes += 1;
+    }
     world.requests.insert(event.request_id, request);
 }
 

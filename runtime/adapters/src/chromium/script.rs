@@ -21,7 +21,7 @@ use super::world::Frame;
 pub(super) const WORLD_NAME: &str = "yam";
 
 /// Each module follows those whose constants it reads as it loads.
-const MODULES: [&str; 21] = [
+const MODULES: [&str; 22] = [
     include_str!("page/outcome.js"),
     include_str!("page/dom.js"),
     include_str!("page/handles.js"),
@@ -31,6 +31,7 @@ const MODULES: [&str; 21] = [
     include_str!("page/states.js"),
     include_str!("page/names.js"),
     include_str!("page/marks.js"),
+    include_str!("page/views.js"),
     include_str!("page/locate.js"),
     include_str!("page/tree.js"),
     include_str!("page/read.js"),

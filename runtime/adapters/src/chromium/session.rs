@@ -292,6 +292,7 @@ impl Surface for Session {
             Some(Footing {
                 document: world.frames.get(self.tab_id())?.loader.clone(),
                 writes: world.writes,
+                own_writes: world.own_writes,
                 is_midway: is_elsewhere || self.modifiers != 0 || self.mouse.is_down(),
             })
         })

@@ -69,6 +69,8 @@ pub(super) struct World {
     pub documents: u64,
     /// How many requests that change something have been sent.
     pub writes: u64,
+    /// Of those, how many went to the site of the page that sent them.
+    pub own_writes: u64,
     /// What a person has done, each with the session that it was done in.
     pub gestures: VecDeque<(String, Gesture)>,
     /// A person is using the application, so dialogs are theirs to answer.

@@ -208,7 +208,7 @@ impl Surface for Session {
             Some("terminal") => Matches { count: 1, found: vec![terminal.clone()], hidden: 0 },
             _ => Matches::default(),
         };
-        Ok(Located { url: "/".to_owned(), matches: candidates.iter().map(matches).collect() })
+        Ok(Located { url: "/".to_owned(), matches: candidates.iter().map(matches).collect(), may_be_leaving: false })
     }
 
     async fn tree(&mut self, _: Option<Ref>) -> Result<Tree> {

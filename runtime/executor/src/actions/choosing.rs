@@ -3,11 +3,10 @@
 use std::time::Duration;
 
 use serde_json::Value;
-use yam_formats::binding::Candidate;
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::step::{Action, Step};
 use yam_surface::ground::Use;
-use yam_surface::{Act, Brief, Choice, Probe, Ref, State};
+use yam_surface::{Act, Choice, Node, Probe, Ref, State, Tree, headline};
 
 use super::data_failure;
 use crate::Failed;
@@ -71,12 +70,9 @@ impl Attempt for Select<'_> {
     async fn attempt(&mut self, runner: &mut Runner<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Setback> {
         let (step, phrase) = (self.sought.step, &self.sought.target.phrase);
         let options = match (&self.opened, &self.choice) {
-            (Some(before), Choice::Label(label)) => drawn_options(runner, label)
-                .await?
-                .into_iter()
-                .map(|option| option.handle)
-                .filter(|option| !before.contains(option))
-                .collect(),
+            (Some(before), Choice::Label(label)) => {
+                drawn_options(runner, label).await?.into_iter().filter(|option| !before.contains(option)).collect()
+            }
             _ => {
                 let list = runner.find(&self.sought, trace, wait).await?;
                 let (false, Choice::Label(label)) = (list.tag == "select", &self.choice) else {
@@ -97,14 +93,10 @@ impl Attempt for Select<'_> {
                     if !is_open {
                         runner.send(step, trace, &Act::click(list.handle)).await?;
                     }
-                    self.opened = Some(before.into_iter().map(|option| option.handle).collect());
+                    self.opened = Some(before);
                     return Err(Setback::Onward);
                 }
-                inside
-                    .into_iter()
-                    .filter(|at| tree[*at].label() == label)
-                    .filter_map(|at| tree[at].handle)
-                    .collect::<Vec<_>>()
+                called(&tree, &inside, label)
             }
         };
         let [option] = options[..] else {
@@ -122,14 +114,21 @@ impl Attempt for Select<'_> {
     }
 }
 
-async fn drawn_options(runner: &mut Runner<'_>, label: &str) -> Result<Vec<Brief>, Setback> {
-    let candidates = OPTION_ROLES.map(|role| Candidate {
-        role: Some(role.to_owned()),
-        name: Some(label.to_owned()),
-        ..Candidate::default()
-    });
-    let located = runner.surface()?.locate(&candidates[..4]).await?;
-    Ok(located.matches.into_iter().flat_map(|matches| matches.found).filter(|option| option.tag != "option").collect())
+/// The options with that name, or else with that as their first line.
+fn called(tree: &Tree, options: &[usize], label: &str) -> Vec<Ref> {
+    let has_exact = options.iter().any(|at| tree[*at].label() == label);
+    let name = |at: usize| if has_exact { Some(tree[at].label()) } else { headline(tree, at) };
+    options.iter().filter(|at| name(**at) == Some(label)).filter_map(|at| tree[*at].handle).collect()
+}
+
+/// Anywhere on the page, since a list that drops down is often drawn far from its field.
+async fn drawn_options(runner: &mut Runner<'_>, label: &str) -> Result<Vec<Ref>, Setback> {
+    let tree = runner.surface()?.tree(None).await?;
+    let is_drawn = |node: &Node| OPTION_ROLES[..4].contains(&node.role.as_str()) && node.tag != "option";
+    let (behind, in_front): (Vec<usize>, Vec<usize>) =
+        tree.elements().filter(|at| is_drawn(&tree[*at])).partition(|at| tree[*at].is(State::Behind));
+    let options = called(&tree, &in_front, label);
+    Ok(if options.is_empty() { called(&tree, &behind, label) } else { options })
 }
 
 impl Runner<'_> {

@@ -117,9 +117,14 @@ impl Tracker {
                 unsaved.fills.extend((!has_written).then(|| fill(index, changed.collect())));
                 unsaved.since.get_or_insert(step.id.clone());
             }
-            _ if has_written => {
+            _ if footing.own_writes != self.footing.own_writes => {
                 unsaved.fills.retain(|fill| !fill.changed.is_empty());
                 (unsaved.obstacle, unsaved.since) = (None, None);
+            }
+            // Another site may have saved a click, or only counted it, so it can be neither left out nor repeated.
+            step if has_written => {
+                unsaved.obstacle = unsaved.obstacle.take().or(step.map(|(_, step)| step.id.clone()));
+                unsaved.since.take_if(|_| unsaved.obstacle.is_some());
             }
             // A link within a single-page application, whose new address says it all.
             Some((_, step))

@@ -144,12 +144,14 @@ impl Kind {
             || ["table", "dialog", "row", "toolbar", "listitem"].iter().any(|role| self.is.starts_with(role))
     }
 
+    /// Whether an id or class makes an element one. `card-title` is a title, not a card.
+    pub(crate) fn is_marked_by(&self, name: &str) -> bool {
+        words::of_identifier(name).last().is_some_and(|last| self.marks.split(' ').any(|mark| words::same(mark, last)))
+    }
+
     pub(crate) fn fit(&self, node: &Node) -> Fit {
-        let is_marked = || {
-            let mut names = node.attr("class").split_whitespace().chain([node.attr("id")]).map(words::of_identifier);
-            // `card-title` is a title, not a card.
-            names.any(|name| name.last().is_some_and(|last| self.marks.split(' ').any(|mark| words::same(mark, last))))
-        };
+        let is_marked =
+            || node.attr("class").split_whitespace().chain([node.attr("id")]).any(|name| self.is_marked_by(name));
         match () {
             () if self.is.split(' ').any(|what| is_a(what, node)) => Fit::Exact,
             () if !self.marks.is_empty() && !roles::is_field(&node.role) && is_marked() => Fit::Exact,

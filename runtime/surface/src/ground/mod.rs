@@ -2,6 +2,7 @@
 //! is refused, because a wrong element is worse than none.
 
 mod anchors;
+mod counting;
 mod evidence;
 pub(crate) mod kinds;
 mod misfits;
@@ -45,6 +46,8 @@ pub struct Found {
     pub is_named: bool,
     pub within: Vec<Container>,
     pub nth: Option<i32>,
+    /// The class that all have among which it was counted, where no role says what they are.
+    pub counted_class: Option<String>,
     /// The text that the element itself was found by holding.
     pub containing: Option<String>,
     pub title: Option<String>,
@@ -119,7 +122,10 @@ impl Search<'_> {
                 },
             )
         });
-        let mut found: Vec<Found> = fitting.collect();
+        let mut found: Vec<Found> = counting::of_the_named_class(tree, wanted, purpose);
+        if found.is_empty() {
+            found.extend(fitting);
+        }
         if let Some((relation, place)) = wanted.place.as_ref().filter(|_| !found.is_empty()) {
             found = self.placed(found, *relation, place);
         }
@@ -132,7 +138,7 @@ impl Search<'_> {
         }
         match (wanted.nth, purpose) {
             // `the first name field` is a name before it is a count, so a count scores a little less.
-            (Some(nth), _) => places::counted(tree, leaders(tree, found, purpose), nth)
+            (Some(nth), _) => counting::pick(tree, leaders(tree, found, purpose), wanted, nth)
                 .into_iter()
                 .map(|f| Found { score: f.score - MARGIN - 0.01, ..f })
                 .collect(),

@@ -5,8 +5,10 @@ use yam_formats::binding::Container;
 use super::evidence::Evidence;
 use super::kinds::Fit;
 use super::phrase::{Description, Relation, Text};
-use super::{Search, Use, pick_nth};
-use crate::{State, Tree, candidates, records, words};
+use super::{Search, Use};
+use crate::{State, Tree, candidates, records, roles, words};
+
+const MOST_PARTS_OF_A_FIELD: usize = 40;
 
 pub(super) struct Place {
     pub node: usize,
@@ -78,11 +80,19 @@ impl Search<'_> {
             within: vec![Container { containing: Some(text), ..candidates::kind_of(&tree[node]) }],
             score: 0.95,
         }));
-        // What starts with a row's text, such as its table, is not named by it.
-        if wanted.kind.is_none() {
+        // What is `in the City field` stands beside its input, in the wrapper that holds both and the label.
+        let wraps_the_field = |at: usize| {
+            let mut fields = tree.below(at).filter(|inner| roles::is_field(&tree[*inner].role));
+            tree.subtree(at).len() <= MOST_PARTS_OF_A_FIELD
+                && fields.next().is_some_and(|field| fits(&field))
+                && fields.next().is_none()
+                && !tree.subtree(at).any(|inner| tree[inner].tag == "form")
+        };
+        if wanted.kind.is_none_or(|kind| kind.is_control() && relation == Relation::Inside) {
             let titled = tree
                 .elements()
                 .filter(|at| !tree.is_leaf(*at) && !starts_with_a_row(tree, *at))
+                .filter(|at| wanted.kind.is_none() || wraps_the_field(*at))
                 .filter_map(|at| Some((at, self.evidence.title(at, wanted)?)));
             places.extend(titled.map(|(node, title)| Place {
                 node,
@@ -94,6 +104,7 @@ impl Search<'_> {
     }
 }
 
+/// What starts with a row's text, such as its table, is not named by it.
 fn starts_with_a_row(tree: &Tree, index: usize) -> bool {
     let first = tree.texts(index).next().into_iter().flat_map(|first| tree.ancestors(first));
     tree[index].name.is_empty() && first.take_while(|at| *at > index).any(|at| tree[at].role == "row")
@@ -104,15 +115,11 @@ fn place_of(evidence: &Evidence, found: super::Found) -> Place {
     let name = Some(node.name.clone()).filter(|name| !name.is_empty() && found.is_named && found.score >= 0.88);
     let title = found.title.or(name);
     let is_known_by_kind = title.is_some() || found.containing.is_some() || !found.is_named;
-    let base = if is_known_by_kind { candidates::kind_of(node) } else { candidates::itself(node) };
+    let base = match found.counted_class {
+        Some(class) => Container { css: Some(format!(".{class}")), ..Container::default() },
+        None if is_known_by_kind => candidates::kind_of(node),
+        None => candidates::itself(node),
+    };
     let container = Container { title, containing: found.containing, nth: found.nth, ..base };
     Place { node: found.node, within: [found.within, vec![container]].concat(), score: found.score.max(0.9) }
-}
-
-/// A table's heading row is not its first row.
-pub(super) fn counted(tree: &Tree, found: Vec<super::Found>, nth: i32) -> Vec<super::Found> {
-    let is_heading_row =
-        |at: usize| tree[at].role == "row" && tree.children(at).any(|cell| tree[cell].role == "columnheader");
-    let rows: Vec<_> = found.into_iter().filter(|found| !is_heading_row(found.node)).collect();
-    pick_nth(rows, nth).map(|found| super::Found { nth: Some(nth), ..found }).into_iter().collect()
 }

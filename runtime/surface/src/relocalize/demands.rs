@@ -1,6 +1,6 @@
 //! What a phrase says outright about its element. No likeness makes up for an element that is not so.
 
-use yam_formats::binding::Entry;
+use yam_formats::binding::{Container, Entry};
 
 use crate::ground::Phrase;
 use crate::{Tree, cues, fingerprint, meaning, records, roles, words};
@@ -10,8 +10,9 @@ pub(super) struct Demands<'a> {
     name: Option<&'a str>,
     /// For what is no control, the phrase's words and those of the text that was recorded.
     wording: Option<(Vec<String>, Vec<String>)>,
-    /// What its row holds, and in which column.
-    texts: Vec<(&'a str, Option<&'a str>)>,
+    /// What its row holds.
+    texts: Vec<&'a str>,
+    containers: Vec<&'a Container>,
     titles: Vec<Vec<String>>,
     nth: Option<i32>,
 }
@@ -34,9 +35,10 @@ impl<'a> Demands<'a> {
             name,
             wording: is_content.then(|| (phrase.own_words(), words::of(said))),
             texts: within()
-                .filter_map(|container| Some((container.containing.as_deref()?, container.column.as_deref())))
-                .chain(values.filter(|value| !in_name(value)).map(|value| (value, None)))
+                .filter_map(|container| container.containing.as_deref())
+                .chain(values.filter(|value| !in_name(value)))
                 .collect(),
+            containers: within().collect(),
             titles: within().filter_map(|container| container.title.as_deref()).map(words::of_name).collect(),
             nth: first.and_then(|first| first.nth.or(within().find_map(|container| container.nth))),
         }
@@ -45,11 +47,8 @@ impl<'a> Demands<'a> {
     pub(super) fn are_met_by(&self, tree: &Tree, index: usize) -> bool {
         self.name.is_none_or(|name| tree[index].label() == name)
             && self.wording.iter().all(|(named, old)| meaning::still_says(named, old, &words::of(tree[index].label())))
-            && self.texts.iter().all(|(text, _)| is_with(tree, index, text))
-            && self
-                .texts
-                .iter()
-                .all(|(text, column)| column.is_none_or(|it| records::is_in_column(tree, index, text, it)))
+            && self.texts.iter().all(|text| is_with(tree, index, text))
+            && self.containers.iter().all(|container| records::is_in_naming_part(tree, index, container))
             && self.titles.iter().all(|title| is_under(tree, index, title))
             && self.nth.is_none_or(|nth| is_nth(tree, index, nth))
     }

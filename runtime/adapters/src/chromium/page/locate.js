@@ -1,15 +1,17 @@
 // Evaluates a binding's candidates. Every text in one is compared as text; only `css` and `xpath` are selectors.
 
-import { closest, elementAt, labelsOf, parentOf, queryAll, roots } from "./dom.js";
+import { closest, descendants, elementAt, labelsOf, parentOf, queryAll, roots } from "./dom.js";
 import { handleOf } from "./handles.js";
 import { labelOf, nameOf } from "./names.js";
 import { CONTROL_ROLES, looksClickable, roleOf, selectorFor } from "./roles.js";
 import { isPassword } from "./states.js";
 import { closeness, collapse, recase, runsOf, spellings, textOf } from "./text.js";
+import { mayBeLeaving } from "./views.js";
 import { isBehind, isShown, openModal } from "./visibility.js";
 
 /**
- * @typedef {{role?: string, css?: string, title?: string, containing?: string, column?: string, nth?: number}} Container
+ * @typedef {{role?: string, css?: string, title?: string, containing?: string, column?: string, cell?: number[],
+ *   headed?: boolean, nth?: number}} Container
  * @typedef {{by: string, role?: string, name?: string, value?: string, attribute?: string, exact?: boolean, nth?: number,
  *   within?: Container[]}} Candidate
  */
@@ -34,7 +36,7 @@ export function locate(candidates) {
     });
     return { count: found.length, found: described, hidden: all.length - shown.length };
   });
-  return { url: location.href, matches };
+  return { url: location.href, matches, mayBeLeaving: mayBeLeaving(candidates.length ? [...briefs.keys()] : null) };
 }
 
 /** @param {Element} element */
@@ -110,13 +112,17 @@ function mayHold(text) {
 }
 
 /** @param {Set<Element> | null} outer @param {Container} container @returns {Set<Element>} */
-function narrow(outer, { role, css, title, containing, column, nth }) {
+function narrow(outer, container) {
+  const { role, css, title, containing, column, nth } = container;
   let found = inside(role ? withRole(role) : tryQuery(css ?? "*"), outer);
   if (containing !== undefined) {
     const held = found
       .filter(mayHold(containing))
       .filter(isShown)
-      .map((element) => ({ element, rank: closeness(cellUnder(column, element) ?? element, containing) }));
+      .map((element) => ({
+        element,
+        rank: namingParts(element, container).reduce((most, part) => Math.max(most, closeness(part, containing)), 0),
+      }));
     const best = held.reduce((most, { rank }) => Math.max(most, rank), 1);
     found = innermost(held.filter(({ rank }) => rank === best).map(({ element }) => element));
   }
@@ -126,6 +132,13 @@ function narrow(outer, { role, css, title, containing, column, nth }) {
   // A bare `div` with that title could also be the wrapper of the whole page.
   if (title !== undefined && !role) found = innermost(found);
   return new Set(nth === undefined ? found : counted(inFront(found.filter(isShown)), nth));
+}
+
+/** Where a row or card has its own text, and does not just mention it. @param {Element} record @param {Container} container */
+function namingParts(record, { column, cell, headed }) {
+  const own = cell?.[1] === record.children.length ? record.children[cell[0] - 1] : cellUnder(column, record);
+  const headings = headed ? [...descendants(record)].filter((part) => roleOf(part) === "heading") : [];
+  return headings.length ? headings : [own ?? record];
 }
 
 /** The row's cell under a heading, if its table has one. @param {string | undefined} heading @param {Element} row */

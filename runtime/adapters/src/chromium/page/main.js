@@ -14,6 +14,7 @@ import { isTextField, valueOf } from "./states.js";
 import { survey } from "./stillness.js";
 import { spellings } from "./text.js";
 import { tree } from "./tree.js";
+import { watchViews } from "./views.js";
 import { standIn } from "./visibility.js";
 import { idle, loaded, mutation, quiet, timersEnded } from "./watch.js";
 
@@ -165,4 +166,5 @@ function call(serial, method, args) {
 if (!globalThis.yam) {
   globalThis.yam = { call, elementOf };
   installGuard();
+  watchViews();
 }
