@@ -47,6 +47,7 @@ scenario: Slips
   Click ~xpath://h1~
   Type *Oslo* into the city field
   Frobnicate
+  Expand the Advanced button
 "#;
     check("sentences", 2, fixture);
 }

@@ -76,6 +76,37 @@ fn a_help_line_names_a_bare_field_and_a_first_line_names_an_option() {
 }
 
 #[test]
+fn a_drawn_slider_is_moved_to_its_number_or_the_step_fails() {
+    let html = "<div role=slider tabindex=0 aria-label=Comfort aria-valuenow=4 onkeydown='
+        this.ariaValueNow = Math.min(10, +this.ariaValueNow + (event.key == `ArrowUp` ? 2 : -2))'>*****</div>";
+    holds(
+        html,
+        &[
+            "Select \"8\" in the Comfort rating\nThe Comfort slider should have the value \"8\"",
+            "Select \"0\" in the Comfort rating\nThe Comfort slider should have the value \"0\"",
+            "!Select \"7\" in the Comfort rating",
+            "!Select \"12\" in the Comfort rating",
+        ],
+    );
+}
+
+#[test]
+fn starts_and_ends_are_text_and_the_nearest_part_is_next_to_its_title() {
+    let html =
+        "<div><div><h6>Setup</h6><button onclick='o.value = `(1.5) set`'>+</button></div><p><button>+</button></div>
+        <output id=o>{x} 1.5$</output>";
+    holds(
+        html,
+        &[
+            "The status should end with \"1.5$\"\nThe URL should end with \"/\"\nThe status should not start with \"1.5\"",
+            "Remember the text of the status as all\nThe status should start with {all}",
+            "!The status should end with \"1...\"",
+            "Click the button next to Setup\nThe status should start with \"(1.5)\"",
+        ],
+    );
+}
+
+#[test]
 fn a_cell_follows_its_column() {
     let table = |head: &str, bob: &str| format!("<table><tr>{head}<tr><td>Ann<td>3<td>4<tr><td>Bob{bob}</table>");
     let step = "Remember the text of the Hours cell in the row containing \"Bob\" as hours";

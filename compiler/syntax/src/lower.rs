@@ -3,7 +3,7 @@
 use serde_json::Number;
 use yam_formats::request::JsonPath;
 use yam_formats::step::*;
-use yam_formats::value::{ValueRef, is_name, unescaped};
+use yam_formats::value::{self, ValueRef, is_name, unescaped};
 use yam_formats::{Code, Diagnostic, SortedMap, Span, canonical};
 
 use crate::grammar::{Fact, Part};
@@ -262,7 +262,9 @@ impl<'a> Lowering<'a> {
         if predicate.negate && kind == PredicateKind::Expr && predicate.op == Some(Op::Eq) {
             (predicate.op, predicate.negate) = (Some(Op::Ne), false);
         }
-        if kind == PredicateKind::TextMatches || predicate.op == Some(Op::Matches) {
+        if let Some(edge) = self.stated("edge") {
+            predicate.value = predicate.value.map(|text| anchored(&text, edge == "start"));
+        } else if kind == PredicateKind::TextMatches || predicate.op == Some(Op::Matches) {
             self.part("expected").or(self.part("right")).map(|part| self.regular_expression(part)).transpose()?;
         }
         Ok(Some((subject, predicate)))
@@ -277,6 +279,16 @@ impl<'a> Lowering<'a> {
             _ => Ok(()),
         }
     }
+}
+
+/// The regular expression for a text at the start or at the end. References are escaped when they get their values.
+fn anchored(text: &ValueRef, is_at_start: bool) -> ValueRef {
+    let written = |part: &ValueRef| match part.as_literal() {
+        Some(literal) => value::escaped(&regress::escape(literal)),
+        None => part.to_string(),
+    };
+    let inside: String = text.parts().iter().map(written).collect();
+    ValueRef::quoted(&if is_at_start { format!("^{inside}") } else { format!("{inside}$") })
 }
 
 /// A comparison of text has a kind of its own when it is about the title or the URL.

@@ -33,7 +33,8 @@ pub(crate) fn sentence(words: Words, misfit: Misfit) -> Box<Diagnostic> {
         }
     };
     let starts_line = words.source[..first.span.start as usize].trim_end_matches([' ', '\t']).ends_with(',');
-    for rewrite in suggest::rewrites(words) {
+    let toggled = toggled(words).filter(|_| !starts_line);
+    for rewrite in toggled.map_or_else(|| suggest::rewrites(words), |rewrite| vec![rewrite]) {
         let rewrite = if starts_line { lowered_first(&rewrite) } else { rewrite };
         error = rewritten(error, words, rewrite);
     }
@@ -41,6 +42,15 @@ pub(crate) fn sentence(words: Words, misfit: Misfit) -> Box<Diagnostic> {
         error = error.help("`yam help flows` lists every sentence");
     }
     error.into()
+}
+
+/// `Expand the menu` is a click that a menu which is open already must not get.
+fn toggled(words: Words) -> Option<String> {
+    let (_, state) = [("expand unfold", "collapsed"), ("collapse fold", "expanded")]
+        .into_iter()
+        .find(|(verbs, _)| words.is(0, verbs) && words.is(1, "the"))?;
+    let target = &words.source[words.slice(1..words.len()).span().range()];
+    Some(format!("Only if {target} is {state}, click {target}")).filter(|line| crate::parse_sentence(line).is_ok())
 }
 
 pub(crate) fn condition(words: Words, misfit: Misfit) -> Box<Diagnostic> {

@@ -78,7 +78,7 @@ fn is_stray(words: Words, at: usize, action: Action) -> bool {
     let after_noun = || at > 1 && is_element_noun(words.text(at - 1));
     let starts_phrase = |index: usize| is_lower(words, index, "the") || words.is_value(index);
     match words.text(at) {
-        "should" | "must" => at > 1 && words.is(at + 1, "be not say read contain have match"),
+        "should" | "must" => at > 1 && words.is(at + 1, "be not say read contain have match start end"),
         "and" | "or" | "then" | "," if starts_phrase(at + 1) || words.is(at + 1, "then") => true,
         "and" | "then" | "," => {
             after_noun() && !is_element_noun(words.text(last)) || starts_phrase(at + 2) && after_noun()

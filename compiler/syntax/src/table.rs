@@ -179,6 +179,7 @@ pub const PREDICATES: &[Clause] = &[
     clause("@contain <value:expected> {kind=textContains}", "Its rendered text includes this.", r#"contain "Mira""#),
     clause("@match <value:expected> {kind=textMatches}",
         "Its rendered text fits a JavaScript regular expression.", r#"match "^BK-[0-9]+$""#),
+    clause("$edge", "Its rendered text starts or ends with this.", r#"start with "BK-""#),
     clause("@have the value <value:expected> {kind=value}", "The field holds exactly this.", r#"have the value "2""#),
     clause("@have the <quoted:property> attribute <value:expected> {kind=attribute}",
         "The attribute is exactly this.", r#"have the "target" attribute "_blank""#),
@@ -213,7 +214,8 @@ pub const RULES: &[(&str, &str)] = &[
         | collapsed {kind=collapsed} | invalid {kind=invalid}"),
     ("address", "the (page title {about=title} | [page] URL {about=url}) {subject=page}"),
     ("comparison", "(@be | @equal | @say | @read) <operand:expected> {kind=text} \
-        | @contain <operand:expected> {kind=textContains} | @match <value:expected> {kind=textMatches}"),
+        | @contain <operand:expected> {kind=textContains} | @match <value:expected> {kind=textMatches} | $edge"),
+    ("edge", "(@start {edge=start} | @end {edge=end}) with <value:expected> {kind=textMatches}"),
     ("page", "(@contain {kind=textContains} | @match {kind=textMatches}) <value:expected> {subject=page}"),
     ("dialog", "@be (present {kind=present} | absent {kind=absent}) {subject=dialog}"),
     ("relation", "(((@be | @equal | @say) {op=eq} | @be greater than {op=gt} | @be less than {op=lt} \

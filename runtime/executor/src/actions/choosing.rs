@@ -9,6 +9,7 @@ use yam_surface::ground::Use;
 use yam_surface::{Act, Choice, Node, Probe, Ref, State, Tree, headline};
 
 use super::data_failure;
+use super::sliding::Slide;
 use crate::Failed;
 use crate::find::Sought;
 use crate::flow::Runner;
@@ -17,7 +18,7 @@ use crate::step::Trace;
 
 const OPTION_ROLES: [&str; 5] = ["option", "menuitemradio", "menuitemcheckbox", "menuitem", "radio"];
 
-fn not_yet(message: String) -> Setback {
+pub(super) fn not_yet(message: String) -> Setback {
     Setback::Again(Failure::new(FailureClass::Timeout, message))
 }
 
@@ -64,6 +65,7 @@ struct Select<'a> {
     selected: bool,
     /// For a list that the page draws itself, once it is open: the options of that name that were on show before.
     opened: Option<Vec<Ref>>,
+    slide: Slide,
 }
 
 impl Attempt for Select<'_> {
@@ -75,6 +77,11 @@ impl Attempt for Select<'_> {
             }
             _ => {
                 let list = runner.find(&self.sought, trace, wait).await?;
+                if let ("slider", Choice::Label(wanted) | Choice::Value(wanted), true) =
+                    (list.role.as_str(), &self.choice, self.selected)
+                {
+                    return self.slide.towards(wanted, list.handle, &self.sought, runner, trace).await;
+                }
                 let (false, Choice::Label(label)) = (list.tag == "select", &self.choice) else {
                     return runner
                         .send(
@@ -157,6 +164,7 @@ impl Runner<'_> {
             choice,
             selected: step.action == Action::SelectOption,
             opened: None,
+            slide: Slide::default(),
         };
         self.persist(step, trace, Duration::from_millis(step.timeout_ms), select).await
     }

@@ -5,6 +5,7 @@ mod choosing;
 mod custom;
 mod reading;
 mod requests;
+mod sliding;
 
 use std::path::PathBuf;
 use std::time::Duration;

@@ -14,6 +14,7 @@ use yam_formats::binding::Container;
 use self::evidence::Evidence;
 pub use self::phrase::Phrase;
 use self::phrase::{Description, Relation};
+use self::places::Place;
 use crate::{Node, State, Tree, roles};
 
 const LEAST_SCORE: f64 = 0.55;
@@ -161,11 +162,20 @@ impl Search<'_> {
         if may_be_anchor && (matches!(relation, Relation::Above | Relation::After | Relation::Before) || is_a_thing) {
             return self.anchored(found, relation, place);
         }
-        let places = self.places(relation, place);
+        let mut places = self.places(relation, place);
         if may_be_anchor && places.is_empty() && relation == Relation::Near {
             let (about, others): (Vec<_>, _) =
                 found.into_iter().partition(|found| self.evidence.is_about(found.node, place));
             return if about.is_empty() { self.anchored(others, relation, place) } else { about };
+        }
+        if relation == Relation::Near {
+            // What merely starts with the same words is farther away than the part that they head.
+            let holds_one = |place: &&Place| found.iter().any(|found| tree.below(place.node).contains(&found.node));
+            let holders: Vec<usize> = places.iter().filter(holds_one).map(|place| place.node).collect();
+            let starts_with = |outer: usize, inner: usize| {
+                inner > outer && tree.texts(outer).next().is_some_and(|first| tree.subtree(inner).contains(&first))
+            };
+            places.retain(|place| !holders.iter().any(|inner| starts_with(place.node, *inner)));
         }
         found.retain_mut(|found| {
             let around = places.iter().filter(|place| tree.below(place.node).contains(&found.node));
@@ -198,7 +208,8 @@ pub fn suits(tree: &Tree, index: usize, purpose: Use) -> bool {
             node.is(State::Editable) || roles::is_field(&node.role) && node.tag != "select" || node.role == "terminal"
         }
         Use::Select => {
-            matches!(node.role.as_str(), "combobox" | "listbox" | "button" | "radiogroup") || node.is(State::Clickable)
+            matches!(node.role.as_str(), "combobox" | "listbox" | "button" | "radiogroup" | "slider")
+                || node.is(State::Clickable)
         }
         Use::Check => node.is(State::Checked) || node.is(State::Unchecked) || roles::is_checkable(&node.role),
         Use::Frame => matches!(node.tag.as_str(), "iframe" | "frame"),

@@ -70,8 +70,8 @@ export function selectContent(field) {
 export function readyForTyping(element, text) {
   const field = controlIn(element, (inner) => isTextField(inner) || isEditingHost(inner));
   if (!field)
-    throw element instanceof HTMLSelectElement
-      ? impossible(`${mention(element)} is a list; write \`Select … in\``)
+    throw element instanceof HTMLSelectElement || element.role === "slider"
+      ? impossible(`${mention(element)} is a ${element.role === "slider" ? "slider" : "list"}; write \`Select … in\``)
       : notYet("not a field that takes text");
   if (field instanceof HTMLInputElement && text.includes("\n"))
     throw impossible(`${mention(field)} holds one line; to send it, add \`Press "Enter"\``);
