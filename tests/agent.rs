@@ -61,11 +61,13 @@ fn a_snapshot_shows_what_a_person_would_see() {
     explore(
         "<progress value=3 max=10></progress><input aria-label=Age aria-invalid=true><div contenteditable>Notes</div>
          <span style='position:absolute;width:1px;height:1px;overflow:hidden'>Only spoken</span>
-         <div><b id=a>Tea</b> <button>Buy</button></div><div><b>Jam</b> <button onclick='a.textContent=`Ham`'>Buy</button></div>",
+         <div><b id=a>Tea</b> <button>Buy</button></div><div><b>Jam</b> <button onclick='a.textContent=`Ham`'>Buy</button></div>
+         <span><template shadowrootmode=open><slot></slot><button>Remove</button></template>Paid</span>",
         "const page = await connect();
          const lines = (await page.must('snapshot')).text.replace(/ \\[ref=\\w+]/g, '').split('\\n');
          assert.deepEqual(lines, ['- progressbar: 3 of 10', '- textbox \"Age\" [invalid]', '- textbox: Notes',
-           '- group', '  - text \"Tea\"', '  - button \"Buy\"', '- group', '  - text \"Jam\"', '  - button \"Buy\"']);
+           '- group', '  - text \"Tea\"', '  - button \"Buy\"', '- group', '  - text \"Jam\"', '  - button \"Buy\"',
+           '- text \"Paid\"', '- button \"Remove\"']);
          const tea = await page.ref('Buy', 'Tea');
          await page.act('click', 'Buy', {}, 'Jam');
          assert.equal((await page.attempt('act', {action: 'click', ref: tea})).error.code, 'STALE_REFERENCE');",

@@ -117,7 +117,7 @@ pub fn items(tree: &Tree, range: Range<usize>, interactive_only: bool) -> Vec<It
                 is_whole
                     && node.text.contains(char::is_alphanumeric)
                     && !is_label()
-                    && (node.handle.is_none() || node.is_element())
+                    && (node.handle.is_none() || node.is_element() || node.tag == "slot")
             }
         };
         if is_wanted {

@@ -1,5 +1,6 @@
 //! Drafts a story from a trajectory. Every call becomes a step or a comment that asks for review; none is dropped.
 
+mod echoes;
 mod requests;
 mod sentences;
 
@@ -15,6 +16,7 @@ use yam_formats::value::{is_name, text_of};
 use yam_formats::{collapsed, counted, numbered, phrase};
 use yam_syntax::parse_sentence;
 
+use self::echoes::Echoes;
 use self::sentences::quoted;
 pub use self::sentences::{Unsayable, Wording, literal};
 use crate::db::{Db, File};
@@ -78,6 +80,7 @@ struct Writer {
     session: Option<String>,
     heading: String,
     captures: BTreeSet<String>,
+    echoes: Echoes,
     asserts: bool,
     /// The line that sends the latest request.
     last_call: Option<usize>,
@@ -150,11 +153,14 @@ impl Writer {
         match said {
             Ok((asserts, sentences)) => {
                 self.asserts |= asserts;
-                let reads = sentences
-                    .iter()
-                    .flat_map(|sentence| parse_sentence(sentence))
-                    .filter(|step| step.action == Action::Read);
-                self.draft.outputs.extend(reads.filter_map(|step| Some(step.capture?.name)));
+                for sentence in &sentences {
+                    self.echoes.doubt_about(sentence).into_iter().for_each(|doubt| self.note(doubt));
+                    let read = parse_sentence(sentence).ok().filter(|step| step.action == Action::Read);
+                    if let Some(capture) = read.and_then(|step| step.capture) {
+                        self.echoes.hear(&capture.name, line.result.as_ref().map(|result| &result["value"]));
+                        self.draft.outputs.push(capture.name);
+                    }
+                }
                 self.draft.lines.extend(if is_own_sentence(&sentences) { vec![intent] } else { sentences });
                 // The session dismissed a question that had no answer ready, which a flow must say.
                 let was_dismissed = line.result.is_some_and(|result| result["dialog"]["unanswered"] == true);

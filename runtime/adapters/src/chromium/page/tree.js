@@ -92,7 +92,7 @@ export function tree(root, { testIds, ignored }, mostAlike = Infinity) {
     if (rect.width <= 1 && rect.height <= 1 && hasArea(rect) && style.overflow !== "visible") states |= CLIPPED;
     const inherited = states & (BEHIND | CLIPPED);
     if (isSpecial || (isVisible && hasArea(rect))) states |= SHOWN;
-    if (isOffPage(rect)) states |= BEHIND;
+    if (isOffPage(rect) && element.localName !== "slot") states |= BEHIND;
     if (!isInline(style) || element.localName === "br") states |= BLOCK;
     if (style.textTransform !== "none") states |= RECASED;
 
