@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
-use super::{Folder, Session};
+use super::{Application, Folder, Session};
 
 #[derive(Args)]
 pub(crate) struct Mcp {
@@ -19,18 +19,8 @@ pub(crate) struct Mcp {
     /// Name this exploration
     #[arg(long, value_name = "ID")]
     pub session: Option<String>,
-    /// The application's address; or set YAM_BASE_URL
-    #[arg(long, value_name = "URL")]
-    pub base_url: Option<String>,
-    /// One of the configuration's endpoints
-    #[arg(long, value_name = "NAME")]
-    pub endpoint: Option<String>,
-    /// Cookies and storage to start with
-    #[arg(long, value_name = "FILE")]
-    pub storage_state: Option<String>,
-    /// Show the browser
-    #[arg(long)]
-    pub headed: bool,
+    #[command(flatten)]
+    pub application: Application,
     /// Programs that the agent may start in a terminal; * for all
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub allow_program: Vec<String>,

@@ -4,16 +4,17 @@ mod agent;
 mod bindings;
 mod editing;
 mod running;
+mod shared;
 
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use yam_operations::{Resumption, Selection, SessionOptions};
 
 pub(crate) use self::agent::{Explore, Mcp, Proposal, Trajectory, TrajectoryCompile};
 pub(crate) use self::bindings::{Bindings, Heal, Record};
 pub(crate) use self::editing::{Fmt, Lint};
 pub(crate) use self::running::{HostName, Report, Run};
+pub(crate) use self::shared::{Application, Choice, Resume, Session};
 
 /// Plain sentences that replay in a browser with no model.
 ///
@@ -168,82 +169,6 @@ pub(crate) struct Compile {
     pub stable: bool,
     #[arg(long, hide = true, aliases = ["tier3", "allow-model-drift"])]
     pub tier2: bool,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Choosing what to run")]
-pub(crate) struct Choice {
-    /// Only this flow file (repeatable)
-    #[arg(long, value_name = "FILE")]
-    pub flow: Vec<String>,
-    /// Only this story or composition; several run in order, in one session
-    #[arg(long, value_name = "NAME")]
-    pub story: Vec<String>,
-    /// Only stories with one of these tags
-    #[arg(long, value_delimiter = ',')]
-    pub tag: Vec<String>,
-}
-
-impl From<Choice> for Selection {
-    fn from(choice: Choice) -> Self {
-        Self { flows: choice.flow, stories: choice.story, tags: choice.tag }
-    }
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Session")]
-pub(crate) struct Session {
-    /// A story's input (repeatable); or set YAM_INPUT_<NAME>
-    #[arg(long, value_name = "NAME=VALUE", value_parser = name_and_value)]
-    pub input: Vec<(String, String)>,
-    /// The application's address; or set YAM_BASE_URL
-    #[arg(long, value_name = "URL")]
-    pub base_url: Option<String>,
-    /// One of the configuration's endpoints; or set YAM_ENDPOINT
-    #[arg(long, value_name = "NAME")]
-    pub endpoint: Option<String>,
-    /// Cookies and storage to start with; or set YAM_STORAGE_STATE
-    #[arg(long, value_name = "FILE")]
-    pub storage_state: Option<String>,
-    /// Show the browser
-    #[arg(long)]
-    pub headed: bool,
-    /// The folder that holds the runs [default: runs]
-    #[arg(long, value_name = "DIR")]
-    pub out: Option<String>,
-    /// Name the run
-    #[arg(long, value_name = "ID")]
-    pub run_id: Option<String>,
-}
-
-fn name_and_value(written: &str) -> Result<(String, String), &'static str> {
-    written
-        .split_once('=')
-        .map(|(name, value)| (name.trim().to_owned(), value.to_owned()))
-        .ok_or("write it as NAME=VALUE")
-}
-
-impl From<Session> for SessionOptions {
-    fn from(Session { input, base_url, endpoint, storage_state, headed, out, run_id }: Session) -> Self {
-        let inputs = input.into_iter().map(|(name, value)| (name, value.into())).collect();
-        Self { base_url, storage_state, endpoint, inputs, headed, out, run_id, ..Self::default() }
-    }
-}
-
-#[derive(Args)]
-pub(crate) struct Resume {
-    /// Go on with an earlier run, after its last finished step
-    #[arg(long, value_name = "RUN")]
-    pub resume: Option<String>,
-    /// Go on at this step instead, such as "Book a room#3"
-    #[arg(long, value_name = "STEP", requires = "resume")]
-    pub from: Option<String>,
-}
-
-impl From<Resume> for Option<Resumption> {
-    fn from(Resume { resume, from }: Resume) -> Self {
-        resume.map(|run_id| Resumption { run_id, from })
-    }
 }
 
 #[derive(Subcommand)]

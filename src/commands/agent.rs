@@ -26,14 +26,7 @@ fn serve_recording(arguments: Mcp, folder: Option<&str>) -> Result<Option<PathBu
         workspace.root().join(folder).join(&id).join("trajectory.jsonl")
     });
     let trajectory = arguments.trajectory.and_then(|path| std::path::absolute(path).ok()).or(own);
-    let session = SessionOptions {
-        base_url: arguments.base_url,
-        endpoint: arguments.endpoint,
-        storage_state: arguments.storage_state,
-        headed: arguments.headed,
-        allow_side_effects: arguments.allow_side_effects,
-        ..SessionOptions::default()
-    };
+    let session = SessionOptions { allow_side_effects: arguments.allow_side_effects, ..arguments.application.into() };
     let options = yam_agent::Options {
         project,
         trajectory: trajectory.clone(),

@@ -5,6 +5,7 @@
 
 mod actions;
 mod asking;
+mod claims;
 mod dialogs;
 mod entries;
 mod explain;
@@ -26,6 +27,7 @@ mod run;
 mod schedule;
 mod scope;
 mod secrets;
+mod session;
 mod sets;
 mod step;
 mod story;

@@ -10,7 +10,8 @@ use yam_formats::step::Step;
 use yam_surface::Fault;
 
 use crate::Failed;
-use crate::flow::{Runner, START_THE_APPLICATION};
+use crate::flow::Runner;
+use crate::session::START_THE_APPLICATION;
 use crate::step::Trace;
 
 /// An attempt that starts just before the deadline still gets this long, so that a slow answer is not taken for none.

@@ -1,7 +1,7 @@
 //! Phrases that place an element by another: above it, below it, beside it or right after it.
 
 use super::kinds::Fit;
-use super::phrase::{Description, Relation};
+use super::readings::{Description, Relation};
 use super::{Found, Search, Use};
 use crate::Node;
 

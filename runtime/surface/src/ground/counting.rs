@@ -1,6 +1,6 @@
 //! Phrases that count: `the second row`, `the last comment`.
 
-use super::phrase::Description;
+use super::readings::Description;
 use super::{Found, SURE_SCORE, Use, pick_nth, suits};
 use crate::{Node, Tree, candidates, roles, stable, words};
 

@@ -6,7 +6,8 @@ use std::collections::HashSet;
 use yam_formats::phrase::signs;
 
 use super::kinds::Fit;
-use super::phrase::{Description, Text};
+use super::phrase::Text;
+use super::readings::Description;
 use crate::{Node, State, Tree, candidates, cues, meaning, records, roles, stable, synonyms, words};
 
 /// The element's own name is the phrase's.

@@ -3,7 +3,7 @@
 
 use super::evidence::Evidence;
 use super::kinds::Fit;
-use super::phrase::Description;
+use super::readings::Description;
 use super::{SURE_SCORE, Use};
 use crate::{State, Tree, cues, roles, words};
 

@@ -8,13 +8,14 @@ pub(crate) mod kinds;
 mod misfits;
 mod phrase;
 mod places;
+mod readings;
 
 use yam_formats::binding::Container;
 
 use self::evidence::Evidence;
 pub use self::phrase::Phrase;
-use self::phrase::{Description, Relation};
 use self::places::Place;
+use self::readings::{Description, Relation};
 use crate::{Node, State, Tree, roles};
 
 const LEAST_SCORE: f64 = 0.55;

@@ -4,7 +4,8 @@ use yam_formats::binding::Container;
 
 use super::evidence::Evidence;
 use super::kinds::Fit;
-use super::phrase::{Description, Relation, Text};
+use super::phrase::Text;
+use super::readings::{Description, Relation};
 use super::{Search, Use};
 use crate::{State, Tree, candidates, records, roles, words};
 

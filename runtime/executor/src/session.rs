@@ -1,0 +1,129 @@
+//! Opening a flow's session and closing it.
+
+use tokio::time::timeout;
+use yam_formats::plan::{MAX_DEPTH, Story};
+use yam_formats::run::{Failure, FailureClass, Status};
+use yam_formats::step::Action;
+use yam_formats::storage::Storage;
+use yam_surface::{Act, Fault, Quiet};
+
+use crate::Failed;
+use crate::flow::{LONGEST_WRITE, Runner};
+use crate::persist::failure_of;
+use crate::run::SIGN_IN_FLOW;
+use crate::step::Place;
+
+pub(crate) const START_THE_APPLICATION: &str =
+    "start the application, or let Yam do it with `app.start` in yam.config.yaml";
+
+impl<'a> Runner<'a> {
+    /// Opens the session, at the base URL or where the flow's checkpoint left off.
+    pub(crate) async fn begin(
+        &mut self,
+        storage: Option<&Storage>,
+        another_follows: bool,
+    ) -> Result<(), (Place<'a>, Failed)> {
+        let place = self.opening();
+        let opening = |failure| (place.clone(), failure);
+        let Some(saved) = self.shared.run.resume.as_ref().and_then(|resume| resume.checkpoint_of(&self.flow.name))
+        else {
+            self.open(storage, another_follows).await.map_err(opening)?;
+            return self.open_at_the_base().await.map_err(opening);
+        };
+        let story = self.shared.stories.get(saved.story.as_str()).copied();
+        let resuming = |failure| (Place::beside(&saved.story, "resume", "Resume the flow", story), failure);
+        self.end.could_not_resume = true;
+        let checkpoint = self.take_over(saved).map_err(resuming)?;
+        self.open(Some(&checkpoint.session.storage), another_follows).await.map_err(opening)?;
+        self.restore_page(checkpoint).await.map_err(resuming)?;
+        self.end.could_not_resume = false;
+        Ok(())
+    }
+
+    async fn open(&mut self, storage: Option<&Storage>, another_follows: bool) -> Result<(), Failed> {
+        let infrastructure = |message: String| Failure::new(FailureClass::Infrastructure, message);
+        let adapter = self.guest.map_or(self.shared.adapter, |guest| guest.adapter(self.flow.name == SIGN_IN_FLOW));
+        let opening = async {
+            let mut session = adapter.open(another_follows).await?;
+            if let Some(storage) = storage {
+                session.restore(storage).await?;
+            }
+            Ok(session)
+        };
+        let opened = self
+            .shared
+            .hooks
+            .stop
+            .run_until_cancelled(timeout(self.step_limit().max(adapter.time_to_open()), opening))
+            .await;
+        let opened =
+            opened.and_then(Result::ok).ok_or_else(|| infrastructure("the session did not open in time".to_owned()))?;
+        self.session = Some(opened.map_err(|fault| infrastructure(failure_of(fault).message))?);
+        Ok(())
+    }
+
+    async fn open_at_the_base(&mut self) -> Result<(), Failed> {
+        let infrastructure = |message: String| Failure::new(FailureClass::Infrastructure, message);
+        let opening_step = |story: &&'a Story| story.steps.first().filter(|step| step.guard.is_none());
+        let invoked =
+            |story: &&'a Story| self.shared.stories.get(opening_step(story)?.invoke.as_ref()?.story.as_str()).copied();
+        let innermost = std::iter::successors(self.stories().next(), invoked).take(MAX_DEPTH).last();
+        let goes_elsewhere_first =
+            innermost.as_ref().and_then(opening_step).is_some_and(|step| step.action == Action::Navigate);
+        let mut steps = self.stories().flat_map(|story| &story.steps);
+        let base = self.shared.project.config.app.base_url.clone();
+        match base.filter(|_| !goes_elsewhere_first || steps.any(|step| step.action == Action::Back)) {
+            Some(base) => {
+                self.open_at(base).await.map_err(|message| infrastructure(message).next(START_THE_APPLICATION))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) async fn open_at(&mut self, url: String) -> Result<(), String> {
+        let limit = self.step_limit();
+        let surface = self.surface().map_err(|fault| failure_of(fault).message)?;
+        match timeout(limit, surface.act(&Act::Navigate(url.clone()))).await {
+            // An application need have no page at its root, and an adapter need have no pages at all.
+            Ok(Ok(_) | Err(Fault::Unsupported(_))) => Ok(()),
+            Ok(Err(Fault::Failed(FailureClass::Navigation, message))) if message.contains(" answered ") => Ok(()),
+            Ok(Err(fault)) => Err(failure_of(fault).message),
+            Err(_) => Err(format!("{url} did not load within {limit:?}")),
+        }
+    }
+
+    pub(crate) async fn close(&mut self) {
+        let (limit, keeps_storage) =
+            (self.step_limit(), self.flow.name == SIGN_IN_FLOW && self.end.status < Status::Failed);
+        let Some(session) = self.session.as_mut() else { return };
+        // Closing at once could cut off the request that the last click has just made.
+        session.settle(if keeps_storage { Quiet::Page } else { Quiet::Writes }, limit.min(LONGEST_WRITE)).await;
+        let storage = match keeps_storage {
+            true => Some(
+                timeout(limit, session.storage())
+                    .await
+                    .unwrap_or(Err(Fault::Closed("the page did not answer".to_owned()))),
+            ),
+            false => None,
+        };
+        let last = self.stories().last();
+        match storage.transpose() {
+            Ok(storage) => self.end.storage = storage,
+            Err(fault) => {
+                self.fail_outside_steps(
+                    Place::beside(&self.flow.name, "session", "Keep the signed-in state", last),
+                    failure_of(fault),
+                )
+                .await
+            }
+        }
+        if let Some(failure) =
+            self.unfinished_dialog().filter(|_| self.end.status < Status::Failed && !self.end.was_stopped)
+        {
+            self.fail_outside_steps(Place::beside(&self.flow.name, "dialog", "End the flow", last), failure).await;
+        }
+        if let Some(mut session) = self.session.take() {
+            session.close().await;
+        }
+    }
+}
