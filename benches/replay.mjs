@@ -22,7 +22,8 @@ async function yam(name, url, flows, recorded) {
 
 /** @param {string} name @param {string} url @param {string} tests */
 function playwright(name, url, tests) {
-  const config = { workers: 1, reporter: "list", use: { baseURL: url, launchOptions: { executablePath: BROWSER } } };
+  const use = { baseURL: url, launchOptions: { executablePath: BROWSER } };
+  const config = { workers: 1, reporter: "list", outputDir: "results", use };
   const cwd = scratch(`${name}-playwright`, {
     "playwright.config.mjs": `export default ${JSON.stringify(config)};`,
     "job.spec.mjs": `import { test, expect } from "@playwright/test";\n${tests}`,
