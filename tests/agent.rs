@@ -2,10 +2,14 @@
 
 use crate::support::{Done, Project, eventually, processes_with, repository};
 
-/// The script asserts for itself. Afterwards, nothing may be left running.
 #[track_caller]
 fn explore(html: &str, script: &str) -> Project {
-    let project = Project::on_page(html, "Go to \"/\"");
+    explore_in(Project::on_page(html, "Go to \"/\""), script)
+}
+
+/// The script asserts for itself. Afterwards, nothing may be left running.
+#[track_caller]
+fn explore_in(project: Project, script: &str) -> Project {
     project.as_mcp_client(&["mcp", ".", "--session", "s"], script);
     eventually("all has ended", || processes_with(project.home()).is_empty());
     project
@@ -83,8 +87,12 @@ fn a_huge_table_is_bounded_and_can_be_searched() {
             )
         })
         .collect();
-    explore(
-        &format!("<output id=o>Here</output><table>{rows}</table><button>Save</button>"),
+    let html = format!("<output id=o>Here</output><table>{rows}</table><button>Save</button>");
+    let project = Project::on_page(&html, "Go to \"/\"");
+    // Default limits: the short one for small pages would make this a test of speed.
+    project.write("yam.config.yaml", "app: {serve: site}");
+    explore_in(
+        project,
         "const page = await connect();
          const whole = await page.must('snapshot');
          assert(whole.truncated && whole.text.length < 20000);
