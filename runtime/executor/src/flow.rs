@@ -14,10 +14,10 @@ use crate::Failed;
 use crate::host::Guest;
 use crate::journal::About;
 use crate::persist::failure_of;
+use crate::results::Place;
 use crate::resume::Tracker;
 use crate::run::{Event, Shared};
 use crate::scope::{Reader, Scope};
-use crate::step::Place;
 use crate::story::StoryEnd;
 
 /// How long a request that an action has set off may hold up leaving its page.

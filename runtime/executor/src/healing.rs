@@ -18,8 +18,9 @@ use crate::entries::{Recorded, filled};
 use crate::find::{Sought, TIME_TO_SETTLE};
 use crate::flow::Runner;
 use crate::persist::Setback;
+use crate::results::TIME_FOR_A_PICTURE;
 use crate::run::Shared;
-use crate::step::{TIME_FOR_A_PICTURE, Trace};
+use crate::step::Trace;
 
 /// What became of one broken entry.
 #[derive(Clone, Debug)]

@@ -21,6 +21,7 @@ mod live;
 mod persist;
 mod predicates;
 mod prepare;
+mod results;
 mod resume;
 mod rows;
 mod run;

@@ -10,8 +10,8 @@ use yam_surface::{Act, Fault, Quiet};
 use crate::Failed;
 use crate::flow::{LONGEST_WRITE, Runner};
 use crate::persist::failure_of;
+use crate::results::Place;
 use crate::run::SIGN_IN_FLOW;
-use crate::step::Place;
 
 pub(crate) const START_THE_APPLICATION: &str =
     "start the application, or let Yam do it with `app.start` in yam.config.yaml";

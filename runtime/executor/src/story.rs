@@ -13,8 +13,9 @@ use crate::Failed;
 use crate::actions::data_failure;
 use crate::flow::Runner;
 use crate::inputs::convert;
+use crate::results::Place;
 use crate::scope::Values;
-use crate::step::{Place, Trace};
+use crate::step::Trace;
 
 pub(crate) enum StoryEnd {
     /// With its outputs.
