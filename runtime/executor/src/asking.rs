@@ -139,7 +139,7 @@ impl<'r> Runner<'r> {
         let url = self.surface()?.locate(&[]).await?.url;
         for target in step.targets().filter(|target| target.site_tool().is_none()) {
             let entries = self.shared.entries.of(target, self.surface()?.platform(), &trace.pending, true);
-            if self.shared.entries.choose(&entries, &url, false).is_none() {
+            if self.entry_for_page(&entries, &url).is_none() {
                 trace.pending.push(self.phrase_only_entry(target, &url)?);
                 self.announce(target, Outcome::NeverSeen, None);
             }

@@ -33,7 +33,7 @@ impl Recorded {
 /// The store, and what this run has added to it.
 pub(crate) struct Entries<'a> {
     store: &'a Store,
-    patterns: HashSet<&'a str>,
+    patterns: Vec<&'a str>,
     added: Mutex<Vec<Recorded>>,
 }
 
@@ -45,9 +45,9 @@ fn signs_of(target: &Target) -> String {
 
 impl<'a> Entries<'a> {
     pub(crate) fn new(store: &'a Store) -> Self {
-        let patterns =
+        let patterns: HashSet<&str> =
             store.values().flat_map(|binding| &binding.entries).map(|entry| entry.context.pattern.as_str()).collect();
-        Self { store, patterns, added: Mutex::default() }
+        Self { store, patterns: patterns.into_iter().collect(), added: Mutex::default() }
     }
 
     fn added(&self) -> MutexGuard<'_, Vec<Recorded>> {
@@ -85,19 +85,9 @@ impl<'a> Entries<'a> {
             .collect()
     }
 
-    /// The entry that was recorded on this page. On a page that no recording has seen, one from a page just like it
-    /// serves, as for the next article of a blog.
-    pub(crate) fn choose<'e>(&self, entries: &'e [Entry], url: &str, may_borrow: bool) -> Option<&'e Entry> {
-        let applying = entries.iter().filter(|entry| pattern::applies(&entry.context.pattern, url));
-        let own =
-            applying.min_by_key(|entry| (entry.is_phrase_only(), entry.context.pattern.matches(":value").count()));
-        own.or_else(|| {
-            let is_known_page = || self.patterns.iter().any(|known| pattern::applies(known, url));
-            entries
-                .iter()
-                .find(|entry| pattern::is_sibling(&entry.context.pattern, url))
-                .filter(|_| may_borrow && !is_known_page())
-        })
+    /// The patterns of all stored entries.
+    pub(crate) fn patterns(&self) -> &[&'a str] {
+        &self.patterns
     }
 
     /// Whether some other element was recorded under this name, so that it is no rewording of this one.

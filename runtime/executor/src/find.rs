@@ -11,7 +11,7 @@ use yam_formats::step::{Step, Target};
 use yam_surface::ground::{Grounding, Phrase, Use, ground};
 use yam_surface::identity::{Identity, Likeness};
 use yam_surface::relocalize::{Bar, Lost, Verdict, relocalize};
-use yam_surface::{Brief, Fault, Located, Probe, Quiet, Reading, Ref, TERMINAL, Tree, naming};
+use yam_surface::{Brief, Fault, Located, Probe, Quiet, Reading, Ref, TERMINAL, Tree, naming, pattern};
 
 use crate::entries::filled;
 use crate::flow::Runner;
@@ -67,6 +67,23 @@ impl Runner<'_> {
         Ok(Sought { step, target, phrase, purpose, may_be_missing })
     }
 
+    /// The entry for the page at this address. A recording takes only one that was made for such a page, and
+    /// otherwise makes another. A replay takes the nearest that serves.
+    pub(crate) fn entry_for_page<'e>(&self, entries: &'e [Entry], url: &str) -> Option<&'e Entry> {
+        let is_recording = self.shared.hooks.gateway.is_some();
+        let values = self.values().variables();
+        let page = pattern::Page { url, values: &values, recorded: self.shared.entries.patterns() };
+        let ranked = entries.iter().filter_map(|entry| {
+            let pattern = &entry.context.pattern;
+            if is_recording {
+                let distance = pattern::Page { recorded: &[], ..page }.distance_from(pattern)?;
+                return pattern::describes(pattern, url).then_some(((false, entry.is_phrase_only(), distance), entry));
+            }
+            Some(((!pattern::fits(pattern, url), entry.is_phrase_only(), page.distance_from(pattern)?), entry))
+        });
+        ranked.min_by_key(|(rank, _)| *rank).map(|(_, entry)| entry)
+    }
+
     /// Whether a second-best match will do by now.
     pub(crate) fn has_waited(&self, wait: Wait) -> bool {
         wait.has_lasted(self.shared.project.config.run.candidate_timeout_ms.duration())
@@ -107,7 +124,7 @@ impl Runner<'_> {
             return Err(explain::never_recorded(sought.target).into());
         }
         // The page's address comes back with the matches, so a right guess at the entry saves a trip.
-        let guess = shared.entries.choose(&entries, &self.url, gateway.is_none()).or(entries.first());
+        let guess = self.entry_for_page(&entries, &self.url).or(entries.first());
         let entry = guess.map(|entry| filled(entry, &sought.phrase));
         let located = self.surface()?.locate(entry.as_ref().map_or(&[], |entry| &entry.candidates)).await?;
         self.url.clone_from(&located.url);
@@ -117,7 +134,7 @@ impl Runner<'_> {
             self.surface()?.settle(Quiet::Timers, limit).await;
             return Err(Setback::Afresh);
         }
-        let chosen = shared.entries.choose(&entries, &self.url, gateway.is_none());
+        let chosen = self.entry_for_page(&entries, &self.url);
         match (chosen.filter(|entry| !entry.is_phrase_only()), entry, gateway) {
             (Some(chosen), ..) if Some(chosen) != guess => Err(Setback::Onward),
             (Some(chosen), Some(entry), _) => {

@@ -171,7 +171,7 @@ impl Runner<'_> {
     pub(crate) fn note_use_of_repair(&mut self, sought: &Sought<'_>, trace: &mut Trace) {
         let all = self.shared.mendings.lock().unwrap_or_else(PoisonError::into_inner);
         let is_used = |mending: &&Mending| {
-            let applies = |it: &Recorded| pattern::applies(&it.entry.context.pattern, &self.url);
+            let applies = |it: &Recorded| pattern::fits(&it.entry.context.pattern, &self.url);
             mending.repair.id == sought.target.id && mending.replacement.as_ref().is_some_and(applies)
         };
         for (index, Mending { repair, .. }) in all.iter().enumerate().filter(|(_, mending)| is_used(mending)) {
@@ -201,7 +201,7 @@ impl Runner<'_> {
 
 /// Makes the new entry the successor of the broken one. One that was only borrowed from a page like this one stays.
 fn succeed(broken: &Entry, new: &mut Entry, url: &str) {
-    if pattern::applies(&broken.context.pattern, url) {
+    if pattern::fits(&broken.context.pattern, url) {
         (new.context.pattern, new.context.signs) = (broken.context.pattern.clone(), broken.context.signs.clone());
         new.succeed(broken.clone());
     }

@@ -51,7 +51,7 @@ impl Store {
                 let page = &entry.context.pattern;
                 let respelt = binding.entries.iter_mut().map(|old| &mut old.context.pattern);
                 respelt
-                    .filter(|old| pattern::applies(old, page) && pattern::applies(page, old))
+                    .filter(|old| pattern::describes(old, page) && pattern::describes(page, old))
                     .for_each(|old| old.clone_from(page));
                 binding.keep(phrase, entry.clone());
             }
