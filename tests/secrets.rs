@@ -1,6 +1,13 @@
 //! Secrets stay out of every file, message and picture, and their absence changes nothing else.
 
-use crate::support::Project;
+use std::os::unix::fs::PermissionsExt;
+
+use axum::Router;
+use axum::response::Html;
+use axum::routing::any;
+use serde_json::json;
+
+use crate::support::{Project, Site};
 
 #[test]
 fn no_file_or_message_holds_a_secret_in_any_spelling() {
@@ -81,4 +88,102 @@ fn a_diagnostic_never_quotes_the_data_file() {
             );
         }
     }
+}
+
+const SECRET: &str = "Tk9xQ2secretZ77";
+
+#[test]
+fn a_secret_in_a_phrase_is_kept_out() {
+    let row = |name: &str| format!("<tr><td>{name}<td><button>Revoke</button>");
+    let steps = "inputs: key: secret\nClick the Revoke button in the row containing \"{input.key}\"";
+    let project = Project::on_page(&format!("<table>{}{}</table>", row(SECRET), row("other")), steps);
+    let project = project.with_env("YAM_INPUT_KEY", SECRET).recorded();
+    project.set_page(&format!("<table>{}</table>", row("other")));
+    project.yam(&["run"]).exits(1);
+    assert_eq!(project.results()[0]["failure"]["candidatesTried"][0]["within"][0]["containing"], "«redacted»");
+    assert_eq!(project.files_containing(SECRET), [""; 0]);
+}
+
+#[test]
+fn a_secret_in_base64_is_kept_out() {
+    let html = "<label>Password <input type=password id=pw></label>\
+        <button onclick=\"console.error('refused Basic ' + btoa('ann:' + pw.value))\">Go</button>";
+    let steps =
+        "inputs: pw: secret\nType {pw} into the Password field\nClick the Go button\nThe page title should be \"In\"";
+    let project = Project::on_page(html, steps).with_env("YAM_INPUT_PW", SECRET);
+    project.yam(&["record", "--all"]).exits(5).says("refused Basic YW5uO«redacted»==");
+    assert_eq!(project.files_containing("Ml3NlY3JldFo"), [""; 0]);
+}
+
+fn api(fixture: &str) -> (Site, Project) {
+    let answer = format!(r#"{{"access_token": "{SECRET}", "grant": "{SECRET}-2", "user": "Mira Lund"}}"#);
+    let site = Site::new(Router::new().route("/login", any(async move || answer)).route("/me", any(async || "{}")));
+    let config = format!("//- yam.config.yaml\nadapter: http\napp: {{baseUrl: '{}'}}\n", site.url);
+    (site, Project::new(&format!("{config}//- api/login.yaml\n{{method: POST, url: /login}}\n{fixture}")))
+}
+
+#[test]
+fn a_captured_token_is_kept_out_but_a_workflow_prints_it() {
+    let (_site, project) = api("//- flows/a.flow\nscenario: A\noutputs: it: string, name: string
+        Call the \"login\" API and remember \"$.access_token\" as it
+        Call the \"login\" API and remember \"$.user\" as name");
+    let outputs = project.yam(&["workflow", "run", "A"]).exits(0).json();
+    assert_eq!(outputs, json!({"it": SECRET, "name": "Mira Lund"}));
+    assert_eq!(project.files_containing(SECRET), [""; 0]);
+    assert_eq!(project.results()[1]["captured"]["name"], "Mira Lund");
+}
+
+#[test]
+fn a_value_that_is_sent_as_a_credential_is_kept_out_from_the_first_line() {
+    let (_site, project) = api("//- api/me.yaml
+{method: GET, url: '/me?api_key={key}', headers: {Authorization: 'Bearer {t}'}}
+//- flows/a.flow
+story: Me\ninputs: t: string, key: string\nCall the \"me\" API
+scenario: A\ninputs: given: string = \"none\"\nCall the \"login\" API and remember \"$.grant\" as grant
+Call the \"broken\" API\nRun the \"Me\" story with t={grant} and key={given}
+//- api/broken.yaml\n{method: GET, url: /broken}");
+    project.yam(&["workflow", "run", "A", "--input", "given=zq-given", "--run-id", "first"]).exits(1);
+    assert_eq!(project.files_containing(SECRET), [""; 0]);
+    assert_eq!(project.files_containing("zq-given"), [""; 0]);
+    // Its default must not take the place of the value that was not saved.
+    project.yam(&["workflow", "run", "A", "--resume", "first"]).exits(64).says("`given` holds a secret");
+}
+
+#[test]
+fn a_password_in_the_base_url_is_kept_out_and_the_run_can_be_resumed() {
+    let site = Site::of_pages(&[("/", "<p>Hello</p>")]);
+    let project = Project::new(
+        "//- yam.config.yaml\nrun: {expectTimeoutMs: 0}
+//- flows/a.flow\nscenario: A\nGo to \"/\"\nRemember the page URL as place\nThe page should contain \"Welcome\"",
+    );
+    let project = project.with_env("YAM_BASE_URL", &site.url.replace("//", &format!("//ann:{SECRET}@")));
+    for more in [["--run-id", "first"], ["--resume", "first"]] {
+        let done = project.yam(&[&["workflow", "run", "A"], &more[..]].concat()).exits(1).says("Welcome");
+        assert!(!done.stderr.contains(SECRET), "{}", done.stderr);
+    }
+    assert_eq!(project.files_containing(SECRET), [""; 0]);
+    let done = project.yam(&["run", "--base-url", &format!("http://ann:{SECRET}@[")]).exits(64);
+    assert!(!done.stderr.contains(SECRET), "{}", done.stderr);
+}
+
+#[test]
+fn an_address_that_is_built_from_a_short_secret_does_not_show_it() {
+    let site = Site::new(Router::new().fallback(async || Html("<button>Go</button>")));
+    let project = Project::new(&format!(
+        "//- yam.config.yaml\napp: {{baseUrl: '{}'}}\nrun: {{expectTimeoutMs: 0}}\n//- flows/a.flow\nscenario: A
+        inputs: word: secret, pin: secret\nGo to \"/{{word}}/u{{pin}}\"\nClick the Go button\nThe page title should be \"In\"",
+        site.url
+    ));
+    let project = project.with_env("YAM_INPUT_WORD", "zqword").with_env("YAM_INPUT_PIN", "zq7");
+    project.yam(&["record", "--all"]).exits(5);
+    project.yam(&["run"]).exits(1).says("/«redacted»/u«redacted»").says("✓ Click the Go button");
+    assert_eq!([project.files_containing("zqword"), project.files_containing("uzq7")].concat(), [""; 0]);
+}
+
+#[test]
+fn a_download_is_private() {
+    let html = "<a href='data:text/plain,codes' download=codes.txt>Export</a>";
+    let project = Project::on_page(html, "Click the Export link and save the download as file").recorded();
+    let file = project.path(".yam/record/downloads/codes.txt");
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }

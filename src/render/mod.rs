@@ -15,6 +15,7 @@ use miette::{GraphicalReportHandler, GraphicalTheme};
 use serde::Serialize;
 use yam_formats::Problem;
 pub(crate) use yam_formats::shell_word;
+use yam_operations::{Redact, Secrets};
 
 pub(crate) use self::diagnostics::diagnostics;
 pub(crate) use self::github::annotate_diagnostics;
@@ -53,11 +54,13 @@ impl Terminal {
     }
 
     pub(crate) fn problem(self, problem: &Problem) {
-        self.answered(problem);
+        let mut problem = problem.clone();
+        problem.redact(&Secrets::of_process(), &[]);
+        self.answered(&problem);
         let mut text = String::new();
         let handler =
             GraphicalReportHandler::new_themed(GraphicalTheme::unicode()).with_wrap_lines(false).with_links(false);
-        let _ = handler.render_report(&mut text, problem);
+        let _ = handler.render_report(&mut text, &problem);
         err(text.trim_end());
     }
 }

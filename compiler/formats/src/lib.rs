@@ -45,6 +45,9 @@ pub use time::Time;
 /// The `schemaVersion` of every file.
 pub const SCHEMA_VERSION: &str = "1.0.0";
 
+/// Stands in the place of a secret in files and messages.
+pub const REDACTED: &str = "«redacted»";
+
 /// `1 step`, `2 steps`, `3 stories`.
 pub fn counted(count: usize, noun: &str) -> String {
     match (count, noun.strip_suffix('y')) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use yam_executor::Performed;
+use yam_executor::{Performed, Secrets};
 use yam_formats::Problem;
 use yam_formats::run::{Failure, FailureClass};
 use yam_surface::Fault;
@@ -22,6 +22,11 @@ pub(crate) struct Refusal {
 }
 
 pub(crate) const SNAPSHOT_AGAIN: &str = "call surface_snapshot and use a ref from it";
+
+/// The keys of an answer whose texts are Yam's own words, ids and paths. The values in a snapshot's `text` are redacted
+/// as it is written.
+const STRUCTURE: &str = "action adapter at call code createdAt eventId hash kind lastActivity mode operationName parent path \
+    ref requestId role rolePath schemaVersion session sessionId snapshotId states status tag targetId text timestamp";
 
 pub(crate) fn new_id(prefix: &str) -> String {
     format!("{prefix}_{:012x}", fastrand::u64(..1 << 48))
@@ -64,6 +69,19 @@ impl Refusal {
     pub(crate) fn with_result(mut self, result: Value) -> Self {
         self.extras[1] = result;
         self
+    }
+
+    fn put_into(self, envelope: &mut Value) {
+        envelope["status"] = if self.was_tried { "failed" } else { "refused" }.into();
+        envelope["error"] =
+            json!({"code": self.code, "message": self.message, "retryable": self.code == "CONTROL_BUSY"});
+        let [details, result] = *self.extras;
+        if !details.is_null() {
+            envelope["error"]["details"] = details;
+        }
+        if !result.is_null() {
+            envelope["result"] = result;
+        }
     }
 
     pub(crate) fn of_step(failure: &Failure, performed: &Performed) -> Self {
@@ -113,7 +131,7 @@ impl From<Problem> for Refusal {
 }
 
 /// An agent reads every byte, so it is told only of a session that it did not name, and of time that was long.
-pub(crate) fn enveloped(answer: Answer, took: Duration) -> CallToolResult {
+pub(crate) fn enveloped(answer: Answer, took: Duration, secrets: &Secrets) -> CallToolResult {
     let mut envelope = json!({"schemaVersion": "1.0", "requestId": new_id("req"), "status": "succeeded"});
     if took >= Duration::from_secs(1) {
         envelope["timing"] = json!({"totalMs": took.as_millis() as u64});
@@ -121,22 +139,12 @@ pub(crate) fn enveloped(answer: Answer, took: Duration) -> CallToolResult {
     if let Some(session) = answer.as_ref().ok().and_then(|result| result["sessionId"].as_str()) {
         envelope["sessionId"] = session.into();
     }
-    let refusal = match answer {
-        Ok(result) => {
-            envelope["result"] = result;
-            return CallToolResult::success(vec![ContentBlock::text(envelope.to_string())]);
-        }
-        Err(refusal) => refusal,
-    };
-    envelope["status"] = if refusal.was_tried { "failed" } else { "refused" }.into();
-    envelope["error"] =
-        json!({"code": refusal.code, "message": refusal.message, "retryable": refusal.code == "CONTROL_BUSY"});
-    let [details, result] = *refusal.extras;
-    if !details.is_null() {
-        envelope["error"]["details"] = details;
+    let is_error = answer.is_err();
+    match answer {
+        Ok(result) => envelope["result"] = result,
+        Err(refusal) => refusal.put_into(&mut envelope),
     }
-    if !result.is_null() {
-        envelope["result"] = result;
-    }
-    CallToolResult::error(vec![ContentBlock::text(envelope.to_string())])
+    secrets.redact_message(&mut envelope, &STRUCTURE.split_whitespace().collect::<Vec<_>>());
+    let content = vec![ContentBlock::text(envelope.to_string())];
+    if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }
 }

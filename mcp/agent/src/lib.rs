@@ -8,6 +8,7 @@ mod project;
 mod server;
 mod surface;
 mod trail;
+mod withholding;
 
 pub use options::Options;
 pub use server::serve;

@@ -80,11 +80,12 @@ pub async fn serve(options: Options, stop: CancellationToken) -> Result<(), Prob
     let mut tools = catalogue::surface_tools();
     tools.extend(options.trajectory.as_ref().map(|_| catalogue::trajectory_tool()));
     tools.extend(workspace.iter().flat_map(|_| catalogue::project_tools()));
+    let secrets = Secrets::of_process().marked(WITHHELD);
     let server = Arc::new(Server {
-        trail: options.trajectory.clone().map(Trail::new),
+        trail: options.trajectory.clone().map(|path| Trail::new(path, secrets.clone())),
         workspace: workspace.map(Mutex::new),
         sessions: Mutex::default(),
-        secrets: Secrets::marked(WITHHELD),
+        secrets,
         application: Default::default(),
         calls: TaskTracker::new(),
         stop: stop.clone(),
@@ -158,10 +159,12 @@ impl ServerHandler for Server {
             .find(|key| tool.input_schema["properties"].get(key).is_none())
             .cloned();
         let call = async {
-            match name.strip_prefix("surface_") {
+            let result = match name.strip_prefix("surface_") {
                 Some(name) => self.surface_tool(name, given, unknown, &caller).await,
                 None => self.project_tool(name, given, unknown, &caller).await,
-            }
+            };
+            self.trail.iter().for_each(Trail::redact_again);
+            result
         };
         tokio::select! {
             result = self.calls.track_future(Box::pin(call)) => result.map(Into::into),

@@ -11,7 +11,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
-use yam_executor::{Hooks, Outcome, Project, Run, execute, flow_of};
+use yam_executor::{Hooks, Outcome, Project, Redact, Run, Secrets, execute, flow_of};
 use yam_formats::data::Environment;
 use yam_formats::run::{Behavior, Invoker, Status};
 use yam_formats::{Exit, Problem};
@@ -80,7 +80,8 @@ impl Server {
 fn answer(outcome: Result<Outcome, Problem>) -> CallToolResult {
     let outcome = match outcome {
         Ok(outcome) => outcome,
-        Err(problem) => {
+        Err(mut problem) => {
+            problem.redact(&Secrets::of_process(), &[]);
             let class = if problem.exit == Exit::USAGE { "data" } else { "infrastructure" };
             let failure =
                 json!({"step": "", "class": class, "message": format!("{}; {}", problem.message, problem.next)});

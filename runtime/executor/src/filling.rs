@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
 use url::Url;
 use yam_formats::request::Request;
@@ -78,10 +76,8 @@ impl Reader<'_> {
         let content_type = request.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
         let content_type = content_type.map(|(_, kind)| kind.to_lowercase()).unwrap_or_default();
         request.body = request.body.map(|body| self.body(&body, &content_type)).transpose()?;
-        if let Some(auth) = &request.auth {
-            self.secrets.add(&auth.password);
-            self.secrets.add(&STANDARD.encode(format!("{}:{}", auth.username, auth.password)));
-        }
+        self.secrets.add_request(&request);
+        request.path_params.values().for_each(|value| self.secrets.note_value_in_address(value));
         let address = self.address(&self.template(&with_path_params(&request.url, &request.path_params)?))?;
         request.url = located(&address, base, &request.query)?.into();
         Ok(request)

@@ -144,7 +144,7 @@ impl Runner<'_> {
     }
 
     async fn portray(&mut self, tree: &Tree, node: usize, id: &str) -> Option<String> {
-        let (secrets, element) = (self.shared.secrets.plain(), tree[node].handle?);
+        let (secrets, element) = (self.shared.secrets.spelled_out(), tree[node].handle?);
         if self.shared.project.config.run.screenshots == Screenshots::Never {
             return None;
         }

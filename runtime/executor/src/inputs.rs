@@ -8,19 +8,23 @@ use yam_formats::config::AdapterName;
 use yam_formats::data::Environment;
 use yam_formats::plan::{MAX_DEPTH, OnFailure, Story, Type};
 use yam_formats::run::Behavior;
-use yam_formats::step::{Action, Step};
+use yam_formats::step::Step;
 use yam_formats::value::{ValueRef, text_of};
-use yam_formats::{Problem, canonical, near, phrase, shortened};
+use yam_formats::{Problem, REDACTED, canonical, near, phrase, shortened};
 
 use crate::rows::{self, Row};
 use crate::run::Project;
 use crate::scope::Values;
+use crate::secrets::{SecretUse, Secrets};
 
 #[derive(Clone, Default)]
 pub struct Inputs {
     values: BTreeMap<String, Value>,
-    /// Those declared `secret`, and whatever a step would type into a password field.
-    secrets: Vec<Value>,
+    /// The run's, starting with those that are known before its first step.
+    pub(crate) secrets: Secrets,
+    pub(crate) secret_use: SecretUse,
+    /// The values of the inputs and cells that are secrets as a whole.
+    secret_values: Vec<Value>,
     /// By story.
     rows: BTreeMap<String, Vec<Row>>,
 }
@@ -52,7 +56,10 @@ impl Inputs {
                 next,
             ));
         }
-        let mut inputs = Self { values: given, ..Self::default() };
+        let secret_use = SecretUse::of(project, &stories, &started);
+        let mut inputs = Self { values: given, secret_use, ..Self::default() };
+        // The run that is resumed was given these, and did not save them.
+        let withheld: Values = inputs.values.extract_if(.., |_, value| value == REDACTED).collect();
         for name in declared {
             let is_it = |variable: &str| {
                 variable.strip_prefix("YAM_INPUT_").is_some_and(|rest| squeezed(rest) == squeezed(name))
@@ -61,7 +68,16 @@ impl Inputs {
                 inputs.values.entry(name.to_owned()).or_insert(text.as_str().into());
             }
         }
-        let mut survey = Survey { project, stories: &stories, hidden_inputs: HashMap::new(), hidden_data: Vec::new() };
+        if let Some(name) = withheld.keys().find(|name| !inputs.values.contains_key(*name)) {
+            let message = format!("the input `{name}` holds a secret, so it has to be given again");
+            let next = format!("pass `--input {name}=…`, or set YAM_INPUT_{}", name.to_uppercase());
+            return Err(Problem::usage("secret-unset", message, next));
+        }
+        inputs.secrets.add_project(project);
+        for value in inputs.secret_use.data_paths.iter().filter_map(|path| project.data.get(path)) {
+            inputs.secrets.add_value(value);
+        }
+        let mut survey = Survey { project, stories: &stories, seen: BTreeSet::new() };
         for story in started {
             // A workflow or a tool runs once, with what its caller gives.
             if behavior == Behavior::Test
@@ -69,21 +85,25 @@ impl Inputs {
             {
                 inputs.rows.insert(story.name.clone(), rows);
             }
+            inputs.note_secrets(story);
             inputs.check(story)?;
-            let hidden = survey.story(story, 0)?;
-            let cells =
-                inputs.rows(&story.name).iter().flat_map(|row| hidden.iter().filter_map(|name| row.values.get(name)));
-            inputs.secrets.extend(cells.cloned().collect::<Vec<_>>());
-            inputs.secrets.extend(
-                hidden
-                    .iter()
-                    .filter_map(|name| inputs.values.get(name).or(story.signature.inputs.get(name)?.default.as_ref()))
-                    .cloned()
-                    .collect::<Vec<_>>(),
-            );
+            survey.story(story, 0)?;
         }
-        inputs.secrets.append(&mut survey.hidden_data);
         Ok(inputs)
+    }
+
+    fn note_secrets(&mut self, story: &Story) {
+        for (name, parameter) in story.signature.inputs.iter() {
+            let cells = self.rows.get(&story.name).into_iter().flatten().filter_map(|row| row.values.get(name));
+            for value in cells.chain(self.values.get(name).or(parameter.default.as_ref())) {
+                if self.secret_use.is_secret(&story.name, name) {
+                    self.secrets.add_value(value);
+                    self.secret_values.push(value.clone());
+                } else {
+                    self.secrets.add_credentials(&convert(value, parameter.kind).unwrap_or_default());
+                }
+            }
+        }
     }
 
     fn check(&self, story: &Story) -> Result<(), Problem> {
@@ -115,12 +135,19 @@ impl Inputs {
         self.rows.get(story).map_or(&[], Vec::as_slice)
     }
 
-    fn public<'a>(&'a self, values: &'a Values) -> impl Iterator<Item = (&'a String, &'a Value)> {
-        values.iter().filter(|(_, value)| !self.secrets.contains(value))
+    fn holds_a_secret(&self, value: &Value) -> bool {
+        let text = text_of(value);
+        self.secret_values.contains(value) || self.secrets.name(&text) != text
     }
 
+    fn public<'a>(&'a self, values: &'a Values) -> impl Iterator<Item = (&'a String, &'a Value)> {
+        values.iter().filter(|(_, value)| !self.holds_a_secret(value))
+    }
+
+    /// With a mark in the place of each that holds a secret, so that a resumed run does not take its default.
     pub(crate) fn public_values(&self) -> Values {
-        self.public(&self.values).map(|(name, value)| (name.clone(), value.clone())).collect()
+        let shown = |value: &Value| if self.holds_a_secret(value) { REDACTED.into() } else { value.clone() };
+        self.values.iter().map(|(name, value)| (name.clone(), shown(value))).collect()
     }
 
     pub(crate) fn public_rows(&self, story: &str) -> Vec<BTreeMap<&String, &Value>> {
@@ -138,10 +165,6 @@ impl Inputs {
 
     pub(crate) fn names(&self) -> Vec<String> {
         self.values.keys().cloned().collect()
-    }
-
-    pub(crate) fn secret_values(&self) -> impl Iterator<Item = &Value> {
-        self.secrets.iter()
     }
 }
 
@@ -173,21 +196,14 @@ pub(crate) fn convert(value: &Value, kind: Type) -> Result<Value, &'static str> 
 struct Survey<'a> {
     project: &'a Project,
     stories: &'a HashMap<&'a str, &'a Story>,
-    /// For each story, its inputs that are secret by type or by use.
-    hidden_inputs: HashMap<&'a str, BTreeSet<String>>,
-    hidden_data: Vec<Value>,
+    seen: BTreeSet<&'a str>,
 }
 
 impl<'a> Survey<'a> {
-    fn story(&mut self, story: &'a Story, depth: usize) -> Result<BTreeSet<String>, Problem> {
-        if let Some(known) =
-            self.hidden_inputs.get(story.name.as_str()).cloned().or((depth > MAX_DEPTH).then(BTreeSet::new))
-        {
-            return Ok(known);
+    fn story(&mut self, story: &'a Story, depth: usize) -> Result<(), Problem> {
+        if depth > MAX_DEPTH || !self.seen.insert(&story.name) {
+            return Ok(());
         }
-        let declared = story.signature.inputs.iter().filter(|(_, parameter)| parameter.kind == Type::Secret);
-        let mut hidden: BTreeSet<String> = declared.map(|(name, _)| name.to_owned()).collect();
-        self.hidden_inputs.insert(&story.name, hidden.clone());
         for step in story.steps.iter().flat_map(Step::with_parts) {
             if self.project.config.adapter == AdapterName::Http && step.needs_a_page() {
                 let message = format!("{}:{} needs a page, and the `http` adapter has none", story.file, step.line);
@@ -198,19 +214,8 @@ impl<'a> Survey<'a> {
                 ));
             }
             self.ensure_data_is_set(step)?;
-            let mut secret_values: Vec<&ValueRef> =
-                step.value("value").filter(|_| self.types_a_password(step)).into_iter().collect();
-            if let Some((invoke, callee)) =
-                step.invoke.as_ref().and_then(|invoke| Some((invoke, *self.stories.get(invoke.story.as_str())?)))
-            {
-                secret_values.extend(self.story(callee, depth + 1)?.iter().filter_map(|name| invoke.inputs.get(name)));
-            }
-            for part in secret_values.into_iter().flat_map(ValueRef::parts) {
-                match part {
-                    ValueRef::Input { name } | ValueRef::Var { name, story: None } => drop(hidden.insert(name.clone())),
-                    ValueRef::Data { path, .. } => self.hidden_data.extend(self.project.data.get(path).cloned()),
-                    _ => {}
-                }
+            if let Some(callee) = step.invoke.as_ref().and_then(|invoke| self.stories.get(invoke.story.as_str())) {
+                self.story(callee, depth + 1)?;
             }
         }
         if let OnFailure::Compensate(name) = &story.meta.on_failure
@@ -218,16 +223,7 @@ impl<'a> Survey<'a> {
         {
             self.story(compensation, depth + 1)?;
         }
-        self.hidden_inputs.insert(&story.name, hidden.clone());
-        Ok(hidden)
-    }
-
-    fn types_a_password(&self, step: &Step) -> bool {
-        let Some(target) = step.target.as_ref().filter(|_| step.action == Action::Type) else { return false };
-        match self.project.bindings.get(&target.id) {
-            Some(binding) => binding.is_password(),
-            None => phrase::suggests_password(&target.phrase),
-        }
+        Ok(())
     }
 
     fn ensure_data_is_set(&self, step: &Step) -> Result<(), Problem> {

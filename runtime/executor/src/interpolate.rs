@@ -31,10 +31,18 @@ impl Reader<'_> {
 
     /// Values may supply the start of an address. Once the path has begun, they are percent-encoded.
     pub(crate) fn address(self, template: &ValueRef) -> Result<String, Failed> {
-        self.spliced(template, |before, value| {
+        for part in template.parts() {
+            match part.as_literal() {
+                Some(written) => self.secrets.note_written_address(written),
+                None => self.secrets.note_value_in_address(&self.text(part)?),
+            }
+        }
+        let address = self.spliced(template, |before, value| {
             let in_path = before.split_once("://").map_or(before, |(_, rest)| rest).contains(['/', '?', '#']);
             if in_path { path_value(&text_of(value), !before.contains(['?', '#'])) } else { Ok(text_of(value)) }
-        })
+        })?;
+        self.secrets.add_credentials(&address.as_str().into());
+        Ok(address)
     }
 
     pub(crate) fn script(self, template: &ValueRef) -> Result<String, Failed> {

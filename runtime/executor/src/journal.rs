@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
 use yam_formats::config::Config;
 use yam_formats::disk::{self, Keep};
 use yam_formats::run::{Behavior, StepResult, Summary};
@@ -15,10 +16,18 @@ use yam_formats::{Problem, Time, canonical, numbered};
 use crate::run::Run;
 use crate::secrets::Secrets;
 
+/// The keys of an audit line whose texts are Yam's own words or the project's ids.
+const AUDIT_STRUCTURE: &[&str] =
+    &["action", "element", "invoker", "method", "outcome", "phase", "policy", "ref", "type"];
+/// The keys that [`AuditLine`] itself gives a line. Resuming relies on them.
+const AUDIT_HEADER: &[&str] = &["runId", "at", "kind", "flow", "story", "stepId"];
+
 pub(crate) struct Journal {
     pub directory: PathBuf,
     run_id: String,
     secrets: Secrets,
+    /// The [version](Secrets::version) of the secrets before the first line.
+    first_version: usize,
     /// Whether a line about a side effect must be on the disk before the effect is sent.
     is_durable: bool,
     files: Mutex<Files>,
@@ -56,6 +65,24 @@ impl Lines {
         self.length += bytes.len() as u64;
         Ok(())
     }
+
+    /// Replaces the file if that changes a line. Nothing can be appended afterwards.
+    fn rewrite<T>(&self, keep: Keep, change: impl Fn(&mut T)) -> Result<(), Problem>
+    where
+        T: Clone + PartialEq + Serialize + DeserializeOwned,
+    {
+        let old = fs::read_to_string(&self.path).map_err(|error| Problem::cannot_write(&self.path, &error))?;
+        let mut new = String::with_capacity(old.len());
+        for text in old.lines() {
+            let changed = serde_json::from_str::<T>(text).ok().and_then(|line| {
+                let mut changed = line.clone();
+                change(&mut changed);
+                if changed == line { None } else { serde_json::to_string(&changed).ok() }
+            });
+            new.extend([changed.as_deref().unwrap_or(text), "\n"]);
+        }
+        if new == old { Ok(()) } else { disk::replace(&self.path, new, keep) }
+    }
 }
 
 /// Whom an audit line is about.
@@ -91,13 +118,15 @@ impl Journal {
             (config.run.audit || is_durable).then(|| Lines::create(directory.join("audit.jsonl"))).transpose()?;
         let files =
             Files { results: Some(Lines::create(directory.join("results.jsonl"))?), audit, sequence: 0, broken: None };
-        Ok(Self { directory, run_id: run.id.clone(), secrets, is_durable, files: Mutex::new(files) })
+        let first_version = secrets.version();
+        Ok(Self { directory, run_id: run.id.clone(), secrets, first_version, is_durable, files: Mutex::new(files) })
     }
 
     /// Keeps attachments, but no lines.
     pub(crate) fn unkept(run: &Run, secrets: Secrets) -> Self {
         let files = Mutex::new(Files { results: None, audit: None, sequence: 0, broken: None });
-        Self { directory: run.directory.clone(), run_id: run.id.clone(), secrets, is_durable: false, files }
+        let directory = run.directory.clone();
+        Self { directory, run_id: run.id.clone(), secrets, first_version: 0, is_durable: false, files }
     }
 
     fn write(&self, write: impl FnOnce(&mut Files) -> Result<(), Problem>) {
@@ -132,8 +161,9 @@ impl Journal {
         self.write(|files| files.results.as_mut().map_or(Ok(()), |results| results.append(result, false)));
     }
 
-    /// `fields` is an object whose values are already redacted.
-    pub(crate) fn audit(&self, kind: &str, about: About, fields: Value) {
+    /// `fields` is an object.
+    pub(crate) fn audit(&self, kind: &str, about: About, mut fields: Value) {
+        self.secrets.redact_message(&mut fields, AUDIT_STRUCTURE);
         let sync = self.is_durable && fields["sideEffect"] == true;
         self.write(|files| {
             let line = AuditLine { run_id: &self.run_id, at: Time::now(), seq: files.sequence, kind, about, fields };
@@ -154,6 +184,26 @@ impl Journal {
             numbered(&stem, ".").map(|name| self.directory.join(folder).join(format!("{name}.{extension}")));
         let path = paths.find(|path| !path.exists()).unwrap_or_default();
         disk::replace(&path, bytes, Keep::Shared).map(|()| path)
+    }
+
+    /// At the run's end, takes the secrets that it has learnt on its way out of the lines that it wrote before.
+    pub(crate) fn redact_again(&self, redact_result: impl Fn(&mut StepResult)) {
+        if self.secrets.version() == self.first_version {
+            return;
+        }
+        let redact_audit = |line: &mut Map<String, Value>| {
+            let (header, fields): (Map<_, _>, Map<_, _>) =
+                std::mem::take(line).into_iter().partition(|(key, _)| AUDIT_HEADER.contains(&key.as_str()));
+            let mut fields = Value::Object(fields);
+            self.secrets.redact_message(&mut fields, AUDIT_STRUCTURE);
+            line.extend(header.into_iter().chain(fields.as_object().cloned().unwrap_or_default()));
+        };
+        // A resumed run relies on the audit, and a private file is on the disk before it replaces the old one.
+        let keep = if self.is_durable { Keep::Private } else { Keep::Shared };
+        self.write(|files| {
+            files.results.iter().try_for_each(|results| results.rewrite(Keep::Shared, &redact_result))?;
+            files.audit.iter().try_for_each(|audit| audit.rewrite(keep, redact_audit))
+        });
     }
 
     pub(crate) fn finish(&self, summary: &Summary) -> Result<(), Problem> {

@@ -44,7 +44,7 @@ pub use live::{Live, Performed, Task};
 pub use prepare::{flow_of, new_run_id};
 pub use resume::Resume;
 pub use run::{Event, Hooks, Outcome, Project, Run, SIGN_IN_FLOW, execute};
-pub use secrets::Secrets;
+pub use secrets::{Redact, Secrets};
 pub use yam_formats::checkpoint::Flow;
 
 /// Boxed, because a failure carries its evidence and most results are not failures.

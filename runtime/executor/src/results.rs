@@ -16,7 +16,8 @@ use yam_surface::{Probe, Ref};
 
 use crate::Failed;
 use crate::flow::Runner;
-use crate::run::Event;
+use crate::run::{Event, Shared};
+use crate::secrets::{Redact, credentials};
 use crate::step::Trace;
 
 /// A page that has just failed a step may not be fit to be photographed.
@@ -44,7 +45,13 @@ impl<'a> Place<'a> {
 
 impl Runner<'_> {
     pub(crate) fn keep_capture(&mut self, name: &str, value: Value, trace: &mut Trace) {
-        trace.captured.insert(name.to_owned(), self.shared.secrets.redacted(&value));
+        let credentials = if self.shared.run.inputs.secret_use.is_secret(&self.scope.story, name) {
+            credentials::held_by(&value)
+        } else {
+            credentials::under(name, &value)
+        };
+        credentials.iter().for_each(|credential| self.shared.secrets.add(credential));
+        trace.captured.insert(name.to_owned(), value.clone());
         self.scope.capture(name, value);
     }
 
@@ -52,7 +59,7 @@ impl Runner<'_> {
         if failure.class != FailureClass::Data {
             self.gather_evidence(&mut failure, &place.id, None).await;
         }
-        let failure = Some(*self.redacted(failure, &[]));
+        let failure = Some(*failure);
         self.publish(StepResult { failure, ..self.blank_result(place, Status::Failed, Time::now()) });
     }
 
@@ -90,7 +97,9 @@ impl Runner<'_> {
         }
     }
 
-    pub(crate) fn publish(&mut self, result: StepResult) -> Status {
+    /// The one way in which a result leaves the runner.
+    pub(crate) fn publish(&mut self, mut result: StepResult) -> Status {
+        self.shared.redact_result(&mut result);
         let status = result.status;
         self.shared.journal.result(&result);
         self.tell(Event::StepEnded(&result));
@@ -121,7 +130,7 @@ impl Runner<'_> {
 
     /// Gives the file's path, or nothing if the application cannot be photographed. The element is outlined if it can be.
     pub(crate) async fn photograph(&mut self, name: &str, element: Option<Ref>) -> Option<String> {
-        let (secrets, surface) = (self.shared.secrets.plain(), self.surface().ok()?);
+        let (secrets, surface) = (self.shared.secrets.spelled_out(), self.surface().ok()?);
         let picture = async {
             if let Some(element) = element
                 && let Ok(marked) = surface.picture_marking(element, &secrets).await
@@ -139,15 +148,18 @@ impl Runner<'_> {
     pub(crate) fn shown_path(&self, path: &Path) -> String {
         path.strip_prefix(&self.shared.project.root).unwrap_or(path).to_string_lossy().into_owned()
     }
+}
 
-    pub(crate) fn redacted(&self, mut failure: Failed, phrases: &[&str]) -> Failed {
-        let (failure_texts, secrets) = (&mut *failure, &self.shared.secrets);
-        let findings = failure_texts.findings.iter_mut().flat_map(|finding| [&mut finding.about, &mut finding.found]);
-        let lists = failure_texts.console_errors.iter_mut().chain(&mut failure_texts.failed_requests);
-        for text in [&mut failure_texts.message].into_iter().chain(findings).chain(lists).chain(&mut failure_texts.url)
-        {
-            *text = secrets.prose(text, phrases);
+impl Shared<'_> {
+    /// The phrases of the result's step stay, since they are the flow's own words.
+    pub(crate) fn redact_result(&self, result: &mut StepResult) {
+        let mut phrases = Vec::new();
+        if result.failure.is_some() || !result.notes.is_empty() {
+            let story = self.stories.get(result.story.as_str());
+            let step = story.and_then(|story| story.steps.iter().find(|step| step.id == result.step_id));
+            let targets = step.into_iter().flat_map(Step::with_parts).flat_map(Step::targets);
+            phrases.extend(targets.map(|target| target.phrase.as_str()));
         }
-        failure
+        result.redact(&self.secrets, &phrases);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
@@ -27,7 +27,7 @@ use crate::inputs::Inputs;
 use crate::journal::Journal;
 use crate::resume::{Checkpoints, Resume};
 use crate::schedule::run_flows;
-use crate::secrets::Secrets;
+use crate::secrets::{Redact, Secrets};
 
 /// All that a run reads of a project. The configuration has the command's options laid over it.
 #[derive(Default)]
@@ -150,8 +150,7 @@ pub const SIGN_IN_FLOW: &str = "(sign-in)";
 
 pub async fn execute(project: &Project, adapter: &dyn Adapter, run: &Run, hooks: &Hooks) -> Result<Outcome, Problem> {
     let started_at = Time::now();
-    let secrets = Secrets::default();
-    project.data.secret_values().chain(run.inputs.secret_values()).for_each(|value| secrets.add_value(value));
+    let secrets = run.inputs.secrets.clone();
     let shared = Shared {
         journal: Journal::create(run, &project.config, secrets.clone())?,
         checkpoints: Checkpoints::create(project, run)?,
@@ -182,7 +181,7 @@ pub async fn execute(project: &Project, adapter: &dyn Adapter, run: &Run, hooks:
         Some(Status::Healed) => Exit::HEALED,
         _ => Exit::SUCCESS,
     };
-    let summary = Summary {
+    let mut summary = Summary {
         schema_version: SCHEMA_VERSION.to_owned(),
         run_id: run.id.clone(),
         behavior: run.behavior,
@@ -197,14 +196,18 @@ pub async fn execute(project: &Project, adapter: &dyn Adapter, run: &Run, hooks:
         flows: ends.iter().map(|(name, end)| (name.clone(), end.summary())).collect(),
         totals,
         inputs: run.inputs.names(),
-        outputs: outputs.iter().map(|(name, value)| (name.clone(), shared.secrets.redacted(value))).collect(),
+        outputs: outputs.clone(),
     };
+    summary.redact(&shared.secrets, &[]);
+    shared.journal.redact_again(|result| shared.redact_result(result));
     shared.journal.finish(&summary)?;
-    Ok(Outcome {
-        summary,
-        outputs,
-        mendings: shared.take_mendings(),
-        troubles: shared.troubles.into_inner().unwrap_or_default(),
-        recorded: shared.entries.into_recorded(),
-    })
+    let mut mendings = shared.take_mendings();
+    for Mending { repair, .. } in &mut mendings {
+        let phrase = repair.phrase.clone();
+        repair.redact(&shared.secrets, phrase.as_deref().as_slice());
+    }
+    // A later step may have shown that something in an earlier result is a secret.
+    let mut troubles = std::mem::take(&mut *shared.troubles.lock().unwrap_or_else(PoisonError::into_inner));
+    troubles.iter_mut().for_each(|result| shared.redact_result(result));
+    Ok(Outcome { summary, outputs, mendings, troubles, recorded: shared.entries.into_recorded() })
 }

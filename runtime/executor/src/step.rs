@@ -25,7 +25,6 @@ pub(crate) struct Trace {
     pub matched: Option<Matched>,
     pub handle: Option<Ref>,
     pub notes: Vec<String>,
-    /// Redacted.
     pub captured: BTreeMap<String, Value>,
     /// Entries made for this step, which are kept only if it gets through them.
     pub pending: Vec<Recorded>,
@@ -90,17 +89,16 @@ impl<'a> Runner<'a> {
             }
             Err(mut failure) => {
                 failure.policy_applied = Some(self.policy_of(story));
-                let phrases: Vec<&str> = step.targets().map(|target| target.phrase.as_str()).collect();
                 if step.action != Action::Invoke {
                     self.gather_evidence(&mut failure, &step.id, trace.handle).await;
                 }
-                (result.status, result.failure) = (Status::Failed, Some(*self.redacted(failure, &phrases)));
+                (result.status, result.failure) = (Status::Failed, Some(*failure));
             }
         }
         (result.ended_at, result.duration_ms) = (Time::now(), clock.elapsed().as_millis() as u64);
         (result.element, result.matched, result.screenshot) = (trace.element, trace.matched, trace.screenshot);
         result.captured = trace.captured;
-        result.notes = trace.notes.iter().map(|note| self.shared.secrets.prose(note, &[])).collect();
+        result.notes = trace.notes;
         self.publish(result)
     }
 

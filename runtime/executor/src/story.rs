@@ -62,9 +62,15 @@ impl<'a> Runner<'a> {
         let (resumed, depth) = (self.resuming.pop_front(), self.position.frames.len());
         let given = resumed.as_ref().filter(|_| depth > 0).map_or(given, |frame| &frame.inputs);
         let declared = &story.signature.inputs;
-        let secret_names =
-            declared.iter().filter(|(_, parameter)| parameter.kind == Type::Secret).map(|(name, _)| name);
-        secret_names.filter_map(|name| given.get(name)).for_each(|value| self.shared.secrets.add_value(value));
+        for (name, parameter) in declared.iter() {
+            match given.get(name).or(parameter.default.as_ref()) {
+                Some(value) if self.shared.run.inputs.secret_use.is_secret(&story.name, name) => {
+                    self.shared.secrets.add_value(value);
+                }
+                Some(value) => self.shared.secrets.add_credentials(value),
+                None => {}
+            }
+        }
         match typed(declared, "input", |name| given.get(name).cloned()) {
             Ok(inputs) if depth < MAX_DEPTH => self.scope.inputs = inputs,
             refused => {

@@ -57,7 +57,7 @@ impl Workspace {
         let cannot_start =
             |why: String| Problem::new(Exit::FAILED, "cannot-open", why, "check that the application is running");
         let (downloads, secrets) = (project.root.join(".yam/record"), Secrets::default());
-        project.data.secret_values().for_each(|value| secrets.add_value(value));
+        secrets.add_project(&project);
         let opened = Live::open(project, stage.adapter.clone(), secrets, downloads).await;
         let mut live = opened.map_err(|failure| cannot_start(failure.message))?;
         live.patience = patience.duration();

@@ -41,5 +41,5 @@ pub use session::{SessionOptions, adapter_for};
 pub use status::{Standing, status};
 pub use workflow::{WorkflowRequest, keep_warm, workflow};
 pub use workspace::{Compiled, PLAN_PATH, Refusal, Workspace, contained_environment, environment};
-pub use yam_executor::{Event, Hooks, Project, new_run_id};
+pub use yam_executor::{Event, Hooks, Project, Redact, Secrets, new_run_id};
 pub use yam_queries::{Strictness, Unsayable, Watch, Wording, literal};

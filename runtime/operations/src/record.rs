@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use yam_executor::{Event, Gateway, Hooks, Project, Run};
+use yam_executor::{Event, Gateway, Hooks, Project, Redact, Run, Secrets};
 use yam_formats::config::Environment;
 use yam_formats::disk::{self, Keep};
 use yam_formats::recording::{GatewayInfo, Report};
@@ -84,7 +84,9 @@ pub async fn record(mut project: Project, request: &RecordRequest, hooks: &Hooks
     let (model_name, usage) =
         model.map_or(("none".to_owned(), Default::default()), |model| (settings.model, model.usage()));
     let info = GatewayInfo { name: name.to_string(), model: model_name, real: name != GatewayName::Fake };
-    let report = reporter.report(info, &usage, &outcome, written.into_iter().collect());
+    let mut report = reporter.report(info, &usage, &outcome, written.into_iter().collect());
+    let phrases: Vec<&str> = outcome.recorded.iter().map(|recorded| recorded.phrase.as_str()).collect();
+    report.redact(&Secrets::of_process(), &phrases);
     disk::replace(&project.root.join("record-report.json"), canonical::file_text(&report), Keep::Shared)?;
     let exit = match outcome
         .troubles

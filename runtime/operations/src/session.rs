@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use url::Url;
-use yam_executor::{Flow, Hooks, Outcome, Project, Run, execute};
+use yam_executor::{Flow, Hooks, Outcome, Project, Run, Secrets, execute};
 use yam_formats::config::{Config, Environment};
 use yam_formats::run::{Behavior, Invoker};
 use yam_formats::{Problem, near};
@@ -131,6 +131,7 @@ pub(crate) struct Stage {
 impl Stage {
     /// Sets the project's base URL if the application's port is only now known.
     pub(crate) async fn set(project: &mut Project) -> Result<Self, Problem> {
+        Secrets::of_process().add_project(project);
         let adapter = adapter_for(project)?;
         let (started, application) = tokio::join!(
             adapter.start(),

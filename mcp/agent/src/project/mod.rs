@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use yam_formats::checkpoint::Values;
 use yam_formats::{Exit, Problem, shell_word as word};
-use yam_operations::{OUTSIDE, ProposeRequest, Workspace, probe_adapters};
+use yam_operations::{OUTSIDE, ProposeRequest, Redact, Workspace, probe_adapters};
 
 use crate::server::{Caller, Server};
 
@@ -84,15 +84,16 @@ impl Server {
         };
         let (is_error, (mut answer, exit)) = match outcome {
             Err(problem) if problem.code == OUTSIDE => return Err(ErrorData::invalid_params(problem.message, None)),
-            Err(problem) => (
-                true,
-                (
-                    json!({"ok": false, "error": {"code": problem.code, "message": self.secrets.prose(&problem.message, &[]), "next": problem.next}}),
-                    problem.exit,
-                ),
-            ),
+            Err(mut problem) => {
+                problem.redact(&self.secrets, &[]);
+                (true, (json!({"ok": false, "error": problem}), problem.exit))
+            }
             Ok(answered) => (false, answered),
         };
+        // The other tools only quote the project's files, and an edit that is based on a changed quote would harm them.
+        if ["yam_run", "yam_record", "yam_heal", "yam_verify", "yam_results"].contains(&name) {
+            self.secrets.redact_names(&mut answer);
+        }
         for list in ["steps", "stories", "diagnostics", "bindings", "results"] {
             if let Some(items) =
                 answer.get_mut(list).and_then(Value::as_array_mut).filter(|items| items.len() > MOST_LISTED)

@@ -66,6 +66,7 @@ pub(super) async fn targets(given: Value) -> Answer {
 
 impl Server {
     pub(super) async fn connect(&self, given: Value, caller: &Caller) -> Answer {
+        self.secrets.add_credentials(&given);
         let wish: Connect = arguments(given)?;
         if [&wish.url, &wish.app, &wish.attach].into_iter().flatten().count() > 1 {
             return Err(Refusal::invalid("give only one of `url`, `app` and `attach`"));
@@ -128,7 +129,8 @@ impl Server {
                 }
             })?;
         }
-        let opening = Opening { adapter: kind, url: url.map(|url| self.secrets.text(&url)), base_url, command };
+        let shown = |url: String| self.secrets.text(&url);
+        let opening = Opening { adapter: kind, url: url.map(shown), base_url: base_url.map(shown), command };
         let session = Arc::new(Session::new(state, opening, target, hold));
         self.sessions.lock().unwrap_or_else(PoisonError::into_inner).insert(session.id.clone(), session.clone());
         let mut answer = session.capabilities();
@@ -144,9 +146,9 @@ impl Server {
         };
         project.bindings.clear();
         project.child_environment = contained_environment(&self.options.pass_env);
-        project.data.secret_values().for_each(|secret| self.secrets.add_value(secret));
         SessionOptions { headed: wish.headed || self.options.session.headed, ..self.options.session.clone() }
             .apply(&mut project.config)?;
+        self.secrets.add_project(&project);
         let config = &mut project.config;
         let implied = match wish {
             Connect { app: Some(_), .. } => "process",

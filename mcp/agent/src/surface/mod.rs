@@ -40,17 +40,14 @@ impl Server {
             return Ok(CallToolResult::success(vec![ContentBlock::text(answer.to_string())]));
         }
         let (clock, mut picture) = (Instant::now(), None);
-        let mut answer = match unknown {
+        let answer = match unknown {
             Some(key) => Err(Refusal::invalid(format!("there is no argument `{key}`; see the tool's input schema"))),
             None => self.answer(name, given, caller, &mut picture).await,
         };
-        if let Err(refusal) = &mut answer {
-            refusal.message = self.secrets.prose(&refusal.message, &[]);
-            if refusal.code == OUTSIDE {
-                return Err(ErrorData::invalid_params(refusal.message.clone(), None));
-            }
+        if let Err(refusal @ Refusal { code: OUTSIDE, .. }) = &answer {
+            return Err(ErrorData::invalid_params(self.secrets.prose(&refusal.message, &[]), None));
         }
-        let mut result = enveloped(answer, clock.elapsed());
+        let mut result = enveloped(answer, clock.elapsed(), &self.secrets);
         result.content.extend(picture);
         Ok(result)
     }
@@ -107,7 +104,7 @@ impl Server {
     async fn screenshot(&self, session: &Session, picture: &mut Option<ContentBlock>) -> Answer {
         let mut state = session.state.lock().await;
         let limit = state.limit();
-        let taken = tokio::time::timeout(limit, state.live.surface()?.picture(None, &self.secrets.plain()))
+        let taken = tokio::time::timeout(limit, state.live.surface()?.picture(None, &self.secrets.spelled_out()))
             .await
             .map_err(|_| looking::unanswered())??;
         let path = self.folder().join("screenshots").join(format!("{}.{}", new_id("shot"), taken.extension));

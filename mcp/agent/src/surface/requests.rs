@@ -13,28 +13,15 @@ use yam_surface::{Call, Cookies, Fault};
 
 use super::session::State;
 use crate::envelope::{Answer, Refusal, arguments};
-use crate::options::{Options, forbidden};
+use crate::options::forbidden;
+use crate::server::Server;
 
 const LONGEST_BODY: usize = 50_000;
 
-fn is_credential(name: &str) -> bool {
-    let name = name.to_lowercase().replace(['-', '_'], "");
-    ["authorization", "cookie", "password", "secret", "token", "apikey"].iter().any(|word| name.ends_with(word))
-}
-
 impl State {
-    /// Whatever stands under a name such as `Authorization` or `password`.
-    fn note_credentials(&self, value: &Value) {
-        for (name, field) in value.as_object().into_iter().flatten() {
-            match field.as_str().filter(|_| is_credential(name)) {
-                Some(text) => self.live.secrets.add(text.strip_prefix("Bearer ").unwrap_or(text)),
-                None => self.note_credentials(field),
-            }
-        }
-    }
-
-    pub(super) async fn request(&mut self, line: &mut Line, options: &Options) -> Answer {
-        self.note_credentials(&line.args["request"]);
+    pub(super) async fn request(&mut self, line: &mut Line, server: &Server) -> Answer {
+        let options = &server.options;
+        self.live.secrets.add_credentials(&line.args["request"]);
         if self.adapter() != AdapterName::Http {
             return Err(Refusal::unsupported(
                 "only an http session sends requests; call surface_connect with `adapter: \"http\"`",
@@ -46,6 +33,7 @@ impl State {
             fields.into_iter().flatten().for_each(|(_, value)| *value = text_of(value).into());
         }
         let mut request: Request = arguments(line.args["request"].clone())?;
+        self.live.secrets.add_request(&request);
         options.check_url(&request.url.as_str().into())?;
         let (project, tls) = (&self.live.project, &request.tls);
         for path in request.files.values().chain([&tls.ca_file, &tls.cert_file, &tls.key_file].into_iter().flatten()) {
@@ -63,6 +51,9 @@ impl State {
             Fault::NotYet(why) => Refusal::failed("CONNECT_FAILED", why),
             other => other.into(),
         })?;
+        if let Some((trail, json)) = server.trail.as_ref().zip(response.json.as_ref()) {
+            trail.received.add_credentials(json);
+        }
         self.last_response = Some(response);
         let mut shown = self.shown_answer()?;
         shown["durationMs"] = (clock.elapsed().as_millis() as u64).into();

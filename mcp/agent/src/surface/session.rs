@@ -9,13 +9,14 @@ use tokio_util::sync::CancellationToken;
 use yam_executor::Live;
 use yam_formats::Time;
 use yam_formats::config::AdapterName;
-use yam_formats::trajectory::{CallKind, Line, Opening, WITHHELD};
+use yam_formats::trajectory::{CallKind, Line, Opening};
 use yam_surface::{DialogSeen, Response, Tree};
 
 use super::hold::Hold;
 use super::refs::Refs;
 use crate::envelope::{Answer, Refusal, new_id};
 use crate::server::{Caller, Server};
+use crate::withholding::withhold_secrets;
 
 const MOST_REMEMBERED: usize = 100;
 
@@ -207,7 +208,7 @@ impl Server {
             let mut state = session.state.lock().await;
             match kind {
                 CallKind::Snapshot => state.snapshot(&mut line).await,
-                CallKind::Request => state.request(&mut line, &self.options).await,
+                CallKind::Request => state.request(&mut line, self).await,
                 _ if state.adapter() == AdapterName::Http => state.about_the_answer(&line),
                 _ => state.call(&mut line, self, caller).await,
             }
@@ -220,9 +221,9 @@ impl Server {
         match &answer {
             Ok(_) if kind == CallKind::Snapshot => {}
             Ok(result) => line.result = Some(result.clone()),
-            Err(refusal) => line.error = Some(self.secrets.prose(&refusal.message, &[])),
+            Err(refusal) => line.error = Some(refusal.message.clone()),
         }
-        self.withhold_secrets(&mut line);
+        withhold_secrets(&mut line, &self.secrets);
         let mut history = session.remembered();
         if kind == CallKind::Act && answer.is_ok() {
             let step = Line {
@@ -249,23 +250,5 @@ impl Server {
             }
         }
         answer
-    }
-
-    /// In what the agent wrote as values. The words that give a call its structure stay.
-    fn withhold_secrets(&self, line: &mut Line) {
-        let places = "/args /find /predicate/value /predicate/left /predicate/right /request/url /request/headers /request/query /request/json /request/form /request/body /request/cookies /request/auth/password";
-        let written = line.args.to_string();
-        let known = self.secrets.plain().into_iter().map(|secret| json!(secret).to_string()).enumerate();
-        let used = known.filter(|(_, quoted)| written.contains(&quoted[1..quoted.len() - 1]));
-        line.secret = used.max_by_key(|(_, quoted)| quoted.len()).map(|(number, _)| number);
-        // Nobody has seen that the field is not for a password.
-        if line.args["action"] == "type" && line.error.is_some() && line.describe.is_none() {
-            line.args.pointer_mut("/args/value").into_iter().for_each(|value| *value = WITHHELD.into());
-        }
-        for place in places.split(' ') {
-            line.args.pointer_mut(place).into_iter().for_each(|value| *value = self.secrets.redacted(value));
-        }
-        line.intent = line.intent.as_ref().map(|intent| self.secrets.prose(intent, &[]));
-        line.url = line.url.as_ref().map(|url| self.secrets.text(url));
     }
 }

@@ -1,5 +1,7 @@
 //! Uploads and downloads.
 
+use std::fs::Permissions;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
@@ -85,6 +87,8 @@ impl Session {
             Fault::Failed(FailureClass::Infrastructure, format!("cannot write in {}: {error}", folder.display()))
         };
         std::fs::create_dir_all(folder).map_err(unwritable)?;
+        // Nothing redacts a download or its name, and the browser writes it with its own mode.
+        std::fs::set_permissions(folder, Permissions::from_mode(0o700)).map_err(unwritable)?;
         let landing = match &self.browser.lease {
             Some(lease) => lease.new_folder().await?,
             None => folder.to_string_lossy().into_owned(),
@@ -125,6 +129,7 @@ impl Session {
             Some(_) => std::fs::write(&saved, self.fetch(landed.to_string_lossy().into_owned()).await?),
             None => std::fs::rename(landed, &saved),
         }
+        .and_then(|()| std::fs::set_permissions(&saved, Permissions::from_mode(0o600)))
         .map_err(unwritable)?;
         Ok(saved.to_string_lossy().into())
     }

@@ -57,7 +57,7 @@ impl Runner<'_> {
                 json!({"call": self.audited_call(step, trace), "outcome": "ok", "durationMs": took.as_millis() as u64});
             if let Err(failure) = outcome {
                 fields["outcome"] = "error".into();
-                fields["error"] = self.shared.secrets.prose(&failure.message, &[]).into();
+                fields["error"] = failure.message.as_str().into();
                 fields["delivered"] = trace.is_delivered.into();
             }
             self.shared.journal.audit("surface", self.about(&step.id), fields);

@@ -56,7 +56,7 @@ async fn take_screenshot(
 ) -> Result<Value, Setback> {
     let name = step.value("name").map(|name| runner.values().text(name)).transpose()?;
     let name = name.map_or_else(|| step.id.clone(), |name| runner.shared.secrets.text(name.trim_end_matches(".png")));
-    let secrets = runner.shared.secrets.plain();
+    let secrets = runner.shared.secrets.spelled_out();
     let picture = runner.surface()?.picture(element, &secrets).await?;
     let saved = runner.shared.journal.attach("screenshots", &name, picture.extension, &picture.bytes);
     let path =

@@ -104,7 +104,8 @@ impl Resume {
                 "undo the change, or start a new run",
             ));
         }
-        match self.undertaking.base_url.as_ref().filter(|then| store::base_url(project).as_ref() != Some(then)) {
+        let then = self.undertaking.base_url.as_ref().map(|url| crate::Secrets::apart().text(url));
+        match then.filter(|then| store::base_url(project).as_ref() != Some(then)) {
             Some(then) => {
                 Err(refusal(format!("the run {} was against {then}", self.id), format!("pass `--base-url {then}`")))
             }

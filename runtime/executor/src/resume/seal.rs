@@ -3,36 +3,55 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
+use yam_formats::REDACTED;
 use yam_formats::checkpoint::{Checkpoint, Values};
 use yam_formats::value::text_of;
 
 use crate::flow::Runner;
-use crate::secrets::spellings_of;
+use crate::secrets::{Secrets, credentials, spellings};
+
+/// How each mark starts.
+const MARKS: [&str; 4] = [REDACTED, "«input.", "«data.", "«baseUrl."];
 
 impl Runner<'_> {
-    /// Each mark with the spelling of a secret that it stands for, longest first.
-    fn seals(&self, inputs: &Values) -> Vec<(String, String)> {
-        let (data, secrets) = (&self.shared.project.data, self.shared.secrets.plain());
-        let inputs = inputs.iter().map(|(name, value)| (format!("input.{name}"), value));
-        let sources = inputs.chain(data.keys.keys().filter_map(|path| Some((format!("data.{path}"), data.get(path)?))));
-        let secret: BTreeMap<String, String> =
-            sources.map(|(name, value)| (name, text_of(value))).filter(|(_, text)| secrets.contains(text)).collect();
-        let marked = secret.iter().flat_map(|(name, text)| {
-            spellings_of(text).into_iter().enumerate().map(move |(nth, spelling)| (format!("«{name}/{nth}»"), spelling))
-        });
-        let mut seals: Vec<_> = marked.collect();
-        seals.sort_by_key(|(_, spelling)| std::cmp::Reverse(spelling.len()));
-        seals
+    /// The secrets that a resumed run can look up again, by their names.
+    fn named_secrets(&self, inputs: &Values) -> BTreeMap<String, String> {
+        let project = self.shared.project;
+        let secrets = self.shared.secrets.plain();
+        let base_url = Value::from(project.config.app.base_url.clone());
+        let mut sources = vec![("baseUrl".to_owned(), &base_url)];
+        sources.extend(inputs.iter().map(|(name, value)| (format!("input.{name}"), value)));
+        let data = &project.data;
+        sources.extend(data.keys.keys().filter_map(|path| Some((format!("data.{path}"), data.get(path)?))));
+        let mut named = BTreeMap::new();
+        for (name, value) in sources {
+            let text = text_of(value);
+            if secrets.contains(&text) {
+                named.insert(name, text);
+            } else if !value.is_object() || name.starts_with("input.") {
+                let parts = credentials::within(&serde_json::from_str(&text).unwrap_or(value.clone()));
+                named.extend(parts.into_iter().enumerate().map(|(nth, part)| (format!("{name}.{nth}"), part)));
+            }
+        }
+        named
     }
 
     pub(super) fn seal(&self, checkpoint: &mut Checkpoint) {
-        let seals: Vec<_> = self
-            .seals(&self.inputs_at(&checkpoint.position))
-            .into_iter()
-            .map(|(mark, spelling)| (spelling, mark))
-            .collect();
+        let named = self.named_secrets(&self.inputs_at(&checkpoint.position));
+        let mut seals: Vec<_> = marks(&named).map(|(mark, spelling)| (spelling, mark)).collect();
+        seals.sort_by_key(|(spelling, _)| std::cmp::Reverse(spelling.len()));
+        // The session's other cookies and storage are the application's own. They stay, and the file is private.
+        let of_the_flow = Secrets::apart();
+        named.values().for_each(|secret| of_the_flow.add(secret));
+        let captures = serde_json::json!(checkpoint.scope.captures).to_string();
+        for secret in self.shared.secrets.plain().iter().filter(|secret| captures.contains(secret.as_str())) {
+            of_the_flow.add(secret);
+        }
         for text in session_texts(checkpoint) {
-            *text = swapped(text, &seals, str::to_owned);
+            *text = swapped(text, &seals, |rest| of_the_flow.stored_value(rest));
+        }
+        if let Some(url) = &mut checkpoint.session.url {
+            *url = of_the_flow.name(url);
         }
         for value in values(checkpoint) {
             each_text(value, &mut |text| *text = swapped(text, &seals, |rest| self.shared.secrets.text(rest)));
@@ -41,16 +60,25 @@ impl Runner<'_> {
 
     /// Says whether every value could be brought back.
     pub(super) fn unseal(&self, checkpoint: &mut Checkpoint) -> bool {
-        let seals = self.seals(&self.inputs_at(&checkpoint.position));
+        let named = self.named_secrets(&self.inputs_at(&checkpoint.position));
+        let seals: Vec<_> = marks(&named).collect();
         let mut is_whole = true;
         let mut open = |text: &mut String| {
             *text = swapped(text, &seals, str::to_owned);
-            is_whole &= !["«redacted»", "«input.", "«data."].iter().any(|mark| text.contains(mark));
+            is_whole &= !MARKS.iter().any(|mark| text.contains(mark));
         };
         session_texts(checkpoint).for_each(&mut open);
         values(checkpoint).for_each(|value| each_text(value, &mut open));
         is_whole
     }
+}
+
+/// Each mark, with the spelling of a secret that it stands for.
+fn marks(named: &BTreeMap<String, String>) -> impl Iterator<Item = (String, String)> {
+    named.iter().flat_map(|(name, secret)| {
+        let numbered = spellings::numbered(secret).into_iter().enumerate();
+        numbered.map(move |(nth, spelling)| (format!("«{name}/{nth}»"), spelling))
+    })
 }
 
 /// One pass, so that nothing that was put in is replaced in its turn. What lies between goes through `rest`.

@@ -14,6 +14,7 @@ use yam_formats::{Exit, Problem, SCHEMA_VERSION, canonical};
 use super::meaning::steps_hash;
 use crate::journal::file_stem;
 use crate::run::{Project, Run};
+use crate::secrets::Secrets;
 
 pub(super) const FOLDER: &str = "checkpoints";
 pub(super) const UNDERTAKING: &str = ".run";
@@ -33,8 +34,10 @@ pub(super) fn lock(folder: &Path) -> std::io::Result<File> {
     Ok(file)
 }
 
+/// Without its credentials.
 pub(super) fn base_url(project: &Project) -> Option<String> {
-    project.config.app.base_url.clone().filter(|_| project.config.app.serve.is_none())
+    let app = &project.config.app;
+    if app.serve.is_some() { None } else { Some(Secrets::apart().text(app.base_url.as_ref()?)) }
 }
 
 impl Checkpoints {

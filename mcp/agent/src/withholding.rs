@@ -1,0 +1,64 @@
+//! Takes secrets out of the lines of a trajectory.
+
+use serde_json::{Value, json};
+use yam_executor::{Redact, Secrets};
+use yam_formats::trajectory::{Line, WITHHELD};
+
+/// The arguments that give a call its structure. All others are values.
+const STRUCTURE: [&str; 12] = [
+    "/action",
+    "/kind",
+    "/name",
+    "/predicate/kind",
+    "/predicate/name",
+    "/ref2",
+    "/request/auth/kind",
+    "/request/auth/username",
+    "/request/method",
+    "/request/name",
+    "/root",
+    "/subject",
+];
+
+/// For the line of a call that has just ended. Its result and its elements were redacted as they were made.
+pub(crate) fn withhold_secrets(line: &mut Line, secrets: &Secrets) {
+    line.secret = longest_in(&line.args, secrets);
+    let mut args = secrets.redacted(&line.args);
+    for place in STRUCTURE {
+        if let Some((redacted, written)) = args.pointer_mut(place).zip(line.args.pointer(place)) {
+            redacted.clone_from(written);
+        }
+    }
+    // Nobody has seen that the field is not for a password.
+    if args["action"] == "type" && line.error.is_some() && line.describe.is_none() {
+        args.pointer_mut("/args/value").into_iter().for_each(|value| *value = WITHHELD.into());
+    }
+    line.args = args;
+    line.intent.redact(secrets, &[]);
+    line.error.redact(secrets, &[]);
+    line.url = line.url.as_ref().map(|url| secrets.text(url));
+}
+
+/// For a line as it goes into the file, or is there already. Every field loses what cannot be in it by chance, so a
+/// user name that was typed before an equal password stays.
+pub(crate) fn withhold_from_every_field(line: &mut Value, secrets: &Secrets) {
+    if !line.is_object() {
+        return;
+    }
+    let args = line["args"].clone();
+    secrets.redact_names(line);
+    if line["args"] != args
+        && let Some(number) = longest_in(&args, secrets)
+    {
+        line["secret"] = number.into();
+    }
+    line.get_mut("intent").into_iter().for_each(|intent| secrets.redact_message(intent, &[]));
+}
+
+/// The number of the longest secret that the arguments hold.
+fn longest_in(args: &Value, secrets: &Secrets) -> Option<usize> {
+    let written = args.to_string();
+    let known = secrets.plain().into_iter().map(|secret| json!(secret).to_string()).enumerate();
+    let used = known.filter(|(_, quoted)| written.contains(&quoted[1..quoted.len() - 1]));
+    used.max_by_key(|(_, quoted)| quoted.len()).map(|(number, _)| number)
+}

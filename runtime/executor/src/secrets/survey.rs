@@ -1,0 +1,147 @@
+//! Works out before a run which inputs, captures and data are secrets by what the steps do with them. A value that is
+//! sent as a credential in the last step is thus kept out of the first line of the audit.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use yam_formats::phrase;
+use yam_formats::plan::{OnFailure, Story, Type};
+use yam_formats::step::{Action, Step};
+use yam_formats::value::ValueRef;
+
+use super::credentials::{self, is_credential, is_credential_parameter};
+use crate::run::Project;
+
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct SecretUse {
+    /// For each story, the inputs and captures that are secrets.
+    names: BTreeMap<String, BTreeSet<String>>,
+    pub data_paths: BTreeSet<String>,
+}
+
+impl SecretUse {
+    pub(crate) fn of<'a>(project: &Project, stories: &HashMap<&str, &'a Story>, started: &[&'a Story]) -> Self {
+        let reachable = reachable(stories, started);
+        let mut found = Self::default();
+        for story in &reachable {
+            for (name, input) in story.signature.inputs.iter() {
+                if input.kind == Type::Secret || (input.kind == Type::String && is_credential(name)) {
+                    found.add_name(&story.name, name);
+                }
+            }
+            steps_of(story).for_each(|step| found.add_step(project, story, step));
+        }
+        // A secret of one story is a secret of those that hand it over, however many lie between.
+        loop {
+            let before = found.clone();
+            for story in &reachable {
+                steps_of(story).for_each(|step| found.follow_call(story, step));
+            }
+            if found == before {
+                return found;
+            }
+        }
+    }
+
+    pub(crate) fn is_secret(&self, story: &str, name: &str) -> bool {
+        self.names.get(story).is_some_and(|names| names.contains(name))
+    }
+
+    fn add_name(&mut self, story: &str, name: &str) {
+        self.names.entry(story.to_owned()).or_default().insert(name.to_owned());
+    }
+
+    fn add_references(&mut self, story: &Story, value: &ValueRef) {
+        for part in value.parts() {
+            match part {
+                ValueRef::Input { name } | ValueRef::Var { name, story: None } => self.add_name(&story.name, name),
+                ValueRef::Var { name, story: Some(other) } => self.add_name(other, name),
+                ValueRef::Data { path, .. } => _ = self.data_paths.insert(path.clone()),
+                _ => {}
+            }
+        }
+    }
+
+    fn add_step(&mut self, project: &Project, story: &Story, step: &Step) {
+        if let Some(capture) = &step.capture {
+            let last_key = capture.json_path.as_deref().and_then(|path| path.rsplit(['.', '[']).next());
+            if last_key.into_iter().chain(capture.attribute.as_deref()).any(is_credential) {
+                self.add_name(&story.name, &capture.name);
+            }
+        }
+        if let Some(value) = step.value("value")
+            && types_a_password(project, step)
+        {
+            self.add_references(story, value);
+        }
+        let parameters = step.custom.iter().flat_map(|custom| custom.params.iter());
+        let arguments = step.args.keys().filter_map(|name| Some((name, step.value(name)?)));
+        for (_, value) in parameters.chain(arguments).filter(|(name, _)| is_credential(name)) {
+            self.add_references(story, value);
+        }
+        let request = step.literal("request").and_then(|name| project.requests.get(name));
+        let addresses = step.value("url").map(ToString::to_string).into_iter().chain(request.map(|it| it.url.clone()));
+        for address in addresses {
+            credential_references(&address).for_each(|reference| self.add_references(story, &reference));
+        }
+        for template in request.into_iter().flat_map(credentials::of_request) {
+            ValueRef::references_in(&template).for_each(|(_, reference)| self.add_references(story, &reference));
+        }
+    }
+
+    fn follow_call(&mut self, story: &Story, step: &Step) {
+        let Some(invoke) = &step.invoke else { return };
+        for (name, value) in invoke.inputs.iter() {
+            if self.is_secret(&invoke.story, name) {
+                self.add_references(story, value);
+            }
+        }
+        if let Some(capture) = &step.capture
+            && let Some(output) = &capture.output
+            && (self.is_secret(&story.name, &capture.name) || is_credential(&capture.name))
+        {
+            self.add_name(&invoke.story, output);
+        }
+    }
+}
+
+fn steps_of(story: &Story) -> impl Iterator<Item = &Step> {
+    story.steps.iter().flat_map(Step::with_parts)
+}
+
+/// The started stories, and all that they run or are compensated by.
+fn reachable<'a>(stories: &HashMap<&str, &'a Story>, started: &[&'a Story]) -> Vec<&'a Story> {
+    let mut found = BTreeMap::new();
+    let mut waiting = started.to_vec();
+    while let Some(story) = waiting.pop() {
+        if found.insert(&story.name, story).is_some() {
+            continue;
+        }
+        let called = steps_of(story).filter_map(|step| step.invoke.as_ref()).map(|invoke| &invoke.story);
+        waiting.extend(called.filter_map(|name| stories.get(name.as_str())));
+        if let OnFailure::Compensate(name) = &story.meta.on_failure {
+            waiting.extend(stories.get(name.as_str()));
+        }
+    }
+    found.into_values().collect()
+}
+
+fn types_a_password(project: &Project, step: &Step) -> bool {
+    match &step.target {
+        Some(target) if step.action == Action::Type => match project.bindings.get(&target.id) {
+            Some(binding) => binding.is_password(),
+            None => phrase::suggests_password(&target.phrase),
+        },
+        _ => false,
+    }
+}
+
+/// The references that stand where an address has credentials, as in `//ann:{pw}@host` and `?token={key}`.
+fn credential_references(address: &str) -> impl Iterator<Item = ValueRef> {
+    ValueRef::references_in(address).filter_map(|(span, reference)| {
+        let before = &address[..span.range().start];
+        let parameter = before.rsplit_once(['?', '&', '#']).and_then(|(_, pair)| pair.split_once('='));
+        let follows_a_user = before.split_once("://").is_some_and(|(_, it)| it.contains(':') && !it.contains('/'));
+        let is_password = follows_a_user && address[span.range().end..].starts_with('@');
+        (is_password || parameter.is_some_and(|(name, _)| is_credential_parameter(name))).then_some(reference)
+    })
+}
