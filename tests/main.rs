@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod agent;
+mod allowances;
 mod application;
 mod by_hand;
 mod callers;

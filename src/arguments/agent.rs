@@ -3,8 +3,25 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
+use yam_operations::Allowances;
 
 use super::{Application, Folder, Session};
+
+#[derive(Args)]
+pub(crate) struct Allowed {
+    /// Open file: addresses that an agent supplies
+    #[arg(long)]
+    allow_file_urls: bool,
+    /// Send files of the project that an agent names
+    #[arg(long)]
+    allow_upload: bool,
+}
+
+impl From<Allowed> for Allowances {
+    fn from(allowed: Allowed) -> Self {
+        Self { file_urls: allowed.allow_file_urls, uploads: allowed.allow_upload }
+    }
+}
 
 #[derive(Args)]
 pub(crate) struct Mcp {
@@ -27,12 +44,8 @@ pub(crate) struct Mcp {
     /// Accepted, although no desktop application can be driven
     #[arg(long, hide = true)]
     pub allow_app: Vec<String>,
-    /// Let the agent open file: addresses
-    #[arg(long)]
-    pub allow_file_urls: bool,
-    /// Let the agent upload the project's files
-    #[arg(long)]
-    pub allow_upload: bool,
+    #[command(flatten)]
+    pub allowed: Allowed,
     /// In production, let the agent run stories that are not marked idempotent
     #[arg(long)]
     pub allow_side_effects: bool,
@@ -92,6 +105,8 @@ pub(crate) enum Proposal {
         /// In production, run it although it is not marked idempotent
         #[arg(long)]
         allow_side_effects: bool,
+        #[command(flatten)]
+        allowed: Allowed,
         #[command(flatten)]
         session: Session,
     },

@@ -210,6 +210,8 @@ pub(crate) struct ToolServe {
     /// In production, offer stories that are not marked idempotent
     #[arg(long)]
     pub allow_side_effects: bool,
+    #[command(flatten)]
+    pub allowed: agent::Allowed,
     /// Let commands and the application see this environment variable (repeatable)
     #[arg(long, value_name = "NAME")]
     pub pass_env: Vec<String>,

@@ -32,8 +32,7 @@ fn serve_recording(arguments: Mcp, folder: Option<&str>) -> Result<Option<PathBu
         trajectory: trajectory.clone(),
         session,
         programs: arguments.allow_program,
-        allow_file_urls: arguments.allow_file_urls,
-        allow_upload: arguments.allow_upload,
+        allowances: arguments.allowed.into(),
         pass_env: arguments.pass_env,
     };
     let stop = Hooks::default().stop;
@@ -108,8 +107,8 @@ pub(super) fn proposal(terminal: Terminal, command: Proposal) -> Ending {
             }
             Ok(if review.ok { Exit::SUCCESS } else { Exit::COMPILE_ERRORS })
         }
-        Proposal::Verify { proposal, folder, allow_side_effects, session } => {
-            let (project, review) = Workspace::open(&folder.dir)?.with_proposal(&located(proposal))?;
+        Proposal::Verify { proposal, folder, allow_side_effects, allowed, session } => {
+            let (project, review) = Workspace::open(&folder.dir)?.with_proposal(&located(proposal), allowed.into())?;
             let session = SessionOptions { allow_side_effects, is_guarded: true, ..session.into() };
             let request = RunRequest {
                 session,

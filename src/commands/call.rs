@@ -40,6 +40,7 @@ pub(super) fn serve_tools(terminal: Terminal, arguments: ToolServe) -> Ending {
     let session = SessionOptions { allow_side_effects: arguments.allow_side_effects, ..arguments.session.into() };
     session.apply(&mut project.config)?;
     project.child_environment = yam_operations::contained_environment(&arguments.pass_env);
+    project.allowances = Some(arguments.allowed.into());
     let is_story = |name: &String| project.plan.stories.iter().any(|story| story.name == *name);
     let names = |list: String| match is_story(&list) {
         true => vec![list],

@@ -122,8 +122,8 @@ impl From<Fault> for Refusal {
 impl From<Problem> for Refusal {
     fn from(problem: Problem) -> Self {
         let message = format!("{}; {}", problem.message, problem.next);
-        if problem.code == yam_operations::OUTSIDE {
-            Self::refused(yam_operations::OUTSIDE, message)
+        if [yam_operations::OUTSIDE, yam_operations::NOT_ALLOWED].contains(&problem.code) {
+            Self::refused(problem.code, message)
         } else {
             Self::failed("CONNECT_FAILED", message)
         }

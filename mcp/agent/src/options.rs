@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use url::Url;
 use yam_formats::value::items_of;
-use yam_operations::SessionOptions;
+use yam_operations::{Allowances, NOT_ALLOWED, SessionOptions};
 use yam_surface::is_loopback;
 
 use crate::envelope::Refusal;
@@ -17,27 +17,15 @@ pub struct Options {
     pub trajectory: Option<PathBuf>,
     pub session: SessionOptions,
     pub programs: Vec<String>,
-    pub allow_file_urls: bool,
-    pub allow_upload: bool,
+    pub allowances: Allowances,
     pub pass_env: Vec<String>,
 }
 
-pub(crate) fn forbidden(what: String, flag: &str) -> Refusal {
-    Refusal::refused("PERMISSION_REQUIRED", format!("{what}; ask the user to start the server with {flag}"))
-}
-
 impl Options {
+    /// Refuses a call before any of it is tried. The executor asks again when the address is whole.
     pub(crate) fn check_url(&self, url: &Value) -> Result<(), Refusal> {
-        let schemes = items_of(url).iter().filter_map(|url| Some(Url::parse(url.as_str()?).ok()?.scheme().to_owned()));
-        schemes.into_iter().try_for_each(|scheme| match scheme.as_str() {
-            "http" | "https" | "about" => Ok(()),
-            "file" if self.allow_file_urls => Ok(()),
-            "file" => Err(forbidden("`file:` addresses are not allowed".to_owned(), "--allow-file-urls")),
-            other => Err(Refusal::refused(
-                "PERMISSION_REQUIRED",
-                format!("`{other}:` addresses are not allowed; use http or https"),
-            )),
-        })
+        let mut addresses = items_of(url).iter().filter_map(Value::as_str);
+        Ok(addresses.try_for_each(|address| self.allowances.permit_address(address))?)
     }
 
     /// Gives the file that was allowed, so that an agent's own `PATH` or folder cannot put another in its place.
@@ -47,10 +35,8 @@ impl Options {
             allowed == "*" || allowed == program || which::which(allowed).is_ok_and(|path| Ok(&path) == wanted.as_ref())
         };
         if !self.programs.iter().any(is_allowed) {
-            return Err(forbidden(
-                format!("the program {program} is not allowed"),
-                &format!("--allow-program {program}"),
-            ));
+            let next = format!("ask the user to start the server with --allow-program {program}");
+            return Err(Refusal::refused(NOT_ALLOWED, format!("the program {program} is not allowed; {next}")));
         }
         wanted.map_err(|_| Refusal::failed("CONNECT_FAILED", format!("there is no program {program}")))
     }

@@ -65,11 +65,13 @@ impl Server {
         hooks: &Hooks,
     ) -> Result<Outcome, Problem> {
         tool.check(&arguments)?;
+        let supplied = arguments.keys().cloned().collect();
         let is_taken = |(name, _): &(String, Value)| inputs_of(&self.project, &tool.story).any(|input| input == name);
         let given = arguments.into_iter().chain(self.catalogue.fixed.clone().into_iter().filter(is_taken)).collect();
         let flows = flow_of(self.project.callable(&tool.story)?);
         let run = Run {
             invoker: Invoker::agent(client),
+            supplied,
             ..Run::new(&self.project, Behavior::Tool, flows, given, &self.environment)?
         };
         let _turn = self.turns.acquire().await;

@@ -14,7 +14,7 @@ use crate::scope::Reader;
 
 impl Reader<'_> {
     /// A reference with no value stays as written, since braces also mark path parameters and GraphQL fields.
-    fn template(self, text: &str) -> ValueRef {
+    pub(crate) fn template(self, text: &str) -> ValueRef {
         let (mut parts, mut done) = (Vec::new(), 0);
         for (span, reference) in ValueRef::references_in(text) {
             let is_bare = matches!(reference, ValueRef::Var { story: None, .. });

@@ -4,6 +4,7 @@
 //! model: recording plugs in from outside, through [`Gateway`].
 
 mod actions;
+mod allowances;
 mod asking;
 mod claims;
 mod dialogs;
@@ -33,6 +34,7 @@ mod sets;
 mod step;
 mod story;
 
+pub use allowances::{Allowances, NOT_ALLOWED, OUTSIDE, Unapproved, contained};
 pub use asking::{Ask, Gateway, Pick};
 pub use entries::Recorded;
 pub use explain::refusal;

@@ -78,6 +78,7 @@ impl Live {
             invoker,
             flows,
             inputs: Inputs::default(),
+            supplied: Vec::new(),
             storage: None,
             resume: None,
         };

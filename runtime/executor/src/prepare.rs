@@ -34,6 +34,7 @@ impl Run {
             id,
             behavior,
             invoker: Invoker::command_line(),
+            supplied: given.keys().cloned().collect(),
             inputs: Inputs::gather(project, behavior, &flows, given, environment)?,
             storage: project.config.app.storage_state.as_ref().map(|path| project.storage_state(path)).transpose()?,
             flows,

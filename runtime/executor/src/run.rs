@@ -19,6 +19,7 @@ use yam_formats::storage::Storage;
 use yam_formats::{Exit, Problem, SCHEMA_VERSION, Time, canonical};
 use yam_surface::Adapter;
 
+use crate::allowances::{Allowances, Unapproved};
 use crate::asking::Gateway;
 use crate::entries::{Entries, Recorded};
 use crate::healing::Mending;
@@ -42,6 +43,9 @@ pub struct Project {
     pub child_environment: Environment,
     /// An element with no binding is looked for by its phrase, as in a proposal that someone has edited.
     pub is_draft: bool,
+    /// What may be done with the values that an agent supplies. `None` where only a person supplies any.
+    pub allowances: Option<Allowances>,
+    pub unapproved: Unapproved,
 }
 
 impl Project {
@@ -57,6 +61,8 @@ pub struct Run {
     pub invoker: Invoker,
     pub flows: Vec<Flow>,
     pub inputs: Inputs,
+    /// The names of the inputs that its caller gave.
+    pub supplied: Vec<String>,
     /// What every session starts with.
     pub storage: Option<Storage>,
     pub resume: Option<Resume>,

@@ -5,7 +5,6 @@ mod application;
 mod bindings;
 mod capture;
 mod change;
-mod containment;
 mod doctor;
 mod drafting;
 mod heal;
@@ -27,7 +26,6 @@ mod workspace;
 pub use application::Application;
 pub use bindings::{Listed, Listing, Pruned, Verified};
 pub use capture::CaptureAnswer;
-pub use containment::{OUTSIDE, contained};
 pub use doctor::{Check, probe_adapters};
 pub use heal::{HEAL_FOLDER, HealAnswer, HealRequest, heal};
 pub use init::{InitRequest, init};
@@ -41,5 +39,7 @@ pub use session::{SessionOptions, adapter_for};
 pub use status::{Standing, status};
 pub use workflow::{WorkflowRequest, keep_warm, workflow};
 pub use workspace::{Compiled, PLAN_PATH, Refusal, Workspace, contained_environment, environment};
-pub use yam_executor::{Event, Hooks, Project, Redact, Secrets, new_run_id};
+pub use yam_executor::{
+    Allowances, Event, Hooks, NOT_ALLOWED, OUTSIDE, Project, Redact, Secrets, contained, new_run_id,
+};
 pub use yam_queries::{Strictness, Unsayable, Watch, Wording, literal};

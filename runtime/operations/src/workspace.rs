@@ -1,11 +1,11 @@
 //! A project on disk, and compiling it.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::json;
-use yam_executor::Project;
+use yam_executor::{Project, contained};
 use yam_formats::data::Environment;
 use yam_formats::disk::{self, Keep};
 use yam_formats::plan::Plan;
@@ -87,6 +87,11 @@ impl Workspace {
         self.compiler.root()
     }
 
+    /// A path that someone else supplies, if it is inside the project.
+    pub fn contained(&self, written: &str) -> Result<PathBuf, Problem> {
+        contained(self.root(), written)
+    }
+
     /// Writes nothing.
     pub fn lint(&self) -> Compiled {
         Compiled { diagnostics: self.compiler.diagnostics(Strictness::Lint), plan: None }
@@ -142,7 +147,7 @@ impl Workspace {
             data: compiler.data().clone(),
             requests: compiler.requests(),
             child_environment: environment(),
-            is_draft: false,
+            ..Project::default()
         }
     }
 

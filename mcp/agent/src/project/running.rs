@@ -54,6 +54,7 @@ impl Server {
 
     fn for_agent(&self, project: &mut Project, given: Given, caller: &Caller) -> (SessionOptions, Selection) {
         project.child_environment = contained_environment(&self.options.pass_env);
+        project.allowances = Some(self.options.allowances);
         let invoker = Some(Invoker::agent(caller.client.clone()));
         let session =
             SessionOptions { inputs: given.inputs, invoker, is_guarded: true, ..self.options.session.clone() };
@@ -78,7 +79,7 @@ impl Server {
     }
 
     pub(super) async fn verify(&self, given: Given, caller: &Caller) -> Outcome {
-        let (project, review) = self.workspace()?.with_proposal(&given.proposal)?;
+        let (project, review) = self.workspace()?.with_proposal(&given.proposal, self.options.allowances)?;
         let (mut answer, exit) = self.replay(project, Given { stories: vec![review.story], ..given }, caller).await?;
         answer["sha256"] = review.sha256.into();
         Ok((answer, exit))

@@ -10,14 +10,13 @@ use yam_formats::shortened;
 use yam_formats::step::Step;
 use yam_formats::trajectory::{CallKind, Line};
 use yam_formats::value::{ValueRef, items_of, text_of};
-use yam_operations::{Unsayable, Wording, contained, literal};
+use yam_operations::{Unsayable, Wording, literal};
 use yam_surface::{Act, Probe, Quiet, Ref, TERMINAL, Window};
 
 use super::looking::unanswered;
 use super::session::State;
 use crate::catalogue::ACTIONS;
 use crate::envelope::{Answer, Refusal};
-use crate::options::forbidden;
 use crate::server::{Caller, Server};
 
 const PLACEHOLDERS: [&str; 2] = ["the element", "the destination"];
@@ -163,16 +162,10 @@ impl State {
                 ))
             }
             "navigate" => server.options.check_url(&args["url"]),
-            "upload" if !server.options.allow_upload => {
-                Err(forbidden("uploads are not allowed".to_owned(), "--allow-upload"))
-            }
-            "upload" if server.workspace.is_some() => {
-                let files = [&args["files"], &args["value"]].into_iter().flat_map(items_of);
-                files.filter(|file| !file.is_null()).try_for_each(|file| {
-                    Ok(contained(&server.root, &text_of(file).replace('\\', "/"))
-                        .and(contained(&server.root, &text_of(file)))
-                        .map(drop)?)
-                })
+            "upload" => {
+                let root = server.workspace.as_ref().map(|_| &*server.root);
+                let mut files = [&args["files"], &args["value"]].into_iter().flat_map(items_of);
+                Ok(files.try_for_each(|file| server.options.allowances.permit_file(root, &text_of(file)))?)
             }
             _ => Ok(()),
         }

@@ -145,6 +145,7 @@ impl Server {
             Err(_) => Project { root: self.root.clone(), ..Project::default() },
         };
         project.bindings.clear();
+        project.allowances = Some(self.options.allowances);
         project.child_environment = contained_environment(&self.options.pass_env);
         SessionOptions { headed: wish.headed || self.options.session.headed, ..self.options.session.clone() }
             .apply(&mut project.config)?;

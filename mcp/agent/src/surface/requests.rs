@@ -8,12 +8,11 @@ use yam_formats::request::Request;
 use yam_formats::shortened;
 use yam_formats::trajectory::{CallKind, Line};
 use yam_formats::value::text_of;
-use yam_operations::{contained, literal};
+use yam_operations::literal;
 use yam_surface::{Call, Cookies, Fault};
 
 use super::session::State;
 use crate::envelope::{Answer, Refusal, arguments};
-use crate::options::forbidden;
 use crate::server::Server;
 
 const LONGEST_BODY: usize = 50_000;
@@ -37,11 +36,7 @@ impl State {
         options.check_url(&request.url.as_str().into())?;
         let (project, tls) = (&self.live.project, &request.tls);
         for path in request.files.values().chain([&tls.ca_file, &tls.cert_file, &tls.key_file].into_iter().flatten()) {
-            options
-                .allow_upload
-                .then_some(())
-                .ok_or_else(|| forbidden("files may not be sent".to_owned(), "--allow-upload"))?;
-            contained(&project.root, path)?;
+            options.allowances.permit_file(Some(&project.root), path)?;
         }
         request.url = yam_executor::address_of(&request, project.config.app.base_url.as_deref())
             .map_err(|failure| Refusal::invalid(failure.message))?;

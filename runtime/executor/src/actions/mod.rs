@@ -151,8 +151,11 @@ impl Runner<'_> {
         let pixels = |key| step.number(key).unwrap_or_default() as u32;
         Ok(match step.action {
             Action::Navigate => {
-                let address = self.values().address(self.argument(step, "url")?)?;
-                Act::Navigate(absolute(&address, self.shared.project.config.app.base_url.as_deref())?)
+                let written = self.argument(step, "url")?;
+                let address =
+                    absolute(&self.values().address(written)?, self.shared.project.config.app.base_url.as_deref())?;
+                self.permit_address(written, &address)?;
+                Act::Navigate(address)
             }
             Action::Back => Act::Back,
             Action::Forward => Act::Forward,
@@ -204,6 +207,7 @@ impl Runner<'_> {
         let given = self.values().value(self.argument(step, "path")?)?;
         let file = |path: &Value| {
             let written = value::text_of(path);
+            self.permit_upload(self.argument(step, "path")?, &written)?;
             let paths = [written.clone(), written.replace('\\', "/")].map(|path| self.shared.project.root.join(path));
             paths.into_iter().find(|path| path.is_file()).ok_or_else(|| {
                 data_failure(format!("there is no file {written} to upload; paths are relative to the project"))

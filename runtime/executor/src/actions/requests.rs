@@ -25,6 +25,7 @@ impl Runner<'_> {
         let (project, name) = (self.shared.project, self.text_argument(step, "request")?);
         let written =
             project.requests.get(&name).ok_or_else(|| data_failure(format!("there is no request named \"{name}\"")))?;
+        self.permit_request_files(&name)?;
         let request = self.values().filled(written, project.config.app.base_url.as_deref())?;
         let cookies = match step.flag("withSessionCookies") {
             Some(true) => Cookies::Browser,

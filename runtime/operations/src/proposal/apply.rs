@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use yam_executor::Project;
+use yam_executor::{Allowances, Project, Unapproved};
 use yam_formats::{Exit, Problem, Time, canonical};
 
 use super::review::Review;
@@ -28,10 +28,19 @@ impl Review {
 
 impl Workspace {
     /// The project as the proposal would leave it, and the story to run. Nothing is written.
-    pub fn with_proposal(&self, path: &str) -> Result<(Project, Review), Problem> {
+    pub fn with_proposal(&self, path: &str, allowances: Allowances) -> Result<(Project, Review), Problem> {
         let review = self.review(path)?;
         review.ensure_it_compiles()?;
-        Ok((Project { is_draft: true, ..review.applied.project_with(review.applied.compiler.plan()) }, review))
+        let project = review.applied.project_with(review.applied.compiler.plan());
+        let flow_file = review.files.last().cloned().unwrap_or_default();
+        let proposed = project.plan.stories.iter().filter(|story| story.file == flow_file);
+        for rows in proposed.filter_map(|story| story.meta.file_path.as_ref()) {
+            self.contained(&rows.replace('\\', "/"))?;
+        }
+        let approved = self.compiler.requests();
+        let requests = project.requests.iter().filter(|(name, request)| approved.get(*name) != Some(request));
+        let unapproved = Unapproved { flow_file, requests: requests.map(|(name, _)| name.clone()).collect() };
+        Ok((Project { is_draft: true, allowances: Some(allowances), unapproved, ..project }, review))
     }
 
     /// All or nothing, and only if the proposal and the project are still what `approved_hash` was given for.
