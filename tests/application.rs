@@ -52,3 +52,13 @@ fn one_that_fails_to_start_is_quoted() {
         .says(".yam/app.log");
     started_by("[npm run dev]", &url, "Go back").yam(&["run"]).exits(1).says("cannot start `npm run dev`");
 }
+
+#[test]
+fn its_log_holds_no_secret_even_one_that_it_printed_before_a_step_captured_it() {
+    let project = file_server(
+        "inputs: key: secret\nGo to \"/?q={key}\"\nRun the script \"return fetch('/?' + 'zq-late'.toUpperCase()).then(() => 'zq' + '-late')\" and remember the result as token",
+    );
+    project.yam(&["run", "--input", "key=zq known"]).exits(0);
+    let log = project.read(".yam/app.log");
+    assert!(log.contains("GET /?q=«redacted» ") && log.contains("GET /?«redacted» "), "{log}");
+}

@@ -1,8 +1,9 @@
 //! Steps that a project declares for itself.
 
+use rustix::process::Signal;
 use serde_json::json;
 
-use crate::support::{Project, eventually, processes_with};
+use crate::support::{Done, Project, eventually, kill, processes_with};
 
 #[test]
 fn one_made_of_sentences_records_and_replays() {
@@ -54,6 +55,19 @@ fn a_command_is_bounded_and_leaves_nothing_behind() {
     ] {
         let project = with_command(command);
         project.yam(&["workflow", "run", "A"]).exits(1).says(message);
+        eventually("the command is gone", || processes_with(project.home()).is_empty());
+    }
+}
+
+#[test]
+fn a_command_does_not_outlive_a_killed_run() {
+    for signal in [Signal::HUP, Signal::KILL] {
+        let project = with_command("[sh, -c, 'sleep 600 & touch started; wait']");
+        project.write("steps/echo.yaml", project.read("steps/echo.yaml").replace("2000", "600000"));
+        let run = project.command(&["workflow", "run", "A"]).spawn().unwrap();
+        eventually("the command has started", || project.path("started").exists());
+        kill(run.id(), signal);
+        Done::of(run);
         eventually("the command is gone", || processes_with(project.home()).is_empty());
     }
 }

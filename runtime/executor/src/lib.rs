@@ -33,6 +33,7 @@ mod session;
 mod sets;
 mod step;
 mod story;
+mod watchdog;
 
 pub use allowances::{Allowances, NOT_ALLOWED, OUTSIDE, Unapproved, contained};
 pub use asking::{Ask, Gateway, Pick};
@@ -47,6 +48,7 @@ pub use prepare::{flow_of, new_run_id};
 pub use resume::Resume;
 pub use run::{Event, Hooks, Outcome, Project, Run, SIGN_IN_FLOW, execute};
 pub use secrets::{Redact, Secrets};
+pub use watchdog::Watchdog;
 pub use yam_formats::checkpoint::Flow;
 
 /// Boxed, because a failure carries its evidence and most results are not failures.

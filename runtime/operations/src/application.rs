@@ -1,6 +1,5 @@
 //! The application under test, where the project asks Yam to provide it: `app.serve` and `app.start`.
 
-use std::fs::{self, File};
 use std::io;
 use std::net::Ipv4Addr;
 use std::os::unix::process::CommandExt;
@@ -9,16 +8,17 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use axum::serve::ListenerExt;
-use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinHandle;
 use tower_http::services::ServeDir;
 use url::Url;
+use yam_executor::Watchdog;
 use yam_formats::config::App;
 use yam_formats::data::Environment;
-use yam_formats::{Exit, Problem, shortened};
+use yam_formats::{Exit, Problem};
 
-const LOG_PATH: &str = ".yam/app.log";
+use crate::app_log::{AppLog, LOG_PATH};
+
 const POLL: Duration = Duration::from_millis(20);
 const TIME_TO_EXIT: Duration = Duration::from_secs(3);
 
@@ -28,9 +28,16 @@ pub enum Application {
     Elsewhere,
     Served(JoinHandle<()>),
     Started {
-        program: Child,
-        watchdog: Child,
+        program: Program,
+        /// Comes after the program, so that it is dropped once that has ended.
+        log: AppLog,
     },
+}
+
+/// Dropping it asks the program to stop, and then kills what is left of its process group.
+pub struct Program {
+    child: Child,
+    watchdog: Watchdog,
 }
 
 fn not_ready(message: String, next: impl Into<String>) -> Problem {
@@ -80,9 +87,9 @@ async fn launch(root: &Path, app: &App, url: &str, environment: &Environment) ->
     })?;
     let started = Instant::now();
     while !answers(url).await {
-        let Application::Started { program, .. } = &mut application else { break };
+        let Application::Started { program, log } = &mut application else { break };
         // A launcher may hand over to a server and then exit cleanly.
-        let fault = match program.try_wait() {
+        let fault = match program.child.try_wait() {
             Ok(Some(status)) if !status.success() => format!("`{shown}` ended ({status}) before {url} answered"),
             _ if started.elapsed() > app.start_timeout_ms.duration() => {
                 format!("`{shown}` started, but {url} did not answer within {:?}", app.start_timeout_ms.duration())
@@ -92,11 +99,8 @@ async fn launch(root: &Path, app: &App, url: &str, environment: &Environment) ->
                 continue;
             }
         };
-        let log = fs::read(root.join(LOG_PATH)).unwrap_or_default();
-        let last = String::from_utf8_lossy(&log)
-            .lines()
-            .rfind(|line| !line.trim().is_empty())
-            .map(|line| format!(": {}", shortened(line.trim(), 200)));
+        program.watchdog.ask_to_stop();
+        let last = log.last_line().map(|line| format!(": {line}"));
         return Err(not_ready(
             fault + &last.unwrap_or_default(),
             format!("read {LOG_PATH}, and check `app.start` and `app.baseUrl`"),
@@ -107,42 +111,36 @@ async fn launch(root: &Path, app: &App, url: &str, environment: &Environment) ->
 
 fn spawn(root: &Path, command_line: &[String], environment: &Environment) -> io::Result<Application> {
     let (name, arguments) = command_line.split_first().ok_or(io::ErrorKind::InvalidInput)?;
-    fs::create_dir_all(root.join(".yam"))?;
-    let log = File::create(root.join(LOG_PATH))?;
-    let path = if name.contains('/') { root.join(name) } else { name.into() };
-    let mut command = Command::new(path);
-    let program = command
+    let (log, pipe) = AppLog::create(root)?;
+    let watchdog = Watchdog::start()?;
+    let child = Command::new(if name.contains('/') { root.join(name) } else { name.into() })
         .args(arguments)
         .current_dir(root)
         .env_clear()
         .envs(environment)
         .stdin(Stdio::null())
-        .stdout(log.try_clone()?)
-        .stderr(log)
-        .process_group(0)
+        .stdout(pipe.try_clone()?)
+        .stderr(pipe)
+        .process_group(watchdog.group())
         .spawn()?;
-    // Its standard input closes when Yam ends, however that happens, and it then takes the application along.
-    let mut watchdog = Command::new("/bin/sh");
-    watchdog.args(["-c", "read _; kill -KILL \"-$0\"", &program.id().to_string()]);
-    let watchdog =
-        watchdog.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn()?;
-    Ok(Application::Started { program, watchdog })
+    Ok(Application::Started { program: Program { child, watchdog }, log })
 }
 
 impl Drop for Application {
     fn drop(&mut self) {
-        match self {
-            Self::Elsewhere => {}
-            Self::Served(server) => server.abort(),
-            Self::Started { program, watchdog } => {
-                let _ = kill_process_group(Pid::from_child(program), Signal::TERM);
-                let asked = Instant::now();
-                while asked.elapsed() < TIME_TO_EXIT && program.try_wait().is_ok_and(|status| status.is_none()) {
-                    std::thread::sleep(POLL / 4);
-                }
-                // Waiting closes its standard input.
-                let _ = (watchdog.wait(), program.wait());
-            }
+        if let Self::Served(server) = self {
+            server.abort();
         }
+    }
+}
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        self.watchdog.ask_to_stop();
+        let asked = Instant::now();
+        while asked.elapsed() < TIME_TO_EXIT && self.child.try_wait().is_ok_and(|status| status.is_none()) {
+            std::thread::sleep(POLL / 4);
+        }
+        let _ = self.child.kill().and_then(|()| self.child.wait());
     }
 }

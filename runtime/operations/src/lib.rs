@@ -1,6 +1,7 @@
 //! Each command as a function: a typed request in, a typed answer out. The command line and the MCP server call the
 //! same ones. Nothing here prints or exits.
 
+mod app_log;
 mod application;
 mod bindings;
 mod capture;

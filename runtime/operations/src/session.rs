@@ -131,6 +131,7 @@ pub(crate) struct Stage {
 impl Stage {
     /// Sets the project's base URL if the application's port is only now known.
     pub(crate) async fn set(project: &mut Project) -> Result<Self, Problem> {
+        // The application may print them before any run has begun.
         Secrets::of_process().add_project(project);
         let adapter = adapter_for(project)?;
         let (started, application) = tokio::join!(

@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::{Map, Value};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, Command};
@@ -24,17 +23,9 @@ use crate::flow::{LONGEST_WRITE, Runner};
 use crate::inputs::convert;
 use crate::persist::failure_of;
 use crate::step::{Done, Trace};
+use crate::watchdog::Watchdog;
 
 const MAX_OUTPUT_BYTES: u64 = 1 << 20;
-
-/// Dropping it ends the command and all that the command started.
-struct Group(Option<Pid>);
-
-impl Drop for Group {
-    fn drop(&mut self) {
-        let _ = self.0.map(|leader| kill_process_group(leader, Signal::KILL));
-    }
-}
 
 impl Runner<'_> {
     /// Boxed, because its sentences are steps too.
@@ -103,17 +94,19 @@ impl Runner<'_> {
         let mut command = Command::new(if program.contains('/') { project.root.join(program) } else { program.into() });
         command.args(arguments).current_dir(&project.root).env_clear().envs(&project.child_environment);
         command.envs(project.config.app.base_url.iter().map(|url| ("YAM_BASE_URL", url)));
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
-        let mut child = command.spawn().map_err(|error| failure(format!("could not start: {error}")))?;
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let cannot_start = |error| failure(format!("could not start: {error}"));
+        let watchdog = Watchdog::start().map_err(cannot_start)?;
+        let mut child = command.process_group(watchdog.group()).spawn().map_err(cannot_start)?;
         trace.is_delivered = true;
-        let mut group = Group(child.id().and_then(|id| Pid::from_raw(id.cast_signed())));
         let limit = Duration::from_millis(step.timeout_ms);
         let Ok(ended) = timeout(limit, converse(&mut child, Value::from(parameters).to_string())).await else {
             let message = format!("`{program}` did not end within {limit:?}, and was stopped");
             return Err(Failure::new(FailureClass::Timeout, message).next("give the custom step a longer `timeoutMs`"));
         };
         let (status, stdout, stderr) = ended.map_err(|error| failure(error.to_string()))?;
-        group.0 = None;
+        // A command that has ended may have started a server for the later steps.
+        watchdog.dismiss();
         let quoted = |text: &str| shortened(&self.shared.secrets.text(text.trim()), 300);
         if !status.success() {
             let last = stderr.lines().rfind(|line| !line.trim().is_empty());

@@ -1,0 +1,50 @@
+//! Ends the programs that Yam starts when Yam ends, however that happens.
+
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
+
+use rustix::process::{Pid, Signal, kill_process_group};
+
+/// The shell's standard input closes when Yam ends, even by SIGKILL. It outlasts a request to its group to stop.
+const SCRIPT: &str = "trap '' HUP INT TERM; read _; kill -KILL 0";
+
+/// The leader of a process group. A program that is started in the group is watched from its first moment, with all
+/// that it starts in its turn. Dropping the watchdog kills the group.
+pub struct Watchdog {
+    shell: Child,
+    spares_the_group: bool,
+}
+
+impl Watchdog {
+    pub fn start() -> io::Result<Self> {
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", SCRIPT]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        Ok(Self { shell: command.process_group(0).spawn()?, spares_the_group: false })
+    }
+
+    /// For [`CommandExt::process_group`].
+    pub fn group(&self) -> i32 {
+        self.shell.id().cast_signed()
+    }
+
+    pub fn ask_to_stop(&self) {
+        let _ = kill_process_group(Pid::from_child(&self.shell), Signal::TERM);
+    }
+
+    /// Lets whatever is still in the group live on.
+    pub fn dismiss(mut self) {
+        self.spares_the_group = true;
+    }
+}
+
+impl Drop for Watchdog {
+    fn drop(&mut self) {
+        if self.spares_the_group {
+            let _ = self.shell.kill();
+        } else {
+            let _ = kill_process_group(Pid::from_child(&self.shell), Signal::KILL);
+        }
+        let _ = self.shell.wait();
+    }
+}
