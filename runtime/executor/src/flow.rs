@@ -242,7 +242,7 @@ impl<'a> Runner<'a> {
         goes_on && !has_ended
     }
 
-    fn finish(mut self) -> FlowEnd {
+    pub(crate) fn finish(mut self) -> FlowEnd {
         if self.end.was_stopped && self.end.status < Status::Failed {
             self.end.status = Status::Skipped;
         }

@@ -12,8 +12,18 @@ pub trait Host: Send + Sync {
     /// `None` once the host has ended.
     async fn next_visit(&self) -> Option<Visit>;
 
+    /// After it has ended, the attempts that it counts as failed, whatever their flows did. Oldest first.
+    fn failed_tests(&self) -> Vec<FailedTest>;
+
     /// After it has ended, what it should have run and did not. Each is a failure if it comes with a reason.
     fn absences(&self, a_flow_failed: bool) -> Vec<(Flow, Option<String>)>;
+}
+
+pub struct FailedTest {
+    pub flow: Flow,
+    /// How many attempts came before this one.
+    pub retry: u32,
+    pub why: String,
 }
 
 pub struct Visit {

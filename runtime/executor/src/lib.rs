@@ -41,7 +41,7 @@ pub use entries::Recorded;
 pub use explain::refusal;
 pub use filling::address_of;
 pub use healing::Mending;
-pub use host::{Guest, Host, Visit};
+pub use host::{FailedTest, Guest, Host, Visit};
 pub use inputs::Inputs;
 pub use live::{Live, Performed, Task};
 pub use prepare::{flow_of, new_run_id};

@@ -9,7 +9,8 @@ use yam_formats::checkpoint::Flow;
 use yam_formats::run::{Behavior, Failure, FailureClass, Status};
 
 use crate::flow::{FlowEnd, Runner};
-use crate::host::{Guest, Host, Visit};
+use crate::host::{FailedTest, Guest, Host, Visit};
+use crate::results::Place;
 use crate::run::{Event, SIGN_IN_FLOW, Shared};
 
 /// Each flow by its name, as its last attempt ended.
@@ -106,11 +107,37 @@ impl Schedule<'_> {
         (flow.name, end)
     }
 
+    /// The host's own code runs before and after a flow, and can fail a test whose flow passed or never began.
+    async fn with_hosts_verdict(&self, own: Option<FlowEnd>, test: FailedTest) -> FlowEnd {
+        let failure = Failure::new(FailureClass::Infrastructure, test.why);
+        let mut runner = Runner::new(self.shared, &test.flow);
+        match own {
+            Some(end) if end.retries > test.retry || (end.retries == test.retry && end.status >= Status::Failed) => end,
+            Some(end) if end.retries == test.retry => {
+                runner.end = end;
+                runner.position.story = runner.stories().count().saturating_sub(1);
+                let place = Place::beside(&test.flow.name, "host", "End the host's test", runner.stories().last());
+                runner.fail_outside_steps(place, failure).await;
+                runner.finish()
+            }
+            _ => {
+                runner.end.retries = test.retry;
+                runner.fail_to_open(failure).await;
+                runner.skip()
+            }
+        }
+    }
+
     async fn hosted(&self, host: &dyn Host) -> Ends {
         let visits = stream::unfold((), |()| async { Some((self.serve(host.next_visit().await?), ())) }).boxed();
         let mut ends: Ends = visits.buffer_unordered(usize::MAX).collect().await;
         ends.sort_by(|(a, first), (b, second)| (a, second.retries).cmp(&(b, first.retries)));
         ends.dedup_by(|(a, _), (b, _)| a == b);
+        for test in host.failed_tests().into_iter().rev() {
+            let place = ends.iter().position(|(name, _)| *name == test.flow.name);
+            let own = place.map(|place| ends.remove(place).1);
+            ends.push((test.flow.name.clone(), self.with_hosts_verdict(own, test).await));
+        }
         let has_failed = ends.iter().any(|(_, end)| end.status >= Status::Failed)
             || self.signed_in.get().is_some_and(|end| end.status >= Status::Failed);
         for (flow, why) in host.absences(has_failed) {

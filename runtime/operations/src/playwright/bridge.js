@@ -17,8 +17,11 @@ async function* messages(stream) {
   }
 }
 
-/** What tells this run of a flow from its others. @param {TestInfo} info @returns {string | undefined} */
-function variant({ config, project, repeatEachIndex }) {
+/**
+ * What tells this run of a flow from its others.
+ * @param {Pick<TestInfo, "config" | "project" | "repeatEachIndex">} info @returns {string | undefined}
+ */
+export function variant({ config, project, repeatEachIndex }) {
   const hosts = config.projects.filter(
     ({ testDir, use }) =>
       testDir === project.testDir && (use.browserName ?? use.defaultBrowserType ?? "chromium") === "chromium",

@@ -1,4 +1,4 @@
-//! One Playwright test: what it says when it arrives, and what it is told as its flow runs.
+//! One Playwright test: what is said when it arrives and when it has ended, and what it is told as its flow runs.
 
 use std::io;
 use std::time::Duration;
@@ -15,6 +15,8 @@ use yam_formats::outset::Shard;
 use yam_formats::run::Status;
 use yam_surface::Adapter;
 
+use super::attachments::Attachment;
+
 const LONGEST_HELLO: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Deserialize)]
@@ -29,18 +31,42 @@ pub(crate) struct Hello {
     pub shard: Option<Shard>,
 }
 
+/// What the reporter says of a test that has ended.
+#[derive(Deserialize)]
+pub(super) struct Ending {
+    pub failure: Option<TestFailure>,
+    pub files: Vec<Attachment>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct TestFailure {
+    /// The flow's name.
+    pub flow: String,
+    pub variant: Option<String>,
+    pub retry: u32,
+    pub why: String,
+}
+
+/// The first message on a connection.
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub(super) enum Message {
+    Hello(Hello),
+    Ending(Ending),
+}
+
+impl Message {
+    /// The other side says nothing more until it is spoken to, so nothing is lost with the buffer.
+    pub(super) async fn hear(socket: &mut UnixStream) -> Option<Self> {
+        let mut messages = BufReader::new(socket).split(0);
+        let message = tokio::time::timeout(LONGEST_HELLO, messages.next_segment()).await.ok()?.ok()??;
+        serde_json::from_slice(&message).ok()
+    }
+}
+
 pub(super) struct Arrival {
     pub hello: Hello,
     pub socket: UnixStream,
-}
-
-impl Arrival {
-    /// The test says nothing more until it is spoken to, so nothing is lost with the buffer.
-    pub(super) async fn hear(mut socket: UnixStream) -> Option<Self> {
-        let mut messages = BufReader::new(&mut socket).split(0);
-        let hello = tokio::time::timeout(LONGEST_HELLO, messages.next_segment()).await.ok()?.ok()??;
-        Some(Self { hello: serde_json::from_slice(&hello).ok()?, socket })
-    }
 }
 
 pub(super) struct Test {

@@ -1,6 +1,7 @@
 //! `--host playwright`: Playwright Test runs a generated spec, and each of its tests lends its page to the one executor
 //! in this process. A test's `yam bridge` child carries the messages from its stdio to a socket here.
 
+mod attachments;
 mod guest;
 mod spec;
 
@@ -17,12 +18,12 @@ use tokio::net::UnixListener;
 use tokio::process::{Child, Command};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
-use yam_executor::{Flow, Host, Project, Visit};
+use yam_executor::{FailedTest, Flow, Host, Project, Secrets, Visit};
 use yam_formats::config::{AdapterName, Config};
 use yam_formats::{Exit, Problem};
 
 pub(crate) use self::guest::Hello;
-use self::guest::{Arrival, Test};
+use self::guest::{Arrival, Ending, Message, Test};
 use self::spec::Spec;
 
 pub(crate) struct Playwright {
@@ -34,6 +35,7 @@ pub(crate) struct Playwright {
     first: Mutex<Option<Arrival>>,
     flows: Vec<Flow>,
     visited: Mutex<BTreeSet<usize>>,
+    failed: Mutex<Vec<FailedTest>>,
     /// Its own options or configuration may leave flows out on purpose.
     is_selective: bool,
     config: Config,
@@ -71,6 +73,8 @@ impl Playwright {
             command
                 .env("YAM_BRIDGE_PROGRAM", std::env::current_exe()?)
                 .env("YAM_BRIDGE_SOCKET", folder.path().join("socket"));
+            // Unlike an option or the configuration, this adds a reporter whichever others are chosen.
+            command.env("PW_TEST_REPORTER", &spec.reporter);
             // Its own group gets a Ctrl-C only from here, and so only once.
             command.env("PLAYWRIGHT_HTML_OPEN", "never").stdin(Stdio::null()).stdout(io::stderr()).process_group(0);
             Ok((command.spawn()?, listener, folder))
@@ -90,6 +94,7 @@ impl Playwright {
             first: Mutex::default(),
             flows: flows.to_vec(),
             visited: Mutex::default(),
+            failed: Mutex::default(),
             is_selective,
             config: project.config.clone(),
             stop,
@@ -105,17 +110,24 @@ impl Playwright {
 
     async fn arrival(&self) -> Option<Arrival> {
         let mut process = self.process.lock().await;
+        let mut is_interrupted = false;
         while self.status.get().is_none() {
             let status = tokio::select! {
-                Ok((socket, _)) = self.listener.accept() => match Arrival::hear(socket).await {
-                    Some(arrival) => return Some(arrival),
+                Ok((mut socket, _)) = self.listener.accept() => match Message::hear(&mut socket).await {
+                    Some(Message::Hello(_)) if self.stop.is_cancelled() => continue,
+                    Some(Message::Hello(hello)) => return Some(Arrival { hello, socket }),
+                    Some(Message::Ending(ending)) => {
+                        self.note_ending(ending).await;
+                        continue;
+                    }
                     None => continue,
                 },
                 status = process.wait() => status,
-                () = self.stop.cancelled() => {
-                    self.until_idle().await;
+                // The loop goes on, because the reporter waits for its answers while Playwright winds down.
+                () = self.until_stopped_and_idle(), if !is_interrupted => {
                     interrupt(&process);
-                    process.wait().await
+                    is_interrupted = true;
+                    continue;
                 }
             };
             let _ = self.status.set(status.ok());
@@ -123,11 +135,36 @@ impl Playwright {
         None
     }
 
+    async fn note_ending(&self, Ending { failure, files }: Ending) {
+        if let Some(failure) = failure
+            && let Some(index) = self.flows.iter().position(|flow| flow.name == failure.flow)
+            && !self.stop.is_cancelled()
+        {
+            self.visited.lock().unwrap_or_else(PoisonError::into_inner).insert(index);
+            let flow = variant_of(&self.flows[index], failure.variant);
+            let why = format!("Playwright Test failed it: {}", failure.why.trim());
+            self.failed.lock().unwrap_or_else(PoisonError::into_inner).push(FailedTest {
+                flow,
+                retry: failure.retry,
+                why,
+            });
+        }
+        let redact = move || files.iter().for_each(|file| file.redact(&Secrets::of_process()));
+        let _ = tokio::task::spawn_blocking(redact).await;
+    }
+
     /// Lets the steps in flight end before their pages are taken away.
-    async fn until_idle(&self) {
+    async fn until_stopped_and_idle(&self) {
+        self.stop.cancelled().await;
         self.tests.close();
         self.tests.wait().await;
     }
+}
+
+/// A flow that runs in several of Playwright's projects is named for each.
+fn variant_of(flow: &Flow, variant: Option<String>) -> Flow {
+    let name = variant.map_or_else(|| flow.name.clone(), |variant| format!("{} [{variant}]", flow.name));
+    Flow { name, ..flow.clone() }
 }
 
 fn interrupt(process: &Child) {
@@ -154,9 +191,12 @@ impl Host for Playwright {
             let test = Test::new(&self.config, socket, self.tests.token());
             let Some((flow, test)) = self.flows.get(hello.flow).zip(test.ok()) else { continue };
             self.visited.lock().unwrap_or_else(PoisonError::into_inner).insert(hello.flow);
-            let name = hello.variant.map_or_else(|| flow.name.clone(), |variant| format!("{} [{variant}]", flow.name));
-            return Some(Visit { flow: Flow { name, ..flow.clone() }, retry: hello.retry, guest: Box::new(test) });
+            return Some(Visit { flow: variant_of(flow, hello.variant), retry: hello.retry, guest: Box::new(test) });
         }
+    }
+
+    fn failed_tests(&self) -> Vec<FailedTest> {
+        std::mem::take(&mut self.failed.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     fn absences(&self, a_flow_failed: bool) -> Vec<(Flow, Option<String>)> {

@@ -7,10 +7,11 @@ use tempfile::{NamedTempFile, TempDir};
 use yam_executor::{Flow, Project};
 use yam_formats::Problem;
 
-const MODULES: [(&str, &str); 4] = [
+const MODULES: [(&str, &str); 5] = [
     ("bridge.ts", include_str!("bridge.js")),
     ("browser.ts", include_str!("browser.js")),
     ("configure.ts", include_str!("configure.js")),
+    ("reporter.ts", include_str!("reporter.js")),
     ("steps.ts", include_str!("steps.js")),
 ];
 
@@ -21,6 +22,7 @@ const ENDINGS: [&str; 6] = ["ts", "js", "mts", "mjs", "cts", "cjs"];
 pub(super) struct Spec {
     /// It lies beside the project's own, so that the paths in that keep their meaning.
     pub config: PathBuf,
+    pub reporter: PathBuf,
     _files: (NamedTempFile, TempDir),
 }
 
@@ -56,7 +58,8 @@ impl Spec {
                 format!("export default configure(own, {});\n", quoted(folder.path())),
             ];
             std::fs::write(config.path(), lines.join("\n"))?;
-            Ok(Self { config: config.path().to_owned(), _files: (config, folder) })
+            let reporter = folder.path().join("reporter.ts");
+            Ok(Self { config: config.path().to_owned(), reporter, _files: (config, folder) })
         };
         write().map_err(|error| Problem::cannot_write(root, &error))
     }

@@ -49,7 +49,7 @@ export class Steps {
     this.info.annotations.push(...(result.notes ?? []).map((description) => ({ type, description })));
     if (result.failure) this.firstFailure ??= this.error(result, result.failure);
     const path = result.failure?.screenshot;
-    if (path) await this.info.attach("screenshot", { path: resolve(this.root, path) });
+    if (path) await this.info.attach("the failed step", { path: resolve(this.root, path) });
     const step = this.open.at(-1)?.id === result.stepId ? this.open.pop() : undefined;
     step?.settle(result);
     await step?.ended();
