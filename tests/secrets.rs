@@ -187,3 +187,23 @@ fn a_download_is_private() {
     let file = project.path(".yam/record/downloads/codes.txt");
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }
+
+#[test]
+fn a_captured_text_is_in_no_binding() {
+    let page = |seed: &str| {
+        format!(
+            "<h1>Two-step sign-in</h1><button>Show</button><p>Seed: <code class=seed>{seed}</code></p>\
+             <button>Next</button><p role=status>Backup code {seed}-B is ready</p>"
+        )
+    };
+    let steps = "Click the Show button\nThe seed should be visible\nRemember the text of the seed as first
+        Remember the text of the backup status as second\nClick the Next button";
+    let project = Project::on_page(&page("JBSWY3DPEHPK3PXP"), steps).recorded();
+    for part in ["JBSWY", "DPEHPK", "jbswy"] {
+        let files = project.files_containing(part);
+        assert!(files.iter().all(|file| !file.starts_with("bindings/")), "{part} is in {files:?}");
+    }
+    project.set_page(&page("KRSXG5CTMVRXEZLU"));
+    project.yam(&["run"]).exits(0);
+    assert_eq!(project.results()[2]["captured"]["first"], "KRSXG5CTMVRXEZLU");
+}

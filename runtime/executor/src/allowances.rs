@@ -32,7 +32,7 @@ pub struct Unapproved {
 }
 
 fn needs(flag: &str, message: &str) -> Problem {
-    Problem::new(Exit::REFUSED, NOT_ALLOWED, message, format!("ask the user to start Yam with {flag}"))
+    Problem::new(Exit::REFUSED, NOT_ALLOWED, format!("{message} without {flag}"), "ask the user to start Yam with it")
 }
 
 impl Allowances {

@@ -3,16 +3,16 @@
 use std::collections::HashSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use yam_formats::binding::{By, Candidate, Context, Entry, Fingerprint, Platform, Provenance, Store, Trait};
+use yam_formats::binding::{By, Candidate, Context, Entry, Fingerprint, Platform, Provenance, Store};
 use yam_formats::step::Target;
 use yam_formats::{Time, canonical, phrase};
 use yam_surface::ground::{Found, Phrase, Use};
 use yam_surface::{Fault, Tree, candidates, fingerprint, pattern, relocalize};
 
-use crate::Secrets;
 use crate::find::Sought;
 use crate::flow::Runner;
 use crate::persist::Setback;
+use crate::withholding::{forget_own_text, is_only_read};
 
 /// An entry for the store, with the phrase that it was made for.
 #[derive(Clone, Debug)]
@@ -116,23 +116,6 @@ impl<'a> Entries<'a> {
     }
 }
 
-/// Takes secrets out of what is not prose: addresses, and words from a page's attributes.
-fn withhold_from_structure(print: &mut Fingerprint, secrets: &Secrets) {
-    let plain: Vec<String> = secrets.plain().iter().map(|secret| secret.to_lowercase()).collect();
-    let is_clean = |word: &&str| {
-        let word = word.to_lowercase();
-        word.len() < 4 || !plain.iter().any(|secret| secret.contains(&word) || word.contains(secret))
-    };
-    print.attrs.get_mut("href").into_iter().for_each(|href| *href = secrets.text(href));
-    for (key, value) in print.traits.iter_mut().chain(print.look_alikes.iter_mut().flatten().flatten()) {
-        match key {
-            Trait::Address => *value = secrets.text(value),
-            Trait::Marks | Trait::Data => *value = value.split(' ').filter(is_clean).collect::<Vec<_>>().join(" "),
-            _ => {}
-        }
-    }
-}
-
 /// The entry with the values of its phrase in place of their placeholders.
 pub(crate) fn filled(entry: &Entry, phrase: &Phrase) -> Entry {
     let mut entry = entry.clone();
@@ -151,7 +134,7 @@ impl Runner<'_> {
         let platform = self.surface()?.platform();
         Ok(Entry {
             context: Context {
-                pattern,
+                pattern: self.shared.withheld.clean_pattern(&pattern),
                 hash: canonical::sha256(""),
                 platform,
                 viewport: Some(config.run.viewport()),
@@ -212,7 +195,7 @@ impl Runner<'_> {
         found: &Found,
         provenance: Provenance,
     ) -> Result<Option<Recorded>, Setback> {
-        let (phrase, secrets) = (&sought.phrase, &self.shared.secrets);
+        let phrase = &sought.phrase;
         let proposed =
             candidates::propose(tree, found, phrase, &self.shared.project.config.bindings.test_id_attributes);
         let located = self.surface()?.locate(&proposed).await?;
@@ -231,27 +214,13 @@ impl Runner<'_> {
         entry.fingerprint = relocalize::remember(tree, found.node);
         entry.texts_mut().for_each(|text| *text = phrase.generalise(text));
 
-        let own_words = [sought.target.phrase.as_str()];
-        // A candidate may hold only a part of the label, and so a part of a secret that no search would find.
-        let label = tree[found.node].label();
-        let shows_secret = secrets.prose(label, &own_words) != label
-            && phrase.generalise(label) == label
-            && !sought.target.phrase.contains(label);
-        let is_clean = |candidate: &mut Candidate| {
-            let is_identifier = matches!(candidate.by, By::TestId | By::Id | By::Name);
-            let is_own_word = |text: &str| sought.target.phrase.to_lowercase().contains(&text.to_lowercase());
-            let is_partial = candidate.exact == Some(false);
-            is_identifier
-                || candidate.texts_mut().all(|text| {
-                    is_own_word(text) || (secrets.prose(text, &own_words) == *text && !(is_partial && shows_secret))
-                })
-        };
         // A candidate without a placeholder would find the same element whatever the values are.
         let varies = |candidate: &mut Candidate| match phrase.name_has_values() {
             true => [&candidate.name, &candidate.value].into_iter().flatten().any(|text| phrase.fill(text) != *text),
             false => !phrase.has_values() || candidate.texts_mut().any(|text| phrase.fill(text) != *text),
         };
-        entry.candidates.retain_mut(|candidate| is_clean(candidate) && varies(candidate));
+        entry.candidates.retain_mut(varies);
+        self.shared.withheld.remove_from(&mut entry, &sought.target.phrase);
         // Text that repeats one of the run's values will differ in the next run.
         let variables = self.values().variables();
         let repeats_value =
@@ -264,13 +233,9 @@ impl Runner<'_> {
         if entry.candidates.iter().any(is_lasting) {
             entry.candidates.retain(is_lasting);
         }
-        let candidates = std::mem::take(&mut entry.candidates);
-        entry
-            .texts_mut()
-            .filter(|text| !sought.target.phrase.contains(text.as_str()))
-            .for_each(|text| *text = secrets.prose(text, &own_words));
-        withhold_from_structure(&mut entry.fingerprint, secrets);
-        entry.candidates = candidates;
+        if is_only_read(&self.shared.project.plan, &sought.target.id, &entry.fingerprint) {
+            forget_own_text(&mut entry, &sought.target.phrase);
+        }
         Ok((!entry.candidates.is_empty()).then(|| Recorded::new(sought.target, entry)))
     }
 }

@@ -34,6 +34,7 @@ mod sets;
 mod step;
 mod story;
 mod watchdog;
+mod withholding;
 
 pub use allowances::{Allowances, NOT_ALLOWED, OUTSIDE, Unapproved, contained};
 pub use asking::{Ask, Gateway, Pick};
@@ -49,6 +50,7 @@ pub use resume::Resume;
 pub use run::{Event, Hooks, Outcome, Project, Run, SIGN_IN_FLOW, execute};
 pub use secrets::{Redact, Secrets};
 pub use watchdog::Watchdog;
+pub use withholding::{Withheld, forget_own_text};
 pub use yam_formats::checkpoint::Flow;
 
 /// Boxed, because a failure carries its evidence and most results are not failures.

@@ -21,6 +21,7 @@ use crate::journal::Journal;
 use crate::run::{Hooks, Project, Run, Shared};
 use crate::secrets::Secrets;
 use crate::step::Trace;
+use crate::withholding::Withheld;
 
 pub struct Live {
     pub project: Project,
@@ -154,6 +155,7 @@ impl Live {
             adapter: &*self.adapter,
             stories: Default::default(),
             secrets: self.secrets.clone(),
+            withheld: Withheld::new(self.secrets.clone()),
             journal: Journal::unkept(&self.run, self.secrets.clone()),
             checkpoints: None,
             entries: Entries::new(&self.project.bindings),

@@ -51,6 +51,9 @@ impl Runner<'_> {
             credentials::under(name, &value)
         };
         credentials.iter().for_each(|credential| self.shared.secrets.add(credential));
+        if let (Some(text), Some(_)) = (value.as_str(), &trace.element) {
+            self.shared.withheld.add_captured(text);
+        }
         trace.captured.insert(name.to_owned(), value.clone());
         self.scope.capture(name, value);
     }

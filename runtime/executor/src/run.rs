@@ -29,6 +29,7 @@ use crate::journal::Journal;
 use crate::resume::{Checkpoints, Resume};
 use crate::schedule::run_flows;
 use crate::secrets::{Redact, Secrets};
+use crate::withholding::Withheld;
 
 /// All that a run reads of a project. The configuration has the command's options laid over it.
 #[derive(Default)]
@@ -125,6 +126,8 @@ pub struct Outcome {
     /// New entries that a step has passed through.
     pub recorded: Vec<Recorded>,
     pub mendings: Vec<Mending>,
+    /// For the entries that were written while the run went on.
+    pub withheld: Withheld,
 }
 
 impl Outcome {
@@ -144,6 +147,7 @@ pub(crate) struct Shared<'a> {
     pub adapter: &'a dyn Adapter,
     pub stories: HashMap<&'a str, &'a Story>,
     pub secrets: Secrets,
+    pub withheld: Withheld,
     pub journal: Journal,
     pub checkpoints: Option<Checkpoints>,
     pub entries: Entries<'a>,
@@ -162,6 +166,7 @@ pub async fn execute(project: &Project, adapter: &dyn Adapter, run: &Run, hooks:
         checkpoints: Checkpoints::create(project, run)?,
         stories: project.stories(),
         entries: Entries::new(&project.bindings),
+        withheld: Withheld::new(secrets.clone()),
         troubles: Mutex::default(),
         mendings: Mutex::default(),
         project,
@@ -208,12 +213,22 @@ pub async fn execute(project: &Project, adapter: &dyn Adapter, run: &Run, hooks:
     shared.journal.redact_again(|result| shared.redact_result(result));
     shared.journal.finish(&summary)?;
     let mut mendings = shared.take_mendings();
-    for Mending { repair, .. } in &mut mendings {
+    for Mending { repair, replacement, .. } in &mut mendings {
+        if let Some(Recorded { entry, phrase, .. }) = replacement {
+            shared.withheld.remove_from_finished(entry, phrase);
+        }
         let phrase = repair.phrase.clone();
         repair.redact(&shared.secrets, phrase.as_deref().as_slice());
     }
     // A later step may have shown that something in an earlier result is a secret.
     let mut troubles = std::mem::take(&mut *shared.troubles.lock().unwrap_or_else(PoisonError::into_inner));
     troubles.iter_mut().for_each(|result| shared.redact_result(result));
-    Ok(Outcome { summary, outputs, mendings, troubles, recorded: shared.entries.into_recorded() })
+    Ok(Outcome {
+        summary,
+        outputs,
+        mendings,
+        troubles,
+        recorded: shared.entries.into_recorded(),
+        withheld: shared.withheld,
+    })
 }

@@ -80,6 +80,7 @@ pub async fn record(mut project: Project, request: &RecordRequest, hooks: &Hooks
     let stage = Stage::set(&mut project).await?;
     run::clear(&run.directory);
     let outcome = stage.play(&project, &run, &hooks).await?;
+    saver.store.withhold(&outcome.recorded, &outcome.withheld)?;
     let written = saver.written.lock().unwrap_or_else(PoisonError::into_inner).clone()?;
     let (model_name, usage) =
         model.map_or(("none".to_owned(), Default::default()), |model| (settings.model, model.usage()));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::Path;
 
-use yam_executor::{Project, Recorded};
+use yam_executor::{Project, Recorded, Withheld};
 use yam_formats::binding::Binding;
 use yam_formats::{Code, Problem, disk, yaml};
 use yam_surface::pattern;
@@ -61,6 +61,24 @@ impl Store {
             );
         }
         Ok(changes)
+    }
+
+    /// Takes out of the saved entries what later steps have shown that they must not hold.
+    pub(crate) fn withhold(&self, recorded: &[Recorded], withheld: &Withheld) -> Result<(), Problem> {
+        let _lock = lock(&self.root)?;
+        for new in recorded {
+            let stored = self.read(&new.id)?;
+            let mut binding = stored.clone();
+            for entry in binding.entries.iter_mut().filter(|entry| entry.has_same_place(&new.entry)) {
+                withheld.remove_from_finished(entry, &new.phrase);
+            }
+            if binding != stored {
+                let path = self.path(&new.id);
+                let before = disk::read_text(&self.root.join(&path)).ok();
+                change::make(&self.root, [Change { path, before, after: yaml::to_text(&binding) }].iter())?;
+            }
+        }
+        Ok(())
     }
 
     /// Says whether its file changed.

@@ -129,8 +129,12 @@ impl<'a> Identity<'a> {
             match self.print.twinned {
                 true => (live.before.last(), live.after.first()) == (recorded.before.last(), recorded.after.first()),
                 false => {
-                    gist(live.before.last()) == gist(recorded.before.last())
-                        && gist(live.after.first()) == gist(recorded.after.first())
+                    // A neighbour that the binding withholds may say anything.
+                    let agree = |live, old: Option<&String>| {
+                        old.is_some_and(|old| old.contains(yam_formats::REDACTED)) || gist(live) == gist(old)
+                    };
+                    agree(live.before.last(), recorded.before.last())
+                        && agree(live.after.first(), recorded.after.first())
                 }
             }
         };

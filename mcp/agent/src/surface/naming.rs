@@ -149,8 +149,14 @@ impl State {
         };
         if let Some((index, phrase)) = named {
             let clean = self.live.secrets.prose(&phrase, &[]);
-            let entry =
+            let mut entry =
                 if clean == phrase { self.live.entry(tree, index, &phrase, purpose, drafted()).await } else { None };
+            if let Some(entry) = &mut entry
+                && line.call == CallKind::Read
+                && !tree[index].is_control()
+            {
+                yam_executor::forget_own_text(entry, &phrase);
+            }
             line.targets.push(Named { phrase: clean, entry });
         }
     }
