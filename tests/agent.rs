@@ -199,3 +199,15 @@ fn the_server_outlives_a_dead_browser_and_a_missed_deadline() {
     project.as_mcp_client(&["mcp", ".", "--session", "s"], script);
     assert_eq!(project.json_lines("runs/s/trajectory.jsonl").len(), 2);
 }
+
+#[test]
+fn a_password_that_an_intent_names_before_it_is_typed_leaves_the_trajectory() {
+    let project = explore(
+        "<label>User <input></label><label>Password <input type=password></label>",
+        "const page = await connect();
+         await page.must('act', {action: 'type', ref: await page.ref('User'), args: {value: 'mira'}, intent: 'sign in with q7-hush-19'});
+         await page.act('type', 'Password', {value: 'q7-hush-19'});
+         assert.doesNotMatch(JSON.stringify([await page.must('events'), await ask('yam_propose', {})]), /hush/);",
+    );
+    assert_eq!(project.files_containing("hush"), [""; 0]);
+}

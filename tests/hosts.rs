@@ -187,3 +187,58 @@ fn a_full_grid_fails_only_the_flow_that_got_no_browser() {
     project.write("yam.config.yaml", format!("run: {{grid: '{}', workers: 2}}", grid.url));
     project.yam(&["run"]).exits(1).says("timed out").says("1 step passed, 1 failed");
 }
+
+#[test]
+fn a_test_that_a_fixture_fails_after_its_flow_is_failed_in_the_reports() {
+    let project = Project::on_page("", "The page title should be \"Start\"");
+    project.write("yam.config.yaml", "app: {serve: site}\nrun: {fixtures: e2e/own.ts}");
+    project.write(
+        "e2e/own.ts",
+        "import {test as base} from '@playwright/test';
+        export const test = base.extend({page: async ({page}, use) => { await use(page); throw new Error('rows were left'); }});",
+    );
+    with_playwright(&project, "use: {LAUNCH}");
+    let summary = project.yam(&["run", "--host", "playwright", "--json", "--", "--reporter=dot"]).exits(1).json();
+    assert_eq!(summary["flows"].as_object().unwrap().len(), 1);
+    assert_eq!(summary["flows"]["flows/a.flow"]["status"], "failed");
+    let junit = project.read(&format!("{}/junit.xml", project.last_run()));
+    assert!(
+        junit.contains(r#"tests="1""#) && junit.contains(r#"errors="1""#) && junit.contains("rows were left"),
+        "{junit}"
+    );
+}
+
+#[test]
+fn playwrights_files_hold_no_secret() {
+    let html = "<form><label>Key <input name=key></label><button>Send</button></form><p id=echo></p>\
+        <script>echo.append(location.search); console.log(btoa(location.search))</script>";
+    let steps =
+        "inputs: key: secret\nType {key} into the Key field\nClick the Send button\nThe page title should be \"In\"";
+    let project = Project::on_page(html, steps).with_env("YAM_INPUT_KEY", "Tk9xQ2secretZ77§");
+    project.write("yam.config.yaml", "app: {serve: site}\nrun: {expectTimeoutMs: 0}");
+    project.yam(&["record", "--all"]).exits(5);
+    with_playwright(&project, "reporter: [['html'], ['blob']], use: {trace: 'on', screenshot: 'on', LAUNCH}");
+    project.yam(&["run", "--host", "playwright"]).exits(1);
+    // Unpacks every archive, those inside archives and the one inside the HTML report too.
+    let unpack = "import base64, io, pathlib, re, zipfile
+def unpack(data, to):
+    zipfile.ZipFile(io.BytesIO(data)).extractall(to)
+    for inner in list(to.rglob('*.zip')): unpack(inner.read_bytes(), inner.with_suffix('.d'))
+for path in list(pathlib.Path().glob('[tpb]*/**/*.zip')): unpack(path.read_bytes(), path.with_suffix('.d'))
+page = pathlib.Path('playwright-report/index.html').read_text()
+unpack(base64.b64decode(re.findall('application/zip;base64,([^<\"]+)', page)[-1]), pathlib.Path('playwright-report/own'))";
+    Done::of(project.program("python3").args(["-c", unpack]).spawn().unwrap()).exits(0);
+    let redacted = project.files_containing("?key=«redacted»");
+    assert!(
+        [".trace", "error-context.md"].iter().all(|end| redacted.iter().any(|it| it.ends_with(end))),
+        "{redacted:?}"
+    );
+    // A secret is typed key by key, so its last letter alone would show that they were all kept.
+    for part in ["Q2secret", "\"§\""] {
+        let files = project.files_containing(part);
+        assert!(files.iter().all(|file| file.starts_with("playwright-report/trace/")), "{part} is in {files:?}");
+    }
+    let pictures = walkdir::WalkDir::new(project.path("test-results")).into_iter().flatten();
+    let pictures = pictures.filter(|it| it.path().extension().is_some_and(|end| end == "png" || end == "jpeg"));
+    assert_eq!(pictures.count(), 1, "only Yam's own screenshot stays");
+}

@@ -7,6 +7,7 @@ mod allowances;
 mod application;
 mod by_hand;
 mod callers;
+mod canaries;
 mod custom_steps;
 mod dependencies;
 mod diagnostics;
