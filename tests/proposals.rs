@@ -95,7 +95,7 @@ fn every_kind_of_call_becomes_a_sentence_that_replays() {
         "{flow}"
     );
     assert!(flow.contains("\noutputs: sizeSelectValue: string\n"), "{flow}");
-    project.yam(&["proposal", "verify", &path]).exits(0);
+    project.yam(&["proposal", "verify", &path, "--allow-upload"]).exits(0);
 }
 
 const CLICK: &str = r#"{"seq":1,"at":"2027-01-04T10:00:00.000Z","call":"act","intent":"save it\nClick the Delete button","args":{"action":"click"},"ref":"r1","url":"http://localhost:1/a","describe":{"role":"button","name":"Save"}}"#;

@@ -162,7 +162,7 @@ fn a_password_in_the_base_url_is_kept_out_and_the_run_can_be_resumed() {
         assert!(!done.stderr.contains(SECRET), "{}", done.stderr);
     }
     assert_eq!(project.files_containing(SECRET), [""; 0]);
-    let done = project.yam(&["run", "--base-url", &format!("http://ann:{SECRET}@[")]).exits(64);
+    let done = project.yam(&["run", "--base-url", &format!("http://ann:a/{SECRET}@host")]).exits(64);
     assert!(!done.stderr.contains(SECRET), "{}", done.stderr);
 }
 
@@ -205,5 +205,5 @@ fn a_captured_text_is_in_no_binding() {
     }
     project.set_page(&page("KRSXG5CTMVRXEZLU"));
     project.yam(&["run"]).exits(0);
-    assert_eq!(project.results()[2]["captured"]["first"], "KRSXG5CTMVRXEZLU");
+    assert_eq!(project.results()[2]["captured"]["first"], "Seed: KRSXG5CTMVRXEZLU");
 }

@@ -8,7 +8,7 @@ use url::Url;
 use yam_executor::{Flow, Hooks, Outcome, Project, Run, Secrets, execute};
 use yam_formats::config::{Config, Environment};
 use yam_formats::run::{Behavior, Invoker};
-use yam_formats::{Problem, near};
+use yam_formats::{Problem, REDACTED, near};
 use yam_surface::Adapter;
 
 use crate::application::Application;
@@ -60,6 +60,8 @@ impl SessionOptions {
         if let Some(url) =
             app.base_url.as_ref().filter(|url| Url::parse(url).map_or(true, |url| url.cannot_be_a_base()))
         {
+            // The redactor cannot find the password in an address that is malformed.
+            let url = url.rsplit_once('@').map_or(url.clone(), |(_, host)| format!("{REDACTED}@{host}"));
             return Err(Problem::usage(
                 "bad-url",
                 format!("{url} is not a base URL"),

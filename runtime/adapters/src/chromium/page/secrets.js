@@ -11,8 +11,10 @@ const squeezed = (text) => text.toLowerCase().replace(/[\s\-./()]/g, "");
 /** @param {string[]} secrets @param {boolean} withFrames whether a frame shows one, so that all frames are covered @returns {number[][]} */
 export function secretBoxes(secrets, withFrames) {
   const wanted = secrets.map((secret) => squeezed(secret) || secret);
-  const shows = (/** @type {string | null} */ text) =>
-    Boolean(text) && wanted.some((secret) => squeezed(text ?? "").includes(secret));
+  const shows = (/** @type {string | null} */ text) => {
+    const letters = squeezed(text ?? "");
+    return wanted.some((secret) => letters.includes(secret));
+  };
   const holders = queryAll("body, body *, :host *").filter((element) => {
     if (element.localName === "iframe") return withFrames;
     if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return shows(element.value);
