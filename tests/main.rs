@@ -29,6 +29,7 @@ mod proposals;
 mod reports;
 mod requests;
 mod resume;
+mod resume_whole;
 mod rows;
 mod saved_files;
 mod secrets;

@@ -10,7 +10,6 @@ use crate::support::{Done, Project, Site, eventually, kill, processes_with};
 const FORM: &str = "<script>document.cookie ||= `visitor=${Math.random()}`</script>
     <label>Guest <input id=g></label><label><input id=l type=checkbox>Late</label><label>Slot <input id=s></label>
     <button onclick='window.seat=`window`'>Window seat</button>
-    <button onclick='window.seat=`aisle`; fetch(`//localhost:${location.port}/count`, {method: `POST`})'>Aisle seat</button>
     <button onclick=\"localStorage.said = `Booked ${s.value}`; fetch(`/book?slot=${s.value}&guest=${g.value}&late=${l.checked}&seat=${window.seat}&${document.cookie}`,
       {method: 'POST'}).then(() => o.value = `Booked ${s.value}`)\">Book</button><output id=o></output>
     <script>o.value = localStorage.said ?? 'Open'</script>";
@@ -119,12 +118,12 @@ fn resume(project: &Project, more: &[&str]) -> Done {
 #[test]
 fn a_half_filled_form_is_filled_again_with_the_same_cookies() {
     let (site, project) = halted(
-        "Type \"7\" into the Slot field\nClick the Book button\nType {guest} into the Guest field\nCheck the Late checkbox
+        "Click the Book button\nGo to \"/\"\nType {guest} into the Guest field\nCheck the Late checkbox
         Pass the gate\nClick the Book button",
     );
     resume(&project, &[]).exits(12).says("Book#5 sent but not finished");
     project.write("flows/a.flow", format!("# A new comment changes nothing.\n{}", project.read("flows/a.flow")));
-    assert_eq!(resume(&project, &["--from", "Book#5"]).exits(0).json(), json!({"said": "Booked 7"}));
+    assert_eq!(resume(&project, &["--from", "Book#5"]).exits(0).json(), json!({"said": "Booked"}));
     assert_eq!(project.statuses(), ["Book#5: passed", "Book#6: passed", "Book#7: passed"]);
     let booked = site.requests("POST");
     assert_eq!(booked[1..], [booked[0].replace("guest=&late=false", "guest=Mira-Hush&late=true")]);
@@ -149,14 +148,14 @@ fn lose_checkpoints_after(project: &Project, run: &str, step_id: &str) {
 #[test]
 fn a_kill_while_the_form_is_filled_again_does_not_lead_back_to_what_was_sent() {
     let (site, project) = booking(
-        "story: Book\nType \"7\" into the Slot field\nClick the Book button\nThe status should say \"Booked 7\"",
+        "story: Book\nClick the Book button\nGo to \"/\"\nType \"7\" into the Slot field\nThe Slot field should have the value \"7\"",
         "Book",
     );
     project.yam(&["workflow", "run", "Book", "--run-id", "first"]).exits(0);
-    lose_checkpoints_after(&project, "first", "Book#2");
+    lose_checkpoints_after(&project, "first", "Book#3");
     resume(&project, &["--run-id", "second"]).exits(0);
-    lose_checkpoints_after(&project, "second", "Book#2");
-    assert!(project.json_lines("runs/second/audit.jsonl").iter().any(|line| line["stepId"] == "Book#1"));
+    lose_checkpoints_after(&project, "second", "Book#3");
+    assert!(project.json_lines("runs/second/audit.jsonl").iter().any(|line| line["stepId"] == "Book#3"));
     project.yam(&["workflow", "run", "Book", "--resume", "second"]).exits(0);
     assert_eq!(site.requests("POST").len(), 1);
 }
@@ -165,14 +164,16 @@ fn a_kill_while_the_form_is_filled_again_does_not_lead_back_to_what_was_sent() {
 fn a_step_is_not_taken_for_one_of_an_earlier_run_of_its_story() {
     let (site, project) = booking(
         "story: Book\nRun the \"One\" story with slot=\"1\"\nRun the \"One\" story with slot=\"2\"
-        story: One\ninputs: slot: string\nType {slot} into the Slot field\nClick the Book button",
+        story: One\ninputs: slot: string\nGo to \"/\"\nType {slot} into the Slot field\nClick the Book button",
         "Book",
     );
     project.yam(&["workflow", "run", "Book", "--run-id", "first"]).exits(0);
     lose_checkpoints_after(&project, "first", "Book#1");
     site.forget();
-    resume(&project, &[]).exits(12).says("--from \"Book#2\"");
-    resume(&project, &["--from", "One#1"]).exits(12).says("--from \"Book#2\"");
+    // Typing and clicking were both sent, so no one step can be advised.
+    let refused = resume(&project, &[]).exits(12).says("from One#2 to One#3");
+    assert!(!refused.stderr.contains("--from \""), "{}", refused.stderr);
+    resume(&project, &["--from", "One#1"]).exits(12);
     resume(&project, &["--from", "Book#2"]).exits(0);
     assert!(matches!(&site.requests("POST")[..], [only] if only.contains("slot=2")));
 }
@@ -181,17 +182,32 @@ fn a_step_is_not_taken_for_one_of_an_earlier_run_of_its_story() {
 fn a_choice_that_only_the_page_knew_is_not_lost() {
     let (site, project) =
         halted("Type \"7\" into the Slot field\nClick the Window seat button\nPass the gate\nClick the Book button");
-    resume(&project, &["--from", "Book#3"]).exits(12).says("--from \"Book#1\"");
+    resume(&project, &["--from", "Book#3"]).exits(12).says("what Book#2 did");
     assert_eq!(site.requests("POST"), [""; 0]);
     resume(&project, &["--from", "Book#1"]).exits(0);
     assert!(matches!(&site.requests("POST")[..], [only] if only.contains("slot=7") && only.contains("seat=window")));
 }
 
 #[test]
-fn a_request_to_another_site_does_not_count_as_saving_a_click() {
-    let (site, project) = halted("Click the Aisle seat button\nPass the gate\nClick the Book button");
-    resume(&project, &["--from", "Book#2"]).exits(12).says("what Book#1 did").says("a step that opens a page");
-    assert_eq!(site.requests("POST"), ["POST /count"]);
+fn a_click_that_is_passed_over_is_missing_from_the_page() {
+    let (site, project) = halted("Pass the gate\nClick the Window seat button\nClick the Book button");
+    resume(&project, &["--from", "Book#3"]).exits(12).says("what Book#2 did");
+    assert_eq!(site.requests("POST"), [""; 0]);
+}
+
+#[test]
+fn a_checkpoint_of_the_first_release_is_not_believed_about_a_click() {
+    let (site, project) =
+        halted("Type \"7\" into the Slot field\nClick the Window seat button\nPass the gate\nClick the Book button");
+    for path in [0, 1, 2].map(|step| format!("runs/first/checkpoints/Book-{step}.json")) {
+        let mut checkpoint = project.json(&path);
+        let unsaved = &mut checkpoint["session"]["unsaved"];
+        *unsaved = json!({"fields": unsaved["fields"], "fills": unsaved["fills"], "obstacle": null, "since": null});
+        project.write(&path, checkpoint.to_string());
+    }
+    resume(&project, &["--from", "Book#3"]).exits(12).says("did to it");
+    resume(&project, &["--from", "Book#2"]).exits(0);
+    assert!(matches!(&site.requests("POST")[..], [only] if only.contains("slot=7") && only.contains("seat=window")));
 }
 
 #[test]

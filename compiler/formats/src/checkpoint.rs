@@ -104,6 +104,9 @@ pub struct Session {
     pub url: Option<String>,
     pub storage: Storage,
     pub unsaved: Unsaved,
+    /// The width and height that a step gave the window.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub window: Option<(u32, u32)>,
 }
 
 /// Each field on a page, with what it holds.
@@ -111,14 +114,19 @@ pub type Fields = BTreeMap<String, String>;
 
 /// What the page holds that opening its address again would not bring back.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Unsaved {
     pub fields: Fields,
-    /// The steps that filled them in.
+    /// The steps since the last load that a resumed run does again: those that fill in a field, hover or scroll.
     pub fills: Vec<Fill>,
-    /// A step that changed the page in a way that only repeating it would.
+    /// The first step since the last load that changed the page and cannot be done again.
     pub obstacle: Option<String>,
-    /// The first step that changed the page since it last loaded or sent anything.
-    pub since: Option<String>,
+    /// A second tab is open, or a key or a button is held down. Loading another page does not end that.
+    #[serde(default)]
+    pub is_midway: bool,
+    /// False in the checkpoints of Yam 0.1, which name no obstacle once the page has sent a request.
+    #[serde(default)]
+    pub is_complete: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

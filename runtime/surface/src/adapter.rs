@@ -149,11 +149,11 @@ pub trait Surface: Send + Sync {
 pub struct Footing {
     /// Changes with every load.
     pub document: String,
-    /// How many requests that change something the page has sent.
+    /// How many requests that change something, and messages on a WebSocket, the page has sent.
     pub writes: u64,
-    /// Of those, how many went to its own site.
-    pub own_writes: u64,
-    /// It is in a frame or a second tab, or holds a key or a button down.
+    /// The document is the answer to a form's POST, so its address alone leads to another.
+    pub was_posted: bool,
+    /// It has a second tab open, or holds a key or a button down.
     pub is_midway: bool,
 }
 

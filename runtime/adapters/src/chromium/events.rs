@@ -157,6 +157,7 @@ impl SharedWorld {
             }
             "Input.dragIntercepted" => |world, _, event| world.drag = serde_json::from_value(event.data).ok(),
             "Network.requestWillBeSent" => request_sent,
+            "Network.webSocketFrameSent" => |world, _, _| world.writes += 1,
             "Network.responseReceived" => response_received,
             "Network.loadingFinished" => |world, _, event| drop(world.requests.remove(&event.request_id)),
             "Network.loadingFailed" => request_failed,
@@ -240,13 +241,6 @@ fn stop_navigating(world: &mut World, frame: &str) {
     }
 }
 
-/// `example.com` for `https://api.example.com/`.
-fn site_of(address: &str) -> Option<String> {
-    let url = url::Url::parse(address).ok()?;
-    let host = url.host_str()?;
-    Some(url.domain().and_then(psl::domain_str).unwrap_or(host).to_owned())
-}
-
 fn request_sent(world: &mut World, _: &str, event: Fields) {
     if world.requests.len() >= REQUESTS_KEPT {
         let oldest = world.requests.iter().min_by_key(|(_, request)| request.sent_at).map(|(id, _)| id.clone());
@@ -254,10 +248,14 @@ fn request_sent(world: &mut World, _: &str, event: Fields) {
     }
     let (method, url) = (event.request.method, shortened(&event.request.url, 2000));
     let request = Request { method, url, frame: event.frame_id, kind: event.kind, sent_at: Instant::now() };
-    if request.is_write() && matches!(request.kind.as_str(), "XHR" | "Fetch" | "Document") {
-        let page = world.frames.get(&request.frame).map_or("", |frame| &frame.url);
-        world.own_writes += u64::from(site_of(page) == site_of(&request.url));
+    if request.is_write() {
         world.writes += 1;
+    }
+    // A document's request has the id of its load, and keeps it when it is redirected.
+    if request.is_write() && request.kind == "Document" {
+        world.posted_loads.insert(event.request_id.clone());
+    } else {
+        world.posted_loads.remove(&event.request_id);
     }
     world.requests.insert(event.request_id, request);
 }

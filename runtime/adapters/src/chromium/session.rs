@@ -287,13 +287,13 @@ impl Surface for Session {
     }
 
     fn footing(&self) -> Option<Footing> {
-        let is_elsewhere = !self.frames.is_empty() || self.open_tabs().len() > 1;
+        let has_more_tabs = self.open_tabs().len() > 1;
         self.world.look(|world| {
             Some(Footing {
                 document: world.frames.get(self.tab_id())?.loader.clone(),
                 writes: world.writes,
-                own_writes: world.own_writes,
-                is_midway: is_elsewhere || self.modifiers != 0 || self.mouse.is_down(),
+                was_posted: world.posted_loads.contains(&world.frames.get(self.tab_id())?.loader),
+                is_midway: has_more_tabs || self.modifiers != 0 || self.mouse.is_down(),
             })
         })
     }

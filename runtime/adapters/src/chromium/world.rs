@@ -67,10 +67,10 @@ pub(super) struct World {
     /// Origins that have been open since their storage was last read.
     pub unread_origins: BTreeSet<String>,
     pub documents: u64,
-    /// How many requests that change something have been sent.
+    /// How many requests that change something, and messages on a WebSocket, have been sent.
     pub writes: u64,
-    /// Of those, how many went to the site of the page that sent them.
-    pub own_writes: u64,
+    /// The loads whose document is the answer to a POST.
+    pub posted_loads: BTreeSet<String>,
     /// What a person has done, each with the session that it was done in.
     pub gestures: VecDeque<(String, Gesture)>,
     /// A person is using the application, so dialogs are theirs to answer.

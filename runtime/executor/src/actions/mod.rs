@@ -244,6 +244,7 @@ impl Runner<'_> {
 
     /// Tries an action once. The audit hears of it first.
     pub(crate) async fn send(&mut self, step: &Step, trace: &mut Trace, act: &Act) -> Result<Value, Setback> {
+        self.track_action(act).await?;
         self.announce_action(step, trace)?;
         let subject = step.target.as_ref().map_or("the new tab", |target| &target.phrase);
         let unsent = match act {

@@ -5,14 +5,17 @@ use std::fs::File;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use yam_formats::checkpoint::{Checkpoint, Fill, Flow, Frame, Position, Undertaking, Values};
+use yam_formats::checkpoint::{Checkpoint, Fill, Flow, Frame, Position, Scope, Undertaking, Values};
 use yam_formats::plan::Story;
 use yam_formats::run::Behavior;
+use yam_formats::step::{Action, Step};
 use yam_formats::{Exit, Problem};
 
 use super::in_flight::{InFlight, step_id, story_and_index};
 use super::meaning::steps_hash;
+use super::older;
 use super::store::{self, FOLDER, UNDERTAKING, damaged};
+use super::tracker::can_be_redone;
 use crate::inputs::Inputs;
 use crate::run::Project;
 
@@ -41,6 +44,18 @@ fn depth_before(checkpoint: &Checkpoint, story: &str, index: usize) -> Option<us
     (frames[depth].next + usize::from(depth + 1 < frames.len()) <= index).then_some(depth)
 }
 
+/// Whether the checkpoint follows the last step of one of the flow's own stories.
+fn has_finished(checkpoint: &Checkpoint, project: &Project) -> bool {
+    let [frame] = &checkpoint.position.frames[..] else { return false };
+    project.stories().get(frame.story.as_str()).is_some_and(|story| frame.next >= story.steps.len())
+}
+
+fn may_change_the_page(step: &Step) -> bool {
+    use Action::*;
+    let only_looks = matches!(step.action, Expect | WaitFor | Read | Screenshot);
+    step.action == Invoke || (step.needs_a_page() && !only_looks)
+}
+
 impl Resume {
     pub fn open(project: &Project, id: &str, from: Option<&str>) -> Result<Self, Problem> {
         let directory = project.root.join(&project.config.run.output_dir).join(id);
@@ -62,7 +77,9 @@ impl Resume {
             _ => damaged(&folder, error),
         })?;
         let undertaking: Undertaking = store::read(&folder.join(UNDERTAKING))?;
-        let (flows, checkpoints) = (undertaking.flows.clone(), store::read_all(&folder)?);
+        let flows = undertaking.flows.clone();
+        let mut checkpoints = store::read_all(&folder)?;
+        older::name_obstacles(project, &mut checkpoints);
         let mut resume = Self { id: id.to_owned(), folder, undertaking, checkpoints, flows, _lock };
         let in_flight = InFlight::find(&directory.join("audit.jsonl"), &resume.flows, &resume.checkpoints);
         match (from, &resume.undertaking.resumed_by) {
@@ -132,6 +149,16 @@ impl Resume {
 
     fn in_doubt(&self, action: &InFlight) -> Problem {
         let (step, after) = (step_id(&action.story, action.index), step_id(&action.story, action.index + 1));
+        if let Some(last) = action.later.last() {
+            let count = action.later.len() + 1;
+            return refusal(
+                format!(
+                    "the run {} sent {count} side effects after its last checkpoint, from {step} to {last}",
+                    self.id
+                ),
+                "see in its audit.jsonl and the application what is done, and name with `--from` the step to start at",
+            );
+        }
         let advice = match self.checkpoint_outside(action).and_then(|last| last.position.frames.last()) {
             Some(frame) => {
                 let earlier = step_id(&frame.story, frame.next);
@@ -165,7 +192,7 @@ impl Resume {
             // Several flows may have run the story, and this one is meant.
             self.checkpoints.sort_by_key(|checkpoint| checkpoint.flow == action.flow);
         }
-        let mut chosen = self.nearest(story, index).ok_or_else(|| {
+        let mut chosen = self.nearest(project, story, index).ok_or_else(|| {
             misuse(
                 format!("the run {} has no checkpoint before {step_id}", self.id),
                 "choose a step of a story that it had started",
@@ -179,23 +206,22 @@ impl Resume {
     }
 
     /// The latest checkpoint before the step, moved on to it.
-    fn nearest(&self, story: &Story, index: usize) -> Option<Checkpoint> {
+    fn nearest(&self, project: &Project, story: &Story, index: usize) -> Option<Checkpoint> {
         let mut latest_first = self.checkpoints.iter().rev();
         let within =
             latest_first.find_map(|checkpoint| Some((checkpoint, depth_before(checkpoint, &story.name, index)?)));
-        let Some((checkpoint, depth)) = within else { return self.before_story(story, index) };
+        let Some((checkpoint, depth)) = within else { return self.before_story(project, story, index) };
         let mut moved = checkpoint.clone();
         moved.position.frames.truncate(depth + 1);
         let frame = &mut moved.position.frames[depth];
         // What is passed over is taken to have happened, and a new page has lost it.
-        for step in (frame.next..index).filter(|at| story.steps[*at].action.fills_a_field()) {
-            let unsaved = &mut moved.session.unsaved;
-            let mut scope = moved.scope.clone();
-            (scope.story, scope.inputs) = (story.name.clone(), frame.inputs.clone());
-            unsaved.since.get_or_insert(story.steps[step].id.clone());
-            match story.steps[step].guard {
-                None => unsaved.fills.push(Fill { step, scope, changed: BTreeMap::new() }),
-                Some(_) => unsaved.obstacle = Some(story.steps[step].id.clone()),
+        let unsaved = &mut moved.session.unsaved;
+        for (at, step) in story.steps.iter().enumerate().take(index).skip(frame.next) {
+            if can_be_redone(step.action) && step.guard.is_none() {
+                let scope = Scope { story: story.name.clone(), inputs: frame.inputs.clone(), ..moved.scope.clone() };
+                unsaved.fills.push(Fill { step: at, scope, changed: BTreeMap::new() });
+            } else if may_change_the_page(step) {
+                unsaved.obstacle.get_or_insert_with(|| step.id.clone());
             }
         }
         frame.next = index;
@@ -203,16 +229,22 @@ impl Resume {
     }
 
     /// For a story of a flow that the run never reached.
-    fn before_story(&self, story: &Story, index: usize) -> Option<Checkpoint> {
+    fn before_story(&self, project: &Project, story: &Story, index: usize) -> Option<Checkpoint> {
         self.flows.iter().find_map(|flow| {
             let last = self.checkpoint_of(&flow.name)?;
             let place =
                 (last.position.story.checked_add(1)?..flow.stories.len()).find(|at| flow.stories[*at] == story.name)?;
             let frames = vec![Frame { story: story.name.clone(), next: index, inputs: Values::new() }];
             let mut moved = Checkpoint { position: Position { story: place, row: 0, frames }, ..last.clone() };
-            if let Some(fill) = story.steps[..index].iter().find(|step| step.action.fills_a_field()) {
-                (moved.session.unsaved.obstacle, moved.session.unsaved.since) = (Some(fill.id.clone()), None);
-            }
+            let earlier = &flow.stories[last.position.story..place];
+            let passed_over = story.steps[..index].iter().find(|step| may_change_the_page(step));
+            moved.session.unsaved.obstacle = match passed_over {
+                Some(step) => Some(step.id.clone()),
+                None if earlier.len() > 1 || !has_finished(last, project) => {
+                    Some(format!("the story \"{}\"", earlier.last()?))
+                }
+                None => moved.session.unsaved.obstacle,
+            };
             Some(moved)
         })
     }

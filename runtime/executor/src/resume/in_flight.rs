@@ -16,6 +16,8 @@ pub(super) struct InFlight {
     pub flow: String,
     pub story: String,
     pub index: usize,
+    /// The steps of the side effects that the flow announced after this one.
+    pub later: Vec<String>,
 }
 
 pub(super) fn step_id(story: &str, index: usize) -> String {
@@ -61,6 +63,12 @@ impl InFlight {
             .as_str()
             .and_then(story_and_index)
             .ok_or_else(|| damaged(audit, "a side effect in it names no step"))?;
-        Ok(Some(Self { flow: first["flow"].as_str().unwrap_or_default().to_owned(), story: story.to_owned(), index }))
+        let later = sent[1..].iter().filter(|line| line["flow"] == first["flow"]);
+        Ok(Some(Self {
+            flow: first["flow"].as_str().unwrap_or_default().to_owned(),
+            story: story.to_owned(),
+            index,
+            later: later.map(|line| line["stepId"].as_str().unwrap_or_default().to_owned()).collect(),
+        }))
     }
 }

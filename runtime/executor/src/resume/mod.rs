@@ -3,11 +3,14 @@
 mod choose;
 mod in_flight;
 mod meaning;
+mod next_step;
+mod older;
 mod restore;
 mod save;
 mod seal;
 mod store;
+mod tracker;
 
 pub use choose::Resume;
-pub(crate) use save::Tracker;
 pub(crate) use store::Checkpoints;
+pub(crate) use tracker::Tracker;

@@ -1,32 +1,41 @@
-//! Writing a checkpoint, and keeping track of what the page holds that its address does not.
+//! Writing a checkpoint.
 
 use std::collections::HashMap;
 
 use tokio::time::timeout;
-use yam_formats::checkpoint::{Checkpoint, Fields, Fill, Session, Unsaved};
+use yam_formats::checkpoint::{Checkpoint, Fields};
 use yam_formats::run::Status;
-use yam_formats::step::{Action, Step};
+use yam_formats::step::Step;
 use yam_formats::{SCHEMA_VERSION, Time};
-use yam_surface::{Fault, Footing, Quiet, State, Tree, roles};
+use yam_surface::{Act, Fault, Quiet, State, Tree, roles};
 
+use super::tracker::{PageNow, Performed};
 use crate::flow::{LONGEST_WRITE, Runner};
 use crate::run::SIGN_IN_FLOW;
 
-/// The session as of the flow's last checkpoint.
-#[derive(Default)]
-pub(crate) struct Tracker {
-    pub(super) seq: u64,
-    pub(super) session: Session,
-    pub(super) footing: Footing,
-}
-
 impl Runner<'_> {
+    /// Notes which document an action is about to be sent to. One may load at any time, even in the middle of a step.
+    pub(crate) async fn track_action(&mut self, act: &Act) -> Result<(), Fault> {
+        if self.shared.checkpoints.is_none() {
+            return Ok(());
+        }
+        let surface = self.surface()?;
+        // These name no element, so they would go to a document that is still on its way.
+        if matches!(act, Act::Press(None, _) | Act::Evaluate(..) | Act::SiteTool(..)) {
+            surface.page().await?;
+        }
+        if let Some(footing) = surface.footing() {
+            self.tracker.note_action(act, footing.document);
+        }
+        Ok(())
+    }
+
     /// `done` is the step that has just been performed, with its place in the running story.
     pub(crate) async fn checkpoint(&mut self, step_id: &str, done: Option<(usize, &Step)>) {
         // Going on from beyond a failure would pass over it.
         let is_wanted = self.flow.name != SIGN_IN_FLOW && self.end.status < Status::Failed;
         let Some(checkpoints) = self.shared.checkpoints.as_ref().filter(|_| is_wanted) else { return };
-        if !matches!(timeout(self.step_limit(), self.track(done)).await, Ok(Ok(()))) {
+        if !matches!(timeout(self.step_limit(), self.track(step_id, done)).await, Ok(Ok(()))) {
             // With no checkpoint, the audit still stops a resumed run from repeating the step.
             self.tracker.session.unsaved.obstacle = Some(step_id.to_owned());
             return;
@@ -35,6 +44,7 @@ impl Runner<'_> {
             return;
         }
         self.tracker.seq += 1;
+        self.tracker.session.unsaved.is_complete = true;
         let mut checkpoint = Checkpoint {
             schema_version: SCHEMA_VERSION.to_owned(),
             run_id: self.shared.run.id.clone(),
@@ -55,7 +65,7 @@ impl Runner<'_> {
         self.shared.journal.require(checkpoints.write(&checkpoint));
     }
 
-    async fn track(&mut self, done: Option<(usize, &Step)>) -> Result<(), Fault> {
+    async fn track(&mut self, step_id: &str, done: Option<(usize, &Step)>) -> Result<(), Fault> {
         let surface = self.surface()?;
         surface.settle(Quiet::Writes, LONGEST_WRITE).await;
         let (tree, storage) = loop {
@@ -71,8 +81,8 @@ impl Runner<'_> {
         self.tracker.session.storage = storage;
         if let Some((tree, footing)) = tree.zip(footing) {
             let fields = self.fields_of(&tree);
-            let fill = |step, changed| Fill { step, scope: self.scope.clone(), changed };
-            self.tracker.advance(done, (tree.url, footing, fields), fill);
+            let performed = done.map(|(index, step)| Performed { index, step, scope: &self.scope });
+            self.tracker.advance(step_id, performed, PageNow { url: tree.url, footing, fields });
         }
         Ok(())
     }
@@ -94,54 +104,5 @@ impl Runner<'_> {
                 (if nth == 1 { name } else { format!("{name} ({nth})") }, value)
             })
             .collect()
-    }
-}
-
-impl Tracker {
-    fn advance(
-        &mut self,
-        done: Option<(usize, &Step)>,
-        (url, footing, fields): (String, Footing, Fields),
-        fill: impl FnOnce(usize, Fields) -> Fill,
-    ) {
-        let unsaved = &mut self.session.unsaved;
-        let (has_loaded, has_written) =
-            (footing.document != self.footing.document, footing.writes != self.footing.writes);
-        let is_command = |step: &Step| step.custom.as_ref().is_some_and(|custom| !custom.body.command.is_empty());
-        match done.filter(|(_, step)| step.action.can_change_things() && !is_command(step)) {
-            _ if has_loaded => *unsaved = Unsaved::default(),
-            // One that has sent something by itself is not repeated; comparing the fields shows whether it must be.
-            Some((index, step)) if step.action.fills_a_field() => {
-                let changed =
-                    fields.clone().into_iter().filter(|(name, value)| unsaved.fields.get(name) != Some(value));
-                unsaved.fills.extend((!has_written).then(|| fill(index, changed.collect())));
-                unsaved.since.get_or_insert(step.id.clone());
-            }
-            _ if footing.own_writes != self.footing.own_writes => {
-                unsaved.fills.retain(|fill| !fill.changed.is_empty());
-                (unsaved.obstacle, unsaved.since) = (None, None);
-            }
-            // Another site may have saved a click, or only counted it, so it can be neither left out nor repeated.
-            step if has_written => {
-                unsaved.obstacle = unsaved.obstacle.take().or(step.map(|(_, step)| step.id.clone()));
-                unsaved.since.take_if(|_| unsaved.obstacle.is_some());
-            }
-            // A link within a single-page application, whose new address says it all.
-            Some((_, step))
-                if step.action == Action::Click
-                    && unsaved.since.is_none()
-                    && self.session.url.as_ref() != Some(&url) => {}
-            Some((_, step)) => {
-                unsaved.obstacle.get_or_insert(step.id.clone());
-                unsaved.since.get_or_insert(step.id.clone());
-            }
-            None => {}
-        }
-        if let Some((_, step)) = done.filter(|_| footing.is_midway) {
-            unsaved.obstacle.get_or_insert(step.id.clone());
-        }
-        let is_held = |(name, value): (&String, &String)| fields.get(name) == Some(value);
-        unsaved.fills.retain(|fill| fill.changed.is_empty() || fill.changed.iter().any(is_held));
-        (unsaved.fields, self.session.url, self.footing) = (fields, Some(url), footing);
     }
 }

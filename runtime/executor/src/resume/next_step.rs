@@ -1,0 +1,62 @@
+//! Whether the steps that a resumed flow has left need the page that it was on.
+
+use yam_formats::checkpoint::Frame;
+use yam_formats::plan::MAX_DEPTH;
+use yam_formats::step::{Action, Step, Subject};
+
+use crate::flow::Runner;
+use crate::interpolate::absolute;
+
+fn without_fragment(address: &str) -> &str {
+    address.split_once('#').map_or(address, |(before, _)| before)
+}
+
+impl<'a> Runner<'a> {
+    /// Whether the step is sure to replace the page at `current`. Going to `#part` of the same address keeps it.
+    pub(super) fn loads_a_new_page(&self, step: &Step, current: &str) -> bool {
+        if step.action != Action::Navigate || step.guard.is_some() {
+            return false;
+        }
+        let Some(written) = step.value("url") else { return false };
+        let base = self.shared.project.config.app.base_url.as_deref();
+        if let Ok(address) = self.values().address(written).and_then(|address| absolute(&address, base)) {
+            return !address.contains('#') || without_fragment(&address) != without_fragment(current);
+        }
+        // The address needs a value that is not known yet. A `#` in it is escaped, unless the value comes first.
+        let parts = written.parts();
+        let starts_with_text = parts.first().is_some_and(|first| first.as_literal().is_some());
+        starts_with_text && !parts.iter().filter_map(|part| part.as_literal()).any(|text| text.contains('#'))
+    }
+
+    pub(super) fn next_step_on_the_page(&self) -> Option<&'a Step> {
+        let steps_of = |name: &str| self.shared.stories.get(name).map_or(&[][..], |story| &story.steps);
+        let innermost = self.resuming.len().saturating_sub(1);
+        let rest = |(depth, frame): (usize, &Frame)| {
+            steps_of(&frame.story).iter().skip(frame.next + usize::from(depth < innermost))
+        };
+        let has_more_rows = |name: &&String| self.shared.run.inputs.rows(name).len() > self.position.row + 1;
+        let again = self.flow.stories.get(self.position.story).filter(has_more_rows);
+        let later = again
+            .into_iter()
+            .chain(self.flow.stories.iter().skip(self.position.story + 1))
+            .flat_map(|name| steps_of(name));
+        self.resuming
+            .iter()
+            .enumerate()
+            .rev()
+            .flat_map(rest)
+            .chain(later)
+            .find_map(|step| self.first_on_the_page(step, 0))
+    }
+
+    fn first_on_the_page(&self, step: &'a Step, depth: usize) -> Option<&'a Step> {
+        let callee = step.invoke.as_ref().and_then(|invoke| self.shared.stories.get(invoke.story.as_str()));
+        match (callee, &step.guard) {
+            (_, Some(guard)) if guard.subject != Subject::Scope || callee.is_some() => Some(step),
+            (Some(story), _) if depth < MAX_DEPTH => {
+                story.steps.iter().find_map(|step| self.first_on_the_page(step, depth + 1))
+            }
+            _ => step.needs_a_page().then_some(step),
+        }
+    }
+}

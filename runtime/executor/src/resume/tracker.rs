@@ -1,0 +1,111 @@
+//! Keeps track of what the page holds that opening its address again would not bring back.
+//!
+//! A click may change nothing but a variable of the page's script. No request, new address or look at the page proves
+//! otherwise, so only a load wipes the slate.
+
+use std::collections::HashSet;
+
+use yam_formats::checkpoint::{Fields, Fill, Scope, Session, Unsaved};
+use yam_formats::step::{Action, Step};
+use yam_surface::{Act, Footing};
+
+/// The session as of the flow's last checkpoint.
+#[derive(Default)]
+pub(crate) struct Tracker {
+    pub(super) seq: u64,
+    pub(super) session: Session,
+    footing: Footing,
+    /// Coming back to one of these, as from a second tab, is no load.
+    documents_seen: HashSet<String>,
+    /// What the latest action since the last checkpoint has touched.
+    touched: Touched,
+}
+
+#[derive(Default)]
+enum Touched {
+    #[default]
+    Nothing,
+    Document(String),
+    /// The action leads to a page with a past of its own: one from the history, or another tab.
+    WhereverItLeads,
+}
+
+/// The page at the end of a step.
+pub(super) struct PageNow {
+    pub url: String,
+    pub footing: Footing,
+    pub fields: Fields,
+}
+
+/// The step that has just been performed.
+#[derive(Clone, Copy)]
+pub(super) struct Performed<'a> {
+    /// In the story of the scope, from 0.
+    pub index: usize,
+    pub step: &'a Step,
+    pub scope: &'a Scope,
+}
+
+/// Whether a resumed run may do the action again, to bring a new page to where the old one was.
+pub(super) fn can_be_redone(action: Action) -> bool {
+    use Action::*;
+    action.fills_a_field() || matches!(action, Hover | ScrollIntoView | ScrollToTop | ScrollToBottom)
+}
+
+impl Tracker {
+    pub(super) fn note_action(&mut self, act: &Act, document: String) {
+        match act {
+            Act::Resize(width, height) => self.session.window = Some((*width, *height)),
+            Act::Back | Act::Forward | Act::SwitchWindow(_) => self.touched = Touched::WhereverItLeads,
+            _ => self.touched = Touched::Document(document),
+        }
+    }
+
+    /// Goes on from a page that has been opened and filled in again.
+    pub(super) fn start_from(&mut self, unsaved: Unsaved, footing: Footing) {
+        self.documents_seen.insert(footing.document.clone());
+        self.session.unsaved = unsaved;
+        self.footing = footing;
+        self.touched = Touched::Nothing;
+    }
+
+    pub(super) fn advance(&mut self, step_id: &str, performed: Option<Performed>, page: PageNow) {
+        let PageNow { url, footing, fields } = page;
+        let unsaved = &mut self.session.unsaved;
+        let is_other_document = footing.document != self.footing.document;
+        let has_loaded = self.documents_seen.insert(footing.document.clone());
+        if has_loaded {
+            *unsaved = Unsaved::default();
+        }
+
+        let is_touched = match std::mem::take(&mut self.touched) {
+            Touched::Nothing => false,
+            Touched::Document(document) => document == footing.document,
+            Touched::WhereverItLeads => true,
+        };
+        let mut is_lost = footing.was_posted || footing.is_midway || (is_other_document && !has_loaded);
+        if is_touched {
+            match performed {
+                Some(Performed { index, step, scope }) if can_be_redone(step.action) => {
+                    let mut changed = fields.clone();
+                    changed.retain(|name, value| unsaved.fields.get(name) != Some(value));
+                    unsaved.fills.push(Fill { step: index, scope: scope.clone(), changed });
+                }
+                _ => is_lost = true,
+            }
+        }
+        // A field may have saved itself, and filling it in again would send that a second time.
+        is_lost |= !unsaved.fills.is_empty() && footing.writes != self.footing.writes;
+        if is_lost {
+            unsaved.obstacle.get_or_insert_with(|| step_id.to_owned());
+        }
+        if unsaved.obstacle.is_some() {
+            unsaved.fills.clear();
+        }
+
+        unsaved.fields = fields;
+        unsaved.is_midway = footing.is_midway;
+        self.session.url = Some(url);
+        self.footing = footing;
+    }
+}
