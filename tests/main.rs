@@ -23,6 +23,7 @@ mod identity;
 mod limits;
 mod manual;
 mod meaning;
+mod numbers;
 mod pages;
 mod policies;
 mod proposals;

@@ -45,6 +45,8 @@ fn rows_that_are_unclear_are_refused_with_the_cause() {
         (b"guestName,price\nLund, Mira,3", "row 2 has more cells"),
         (b"guestName,price\nMira,3\nTotal,3", "row 3 looks like the sheet's totals"),
         (b"guestName,price\nMira,free", "must be a number"),
+        (b"guestName,price\nMira,\"1,450.25\"", "but is \"1,450.25\""),
+        (b"guestName;price\nMira;1.450,25", "but is \"1.450,25\""),
         (b"guestName;price\nMira;1.000", "decimal or thousands"),
         (b"guestName,Guest name\nA,B", "two columns"),
         (b"guestName\n\"Mira\nOla\n", "never closed"),

@@ -12,6 +12,7 @@ pub mod data;
 pub mod disk;
 pub mod healing;
 pub mod near;
+pub mod number;
 pub mod outset;
 pub mod past;
 pub mod phrase;

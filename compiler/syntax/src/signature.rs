@@ -3,7 +3,7 @@
 use serde_json::Value;
 use yam_formats::plan::{Parameter, Type};
 use yam_formats::value::{is_name, unescaped};
-use yam_formats::{Code, Diagnostic, Span, canonical, near};
+use yam_formats::{Code, Diagnostic, Span, near, number};
 
 use crate::token::{self, Kind, Words};
 
@@ -133,9 +133,7 @@ fn default_value(text: &str, kind: Type, source: &str) -> Result<Value, Box<Diag
     let words = Words { source, tokens: &tokens };
     let value = match (words.len(), words.kind(0), kind) {
         (1, Some(Kind::Quoted), Type::String | Type::Json) => Some(unescaped(words.inside(0)).into()),
-        (1, Some(Kind::Number), Type::Number | Type::Json) => {
-            words.text(0).parse().ok().map(|n| canonical::number(n).into())
-        }
+        (1, Some(Kind::Number), Type::Number | Type::Json) => number::read(words.text(0)),
         (1, _, Type::Boolean | Type::Json) => words.text(0).parse::<bool>().ok().map(Value::from),
         _ => None,
     };

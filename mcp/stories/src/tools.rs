@@ -155,6 +155,9 @@ impl StoryTool {
             match (known[name]["type"].as_str(), value) {
                 (None, _) => return refuse(format!("there is no input named `{name}`")),
                 (Some("string"), Value::String(_)) | (Some("number"), Value::Number(_)) => {}
+                // A number that is too long for JSON comes as text.
+                (Some("number"), Value::String(text))
+                    if yam_formats::number::read(text).is_some_and(|it| it.is_string()) => {}
                 (Some("boolean"), Value::Bool(_)) | (Some("object"), Value::Object(_) | Value::Array(_)) => {}
                 (Some(kind), _) => return refuse(format!("the input `{name}` must be of type {kind}")),
             }

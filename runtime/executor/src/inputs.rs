@@ -10,7 +10,7 @@ use yam_formats::plan::{MAX_DEPTH, OnFailure, Story, Type};
 use yam_formats::run::Behavior;
 use yam_formats::step::Step;
 use yam_formats::value::{ValueRef, text_of};
-use yam_formats::{Problem, REDACTED, canonical, near, phrase, shortened};
+use yam_formats::{Problem, REDACTED, canonical, near, number, phrase, shortened};
 
 use crate::rows::{self, Row};
 use crate::run::Project;
@@ -55,6 +55,10 @@ impl Inputs {
                 format!("no story in this run has an input named `{unknown}`"),
                 next,
             ));
+        }
+        if let Some((name, _)) = given.iter().find(|(_, value)| number::was_rounded(value)) {
+            let message = format!("the input `{name}` has a number too long for JSON to carry without losing digits");
+            return Err(Problem::usage("bad-input", message, "send that number as text, in quotes"));
         }
         let secret_use = SecretUse::of(project, &stories, &started);
         let mut inputs = Self { values: given, secret_use, ..Self::default() };
@@ -179,15 +183,11 @@ pub(crate) fn convert(value: &Value, kind: Type) -> Result<Value, &'static str> 
     match (kind, value) {
         (Type::String | Type::Secret, _) => Ok(text_of(value).into()),
         (Type::Number, Value::Number(_)) | (Type::Boolean, Value::Bool(_)) => Ok(value.clone()),
-        (Type::Number, _) => {
-            let whole = text.and_then(|text| text.parse::<i64>().ok()).map(Value::from);
-            let decimal = || text?.parse().ok().filter(|n: &f64| n.is_finite()).map(|n| canonical::number(n).into());
-            whole.or_else(decimal).ok_or("a number")
-        }
+        (Type::Number, _) => text.and_then(number::read).ok_or("a number"),
         (Type::Boolean, _) => {
             text.and_then(|text| text.to_lowercase().parse::<bool>().ok()).map(Value::from).ok_or("`true` or `false`")
         }
-        (Type::Json, Value::String(text)) => serde_json::from_str(text).map_err(|_| "JSON"),
+        (Type::Json, Value::String(text)) => number::parse_json(text).map_err(|_| "JSON"),
         (Type::Json, _) => Ok(value.clone()),
     }
 }

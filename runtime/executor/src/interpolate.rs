@@ -47,6 +47,7 @@ impl Reader<'_> {
 
     pub(crate) fn script(self, template: &ValueRef) -> Result<String, Failed> {
         self.spliced(template, |before, value| {
+            let value = &yam_formats::number::for_javascript(value);
             let text = text_of(value);
             let escape = |unit: u16| match u8::try_from(unit) {
                 Ok(plain) if plain.is_ascii_alphanumeric() => char::from(plain).to_string(),

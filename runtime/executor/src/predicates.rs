@@ -126,18 +126,19 @@ impl Reader<'_> {
             return Err(Failure::new(FailureClass::Data, "this comparison is incomplete"));
         };
         let (actual, expected) = (self.text(left)?, self.text(right)?);
-        let number = |text: &str, of: &ValueRef| {
-            let parsed = text.trim().parse::<f64>().ok().filter(|number| number.is_finite());
-            parsed.ok_or_else(|| {
-                Failure::new(FailureClass::Data, format!("{of} is {}, which is not a number", self.quoted(text)))
-            })
+        let no_number = |text: &str, of: &ValueRef| {
+            Failure::new(FailureClass::Data, format!("{of} is {}, which is not a number", self.quoted(text)))
         };
         let is_true = match op {
             Op::Eq => actual == expected,
             Op::Ne => actual != expected,
             Op::Contains => actual.contains(&expected),
             Op::Matches => self.regular_expression(right)?.find(&actual).is_some(),
-            _ => holds_between(op, number(&actual, left)?, number(&expected, right)?),
+            _ => match yam_formats::number::compare(actual.trim(), expected.trim()) {
+                Some(order) => holds_between(op, f64::from(order as i8), 0.0),
+                None if yam_formats::number::read(actual.trim()).is_none() => return Err(no_number(&actual, left)),
+                None => return Err(no_number(&expected, right)),
+            },
         };
         Ok(Verdict::new(is_true, predicate, format!("is {}", self.quoted(&actual))))
     }

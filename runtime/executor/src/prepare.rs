@@ -6,7 +6,7 @@ use yam_formats::data::Environment;
 use yam_formats::plan::Story;
 use yam_formats::run::{Behavior, Invoker};
 use yam_formats::storage::Storage;
-use yam_formats::{Exit, Problem, Time, disk, near};
+use yam_formats::{Exit, Problem, Time, disk, near, number};
 
 use crate::inputs::Inputs;
 use crate::resume::Resume;
@@ -99,7 +99,10 @@ impl Project {
 
     pub(crate) fn storage_state(&self, path: &str) -> Result<Storage, Problem> {
         let read = disk::read_text(&self.root.join(path)).map_err(|error| error.to_string());
-        read.and_then(|text| serde_json::from_str(&text).map_err(|error| error.to_string())).map_err(|why| {
+        read.and_then(|text| {
+            number::parse_json(&text).and_then(serde_json::from_value).map_err(|error| error.to_string())
+        })
+        .map_err(|why| {
             let next =
                 "give the path, from the project, of a JSON file with `cookies` and `origins`, as Playwright saves one";
             Problem::usage("bad-storage-state", format!("cannot read the storage state {path}: {why}"), next)

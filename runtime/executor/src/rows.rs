@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 use yam_formats::plan::{Story, Type};
 use yam_formats::value::text_of;
-use yam_formats::{Code, Lines, Problem, disk, near, yaml};
+use yam_formats::{Code, Lines, Problem, disk, near, number, yaml};
 
 use crate::inputs::{convert, squeezed};
 use crate::run::Project;
@@ -57,7 +57,7 @@ fn read_file(path: &Path, key: Option<&str>, story: &Story) -> Result<Vec<Writte
     }
     let text = disk::read_text(path).map_err(|error| error.to_string())?;
     match extension.as_str() {
-        "json" => listed(&serde_json::from_str(&text).map_err(|error| error.to_string())?, key),
+        "json" => listed(&number::parse_json(&text).map_err(|error| error.to_string())?, key),
         "yaml" | "yml" => {
             let located = |error: Box<yam_formats::Diagnostic>| {
                 format!("line {}: {}", yam_formats::Located::new(&error, &Lines::new(&text)).line, error.message)
@@ -141,11 +141,16 @@ fn sheet(text: &str, story: &Story) -> Result<Vec<Written>, String> {
     records(&text, separator).filter(|(number, _)| *number > line).map(row).collect()
 }
 
-/// Spreadsheets part their cells with semicolons where the comma is the decimal sign.
-fn with_decimal_point(number: &str, separator: u8) -> Option<String> {
+/// Spreadsheets part their cells with semicolons where the comma is the decimal sign. `None` if the sign could as well
+/// group thousands. What is no number stays as written, for the message that quotes it.
+fn with_decimal_point(cell: &str, separator: u8) -> Option<String> {
+    let with_point = cell.replace(',', ".");
+    if number::read(&with_point).is_none() {
+        return Some(cell.to_owned());
+    }
     let foreign = if separator == b';' { '.' } else { ',' };
-    let could_group = number.split_once(foreign).is_some_and(|(whole, rest)| whole != "0" && rest.len() == 3);
-    (!could_group).then(|| number.replace(',', "."))
+    let could_group = cell.split_once(foreign).is_some_and(|(whole, rest)| whole != "0" && rest.len() == 3);
+    if could_group { None } else { Some(with_point) }
 }
 
 fn as_inputs((number, cells): Written, story: &Story, given: &Values) -> Result<Row, String> {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError};
 use serde_json::{Number, Value};
 
-use crate::{Code, Diagnostic, Span, value};
+use crate::{Code, Diagnostic, Span, number, value};
 
 const MAX_NESTING: usize = 64;
 /// How many nodes and bytes the aliases of one file may stand for, all together.
@@ -95,8 +95,11 @@ impl Node {
         match &self.shape {
             _ if self.is_null() => Value::Null,
             Shape::Scalar { text, plain } => {
-                let typed = text.parse::<bool>().map(Value::from).or_else(|_| text.parse::<Number>().map(Value::from));
-                typed.ok().filter(|typed| *plain && keep(text, typed)).unwrap_or_else(|| text.as_str().into())
+                let typed = match text.parse::<Number>() {
+                    Ok(_) => number::read(text),
+                    Err(_) => text.parse::<bool>().ok().map(Value::from),
+                };
+                typed.filter(|typed| *plain && keep(text, typed)).unwrap_or_else(|| text.as_str().into())
             }
             Shape::List(items) => items.iter().map(|item| item.converted(keep)).collect(),
             Shape::Map(entries) => entries.iter().map(|(key, value)| (key.text(), value.converted(keep))).collect(),

@@ -213,7 +213,7 @@ async fn read(mut answer: reqwest::Response) -> Result<Response> {
     let body = charset.unwrap_or(encoding_rs::UTF_8).decode(&bytes).0.into_owned();
     let is_json =
         kind.is_some_and(|kind| kind.essence_str().ends_with("json")) || body.trim_start().starts_with(['{', '[']);
-    let json = is_json.then(|| serde_json::from_str(&body).ok()).flatten();
+    let json = is_json.then(|| yam_formats::number::parse_json(&body).ok()).flatten();
     Ok(Response {
         url: url.into(),
         status: answer.status().as_u16(),

@@ -13,8 +13,8 @@ use tokio::time::timeout;
 use yam_formats::custom::{Custom, Placeholder};
 use yam_formats::plan::Type;
 use yam_formats::run::{Failure, FailureClass};
-use yam_formats::shortened;
 use yam_formats::step::Step;
+use yam_formats::{number, shortened};
 use yam_surface::Quiet;
 
 use super::data_failure;
@@ -114,7 +114,8 @@ impl Runner<'_> {
                 failure.finding("it said", quoted(line))
             }));
         }
-        let captures: Map<String, Value> = serde_json::from_str(if stdout.trim().is_empty() { "{}" } else { &stdout })
+        let captures: Map<String, Value> = number::parse_json(if stdout.trim().is_empty() { "{}" } else { &stdout })
+            .and_then(serde_json::from_value)
             .map_err(|_| {
                 failure("must print one JSON object of captures, or nothing".to_owned())
                     .finding("it printed", quoted(&stdout))

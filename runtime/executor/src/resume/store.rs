@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use yam_formats::checkpoint::{Checkpoint, Undertaking};
 use yam_formats::disk::{self, Keep};
 use yam_formats::run::Behavior;
-use yam_formats::{Exit, Problem, SCHEMA_VERSION, canonical};
+use yam_formats::{Exit, Problem, SCHEMA_VERSION, canonical, number};
 
 use super::meaning::steps_hash;
 use crate::journal::file_stem;
@@ -94,7 +94,8 @@ pub(super) fn damaged(path: &Path, why: impl std::fmt::Display) -> Problem {
 }
 
 pub(super) fn read<T: DeserializeOwned>(path: &Path) -> Result<T, Problem> {
-    serde_json::from_slice(&fs::read(path).map_err(|error| damaged(path, error))?).map_err(|error| damaged(path, error))
+    let text = fs::read_to_string(path).map_err(|error| damaged(path, error))?;
+    number::parse_json(&text).and_then(serde_json::from_value).map_err(|error| damaged(path, error))
 }
 
 /// Oldest first.
