@@ -37,6 +37,7 @@ mod secrets;
 mod sessions;
 mod shell;
 mod splitting;
+mod storage;
 mod store;
 mod support;
 mod terminal;

@@ -123,6 +123,11 @@ pub trait Surface: Send + Sync {
         Ok(Storage::default())
     }
 
+    /// As [`storage`](Self::storage), but it may leave out the databases that are larger than this.
+    async fn storage_up_to(&mut self, _most_bytes: u32) -> Result<Storage> {
+        self.storage().await
+    }
+
     async fn restore(&mut self, _storage: &Storage) -> Result<()> {
         Ok(())
     }

@@ -9,6 +9,7 @@ mod delivery;
 mod events;
 mod files;
 mod grid;
+mod indexed_db;
 mod keyboard;
 mod keys;
 mod launch;

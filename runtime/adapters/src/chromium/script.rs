@@ -50,7 +50,7 @@ static PAGE_SCRIPT: LazyLock<String> =
     LazyLock::new(|| format!("(() => {{\n\"use strict\";\n{}}})();", MODULES.map(flattened).concat()));
 
 /// A module as part of one script. The modules' names are all distinct, so imports can simply go.
-fn flattened(module: &str) -> String {
+pub(super) fn flattened(module: &str) -> String {
     let mut is_importing = false;
     let mut code = String::new();
     for line in module.lines().map(str::trim_start) {
@@ -110,7 +110,7 @@ fn is_lost_context(error: &Error) -> bool {
         || *error == Error::Detached
 }
 
-fn stale_if_lost(error: Error) -> Fault {
+pub(super) fn stale_if_lost(error: Error) -> Fault {
     if is_lost_context(&error) { Fault::Stale } else { error.into() }
 }
 

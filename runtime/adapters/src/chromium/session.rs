@@ -254,9 +254,13 @@ impl Surface for Session {
     }
 
     async fn storage(&mut self) -> Result<Storage> {
+        self.storage_up_to(super::storage::LARGEST_DATABASE).await
+    }
+
+    async fn storage_up_to(&mut self, most_bytes: u32) -> Result<Storage> {
         Ok(Storage {
             cookies: self.read_cookies().await?,
-            origins: self.read_origins().await?,
+            origins: self.read_origins(most_bytes).await?,
             request_cookies: self.jar.cookies(),
         })
     }

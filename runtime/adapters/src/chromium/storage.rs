@@ -1,6 +1,8 @@
-//! Reading and restoring cookies and web storage.
+//! Reading and restoring cookies, web storage and IndexedDB.
 
-use chromiumoxide::cdp::browser_protocol::network::{CookieParam, SetBypassServiceWorkerParams, TimeSinceEpoch};
+use chromiumoxide::cdp::browser_protocol::network::{
+    CookieParam, CookiePartitionKey, SetBypassServiceWorkerParams, TimeSinceEpoch,
+};
 use chromiumoxide::cdp::browser_protocol::page::ResetNavigationHistoryParams;
 use chromiumoxide::cdp::browser_protocol::target::CloseTargetParams;
 use chromiumoxide::cdp::browser_protocol::{fetch, storage};
@@ -11,17 +13,39 @@ use yam_surface::{Fault, Page, Result};
 use super::connection::BROWSER;
 use super::session::Session;
 
+/// A larger database is a cache rather than a sign-in, and copying it into every session would take seconds.
+pub(super) const LARGEST_DATABASE: u32 = 16 << 20;
+
+/// The protocol has an object where the file has two fields.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct BrowserCookie {
+    partition_key: Option<CookiePartitionKey>,
+    #[serde(flatten)]
+    cookie: Cookie,
+}
+
+impl From<BrowserCookie> for Cookie {
+    fn from(BrowserCookie { partition_key, mut cookie }: BrowserCookie) -> Self {
+        if let Some(key) = partition_key {
+            cookie.partition_key = Some(key.top_level_site);
+            cookie.has_cross_site_ancestor = Some(key.has_cross_site_ancestor);
+        }
+        cookie
+    }
+}
+
 impl Session {
     pub(super) async fn read_cookies(&self) -> Result<Vec<Cookie>> {
         #[derive(Deserialize)]
         struct Answer {
-            cookies: Vec<Cookie>,
+            cookies: Vec<BrowserCookie>,
         }
         let answer: Answer = self
             .connection
             .ask_for(BROWSER, storage::GetCookiesParams { browser_context_id: self.context.clone() })
             .await?;
-        Ok(answer.cookies)
+        Ok(answer.cookies.into_iter().map(Cookie::from).collect())
     }
 
     pub(super) async fn write_cookies(&self, cookies: &[Cookie]) -> Result<()> {
@@ -36,6 +60,10 @@ impl Session {
             http_only: Some(cookie.http_only),
             same_site: cookie.same_site.as_ref().and_then(|policy| policy.parse().ok()),
             expires: (cookie.expires > 0.0).then(|| TimeSinceEpoch::new(cookie.expires)),
+            partition_key: cookie
+                .partition_key
+                .as_ref()
+                .map(|site| CookiePartitionKey::new(site, cookie.has_cross_site_ancestor.unwrap_or(true))),
             ..CookieParam::new(&cookie.name, &cookie.value)
         };
         let set = storage::SetCookiesParams {
@@ -48,7 +76,7 @@ impl Session {
 
     /// The current page's storage is read from it. Other origins are visited in a tab of their own, but only those
     /// that have been open since they were last read.
-    pub(super) async fn read_origins(&mut self) -> Result<Vec<Origin>> {
+    pub(super) async fn read_origins(&mut self, most_bytes: u32) -> Result<Vec<Origin>> {
         let page: Page = self.call_in(self.tab_id(), "page", ()).await?;
         let current = url::Url::parse(&page.url)
             .ok()
@@ -59,7 +87,8 @@ impl Session {
             self.world.change(|world| std::mem::replace(&mut world.unread_origins, current.iter().cloned().collect()));
         if let Some(current) = current {
             others.remove(&current);
-            self.read_origin(current).await?;
+            let read = self.read_origin(&current, most_bytes).await?;
+            self.origins.insert(current, read);
         }
         if !others.is_empty() {
             let frames = std::mem::take(&mut self.frames);
@@ -68,7 +97,10 @@ impl Session {
             let read = async {
                 for origin in &others {
                     self.visit_empty_page_of(origin).await?;
-                    self.read_origin(origin.clone()).await?;
+                    let read = self.read_origin(origin, most_bytes).await?;
+                    // Session storage belongs to a tab, so this one has none.
+                    let session_storage = self.origins.remove(origin).unwrap_or_default().session_storage;
+                    self.origins.insert(origin.clone(), Origin { session_storage, ..read });
                 }
                 Ok::<_, Fault>(())
             };
@@ -81,24 +113,29 @@ impl Session {
             });
             read?;
         }
-        Ok(self
-            .origins
-            .values()
-            .filter(|origin| !origin.local_storage.is_empty() || !origin.session_storage.is_empty())
-            .cloned()
-            .collect())
+        Ok(self.origins.values().filter(|origin| !origin.is_empty()).cloned().collect())
     }
 
-    async fn read_origin(&mut self, origin: String) -> Result<()> {
+    async fn read_origin(&self, origin: &str, most_bytes: u32) -> Result<Origin> {
         let [local_storage, session_storage]: [Vec<Item>; 2] = self.call_in(self.tab_id(), "storage", ()).await?;
-        self.origins.insert(origin.clone(), Origin { origin, local_storage, session_storage });
-        Ok(())
+        let databases = self.read_databases(most_bytes).await?;
+        Ok(Origin {
+            origin: origin.to_owned(),
+            local_storage,
+            session_storage,
+            indexed_db: databases.kept,
+            omitted_databases: databases.omitted,
+        })
     }
 
     pub(super) async fn write_origins(&mut self, origins: &[Origin]) -> Result<()> {
         for origin in origins {
             self.visit_empty_page_of(&origin.origin).await?;
             self.call::<()>("restore", [&origin.local_storage, &origin.session_storage]).await?;
+            if !origin.indexed_db.is_empty() {
+                self.write_databases(&origin.indexed_db).await?;
+            }
+            self.origins.insert(origin.origin.clone(), origin.clone());
         }
         if !origins.is_empty() {
             let session = self.tab_session()?;

@@ -71,6 +71,8 @@ impl Jar {
             http_only: cookie.http_only().unwrap_or_default(),
             secure: cookie.secure().unwrap_or_default(),
             same_site: None,
+            partition_key: None,
+            has_cross_site_ancestor: None,
         };
         self.0.iter_unexpired().map(saved).collect()
     }

@@ -70,14 +70,22 @@ impl Runner<'_> {
             "see in the application what is done, and go on with `--resume {}`, naming with `--from` the step to start at",
             self.shared.run.id
         );
-        self.restore_session(checkpoint.session).await.map_err(|failure| failure.next(way_on))
+        self.restore_session(checkpoint.session).await.map_err(|mut failure| {
+            failure.next.get_or_insert(way_on);
+            failure
+        })
     }
 
     async fn restore_session(&mut self, session: Session) -> Result<(), Failed> {
-        let Session { url, unsaved, window, .. } = session;
+        let Session { url, unsaved, window, storage } = session;
         let (Some(url), Some(next)) = (url, self.next_step_on_the_page()) else { return Ok(()) };
         if unsaved.is_midway {
             return Err(refusal("the run had a second tab open, or held a key or a button down"));
+        }
+        if let Some(name) = storage.origins.iter().flat_map(|origin| &origin.omitted_databases).next() {
+            let why = "it is too large, or holds what cannot be copied";
+            let refused = refusal(format!("the checkpoint lacks the IndexedDB database \"{name}\": {why}"));
+            return Err(refused.next("see in the application what the run did, and start a new one for the rest"));
         }
         if let Some((width, height)) = window {
             self.act_unaudited(&Act::Resize(width, height)).await?;

@@ -13,6 +13,9 @@ use super::tracker::{PageNow, Performed};
 use crate::flow::{LONGEST_WRITE, Runner};
 use crate::run::SIGN_IN_FLOW;
 
+/// Storage is read and written after every step, so a larger IndexedDB database is left out.
+const LARGEST_DATABASE: u32 = 256 << 10;
+
 impl Runner<'_> {
     /// Notes which document an action is about to be sent to. One may load at any time, even in the middle of a step.
     pub(crate) async fn track_action(&mut self, act: &Act) -> Result<(), Fault> {
@@ -70,7 +73,7 @@ impl Runner<'_> {
         surface.settle(Quiet::Writes, LONGEST_WRITE).await;
         let (tree, storage) = loop {
             let tree = if surface.footing().is_some() { surface.tree(None).await.map(Some) } else { Ok(None) };
-            match (tree, surface.storage().await) {
+            match (tree, surface.storage_up_to(LARGEST_DATABASE).await) {
                 (Err(Fault::Stale | Fault::NotYet(_)), _) | (_, Err(Fault::Stale | Fault::NotYet(_))) => {
                     surface.changed().await
                 }

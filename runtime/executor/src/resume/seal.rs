@@ -53,6 +53,9 @@ impl Runner<'_> {
         if let Some(url) = &mut checkpoint.session.url {
             *url = of_the_flow.name(url);
         }
+        for database in databases(checkpoint) {
+            each_text(database, &mut |text| *text = swapped(text, &seals, str::to_owned));
+        }
         for value in values(checkpoint) {
             each_text(value, &mut |text| *text = swapped(text, &seals, |rest| self.shared.secrets.text(rest)));
         }
@@ -69,6 +72,7 @@ impl Runner<'_> {
         };
         session_texts(checkpoint).for_each(&mut open);
         values(checkpoint).for_each(|value| each_text(value, &mut open));
+        databases(checkpoint).for_each(|database| each_text(database, &mut open));
         is_whole
     }
 }
@@ -101,6 +105,10 @@ fn session_texts(checkpoint: &mut Checkpoint) -> impl Iterator<Item = &mut Strin
         .iter_mut()
         .flat_map(|origin| origin.local_storage.iter_mut().chain(&mut origin.session_storage));
     cookies.chain(items.map(|item| &mut item.value)).chain(&mut checkpoint.session.url)
+}
+
+fn databases(checkpoint: &mut Checkpoint) -> impl Iterator<Item = &mut Value> {
+    checkpoint.session.storage.origins.iter_mut().flat_map(|origin| &mut origin.indexed_db)
 }
 
 fn values(checkpoint: &mut Checkpoint) -> impl Iterator<Item = &mut Value> {
