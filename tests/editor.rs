@@ -201,3 +201,18 @@ fn the_vs_code_extension_packages_and_its_grammar_colours_a_flow() {
         \" string,a string,{b} variable,\" string,# why comment";
     assert_eq!(Done::of(coloured).exits(0).stdout.lines().map(str::trim).collect::<Vec<_>>().join(","), expected);
 }
+
+#[test]
+fn a_diff_view_does_not_replace_the_file() {
+    let working = "scenario: A\nGo to \"/new\"\n";
+    let project = Project::new(&format!("//- flows/a.flow\n{working}"));
+    let mut editor = Editor::start(&project);
+    editor.open("flows/a.flow", working);
+    let options = json!({"options": {"tabSize": 2, "insertSpaces": true}});
+    for scheme in ["git:", "gitlens://localhost", "vscode-local-history:"] {
+        let old = format!("{scheme}{}", project.path("flows/a.flow").display());
+        editor.open(&old, &working.replace("new", "old"));
+        assert!(editor.ask("formatting", &old, options.clone()).to_string().contains("/old"));
+        assert!(editor.ask("formatting", "flows/a.flow", options.clone()).to_string().contains("/new"), "{scheme}");
+    }
+}

@@ -1,6 +1,6 @@
 //! The texts that the editor has open, and handing them to the compilers.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tower_lsp::lsp_types::{DidChangeTextDocumentParams, TextDocumentItem, Url};
 use yam_formats::config::FILE_NAMES;
@@ -12,6 +12,11 @@ use crate::project::Project;
 use crate::world::World;
 
 const ALONE: &str = "this file";
+
+/// The file that an address names. An editor shows an old version of a file under another scheme, as in `git:/a.flow`.
+pub(crate) fn file_of(uri: &Url) -> Option<PathBuf> {
+    if uri.scheme() == "file" { uri.to_file_path().ok() } else { None }
+}
 
 pub(crate) struct Document {
     text: String,
@@ -66,7 +71,7 @@ impl World {
     }
 
     fn look_for_project(&mut self, uri: &Url) {
-        uri.to_file_path().into_iter().for_each(|file| self.load_around(&file));
+        file_of(uri).into_iter().for_each(|file| self.load_around(&file));
     }
 
     fn hand_over(&mut self, uri: &Url) {
@@ -84,9 +89,9 @@ impl World {
     }
 
     fn place(&mut self, uri: &Url) {
-        let (Some(document), file) = (self.documents.get(uri), uri.to_file_path()) else { return };
+        let (Some(document), file) = (self.documents.get(uri), file_of(uri)) else { return };
         for project in self.projects.values_mut() {
-            if let Some(path) = file.as_ref().ok().and_then(|file| project.compiler.path_of(file)) {
+            if let Some(path) = file.as_ref().and_then(|file| project.compiler.path_of(file)) {
                 document.hand_to(project, uri, path);
             }
         }

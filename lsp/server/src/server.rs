@@ -10,6 +10,7 @@ use yam_formats::data::Environment;
 use crate::answers::{self, Asked};
 use crate::capabilities::{self, Abilities};
 use crate::commands::{Chosen, RECORD, RUN, Running};
+use crate::documents::file_of;
 use crate::worker::Worker;
 use crate::world::{News, World};
 
@@ -80,7 +81,7 @@ impl LanguageServer for Backend {
         let abilities = Abilities::of(&params.capabilities);
         self.worker.tell(move |world| {
             world.abilities = abilities;
-            world.folders.extend(folders.iter().flat_map(Url::to_file_path));
+            world.folders.extend(folders.iter().filter_map(file_of));
         });
         let server_info = Some(ServerInfo { name: "yam".into(), version: Some(env!("CARGO_PKG_VERSION").into()) });
         Ok(InitializeResult { capabilities: capabilities::offered(), server_info })
@@ -96,8 +97,7 @@ impl LanguageServer for Backend {
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
         self.worker.tell(move |world| {
-            let paths =
-                |folders: Vec<WorkspaceFolder>| folders.into_iter().flat_map(|folder| folder.uri.to_file_path());
+            let paths = |folders: Vec<WorkspaceFolder>| folders.into_iter().filter_map(|folder| file_of(&folder.uri));
             paths(params.event.removed).for_each(|folder| _ = world.folders.remove(&folder));
             paths(params.event.added).for_each(|folder| world.add_folder(folder));
             world.forget_unused();

@@ -11,7 +11,7 @@ use yam_formats::data::Environment;
 use yam_queries::{Compiler, Strictness, Watch, is_looked_at, is_root};
 
 use crate::capabilities::Abilities;
-use crate::documents::Document;
+use crate::documents::{Document, file_of};
 use crate::project::Project;
 use crate::publishing::Backlog;
 use crate::worker::Worker;
@@ -103,7 +103,7 @@ impl World {
 
     /// The root of the innermost project that has the file, and its path there.
     pub(crate) fn owner(&self, uri: &Url) -> Option<(&Path, String)> {
-        let file = uri.to_file_path().ok()?;
+        let file = file_of(uri)?;
         self.projects.iter().rev().find_map(|(root, Project { compiler, .. })| {
             Some((root.as_path(), compiler.path_of(&file).filter(|path| compiler.source(path).is_some())?))
         })
