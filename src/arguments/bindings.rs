@@ -83,7 +83,7 @@ pub(crate) enum Bindings {
         /// Remove them
         #[arg(long)]
         apply: bool,
-        /// Also keep those whose id is in a file under these folders
+        /// Keep those whose id is in a file under these folders, as well as under tests, src, flows and e2e
         #[arg(long, value_name = "A,B", value_delimiter = ',')]
         used_in: Vec<String>,
     },

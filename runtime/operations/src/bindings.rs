@@ -18,6 +18,8 @@ use crate::store;
 use crate::workspace::Workspace;
 
 const SCRATCH: &str = ".yam/verify";
+/// Where a project's own code may name a binding by its id.
+const CODE_FOLDERS: [&str; 4] = ["tests", "src", "flows", "e2e"];
 
 #[derive(Serialize)]
 pub struct Listing {
@@ -40,7 +42,7 @@ pub struct Listed {
 
 #[derive(Serialize)]
 pub struct Pruned {
-    pub searched: Vec<String>,
+    pub searched: BTreeSet<String>,
     pub unused: Vec<String>,
     pub applied: bool,
 }
@@ -86,7 +88,8 @@ impl Workspace {
     }
 
     /// A binding stays if a step of the plan uses it, if any flow or custom step in the project has its phrase, even
-    /// one that is excluded or proposed, or if a file under `used_in` has its id. The project must compile.
+    /// one that is excluded or proposed, or if a file in the usual code folders or under `used_in` has its id.
+    /// The project must compile.
     pub fn prune(&mut self, used_in: &[String], apply: bool) -> Result<Pruned, Problem> {
         let _lock = store::lock(self.root())?;
         self.compiler.sync();
@@ -113,7 +116,8 @@ impl Workspace {
                 !binding.phrases.iter().any(|own| words.contains(&format!("-{}-", phrase::key(own))))
             });
         }
-        for text in used_in.iter().flat_map(|folder| self.texts_in(folder, |_| true)) {
+        let code_folders: BTreeSet<&str> = CODE_FOLDERS.into_iter().chain(used_in.iter().map(String::as_str)).collect();
+        for text in code_folders.iter().flat_map(|folder| self.texts_in(folder, |_| true)) {
             unused.retain(|id, _| !text.contains(id));
         }
         for path in unused
@@ -123,7 +127,8 @@ impl Workspace {
         {
             std::fs::remove_file(&path).map_err(|error| Problem::cannot_write(&path, &error))?;
         }
-        let searched = [&config.flows.dir, &config.steps.dir].into_iter().chain(used_in).cloned().collect();
+        let searched =
+            code_folders.into_iter().chain([&*config.flows.dir, &*config.steps.dir]).map(str::to_owned).collect();
         Ok(Pruned { searched, applied: apply && !unused.is_empty(), unused: unused.into_keys().collect() })
     }
 
