@@ -114,3 +114,19 @@ fn a_run_that_was_killed_is_reported_as_far_as_it_got() {
     project.write("flows/b.flow", "scenario: B\nWait 0 seconds");
     project.yam(&["run", "--last-failed"]).exits(0).says("in 2 flows");
 }
+
+#[test]
+fn junit_is_well_formed_names_each_case_once_and_attaches_the_screenshot() {
+    let project = Project::on_page("<script>document.title = 'a\\uffffb\\ufffe'</script>", "Go to \"/\"");
+    project
+        .write("flows/a.flow", "story: A\nGo to \"/\"\nstory: B\nThe page title should be \"c\"\ntest: All\nA\nA\nB");
+    project.write("yam.config.yaml", "app: {serve: site}\nrun: {expectTimeoutMs: 100}");
+    let checkout = project.home().to_owned();
+    let project = project.with_env("CI_PROJECT_DIR", checkout.to_str().unwrap());
+    project.yam(&["run", "--run-id", "r"]).exits(1);
+    let read = "import xml.etree.ElementTree as xml
+for case in xml.parse('runs/r/junit.xml').iter('testcase'): print(case.get('name'), case.findtext('system-out'))";
+    let cases = Done::of(project.program("python3").args(["-c", read]).spawn().unwrap()).exits(0).stdout;
+    assert_eq!(cases, "A None\nA #2 None\nB [[ATTACHMENT|desk/runs/r/screenshots/B-1.png]]\n");
+    assert!(checkout.join("desk/runs/r/screenshots/B-1.png").exists());
+}
