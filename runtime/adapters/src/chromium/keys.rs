@@ -4,9 +4,11 @@ use chromiumoxide::cdp::browser_protocol::input::{DispatchKeyEventParams, Dispat
 use chromiumoxide::keys::{KeyDefinition, USKEYBOARD_LAYOUT};
 use yam_formats::near;
 
+const ALT: i64 = 1;
+const META: i64 = 4;
 const SHIFT: i64 = 8;
 /// The protocol's bit for each.
-const MODIFIERS: [(&str, i64); 4] = [("Alt", 1), ("Control", 2), ("Meta", 4), ("Shift", SHIFT)];
+const MODIFIERS: [(&str, i64); 4] = [("Alt", ALT), ("Control", 2), ("Meta", META), ("Shift", SHIFT)];
 const SHIFTED_SIGNS: &str = "~!@#$%^&*()_+{}|:\"<>?";
 const ALIASES: [(&str, &str); 14] = [
     ("ctrl", "Control"),
@@ -95,6 +97,31 @@ impl Key {
         MODIFIERS.iter().find(|(name, _)| *name == self.name).map_or(0, |(_, bit)| *bit)
     }
 
+    /// On macOS the system, not the browser, turns these keys into editing, so the event has to name the command.
+    fn mac_command(&self, held: i64) -> Option<String> {
+        let is_shifted = held & SHIFT != 0;
+        let command = match (held & !SHIFT, self.code) {
+            (META, "KeyA") if !is_shifted => "selectAll",
+            (META, "KeyC") if !is_shifted => "copy",
+            (META, "KeyX") if !is_shifted => "cut",
+            (META, "KeyV") if !is_shifted => "paste",
+            (META, "KeyZ") if !is_shifted => "undo",
+            (META, "KeyZ") => "redo",
+            (META, "Backspace") => "deleteToBeginningOfLine",
+            (META, "ArrowLeft") => "moveToLeftEndOfLine",
+            (META, "ArrowRight") => "moveToRightEndOfLine",
+            (META, "ArrowUp") => "moveToBeginningOfDocument",
+            (META, "ArrowDown") => "moveToEndOfDocument",
+            (ALT, "Backspace") => "deleteWordBackward",
+            (ALT, "Delete") => "deleteWordForward",
+            (ALT, "ArrowLeft") => "moveWordLeft",
+            (ALT, "ArrowRight") => "moveWordRight",
+            _ => return None,
+        };
+        let selects = is_shifted && command.starts_with("move");
+        Some(if selects { format!("{command}AndModifySelection") } else { command.to_owned() })
+    }
+
     pub(super) fn event(&self, is_down: bool, held: i64) -> DispatchKeyEventParams {
         let needs_shift = self.name.len() == 1
             && self.name.starts_with(|c: char| c.is_ascii_uppercase() || SHIFTED_SIGNS.contains(c));
@@ -111,6 +138,11 @@ impl Key {
             windows_virtual_key_code: Some(self.number),
             location: (self.modifier() != 0).then_some(1),
             text,
+            commands: if is_down && cfg!(target_os = "macos") {
+                self.mac_command(held).map(|it| vec![it])
+            } else {
+                None
+            },
             ..DispatchKeyEventParams::new(kind)
         }
     }
@@ -131,5 +163,24 @@ mod tests {
         assert_eq!(names("page down").unwrap(), ["PageDown"]);
         assert!(names("Entr").unwrap_err().contains("\"Enter\""));
         assert!(names("").is_err());
+    }
+
+    #[test]
+    fn editing_keys_name_their_command_for_macos() {
+        for (written, command) in [
+            ("Meta+A", Some("selectAll")),
+            ("Cmd+v", Some("paste")),
+            ("Meta+Z", Some("undo")),
+            ("Shift+Meta+Z", Some("redo")),
+            ("Meta+Shift+Left", Some("moveToLeftEndOfLineAndModifySelection")),
+            ("Option+Shift+Backspace", Some("deleteWordBackward")),
+            ("Meta+Shift+A", None),
+            ("Meta+Alt+C", None),
+            ("a", None),
+        ] {
+            let keys = Key::combination(written).unwrap();
+            let held = keys.iter().map(Key::modifier).sum();
+            assert_eq!(keys.last().unwrap().mac_command(held).as_deref(), command, "{written}");
+        }
     }
 }
