@@ -170,3 +170,20 @@ fn healing_asks_the_model_only_when_configured() {
     assert_eq!(project.yam(&["heal", "--apply", "--json"]).exits(0).json()["totals"]["regrounded"], 1);
     project.yam(&["run"]).exits(0);
 }
+
+#[test]
+fn the_request_suits_the_model_and_carries_custom_headers() {
+    let (project, _site, model) = with_model("Click the checkout control");
+    let project = project.with_env("ANTHROPIC_CUSTOM_HEADERS", "X-Team: desk\nAuthorization : Basic a:b\nno header");
+    let config = project.read("yam.config.yaml");
+    for (named, sent, thinking) in [
+        ("none", "claude-opus-5", json!({"type": "adaptive"})),
+        ("claude-haiku-4-5-20251001", "claude-haiku-4-5-20251001", Value::Null),
+    ] {
+        project.write("yam.config.yaml", format!("{config}\nrecord: {{model: {named}}}"));
+        project.yam(&["record", "--gateway", "anthropic", "--rebind"]).exits(0);
+        let (headers, request) = model.lock().unwrap().heard.pop().unwrap();
+        assert_eq!([&request["model"], &request["thinking"]], [&json!(sent), &thinking]);
+        assert_eq!([&headers["x-team"], &headers["authorization"]], ["desk", "Basic a:b"]);
+    }
+}

@@ -61,9 +61,21 @@ struct Answer {
     confidence: f64,
 }
 
+/// Models from 4.6 on do, and older ones refuse a request that asks for it. Leaving it out suits every model.
+fn thinks_adaptively(model: &str) -> bool {
+    // In `claude-opus-4-20250514`, the long number is a date.
+    let mut version = model.split('-').filter(|part| part.len() <= 2).filter_map(|part| part.parse::<u8>().ok());
+    model.starts_with("claude-") && (version.next().unwrap_or(0), version.next().unwrap_or(0)) >= (4, 6)
+}
+
 impl Anthropic {
     pub fn new(project: &Project, environment: &Environment) -> Result<Self, Problem> {
-        let (settings, cache) = (project.config.record.clone(), project.root.join(CACHE));
+        let mut settings = project.config.record.clone();
+        // The original's `yam init` writes `model: none`, for "not chosen".
+        if matches!(settings.model.trim(), "none" | "") {
+            settings.model = Record::default().model;
+        }
+        let cache = project.root.join(CACHE);
         Ok(Self { messages: Messages::new(environment)?, settings, cache, state: Mutex::default() })
     }
 
@@ -77,14 +89,16 @@ impl Anthropic {
 
     /// The inner error says why a message holds no answer. That is neither cached nor asked again.
     async fn answer(&self, content: Value) -> Result<Result<(Answer, Provenance), String>, Fault> {
-        let body = json!({
+        let mut body = json!({
             "model": self.settings.model,
             "max_tokens": MOST_TOKENS,
             "system": [{"type": "text", "text": question::INSTRUCTIONS, "cache_control": {"type": "ephemeral"}}],
-            "thinking": {"type": "adaptive"},
             "output_config": {"format": {"type": "json_schema", "schema": question::answer_schema()}},
             "messages": [{"role": "user", "content": content}],
         });
+        if thinks_adaptively(&self.settings.model) {
+            body["thinking"] = json!({"type": "adaptive"});
+        }
         let (path, free) = (
             self.cache.join(canonical::hash(&body) + ".json"),
             Provenance::free(&self.settings.model, question::VERSION),
