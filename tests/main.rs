@@ -27,6 +27,7 @@ mod numbers;
 mod pages;
 mod policies;
 mod proposals;
+mod released;
 mod reports;
 mod requests;
 mod resume;
