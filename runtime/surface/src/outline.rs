@@ -142,7 +142,9 @@ pub fn role(node: &Node) -> &str {
 /// The name and the value, uncut.
 pub fn words(tree: &Tree, item: Item) -> (String, Option<String>) {
     let node = &tree[item.node];
-    let is_named_by_content = matches!(node.role.as_str(), "row" | "cell" | "gridcell" | "columnheader" | "rowheader");
+    let is_labelled = !node.attr("aria-label").is_empty() || !node.attr("aria-labelledby").is_empty();
+    let is_named_by_content =
+        !is_labelled && matches!(node.role.as_str(), "row" | "cell" | "gridcell" | "columnheader" | "rowheader");
     let name = match (item.is_whole, node.name.as_str()) {
         (false, _) if is_named_by_content => String::new(),
         (true, "") if !roles::is_field(&node.role) => tree.whole_text(item.node),

@@ -5,9 +5,12 @@ use chromiumoxide::cdp::browser_protocol::dom::BackendNodeId;
 use serde_json::Value;
 use yam_formats::collapsed;
 use yam_formats::config::Config;
-use yam_surface::Surface;
+use yam_surface::{Surface, outline};
 
 use super::{Chromium, Session, Settings};
+
+/// Where Chromium departs from accname or web-platform-tests: an element's id, and its name by those.
+const BY_THE_STANDARD: [(&str, &str); 2] = [("kbd", "Control"), ("embedded-number-text", "Wait four days")];
 
 #[tokio::test]
 async fn roles_and_names_agree_with_the_browser() {
@@ -27,24 +30,25 @@ async fn roles_and_names_agree_with_the_browser() {
         let theirs = |key: &str| collapsed(answer["nodes"][0][key]["value"].as_str().unwrap_or_default());
         let role = match theirs("role").as_str() {
             "image" => "img".to_owned(),
-            "none" => "generic".to_owned(),
+            "none" | "Abbr" => "generic".to_owned(),
             role => role.to_owned(),
         };
+        let standard = BY_THE_STANDARD.iter().find(|(id, _)| *id == node.attr("id"));
+        let name = standard.map_or(theirs("name"), |(_, name)| (*name).to_owned());
+        let is_cell = role.ends_with("cell") || role == "rowheader";
+        let our_name = if is_cell { node.label() } else { &node.name };
         compared += 1;
-        if (
-            node.role_or_generic(),
-            if role.ends_with("cell") || role == "rowheader" { node.label() } else { &node.name },
-        ) != (&role, &theirs("name"))
-        {
+        if node.role_or_generic() != role || our_name != name {
             differences.push(format!(
-                "#{}: ours {} {:?}, Chromium's {role} {:?}",
+                "#{}: ours {} {our_name:?}, expected {role} {name:?}",
                 node.attr("id"),
-                node.role,
-                node.name,
-                theirs("name")
+                node.role
             ));
         }
     }
+    let row = tree.nodes.iter().position(|node| node.attr("id") == "labelled-row").unwrap();
+    let shown = outline::items(&tree, 0..tree.nodes.len(), false).into_iter().find(|item| item.node == row).unwrap();
+    assert_eq!(outline::words(&tree, shown).0, "Totals");
     assert!(compared > 70, "only {compared} elements were found");
     assert!(differences.is_empty(), "{differences:#?}");
 }

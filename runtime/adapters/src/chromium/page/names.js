@@ -1,8 +1,8 @@
 // Accessible names, after accname 1.2 and HTML-AAM.
 
-import { childrenOf, closest, labelsOf, referenced } from "./dom.js";
+import { childrenOf, closest, descendants, labelsOf, referenced } from "./dom.js";
 import { roleOf, setOf } from "./roles.js";
-import { isTextField, valueOf } from "./states.js";
+import { isSelected, isTextField, valueOf } from "./states.js";
 import { collapse, fieldText, isInline, shorten, textOf } from "./text.js";
 
 const NAMED_BY_CONTENT = setOf(
@@ -31,24 +31,47 @@ export function labelOf(element, role = roleOf(element)) {
   return nameOf(element) || (VALUED_ROLES.has(role) ? "" : shorten(textOf(element), 200));
 }
 
-/** @param {Element} element */
-function isHiddenFromNames(element) {
-  const { display, visibility } = getComputedStyle(element);
-  return element.getAttribute("aria-hidden") === "true" || display === "none" || visibility !== "visible";
+/** Whether it is hidden together with all that it holds. @param {Element} element */
+function isRemoved(element) {
+  return element.getAttribute("aria-hidden") === "true" || getComputedStyle(element).display === "none";
+}
+
+/** Whether its own text is hidden. A child may still make itself visible. @param {Element} element */
+const isInvisible = (element) => getComputedStyle(element).visibility !== "visible";
+
+/** What a control inside another's label adds to that label. @param {Element} control @param {string} role */
+function embeddedValue(control, role) {
+  if (role === "slider" || role === "spinbutton") {
+    const stated = control.getAttribute("aria-valuetext") ?? control.getAttribute("aria-valuenow");
+    return stated ?? valueOf(control) ?? textOf(control);
+  }
+  if (role === "listbox" && !(control instanceof HTMLSelectElement)) {
+    const chosen = [...descendants(control)].filter((option) => roleOf(option) === "option" && isSelected(option));
+    return chosen.map((option) => textOf(option)).join(" ");
+  }
+  return fieldText(control) ?? valueOf(control) ?? textOf(control);
 }
 
 /** @param {Element} element @param {Naming} naming @returns {string} */
 function alternative(element, naming) {
-  if (naming.visited.has(element) || (naming.nested && !naming.withHidden && isHiddenFromNames(element))) return "";
+  if (naming.visited.has(element)) return "";
+  const skipsHidden = naming.nested && !naming.withHidden;
+  if (skipsHidden && isRemoved(element)) return "";
+  if (element instanceof HTMLSlotElement || (skipsHidden && isInvisible(element))) return contentOf(element, naming);
   /** @param {Element[]} labels @param {boolean} isReferenced */
   const joined = (labels, isReferenced) => {
-    const of = (/** @type {Element} */ label) =>
-      alternative(label, {
-        visited: naming.visited,
+    const of = (/** @type {Element} */ label) => {
+      // What `aria-labelledby` points at counts even if it has been read before, and is not read again as content.
+      const visited = isReferenced ? new Set() : naming.visited;
+      const text = alternative(label, {
+        visited,
         nested: label !== element,
         referenced: isReferenced,
-        withHidden: isHiddenFromNames(label),
+        withHidden: isRemoved(label) || isInvisible(label),
       });
+      if (isReferenced) visited.forEach((read) => naming.visited.add(read));
+      return text;
+    };
     return labels.map(of).join(" ").trim();
   };
   const byReference = naming.referenced ? "" : joined(referenced(element, "aria-labelledby"), true);
@@ -56,7 +79,7 @@ function alternative(element, naming) {
   naming.visited.add(element);
 
   const role = roleOf(element);
-  if (naming.nested && VALUED_ROLES.has(role)) return fieldText(element) ?? valueOf(element) ?? textOf(element);
+  if (naming.nested && VALUED_ROLES.has(role)) return embeddedValue(element, role);
   const stated = element.getAttribute("aria-label")?.trim();
   if (stated) return stated;
   const caption = CAPTIONS[element.localName];
@@ -86,24 +109,30 @@ function byAttribute(element) {
 /** @param {Element} element @param {Naming} naming @returns {string} */
 function contentOf(element, naming) {
   if (["style", "script", "noscript", "textarea"].includes(element.localName)) return "";
-  let text = generated(element, "::before");
+  const showsText = !naming.nested || naming.withHidden || !isInvisible(element);
+  let text = generated(element, "::before", showsText);
   for (const child of childrenOf(element)) {
-    if (child instanceof Text) text += child.data;
+    if (child instanceof Text && showsText) text += child.data;
     if (!(child instanceof Element)) continue;
-    // A branch is not named by its leaves.
+    // A tree item's name leaves out the group of items below it.
     if (roleOf(child) === "group" && closest(element, (outer) => roleOf(outer) === "treeitem")) continue;
     const inner = alternative(child, { ...naming, nested: true });
     const style = getComputedStyle(child);
     const flows = style.display === "none" || (isInline(style) && !["br", "img", "svg"].includes(child.localName));
     text += flows ? inner : ` ${inner} `;
   }
-  return text + generated(element, "::after");
+  return text + generated(element, "::after", showsText);
 }
 
-/** The text that CSS adds, or the alternative that it gives for it. @param {Element} element @param {string} pseudo */
-function generated(element, pseudo) {
+/**
+ * The text that CSS adds, or the alternative that it gives for it.
+ * @param {Element} element @param {string} pseudo @param {boolean} keepsHidden
+ */
+function generated(element, pseudo, keepsHidden) {
   const style = getComputedStyle(element, pseudo);
   if (!style.content.includes('"') || style.display === "none") return "";
+  // Pages reserve room for bold text with a hidden copy of it. An element that is hidden as a whole keeps its name.
+  if (style.visibility !== "visible" && !(keepsHidden && isInvisible(element))) return "";
   /** @type {string[]} */
   const parts = style.content.replace(/url\("(?:[^"\\]|\\.)*"\)/g, "").match(/"(?:[^"\\]|\\.)*"|\//g) ?? [];
   const quoted = parts

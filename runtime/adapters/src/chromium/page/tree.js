@@ -162,8 +162,7 @@ export const rounded = ({ x, y, width, height }) =>
 function describe(element, node, role, style) {
   const isEditable = isTextField(element) || isEditingHost(element);
   const isControl = CONTROL_ROLES.has(role) || isEditable;
-  const isLabelled =
-    element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby") || element.localName === "iframe";
+  const isLabelled = element.matches("[aria-label], [aria-labelledby], iframe, abbr[title], kbd[title]");
   if (role) node.role = role;
   if (isLabelled || isControl || (role && !NAMED_ONLY_BY_AUTHOR.has(role)))
     node.name = shorten(nameOf(element), MAX_TEXT) || undefined;
