@@ -1,10 +1,12 @@
 //! Writes a step as a sentence, by running the table backwards: the first form that uses up exactly the step's
 //! facts is the one.
 
+use serde_json::Number;
 use yam_formats::step::*;
 use yam_formats::value::ValueRef;
 
 use crate::lower::ABOUT_THE_PAGE;
+use crate::parse_sentence;
 use crate::pattern::{CONDITION, Pattern, SENTENCES};
 use crate::suggest::capitalised;
 
@@ -13,55 +15,86 @@ pub(crate) type Facts = Vec<(&'static str, String)>;
 
 /// The sentence for a step, or `None` when the language has none.
 pub fn print(step: &Step) -> Option<String> {
-    let sentence = sentence(step.action, &step_facts(step)?)?;
-    let Some(guard) = &step.guard else { return Some(capitalised(&sentence)) };
+    let opening = match &step.guard {
+        Some(guard) => guard_clause(step, guard)?,
+        None => String::new(),
+    };
+    // After a phrase with a comma in it, some wordings read as two sentences.
+    let reads_back = |sentence: &str| parse_sentence(&format!("{opening}{sentence}")).is_ok();
+    let sentence = first_sentence(step.action, &step_facts(step)?, &reads_back)?;
+    Some(opening_with_a_capital(opening + &sentence))
+}
+
+/// With its comma and a space.
+fn guard_clause(step: &Step, guard: &Guard) -> Option<String> {
     let mut facts = claim_facts(guard.subject, &guard.predicate);
     if guard.subject == Subject::Target {
         facts.push(("guarded", guard.target.as_ref().or(step.target.as_ref())?.phrase.clone()));
     }
     let opening = if guard.mode == GuardMode::OnlyIf { "Only if" } else { "Unless" };
-    Some(format!("{opening} {}, {sentence}", condition(&facts)?))
+    Some(format!("{opening} {}, ", condition(&facts)?))
+}
+
+/// A phrase with no article keeps its small letter, since a capital would make it a name: `box should be visible`.
+fn opening_with_a_capital(sentence: String) -> String {
+    let capital = capitalised(&sentence);
+    if parse_sentence(&capital).ok() == parse_sentence(&sentence).ok() { capital } else { sentence }
+}
+
+/// The language has no exponents, which JSON uses for very large and very small numbers.
+fn in_digits(number: &Number) -> String {
+    match number.as_f64() {
+        Some(double) if number.is_f64() => double.to_string(),
+        _ => number.to_string(),
+    }
 }
 
 /// Starts in lower case, unless a phrase says otherwise.
 pub(crate) fn sentence(action: Action, facts: &Facts) -> Option<String> {
-    SENTENCES.iter().filter(|(form, _)| form.action == action).find_map(|(_, pattern)| spelled(pattern, facts))
+    first_sentence(action, facts, &|_| true)
+}
+
+fn first_sentence(action: Action, facts: &Facts, will_do: &dyn Fn(&str) -> bool) -> Option<String> {
+    let unused: Vec<_> = facts.iter().collect();
+    let mut forms = SENTENCES.iter().filter(|(form, _)| form.action == action);
+    forms.find_map(|(_, pattern)| spell("", &[pattern], &unused, will_do))
 }
 
 pub(crate) fn condition(facts: &Facts) -> Option<String> {
-    spelled(&CONDITION, facts)
+    spell("", &[&CONDITION], &facts.iter().collect::<Vec<_>>(), &|_| true)
 }
 
-fn spelled(pattern: &Pattern, facts: &Facts) -> Option<String> {
-    let unused: Vec<_> = facts.iter().collect();
-    let mut text = String::new();
-    for word in spell(&[pattern], &unused)?.into_iter().rev() {
-        let is_tight = text.is_empty() || text.ends_with('=') || word == "," || word == "=";
-        text.extend((!is_tight).then_some(' '));
-        text += &word;
-    }
-    Some(text)
+fn followed_by(text: &str, word: &str) -> String {
+    let is_tight = text.is_empty() || text.ends_with('=') || word == "," || word == "=";
+    if is_tight { format!("{text}{word}") } else { format!("{text} {word}") }
 }
 
-/// `pending` is a stack. The words come last first.
-fn spell(pending: &[&Pattern], unused: &[&(&str, String)]) -> Option<Vec<String>> {
-    let Some((next, later)) = pending.split_last() else { return unused.is_empty().then(Vec::new) };
-    let then = |patterns: &[&Pattern]| spell(&[later, patterns].concat(), unused);
-    let using = |index: usize| spell(later, &[&unused[..index], &unused[index + 1..]].concat());
-    let with = |mut words: Vec<String>, word: String| {
-        words.push(word);
-        words
+/// The first way to go on from `text` that uses up the patterns and the facts, and will do. `pending` is a stack.
+fn spell(
+    text: &str,
+    pending: &[&Pattern],
+    unused: &[&(&str, String)],
+    will_do: &dyn Fn(&str) -> bool,
+) -> Option<String> {
+    let Some((next, later)) = pending.split_last() else {
+        return (unused.is_empty() && will_do(text)).then(|| text.to_owned());
     };
+    let then = |patterns: &[&Pattern]| spell(text, &[later, patterns].concat(), unused, will_do);
+    let without = |index: usize| [&unused[..index], &unused[index + 1..]].concat();
     match next {
         Pattern::Word(spellings) => {
             let is_acronym = spellings[0].ends_with(char::is_uppercase);
-            Some(with(then(&[])?, if is_acronym { spellings[0].clone() } else { spellings[0].to_lowercase() }))
+            let word = if is_acronym { spellings[0].clone() } else { spellings[0].to_lowercase() };
+            spell(&followed_by(text, &word), later, unused, will_do)
         }
         Pattern::Slot(_, key) => {
             let index = unused.iter().position(|(other, _)| other == key)?;
-            Some(with(using(index)?, unused[index].1.clone()))
+            spell(&followed_by(text, &unused[index].1), later, &without(index), will_do)
         }
-        Pattern::Fact(key, value) => using(unused.iter().position(|(other, text)| other == key && text == value)?),
+        Pattern::Fact(key, value) => {
+            let index = unused.iter().position(|(other, stated)| other == key && stated == value)?;
+            spell(text, later, &without(index), will_do)
+        }
         Pattern::Sequence(parts) => then(&parts.iter().rev().collect::<Vec<_>>()),
         Pattern::Choice(parts) => {
             // Synonyms all fare alike, so only the first is tried.
@@ -104,7 +137,7 @@ fn step_facts(step: &Step) -> Option<Facts> {
     for (key, arg) in step.args.iter() {
         let text = match arg {
             Arg::Flag(flag) => flag.to_string(),
-            Arg::Number(number) => number.to_string(),
+            Arg::Number(number) => in_digits(number),
             Arg::Value(value) => value.to_string(),
         };
         match key {
@@ -149,7 +182,7 @@ fn claim_facts(subject: Subject, predicate: &Predicate) -> Facts {
     facts.extend(op.map(|op| ("op", op.to_string())));
     facts.extend(negate.then(|| ("negate", "true".to_owned())));
     facts.extend(predicate.name.as_deref().map(|name| ("property", quoted(name))));
-    facts.extend(predicate.numbers.iter().map(|number| ("n", number.to_string())));
+    facts.extend(predicate.numbers.iter().map(|number| ("n", in_digits(number))));
     for (key, value) in [("left", &predicate.left), ("right", &predicate.right), ("expected", &predicate.value)] {
         facts.extend(value.as_ref().map(|value| (key, value.to_string())));
     }
@@ -159,7 +192,6 @@ fn claim_facts(subject: Subject, predicate: &Predicate) -> Facts {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::parse_sentence;
     use crate::pattern::Slot;
     use crate::table::{CONDITIONS, FORMS, PREDICATES};
 
@@ -173,6 +205,18 @@ mod tests {
         for text in claims.chain(CONDITIONS.iter().map(|clause| format!("Unless {}, go back", clause.example))) {
             let step = parse_sentence(&text).unwrap();
             assert_eq!(parse_sentence(&print(&step).unwrap()).unwrap(), step);
+        }
+    }
+
+    #[test]
+    fn awkward_sentences_print_as_the_same_step() {
+        for text in [
+            "box should be visible",
+            "The box should be 100000000000000000000000 by 36",
+            "The 40, box should have a name",
+        ] {
+            let step = parse_sentence(text).unwrap();
+            assert_eq!(parse_sentence(&print(&step).unwrap()).unwrap(), step, "{text}");
         }
     }
 
