@@ -30,6 +30,19 @@ fn folded(name: &str) -> String {
     name.to_lowercase().replace(['_', '-'], "")
 }
 
+/// The name with each character that looks like a space or like nothing spelt out, as in `Sign<U+00A0>in`.
+pub fn revealed(name: &str) -> String {
+    let reveal = |sign: char| {
+        let is_unseen = matches!(sign, '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}');
+        if is_unseen || (sign.is_whitespace() && sign != ' ') {
+            format!("<U+{:04X}>", u32::from(sign))
+        } else {
+            sign.into()
+        }
+    };
+    name.chars().map(reveal).collect()
+}
+
 /// `` `a`, `b` or `c` ``, cut short when there are many.
 pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>, conjunction: &str) -> String {
     const SHOWN: usize = 16;
@@ -53,7 +66,7 @@ pub fn joined(mut items: Vec<String>, conjunction: &str) -> String {
 /// "did you mean `x`?", or the known names after `intro`.
 pub fn hint<'a>(written: &str, known: impl IntoIterator<Item = &'a str> + Clone, intro: &str) -> Option<String> {
     match nearest(written, known.clone()) {
-        Some(name) => Some(format!("did you mean `{name}`?")),
+        Some(name) => Some(format!("did you mean `{}`?", revealed(name))),
         None => known.clone().into_iter().next().map(|_| format!("{intro} {}", listed(known, "and"))),
     }
 }

@@ -79,7 +79,10 @@ impl<'a> Lowering<'a> {
             }
         }
         match self.part("story") {
-            Some(story) => step.invoke = Some(Invoke { story: self.plain(story), inputs: arguments }.into()),
+            Some(story) => {
+                step.invoke =
+                    Some(Invoke { story: yam_formats::collapsed(&self.plain(story)), inputs: arguments }.into())
+            }
             None => arguments.iter().for_each(|(name, value)| step.args.insert(name, Arg::Value(value.clone()))),
         }
         step.capture = self.capture()?.map(Box::new);

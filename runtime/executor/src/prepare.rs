@@ -6,7 +6,7 @@ use yam_formats::data::Environment;
 use yam_formats::plan::Story;
 use yam_formats::run::{Behavior, Invoker};
 use yam_formats::storage::Storage;
-use yam_formats::{Exit, Problem, Time, disk, near, number};
+use yam_formats::{Exit, Problem, Time, collapsed, disk, near, number};
 
 use crate::inputs::Inputs;
 use crate::resume::Resume;
@@ -67,11 +67,11 @@ impl Project {
     /// The story, if it may run as a workflow or a tool here.
     pub fn callable(&self, name: &str) -> Result<&Story, Problem> {
         let stories = || self.plan.stories.iter();
-        let story = stories().find(|story| story.name == name).ok_or_else(|| {
+        let story = stories().find(|story| story.name == collapsed(name)).ok_or_else(|| {
             let next = near::hint(name, stories().map(|story| story.name.as_str()), "the stories are");
             Problem::usage(
                 "unknown-story",
-                format!("there is no story named \"{name}\""),
+                format!("there is no story named \"{}\"", near::revealed(name)),
                 next.unwrap_or("write one".to_owned()),
             )
         })?;

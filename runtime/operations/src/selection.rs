@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use yam_executor::{Flow, Project};
-use yam_formats::{Problem, near};
+use yam_formats::{Problem, collapsed, near};
 
 /// With nothing set, every flow.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,7 +17,7 @@ pub struct Selection {
 fn unknown<'a>(code: &'static str, what: &str, name: &str, known: impl Iterator<Item = &'a str> + Clone) -> Problem {
     let next =
         near::hint(name, known, &format!("choose a {what} from")).unwrap_or(format!("the project has no {what} yet"));
-    Problem::usage(code, format!("there is no {what} named \"{name}\""), next)
+    Problem::usage(code, format!("there is no {what} named \"{}\"", near::revealed(name)), next)
 }
 
 impl Selection {
@@ -28,7 +28,8 @@ impl Selection {
             stories: plan.expanded(listed).into_iter().map(str::to_owned).collect(),
         };
         let names = || plan.stories.iter().map(|story| story.name.as_str()).chain(plan.compositions.keys());
-        if let Some(name) = self.stories.iter().find(|name| !names().any(|known| known == *name)) {
+        let chosen: Vec<String> = self.stories.iter().map(|name| collapsed(name)).collect();
+        if let Some(name) = chosen.iter().find(|name| !names().any(|known| known == *name)) {
             return Err(unknown("unknown-story", "story", name, names()));
         }
         let tags = || {
@@ -49,7 +50,7 @@ impl Selection {
                 .filter(|(file, _)| files.is_empty() || files.contains(file))
                 .map(|(file, listed)| flow(file, listed))
                 .collect(),
-            false => vec![flow("(selected)", &self.stories)],
+            false => vec![flow("(selected)", &chosen)],
         };
         for flow in &mut flows {
             flow.stories.retain(|name| {

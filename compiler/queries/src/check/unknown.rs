@@ -23,7 +23,11 @@ fn unplaced<'db>(db: &'db dyn Db, name: StoryName<'db>, compositions_too: bool) 
     let fitting = index.iter().filter(|(_, named)| compositions_too || matches!(named, Named::Story(_)));
     let mut known: Vec<&str> = fitting.map(|(name, _)| name.as_str()).collect();
     known.sort_unstable();
-    error(format!("there is no story named \"{name}\"")).label("not found").suggesting(name, known, "the stories are")
+    error(format!("there is no story named \"{}\"", near::revealed(name))).label("not found").suggesting(
+        name,
+        known,
+        "the stories are",
+    )
 }
 
 /// `span` is that of the path.

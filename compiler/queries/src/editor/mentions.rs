@@ -163,7 +163,9 @@ impl<'db> Reader<'db> {
                 }
             }
             (MarkKind::Reference, _) => self.reference(span),
-            (MarkKind::Story, _) => self.note(Symbol::Story(unescaped(&name)), span, Spelling::Quoted),
+            (MarkKind::Story, _) => {
+                self.note(Symbol::Story(yam_formats::collapsed(&unescaped(&name))), span, Spelling::Quoted)
+            }
             (MarkKind::Request, _) => self.note(Symbol::Request(unescaped(&name)), span, Spelling::Quoted),
             (MarkKind::Argument, Some(story)) => self.note(Symbol::Input { story, name }, span, Spelling::Bare),
             (MarkKind::Output, Some(story)) => self.note(Symbol::Capture { story, name }, span, Spelling::Bare),
