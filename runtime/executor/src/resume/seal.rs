@@ -54,7 +54,7 @@ impl Runner<'_> {
             *url = of_the_flow.name(url);
         }
         for database in databases(checkpoint) {
-            each_text(database, &mut |text| *text = swapped(text, &seals, str::to_owned));
+            each_text(database, &mut |text| *text = swapped(text, &seals, |rest| of_the_flow.stored_value(rest)));
         }
         for value in values(checkpoint) {
             each_text(value, &mut |text| *text = swapped(text, &seals, |rest| self.shared.secrets.text(rest)));
