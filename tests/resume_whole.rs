@@ -25,6 +25,8 @@ const SHOP: &str = r#"<!doctype html><meta charset=utf-8>
 <button onclick="wishes.push('route'); history.pushState(null, '', '/?step=2')">Continue</button>
 <button onmouseenter="wishes.includes('hover') || wishes.push('hover')">Sample</button>
 <button onclick="window.open('/popup')">Terms</button>
+<button draggable=true>Candle</button>
+<button ondragover="event.preventDefault()" ondrop="wishes.push('candle'); count()">Basket</button>
 <a href="/?fresh">Start over</a>
 <form method=post action=/posted><button>Review</button></form>
 <form method=post action=/redirected><button>Save</button></form>
@@ -103,6 +105,11 @@ fn a_hidden_field_is_not_lost() {
 #[test]
 fn a_key_is_not_lost() {
     check("Press \"F2\"", "", 12);
+}
+
+#[test]
+fn a_drag_is_not_lost() {
+    check("Drag the Candle button to the Basket button", "", 12);
 }
 
 #[test]
