@@ -163,3 +163,24 @@ fn a_space_that_only_looks_ordinary_does_not_hide_a_story() {
     project.write("yam.config.yaml", "run: {signIn: \"Sign\u{a0}in\"}");
     project.yam(&["lint"]).says("no story named \"Sign<U+00A0>in\"");
 }
+
+#[test]
+fn a_workflow_that_finishes_on_a_full_disk_still_gives_its_outputs() {
+    let project = Project::new(
+        r#"//- yam.config.yaml
+adapter: http
+//- flows/a.flow
+story: Book
+outputs: code: string
+  Book and fill the disk
+//- steps/book.yaml
+template: Book and fill the disk
+command: [sh, -c, 'cat /dev/zero > runs/filler; echo {\"code\": \"BK-7\"}']
+"#,
+    );
+    let mut on_a_small_disk = project.program("unshare");
+    let script = "mkdir runs && mount -t tmpfs -o size=256k none runs && exec yam workflow run Book";
+    on_a_small_disk.args(["--map-root-user", "--mount", "sh", "-c", script]);
+    let done = Done::of(on_a_small_disk.spawn().unwrap()).exits(0).says("Its record is incomplete");
+    assert_eq!(done.json(), json!({"code": "BK-7"}));
+}

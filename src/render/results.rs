@@ -32,6 +32,9 @@ pub(crate) fn run_ending(answer: &RunAnswer, verb: &str) {
         github::annotate_step(&answer.root, result, is_flaky);
     }
     summary(answer);
+    if let Some(problem) = &answer.unrecorded {
+        err(format!("{} {}", paint::wary("Its record is incomplete:"), plain(&problem.message)));
+    }
 }
 
 fn trouble(result: &StepResult, verdict: String, verb: &str) {

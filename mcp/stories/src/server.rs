@@ -104,6 +104,9 @@ fn answer(outcome: Result<Outcome, Problem>) -> CallToolResult {
     {
         body["failure"] = json!({"step": step, "class": failure.class, "message": failure.message});
     }
+    if outcome.unrecorded.is_some() {
+        body["warning"] = "the job is done, but its record could not be written to the end".into();
+    }
     if status == Status::Passed { CallToolResult::structured(body) } else { CallToolResult::structured_error(body) }
 }
 

@@ -128,6 +128,8 @@ pub struct Outcome {
     pub mendings: Vec<Mending>,
     /// For the entries that were written while the run went on.
     pub withheld: Withheld,
+    /// Why the record of a workflow or tool call that passed could not be written to its end.
+    pub unrecorded: Option<Problem>,
 }
 
 impl Outcome {
@@ -211,7 +213,12 @@ pub async fn execute(project: &Project, adapter: &dyn Adapter, run: &Run, hooks:
     };
     summary.redact(&shared.secrets, &[]);
     shared.journal.redact_again(|result| shared.redact_result(result));
-    shared.journal.finish(&summary)?;
+    // A caller that heard of a failure would do the finished job again.
+    let has_done_its_job = run.behavior != Behavior::Test && matches!(exit_code, Exit::SUCCESS | Exit::HEALED);
+    let unrecorded = match shared.journal.finish(&summary) {
+        Err(problem) if !has_done_its_job => return Err(problem),
+        finished => finished.err(),
+    };
     let mut mendings = shared.take_mendings();
     for Mending { repair, replacement, .. } in &mut mendings {
         if let Some(Recorded { entry, phrase, .. }) = replacement {
@@ -230,5 +237,6 @@ pub async fn execute(project: &Project, adapter: &dyn Adapter, run: &Run, hooks:
         troubles,
         recorded: shared.entries.into_recorded(),
         withheld: shared.withheld,
+        unrecorded,
     })
 }

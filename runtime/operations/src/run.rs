@@ -64,6 +64,8 @@ pub struct RunAnswer {
     pub troubles: Vec<StepResult>,
     /// A workflow's, with secrets left in.
     pub outputs: Values,
+    /// Why the record of a workflow that passed could not be written to its end.
+    pub unrecorded: Option<Problem>,
 }
 
 impl RunRequest {
@@ -158,10 +160,16 @@ pub(crate) async fn perform(
         let past = PastRun::open(&project.root, "", Some(&last.directory))?;
         yam_report::write(&[past], Scope::OwnShard, &run.directory)?;
     }
-    // An editor that watches the file reads the results now.
-    point_to_it()?;
-    let (root, outputs) = (project.root.clone(), outcome.own_outputs(&outcome.outputs));
-    Ok(RunAnswer { root, summary: outcome.summary, directory: last.directory, troubles: outcome.troubles, outputs })
+    // An editor that watches the file reads the results now. The file says the same already, so a full disk may refuse.
+    let _ = point_to_it();
+    Ok(RunAnswer {
+        root: project.root.clone(),
+        outputs: outcome.own_outputs(&outcome.outputs),
+        summary: outcome.summary,
+        directory: last.directory,
+        troubles: outcome.troubles,
+        unrecorded: outcome.unrecorded,
+    })
 }
 
 /// Writes down what the run sets out to do, and then each flow as it ends, for a report of a run that is killed.
