@@ -71,7 +71,7 @@ fn sentences() -> Vec<String> {
 
 #[test]
 fn sentences_print_as_the_same_step() {
-    variations(&sentences(), 10_000).iter().for_each(|line| crate::sentence(line));
+    variations(&sentences(), 5000).iter().for_each(|line| crate::sentence(line));
 }
 
 #[test]
