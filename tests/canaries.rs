@@ -184,12 +184,17 @@ fn project_with(canaries: &mut Canaries) -> (Site, Project) {
 fn no_command_lets_a_canary_out() {
     let mut canaries = Canaries { random: fastrand::Rng::with_seed(seed()), cores: Vec::new() };
     let (_site, project) = project_with(&mut canaries);
-    for command in [&["record", "--all"][..], &["run", "--heal"], &["workflow", "run", "S0"]] {
-        let done = project.yam(&[command, &["--json"]].concat());
+    // Checkpoints end at a flow's first failure, so the stories that capture are also run alone.
+    let capturing = SLOTS.iter().enumerate().filter(|(_, slot)| slot.contains(" as "));
+    let alone: Vec<String> = capturing.map(|(number, _)| format!("S{number}")).collect();
+    let mut commands = vec![vec!["record", "--all"], vec!["run", "--heal"]];
+    commands.extend(alone.iter().map(|story| vec!["run", "--story", story]));
+    for command in commands {
+        let done = project.yam(&[&command[..], &["--json"]].concat());
         assert!([1, 4, 5].contains(&done.code), "{}", done.stderr);
         canaries.assert_none_in(command[0], &format!("{}{}", done.stdout, done.stderr));
         canaries.assert_none_in_files(&project);
-        if command[0] == "run" {
+        if command == ["run", "--heal"] {
             let statuses = project.statuses();
             let has_failed =
                 |number| statuses.iter().any(|it| it.starts_with(&format!("S{number}#")) && it.contains("failed"));

@@ -12,6 +12,7 @@ use crate::secrets::{Secrets, credentials, spellings};
 
 /// How each mark starts.
 const MARKS: [&str; 4] = [REDACTED, "«input.", "«data.", "«baseUrl."];
+const SHORTEST_SECRET_NUMBER: usize = 6;
 
 impl Runner<'_> {
     /// The secrets that a resumed run can look up again, by their names.
@@ -121,7 +122,21 @@ fn each_text(value: &mut Value, change: &mut impl FnMut(&mut String)) {
     match value {
         Value::String(text) => change(text),
         Value::Array(items) => items.iter_mut().for_each(|item| each_text(item, change)),
-        Value::Object(fields) => fields.values_mut().for_each(|field| each_text(field, change)),
+        Value::Object(fields) => {
+            for (mut key, mut field) in std::mem::take(fields) {
+                change(&mut key);
+                each_text(&mut field, change);
+                fields.insert(key, field);
+            }
+        }
+        // A mark could not be turned back into a number. A short number is the same as a secret only by chance.
+        Value::Number(number) if number.to_string().len() >= SHORTEST_SECRET_NUMBER => {
+            let mut text = number.to_string();
+            change(&mut text);
+            if text.starts_with('«') && text.ends_with('»') {
+                *value = REDACTED.into();
+            }
+        }
         _ => {}
     }
 }

@@ -83,6 +83,18 @@ pub(super) fn laid_out(secret: &str) -> Vec<String> {
     secret.lines().map(str::trim).filter(|line| line.len() >= SHORTEST).map(str::to_owned).collect()
 }
 
+/// As a file's name or a slug has it, with other signs in the place of its own. A long code between its signs gives much
+/// of it away, so that counts alone.
+pub(super) fn with_other_signs(secret: &str) -> Vec<String> {
+    const SHORTEST: usize = 8;
+    let is_code = |piece: &&str| piece.chars().skip(1).any(|it| it.is_numeric() || it.is_uppercase());
+    let codes = secret.split(|sign: char| !sign.is_alphanumeric()).filter(is_code).map(str::to_owned);
+    let in_file_name = secret.replace(|sign| r#"/\:*?"<>|~"#.contains(sign), "_");
+    let mut all: Vec<String> = codes.chain([in_file_name, yam_formats::phrase::slug(secret)]).collect();
+    all.retain(|spelling| spelling.len() >= SHORTEST && !is_ordinary_word(spelling));
+    all
+}
+
 /// Whether a page or a flow may have it for reasons of its own, as with `admin` or `Welcome`.
 pub(super) fn is_ordinary_word(secret: &str) -> bool {
     let mut letters = secret.bytes();

@@ -20,6 +20,7 @@ fn escaped_and_recased_spellings_go_too() {
         r#"p@ss\/ \"w\u00f6rd\""#,
         r#"p@ss/ \\\"wörd\\\""#,
         "p&#64;ss&#x2F; &quot;w&ouml;rd&#034;",
+        "p@ss_ _wörd_",
         "P@SS/ \"WÖRD\"",
         "P@ss/ \"Wörd\"",
     ] {
