@@ -33,6 +33,8 @@ use crate::run::Project;
 const SHORTEST_INSIDE_WORDS: usize = 4;
 /// A name that holds a secret of this length did not come by it by chance.
 const SHORTEST_IN_NAMES: usize = 6;
+/// Each flow of a large suite may capture a token, and one more must not mean building the search for all of them.
+const BATCH: usize = 32;
 
 static OF_PROCESS: LazyLock<Secrets> = LazyLock::new(Secrets::apart);
 
@@ -49,8 +51,9 @@ pub struct Secrets {
 #[derive(Default)]
 struct Known {
     plain: Vec<String>,
-    /// Built at the first search after a change.
-    search: OnceLock<Search>,
+    /// For the secrets of all full batches, and for the rest. Each is built at the first search after it has changed.
+    older: OnceLock<Search>,
+    newest: OnceLock<Search>,
     /// The words of the paths that the project itself has written.
     path_words: HashSet<String>,
     /// The secrets that a step has put into an address.
@@ -97,7 +100,10 @@ impl Secrets {
         self.learn(&|known| {
             if !known.plain.iter().any(|other| other == secret) {
                 known.plain.push(secret.to_owned());
-                known.search.take();
+                known.newest.take();
+                if known.plain.len().is_multiple_of(BATCH) {
+                    known.older.take();
+                }
             }
         });
     }
@@ -247,8 +253,10 @@ impl Secrets {
 
     fn occurrences(&self, text: &str, counts: impl Fn(&Known, &str, &Range<usize>) -> bool) -> Vec<Range<usize>> {
         let known = self.known();
-        let search = known.search.get_or_init(|| Search::new(&known.plain));
-        search.find(text, &|text, found| counts(&known, text, found))
+        let (older, newest) = known.plain.split_at(known.plain.len() / BATCH * BATCH);
+        let searches =
+            [known.older.get_or_init(|| Search::new(older)), known.newest.get_or_init(|| Search::new(newest))];
+        searches.iter().flat_map(|search| search.find(text, &|text, found| counts(&known, text, found))).collect()
     }
 
     fn replaced(&self, text: &str, mut found: Vec<Range<usize>>) -> String {

@@ -92,6 +92,16 @@ fn a_field_of_a_message_is_redacted_unless_it_is_listed_as_structure() {
 }
 
 #[test]
+fn no_secret_is_lost_as_more_are_added() {
+    let secrets = knowing(&[]);
+    let all: Vec<String> = (0..2 * BATCH + 2).map(|number| format!("k{number}z")).collect();
+    for (count, secret) in (1..).zip(&all) {
+        secrets.add(secret);
+        assert_eq!(secrets.text(&all.join(" ")).matches('█').count(), count);
+    }
+}
+
+#[test]
 fn overlapping_secrets_leave_nothing_behind() {
     assert_eq!(knowing(&["abcd", "cdef"]).text("xabcdefx"), "x█x");
 }
