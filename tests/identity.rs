@@ -38,9 +38,9 @@ fn place_ids_and_counts_may_change() {
 }
 
 #[test]
-fn a_stable_id_outlives_a_reworded_label_and_says_so() {
-    let after = "<button data-testid=enter data-is=right>Log in</button>";
-    finds("<button data-testid=enter>Sign in</button>", after, "Click the Sign in button").says("now reads \"Log in\"");
+fn a_stable_id_does_not_outlive_a_reworded_label() {
+    let after = "<button data-testid=enter>Log in</button>";
+    refuses("<button data-testid=enter>Sign in</button>", after, "Click the Sign in button").says("yam heal");
 }
 
 #[test]
@@ -54,7 +54,8 @@ fn an_id_does_not_outlive_a_change_of_meaning() {
         "<button id=a>Add to wishlist</button>",
         "Click the Add to cart button",
     );
-    refuses("<button id=b1>Archive</button>", "<button id=b1>Share</button>", "Click the Archive button");
+    refuses("<button id=act>Archive</button>", "<button id=act>Share</button>", "Click the Archive button")
+        .says("another element: button \"Share\"");
 }
 
 #[test]

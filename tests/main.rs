@@ -24,7 +24,6 @@ mod limits;
 mod manual;
 mod meaning;
 mod numbers;
-mod pages;
 mod policies;
 mod proposals;
 mod released;

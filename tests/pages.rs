@@ -1,69 +1,137 @@
-//! Hard pages, from `fixtures/pages`. Each is recorded and then replayed, and must end as its flow's first line says
-//! with no wrong action reported by the page.
+//! Hard pages: each folder of `fixtures/pages` is a test of its own name, as in `scripts/test hover-menu`.
+//!
+//! `case.flow` is recorded in the headless shell, and replayed there and in full Chromium. The page must never report a
+//! wrong action. Comments in the flow say how it must end:
+//!
+//! - `# expect: pass`, or `# expect: fail REASON`, where REASON is part of the failure's message.
+//! - `# says: TEXT`: the replay prints this.
+//! - `# replay with: name=value`: an input for the replay alone.
+//!
+//! Where there is a `changed.html`, the recording must pass, and the replay gets that in place of `index.html`.
 
-use axum::Router;
+#![allow(clippy::unwrap_used)]
+
+#[allow(dead_code, unused_imports, reason = "the other tests use the rest")]
+mod support;
+
+use std::convert::Infallible;
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::http::StatusCode;
+use axum::response::Html;
+use axum::routing::{any, get};
+use axum::{Router, extract};
+use libtest_mimic::{Arguments, Failed, Trial};
 use tower_http::services::ServeDir;
 
-use crate::support::{Project, Site, repository};
+use crate::support::{Done, Project, Site, repository, tool};
 
-fn fault(site: &Site, browser: &str, name: &str) -> Option<String> {
-    let folder = repository("fixtures/pages").join(name);
-    let flow = std::fs::read_to_string(folder.join("case.flow")).unwrap();
-    let failure = flow.lines().next().unwrap().strip_prefix("# expect: fail").map(str::trim);
-    let project = Project::new("").with_env("YAM_BROWSER", browser);
-    let timeout = if failure.is_some() { 2000 } else { 15_000 };
-    project.write("yam.config.yaml", format!("app: {{baseUrl: '{}'}}\nrun: {{stepTimeoutMs: {timeout}}}", site.url));
-    project.write("flows/case.flow", &flow);
-    for upload in std::fs::read_dir(&folder)
-        .unwrap()
-        .flatten()
-        .filter(|file| file.path().extension().is_some_and(|end| end == "txt"))
-    {
-        project.write(&format!("{name}/{}", upload.file_name().display()), std::fs::read(upload.path()).unwrap());
-    }
-    [(&["record", "--all"][..], &[4, 5][..]), (&["run"], &[1])].into_iter().find_map(|(command, failure_codes)| {
-        let done = project.yam(command);
-        let wrong = site.requests(&format!("GET /wrong/{name}"));
-        // What failed to record is not bound, so only the recording can give the reason.
-        let is_as_expected = match failure {
-            Some(reason) => failure_codes.contains(&done.code) && (command[0] == "run" || done.stderr.contains(reason)),
-            None => done.code == 0,
-        };
-        (!wrong.is_empty() || !is_as_expected)
-            .then(|| format!("{name}: {} exited {} {wrong:?}\n{}", command[0], done.code, done.stderr))
-    })
-}
+const SHELL: &str = "chromium-headless-shell";
 
-/// `PAGES=hover cargo test pages` runs only those with that in their name.
-fn check(browser: &str, half: usize) {
-    let site = Site::new(Router::new().fallback_service(ServeDir::new(repository("fixtures/pages"))));
-    let folders =
-        std::fs::read_dir(repository("fixtures/pages")).unwrap().flatten().filter(|entry| entry.path().is_dir());
-    let mut names: Vec<String> = folders.map(|folder| folder.file_name().into_string().unwrap()).collect();
-    assert!(names.len() > 50);
-    names.retain(|name| name.contains(&std::env::var("PAGES").unwrap_or_default()));
+fn main() -> ExitCode {
+    let folders = std::fs::read_dir(repository("fixtures/pages")).unwrap().flatten();
+    let mut names: Vec<String> = folders
+        .filter(|folder| folder.path().is_dir())
+        .map(|folder| folder.file_name().into_string().unwrap())
+        .collect();
     names.sort();
-    let faults: Vec<String> =
-        names.iter().skip(half).step_by(2).filter_map(|name| fault(&site, browser, name)).collect();
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    let trials = names.into_iter().map(|name| Trial::test(name.clone(), move || try_page(&name)));
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
 }
 
-#[test]
-fn one_half_in_the_headless_shell() {
-    check("chromium-headless-shell", 0);
+fn try_page(name: &str) -> Result<(), Failed> {
+    let folder = repository("fixtures/pages").join(name);
+    let flow = std::fs::read_to_string(folder.join("case.flow"))?;
+    let directive = |start: &str| flow.lines().find_map(|line| line.strip_prefix(start)).map(str::trim);
+    let reason = directive("# expect: fail");
+    if reason == Some("") {
+        return Err("a page that must fail has to name the reason".into());
+    }
+
+    let is_changed = Arc::new(AtomicBool::new(false));
+    let site = serve(name, is_changed.clone());
+    let project = project_for(&folder, &site, if reason.is_some() { 3000 } else { 20_000 })?;
+    let yam = |browser: &str, arguments: &[&str]| -> Result<Done, Failed> {
+        let done = Done::of(project.command(arguments).env("YAM_BROWSER", browser).spawn()?);
+        match site.requests("GET /wrong/").first() {
+            Some(wrong) => {
+                Err(format!("`{}` in {browser} made a wrong action: {wrong}\n{}", arguments[0], done.stderr).into())
+            }
+            None => Ok(done),
+        }
+    };
+
+    let changes = folder.join("changed.html").exists();
+    let recorded = yam(SHELL, &["record", "--all"])?;
+    match reason {
+        Some(reason) if !changes => expect(&recorded, &[4, 5], &[reason])?,
+        _ => expect(&recorded, &[0], &[""])?,
+    }
+
+    is_changed.store(changes, Ordering::Relaxed);
+    let mut run = vec!["run"];
+    run.extend(directive("# replay with:").into_iter().flat_map(|input| ["--input", input]));
+    for browser in [SHELL, "chromium"] {
+        let replayed = yam(browser, &run)?;
+        match reason {
+            Some(reason) if changes => expect(&replayed, &[1], &[reason])?,
+            // A step that failed while it was recorded may have left no binding to replay.
+            Some(reason) => expect(&replayed, &[1], &[reason, "has not been recorded"])?,
+            None => expect(&replayed, &[0], &[directive("# says:").unwrap_or_default()])?,
+        }
+    }
+    Ok(())
 }
 
-#[test]
-fn the_other_half_in_the_headless_shell() {
-    check("chromium-headless-shell", 1);
+fn expect(done: &Done, codes: &[i32], one_of: &[&str]) -> Result<(), Failed> {
+    if codes.contains(&done.code) && one_of.iter().any(|text| done.stderr.contains(text)) {
+        return Ok(());
+    }
+    Err(format!("expected exit {codes:?} and {one_of:?}, but got exit {}\n{}", done.code, done.stderr).into())
 }
 
-#[test]
-fn one_half_in_full_chromium() {
-    check("chromium", 0);
+fn project_for(folder: &Path, site: &Site, step_timeout_ms: u32) -> std::io::Result<Project> {
+    let project = Project::empty();
+    let configuration = format!("app: {{baseUrl: '{}'}}\nrun: {{stepTimeoutMs: {step_timeout_ms}}}", site.url);
+    project.write("yam.config.yaml", configuration);
+    project.write("flows/case.flow", std::fs::read(folder.join("case.flow"))?);
+    for file in std::fs::read_dir(folder)? {
+        let path = file?.path();
+        if path.extension().is_some_and(|end| end == "txt" || end == "csv") {
+            let upload = path.strip_prefix(repository("fixtures/pages")).unwrap();
+            project.write(upload.to_str().unwrap(), std::fs::read(&path)?);
+        }
+    }
+    Ok(project)
 }
 
-#[test]
-fn the_other_half_in_full_chromium() {
-    check("chromium", 1);
+/// Besides the pages: `/wait/MS` answers late, `/drip/MS` sends its body late, `/status/CODE` answers with that code,
+/// and `/npm` has the real editors.
+fn serve(name: &str, is_changed: Arc<AtomicBool>) -> Site {
+    let folder = repository("fixtures/pages").join(name);
+    let index = async move || {
+        let file = if is_changed.load(Ordering::Relaxed) { "changed.html" } else { "index.html" };
+        Html(std::fs::read(folder.join(file)).unwrap())
+    };
+    let wait = async |extract::Path(ms)| tokio::time::sleep(Duration::from_millis(ms)).await;
+    let drip = async |extract::Path(ms)| {
+        Body::from_stream(futures_util::stream::once(async move {
+            tokio::time::sleep(Duration::from_millis(ms)).await;
+            Ok::<_, Infallible>("Card declined")
+        }))
+    };
+    let status = async |extract::Path(code)| (StatusCode::from_u16(code).unwrap(), Html("<title>Trouble</title>Sorry"));
+    let routes = Router::new()
+        .route(&format!("/{name}/index.html"), get(index))
+        .route("/wait/{ms}", any(wait))
+        .route("/drip/{ms}", any(drip))
+        .route("/status/{code}", any(status))
+        .nest_service("/npm", ServeDir::new(tool("node_modules")))
+        .fallback_service(ServeDir::new(repository("fixtures/pages")));
+    Site::new(routes)
 }

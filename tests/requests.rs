@@ -161,3 +161,13 @@ fn tls_files_name_the_authority_and_the_client() {
     );
     server.wait().unwrap();
 }
+
+#[test]
+fn the_base_url_is_loaded_only_once_a_step_needs_a_page() {
+    let site = Site::of_pages(&[("/", "<title>Home</title>")]);
+    let project = Project::new("//- api/seed.yaml\nmethod: POST\nurl: /seed");
+    project.write("yam.config.yaml", format!("app: {{baseUrl: '{}'}}", site.url));
+    project.write("flows/a.flow", "scenario: A\nCall the \"seed\" API\nThe page title should be \"Home\"");
+    project.yam(&["run"]).exits(0);
+    assert_eq!(site.requests("")[..2], ["POST /seed", "GET /"]);
+}

@@ -112,6 +112,8 @@ pub(crate) enum Command {
     Help { topic: Option<String> },
     #[command(hide = true)]
     Bridge { socket: PathBuf },
+    #[command(hide = true)]
+    MatchPattern,
     #[command(hide = true, aliases = ["serve", "ui", "repl", "trust", "surface", "eval", "host", "workspace"])]
     Migrate {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]

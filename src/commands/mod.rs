@@ -11,6 +11,8 @@ mod recording;
 mod replay;
 mod report;
 
+use std::io::Write;
+
 use yam_formats::{Exit, Problem};
 use yam_operations::Strictness;
 
@@ -49,6 +51,7 @@ pub(crate) fn dispatch(arguments: Arguments) -> Exit {
         Some(Command::Run(run)) => replay::run(terminal, run),
         Some(Command::Report(report)) => report::report(terminal, &report),
         Some(Command::Bridge { socket }) => bridge::bridge(&socket),
+        Some(Command::MatchPattern) => Ok(match_pattern()),
         Some(Command::Workflow(Workflow::Run(run))) => call::workflow(run),
         Some(Command::Tool(Tool::Serve(serve))) => call::serve_tools(terminal, serve),
         Some(Command::Mcp(mcp)) => agent::serve(mcp),
@@ -72,4 +75,10 @@ pub(crate) fn dispatch(arguments: Arguments) -> Exit {
             problem.exit
         }
     })
+}
+
+/// A run starts this for a regular expression that it may have to stop.
+fn match_pattern() -> Exit {
+    let Some(has_matched) = yam_operations::match_for_parent(std::io::stdin()) else { return Exit::FAILED };
+    if writeln!(std::io::stdout(), "{has_matched}").is_ok() { Exit::SUCCESS } else { Exit::FAILED }
 }

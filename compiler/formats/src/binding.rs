@@ -122,6 +122,9 @@ pub struct Context {
     /// The phrase's [signs](crate::phrase::signs), where phrases that differ only in them share an id.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub signs: String,
+    /// The element was there before the page's scripts had set it up, so a replay lets the page finish first.
+    #[serde(default, rename = "lateScripts", skip_serializing_if = "is_false")]
+    pub late_scripts: bool,
 }
 
 spelled! {

@@ -239,7 +239,7 @@ spelled! {
         Url = "url", UrlContains = "urlContains", UrlMatches = "urlMatches",
         Tag = "tag", Attribute = "attribute", Css = "css",
         Location = "location", Size = "size", Box = "box",
-        Count = "count", ExitCode = "exitCode", Expr = "expr",
+        Count = "count", ExitCode = "exitCode", Status = "status", Expr = "expr",
     }
 }
 

@@ -37,7 +37,8 @@ fn planned<'db>(db: &'db dyn Db, story: Story<'db>) -> plan::Story {
             (header_line + step.line, if step.timeout_ms > 0 { step.timeout_ms } else { timeout_ms });
         settle(&mut step, format!("{name}#{place}"), line, timeout_ms);
         for part in step.custom.iter_mut().flat_map(|custom| &mut custom.body.steps) {
-            settle(part, step.id.clone(), line, timeout_ms);
+            let own_limit = part.number("within").map(|_| part.timeout_ms);
+            settle(part, step.id.clone(), line, own_limit.unwrap_or(timeout_ms));
         }
         step
     });

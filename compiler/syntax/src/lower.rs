@@ -73,7 +73,9 @@ impl<'a> Lowering<'a> {
                 }
                 ("request", _) => step.args.insert(*key, Arg::Value(self.value(part)?)),
                 ("jsonPath", _) => step.args.insert(*key, Arg::Value(self.json_path(part)?)),
-                ("index" | "seconds" | "width" | "height", _) => step.args.insert(*key, self.quantity(key, part)?),
+                ("index" | "seconds" | "within" | "width" | "height", _) => {
+                    step.args.insert(*key, self.quantity(key, part)?);
+                }
                 ("argument", _) => self.argument(part, &self.facts[index + 1].part, &mut arguments)?,
                 _ => {}
             }
@@ -84,6 +86,9 @@ impl<'a> Lowering<'a> {
                     Some(Invoke { story: yam_formats::collapsed(&self.plain(story)), inputs: arguments }.into())
             }
             None => arguments.iter().for_each(|(name, value)| step.args.insert(name, Arg::Value(value.clone()))),
+        }
+        if let Some(seconds) = step.number("within") {
+            step.timeout_ms = (seconds * 1000.0).ceil() as u64;
         }
         step.capture = self.capture()?.map(Box::new);
         if let Some((subject, predicate)) = self.claim()? {
@@ -186,6 +191,7 @@ impl<'a> Lowering<'a> {
         let number: f64 = self.inside(part).parse().unwrap_or(f64::NAN);
         let (fits, expected) = match key {
             "seconds" => ((0.0..=MAX_SLEEP_SECONDS).contains(&number), "from 0 seconds to a day"),
+            "within" => (number > 0.0 && number <= MAX_SLEEP_SECONDS, "more than 0 seconds, and at most a day"),
             "index" => (number >= 0.0 && number.fract() == 0.0, "a whole number; the first option is 0"),
             _ => ((1.0..=MAX_WINDOW_SIDE).contains(&number) && number.fract() == 0.0, "from 1 to 10000 whole pixels"),
         };

@@ -4,9 +4,9 @@ use std::iter::Peekable;
 use std::sync::LazyLock;
 
 use logos::Logos;
-use yam_formats::step::Noun;
+use yam_formats::step::{Action, Noun};
 
-use crate::table::{CONDITIONS, FORMS, Form, PREDICATES, RULES};
+use crate::table::{CONDITIONS, FORMS, Form, OWN_LIMIT, PREDICATES, RULES};
 use crate::token::Kind;
 
 #[derive(Clone, Debug)]
@@ -60,7 +60,16 @@ impl Slot {
 
 /// Each way to say each form, in the table's order.
 pub(crate) static SENTENCES: LazyLock<Vec<(&Form, Pattern)>> = LazyLock::new(|| {
-    FORMS.iter().flat_map(|form| readings(form.pattern).into_iter().map(move |reading| (form, reading))).collect()
+    let mut sentences = Vec::new();
+    for form in FORMS {
+        for mut reading in readings(form.pattern) {
+            if matches!(form.action, Action::Expect | Action::WaitFor) {
+                reading = Pattern::Sequence(vec![reading, read(OWN_LIMIT, false)]);
+            }
+            sentences.push((form, reading));
+        }
+    }
+    sentences
 });
 
 pub(crate) static CONDITION: LazyLock<Pattern> =

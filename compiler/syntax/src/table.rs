@@ -107,6 +107,9 @@ pub const FORMS: &[Form] = &[
         r#"Wait for the "job" API to answer "$.state" to be "done""#),
     form(WaitFor, "Wait (for $address to $comparison | until $address ~ $comparison)",
         "Waits, for as long as a step may take, on the URL or the title.", r#"Wait for the URL to contain "/done""#),
+    form(WaitFor, "Wait (for the page to $page | until the page ~ $page)",
+        "Waits, for as long as a step may take, until a text has come or gone.",
+        r#"Wait for the page to not contain "Saving""#),
     form(WaitFor, "Wait (for <target> to $predicate | until <target> ~ $predicate) {subject=target}",
         "Waits, for as long as a step may take, on an element.", "Wait for the spinner to be hidden"),
 
@@ -151,6 +154,9 @@ pub const FORMS: &[Form] = &[
         "Checks the page's title or its full URL.", r#"The URL should contain "/rooms""#),
     form(Expect, "the page => $page",
         "Checks the visible text of the page, frames included.", r#"The page should contain "Thank you""#),
+    form(Expect, "the page status => @be <operand:expected> {subject=page} {kind=status}",
+        "Checks the HTTP status of the page. It lets the step before it lead to an error page.",
+        "The page status should be 404"),
     form(Expect, "the dialog => $dialog",
         "Checks whether the last action opened a dialog.", "The dialog should be absent"),
     form(Expect, "the exit code => @be <operand:expected> {subject=page} {kind=exitCode}",
@@ -170,6 +176,9 @@ pub const FORMS: &[Form] = &[
     form(SetChecked, "(Check/Tick {checked=true} | Uncheck/Untick {checked=false}) <target>",
         "Sets a checkbox, switch or radio button. It clicks only if the state differs.", "Check the terms box"),
 ];
+
+/// May follow any check or wait, to give it a limit of its own.
+pub const OWN_LIMIT: &str = "[within <number:within> seconds/second]";
 
 /// What can be said of an element.
 #[rustfmt::skip]

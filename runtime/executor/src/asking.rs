@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use yam_formats::binding::Provenance;
+use yam_formats::binding::{By, Entry, Provenance};
 use yam_formats::recording::{BindingUse, Decision, Outcome};
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::step::{Step, Target};
-use yam_surface::ground::{Found, Phrase, Use};
-use yam_surface::{Fault, Ref, Surface, Tree, naming};
+use yam_surface::ground::{Found, Grounding, Phrase, Use, ground};
+use yam_surface::{Fault, Located, Ref, Surface, Tree, naming};
 
-use crate::find::{Sighting, Sought};
+use crate::find::{Lookup, Sought};
 use crate::flow::Runner;
 use crate::persist::{Setback, Wait};
 use crate::run::Event;
@@ -83,10 +83,11 @@ impl<'r> Runner<'r> {
         &mut self,
         sought: &Sought<'_>,
         gateway: &dyn Gateway,
+        entries: &[Entry],
         has_phrase_entry: bool,
         trace: &mut Trace,
         wait: Wait,
-    ) -> Result<Sighting, Setback> {
+    ) -> Result<Lookup, Setback> {
         let (mut tree, target, stop) = (self.surface()?.tree(None).await?, sought.target, &self.shared.hooks.stop);
         let has_waited = sought.may_be_missing || self.has_waited(wait);
         let ask = Ask { has_waited, is_last: wait.is_last, ..self.question(sought, &tree) };
@@ -101,13 +102,16 @@ impl<'r> Runner<'r> {
                 let node = tree.find(element).ok_or_else(|| Setback::Again(unseen()))?;
                 (Found::explaining(&tree, &sought.phrase, sought.purpose, node), *provenance)
             }
-            Pick::Unsure(failure) => return Err(Setback::Again(failure)),
+            Pick::Unsure(failure) => return Ok(Lookup::Many(failure)),
             Pick::Nothing(failure) => {
                 if sought.may_be_missing && !has_phrase_entry {
                     trace.pending.push(self.phrase_only_entry(target, &tree.url)?);
                     self.announce(target, Outcome::NeverSeen, None);
                 }
-                return Ok(Err(failure));
+                if entries.iter().all(Entry::is_phrase_only) {
+                    return Ok(Lookup::never_seen(sought, &tree, failure));
+                }
+                return Ok(Lookup::Missing(failure));
             }
             Pick::Stop => {
                 stop.cancel();
@@ -116,12 +120,44 @@ impl<'r> Runner<'r> {
             }
         };
         let described = naming::describe(&tree[found.node]);
-        let Some(recorded) = self.entry_for(sought, &tree, &found, provenance).await? else {
+        let Some(mut recorded) = self.entry_for(sought, &tree, &found, provenance).await? else {
             return Err(Setback::Again(explain::unrepeatable(target, &described)));
         };
+        recorded.entry.context.late_scripts = self.comes_before_its_scripts(sought);
         trace.pending.push(recorded);
         self.announce(target, Outcome::Grounded, Some(described));
         // The step now goes through the new entry, exactly as a replay would.
+        Err(Setback::Afresh)
+    }
+
+    /// A control may have two labels, as a switch between themes does. If this recording has bound it under one, and
+    /// its phrase and its id now lead to it under another, the entry is made to accept both.
+    pub(crate) async fn learn_second_label(
+        &mut self,
+        sought: &Sought<'_>,
+        entry: &Entry,
+        located: &Located,
+        trace: &mut Trace,
+    ) -> Result<(), Setback> {
+        let mut tried = entry.candidates.iter().zip(&located.matches);
+        let by_id =
+            tried.find(|(candidate, matches)| matches!(candidate.by, By::TestId | By::Id) && matches.count == 1);
+        let Some(brief) = by_id.and_then(|(_, matches)| matches.found.first()) else { return Ok(()) };
+        if !self.shared.entries.is_new(entry) {
+            return Ok(());
+        }
+        let tree = self.surface()?.tree(None).await?;
+        let Grounding::One(found) = ground(&tree, &sought.phrase, sought.purpose) else { return Ok(()) };
+        if tree[found.node].handle != Some(brief.handle) {
+            return Ok(());
+        }
+        let Some(mut both) = self.entry_for(sought, &tree, &found, entry.provenance.clone()).await? else {
+            return Ok(());
+        };
+        let now = std::mem::replace(&mut both.entry, entry.clone()).candidates;
+        let by_new_label = now.into_iter().filter(|it| it.by == By::Role && !entry.candidates.contains(it));
+        both.entry.candidates.extend(by_new_label);
+        trace.pending.push(both);
         Err(Setback::Afresh)
     }
 

@@ -81,7 +81,12 @@ impl Runner<'_> {
             dialogs.arm(answer.clone());
         }
         let follows_its_opener = index.checked_sub(1).is_some_and(|before| steps[before].may_open_dialog());
-        if follows_its_opener && !steps[index + 1..].iter().any(Step::may_open_dialog) {
+        let is_in_last_story = !self.position.frames.is_empty() && self.position.story + 1 >= self.stories().count();
+        let may_open_later = |step: &Step| step.may_open_dialog() || step.invoke.is_some();
+        let is_last_chance = is_in_last_story && !self.later_steps(steps, index).any(may_open_later);
+        if (follows_its_opener && !steps[index + 1..].iter().any(Step::may_open_dialog))
+            || (is_last_chance && answer.must_say.is_some() && steps[index + 1..].is_empty())
+        {
             let is_checked = answer.must_say.is_some();
             let limit = if is_checked { self.expect_limit(step) } else { LATE_DIALOG };
             self.persist(step, trace, limit, AwaitDialog { is_checked }).await?;

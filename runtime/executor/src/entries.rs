@@ -90,10 +90,9 @@ impl<'a> Entries<'a> {
         &self.patterns
     }
 
-    /// Whether some other element was recorded under this name, so that it is no rewording of this one.
-    pub(crate) fn is_another_element(&self, id: &str, name: &str) -> bool {
-        let others = self.store.values().filter(|binding| binding.id != id).flat_map(|binding| &binding.entries);
-        others.into_iter().any(|entry| entry.fingerprint.name.as_deref() == Some(name))
+    /// Whether this run has made the entry.
+    pub(crate) fn is_new(&self, entry: &Entry) -> bool {
+        self.added().iter().any(|recorded| recorded.entry == *entry)
     }
 
     pub(crate) fn is_repair(&self, id: &str, entry: &Entry, pending: &[Recorded]) -> bool {
@@ -139,6 +138,7 @@ impl Runner<'_> {
                 platform,
                 viewport: Some(config.run.viewport()),
                 signs: signs_of(target),
+                late_scripts: false,
             },
             candidates: Vec::new(),
             fingerprint: Fingerprint::default(),

@@ -4,7 +4,8 @@ use yam_formats::binding::{By, Candidate, Container, Entry};
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::step::Target;
 use yam_formats::{counted, near, shortened};
-use yam_surface::ground::{Grounding, Phrase, Use};
+use yam_surface::ground::absence::Doubt;
+use yam_surface::ground::{Grounding, Phrase, Use, ground};
 use yam_surface::{Located, Matches, Tree, naming, pattern};
 
 use crate::Failed;
@@ -30,6 +31,20 @@ pub(crate) fn recorded_elsewhere(target: &Target, entries: &[Entry], url: &str) 
         .next("if this is the right page, run `yam record --all`; if not, an earlier step did not lead where it should")
 }
 
+pub(crate) fn not_visible(target: &Target) -> Failed {
+    not_found(format!("{} is on the page but not visible", target.phrase))
+}
+
+pub(crate) fn doubtful_absence(target: &Target, tree: &Tree, doubt: Doubt) -> Failed {
+    let unseen = format!("cannot tell whether {} is there, since no recording has seen it", target.phrase);
+    let next = "give its exact name in quotes, or record a flow in which it shows";
+    let failure = Failure::new(FailureClass::Assertion, unseen).next(next);
+    match doubt {
+        Doubt::NoNameOrKind => failure.finding("its phrase", "gives neither an exact name nor a kind of element"),
+        Doubt::OneOfItsKind(node) => failure.finding("it could be", naming::describe(&tree[node])),
+    }
+}
+
 pub(crate) fn unrepeatable(target: &Target, described: &str) -> Failed {
     not_found(format!("{} is {described}, but nothing about it would find it again", target.phrase))
         .next("give the element a label or a `data-testid`, or name the row or section that it is in")
@@ -48,6 +63,11 @@ pub fn refusal(
         Grounding::Several(tied) => {
             let failure = not_found(format!("{} could be any of {} elements", target.phrase, tied.len()));
             (failure.next(SAY_WHICH), "one is", tied.iter().copied().take(LOOK_ALIKES_SHOWN).collect())
+        }
+        _ if in_detail
+            && matches!(ground(&tree.uncovered(), phrase, purpose), Grounding::One(found) if found.is_sure()) =>
+        {
+            return not_visible(target);
         }
         _ => {
             let failure = not_found(format!("nothing on the page is {}", target.phrase));
@@ -77,7 +97,7 @@ pub(crate) fn unresolved(
     let is_hidden = located.matches.iter().take(2).any(|matches| matches.hidden > 0 && matches.count == 0);
     let mut failure = match (has_look_alikes, is_hidden) {
         (true, _) => not_found(format!("{phrase} now has look-alikes, and none was chosen")).next(SAY_WHICH),
-        (false, true) => not_found(format!("{phrase} is on the page but not visible")),
+        (false, true) => not_visible(sought.target),
         (false, false) => not_found(format!("cannot find {phrase}")).next("if the page has changed, run `yam heal`"),
     };
     for (candidate, matches) in entry.candidates.iter().zip(&located.matches) {

@@ -8,21 +8,22 @@ use yam_formats::phrase;
 use yam_formats::recording::Outcome;
 use yam_formats::run::{Failure, FailureClass, Matched};
 use yam_formats::step::{Step, Target};
-use yam_surface::ground::{Grounding, Phrase, Use, ground};
+use yam_surface::ground::{Grounding, Phrase, Use, absence, ground};
 use yam_surface::identity::{Identity, Likeness};
 use yam_surface::relocalize::{Bar, Lost, Verdict, relocalize};
-use yam_surface::{Brief, Fault, Located, Probe, Quiet, Reading, Ref, TERMINAL, Tree, naming, pattern};
+use yam_surface::{Act, Brief, Fault, Located, Probe, Quiet, Reading, Ref, TERMINAL, Tree, naming, pattern};
 
 use crate::entries::filled;
 use crate::flow::Runner;
 use crate::persist::{Setback, Wait};
+use crate::quiet::Awaited;
 use crate::step::Trace;
 use crate::{Failed, explain, live};
 
 /// How long a page may go on loading and changing before a recording looks at it anyway.
 pub(crate) const TIME_TO_SETTLE: Duration = Duration::from_secs(2);
-/// How long the requests and timers that an action set off are waited for.
-pub(crate) const TIME_FOR_LATE_CONTENT: Duration = Duration::from_secs(3);
+/// How long a single-page application may take to draw the view that it has set out for.
+const TIME_TO_CHANGE_VIEW: Duration = Duration::from_secs(3);
 
 pub(crate) struct Sought<'a> {
     pub step: &'a Step,
@@ -33,10 +34,43 @@ pub(crate) struct Sought<'a> {
     pub may_be_missing: bool,
 }
 
-/// `Err` says why there is no element, and is a failure only for a step that needs one.
-pub(crate) type Sighting = Result<(Brief, Matched), Failed>;
+/// What looking for an element comes to. Each failure says why there is no element, for a step that needs one.
+pub(crate) enum Lookup {
+    One(Brief, Matched),
+    /// Several fit, so it is neither there nor absent.
+    Many(Failed),
+    /// It is on the page, but a person could not see it.
+    Hidden(Failed),
+    Missing(Failed),
+    /// Nothing fits a phrase that no recording has seen, which does not show that its element is absent. The second
+    /// failure says why not.
+    Unrecognised(Failed, Failed),
+}
 
-fn seen_in(tree: &Tree, index: usize, by: By) -> Sighting {
+impl Lookup {
+    /// The element, or why the step cannot have it yet.
+    pub(crate) fn into_element(self) -> Result<Brief, Setback> {
+        match self {
+            Self::One(brief, _) => Ok(brief),
+            Self::Many(why) | Self::Hidden(why) | Self::Missing(why) | Self::Unrecognised(why, _) => {
+                Err(Setback::Again(why))
+            }
+        }
+    }
+
+    /// For a phrase that nothing fits, and that no recording has seen.
+    pub(crate) fn never_seen(sought: &Sought, tree: &Tree, why: Failed) -> Self {
+        if !sought.may_be_missing {
+            return Self::Missing(why);
+        }
+        match absence::doubt(tree, &sought.phrase) {
+            Some(doubt) => Self::Unrecognised(why, explain::doubtful_absence(sought.target, tree, doubt)),
+            None => Self::Missing(why),
+        }
+    }
+}
+
+fn seen_in(tree: &Tree, index: usize, by: By) -> Lookup {
     let node = &tree[index];
     let (handle, role) = (node.handle.unwrap_or_default(), node.role_or_generic().to_owned());
     let brief = Brief {
@@ -45,8 +79,9 @@ fn seen_in(tree: &Tree, index: usize, by: By) -> Sighting {
         tag: node.tag.clone(),
         name: node.label().to_owned(),
         password: node.attr("type") == "password",
+        visible: node.is_visible(),
     };
-    Ok((brief, Matched { handle: handle.to_string(), candidate_index: 0, by }))
+    Lookup::One(brief, Matched { handle: handle.to_string(), candidate_index: 0, by })
 }
 
 impl Runner<'_> {
@@ -91,23 +126,33 @@ impl Runner<'_> {
 
     /// The element, which must be there.
     pub(crate) async fn find(&mut self, sought: &Sought<'_>, trace: &mut Trace, wait: Wait) -> Result<Brief, Setback> {
-        self.look_for(sought, trace, wait).await?.map_err(Setback::Again)
+        self.look_for(sought, trace, wait).await?.into_element()
     }
 
+    /// A transparent element counts as hidden, except for input, where pointing at it may still bring it out.
     pub(crate) async fn look_for(
         &mut self,
         sought: &Sought<'_>,
         trace: &mut Trace,
         wait: Wait,
-    ) -> Result<Result<Brief, Failed>, Setback> {
-        (trace.element, trace.matched, trace.handle) = (Some(sought.target.id.clone()), None, None);
-        Ok(self.sight(sought, trace, wait).await?.map(|(brief, matched)| {
-            (trace.matched, trace.handle) = (Some(matched), Some(brief.handle));
-            brief
-        }))
+    ) -> Result<Lookup, Setback> {
+        trace.element = Some(sought.target.id.clone());
+        trace.matched = None;
+        trace.handle = None;
+        let lookup = self.sight(sought, trace, wait).await?;
+        let Lookup::One(brief, matched) = &lookup else { return Ok(lookup) };
+        trace.matched = Some(matched.clone());
+        trace.handle = Some(brief.handle);
+        if brief.visible || sought.purpose.is_input() {
+            return Ok(lookup);
+        }
+        if !sought.may_be_missing {
+            self.surface()?.act(&Act::Reveal(brief.handle)).await?;
+        }
+        Ok(Lookup::Hidden(explain::not_visible(sought.target)))
     }
 
-    async fn sight(&mut self, sought: &Sought<'_>, trace: &mut Trace, wait: Wait) -> Result<Sighting, Setback> {
+    async fn sight(&mut self, sought: &Sought<'_>, trace: &mut Trace, wait: Wait) -> Result<Lookup, Setback> {
         let (shared, gateway) = (self.shared, self.shared.hooks.gateway.as_deref());
         if let Some((_, handle)) = self.pinned.iter().find(|(id, _)| *id == sought.target.id) {
             return self.pointed_at(*handle, sought).await;
@@ -116,6 +161,7 @@ impl Runner<'_> {
             return self.the_terminal(sought, trace).await;
         }
         if gateway.is_some() {
+            self.watch_setup(sought).await?;
             self.surface()?.settle(Quiet::Page, TIME_TO_SETTLE).await;
         }
         let entries =
@@ -130,8 +176,8 @@ impl Runner<'_> {
         self.url.clone_from(&located.url);
         // Only once, since a page may rewrite its address all the time.
         if located.may_be_leaving && !std::mem::replace(&mut trace.has_awaited_view, true) {
-            let limit = TIME_FOR_LATE_CONTENT.min(Duration::from_millis(sought.step.timeout_ms) / 2);
-            self.surface()?.settle(Quiet::Timers, limit).await;
+            let limit = TIME_TO_CHANGE_VIEW.min(Duration::from_millis(sought.step.timeout_ms) / 2);
+            self.wait_for_quiet(Awaited::Everything, limit).await?;
             return Err(Setback::Afresh);
         }
         let chosen = self.entry_for_page(&entries, &self.url);
@@ -141,38 +187,45 @@ impl Runner<'_> {
                 if shared.entries.is_repair(&sought.target.id, chosen, &trace.pending) {
                     self.note_use_of_repair(sought, trace);
                 }
+                if chosen.context.late_scripts {
+                    self.await_setup(sought).await?;
+                }
                 let may_heal = wait.is_last && shared.project.config.heal.on_fail && !sought.may_be_missing;
-                match self.by_entry(sought, &entry, &located, trace, wait).await {
-                    Ok(Err(failure)) | Err(Setback::Again(failure))
-                        if may_heal && failure.class == FailureClass::Locator =>
-                    {
-                        self.heal(sought, chosen, &located, failure, trace).await.map(Err)
+                match self.by_entry(sought, &entry, &located, trace, wait).await? {
+                    Lookup::Missing(failure) | Lookup::Many(failure) | Lookup::Hidden(failure) if may_heal => {
+                        self.heal(sought, chosen, &located, failure, trace).await.map(Lookup::Missing)
                     }
-                    sighting => sighting,
+                    Lookup::Missing(failure) if gateway.is_some() && !sought.may_be_missing => {
+                        self.learn_second_label(sought, chosen, &located, trace).await?;
+                        Ok(Lookup::Missing(failure))
+                    }
+                    lookup => Ok(lookup),
                 }
             }
-            (.., Some(gateway)) => self.by_gateway(sought, gateway, chosen.is_some(), trace, wait).await,
+            (.., Some(gateway)) => self.by_gateway(sought, gateway, &entries, chosen.is_some(), trace, wait).await,
             _ if chosen.is_some() || sought.may_be_missing || entries.is_empty() => {
                 self.by_phrase(sought, &entries, trace, wait).await
             }
-            _ => Ok(Err(explain::recorded_elsewhere(sought.target, &entries, &self.url))),
+            _ => Ok(Lookup::Missing(explain::recorded_elsewhere(sought.target, &entries, &self.url))),
         }
     }
 
-    async fn pointed_at(&mut self, handle: Ref, sought: &Sought<'_>) -> Result<Sighting, Setback> {
+    async fn pointed_at(&mut self, handle: Ref, sought: &Sought<'_>) -> Result<Lookup, Setback> {
         match self.surface()?.read(handle, &Probe::default()).await {
-            Ok(Reading { tag, role, password, .. }) => {
+            Ok(Reading { tag, role, password, visible, .. }) => {
+                // An empty terminal is still there to be looked at.
+                let visible = visible || handle == TERMINAL;
                 let matched = Matched { handle: handle.to_string(), candidate_index: 0, by: By::Role };
-                Ok(Ok((Brief { handle, tag, role, name: String::new(), password }, matched)))
+                Ok(Lookup::One(Brief { handle, tag, role, name: String::new(), password, visible }, matched))
             }
-            Err(Fault::Stale) if sought.may_be_missing => Ok(Err(live::gone())),
+            Err(Fault::Stale) if sought.may_be_missing => Ok(Lookup::Missing(live::gone())),
             Err(Fault::Stale) => Err(live::gone().into()),
             Err(other) => Err(other.into()),
         }
     }
 
     /// There is nothing to choose between, so its entry only says that a recording has been through it.
-    async fn the_terminal(&mut self, sought: &Sought<'_>, trace: &mut Trace) -> Result<Sighting, Setback> {
+    async fn the_terminal(&mut self, sought: &Sought<'_>, trace: &mut Trace) -> Result<Lookup, Setback> {
         let target = sought.target;
         if !matches!(phrase::key(&target.phrase).as_str(), "terminal" | "screen") {
             let message = format!("a terminal has one element, `the terminal`, and not {}", target.phrase);
@@ -196,8 +249,8 @@ impl Runner<'_> {
         located: &Located,
         trace: &mut Trace,
         wait: Wait,
-    ) -> Result<Sighting, Setback> {
-        let identity = Identity::new(entry, &sought.phrase, sought.purpose == Use::Read);
+    ) -> Result<Lookup, Setback> {
+        let identity = Identity::new(entry, &sought.phrase, sought.purpose);
         let tried = || entry.candidates.iter().zip(&located.matches);
         let unique = tried().enumerate().filter(|(_, (_, matches))| matches.count == 1).filter_map(
             |(index, (candidate, matches))| {
@@ -220,49 +273,37 @@ impl Runner<'_> {
             let tree = if has_new_twins { Some(self.surface()?.tree(None).await?) } else { None };
             if !tree.is_some_and(|tree| tree.find(brief.handle).is_none_or(|index| identity.is_displaced(&tree, index)))
             {
-                return Ok(Ok((brief.clone(), matched.clone())));
+                return Ok(Lookup::One(brief.clone(), matched.clone()));
             }
         }
         for (brief, matched) in with(Likeness::SameIfInPlace) {
             let tree = self.surface()?.tree(None).await?;
             if tree.find(brief.handle).is_some_and(|index| identity.stands_as_recorded(&tree, index)) {
-                return Ok(Ok((brief.clone(), matched.clone())));
+                return Ok(Lookup::One(brief.clone(), matched.clone()));
             }
         }
-        let has_look_alikes = tried().any(|(candidate, matches)| {
-            let is_alike = |brief| identity.judge(candidate, brief) == Likeness::Same;
-            matches.count > 1
-                && !matches!(candidate.by, By::Css | By::Xpath)
-                && candidate.exact != Some(false)
-                && matches.found.iter().any(is_alike)
-        });
-        let has_waited = self.has_waited(wait);
-        let is_known_as_another =
-            |brief: &Brief| self.shared.entries.is_another_element(&sought.target.id, &brief.name);
-        if let Some((brief, matched)) = with(Likeness::Reworded).find(|(brief, _)| !is_known_as_another(brief))
+        let has_look_alikes = tried().any(|(candidate, matches)| identity.has_look_alikes(candidate, matches));
+        if let Some((brief, matched)) = with(Likeness::OfAnotherKind).next()
             && !has_look_alikes
-            && (has_waited || sought.may_be_missing)
+            && (self.has_waited(wait) || sought.may_be_missing)
         {
-            trace.note(format!(
-                "{} now reads \"{}\"; it was recorded as \"{}\"",
-                sought.target.phrase,
-                brief.name,
-                identity.name().unwrap_or_default()
-            ));
-            return Ok(Ok((brief.clone(), matched.clone())));
+            trace.note(format!("{} is now a {}", sought.target.phrase, brief.role));
+            return Ok(Lookup::One(brief.clone(), matched.clone()));
         }
         let is_known_to_be_hidden =
             tried().any(|(candidate, matches)| matches.hidden > 0 && matches!(candidate.by, By::TestId | By::Id));
         if sought.may_be_missing && !has_look_alikes && !is_known_to_be_hidden {
             return self.by_phrase(sought, std::slice::from_ref(entry), trace, wait).await;
         }
-        let tree = if wait.is_last && (has_look_alikes || !sought.may_be_missing) {
-            self.surface()?.tree(None).await.ok()
-        } else {
-            None
-        };
+        let needs_explaining = wait.is_last && (has_look_alikes || !sought.may_be_missing);
+        let tree = if needs_explaining { self.surface()?.tree(None).await.ok() } else { None };
         let failure = explain::unresolved(sought, entry, located, has_look_alikes, tree.as_ref());
-        if has_look_alikes { Err(Setback::Again(failure)) } else { Ok(Err(failure)) }
+        let is_any_visible = located.matches.iter().flat_map(|matches| &matches.found).any(|brief| brief.visible);
+        Ok(match (has_look_alikes, is_known_to_be_hidden) {
+            (true, _) if is_any_visible => Lookup::Many(failure),
+            (false, false) => Lookup::Missing(failure),
+            _ => Lookup::Hidden(failure),
+        })
     }
 
     /// For an element that was never seen, and to make sure that one whose candidates find nothing is really gone.
@@ -272,24 +313,21 @@ impl Runner<'_> {
         entries: &[Entry],
         trace: &mut Trace,
         wait: Wait,
-    ) -> Result<Sighting, Setback> {
+    ) -> Result<Lookup, Setback> {
         let tree = self.surface()?.tree(None).await?;
         let seen: Vec<&Entry> = entries.iter().filter(|entry| !entry.is_phrase_only()).collect();
         let has_waited = self.has_waited(wait);
         let grounding = ground(&tree, &sought.phrase, sought.purpose);
+        // A recording tells its element from the twins that it saw, and those may well stay when it goes.
+        let had_twins = !sought.phrase.is_placed() && seen.iter().any(|entry| entry.fingerprint.twinned);
         match &grounding {
             Grounding::One(found) if found.is_sure() || sought.may_be_missing || has_waited => {
                 return Ok(seen_in(&tree, found.node, By::Phrase));
             }
-            Grounding::Several(_) if seen.is_empty() => {
-                return Err(Setback::Again(explain::refusal(
-                    &tree,
-                    sought.target,
-                    &sought.phrase,
-                    sought.purpose,
-                    &grounding,
-                    wait.is_last,
-                )));
+            Grounding::Several(alike) if !had_twins && alike.iter().any(|node| tree[*node].is_visible()) => {
+                let (target, phrase) = (sought.target, &sought.phrase);
+                let why = explain::refusal(&tree, target, phrase, sought.purpose, &grounding, wait.is_last);
+                return Ok(Lookup::Many(why));
             }
             _ => {}
         }
@@ -309,16 +347,12 @@ impl Runner<'_> {
             ));
             return Ok(seen_in(&tree, best.node, By::Phrase));
         }
-        if seen.is_empty() {
-            trace.note(format!("{} was never seen by a recording", sought.target.phrase));
+        let in_detail = wait.is_last && !sought.may_be_missing;
+        let why = explain::refusal(&tree, sought.target, &sought.phrase, sought.purpose, &Grounding::None, in_detail);
+        if !seen.is_empty() {
+            return Ok(Lookup::Missing(why));
         }
-        Ok(Err(explain::refusal(
-            &tree,
-            sought.target,
-            &sought.phrase,
-            sought.purpose,
-            &Grounding::None,
-            wait.is_last && !sought.may_be_missing,
-        )))
+        trace.note(format!("{} was never seen by a recording", sought.target.phrase));
+        Ok(Lookup::never_seen(sought, &tree, why))
     }
 }

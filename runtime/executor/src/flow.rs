@@ -8,12 +8,12 @@ use yam_formats::checkpoint::{Flow, Frame, Position, Values};
 use yam_formats::plan::{OnFailure, Story};
 use yam_formats::run::{FlowSummary, Status, Totals};
 use yam_formats::storage::Storage;
-use yam_surface::{Answer, DialogSeen, Fault, Quiet, Ref, Surface};
+use yam_surface::{Answer, DialogSeen, Fault, Ref, Surface};
 
 use crate::Failed;
 use crate::host::Guest;
+use crate::hydration::Hydration;
 use crate::journal::About;
-use crate::persist::failure_of;
 use crate::results::Place;
 use crate::resume::Tracker;
 use crate::run::{Event, Shared};
@@ -22,9 +22,6 @@ use crate::story::StoryEnd;
 
 /// How long a request that an action has set off may hold up leaving its page.
 pub(crate) const LONGEST_WRITE: Duration = Duration::from_secs(5);
-
-/// How long a look that has no expected value to wait for waits for requests instead.
-const TIME_FOR_REQUESTS: Duration = Duration::from_secs(2);
 
 pub(crate) struct FlowEnd {
     pub status: Status,
@@ -84,6 +81,15 @@ pub(crate) struct Runner<'a> {
     pub repairs_in_use: Vec<usize>,
     /// A person or a model may take far longer to answer than a step may take.
     pub patience: Duration,
+    /// The session has yet to open the base URL, which it does before the first step that needs a page.
+    pub base_is_due: bool,
+    pub hydration: Hydration,
+    /// The last action was a click, a key or the like, and not a load.
+    pub has_had_input: bool,
+    /// The page's text before the last action, if a check after it needs to know what that brought up.
+    pub texts_before_action: Vec<String>,
+    /// Notes about server errors and exceptions, for the result of the step in flight.
+    pub unreported_incidents: Vec<String>,
 }
 
 impl<'a> Runner<'a> {
@@ -117,6 +123,11 @@ impl<'a> Runner<'a> {
             is_lost: false,
             is_compensating: false,
             repairs_in_use: Vec::new(),
+            base_is_due: false,
+            hydration: Hydration::default(),
+            has_had_input: false,
+            texts_before_action: Vec::new(),
+            unreported_incidents: Vec::new(),
             patience: shared.hooks.gateway.iter().chain(&shared.hooks.regrounder).map(|it| it.patience()).sum(),
         }
     }
@@ -140,12 +151,6 @@ impl<'a> Runner<'a> {
 
     pub(crate) fn step_limit(&self) -> Duration {
         self.shared.project.config.run.step_timeout_ms.duration()
-    }
-
-    /// Waits for the requests that the last action set off.
-    pub(crate) async fn await_requests(&mut self) -> Result<(), Failed> {
-        self.surface().map_err(failure_of)?.settle(Quiet::Requests, TIME_FOR_REQUESTS).await;
-        Ok(())
     }
 
     /// Whether the flow must end here, because it was asked to or can no longer keep its record.

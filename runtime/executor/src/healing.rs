@@ -201,6 +201,7 @@ impl Runner<'_> {
 
 /// Makes the new entry the successor of the broken one. One that was only borrowed from a page like this one stays.
 fn succeed(broken: &Entry, new: &mut Entry, url: &str) {
+    new.context.late_scripts = broken.context.late_scripts;
     if pattern::fits(&broken.context.pattern, url) {
         (new.context.pattern, new.context.signs) = (broken.context.pattern.clone(), broken.context.signs.clone());
         new.succeed(broken.clone());

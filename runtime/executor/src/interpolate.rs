@@ -7,6 +7,7 @@ use yam_formats::run::{Failure, FailureClass};
 use yam_formats::value::{ValueRef, text_of};
 
 use crate::Failed;
+use crate::checks::Pattern;
 use crate::scope::Reader;
 use crate::secrets::UNRESERVED;
 
@@ -64,9 +65,9 @@ impl Reader<'_> {
         })
     }
 
-    pub(crate) fn regular_expression(self, template: &ValueRef) -> Result<regress::Regex, Failed> {
+    pub(crate) fn pattern(self, template: &ValueRef) -> Result<Pattern, Failed> {
         let source = self.spliced(template, |_, value| Ok(regress::escape(&text_of(value))))?;
-        regress::Regex::new(&source)
+        Pattern::new(source)
             .map_err(|why| Failure::new(FailureClass::Data, format!("{template} is not a regular expression: {why}")))
     }
 }
@@ -125,14 +126,14 @@ mod tests {
         })
     }
 
-    #[test]
-    fn values_stay_values() {
+    #[tokio::test]
+    async fn values_stay_values() {
         let address = |template| with("a/b&c", |reader| reader.address(&ValueRef::quoted(template)).unwrap());
         assert_eq!(address("{base}/x/{v}?q={v}"), "http://h:1/x/a%2Fb%26c?q=a%2Fb%26c");
         assert!(with("..", |reader| reader.address(&ValueRef::quoted("/x/{v}/y"))).is_err());
         let script = |template| with("');x(", |reader| reader.script(&ValueRef::quoted(template)).unwrap());
         assert_eq!(script("f('{v}', {v})"), r#"f('\u0027\u0029\u003bx\u0028', "\u0027\u0029\u003bx\u0028")"#);
-        let pattern = with("a.c", |reader| reader.regular_expression(&ValueRef::quoted("^{v}$")).unwrap());
-        assert!(pattern.find("a.c").is_some() && pattern.find("abc").is_none());
+        let pattern = with("a.c", |reader| reader.pattern(&ValueRef::quoted("^{v}$")).unwrap());
+        assert!(pattern.matches("a.c").await.unwrap() && !pattern.matches("abc").await.unwrap());
     }
 }

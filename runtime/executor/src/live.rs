@@ -97,6 +97,8 @@ impl Live {
         let mut runner = Runner::new(&shared, &self.run.flows[0]);
         (runner.session, runner.dialogs_seen, runner.scope.inputs) = (surface, seen, task.inputs);
         runner.patience = self.patience;
+        // The caller has been told of what happened between its calls, and decides for itself what to do about it.
+        let _ = runner.hear_incidents(&trace);
         runner.pinned = step.targets().map(|target| target.id.clone()).zip(task.elements.iter().copied()).collect();
         let done = runner.guard_and_perform(std::slice::from_ref(step), 0, &mut trace).await;
         // An unanswered dialog is dismissed, and the caller is told; only a flow has to fail for it.

@@ -15,7 +15,7 @@ use crate::session::START_THE_APPLICATION;
 use crate::step::Trace;
 
 /// An attempt that starts just before the deadline still gets this long, so that a slow answer is not taken for none.
-const LAST_ATTEMPT: Duration = Duration::from_secs(1);
+pub(crate) const LAST_ATTEMPT: Duration = Duration::from_secs(1);
 
 /// For the page to settle, and to read and photograph it.
 const TIME_TO_HEAL: Duration = Duration::from_secs(10);
@@ -31,6 +31,10 @@ pub(crate) enum Setback {
     /// As `Onward`, after something that took so long that the rest gets its whole time again.
     Afresh,
     Fatal(Failed),
+    /// The page has not answered a call in all the time that there was.
+    Unanswered,
+    /// The run was asked to stop while the step was only waiting.
+    Stopped,
     /// The session is over.
     Lost(Failed),
 }
@@ -75,6 +79,11 @@ pub(crate) struct Wait {
 }
 
 impl Wait {
+    /// For a look outside the retry loop, which takes what it finds and need not explain itself.
+    pub(crate) fn single_look() -> Self {
+        Self { started: Instant::now(), limit: Duration::ZERO, is_last: false }
+    }
+
     /// Whether a second-best answer will do by now, since no better one has come.
     pub(crate) fn has_lasted(&self, grace: Duration) -> bool {
         self.is_last || self.started.elapsed() >= grace.min(self.limit / 2)
@@ -89,6 +98,12 @@ pub(crate) trait Attempt: Send {
         trace: &mut Trace,
         wait: Wait,
     ) -> impl Future<Output = Result<Value, Setback>> + Send;
+}
+
+impl<Job: Attempt> Attempt for &mut Job {
+    async fn attempt(&mut self, runner: &mut Runner<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Setback> {
+        (**self).attempt(runner, trace, wait).await
+    }
 }
 
 impl Runner<'_> {
@@ -106,16 +121,12 @@ impl Runner<'_> {
             let wait = Wait { started, limit, is_last: started.elapsed() >= limit };
             let may_heal = wait.is_last && self.shared.project.config.heal.on_fail;
             let deadline = step_deadline.max(Instant::now() + if may_heal { TIME_TO_HEAL } else { LAST_ATTEMPT });
-            let Ok(outcome) = timeout_at(deadline, job.attempt(self, trace, wait)).await else {
-                return Err(self.unanswered(trace, started.elapsed()).await);
-            };
-            match outcome {
+            let outcome = timeout_at(deadline, job.attempt(self, trace, wait)).await;
+            match outcome.unwrap_or(Err(Setback::Unanswered)) {
                 Ok(value) => return Ok(value),
-                Err(Setback::Lost(failure)) => {
-                    self.is_lost = true;
-                    return Err(failure);
+                Err(setback @ (Setback::Lost(_) | Setback::Fatal(_) | Setback::Unanswered | Setback::Stopped)) => {
+                    return Err(self.give_up(setback, trace, started.elapsed()).await);
                 }
-                Err(Setback::Fatal(failure)) => return Err(failure),
                 Err(Setback::Again(failure)) if wait.is_last => return Err(waited(failure, limit)),
                 Err(Setback::Afresh) if fresh_starts < MOST_FRESH_STARTS => {
                     (started, fresh_starts) = (Instant::now(), fresh_starts + 1);
@@ -131,10 +142,27 @@ impl Runner<'_> {
                 Err(Setback::Again(_)) => self.surface().map_err(failure_of)?.changed().await,
             }
             if !trace.is_delivered && self.must_stop() {
-                trace.was_stopped = true;
-                return Err(Failure::new(FailureClass::Infrastructure, "the run was stopped"));
+                return Err(self.give_up(Setback::Stopped, trace, started.elapsed()).await);
             }
             self.hear_dialogs(step, trace)?;
+            self.hear_incidents(trace)?;
+        }
+    }
+
+    /// The failure that a setback comes to when there will be no further attempt.
+    pub(crate) async fn give_up(&mut self, setback: Setback, trace: &mut Trace, waited_for: Duration) -> Failed {
+        match setback {
+            Setback::Again(failure) | Setback::Fatal(failure) => failure,
+            Setback::Lost(failure) => {
+                self.is_lost = true;
+                failure
+            }
+            Setback::Stopped => {
+                trace.was_stopped = self.must_stop();
+                Failure::new(FailureClass::Infrastructure, "the run was stopped")
+            }
+            Setback::Unanswered => self.unanswered(trace, waited_for).await,
+            Setback::Stale | Setback::Onward | Setback::Afresh => failure_of(Fault::Stale),
         }
     }
 

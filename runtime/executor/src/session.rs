@@ -1,9 +1,9 @@
 //! Opening a flow's session and closing it.
 
 use tokio::time::timeout;
-use yam_formats::plan::{MAX_DEPTH, Story};
+use yam_formats::plan::MAX_DEPTH;
 use yam_formats::run::{Failure, FailureClass, Status};
-use yam_formats::step::Action;
+use yam_formats::step::{Action, Step, Subject};
 use yam_formats::storage::Storage;
 use yam_surface::{Act, Fault, Quiet};
 
@@ -28,13 +28,16 @@ impl<'a> Runner<'a> {
         let Some(saved) = self.shared.run.resume.as_ref().and_then(|resume| resume.checkpoint_of(&self.flow.name))
         else {
             self.open(storage, another_follows).await.map_err(opening)?;
-            return self.open_at_the_base().await.map_err(opening);
+            self.base_is_due = true;
+            let Some(first) = self.first_step() else { return Ok(()) };
+            return self.open_base_if_needed(first).await.map_err(opening);
         };
         let story = self.shared.stories.get(saved.story.as_str()).copied();
         let resuming = |failure| (Place::beside(&saved.story, "resume", "Resume the flow", story), failure);
         self.end.could_not_resume = true;
         let checkpoint = self.take_over(saved).map_err(resuming)?;
         self.open(Some(&checkpoint.session.storage), another_follows).await.map_err(opening)?;
+        self.base_is_due = checkpoint.session.url.as_deref().is_none_or(|url| url == "about:blank");
         self.restore_page(checkpoint).await.map_err(resuming)?;
         self.end.could_not_resume = false;
         Ok(())
@@ -62,22 +65,36 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    async fn open_at_the_base(&mut self) -> Result<(), Failed> {
-        let infrastructure = |message: String| Failure::new(FailureClass::Infrastructure, message);
-        let opening_step = |story: &&'a Story| story.steps.first().filter(|step| step.guard.is_none());
-        let invoked =
-            |story: &&'a Story| self.shared.stories.get(opening_step(story)?.invoke.as_ref()?.story.as_str()).copied();
-        let innermost = std::iter::successors(self.stories().next(), invoked).take(MAX_DEPTH).last();
-        let goes_elsewhere_first =
-            innermost.as_ref().and_then(opening_step).is_some_and(|step| step.action == Action::Navigate);
-        let mut steps = self.stories().flat_map(|story| &story.steps);
-        let base = self.shared.project.config.app.base_url.clone();
-        match base.filter(|_| !goes_elsewhere_first || steps.any(|step| step.action == Action::Back)) {
-            Some(base) => {
-                self.open_at(base).await.map_err(|message| infrastructure(message).next(START_THE_APPLICATION))
-            }
-            None => Ok(()),
+    /// The first step of the flow, looking into the stories that it begins by running.
+    fn first_step(&self) -> Option<&'a Step> {
+        let called = |step: &&'a Step| {
+            let invoke = step.invoke.as_ref().filter(|_| step.guard.is_none())?;
+            self.shared.stories.get(invoke.story.as_str())?.steps.first()
+        };
+        std::iter::successors(self.stories().next()?.steps.first(), called).take(MAX_DEPTH).last()
+    }
+
+    /// A flow starts at the base URL, but does not load it until a step needs a page, nor at all if that is `Go to`.
+    pub(crate) async fn open_base_if_needed(&mut self, step: &Step) -> Result<(), Failed> {
+        let guard_looks_at_page = step.guard.as_ref().is_some_and(|guard| guard.subject != Subject::Scope);
+        let needs_page = step.needs_a_page() || guard_looks_at_page || step.flag("withSessionCookies") == Some(true);
+        if !self.base_is_due || !needs_page {
+            return Ok(());
         }
+        self.base_is_due = false;
+        let goes_elsewhere = step.action == Action::Navigate && step.guard.is_none();
+        let may_come_back = self.stories().flat_map(|story| &story.steps).any(|step| step.action == Action::Back);
+        let Some(base) = self.shared.project.config.app.base_url.clone() else { return Ok(()) };
+        if goes_elsewhere && !may_come_back {
+            return Ok(());
+        }
+        let opened = self.open_at(base).await;
+        opened.map_err(|message| Failure::new(FailureClass::Infrastructure, message).next(START_THE_APPLICATION))?;
+        if goes_elsewhere {
+            // No step is going to look at this page.
+            self.surface().map_err(failure_of)?.incidents();
+        }
+        Ok(())
     }
 
     pub(crate) async fn open_at(&mut self, url: String) -> Result<(), String> {
@@ -86,7 +103,6 @@ impl<'a> Runner<'a> {
         match timeout(limit, surface.act(&Act::Navigate(url.clone()))).await {
             // An application need have no page at its root, and an adapter need have no pages at all.
             Ok(Ok(_) | Err(Fault::Unsupported(_))) => Ok(()),
-            Ok(Err(Fault::Failed(FailureClass::Navigation, message))) if message.contains(" answered ") => Ok(()),
             Ok(Err(fault)) => Err(failure_of(fault).message),
             Err(_) => Err(format!("{url} did not load within {limit:?}")),
         }

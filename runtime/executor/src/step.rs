@@ -17,6 +17,7 @@ use crate::entries::Recorded;
 use crate::flow::Runner;
 use crate::results::Place;
 use crate::run::Event;
+use crate::upcoming::Upcoming;
 
 /// What a step learns as it goes.
 #[derive(Default)]
@@ -40,6 +41,9 @@ pub(crate) struct Trace {
     pub is_healed: bool,
     /// It has let a view that was on its way out go.
     pub has_awaited_view: bool,
+    /// It has been held back while the page's scripts were on their way.
+    pub has_awaited_scripts: bool,
+    pub upcoming: Upcoming,
     /// The named request that it sends.
     pub request: Option<(Method, String)>,
 }
@@ -71,7 +75,17 @@ impl<'a> Runner<'a> {
         let (started_at, clock) = (Time::now(), Instant::now());
         let mut trace = Trace::default();
         let outcome = self.guard_and_perform(&story.steps, index, &mut trace).await;
-        let outcome = self.hear_dialogs(step, &mut trace).and(outcome);
+        let ends_own_story = index + 1 == story.steps.len() && self.position.frames.len() == 1;
+        if ends_own_story && outcome.is_ok() {
+            self.await_last_answers().await;
+        }
+        let error_page = self.hear_incidents(&trace);
+        let outcome = self.hear_dialogs(step, &mut trace).and(error_page).and(outcome);
+        let incidents = std::mem::take(&mut self.unreported_incidents);
+        // A failure lists them with its other evidence.
+        if outcome.is_ok() {
+            incidents.into_iter().for_each(|incident| trace.note(incident));
+        }
         let mut result = self.blank_result(Place::of(story, step), Status::Skipped, started_at);
         self.keep_entries(&mut trace, outcome.is_ok());
         match outcome {
@@ -114,6 +128,8 @@ impl<'a> Runner<'a> {
         trace: &mut Trace,
     ) -> Result<Done, Failed> {
         let step = &steps[index];
+        trace.upcoming = self.upcoming(steps, index);
+        self.open_base_if_needed(step).await?;
         if step.action == Action::Dialog {
             return self.answer_dialog(steps, index, trace).await;
         }
@@ -122,6 +138,11 @@ impl<'a> Runner<'a> {
             return Ok(Done::Skipped);
         }
         self.ready_dialog_answer(steps, index)?;
-        self.perform(step, trace).await.map(Done::Passed)
+        let value = self.perform(step, trace).await?;
+        if trace.is_delivered {
+            self.await_arrival().await;
+        }
+        self.hear_incidents(trace)?;
+        Ok(Done::Passed(value))
     }
 }

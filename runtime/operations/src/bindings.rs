@@ -224,7 +224,7 @@ fn sentence_for(binding: &Binding, entry: &Entry) -> Result<String, &'static str
             Ok(format!("Expect {own} to be present"))
         }
         // As for a step that reads it, its text may be anything.
-        Some(own) => Ok(format!("Expect {own} to match \"^\"")),
+        Some(own) => Ok(format!("Expect {own} to match \"[^]*\"")),
         None => Err("it has no phrase"),
     }
 }

@@ -41,6 +41,6 @@ pub use status::{Standing, status};
 pub use workflow::{WorkflowRequest, keep_warm, workflow};
 pub use workspace::{Compiled, PLAN_PATH, Refusal, Workspace, contained_environment, environment};
 pub use yam_executor::{
-    Allowances, Event, Hooks, NOT_ALLOWED, OUTSIDE, Project, Redact, Secrets, contained, new_run_id,
+    Allowances, Event, Hooks, NOT_ALLOWED, OUTSIDE, Project, Redact, Secrets, contained, match_for_parent, new_run_id,
 };
 pub use yam_queries::{Strictness, Unsayable, Watch, Wording, literal};

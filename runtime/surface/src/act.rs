@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::Ref;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Act {
+    /// Gives the status that the page was answered with. So does `Refresh`.
     Navigate(String),
     Back,
     Forward,
@@ -24,7 +25,7 @@ pub enum Act {
     Hold(Ref),
     Release(Option<Ref>),
     Drag(Ref, Ref),
-    /// Replaces the content. Gives what the field then holds, if that is not the text.
+    /// Replaces the content. Gives a [`Typed`] if the field does not then hold the text.
     Type(Ref, String),
     Press(Option<Ref>, String),
     KeyDown(String),
@@ -37,6 +38,10 @@ pub enum Act {
         selected: bool,
     },
     ScrollIntoView(Ref),
+    /// Scrolls to this text, if it is transparent and out of view. Some pages fade content in on the way.
+    RevealText(String),
+    /// The same for a transparent element.
+    Reveal(Ref),
     ScrollToTop,
     ScrollToBottom,
     SwitchWindow(Window),
@@ -52,6 +57,23 @@ pub enum Act {
 }
 
 impl Act {
+    /// Whether the page can take it for a new request of the user's. The others only look elsewhere, or finish what an
+    /// earlier action began, so that action's requests are still awaited after them.
+    pub fn is_input(&self) -> bool {
+        !matches!(
+            self,
+            Self::Hover(_)
+                | Self::KeyUp(_)
+                | Self::RevealText(_)
+                | Self::Reveal(_)
+                | Self::SwitchWindow(_)
+                | Self::CloseOtherWindows
+                | Self::EnterFrame(_)
+                | Self::LeaveFrames
+                | Self::Resize(..)
+        )
+    }
+
     pub fn click(target: Ref) -> Self {
         Self::Click { target, button: Button::Left, count: 1 }
     }
@@ -78,4 +100,23 @@ pub enum Window {
     /// The last one opened that the session has not been in yet.
     New,
     Index(usize),
+}
+
+/// What a field holds when that is not what was typed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Typed {
+    pub holds: String,
+    /// Some of the text is missing or out of order. Otherwise the page has only formatted it, or taken it away.
+    pub is_cut_short: bool,
+}
+
+/// How far a search through the page's lists has got.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Sweep {
+    Moved,
+    /// A list is at its end, and may be fetching more.
+    End,
+    /// Every list has been gone through, and is back where it stood.
+    Done,
 }

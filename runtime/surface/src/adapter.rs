@@ -10,7 +10,7 @@ use yam_formats::binding::{Candidate, Platform};
 use yam_formats::run::FailureClass;
 use yam_formats::storage::Storage;
 
-use crate::{Act, Call, Dialogs, Gesture, Prompt, Ref, Response, Tree};
+use crate::{Act, Activity, Call, Dialogs, Gesture, Incident, Prompt, Ref, Response, Setup, Sweep, Task, Tree};
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -79,6 +79,29 @@ pub trait Surface: Send + Sync {
 
     async fn read(&mut self, element: Ref, probe: &Probe) -> Result<Reading>;
 
+    async fn read_all(&mut self, elements: &[Ref], probe: &Probe) -> Result<Vec<Reading>> {
+        let mut readings = Vec::new();
+        for element in elements {
+            readings.push(self.read(*element, probe).await?);
+        }
+        Ok(readings)
+    }
+
+    /// The lists in `root` that draw only the rows in view.
+    async fn partly_drawn_lists(&mut self, _root: Option<Ref>) -> Result<Vec<Ref>> {
+        Ok(Vec::new())
+    }
+
+    /// Begins a search through the lists that scroll, and gives the number of views that it will take.
+    async fn start_sweep(&mut self, _only_partly_drawn: bool) -> Result<usize> {
+        Ok(0)
+    }
+
+    /// Scrolls on by one view.
+    async fn sweep_on(&mut self) -> Result<Sweep> {
+        Ok(Sweep::Done)
+    }
+
     /// Tries once. It gives [`Fault::NotYet`] or [`Fault::Stale`] only when it is certain that nothing was delivered.
     async fn act(&mut self, act: &Act) -> Result<Value>;
 
@@ -90,6 +113,30 @@ pub trait Surface: Send + Sync {
 
     /// Waits, for no longer than `limit`, until what the last action set off has ended.
     async fn settle(&mut self, quiet: Quiet, limit: Duration);
+
+    /// What is going on now, once the page has drawn what has ended.
+    async fn activity(&mut self) -> Result<Activity> {
+        Ok(Activity::default())
+    }
+
+    /// The scripts that are on their way to a page which has had no input yet.
+    fn scripts_before_first_input(&self) -> Vec<Task> {
+        Vec::new()
+    }
+
+    async fn setup(&mut self) -> Result<Setup> {
+        Ok(Setup::default())
+    }
+
+    /// The HTTP status of the page, once it has arrived.
+    async fn status(&mut self) -> Result<Option<u16>> {
+        Ok(None)
+    }
+
+    /// Takes those since the last call.
+    fn incidents(&mut self) -> Vec<Incident> {
+        Vec::new()
+    }
 
     /// Why a call may be taking so long, if the adapter knows.
     fn busy_with(&self) -> Option<String> {
@@ -162,17 +209,17 @@ pub struct Footing {
     pub is_midway: bool,
 }
 
-/// How much must have ended. Up to `Page`, each includes those before it.
+/// How much must have ended. Each includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Quiet {
-    /// Navigation, and requests that change something.
+    /// The load of the page that a link or a form leads to.
+    Arrival,
+    /// Requests that change something.
     Writes,
     /// All requests that a script is waiting for.
     Requests,
     /// Changes to the page.
     Page,
-    /// Requests, and the short timers that lead to them, as a search box's does. Changes are not waited out.
-    Timers,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -195,11 +242,11 @@ pub struct Located {
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct Matches {
-    /// How many rendered elements match. Those behind a dialog count only when no others do.
+    /// How many elements match. Those that are transparent or behind a dialog count only when no others do.
     pub count: usize,
     /// The first few of them.
     pub found: Vec<Brief>,
-    /// How many match but are not rendered.
+    /// How many match but are hidden by more than their opacity.
     pub hidden: usize,
 }
 
@@ -211,6 +258,8 @@ pub struct Brief {
     /// The accessible name, or else the start of the text.
     pub name: String,
     pub password: bool,
+    /// Otherwise it is transparent.
+    pub visible: bool,
 }
 
 /// The costly parts of a [`Reading`], which are read only when asked for.

@@ -26,7 +26,7 @@ pub(crate) fn wording(tree: &Tree, index: usize) -> String {
     };
     let is_label = |at: &usize| {
         let mut within = [*at].into_iter().chain(tree.ancestors(*at)).take_while(|outer| *outer > index);
-        !tree[*at].is(State::Clipped) && tree[*at].text.contains(char::is_alphabetic) && !within.any(is_shortcut)
+        tree[*at].is(State::Shown) && tree[*at].text.contains(char::is_alphabetic) && !within.any(is_shortcut)
     };
     tree.texts(index).take(12).filter(is_label).map(|at| tree[at].text.as_str()).collect::<Vec<_>>().join(" ")
 }

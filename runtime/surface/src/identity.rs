@@ -2,16 +2,16 @@
 
 use yam_formats::binding::{By, Candidate, Entry, Fingerprint, Trait};
 
-use crate::ground::Phrase;
-use crate::{Brief, Tree, cues, fingerprint, meaning, roles, words};
+use crate::ground::{Phrase, Use};
+use crate::{Brief, Matches, Tree, cues, fingerprint, meaning, roles, words};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Likeness {
     Same,
     /// Only its place speaks for it, so [`stands_as_recorded`] must agree.
     SameIfInPlace,
-    /// A stable id holds, but its name has changed. The page may also just not have moved on yet.
-    Reworded,
+    /// Its stable id and its name hold, but a button has become a link, or the like.
+    OfAnotherKind,
     Different,
 }
 
@@ -23,13 +23,15 @@ pub struct Identity<'a> {
     name: Option<&'a str>,
     /// The step reads or asserts the element's text, which may therefore be anything.
     text_is_free: bool,
+    /// The step presses the element or gives it input, so its label says what will happen.
+    is_operated: bool,
     /// Only what its row says tells it from its twins, so the same place may be another row.
     is_known_by_row: bool,
 }
 
 impl<'a> Identity<'a> {
     /// The entry has its placeholders filled in.
-    pub fn new(entry: &'a Entry, phrase: &'a Phrase, text_is_free: bool) -> Self {
+    pub fn new(entry: &'a Entry, phrase: &'a Phrase, purpose: Use) -> Self {
         let by_role = entry.candidates.iter().find(|candidate| candidate.by == By::Role);
         let print = &entry.fingerprint;
         Self {
@@ -37,14 +39,20 @@ impl<'a> Identity<'a> {
             print,
             role: print.role.as_deref().or(by_role.and_then(|candidate| candidate.role.as_deref())),
             name: print.name.as_deref().or(by_role.and_then(|candidate| candidate.name.as_deref())),
-            text_is_free,
+            text_is_free: purpose == Use::Read,
+            is_operated: purpose.is_input(),
             is_known_by_row: print.twinned
                 && entry.candidates.iter().flat_map(|it| &it.within).any(|container| container.containing.is_some()),
         }
     }
 
-    pub fn name(&self) -> Option<&str> {
-        self.name
+    /// Whether the candidate finds several elements, of which any could be the one that was recorded.
+    pub fn has_look_alikes(&self, candidate: &Candidate, matches: &Matches) -> bool {
+        // A path or a part of a name may fit others by chance. `:scope` is the very row that the phrase names.
+        let is_row = candidate.by == By::Css && candidate.value.as_deref() == Some(":scope");
+        let is_telling = !matches!(candidate.by, By::Css | By::Xpath) && candidate.exact != Some(false);
+        let is_alike = |brief| self.judge(candidate, brief) == Likeness::Same;
+        matches.count > 1 && (is_row || (is_telling && matches.found.iter().any(is_alike)))
     }
 
     pub fn judge(&self, candidate: &Candidate, found: &Brief) -> Likeness {
@@ -71,35 +79,37 @@ impl<'a> Identity<'a> {
         let same =
             if candidate.is_positional() || has_twins || hides_icon { Likeness::SameIfInPlace } else { Likeness::Same };
         let (old, new) = (words::of(self.name.unwrap_or(&self.print.text)), words::of(&found.name));
-        let is_control =
-            self.role.is_some_and(roles::is_control) || (!self.text_is_free && self.phrase.names_a_control());
         let same_name = self.has_same_name(found, &old, &new);
-        match () {
-            () if !same_role
-                && is_stable
-                && self.role.is_some_and(is_pressable)
-                && is_pressable(&found.role)
-                && same_name =>
-            {
-                Likeness::Reworded
-            }
-            () if !same_role => Likeness::Different,
-            () if same_name => same,
-            () if self.phrase.is_quoted() => Likeness::Different,
-            () if self.text_is_free && is_stable => Likeness::Same,
-            () if (!is_control || self.text_is_free) && meaning::still_says(&self.phrase.own_words(), &old, &new) => {
-                same
-            }
-            () if meaning::changes_meaning(&old, &new) => Likeness::Different,
-            () if is_pressable(&found.role) && meaning::changes_object((&old, &old), (&new, &new)) => {
+        if !same_role {
+            let is_still_pressed = self.role.is_some_and(is_pressable) && is_pressable(&found.role);
+            return if is_stable && is_still_pressed && same_name {
+                Likeness::OfAnotherKind
+            } else {
                 Likeness::Different
-            }
-            () if is_stable && is_control => Likeness::Reworded,
-            () => Likeness::Different,
+            };
+        }
+        if same_name {
+            return same;
+        }
+        if self.phrase.is_quoted() {
+            return Likeness::Different;
+        }
+        if self.text_is_free && is_stable {
+            return Likeness::Same;
+        }
+        // A changed label is a changed element. Content may change, as long as it says what the phrase names it for.
+        let is_control = self.role.is_some_and(roles::is_control) || self.phrase.names_a_control();
+        let is_placed_content =
+            self.phrase.is_placed() && !self.phrase.own_words().iter().any(|it| words::has(&old, it));
+        let has_a_label = !self.text_is_free && (is_control || (self.is_operated && !is_placed_content));
+        if !has_a_label && meaning::still_says(&self.phrase.own_words(), &old, &new) {
+            same
+        } else {
+            Likeness::Different
         }
     }
 
-    /// A count in a name, as in `Basket (2)`, may change unless the phrase has a number of its own.
+    /// Case, punctuation and an icon may change. So may a count, as in `Basket (2)`, unless the phrase has a number.
     fn has_same_name(&self, found: &Brief, old: &[String], new: &[String]) -> bool {
         let name = self.name.unwrap_or(&self.print.text);
         let numbers_are_free =
@@ -110,6 +120,7 @@ impl<'a> Identity<'a> {
             || (self.name.is_none() && self.role.is_none() && name.is_empty())
             || (!words::gist(old).is_empty()
                 && !self.phrase.has_values()
+                && !has_other_signs(name, &found.name)
                 && (old == new || numbers_are_free && words::gist(old) == words::gist(new)))
     }
 
@@ -156,4 +167,17 @@ impl<'a> Identity<'a> {
             || has_neighbours(index) && !fingerprint::twins(tree, index).take(200).any(is_its_rival);
         is_named_alone || (looks_the_same && !has_new_twins && is_alone_in_place())
     }
+}
+
+/// `Zoom +` is not `Zoom −`. A sign that only comes or goes, as from `+ Add` to `Add`, is an icon.
+fn has_other_signs(old: &str, new: &str) -> bool {
+    let signs = |name: &str| -> Vec<char> {
+        let apart = name.split_whitespace().filter(|word| !word.contains(char::is_alphanumeric)).flat_map(str::chars);
+        let joined = name.chars().filter(|sign| "+#".contains(*sign));
+        let mut all: Vec<char> = apart.filter(|sign| "+-−<>‹›«»←→↑↓▲▼".contains(*sign)).chain(joined).collect();
+        all.dedup();
+        all
+    };
+    let (old, new) = (signs(old), signs(new));
+    !old.is_empty() && !new.is_empty() && old != new
 }

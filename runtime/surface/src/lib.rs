@@ -16,6 +16,7 @@ pub mod relocalize;
 pub mod roles;
 
 mod act;
+mod activity;
 mod adapter;
 mod call;
 mod cues;
@@ -27,7 +28,8 @@ mod synonyms;
 mod tree;
 mod words;
 
-pub use act::{Act, Button, Choice, Window};
+pub use act::{Act, Button, Choice, Sweep, Typed, Window};
+pub use activity::{Activity, Cause, Incident, Setup, Task, TaskKind};
 pub use adapter::{
     Adapter, Brief, Evidence, Fault, Footing, Located, Matches, Page, Picture, Probe, Quiet, Reading, Result, Surface,
     TERMINAL,

@@ -53,12 +53,9 @@ fn has_own_role(node: &Node) -> bool {
             | "time"
             | "separator"
     );
-    node.is_element() && (!is_plain || node.is_control() || node.is(State::Card) || node.tag == "iframe")
-}
-
-/// Pages shrink or hide a native control, and draw their own over it.
-fn is_restyled(node: &Node) -> bool {
-    node.is_control() && node.role != "link"
+    node.is_element()
+        && node.is_visible()
+        && (!is_plain || node.is_control() || node.is(State::Card) || node.tag == "iframe")
 }
 
 /// Everything worth a line, in document order.
@@ -73,8 +70,11 @@ pub fn items(tree: &Tree, range: Range<usize>, interactive_only: bool) -> Vec<It
             }))
             .collect()
     };
-    let (with_roles, blocks, controls) =
-        (before(has_own_role), before(|node| node.is(State::Block)), before(Node::is_control));
+    let (with_roles, blocks, controls) = (
+        before(has_own_role),
+        before(|node| node.is(State::Block)),
+        before(|node| node.is_control() && node.is_visible()),
+    );
     let below = |counts: &[usize], at: usize| counts[tree[at].end] - counts[at + 1];
     let is_full_form = |at: &usize| tree[*at].role == "form" && below(&controls, *at) > 1;
     let has_forms_to_tell_apart = tree.elements().filter(is_full_form).nth(1).is_some();
@@ -82,9 +82,8 @@ pub fn items(tree: &Tree, range: Range<usize>, interactive_only: bool) -> Vec<It
     while at < range.end {
         let node = &tree[at];
         while open.pop_if(|item| tree[items[*item].node].end <= at).is_some() {}
-        let is_out_of_sight = node.is(State::Clipped) || node.rect[0] + node.rect[2] < 0.0 && node.is(State::Behind);
-        // A message for screen readers is often the only word that something has happened.
-        if is_out_of_sight && !matches!(node.role.as_str(), "alert" | "status") && !is_restyled(node) {
+        // What is hidden may still hold something visible, such as a dialog.
+        if !node.is_visible() {
             at += 1;
             continue;
         }
@@ -115,7 +114,7 @@ pub fn items(tree: &Tree, range: Range<usize>, interactive_only: bool) -> Vec<It
             true => !(only_wraps || is_whole && node.role == "cell" && node.text.is_empty()),
             false => {
                 is_whole
-                    && node.text.contains(char::is_alphanumeric)
+                    && tree.whole_text(at).contains(char::is_alphanumeric)
                     && !is_label()
                     && (node.handle.is_none() || node.is_element() || node.tag == "slot")
             }

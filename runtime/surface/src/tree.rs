@@ -22,13 +22,13 @@ impl fmt::Display for Ref {
 /// The bits of [`Node::states`]. The page script has the same list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
-    /// It has a box, or a label that stands in for one. Other nodes only hold ones that do.
+    /// It is visible, or only transparent, so that pointing at it may bring it out.
     Shown,
     /// It starts a new line of text.
     Block,
     /// It has no role, but looks as if it could be clicked.
     Clickable,
-    /// It is behind a dialog, transparent, or off the page.
+    /// It is behind a dialog, or hidden.
     Behind,
     Editable,
     Disabled,
@@ -46,8 +46,10 @@ pub enum State {
     /// White space comes before it.
     Spaced,
     Invalid,
-    /// It is cut down to a pixel, and so written for screen readers.
-    Clipped,
+    /// A person could not see it, even after scrolling.
+    Hidden,
+    /// A person could not see its own text, even if they can see its box.
+    TextHidden,
     /// One of several alike blocks, each for another record. [`Tree::new`] works this one out.
     Card,
 }
@@ -89,6 +91,15 @@ impl Node {
 
     pub fn is_element(&self) -> bool {
         self.handle.is_some() && self.is(State::Shown)
+    }
+
+    pub fn is_visible(&self) -> bool {
+        !self.is(State::Hidden)
+    }
+
+    /// Whether it is a leaf with text that a person could not see.
+    pub fn hides_its_text(&self) -> bool {
+        self.is(State::Hidden) || self.is(State::TextHidden)
     }
 
     pub fn is_control(&self) -> bool {
@@ -170,6 +181,16 @@ impl Tree {
         tree
     }
 
+    /// The tree as it would be if all that is hidden could be seen.
+    pub fn uncovered(&self) -> Self {
+        let hiding = [State::Hidden, State::TextHidden, State::Behind].map(|state| 1 << state as u32);
+        let mut tree = self.clone();
+        for node in tree.nodes.iter_mut().filter(|node| node.is(State::Hidden)) {
+            node.states = node.states & !hiding.iter().sum::<u32>() | 1 << State::Shown as u32;
+        }
+        tree
+    }
+
     fn inner_text(&self, index: usize) -> String {
         let mut text = String::new();
         for child in self.children(index).map(|child| &self.nodes[child]).filter(|child| !roles::is_field(&child.role))
@@ -183,7 +204,7 @@ impl Tree {
         shortened(&text.replace("  ", " "), Self::MAX_INNER_TEXT)
     }
 
-    /// All of a node's text, where [`Node::text`] has only the start.
+    /// All of a node's visible text. [`Node::text`] has only the start, and includes what is written for screen readers.
     pub fn whole_text(&self, index: usize) -> String {
         let mut text = String::new();
         let mut block_ends = Vec::new();
@@ -192,7 +213,9 @@ impl Tree {
             let follows_block = std::iter::from_fn(|| block_ends.pop_if(|end| *end <= at)).count() > 0;
             text.extend((follows_block || node.is(State::Block) || node.is(State::Spaced)).then_some(' '));
             block_ends.extend(node.is(State::Block).then_some(node.end));
-            text += if self.is_leaf(at) && (node.tag != "option" || at == index) { &node.text } else { "" };
+            if self.is_leaf(at) && !node.hides_its_text() && (node.tag != "option" || at == index) {
+                text += &node.text;
+            }
         }
         collapsed(&text)
     }

@@ -3,8 +3,10 @@
 use std::time::Duration;
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 use yam_formats::run::FailureClass;
-use yam_surface::{Fault, Ref, Result};
+use yam_surface::{Fault, Result};
 
 use super::connection::Error;
 use super::session::Session;
@@ -13,43 +15,49 @@ use super::world::{Frame, Verdict, World};
 /// How long a report may trail the acknowledgement of its input, when its page is no longer there to be asked.
 const LATEST_REPORT: Duration = Duration::from_millis(500);
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct Delivery {
-    pub verdict: Option<Verdict>,
-    /// What the field holds now, if it is still there to ask.
-    pub holds: Option<String>,
-    /// The field takes no more characters.
-    pub is_full: bool,
-    /// A Backspace went ahead of the text.
-    pub was_erased: bool,
+#[derive(Deserialize)]
+struct Answer {
+    verdict: Option<Verdict>,
 }
 
 impl Session {
-    /// `error` is the first among the input's acknowledgements. For text typed into a `field`, a hit on the first key
-    /// is not the last word, so the page is always asked.
-    pub(super) async fn delivery(&self, frame: &Frame, error: Option<Error>, field: Option<Ref>) -> Result<Delivery> {
-        let reported = |world: &World| {
-            let own = world.reports.iter().rfind(|report| report.token == self.last_token);
-            own.or(world.reports.iter().find(|report| report.token == 0)).map(|report| report.verdict)
-        };
-        let mut delivery = Delivery::default();
-        if error.is_none() && (field.is_some() || self.world.look(reported).is_none()) {
-            // A page that has begun to leave answers no calls until it has gone.
-            let is_leaving = |world: &World| world.frames.get(self.frame_id()).is_none_or(Frame::is_navigating);
-            tokio::select! {
-                biased;
-                _ = self.world.until(|world| reported(world).filter(|_| is_leaving(world))) => {}
-                answer = self.glance(frame, "verdict", [field]) => delivery = answer.unwrap_or_default(),
-            }
+    fn reported(&self, world: &World) -> Option<Verdict> {
+        let own = world.reports.iter().rfind(|report| report.token == self.last_token);
+        own.or(world.reports.iter().find(|report| report.token == 0)).map(|report| report.verdict)
+    }
+
+    /// Asks the page about its input. One that has begun to leave answers no calls until it has gone, and gives `None`.
+    pub(super) async fn ask_after_input<T: DeserializeOwned>(
+        &self,
+        frame: &Frame,
+        method: &str,
+        args: Value,
+    ) -> Option<T> {
+        let is_leaving = |world: &World| world.frames.get(self.frame_id()).is_none_or(Frame::is_navigating);
+        tokio::select! {
+            biased;
+            _ = self.world.until(|world| self.reported(world).filter(|_| is_leaving(world))) => None,
+            answer = self.glance(frame, method, args) => answer.ok(),
         }
-        if delivery.verdict.is_none() {
-            delivery.verdict = tokio::time::timeout(LATEST_REPORT, self.world.until(reported)).await.ok();
+    }
+
+    /// For a press or a key. `error` is the first among its acknowledgements.
+    pub(super) async fn delivery(&self, frame: &Frame, error: Option<Error>) -> Result<()> {
+        let mut verdict = self.world.look(|world| self.reported(world));
+        if verdict.is_none() && error.is_none() {
+            verdict = self.ask_after_input::<Answer>(frame, "verdict", Value::Null).await.and_then(|it| it.verdict);
+        }
+        self.conclude(verdict, error).await
+    }
+
+    pub(super) async fn conclude(&self, mut verdict: Option<Verdict>, error: Option<Error>) -> Result<()> {
+        if verdict.is_none() {
+            verdict = tokio::time::timeout(LATEST_REPORT, self.world.until(|world| self.reported(world))).await.ok();
         }
         let unsure = |message: &str| Err(Fault::Failed(FailureClass::Unknown, message.to_owned()));
-        match (delivery.verdict, error) {
+        match (verdict, error) {
             (_, Some(fatal @ (Error::Crashed | Error::BrowserGone))) => Err(fatal.into()),
-            (Some(Verdict::Hit | Verdict::Occupied), _) => Ok(delivery),
+            (Some(Verdict::Hit), _) => Ok(()),
             (Some(Verdict::Miss), _) => {
                 Err(Fault::NotYet("replaced or covered each time the input reaches it".to_owned()))
             }

@@ -9,11 +9,11 @@ use serde_json::Value;
 use tokio::time::Instant;
 use yam_formats::shortened;
 use yam_formats::value::text_of;
-use yam_surface::Gesture;
+use yam_surface::{Gesture, Incident};
 
 use super::connection::{Connection, Error, Event};
 use super::script::WORLD_NAME;
-use super::world::{Download, Navigation, Report, Request, SharedWorld, World};
+use super::world::{Download, Navigation, Report, Request, SharedWorld, World, is_same_site};
 
 /// How many console errors and failed requests are kept for a failure to show.
 const EVIDENCE_KEPT: usize = 20;
@@ -25,6 +25,8 @@ const REQUESTS_KEPT: usize = 1000;
 #[serde(default, rename_all = "camelCase")]
 struct Fields {
     frame_id: String,
+    parent_frame_id: Option<String>,
+    loader_id: String,
     request_id: String,
     #[serde(rename = "type")]
     kind: String,
@@ -57,6 +59,7 @@ struct Fields {
 #[serde(default, rename_all = "camelCase")]
 struct Inner {
     id: Value,
+    parent_id: Option<String>,
     unique_id: String,
     name: String,
     url: String,
@@ -107,19 +110,16 @@ impl SharedWorld {
                 }
             },
             "Runtime.executionContextsCleared" => |world, session, _| world.forget_contexts(session),
-            "Runtime.bindingCalled" => |world, session, event| match serde_json::from_str::<Report>(&event.payload) {
-                Ok(report) => world.reports.push(report),
-                Err(_) => {
-                    world.gestures.extend(serde_json::from_str(&event.payload).map(|it| (session.to_owned(), it)))
-                }
-            },
+            "Runtime.bindingCalled" => page_script_reported,
             "Runtime.consoleAPICalled" => |world, _, event| {
                 if matches!(event.kind.as_str(), "error" | "assert") {
                     keep(&mut world.console_errors, &event.args.iter().map(described).collect::<Vec<_>>().join(" "));
                 }
             },
             "Runtime.exceptionThrown" => |world, _, event| {
-                keep(&mut world.console_errors, &format!("Uncaught {}", exception(&event.exception_details)))
+                let thrown = exception(&event.exception_details);
+                keep(&mut world.console_errors, &format!("Uncaught {thrown}"));
+                keep_incident(world, "", Incident::Exception(shortened(&thrown, 2000)));
             },
             "Page.frameRequestedNavigation" => |world, _, event| {
                 if event.disposition == "currentTab" && !world.frame(&event.frame_id).is_navigating() {
@@ -138,7 +138,13 @@ impl SharedWorld {
                     world.frame(&event.frame_id).navigation = Navigation::Started(event.url);
                 }
             },
+            "Page.frameAttached" => |world, _, event| world.frame(&event.frame_id).parent = event.parent_frame_id,
             "Page.frameNavigated" => navigated,
+            "Page.loadEventFired" => |world, session, _| {
+                for frame in world.frames.values_mut().filter(|frame| frame.session == session) {
+                    frame.has_loaded = true;
+                }
+            },
             "Page.navigatedWithinDocument" => |world, _, event| {
                 let frame = world.frame(&event.frame_id);
                 (frame.url, frame.arrivals) = (event.url, frame.arrivals + 1);
@@ -149,7 +155,7 @@ impl SharedWorld {
             "Page.frameStoppedLoading" => |world, _, event| stop_navigating(world, &event.frame_id),
             "Page.frameDetached" => |world, _, event| {
                 if event.reason != "swap" {
-                    world.frames.remove(&event.frame_id);
+                    world.remove_frame(&event.frame_id);
                 }
             },
             "Page.fileChooserOpened" => {
@@ -159,7 +165,7 @@ impl SharedWorld {
             "Network.requestWillBeSent" => request_sent,
             "Network.webSocketFrameSent" => |world, _, _| world.writes += 1,
             "Network.responseReceived" => response_received,
-            "Network.loadingFinished" => |world, _, event| drop(world.requests.remove(&event.request_id)),
+            "Network.loadingFinished" => |world, _, event| drop(end_request(world, &event.request_id)),
             "Network.loadingFailed" => request_failed,
             "Browser.downloadWillBegin" => |world, _, event| {
                 if let Some(frame) = world.frames.get_mut(&event.frame_id) {
@@ -201,6 +207,31 @@ fn keep(evidence: &mut VecDeque<String>, line: &str) {
     evidence.push_back(shortened(line, 2000));
 }
 
+fn keep_incident(world: &mut World, frame: &str, incident: Incident) {
+    let entry = (frame.to_owned(), incident);
+    // An error page fails a step, so nothing may crowd it out.
+    let has_room = world.incidents.len() < EVIDENCE_KEPT || matches!(entry.1, Incident::ErrorPage { .. });
+    if has_room && !world.incidents.contains(&entry) {
+        world.incidents.push_back(entry);
+    }
+}
+
+fn page_script_reported(world: &mut World, session: &str, event: Fields) {
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Message {
+        Report(Report),
+        LargePage { elements: u64 },
+        Gesture(Gesture),
+    }
+    match serde_json::from_str(&event.payload) {
+        Ok(Message::Report(report)) => world.reports.push(report),
+        Ok(Message::LargePage { elements }) => world.large_page = Some(elements),
+        Ok(Message::Gesture(gesture)) => world.gestures.push_back((session.to_owned(), gesture)),
+        Err(_) => {}
+    }
+}
+
 fn described(object: &Value) -> String {
     text_of(object.get("value").unwrap_or(&object["description"]))
 }
@@ -218,6 +249,7 @@ fn context_created(world: &mut World, session: &str, Fields { context, .. }: Fie
     let frame = world.frame(frame_id);
     if context.name == WORLD_NAME {
         (frame.session, frame.script) = (session.to_owned(), Some((context.unique_id, serial)));
+        frame.script_context = context.id.as_i64().unwrap_or_default();
     } else if context.aux_data["isDefault"] == true {
         frame.context = Some((context.unique_id, context.id.as_i64().unwrap_or_default()));
     }
@@ -232,6 +264,10 @@ fn navigated(world: &mut World, _: &str, Fields { frame: new, .. }: Fields) {
     let frame = world.frame(&id);
     (frame.url, frame.loader, frame.unreachable) = (new.url + &new.url_fragment, new.loader_id, new.unreachable_url);
     (frame.navigation, frame.arrivals) = (Navigation::Idle, frame.arrivals + 1);
+    frame.parent = new.parent_id.or(frame.parent.take());
+    frame.has_loaded = false;
+    frame.has_had_input = false;
+    frame.late_scripts = 0;
 }
 
 fn stop_navigating(world: &mut World, frame: &str) {
@@ -247,7 +283,9 @@ fn request_sent(world: &mut World, _: &str, event: Fields) {
         world.requests.remove(&oldest.unwrap_or_default());
     }
     let (method, url) = (event.request.method, shortened(&event.request.url, 2000));
-    let request = Request { method, url, frame: event.frame_id, kind: event.kind, sent_at: Instant::now() };
+    let starts_a_worker = event.loader_id.is_empty() && event.kind == "Script";
+    let request =
+        Request { method, url, frame: event.frame_id, kind: event.kind, sent_at: Instant::now(), starts_a_worker };
     if request.is_write() {
         world.writes += 1;
     }
@@ -257,7 +295,17 @@ fn request_sent(world: &mut World, _: &str, event: Fields) {
     } else {
         world.posted_loads.remove(&event.request_id);
     }
+    if let Some(frame) = world.frames.get_mut(&request.frame) {
+        let is_late_script = frame.has_loaded && request.kind == "Script" && !starts_a_worker;
+        frame.late_scripts += u32::from(is_late_script && is_same_site(&frame.url, &request.url));
+    }
     world.requests.insert(event.request_id, request);
+}
+
+fn end_request(world: &mut World, id: &str) -> Option<Request> {
+    let request = world.requests.remove(id)?;
+    world.loads_ended += u64::from(matches!(request.kind.as_str(), "Script" | "Stylesheet" | "Document"));
+    Some(request)
 }
 
 fn response_received(world: &mut World, _: &str, event: Fields) {
@@ -265,15 +313,26 @@ fn response_received(world: &mut World, _: &str, event: Fields) {
     if event.kind == "Document" {
         world.frame(&event.frame_id).status = status;
     }
-    // A script may never read the body, and then the request never finishes.
-    let Some(request) = world.requests.remove(&event.request_id) else { return };
-    if status >= 400 && !request.url.ends_with("/favicon.ico") {
-        keep(&mut world.failed_requests, &format!("{} {} answered {status}", request.method, request.url));
+    let Some(request) = world.requests.get(&event.request_id) else { return };
+    let (method, url) = (request.method.clone(), request.url.clone());
+    // The browser reads these to their end. A script may never read a body, and then its request never finishes.
+    if !matches!(request.kind.as_str(), "Script" | "Stylesheet") {
+        end_request(world, &event.request_id);
+    }
+    if status < 400 || url.ends_with("/favicon.ico") {
+        return;
+    }
+    keep(&mut world.failed_requests, &format!("{method} {url} answered {status}"));
+    if status >= 500 && event.kind == "Document" {
+        keep_incident(world, &event.frame_id, Incident::ErrorPage { url, status });
+    } else if status >= 500 {
+        keep_incident(world, &event.frame_id, Incident::ServerError { method, url, status });
     }
 }
 
 fn request_failed(world: &mut World, _: &str, event: Fields) {
-    if let Some(request) = world.requests.remove(&event.request_id).filter(|_| !event.canceled) {
+    let Some(request) = end_request(world, &event.request_id) else { return };
+    if !event.canceled {
         keep(&mut world.failed_requests, &format!("{} {} failed: {}", request.method, request.url, event.error_text));
     }
 }

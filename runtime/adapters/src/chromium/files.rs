@@ -3,6 +3,7 @@
 use std::fs::Permissions;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -11,12 +12,16 @@ use chromiumoxide::cdp::browser_protocol::dom::{BackendNodeId, SetFileInputFiles
 use chromiumoxide::cdp::browser_protocol::page::SetInterceptFileChooserDialogParams;
 use chromiumoxide::cdp::js_protocol::runtime::{CallFunctionOnParams, EvaluateParams};
 use serde_json::Value;
+use tokio::time::timeout;
 use yam_formats::run::FailureClass;
 use yam_surface::{Button, Fault, Ref, Result};
 
 use super::connection::{BROWSER, Error};
 use super::session::Session;
 use super::world::World;
+
+/// A chooser that a click opens is there by then.
+const PROMPT_CHOOSER: Duration = Duration::from_secs(1);
 
 impl Session {
     pub(super) async fn upload(&mut self, element: Ref, files: &[PathBuf]) -> Result<()> {
@@ -26,7 +31,14 @@ impl Session {
         }
         let (session, node) = match self.look::<Option<Ref>>("fileInput", (element, files.len())).await? {
             Some(input) => self.described(input).await.map(|(frame, input)| (frame.session, input.backend_node_id))?,
-            None => self.open_chooser(element).await?,
+            None => {
+                let invites_click: bool = self.look("invitesClick", [element]).await?;
+                if !invites_click && self.drop_files(element, &paths).await? {
+                    return Ok(());
+                }
+                let Some(chooser) = self.open_chooser(element, &paths).await? else { return Ok(()) };
+                chooser
+            }
         };
         let choose = SetFileInputFilesParams {
             backend_node_id: Some(BackendNodeId::new(node)),
@@ -66,14 +78,19 @@ impl Session {
         ))
     }
 
-    /// Clicks something that is not a file input, and finds the input whose chooser that opens.
-    async fn open_chooser(&mut self, element: Ref) -> Result<(String, i64)> {
+    /// Clicks something that is not a file input, and finds the input whose chooser that opens. `None` means that no
+    /// chooser opened, and that the files were dropped on it instead.
+    async fn open_chooser(&mut self, element: Ref, paths: &[String]) -> Result<Option<(String, i64)>> {
         let session = self.arrived(self.frame_id()).await?.session;
         self.world.change(|world| world.chooser = None);
         self.connection.ask(&session, SetInterceptFileChooserDialogParams::new(true)).await?;
         self.click(element, Button::Left, 1).await?;
-        self.waiting_for = Some("the click opened no file chooser");
-        let chooser = self.until_or_gone(|world| world.chooser.clone()).await;
+        self.waiting_for = Some("the click opened no file chooser, and nothing there takes a dropped file");
+        let is_late = timeout(PROMPT_CHOOSER, self.until_or_gone(|world| world.chooser.clone())).await.is_err();
+        // The click has been delivered, so a drop that cannot be aimed must not start the step again.
+        let was_dropped = is_late && matches!(self.drop_files(element, paths).await, Ok(true));
+        let chooser =
+            if was_dropped { Ok(None) } else { self.until_or_gone(|world| world.chooser.clone()).await.map(Some) };
         self.connection.tell(&session, SetInterceptFileChooserDialogParams::new(false));
         chooser
     }

@@ -176,7 +176,7 @@ impl Grid {
 }
 
 async fn lease(hub: Hub, headless: bool) -> std::result::Result<(Arc<Lease>, Url), String> {
-    let options = json!({"args": launch::flags(headless).collect::<Vec<_>>()});
+    let options = json!({"args": launch::flags(headless).collect::<Vec<_>>(), "prefs": launch::preferences()});
     let wanted = json!({"browserName": "chrome", "unhandledPromptBehavior": "ignore", "goog:chromeOptions": options});
     let was_full = hub.call(Method::GET, "status", None, LONGEST_CALL).await?["ready"] == false;
     let answer =

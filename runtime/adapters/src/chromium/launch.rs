@@ -62,6 +62,11 @@ pub(super) fn flags(headless: bool) -> impl Iterator<Item = &'static str> {
     FLAGS.into_iter().chain(unseen.into_iter().filter(move |_| headless))
 }
 
+/// The headless shell cannot show a PDF and downloads it, so the full browser is told to do the same.
+pub(super) fn preferences() -> serde_json::Value {
+    serde_json::json!({"plugins": {"always_open_pdf_externally": true}})
+}
+
 const PROFILE_PREFIX: &str = "yam-profile-";
 
 /// `YAM_BROWSER`, or else the first browser that is installed. The headless shell starts fastest.
@@ -123,6 +128,8 @@ impl Process {
         let lock = File::create(profile.path().join("starting"))?;
         lock.lock()?;
         fs::rename(profile.path().join("starting"), profile.path().join("in-use"))?;
+        fs::create_dir_all(profile.path().join("data/Default"))?;
+        fs::write(profile.path().join("data/Default/Preferences"), preferences().to_string())?;
         let (ours, theirs) = UnixStream::pair()?;
         let ends = [(OwnedFd::from(theirs.try_clone()?), 3), (OwnedFd::from(theirs), 4)];
         let mut command = Command::new(binary);

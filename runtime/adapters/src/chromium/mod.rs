@@ -3,11 +3,14 @@
 //! Only chromiumoxide's protocol types are used. Its own client opens a port that other users can reach, leaves the
 //! browser running when killed, and reports clicks on covered buttons as done.
 
+mod activity;
 mod bridge;
 mod connection;
 mod delivery;
+mod drops;
 mod events;
 mod files;
+mod frames;
 mod grid;
 mod indexed_db;
 mod keyboard;
@@ -22,9 +25,11 @@ mod pointer;
 mod router;
 mod script;
 mod session;
+mod shadows;
 mod storage;
 mod tabs;
 mod transport;
+mod typing;
 mod world;
 
 use std::sync::Arc;
@@ -108,7 +113,7 @@ impl Browser {
     async fn over(transport: Transport, settings: Arc<Settings>) -> Option<Self> {
         let router = Arc::new(Router::default());
         let connection = Connection::open(transport, router.clone());
-        tokio::time::timeout(START_LIMIT, connection.ask(BROWSER, router::auto_attach("page"))).await.ok()?.ok()?;
+        tokio::time::timeout(START_LIMIT, connection.ask(BROWSER, router::auto_attach(&["page"]))).await.ok()?.ok()?;
         Some(Self { connection, router, settings, lease: None })
     }
 }

@@ -7,6 +7,7 @@ use chromiumoxide::cdp::browser_protocol::page::{
 };
 use chromiumoxide::cdp::js_protocol::runtime::{EvaluateParams, TerminateExecutionParams};
 use serde::de::IgnoredAny;
+use serde_json::Value;
 use tokio::time::timeout;
 use yam_formats::run::FailureClass;
 use yam_surface::{Fault, Quiet, Result};
@@ -29,26 +30,29 @@ impl Session {
         self.world.look(|world| world.frames.get(self.tab_id()).cloned()).unwrap_or_default()
     }
 
-    pub(super) async fn navigate(&mut self, url: &str) -> Result<()> {
+    /// Gives the status of the page, or 0 where nothing was loaded.
+    pub(super) async fn navigate(&mut self, url: &str) -> Result<u16> {
         self.frames.clear();
         let before = self.main_frame().arrivals;
-        self.world.change(|world| world.frame(self.tab_id()).status = 0);
+        let status_before = self.world.change(|world| std::mem::take(&mut world.frame(self.tab_id()).status));
         let loaded = match self.connection.ask(&self.tab_session()?, NavigateParams::new(url)).await {
             Err(Error::Refused(why)) => return Err(failed(format!("cannot open {url}: {why}"))),
             other => other?,
         };
-        let refused = |status: u16| (status >= 400).then(|| failed(format!("{url} answered {status}")));
         let status = self.main_frame().status;
+        let stay = || self.world.change(|world| world.frame(self.tab_id()).status = status_before);
         match loaded.error_text.filter(|error| !error.is_empty()).as_deref() {
             _ if loaded.is_download == Some(true) => Err(failed(format!("{url} is a download, not a page"))),
-            Some("net::ERR_ABORTED") if status == 204 => Ok(()),
+            Some("net::ERR_ABORTED") if status == 204 => Ok(status),
             Some("net::ERR_CONNECTION_REFUSED") => Err(failed(format!("nothing answers at {url}"))),
-            Some(error) => Err(refused(status).unwrap_or_else(|| failed(format!("cannot open {url}: {error}")))),
-            None if loaded.loader_id.is_none() => Ok(()),
-            None => {
-                let status = self.arrival_after(before).await?;
-                refused(status).map_or(Ok(()), Err)
+            // An error with no body is shown as the browser's own page.
+            Some(_) if status >= 400 => Ok(status),
+            Some(error) => Err(failed(format!("cannot open {url}: {error}"))),
+            None if loaded.loader_id.is_none() => {
+                stay();
+                Ok(0)
             }
+            None => self.arrival_after(before).await,
         }
     }
 
@@ -67,14 +71,28 @@ impl Session {
         self.arrival_after(before).await.map(drop)
     }
 
-    pub(super) async fn refresh(&mut self) -> Result<()> {
+    pub(super) async fn refresh(&mut self) -> Result<u16> {
         let before = self.main_frame().arrivals;
         self.connection.ask(&self.tab_session()?, ReloadParams::default()).await?;
         self.frames.clear();
-        match self.arrival_after(before).await? {
-            status @ 400.. => Err(failed(format!("{} answered {status}", self.main_frame().url))),
-            _ => Ok(()),
+        self.arrival_after(before).await
+    }
+
+    /// The status of the tab's page, once any load that is under way has been answered.
+    pub(super) async fn page_status(&self) -> Result<u16> {
+        // The reply to a call comes after the events of a load that has been asked for.
+        match self.call_in::<IgnoredAny>(self.tab_id(), "page", ()).await {
+            _ if self.is_navigating() => Err(Fault::Stale),
+            Err(fault) if self.main_frame().unreachable.is_none() => Err(fault),
+            _ => Ok(self.main_frame().status),
         }
+    }
+
+    /// Waits until the page that the last input asked for has been answered.
+    pub(super) async fn await_answer(&self) {
+        let Some(frame) = self.world.look(|world| world.frames.get(self.frame_id()).cloned()) else { return };
+        self.ask_after_input::<IgnoredAny>(&frame, "viewport", Value::Null).await;
+        self.world.until(|world| (!self.is_navigating_in(world)).then_some(())).await;
     }
 
     /// Waits for the next page, and for any that it redirects to as it loads. Gives the first one's status.
@@ -89,6 +107,7 @@ impl Session {
         loop {
             match self.look::<()>("arrived", ()).await {
                 Err(Fault::Stale) => tokio::task::yield_now().await,
+                Err(Fault::Failed(FailureClass::Navigation, _)) if status >= 400 => return Ok(status),
                 loaded => return loaded.map(|()| status),
             }
         }
@@ -97,19 +116,15 @@ impl Session {
     pub(super) async fn become_quiet(&self, quiet: Quiet, limit: Duration) {
         let is_awaited = |request: &Request| {
             let is_wanted = request.is_write() || (quiet >= Quiet::Requests && request.sent_at >= self.last_action.0);
-            let is_late_code = quiet == Quiet::Timers && request.kind == "Script";
-            is_wanted
-                && (is_late_code || matches!(request.kind.as_str(), "XHR" | "Fetch"))
-                && request.sent_at.elapsed() < limit
+            is_wanted && matches!(request.kind.as_str(), "XHR" | "Fetch") && request.sent_at.elapsed() < limit
         };
         let is_busy = |world: &World| !world.is_gone && world.requests.values().any(is_awaited);
         loop {
             // The reply to a call comes after the events of all that the action has set off so far.
             let looked = match quiet {
                 Quiet::Page => self.look::<IgnoredAny>("quiet", [QUIET_SPAN_MS, 10 * QUIET_SPAN_MS]).await,
-                Quiet::Timers => self.look("idle", [QUIET_SPAN_MS * 10]).await,
                 Quiet::Requests => self.look("nextTask", ()).await,
-                Quiet::Writes => self.look("page", ()).await,
+                Quiet::Arrival | Quiet::Writes => self.look("page", ()).await,
             };
             if !matches!(looked, Err(Fault::Stale)) && !self.world.look(is_busy) {
                 return;
@@ -123,17 +138,6 @@ impl Session {
                 )
                 .await;
         }
-    }
-
-    /// A page that polls always has a timer, so only two rounds are waited for: a debounce may set itself once more.
-    pub(super) async fn outlast_timers(&self, limit: Duration) {
-        for _ in 0..2 {
-            self.become_quiet(Quiet::Timers, limit).await;
-            if matches!(self.look("timersEnded", ()).await, Ok(false)) {
-                return;
-            }
-        }
-        self.become_quiet(Quiet::Timers, limit).await;
     }
 
     /// Stops a load that hangs, or a script that never ends.

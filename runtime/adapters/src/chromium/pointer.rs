@@ -2,8 +2,8 @@
 
 use chromiumoxide::cdp::browser_protocol::input::DispatchMouseEventType::{MouseMoved, MousePressed, MouseReleased};
 use chromiumoxide::cdp::browser_protocol::input::{
-    DispatchDragEventParams, DispatchDragEventType, DispatchMouseEventParams, DispatchMouseEventType, MouseButton,
-    SetInterceptDragsParams,
+    DispatchDragEventParams, DispatchDragEventType, DispatchMouseEventParams, DispatchMouseEventType, DragData,
+    MouseButton, SetInterceptDragsParams,
 };
 use chromiumoxide::types::{Command, Method, MethodId};
 use futures_util::future::join_all;
@@ -70,17 +70,21 @@ struct Aim {
     point: Point,
     /// Where the element is, if pressing it takes the focus from a field.
     corner: Option<Point>,
+    /// It cannot be pressed until pointing at it has brought it out.
+    #[serde(default, rename = "isTransparent")]
+    is_transparent: bool,
 }
 
 /// Where input must go to reach an element.
 struct Spot {
     frame: Frame,
     point: Point,
+    in_tab: Point,
     corner: Option<Point>,
 }
 
 impl Session {
-    async fn aim(&self, element: Ref, is_press: bool) -> Result<Spot> {
+    async fn aim(&mut self, element: Ref, is_press: bool) -> Result<Spot> {
         match self.aim_through_frames(element, is_press, false).await {
             Err(Fault::NotYet(why)) if why.starts_with("in a frame") => {
                 self.aim_through_frames(element, is_press, true).await
@@ -89,13 +93,32 @@ impl Session {
         }
     }
 
-    async fn aim_through_frames(&self, element: Ref, is_press: bool, centre: bool) -> Result<Spot> {
+    async fn aim_through_frames(&mut self, element: Ref, is_press: bool, centre: bool) -> Result<Spot> {
         let token = if is_press { self.last_token } else { 0 };
         let frame = self.arrived(self.frame_id()).await?;
-        let aim: Aim =
-            self.glance(&frame, "aim", (element, json!({"enabled": is_press, "centre": centre}), token)).await?;
-        let point = self.in_session_of(&frame, aim.point, token).await?.0;
-        if self.is_navigating() { Err(Fault::Stale) } else { Ok(Spot { frame, point, corner: aim.corner }) }
+        let aim: Aim = self.call("aim", (element, json!({"enabled": is_press, "centre": centre}), token)).await?;
+        let (point, in_tab) = self.in_session_of(&frame, aim.point, token).await?;
+        if self.is_navigating() {
+            return Err(Fault::Stale);
+        }
+        if aim.is_transparent {
+            self.send_move(&frame, point).await?;
+            return Err(Fault::NotYet("not visible: it stays transparent under the pointer".to_owned()));
+        }
+        Ok(Spot { frame, point, in_tab, corner: aim.corner })
+    }
+
+    /// The element's frame, and a point of the tab that is on the element.
+    pub(super) async fn point_in_tab(&mut self, element: Ref) -> Result<(Frame, Point)> {
+        let spot = self.aim(element, false).await?;
+        Ok((spot.frame, spot.in_tab))
+    }
+
+    pub(super) async fn send_drag(&self, kind: DispatchDragEventType, at: Point, data: &DragData) -> Result<()> {
+        let modifiers = Some(self.modifiers);
+        let event = DispatchDragEventParams { r#type: kind, x: at.x, y: at.y, data: data.clone(), modifiers };
+        self.connection.ask(&self.tab_session()?, DragEvent::of(&event)).await?;
+        Ok(())
     }
 
     /// A point of the current frame in the coordinates of its own session, and then of the tab. Input sent to a
@@ -103,9 +126,8 @@ impl Session {
     pub(super) async fn in_session_of(&self, frame: &Frame, point: Point, token: u64) -> Result<(Point, Point)> {
         let (mut local, mut outer, mut is_same_session) = (point, point, true);
         for depth in (0..self.frames.len()).rev() {
-            let parent =
-                self.arrived(depth.checked_sub(1).map_or(self.tab_id(), |above| &self.frames[above].0)).await?;
-            outer = self.glance(&parent, "through", (self.frames[depth].1, outer, token)).await?;
+            let parent = self.arrived(self.parent_of_entered(depth)).await?;
+            outer = self.glance(&parent, "through", (self.frames[depth].element, outer, token)).await?;
             is_same_session &= parent.session == frame.session;
             if is_same_session {
                 local = outer;
@@ -163,7 +185,7 @@ impl Session {
             sent.extend([MousePressed, MouseReleased].map(|kind| self.send_mouse(kind, button.clone(), nth)));
         }
         let acknowledged = join_all(sent).await.into_iter().collect::<std::result::Result<Vec<_>, _>>();
-        self.delivery(&spot.frame, acknowledged.err(), None).await.map(drop)
+        self.delivery(&spot.frame, acknowledged.err()).await
     }
 
     pub(super) async fn hover(&mut self, element: Ref) -> Result<()> {
@@ -177,7 +199,7 @@ impl Session {
         let spot = self.aim(element, true).await?;
         drop(self.send_move(&spot.frame, spot.point));
         let error = self.send_mouse(MousePressed, Some(MouseButton::Left), 1).await.err();
-        let delivered = self.delivery(&spot.frame, error, None).await.map(drop);
+        let delivered = self.delivery(&spot.frame, error).await;
         self.mouse.pressed = Some(element);
         if delivered.is_err() {
             let _ = self.send_mouse(MouseReleased, Some(MouseButton::Left), 1).await;
@@ -195,14 +217,14 @@ impl Session {
         let session = self.tab_session()?;
         self.world.change(|world| world.drag = None);
         self.connection.ask(&session, SetInterceptDragsParams::new(true)).await?;
-        let dropped = self.carry_and_drop(over, &session).await;
+        let dropped = self.carry_and_drop(over).await;
         self.connection.tell(&session, SetInterceptDragsParams::new(false));
         dropped
     }
 
     /// Moves the held button to the element and lets go. If the page starts an HTML drag on the way, the browser
     /// hands that over, and it is finished with drag events instead.
-    async fn carry_and_drop(&mut self, over: Option<Ref>, tab_session: &str) -> Result<()> {
+    async fn carry_and_drop(&mut self, over: Option<Ref>) -> Result<()> {
         let frame = self.arrived(self.frame_id()).await?;
         let mut in_tab = self.mouse.at;
         if let Some(element) = over {
@@ -231,14 +253,7 @@ impl Session {
         };
         self.mouse.held = None;
         for kind in [DispatchDragEventType::DragEnter, DispatchDragEventType::DragOver, DispatchDragEventType::Drop] {
-            let event = DispatchDragEventParams {
-                r#type: kind,
-                x: in_tab.x,
-                y: in_tab.y,
-                data: data.clone(),
-                modifiers: Some(self.modifiers),
-            };
-            self.connection.ask(tab_session, DragEvent::of(&event)).await?;
+            self.send_drag(kind, in_tab, &data).await?;
         }
         Ok(())
     }

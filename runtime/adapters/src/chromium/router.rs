@@ -41,6 +41,7 @@ pub(super) struct TargetInfo {
     pub url: String,
     browser_context_id: Option<String>,
     opener_id: Option<String>,
+    pub parent_frame_id: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -49,9 +50,13 @@ struct Detached {
     session_id: String,
 }
 
-/// Pauses each new target of the kind until it has been set up, so that its first script is already watched.
-pub(super) fn auto_attach(kind: &str) -> SetAutoAttachParams {
-    let filter = TargetFilter::new(vec![FilterEntry { exclude: None, r#type: Some(kind.to_owned()) }]);
+/// The browser pauses every target that a page starts, so each kind that is left out here would never run.
+const STARTED_BY_PAGES: [&str; 4] = ["iframe", "worker", "worklet", "shared_storage_worklet"];
+
+/// Pauses each new target of these kinds until it has been set up, so that its first script is already watched.
+pub(super) fn auto_attach(kinds: &[&str]) -> SetAutoAttachParams {
+    let entry = |kind: &&str| FilterEntry { exclude: None, r#type: Some((*kind).to_owned()) };
+    let filter = TargetFilter::new(kinds.iter().map(entry).collect::<Vec<_>>());
     SetAutoAttachParams { flatten: Some(true), filter: Some(filter), ..SetAutoAttachParams::new(true, true) }
 }
 
@@ -82,7 +87,8 @@ impl Router {
         let claims = [target.browser_context_id.as_ref(), Some(&target.target_id), target.opener_id.as_ref()];
         let owner =
             routes.sessions.get(parent).or_else(|| claims.into_iter().flatten().find_map(|id| routes.owners.get(id)));
-        let Some(world) = owner.filter(|_| matches!(target.kind.as_str(), "page" | "iframe")).cloned() else {
+        let Some(world) = owner.filter(|_| matches!(target.kind.as_str(), "page" | "iframe" | "worker")).cloned()
+        else {
             connection.tell(&session, runtime::RunIfWaitingForDebuggerParams::default());
             return connection.tell(parent, DetachFromTargetParams { session_id: Some(session.into()) });
         };
@@ -92,13 +98,19 @@ impl Router {
         }
         world.change(|world| world.attach(&session, parent, &target));
 
-        connection.tell(&session, page::EnableParams::default());
+        if target.kind != "worker" {
+            connection.tell(&session, page::EnableParams::default());
+        }
         connection.tell(&session, runtime::EnableParams::default());
         let no_bodies =
             network::EnableParams::builder().max_total_buffer_size(0).max_resource_buffer_size(0).max_post_data_size(0);
         connection.tell(&session, no_bodies.build());
-        script::install(connection, &session);
-        connection.tell(&session, auto_attach("iframe"));
+        if target.kind == "worker" {
+            script::install_in_worker(connection, &session);
+        } else {
+            script::install(connection, &session);
+        }
+        connection.tell(&session, auto_attach(&STARTED_BY_PAGES));
         if target.kind == "page" {
             // A tab behind its popup would otherwise stop drawing, and input to it would stall.
             connection.tell(&session, SetFocusEmulationEnabledParams::new(true));

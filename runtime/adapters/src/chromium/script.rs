@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use chromiumoxide::cdp::browser_protocol::dom::{BackendNodeId, DescribeNodeParams, ResolveNodeParams};
 use chromiumoxide::cdp::browser_protocol::page::AddScriptToEvaluateOnNewDocumentParams;
 use chromiumoxide::cdp::js_protocol::runtime::{
-    AddBindingParams, CallArgument, CallFunctionOnParams, CompileScriptParams, EvaluateParams, RemoteObjectId,
+    AddBindingParams, CallArgument, CallFunctionOnParams, CompileScriptParams, EvaluateParams, ExecutionContextId,
+    RemoteObjectId,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -21,14 +22,20 @@ use super::world::Frame;
 pub(super) const WORLD_NAME: &str = "yam";
 
 /// Each module follows those whose constants it reads as it loads.
-const MODULES: [&str; 22] = [
+const MODULES: &[&str] = &[
     include_str!("page/outcome.js"),
     include_str!("page/dom.js"),
+    include_str!("page/shadows.js"),
     include_str!("page/handles.js"),
-    include_str!("page/visibility.js"),
-    include_str!("page/text.js"),
     include_str!("page/roles.js"),
+    include_str!("page/clipping.js"),
+    include_str!("page/visibility.js"),
+    include_str!("page/standins.js"),
+    include_str!("page/modals.js"),
+    include_str!("page/text.js"),
+    include_str!("page/editors.js"),
     include_str!("page/states.js"),
+    include_str!("page/titles.js"),
     include_str!("page/names.js"),
     include_str!("page/marks.js"),
     include_str!("page/views.js"),
@@ -38,16 +45,34 @@ const MODULES: [&str; 22] = [
     include_str!("page/watch.js"),
     include_str!("page/stillness.js"),
     include_str!("page/aim.js"),
+    include_str!("page/typing.js"),
     include_str!("page/guard.js"),
     include_str!("page/fields.js"),
+    include_str!("page/lists.js"),
+    include_str!("page/frames.js"),
+    include_str!("page/drops.js"),
     include_str!("page/secrets.js"),
     include_str!("page/overlay.js"),
     include_str!("page/person.js"),
     include_str!("page/main.js"),
 ];
+const HOOK_MODULES: &[&str] = &[
+    include_str!("hooks/tasks.js"),
+    include_str!("hooks/masks.js"),
+    include_str!("hooks/timers.js"),
+    include_str!("hooks/requests.js"),
+    include_str!("hooks/messages.js"),
+    include_str!("hooks/elements.js"),
+    include_str!("hooks/report.js"),
+    include_str!("hooks/main.js"),
+];
 
-static PAGE_SCRIPT: LazyLock<String> =
-    LazyLock::new(|| format!("(() => {{\n\"use strict\";\n{}}})();", MODULES.map(flattened).concat()));
+static PAGE_SCRIPT: LazyLock<String> = LazyLock::new(|| bundled(MODULES));
+static HOOKS: LazyLock<String> = LazyLock::new(|| bundled(HOOK_MODULES));
+
+fn bundled(modules: &[&str]) -> String {
+    format!("(() => {{\n\"use strict\";\n{}}})();", modules.iter().copied().map(flattened).collect::<String>())
+}
 
 /// A module as part of one script. The modules' names are all distinct, so imports can simply go.
 pub(super) fn flattened(module: &str) -> String {
@@ -72,25 +97,32 @@ pub(super) fn install(connection: &Connection, session: &str) {
     let world_name = Some(WORLD_NAME.to_owned());
     connection
         .tell(session, AddBindingParams { name: "yamReport".to_owned(), execution_context_name: world_name.clone() });
-    connection.tell(session, AddScriptToEvaluateOnNewDocumentParams::new(include_str!("timers.js")));
+    let hooks = AddScriptToEvaluateOnNewDocumentParams::new(HOOKS.as_str());
+    connection.tell(session, AddScriptToEvaluateOnNewDocumentParams { run_immediately: Some(true), ..hooks });
     let script = AddScriptToEvaluateOnNewDocumentParams::new(PAGE_SCRIPT.as_str());
     connection
         .tell(session, AddScriptToEvaluateOnNewDocumentParams { world_name, run_immediately: Some(true), ..script });
 }
 
+/// The worker is still paused, so this runs before its own script.
+pub(super) fn install_in_worker(connection: &Connection, session: &str) {
+    connection.tell(session, EvaluateParams::new(HOOKS.as_str()));
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Evaluated {
+pub(super) struct Evaluated {
     #[serde(default, alias = "object")]
-    result: Returned,
+    pub result: Returned,
     exception_details: Option<Value>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Returned {
-    value: Value,
-    object_id: Option<String>,
+pub(super) struct Returned {
+    pub value: Value,
+    pub object_id: Option<String>,
+    pub deep_serialized_value: Value,
 }
 
 #[derive(Deserialize)]
@@ -126,7 +158,8 @@ impl Session {
         method: &str,
         args: impl Serialize + Send,
     ) -> Result<T> {
-        let frame = self.arrived(id).await?;
+        let mut frame = self.arrived(id).await?;
+        frame.is_hidden = !self.is_frame_visible(id).await?;
         self.glance(&frame, method, args).await
     }
 
@@ -146,13 +179,19 @@ impl Session {
         let (context, serial) = frame.script.as_ref().ok_or(Fault::Stale)?;
         // One fixed function, which V8 compiles once. What it is given is only ever data.
         let call = CallFunctionOnParams {
-            arguments: Some(vec![given(serde_json::to_string(&(serial, method, args)).unwrap_or_default().into())]),
+            arguments: Some(vec![given(
+                serde_json::to_string(&(serial, method, args, frame.is_hidden)).unwrap_or_default().into(),
+            )]),
             unique_context_id: Some(context.clone()),
             await_promise: Some(true),
             return_by_value: Some(true),
             ..CallFunctionOnParams::new("(call) => yam.call(...JSON.parse(call))")
         };
-        let evaluated: Evaluated = self.connection.ask_for(&frame.session, call).await.map_err(stale_if_lost)?;
+        let evaluated = self.connection.ask_for::<Evaluated, _>(&frame.session, call).await;
+        if self.world.look(|world| world.large_page.is_some()) {
+            self.world.change(|world| world.large_page = None);
+        }
+        let evaluated = evaluated.map_err(stale_if_lost)?;
         let unreadable =
             |why: String| Fault::Failed(FailureClass::Unknown, format!("the page could not be read: {why}"));
         match (evaluated.result.value.as_str(), evaluated.exception_details) {
@@ -164,13 +203,35 @@ impl Session {
         }
     }
 
+    /// Gives a node that the protocol knows to a function of the page script.
+    pub(super) async fn hand_over(&self, frame: &Frame, node: i64, function: &str) -> Result<Value> {
+        let resolve = ResolveNodeParams {
+            backend_node_id: Some(BackendNodeId::new(node)),
+            execution_context_id: Some(ExecutionContextId::new(frame.script_context)),
+            ..ResolveNodeParams::default()
+        };
+        let resolved: Evaluated = self.connection.ask_for(&frame.session, resolve).await.map_err(|_| Fault::Stale)?;
+        let call = CallFunctionOnParams {
+            object_id: Some(RemoteObjectId::new(resolved.result.object_id.ok_or(Fault::Stale)?)),
+            return_by_value: Some(true),
+            ..CallFunctionOnParams::new(format!("function () {{ return yam.{function}(this); }}"))
+        };
+        let answer: Evaluated = self.connection.ask_for(&frame.session, call).await.map_err(stale_if_lost)?;
+        Ok(answer.result.value)
+    }
+
     /// The element as the protocol's DOM domain knows it, and the session that it is in.
     pub(super) async fn described(&self, element: Ref) -> Result<(Frame, Described)> {
+        let frame = self.arrived(self.frame_id()).await?;
+        let described = self.described_in(&frame, element).await?;
+        Ok((frame, described))
+    }
+
+    pub(super) async fn described_in(&self, frame: &Frame, element: Ref) -> Result<Described> {
         #[derive(Deserialize)]
         struct Answer {
             node: Described,
         }
-        let frame = self.arrived(self.frame_id()).await?;
         let (context, _) = frame.script.as_ref().ok_or(Fault::Stale)?;
         let by_reference = EvaluateParams {
             unique_context_id: Some(context.clone()),
@@ -180,7 +241,7 @@ impl Session {
         let object = found.result.object_id.filter(|_| found.exception_details.is_none()).ok_or(Fault::Stale)?;
         let describe = DescribeNodeParams::builder().object_id(RemoteObjectId::new(object)).build();
         let answer: Answer = self.connection.ask_for(&frame.session, describe).await.map_err(stale_if_lost)?;
-        Ok((frame, answer.node))
+        Ok(answer.node)
     }
 
     /// Runs a flow's own script in the page's world. A lone expression gives its value without `return`.

@@ -17,12 +17,13 @@ use tokio::time::{Instant, timeout};
 use yam_formats::binding::{Candidate, Platform};
 use yam_formats::storage::{Origin, Storage};
 use yam_surface::{
-    Act, Call, Cookies, Dialogs, Evidence, Fault, Footing, Gesture, Located, Page, Picture, Probe, Prompt, Quiet,
-    Reading, Ref, Response, Result, Surface, Tree,
+    Act, Activity, Call, Cookies, Dialogs, Evidence, Fault, Footing, Gesture, Incident, Located, Page, Picture, Probe,
+    Prompt, Quiet, Reading, Ref, Response, Result, Setup, Surface, Sweep, Task, Tree,
 };
 
 use super::Browser;
 use super::connection::{BROWSER, Connection};
+use super::frames::EnteredFrame;
 use super::picture::Framing;
 use super::pointer::Mouse;
 use super::world::{Navigation, SharedWorld, World};
@@ -36,8 +37,8 @@ pub(super) struct Session {
     pub context: Option<BrowserContextId>,
     /// The tabs that the session has been in, the current one last.
     pub visited: Vec<String>,
-    /// The frames that it has entered, outermost first, each with its element.
-    pub frames: Vec<(String, Ref)>,
+    /// The frames that it has entered, outermost first.
+    pub frames: Vec<EnteredFrame>,
     pub mouse: Mouse,
     /// The modifier keys that are held down, as the protocol's bits.
     pub modifiers: i64,
@@ -47,6 +48,10 @@ pub(super) struct Session {
     pub last_action: (Instant, Option<Quiet>),
     /// When the page was last given a key, a press or a script.
     pub last_input: Instant,
+    /// When the last action that the page can react to began.
+    pub last_input_began: Instant,
+    /// How many loads had ended when the page was last given time to draw.
+    pub loads_drawn: u64,
     /// What the action in flight has yet to see, for when its time runs out.
     pub waiting_for: Option<&'static str>,
     /// Each origin's storage, as last read.
@@ -82,6 +87,8 @@ impl Session {
             last_token: 0,
             last_action: (Instant::now(), Some(Quiet::Page)),
             last_input: Instant::now(),
+            last_input_began: Instant::now(),
+            loads_drawn: 0,
             waiting_for: None,
             origins: BTreeMap::new(),
             jar: Jar::default(),
@@ -113,10 +120,10 @@ impl Session {
 
     async fn perform(&mut self, act: &Act) -> Result<Value> {
         match act {
-            Act::Navigate(url) => self.navigate(url).await?,
+            Act::Navigate(url) => return Ok(self.navigate(url).await?.into()),
             Act::Back => self.step_through_history(-1).await?,
             Act::Forward => self.step_through_history(1).await?,
-            Act::Refresh => self.refresh().await?,
+            Act::Refresh => return Ok(self.refresh().await?.into()),
             Act::Click { target, button, count } => self.click(*target, *button, *count).await?,
             Act::Download(target, folder) => return self.download(*target, folder).await,
             Act::Hover(target) => self.hover(*target).await?,
@@ -131,6 +138,8 @@ impl Session {
             Act::Upload(target, files) => self.upload(*target, files).await?,
             Act::Select { target, choice, selected } => return self.call("choose", (target, choice, selected)).await,
             Act::ScrollIntoView(target) => self.call("scrollIntoView", [target]).await?,
+            Act::Reveal(target) => self.call("reveal", [target]).await?,
+            Act::RevealText(text) => self.call("revealText", [text]).await?,
             Act::ScrollToTop | Act::ScrollToBottom => self.call("scrollPage", [*act == Act::ScrollToBottom]).await?,
             Act::SwitchWindow(window) => self.switch_tab(window)?,
             Act::CloseOtherWindows => self.close_other_tabs().await?,
@@ -157,23 +166,28 @@ impl Surface for Session {
     }
 
     async fn page_text(&mut self) -> Result<Vec<String>> {
-        let mut texts: Vec<String> = self.call_in(self.tab_id(), "pageText", ()).await?;
-        for id in self.world.look(|world| world.frames_of(self.tab_id())).iter().filter(|id| *id != self.tab_id()) {
-            // A frame that failed to load, or has just gone, shows no text.
-            texts.extend(self.call_in::<Vec<String>>(id, "pageText", ()).await.unwrap_or_default());
-        }
-        if self.is_navigating() { Err(Fault::Stale) } else { Ok(texts) }
+        self.text_of_all_frames().await
     }
 
     async fn locate(&mut self, candidates: &[Candidate]) -> Result<Located> {
-        self.look("locate", [candidates]).await
+        self.follow_frames().await?;
+        let located: Located = self.look("locate", [candidates]).await?;
+        let has_missed = !candidates.is_empty() && located.matches.iter().all(|matches| matches.count == 0);
+        if has_missed && self.find_closed_roots(self.frame_id()).await? {
+            return self.look("locate", [candidates]).await;
+        }
+        Ok(located)
     }
 
     async fn tree(&mut self, root: Option<Ref>) -> Result<Tree> {
+        self.follow_frames().await?;
+        self.find_closed_roots(self.frame_id()).await?;
         self.look("tree", (root, &self.browser.settings.attributes)).await
     }
 
     async fn glimpse(&mut self, most_alike: usize) -> Result<Tree> {
+        self.follow_frames().await?;
+        self.find_closed_roots(self.frame_id()).await?;
         self.look("tree", ((), &self.browser.settings.attributes, most_alike)).await
     }
 
@@ -181,18 +195,76 @@ impl Surface for Session {
         self.look("read", (element, probe)).await
     }
 
+    async fn read_all(&mut self, elements: &[Ref], probe: &Probe) -> Result<Vec<Reading>> {
+        self.look("readAll", (elements, probe)).await
+    }
+
+    async fn partly_drawn_lists(&mut self, root: Option<Ref>) -> Result<Vec<Ref>> {
+        self.look("partlyDrawn", [root]).await
+    }
+
+    async fn start_sweep(&mut self, only_partly_drawn: bool) -> Result<usize> {
+        let views = self.look("startSweep", [only_partly_drawn]).await?;
+        if views > 0 {
+            self.announce_action(true);
+        }
+        Ok(views)
+    }
+
+    async fn sweep_on(&mut self) -> Result<Sweep> {
+        self.announce_action(false);
+        self.look("sweepOn", ()).await
+    }
+
     async fn act(&mut self, act: &Act) -> Result<Value> {
-        let before = std::mem::replace(&mut self.last_action, (Instant::now(), None));
+        self.follow_frames().await?;
+        let began = Instant::now();
+        let before = std::mem::replace(&mut self.last_action, (began, None));
         self.last_token += 1;
-        self.world.change(|world| world.reports.clear());
+        let documents = self.world.change(|world| {
+            world.reports.clear();
+            let document = |id: &str| Some((id.to_owned(), world.frames.get(id)?.loader.clone()));
+            [self.tab_id(), self.frame_id()].into_iter().filter_map(document).collect::<Vec<_>>()
+        });
+        self.announce_action(act.is_input());
         let outcome = self.perform(act).await;
         self.waiting_for = None;
         if matches!(outcome, Err(Fault::NotYet(_) | Fault::Stale)) {
             self.last_action = before;
-        } else if !matches!(act, Act::SwitchWindow(_)) {
+            return outcome;
+        }
+        if !matches!(act, Act::SwitchWindow(_)) {
             self.last_input = Instant::now();
         }
+        if act.is_input() {
+            self.note_input(began, &documents);
+        }
+        let may_navigate = self.world.look(|world| world.reports.iter().any(|report| report.may_navigate));
+        if !may_navigate && !matches!(act, Act::Submit(_)) {
+            self.last_action.1 = Some(Quiet::Arrival);
+        }
         outcome
+    }
+
+    async fn activity(&mut self) -> Result<Activity> {
+        self.current_activity().await
+    }
+
+    fn scripts_before_first_input(&self) -> Vec<Task> {
+        self.scripts_on_their_way()
+    }
+
+    async fn setup(&mut self) -> Result<Setup> {
+        self.follow_frames().await?;
+        self.current_setup().await
+    }
+
+    async fn status(&mut self) -> Result<Option<u16>> {
+        Ok(Some(self.page_status().await?).filter(|status| *status != 0))
+    }
+
+    fn incidents(&mut self) -> Vec<Incident> {
+        self.take_incidents()
     }
 
     async fn changed(&mut self) {
@@ -203,13 +275,15 @@ impl Surface for Session {
     }
 
     async fn settle(&mut self, quiet: Quiet, limit: Duration) {
-        if quiet == Quiet::Timers {
-            let _ = timeout(limit, self.outlast_timers(limit)).await;
-            self.last_action.1 = self.last_action.1.max(Some(Quiet::Requests));
-        } else if self.last_action.1 < Some(quiet) {
-            let _ = timeout(limit, self.become_quiet(quiet, limit)).await;
-            self.last_action.1 = Some(quiet);
+        if self.last_action.1 >= Some(quiet) {
+            return;
         }
+        if quiet == Quiet::Arrival {
+            let _ = timeout(limit, self.await_answer()).await;
+        } else {
+            let _ = timeout(limit, self.become_quiet(quiet, limit)).await;
+        }
+        self.last_action.1 = Some(quiet);
     }
 
     fn busy_with(&self) -> Option<String> {
@@ -219,7 +293,10 @@ impl Surface for Session {
                 _ => None,
             })
         });
-        loading.or(self.waiting_for.map(str::to_owned))
+        let is_large =
+            |elements| format!("the page has {elements} elements, and reading them takes longer than the step may");
+        let large_page = self.world.look(|world| world.large_page).map(is_large);
+        loading.or(self.waiting_for.map(str::to_owned)).or(large_page)
     }
 
     async fn recover(&mut self) {

@@ -152,6 +152,6 @@ impl Session {
         let session = self.tab_session()?;
         self.connection.tell(&session, SetBypassServiceWorkerParams::new(true));
         self.connection.ask(&session, fetch::EnableParams::default()).await?;
-        self.navigate(origin).await
+        self.navigate(origin).await.map(drop)
     }
 }

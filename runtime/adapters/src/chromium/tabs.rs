@@ -6,7 +6,7 @@ use chromiumoxide::cdp::browser_protocol::browser::{GetWindowForTargetParams, Se
 use chromiumoxide::cdp::browser_protocol::page::BringToFrontParams;
 use chromiumoxide::cdp::browser_protocol::target::CloseTargetParams;
 use yam_formats::run::FailureClass;
-use yam_surface::{Fault, Ref, Result, Window};
+use yam_surface::{Fault, Result, Window};
 
 use super::connection::{BROWSER, Error};
 use super::session::Session;
@@ -23,7 +23,7 @@ impl Session {
     }
 
     pub(super) fn frame_id(&self) -> &str {
-        self.frames.last().map_or(self.tab_id(), |(id, _)| id)
+        self.frames.last().map_or(self.tab_id(), |entered| &entered.id)
     }
 
     pub(super) fn tab_session(&self) -> Result<String> {
@@ -45,12 +45,12 @@ impl Session {
 
     /// A tab that died on its way somewhere will never arrive.
     pub(super) fn is_navigating(&self) -> bool {
-        self.world.look(|world| {
-            self.live_tab_session(world).is_ok()
-                && [self.tab_id(), self.frame_id()]
-                    .iter()
-                    .any(|id| world.frames.get(*id).is_some_and(Frame::is_navigating))
-        })
+        self.world.look(|world| self.is_navigating_in(world))
+    }
+
+    pub(super) fn is_navigating_in(&self, world: &World) -> bool {
+        let is_leaving = |id: &&str| world.frames.get(*id).is_some_and(Frame::is_navigating);
+        self.live_tab_session(world).is_ok() && [self.tab_id(), self.frame_id()].iter().any(is_leaving)
     }
 
     /// Waits until the frame has a document that is not about to be replaced.
@@ -58,7 +58,9 @@ impl Session {
         let look = |world: &World| {
             self.live_tab_session(world)?;
             let Some(frame) = world.frames.get(id) else {
-                return Err(Fault::NotYet("in a frame that has gone; add `Switch back to the main page`".to_owned()));
+                return Err(Fault::NotYet(
+                    "in a frame that has gone and not come back; add `Switch back to the main page`".to_owned(),
+                ));
             };
             let is_leaving = frame.is_navigating() || world.frames.get(self.tab_id()).is_some_and(Frame::is_navigating);
             match &frame.unreachable {
@@ -100,6 +102,7 @@ impl Session {
         self.visited.retain(|other| *other != id);
         self.visited.push(id);
         self.frames.clear();
+        self.notice_error_page();
         self.connection.tell(&self.tab_session()?, BringToFrontParams::default());
         Ok(())
     }
@@ -127,17 +130,5 @@ impl Session {
         let window_id = self.connection.ask(BROWSER, window).await?.window_id;
         let size = SetContentsSizeParams { window_id, width: Some(width.into()), height: Some(height.into()) };
         Ok(self.connection.ask(BROWSER, size).await.map(drop)?)
-    }
-
-    pub(super) async fn enter_frame(&mut self, element: Ref) -> Result<()> {
-        let id = self.described(element).await?.1.frame_id.ok_or(Fault::NotYet("not a frame".to_owned()))?;
-        // A frame that loads lazily does so only once it is in view.
-        self.call::<()>("scrollIntoView", [element]).await?;
-        self.world
-            .look(|world| world.frames.contains_key(&id))
-            .then_some(())
-            .ok_or(Fault::NotYet("still empty".to_owned()))?;
-        self.frames.push((id, element));
-        Ok(())
     }
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use tokio::sync::watch;
 use tokio::time::Instant;
 use yam_formats::request::Method;
-use yam_surface::{Dialogs, Gesture};
+use yam_surface::{Dialogs, Gesture, Incident, Ref};
 
 use super::router::TargetInfo;
 
@@ -56,7 +56,15 @@ pub(super) struct World {
     pub frames: HashMap<String, Frame>,
     /// Each protocol session's tab.
     pub tab_of: HashMap<String, String>,
+    /// The protocol sessions of the page's workers.
+    pub workers: BTreeSet<String>,
     pub requests: HashMap<String, Request>,
+    /// Rises whenever a script or a frame has finished loading.
+    pub loads_ended: u64,
+    /// Each with the frame that it happened in.
+    pub incidents: VecDeque<(String, Incident)>,
+    /// How many elements the page has, if a look at a very large one is in flight.
+    pub large_page: Option<u64>,
     pub reports: Vec<Report>,
     pub drag: Option<DragData>,
     /// The session and node of the input whose file chooser opened.
@@ -95,6 +103,19 @@ pub(super) struct Frame {
     pub url: String,
     /// The isolated world that runs the page script, and the number of its document.
     pub script: Option<(String, u64)>,
+    /// The isolated world again, as the protocol's DOM domain names it.
+    pub script_context: i64,
+    /// The frame around it, and its own element there once that has been looked up.
+    pub parent: Option<String>,
+    pub element: Option<Ref>,
+    /// A person could not see it. This is set only on the copy that a call is made with.
+    pub is_hidden: bool,
+    /// The document whose closed shadow roots have been looked for.
+    pub searched_document: u64,
+    pub has_loaded: bool,
+    /// The site's own scripts that it asked for after it had loaded.
+    pub late_scripts: u32,
+    pub has_had_input: bool,
     /// The page's own world.
     pub context: Option<(String, i64)>,
     pub navigation: Navigation,
@@ -133,6 +154,19 @@ pub(super) struct Request {
     pub frame: String,
     pub kind: String,
     pub sent_at: Instant,
+    /// A worker's own script, whose end the page is never told of.
+    pub starts_a_worker: bool,
+}
+
+/// Whether two addresses are of one site, as `example.com` and `api.example.com` are. One with no host, such as a
+/// blank frame's, is of any site.
+pub(super) fn is_same_site(first: &str, second: &str) -> bool {
+    let site_of = |address: &str| {
+        let url = url::Url::parse(address).ok()?;
+        let host = url.host_str()?;
+        Some(url.domain().and_then(psl::domain_str).unwrap_or(host).to_owned())
+    };
+    site_of(first).zip(site_of(second)).is_none_or(|(first, second)| first == second)
 }
 
 impl Request {
@@ -147,6 +181,9 @@ pub(super) struct Report {
     /// 0 for input that no action had announced.
     pub token: u64,
     pub verdict: Verdict,
+    /// It was for a link or a form.
+    #[serde(default, rename = "mayNavigate")]
+    pub may_navigate: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -156,8 +193,6 @@ pub(super) enum Verdict {
     Miss,
     /// It began on the element and then went elsewhere.
     Interrupted,
-    /// The field still held something when the text came, so the text was held back.
-    Occupied,
 }
 
 #[derive(Clone)]
@@ -171,6 +206,11 @@ pub(super) struct Download {
 impl World {
     pub(super) fn attach(&mut self, session: &str, parent_session: &str, target: &TargetInfo) {
         let tab = self.tab_of.get(parent_session).unwrap_or(&target.target_id).clone();
+        if target.kind == "worker" {
+            self.workers.insert(session.to_owned());
+            self.tab_of.insert(session.to_owned(), tab);
+            return;
+        }
         if target.kind == "page" {
             let (id, session) = (tab.clone(), session.to_owned());
             self.tabs.push(Tab { id, session, opened_at: Instant::now(), is_closed: false, has_crashed: false });
@@ -181,12 +221,15 @@ impl World {
             session: session.to_owned(),
             url: target.url.clone(),
             arrivals: frame.arrivals,
+            parent: target.parent_frame_id.clone().or(frame.parent.take()),
+            status: frame.status,
             ..Frame::default()
         };
     }
 
     pub(super) fn detach(&mut self, session: &str) {
         self.tab_of.remove(session);
+        self.workers.remove(session);
         self.forget_contexts(session);
         for tab in self.tabs.iter_mut().filter(|tab| tab.session == session) {
             tab.is_closed = true;
@@ -206,6 +249,16 @@ impl World {
 
     pub(super) fn tab(&self, id: &str) -> Option<&Tab> {
         self.tabs.iter().rfind(|tab| tab.id == id)
+    }
+
+    /// Forgets a frame that has left its page, with the frames inside it and their requests.
+    pub(super) fn remove_frame(&mut self, id: &str) {
+        self.frames.remove(id);
+        self.requests.retain(|_, request| request.frame != id);
+        let inner = self.frames.iter().filter(|(_, frame)| frame.parent.as_deref() == Some(id));
+        for inner in inner.map(|(id, _)| id.clone()).collect::<Vec<_>>() {
+            self.remove_frame(&inner);
+        }
     }
 
     /// The frames of a tab that the page script runs in.

@@ -17,8 +17,8 @@ use yam_formats::data::Environment;
 use yam_formats::value::text_of;
 use yam_formats::{Problem, collapsed, disk};
 use yam_surface::{
-    Act, Adapter, Brief, Call, Dialogs, Fault, Located, Matches, Node, Page, Picture, Probe, Quiet, Reading, Ref,
-    Response, Result, State, Surface, TERMINAL, Tree,
+    Act, Activity, Adapter, Brief, Call, Dialogs, Fault, Located, Matches, Node, Page, Picture, Probe, Quiet, Reading,
+    Ref, Response, Result, State, Surface, TERMINAL, Tree,
 };
 
 use self::program::Program;
@@ -203,6 +203,7 @@ impl Surface for Session {
             role: "terminal".to_owned(),
             name: String::new(),
             password: false,
+            visible: true,
         };
         let matches = |candidate: &Candidate| match candidate.role.as_deref() {
             Some("terminal") => Matches { count: 1, found: vec![terminal.clone()], hidden: 0 },
@@ -267,7 +268,15 @@ impl Surface for Session {
         let _ = tokio::join!(timeout(QUIET_SPAN, changes.changed()), tokio::time::sleep(QUIET_SPAN / 10));
     }
 
-    async fn settle(&mut self, _: Quiet, limit: Duration) {
+    async fn activity(&mut self) -> Result<Activity> {
+        self.settle(Quiet::Page, Duration::from_secs(1)).await;
+        Ok(Activity::default())
+    }
+
+    async fn settle(&mut self, quiet: Quiet, limit: Duration) {
+        if quiet == Quiet::Arrival {
+            return;
+        }
         let mut changes = self.program.shown.subscribe();
         let _ = timeout(limit.min(Duration::from_secs(1)), async {
             while timeout(QUIET_SPAN, changes.changed()).await.is_ok() {}

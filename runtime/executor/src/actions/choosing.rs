@@ -11,7 +11,7 @@ use yam_surface::{Act, Choice, Node, Probe, Ref, State, Tree, headline};
 use super::data_failure;
 use super::sliding::Slide;
 use crate::Failed;
-use crate::find::Sought;
+use crate::find::{Lookup, Sought};
 use crate::flow::Runner;
 use crate::persist::{Attempt, Setback, Wait};
 use crate::step::Trace;
@@ -32,10 +32,9 @@ impl Attempt for Tick<'_> {
     async fn attempt(&mut self, runner: &mut Runner<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Setback> {
         let phrase = &self.sought.target.phrase;
         let element = match runner.look_for(&self.sought, trace, wait).await? {
-            Ok(element) => element,
             // Ticking an item may well take it off its list, or lead to another page.
-            Err(_) if self.is_clicked => return Ok(Value::Null),
-            Err(missing) => return Err(Setback::Again(missing)),
+            Lookup::Missing(_) | Lookup::Hidden(_) if self.is_clicked => return Ok(Value::Null),
+            lookup => lookup.into_element()?,
         };
         let reading = runner.read(element.handle, &Probe::default()).await?;
         match reading.checked {
@@ -107,10 +106,12 @@ impl Attempt for Select<'_> {
             }
         };
         let [option] = options[..] else {
-            return Err(not_yet(format!(
-                "{phrase} offers {} like that",
-                yam_formats::counted(options.len(), "option")
-            )));
+            let message = format!("{phrase} offers {} like that", yam_formats::counted(options.len(), "option"));
+            let mut failure = Failure::new(FailureClass::Timeout, message);
+            if wait.is_last {
+                failure = failure.finding("on show", options_on_show(runner).await?);
+            }
+            return Err(Setback::Again(failure));
         };
         let reading = runner.read(option, &Probe::default()).await?;
         let is_chosen = reading.selected || reading.checked == Some(true);
@@ -126,6 +127,23 @@ fn called(tree: &Tree, options: &[usize], label: &str) -> Vec<Ref> {
     let has_exact = options.iter().any(|at| tree[*at].label() == label);
     let name = |at: usize| if has_exact { Some(tree[at].label()) } else { headline(tree, at) };
     options.iter().filter(|at| name(**at) == Some(label)).filter_map(|at| tree[*at].handle).collect()
+}
+
+async fn options_on_show(runner: &mut Runner<'_>) -> Result<String, Setback> {
+    const MOST_LISTED: usize = 12;
+    let tree = runner.surface()?.tree(None).await?;
+    let is_option =
+        |node: &&Node| OPTION_ROLES.contains(&node.role.as_str()) && node.tag != "option" && node.is_visible();
+    let options: Vec<&Node> = tree.nodes.iter().filter(is_option).collect();
+    let mut listed: Vec<String> = options
+        .iter()
+        .take(MOST_LISTED)
+        .map(|node| format!("\"{}\"", yam_formats::shortened(node.label(), 40)))
+        .collect();
+    if options.len() > MOST_LISTED {
+        listed.push(format!("{} more", options.len() - MOST_LISTED));
+    }
+    Ok(if listed.is_empty() { "no option".to_owned() } else { listed.join(", ") })
 }
 
 /// Anywhere on the page, since a list that drops down is often drawn far from its field.

@@ -5,6 +5,7 @@ mod choosing;
 mod custom;
 mod reading;
 mod requests;
+mod scrolling;
 mod sliding;
 
 use std::path::PathBuf;
@@ -19,17 +20,23 @@ use yam_formats::step::{Action, Arg, Step, Subject, Target};
 use yam_formats::value::ValueRef;
 use yam_formats::{letters, shortened, value};
 use yam_surface::ground::Use;
-use yam_surface::{Act, Brief, Button, Fault, Quiet, Ref, Window};
+use yam_surface::{Act, Brief, Button, Fault, Quiet, Ref, Typed, Window};
 
 use crate::Failed;
 use crate::find::Sought;
 use crate::flow::{LONGEST_WRITE, Runner};
+use crate::incidents::error_page;
 use crate::interpolate::absolute;
 use crate::persist::{Attempt, Setback, Wait, failure_of};
 use crate::step::Trace;
 
 pub(crate) fn data_failure(message: impl Into<String>) -> Failed {
     Failure::new(FailureClass::Data, message)
+}
+
+fn is_paste(keys: &str) -> bool {
+    let keys = keys.to_lowercase().replace(' ', "");
+    keys.ends_with("+v") || keys == "shift+insert"
 }
 
 /// Finds the step's elements, and then tries its action on them.
@@ -119,6 +126,10 @@ impl Runner<'_> {
             Action::Type | Action::Clear => self.type_text(step, trace).await,
             Action::Press => {
                 let keys = self.text_argument(step, "key")?;
+                if is_paste(&keys) {
+                    // The browser copies a moment after the page has asked it to.
+                    self.await_what_it_set_off(step, trace).await?;
+                }
                 self.deliver(step, trace, Use::Point, |target, _| Some(Act::Press(target, keys.clone()))).await
             }
             Action::Submit => self.deliver(step, trace, Use::Point, |target, _| target.map(Act::Submit)).await,
@@ -129,7 +140,13 @@ impl Runner<'_> {
             Action::SelectOption | Action::DeselectOption | Action::DeselectAll => self.select(step, trace).await,
             Action::SetChecked => self.set_checked(step, trace).await,
             Action::ScrollIntoView => {
-                self.deliver(step, trace, Use::Look, |target, _| target.map(Act::ScrollIntoView)).await
+                self.scroll_to(step, trace).await?;
+                self.await_what_it_set_off(step, trace).await
+            }
+            Action::ScrollToTop | Action::ScrollToBottom => {
+                let act = self.act_on_the_page(step)?;
+                self.deliver(step, trace, Use::Point, |_, _| Some(act.clone())).await?;
+                self.await_what_it_set_off(step, trace).await
             }
             Action::SwitchFrame => {
                 self.deliver(step, trace, Use::Frame, |frame, _| Some(frame.map_or(Act::LeaveFrames, Act::EnterFrame)))
@@ -142,7 +159,16 @@ impl Runner<'_> {
                     let limit = self.step_limit().min(LONGEST_WRITE);
                     self.surface().map_err(failure_of)?.settle(Quiet::Writes, limit).await;
                 }
-                self.deliver(step, trace, Use::Point, |_, _| Some(act.clone())).await
+                let answer = self.deliver(step, trace, Use::Point, |_, _| Some(act.clone())).await?;
+                let url = match &act {
+                    Act::Navigate(url) => url.as_str(),
+                    Act::Refresh => "the page",
+                    _ => return Ok(answer),
+                };
+                match answer.as_u64().and_then(|status| u16::try_from(status).ok()) {
+                    Some(status @ 400..) if !trace.upcoming.checks_status => Err(error_page(url, status)),
+                    _ => Ok(Value::Null),
+                }
             }
         }
     }
@@ -190,14 +216,18 @@ impl Runner<'_> {
     async fn type_text(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
         let text = if step.action == Action::Clear { String::new() } else { self.text_argument(step, "value")? };
         let held = self.deliver(step, trace, Use::Type, |target, _| Some(Act::Type(target?, text.clone()))).await?;
+        let Ok(typed) = serde_json::from_value::<Typed>(held) else { return Ok(Value::Null) };
+        let is_secret = self.shared.secrets.text(&text) != text;
+        let holds =
+            if is_secret { "something else".to_owned() } else { self.values().quoted(&shortened(&typed.holds, 100)) };
+        if typed.is_cut_short && !trace.upcoming.checks_value {
+            let phrase = step.target.as_ref().map_or("the field", |target| &target.phrase);
+            let failure = data_failure(format!("{phrase} did not take all that was typed; it holds {holds}"));
+            return Err(failure.next("if that is meant, check the field's value in the next step"));
+        }
         // A field that only formats what it is given is not worth a note.
-        if let Some(held) = held.as_str().filter(|held| letters(held) != letters(&text)) {
-            let is_secret = self.shared.secrets.text(&text) != text;
-            trace.note(if is_secret {
-                "the field did not keep all that was typed".to_owned()
-            } else {
-                format!("the field now holds \"{}\"", shortened(held, 100))
-            });
+        if letters(&typed.holds) != letters(&text) {
+            trace.note(format!("the field now holds {holds}"));
         }
         Ok(Value::Null)
     }
@@ -242,8 +272,26 @@ impl Runner<'_> {
         self.deliver(step, trace, Use::Point, |_, _| Some(Act::SiteTool(tool.to_owned(), input.clone()))).await
     }
 
+    /// What must be true, or known, before the first part of an action is sent.
+    async fn prepare_for(&mut self, is_input: bool, step: &Step, trace: &mut Trace) -> Result<(), Setback> {
+        self.hear_incidents(trace)?;
+        if is_input {
+            self.await_scripts(Duration::from_millis(step.timeout_ms), trace).await?;
+        }
+        self.has_had_input = is_input;
+        self.texts_before_action.clear();
+        if is_input && trace.upcoming.denies_text {
+            self.texts_before_action = self.surface()?.page_text().await?;
+        }
+        Ok(())
+    }
+
     /// Tries an action once. The audit hears of it first.
     pub(crate) async fn send(&mut self, step: &Step, trace: &mut Trace, act: &Act) -> Result<Value, Setback> {
+        let loads = matches!(act, Act::Navigate(_) | Act::Back | Act::Forward | Act::Refresh);
+        if !trace.is_delivered {
+            self.prepare_for(act.is_input() && !loads, step, trace).await?;
+        }
         self.track_action(act).await?;
         self.announce_action(step, trace)?;
         let subject = step.target.as_ref().map_or("the new tab", |target| &target.phrase);

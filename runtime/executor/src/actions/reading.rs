@@ -12,7 +12,10 @@ use crate::Failed;
 use crate::find::Sought;
 use crate::flow::Runner;
 use crate::persist::{Attempt, Setback, Wait};
+use crate::quiet::Awaited;
 use crate::step::Trace;
+
+const TIME_BEFORE_A_PICTURE: Duration = Duration::from_secs(2);
 
 struct Observe<'a> {
     step: &'a Step,
@@ -70,7 +73,15 @@ impl Runner<'_> {
         let reads_text = step.capture.as_ref().is_some_and(|capture| capture.attribute.is_none());
         let purpose = if reads_text { Use::Read } else { Use::Look };
         let sought = step.target.as_ref().map(|target| self.seek(step, target, purpose, false)).transpose()?;
-        self.await_requests().await?;
-        self.persist(step, trace, Duration::from_millis(step.timeout_ms), Observe { step, sought }).await
+        let limit = Duration::from_millis(step.timeout_ms);
+        // A picture concludes nothing, so it is taken whatever is still going on.
+        let waited = match step.capture {
+            Some(_) => self.require_quiet(limit, trace).await,
+            None => self.wait_for_quiet(Awaited::Answers, TIME_BEFORE_A_PICTURE).await.map(drop),
+        };
+        if let Err(setback) = waited {
+            return Err(self.give_up(setback, trace, limit).await);
+        }
+        self.persist(step, trace, limit, Observe { step, sought }).await
     }
 }

@@ -96,8 +96,8 @@ impl Runner<'_> {
         let mut failure = Failure::new(FailureClass::Timeout, format!("{} did not answer", call.request.url));
         while let Ok(answer) = timeout_at(deadline, self.ask(step, trace, &call)).await {
             failure = match answer?.and_then(|answer| self.pick(&answer, Some(&path))) {
-                Ok(value) => match self.values().compare(predicate, &[text_of(&value)], "is")? {
-                    verdict if verdict.holds => return Ok(value),
+                Ok(value) => match self.values().compare(predicate, &[text_of(&value)], "is").await? {
+                    verdict if verdict.holds() => return Ok(value),
                     verdict => self.untrue(predicate, &format!("{path} {}", verdict.seen)),
                 },
                 Err(failure) => failure,

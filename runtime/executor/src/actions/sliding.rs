@@ -34,7 +34,9 @@ impl Slide {
         let now = now.ok_or_else(|| not_yet(format!("{phrase} does not say where it stands")))?;
         match self.left {
             _ if now == goal => return Ok(Value::Null),
-            Some(before) if before == now => return Err(not_yet(format!("{phrase} stays at {now}"))),
+            Some(before) if before == now => {
+                return Err(not_yet(format!("{phrase} stays at {now}{}", range_of(slider, runner).await?)));
+            }
             Some(before) if (now - before) * (goal - now) < 0.0 => {
                 return Err(data_failure(format!("{phrase} went from {before} to {now}, and not to {goal}")).into());
             }
@@ -46,4 +48,19 @@ impl Slide {
         self.left = Some(now);
         Err(Setback::Onward)
     }
+}
+
+/// As the end of a message, or nothing if the slider does not give its range.
+async fn range_of(slider: Ref, runner: &mut Runner<'_>) -> Result<String, Setback> {
+    for names in [["aria-valuemin", "aria-valuemax"], ["min", "max"]] {
+        let mut ends = Vec::new();
+        for name in names {
+            let probe = Probe { attribute: Some(name.to_owned()), ..Probe::default() };
+            ends.extend(runner.read(slider, &probe).await?.attribute);
+        }
+        if let [least, most] = &ends[..] {
+            return Ok(format!("; it goes from {least} to {most}"));
+        }
+    }
+    Ok(String::new())
 }

@@ -78,7 +78,7 @@ impl Runner<'_> {
 
     async fn restore_session(&mut self, session: Session) -> Result<(), Failed> {
         let Session { url, unsaved, window, storage } = session;
-        let (Some(url), Some(next)) = (url, self.next_step_on_the_page()) else { return Ok(()) };
+        let (Some(mut url), Some(next)) = (url, self.next_step_on_the_page()) else { return Ok(()) };
         if unsaved.is_midway {
             return Err(refusal("the run had a second tab open, or held a key or a button down"));
         }
@@ -97,7 +97,12 @@ impl Runner<'_> {
         if let Some(step) = &unsaved.obstacle {
             return Err(refusal(format!("opening the page again may not bring back what {step} did to it")));
         }
-        self.act_unaudited(&Act::Navigate(url.clone())).await?;
+        if self.base_is_due {
+            self.open_base_if_needed(next).await?;
+            url = self.surface().map_err(failure_of)?.page().await.map_err(failure_of)?.url;
+        } else {
+            self.act_unaudited(&Act::Navigate(url.clone())).await?;
+        }
         self.refill(&url, &unsaved, next).await?;
         let footing = self.surface().map_err(failure_of)?.footing().unwrap_or_default();
         self.tracker.start_from(unsaved, footing);

@@ -130,6 +130,17 @@ impl Kind {
         ["menuitem", "option", "columnheader"].iter().any(|role| self.is.starts_with(role))
     }
 
+    /// Whether one is nothing without its words, as a message is.
+    pub(crate) fn is_text(&self) -> bool {
+        self.is.contains(":text") || self.may_be.contains(":text")
+    }
+
+    /// Whether the rows of a list are, or commonly each hold, one of these.
+    pub(crate) fn repeats(&self) -> bool {
+        let roles = ["row", "cell", "listitem", "treeitem", "option", "article", "link", "checkbox", ":text"];
+        self.is.split(' ').next().is_some_and(|first| roles.contains(&first))
+    }
+
     pub(crate) fn is_option(&self) -> bool {
         self.is.starts_with("option")
     }

@@ -1,6 +1,7 @@
 //! Finds the element that a phrase means, with no model: by role, name, label and structure. A tie or a near miss
 //! is refused, because a wrong element is worse than none.
 
+pub mod absence;
 mod anchors;
 mod counting;
 mod evidence;
@@ -38,6 +39,13 @@ pub enum Use {
     /// Its text, which is therefore no part of what it is.
     Read,
     Container,
+}
+
+impl Use {
+    /// Whether the step presses the element, or gives it keys, a choice or a file.
+    pub fn is_input(self) -> bool {
+        matches!(self, Self::Point | Self::Type | Self::Select | Self::Check | Self::Upload)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

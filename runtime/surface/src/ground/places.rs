@@ -36,7 +36,12 @@ fn holding(tree: &Tree, index: usize, wanted: &Text) -> Option<(u8, String)> {
     };
     let outside_lists =
         tree.subtree(index).filter(|at| *at == index || tree[*at].tag != "option" && tree[*at].tag != "select");
-    let (closeness, spelt) = outside_lists.filter_map(closeness).max_by_key(|(closeness, _)| *closeness)?;
+    let can_be_seen = |at: usize, spelt: &str| {
+        let hides_some = tree.subtree(at).any(|inner| tree.is_leaf(inner) && tree[inner].hides_its_text());
+        !hides_some || tree.whole_text(at).contains(spelt)
+    };
+    let held = outside_lists.filter_map(|at| closeness(at).filter(|(_, spelt)| can_be_seen(at, spelt)));
+    let (closeness, spelt) = held.max_by_key(|(closeness, _)| *closeness)?;
     Some((closeness, if wanted.is_value { wanted.text.clone() } else { spelt.to_owned() }))
 }
 

@@ -51,6 +51,7 @@ fn a_shuffled_table_gives_the_same_control_or_none() {
         let (before, target) =
             (page(&pairs(&mut random, &guests, &actions), ("a", "link")), Ref((10 * guests[0] + actions[0]) as u64));
         let context = Context {
+            late_scripts: false,
             pattern: String::new(),
             hash: String::new(),
             platform: Platform::Web,

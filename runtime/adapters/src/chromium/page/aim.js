@@ -1,12 +1,13 @@
 // Finds a point at which a press would reach the element, and nothing else.
 
-import { closest, descendants, elementAt, encloses, labelsOf, parentOf } from "./dom.js";
+import { closest, descendants, elementAt, encloses, shadowOf } from "./dom.js";
 import { mention } from "./names.js";
 import { notYet, stale } from "./outcome.js";
 import { CONTROL_ROLES, roleOf } from "./roles.js";
+import { displayOf, standIn, surfacesOf } from "./standins.js";
 import { isDisabled } from "./states.js";
 import { comesToRest, isKnownAtRest } from "./stillness.js";
-import { hasArea, hasBox, isOftenRestyled, isShown, rectOfText, standIn } from "./visibility.js";
+import { forgetSights, hasArea, isVisible, rectOf, rectOfText, sightOf } from "./visibility.js";
 
 /** @typedef {{x: number, y: number}} Point */
 
@@ -27,11 +28,7 @@ const isControl = (element) => CONTROL_ROLES.has(roleOf(element));
 
 /** Whether pressing `hit` presses the element, and not some other control that lies inside it. @param {Element} element @param {Element | null} hit */
 export function reaches(element, hit) {
-  const surface = [element, ...(isOftenRestyled(element) ? labelsOf(element) : [])].find((part) => encloses(part, hit));
-  if (!surface && roleOf(element) === "combobox" && hit && encloses(hit, element)) {
-    // A drawn list often tucks its input under the box that takes the click for it.
-    if (hit === parentOf(element) && Number(getComputedStyle(element).zIndex) < 0) return true;
-  }
+  const surface = surfacesOf(element).find((part) => encloses(part, hit));
   if (!surface)
     return (
       hit !== null &&
@@ -42,6 +39,8 @@ export function reaches(element, hit) {
     );
   const inner = closest(hit, (outer) => outer === surface || isControl(outer));
   if (inner === surface || inner === element || element instanceof HTMLSelectElement) return true;
+  // A drawn list often tucks its input under a box that takes the click for it.
+  if (surface === displayOf(element) && surface !== element) return inner === null || encloses(inner, element);
   // A wrapper with one control in it, such as a list item around its link, stands for that control.
   const text = (/** @type {Element | null} */ part) => part?.textContent?.trim();
   const isOnly = () => [...descendants(surface)].filter((part) => part !== surface && isControl(part)).length === 1;
@@ -49,35 +48,52 @@ export function reaches(element, hit) {
     surface === element &&
     isOnly() &&
     (text(inner) === text(surface) ||
-      surface.shadowRoot !== null ||
+      shadowOf(surface) !== undefined ||
       isControl(surface) ||
       (surface instanceof HTMLLabelElement && surface.control === inner))
   );
 }
 
+/** The middle of a curve's box may be off the curve. @param {SVGGeometryElement} shape @returns {Point[]} */
+function pointsAlong(shape) {
+  const toViewport = shape.getScreenCTM() ?? undefined;
+  return [0.5, 0.25, 0.75].map((share) => {
+    const { x, y } = shape.getPointAtLength(shape.getTotalLength() * share).matrixTransform(toViewport);
+    return { x, y };
+  });
+}
+
 /** @param {Element} element @returns {Point[]} */
 function pointsOn(element) {
-  const own = [...element.getClientRects()].filter(hasArea);
-  return (own.length ? own.slice(0, 3) : [rectOfText(element)]).flatMap((rect) => {
+  const own = element instanceof SVGElement ? [rectOf(element)] : [...element.getClientRects()];
+  const rects = own.some(hasArea) ? own.filter(hasArea).slice(0, 3) : [rectOfText(element)];
+  const points = rects.flatMap((rect) => {
     const [left, top] = [Math.max(rect.left, 0), Math.max(rect.top, 0)];
     const [width, height] = [Math.min(rect.right, innerWidth) - left, Math.min(rect.bottom, innerHeight) - top];
     return width >= 1 && height >= 1
       ? SPOTS.map(([across, down]) => ({ x: left + width * across, y: top + height * down }))
       : [];
   });
+  const shape = element instanceof SVGGElement ? element.querySelector("path, line, polyline") : element;
+  return points.length && shape instanceof SVGGeometryElement ? [...points, ...pointsAlong(shape)] : points;
 }
 
 /** @param {Element} element @returns {Point | undefined} */
 function freePoint(element) {
-  const surfaces = new Set([standIn(element), ...(isOftenRestyled(element) ? labelsOf(element).filter(hasBox) : [])]);
-  return [...surfaces].flatMap(pointsOn).find(({ x, y }) => reaches(element, elementAt(x, y)));
+  const isRoomy = (/** @type {Element} */ part) => {
+    const { width, height } = rectOf(part);
+    return width > 2 && height > 2;
+  };
+  const surfaces = surfacesOf(element);
+  const ordered = [...surfaces.filter(isRoomy), ...surfaces.filter((part) => !isRoomy(part))];
+  return ordered.flatMap(pointsOn).find(({ x, y }) => reaches(element, elementAt(x, y)));
 }
 
 /** What is on top of the element's centre. @param {Element} element @returns {Element | null} */
 export function coverOf(element) {
   const [centre] = pointsOn(standIn(element));
   const hit = centre ? elementAt(centre.x, centre.y) : null;
-  return hit && !encloses(element, hit) ? hit : null;
+  return hit && !encloses(displayOf(element), hit) ? hit : null;
 }
 
 /** @param {Element} element @returns {string} */
@@ -90,7 +106,7 @@ export function obstruction(element) {
     ["dialog", "alertdialog"].includes(roleOf(outer)) && !encloses(outer, element);
   const dialog =
     closest(hit, isDialog) ??
-    (encloses(hit, element) ? undefined : [...descendants(hit.parentElement ?? hit)].filter(isDialog).find(hasBox));
+    (encloses(hit, element) ? undefined : [...descendants(hit.parentElement ?? hit)].filter(isDialog).find(isVisible));
   if (dialog) return `covered by ${mention(dialog)}`;
   if (closest(element, (outer) => outer.hasAttribute("inert"))) return "inert";
   if (getComputedStyle(element).pointerEvents === "none") return "deaf to the pointer (pointer-events: none)";
@@ -100,13 +116,28 @@ export function obstruction(element) {
 /** @param {Element} element @param {ScrollLogicalPosition} block */
 export function scrollTo(element, block) {
   standIn(element).scrollIntoView({ block, inline: block === "nearest" ? block : "center", behavior: "instant" });
+  forgetSights();
+}
+
+/** Some pages fade content in as it is scrolled to. @param {Element} element */
+export function scrollToIfOutOfView(element) {
+  if (!pointsOn(standIn(element)).length) scrollTo(element, "center");
 }
 
 /** @param {Element} element @param {boolean} mustBeEnabled */
 export function ensureUsable(element, mustBeEnabled) {
   if (!element.isConnected) throw stale();
-  if (!isShown(element)) throw notYet("not visible");
+  const sight = sightOf(element);
+  if (sight === "transparent") scrollToIfOutOfView(element);
+  if (sight !== "visible") throw notYet(sight === "hidden" ? "not visible" : "not visible: it is transparent");
   if (mustBeEnabled && isDisabled(element)) throw notYet("disabled");
+}
+
+/** Where to point to bring out an element that may show only under the pointer, if it is one. @param {Element} element */
+export function pointToReveal(element) {
+  if (sightOf(element) !== "transparent") return undefined;
+  scrollToIfOutOfView(element);
+  return pointsOn(standIn(element)).at(0);
 }
 
 /**

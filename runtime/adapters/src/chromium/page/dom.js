@@ -1,10 +1,29 @@
-// The page as it is rendered: one flat tree, through open shadow roots and slots.
+// The page as it is rendered: one flat tree, through shadow roots and slots.
+
+/** By host. @type {WeakMap<Element, ShadowRoot>} */
+const closedRoots = new WeakMap();
+
+/** @param {ShadowRoot} root */
+export function adoptClosedRoot(root) {
+  closedRoots.set(root.host, root);
+}
+
+/** Open or closed. @param {Element} element @returns {ShadowRoot | undefined} */
+export function shadowOf(element) {
+  return element.shadowRoot ?? closedRoots.get(element);
+}
+
+/** The browser names only the slots of open roots. @param {Node} node @returns {Element | undefined} */
+function slotOf(node) {
+  if ((node instanceof Element || node instanceof Text) && node.assignedSlot) return node.assignedSlot;
+  const closed = node.parentElement && closedRoots.get(node.parentElement);
+  return closed ? [...closed.querySelectorAll("slot")].find((slot) => slot.assignedNodes().includes(node)) : undefined;
+}
 
 /** @param {Node} node @returns {Element | null} */
 export function parentOf(node) {
-  const slot = node instanceof Element || node instanceof Text ? node.assignedSlot : null;
   const parent = node.parentNode;
-  return slot ?? (parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null);
+  return slotOf(node) ?? (parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null);
 }
 
 /** @param {Element} element @returns {Iterable<Node>} */
@@ -15,7 +34,7 @@ export function childrenOf(element) {
   }
   if (element instanceof HTMLDetailsElement && !element.open) return element.querySelectorAll(":scope > summary");
   const children = [];
-  for (let child = (element.shadowRoot ?? element).firstChild; child; child = child.nextSibling) children.push(child);
+  for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) children.push(child);
   return children;
 }
 
@@ -36,7 +55,7 @@ export function encloses(outer, inner) {
 /** @type {(Document | ShadowRoot)[] | null} */
 let knownRoots = null;
 
-/** The document and its open shadow roots. Nothing announces a new root, so they are known for one task only. */
+/** The document and its shadow roots. Nothing announces a new root, so they are known for one task only. */
 export function roots() {
   if (knownRoots) return knownRoots;
   /** @type {(Document | ShadowRoot)[]} */
@@ -44,7 +63,7 @@ export function roots() {
   for (const root of found) {
     const all = root.querySelectorAll("*");
     for (let index = 0; index < all.length; index++) {
-      const shadow = all[index].shadowRoot;
+      const shadow = shadowOf(all[index]);
       if (shadow) found.push(shadow);
     }
   }
@@ -80,12 +99,11 @@ export function referenced(element, attribute) {
 /** @param {number} x @param {number} y @returns {Element | null} */
 export function elementAt(x, y) {
   let found = document.elementFromPoint(x, y);
-  while (found?.shadowRoot) {
-    const inner = found.shadowRoot.elementFromPoint(x, y);
-    if (!inner || inner === found || inner.getRootNode() !== found.shadowRoot) {
+  for (let root = found && shadowOf(found); root; root = found && shadowOf(found)) {
+    const inner = root.elementFromPoint(x, y);
+    if (inner?.getRootNode() !== root) {
       // Slotted text belongs to the host, but is drawn by what lies under the point inside it.
-      const drawn = found.shadowRoot.elementsFromPoint(x, y).find((other) => other.getRootNode() === found?.shadowRoot);
-      return drawn ?? found;
+      return root.elementsFromPoint(x, y).find((other) => other.getRootNode() === root) ?? found;
     }
     found = inner;
   }
@@ -95,12 +113,42 @@ export function elementAt(x, y) {
 /** @returns {Element | null} */
 export function focused() {
   let element = document.activeElement;
-  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
+  while (element) {
+    const inner = shadowOf(element)?.activeElement;
+    if (!inner) break;
+    element = inner;
+  }
   return element;
+}
+
+/** The element that an event is for, which its own `target` hides when that is in a shadow root. @param {Event} event */
+export function targetOf(event) {
+  const first = event.composedPath().find((target) => target instanceof Element) ?? null;
+  if (!first || !shadowOf(first)) return first;
+  const inner = event instanceof MouseEvent ? elementAt(event.x, event.y) : focused();
+  return encloses(first, inner) ? inner : first;
+}
+
+/** Asks the hooks in the page's own world, which cancel the event to say yes. @param {string} question @param {EventTarget} about */
+export function askHooks(question, about = window) {
+  return !about.dispatchEvent(new Event(`yam:${question}`, { cancelable: true, composed: true }));
 }
 
 /** @param {Element} element @returns {HTMLLabelElement[]} */
 export function labelsOf(element) {
   const labels = /** @type {{labels?: NodeListOf<HTMLLabelElement> | null}} */ (element).labels;
   return labels instanceof NodeList ? [...labels] : [];
+}
+
+/**
+ * The text nodes below an element, each with the element that holds it.
+ * @param {Element} root @param {boolean} [withBlank] also those that are only white space
+ * @returns {Generator<[Text, Element]>}
+ */
+export function* textNodes(root, withBlank = false) {
+  for (const element of descendants(root)) {
+    for (const child of childrenOf(element)) {
+      if (child instanceof Text && (withBlank || child.data.trim())) yield [child, element];
+    }
+  }
 }

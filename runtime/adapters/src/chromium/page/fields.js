@@ -1,11 +1,12 @@
 // Gets fields ready for keys, and sets the ones that have a native picker instead.
 
 import { coverOf, ensureUsable, obstruction, scrollTo } from "./aim.js";
-import { closest, encloses, focused } from "./dom.js";
+import { closest, elementAt, encloses, focused } from "./dom.js";
 import { mention } from "./names.js";
 import { impossible, notYet } from "./outcome.js";
 import { roleOf, setOf } from "./roles.js";
-import { controlIn, isEditingHost, isReadonly, isTextField, valueOf } from "./states.js";
+import { standIn } from "./standins.js";
+import { controlIn, isReadonly, isTextField, takesText, valueOf } from "./states.js";
 import { collapse } from "./text.js";
 
 /** What each picker takes. Their keys depend on the locale, so they are set as the picker itself would set them. @type {Record<string, string | undefined>} */
@@ -26,11 +27,29 @@ function announceChange(element) {
   element.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
+/** Whether a bar that stays in place, or the edge of a scroller, hides the top or the bottom of it. @param {Element} element */
+function isPartlyCovered(element) {
+  const { left, width, top, bottom } = element.getBoundingClientRect();
+  const staysInPlace = (/** @type {Element} */ outer) =>
+    /fixed|sticky/.test(getComputedStyle(outer).position) && !encloses(outer, element);
+  return [top + 1, bottom - 1].some((y) => {
+    const hit = elementAt(left + width / 2, y);
+    return hit === null || (!encloses(element, hit) && (encloses(hit, element) || closest(hit, staysInPlace) !== null));
+  });
+}
+
+/** The browser scrolls a covered field as soon as it gets a key, and a page may drop the text then. @param {Element} field */
+function scrollClear(field) {
+  const seen = standIn(field);
+  if (window !== top) scrollTo(seen, "nearest");
+  if (isPartlyCovered(seen))
+    scrollTo(seen, seen.getBoundingClientRect().height < innerHeight / 2 ? "center" : "nearest");
+}
+
 /** A floating label or a list of suggestions does not keep a keyboard from a field, but a dialog or a veil does. @param {Element} element */
 export function ensureReachable(element) {
   ensureUsable(element, true);
-  const { top, bottom } = element.getBoundingClientRect();
-  if (top < 0 || bottom > innerHeight || window !== window.top) scrollTo(element, "nearest");
+  scrollClear(element);
   const isVeil = (/** @type {Element} */ outer) => {
     const { width, height } = outer.getBoundingClientRect();
     return (
@@ -68,7 +87,7 @@ export function selectContent(field) {
 
 /** The field to send keys to, or null when its picker has been set. @param {Element} element @param {string} text @returns {Element | null} */
 export function readyForTyping(element, text) {
-  const field = controlIn(element, (inner) => isTextField(inner) || isEditingHost(inner));
+  const field = controlIn(element, takesText);
   if (!field)
     throw element instanceof HTMLSelectElement || element.role === "slider"
       ? impossible(`${mention(element)} is a ${element.role === "slider" ? "slider" : "list"}; write \`Select … in\``)
@@ -86,7 +105,9 @@ export function readyForTyping(element, text) {
   field.value = text;
   if (text && (field.type === "range" || field.type === "color" ? field.value !== text.toLowerCase() : !field.value)) {
     field.value = before;
-    throw impossible(`${mention(field)} takes a value like ${format}`);
+    const { min = "", max = "", step = "" } = field;
+    const range = `a number from ${min || 0} to ${max || 100}, in steps of ${step || 1}`;
+    throw impossible(`${mention(field)} takes ${field.type === "range" ? range : `a value like ${format}`}`);
   }
   announceChange(field);
   return null;

@@ -2,15 +2,17 @@
 // element is swallowed before the page sees it, and is then known not to have been delivered.
 
 import { reaches } from "./aim.js";
-import { closest } from "./dom.js";
+import { closest, encloses, targetOf } from "./dom.js";
 import { nameOf } from "./names.js";
-import { isDisabled, isTextField, valueOf } from "./states.js";
+import { isDisabled, isTextField } from "./states.js";
 import { notePress } from "./stillness.js";
 
+/** @import { Typing } from "./typing.js" */
+
 /**
- * @typedef {"hit" | "miss" | "interrupted" | "occupied"} Verdict
+ * @typedef {"hit" | "miss" | "interrupted"} Verdict
  * @typedef {{element: Element, stamp: string, token: number, kind: "pointer" | "key" | "text", verdict?: Verdict,
- *   blocking: boolean, until: number, mustBeEmpty: boolean}} Watch
+ *   blocking: boolean, until: number, typing?: Typing}} Watch
  */
 
 /** Input that meets a document this young, which no call has looked at, was aimed at the document before it. */
@@ -28,7 +30,7 @@ const POINTER_EVENTS = [
   "auxclick",
   "contextmenu",
 ];
-const KEY_EVENTS = ["keydown", "keypress", "beforeinput", "keyup"];
+const KEY_EVENTS = ["keydown", "keypress", "beforeinput", "input", "keyup"];
 
 /** @type {Watch | null} */
 let watch = null;
@@ -51,14 +53,24 @@ export function installGuard() {
 export function standDown() {
   const verdict = watch?.verdict;
   bornAt = -Infinity;
+  watch?.typing?.end();
   watch = null;
   return verdict;
 }
 
-/** @param {Element} element @param {Watch["kind"]} kind @param {number} token */
-export function guard(element, kind, token, mustBeEmpty = false) {
+/** How far the keys of a `Type` have got. The watch ends with the last of them. @param {boolean} isLast */
+export async function typingProgress(isLast) {
+  const current = watch;
+  const progress = await current?.typing?.progress();
+  if (current) current.until = performance.now() + WATCH_MS;
+  if (isLast && !progress?.pause) standDown();
+  return { verdict: current?.verdict, ...progress };
+}
+
+/** @param {Element} element @param {Watch["kind"]} kind @param {number} token @param {Typing} [typing] */
+export function guard(element, kind, token, typing) {
   watch = {
-    mustBeEmpty,
+    typing,
     element,
     kind,
     token,
@@ -81,9 +93,12 @@ function stampOf(element) {
   return `${nameOf(element)}|${(row?.textContent ?? "").slice(0, 200).replace(/\d+:\d\d(:\d\d)?/g, "")}`;
 }
 
-/** Sent as an event, so that it arrives even if the page navigates or hangs. @param {number} token @param {Verdict} verdict */
-function report(token, verdict) {
-  globalThis.yamReport?.(JSON.stringify({ token, verdict }));
+/**
+ * Sent as an event, so that it arrives even if the page navigates or hangs.
+ * @param {number} token @param {Verdict} verdict @param {boolean} [mayNavigate]
+ */
+function report(token, verdict, mayNavigate = false) {
+  globalThis.yamReport?.(JSON.stringify({ token, verdict, mayNavigate }));
 }
 
 /** @param {Watch} current @param {boolean} isRight */
@@ -91,23 +106,23 @@ function decide(current, isRight) {
   current.blocking = !isRight;
   if (current.verdict && (isRight || current.verdict !== "hit")) return;
   current.verdict = isRight ? "hit" : current.verdict ? "interrupted" : "miss";
-  report(current.token, current.verdict);
+  report(current.token, current.verdict, mayNavigate(current));
+}
+
+/** Whether the browser itself loads a page in answer to such input. @param {Watch} current */
+function mayNavigate({ element, kind }) {
+  if (kind === "text") return false;
+  const submits = (/** @type {Element} */ control) =>
+    (control instanceof HTMLButtonElement || control instanceof HTMLInputElement) &&
+    control.form !== null &&
+    (kind === "key" || ["submit", "image"].includes(control.type));
+  return closest(element, (outer) => outer.matches("a[href]") || submits(outer)) !== null;
 }
 
 /** @param {Event} event */
 export function swallow(event) {
   event.preventDefault();
   event.stopImmediatePropagation();
-}
-
-/** @param {Event} event @returns {Element | null} */
-function targetOf(event) {
-  const first = event.composedPath().find((target) => target instanceof Element);
-  // Slotted text is reported as its host, though it is drawn inside the host's shadow tree.
-  return event instanceof MouseEvent && first?.shadowRoot
-    ? (first.shadowRoot.elementsFromPoint(event.x, event.y).find((inner) => inner.getRootNode() === first.shadowRoot) ??
-        first)
-    : (first ?? null);
 }
 
 /** @param {Event} event */
@@ -138,47 +153,43 @@ function onPointer(event) {
 
 /** @param {Event} event */
 function onKey(event) {
+  if (event.type === "input") return watch?.typing?.hear(event);
   if (event.isTrusted && !watch) interceptor?.(event);
   if (!event.isTrusted || (window === top && isStray(event)) || !watch || watch.kind === "pointer") return;
   const current = watch;
+  if (!current.blocking && current.typing?.holdsBack(event)) return swallow(event);
   const isJudged =
     ["keydown", "beforeinput"].includes(event.type) &&
     !current.blocking &&
     !(current.kind === "key" && current.verdict);
-  if (isJudged && current.verdict === "hit" && current.mustBeEmpty && !isErasing(event)) {
-    // The Backspace has had its turn. A masked field gives up one character at a time, so the text has to wait.
-    current.mustBeEmpty = false;
-    current.blocking = Boolean(valueOf(current.element));
-    if (current.blocking) report(current.token, (current.verdict = "occupied"));
-  }
-  if (isJudged && !current.blocking) {
+  if (isJudged) {
     const target = targetOf(event);
-    decide(
-      current,
-      target !== null && (closest(target, (outer) => outer === current.element) !== null || takesOver(current, target)),
-    );
+    decide(current, target !== null && (encloses(current.element, target) || takesOver(current, target)));
   }
   if (current.blocking) swallow(event);
+  else current.typing?.hear(event);
+}
+
+/** Whether the field is one box of a code, is full, and has passed the focus on. @param {Element} field @param {Element} next */
+function isFullBox(field, next) {
+  if (!isTextField(field) || !isTextField(next)) return false;
+  if (field.maxLength > 0) return field.value.length >= field.maxLength;
+  return (
+    field.value.length === 1 && field.offsetWidth === next.offsetWidth && field.offsetWidth < 2 * field.offsetHeight
+  );
 }
 
 /** Typing may go on in the field's replacement, or in the next box of a code once this one is full. @param {Watch} current @param {Element} target */
 function takesOver(current, target) {
-  const { element } = current;
+  const { element, typing } = current;
   const isReplacement =
     !element.isConnected && target.localName === element.localName && nameOf(target) === current.stamp;
-  const isNextBox =
-    current.verdict === "hit" &&
-    isTextField(element) &&
-    isTextField(target) &&
-    element.maxLength > 0 &&
-    element.value.length >= element.maxLength;
-  if (isReplacement || isNextBox) current.element = target;
-  return isReplacement || isNextBox;
-}
-
-/** @param {Event} event */
-function isErasing(event) {
-  return event instanceof InputEvent
-    ? event.inputType.startsWith("delete")
-    : event instanceof KeyboardEvent && event.key === "Backspace";
+  const isNextBox = current.verdict === "hit" && isFullBox(element, target);
+  if (!isReplacement && !isNextBox) return false;
+  current.element = target;
+  if (typing) {
+    typing.field = target;
+    typing.hasMovedOn ||= isNextBox;
+  }
+  return true;
 }

@@ -36,6 +36,3 @@ export function elementOf(handle) {
   if (!element?.isConnected) throw stale();
   return element;
 }
-
-/** @param {number} handle */
-export const isLive = (handle) => elements.get(handle)?.deref()?.isConnected === true;

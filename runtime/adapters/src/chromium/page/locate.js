@@ -2,12 +2,13 @@
 
 import { closest, descendants, elementAt, labelsOf, parentOf, queryAll, roots } from "./dom.js";
 import { handleOf } from "./handles.js";
+import { isBehind, openModal } from "./modals.js";
 import { labelOf, nameOf } from "./names.js";
 import { CONTROL_ROLES, looksClickable, roleOf, selectorFor } from "./roles.js";
 import { isPassword } from "./states.js";
 import { closeness, collapse, recase, runsOf, spellings, textOf } from "./text.js";
 import { mayBeLeaving } from "./views.js";
-import { isBehind, isShown, openModal } from "./visibility.js";
+import { isVisible, mayBeRevealed } from "./visibility.js";
 
 /**
  * @typedef {{role?: string, css?: string, title?: string, containing?: string, column?: string, cell?: number[],
@@ -28,7 +29,7 @@ export function locate(candidates) {
     const key = JSON.stringify(candidate.within ?? []);
     if (!containers.has(key)) containers.set(key, (candidate.within ?? []).reduce(narrow, null));
     const all = matching(candidate, containers.get(key) ?? null);
-    const shown = all.filter(isShown);
+    const shown = all.filter(mayBeRevealed);
     const found = counted(inFront(shown), candidate.nth);
     const described = found.slice(0, MATCHES_DESCRIBED).map((element) => {
       if (!briefs.has(element)) briefs.set(element, brief(element));
@@ -48,15 +49,17 @@ function brief(element) {
     role: role || "generic",
     name: labelOf(element, role),
     password: isPassword(element),
+    visible: isVisible(element),
   };
 }
 
-/** @param {Element[]} elements */
+/** What is transparent, or behind a dialog, counts only when nothing else matches. @param {Element[]} elements */
 function inFront(elements) {
   if (elements.length < 2) return elements;
   const modal = openModal();
-  const front = elements.filter((element) => !isBehind(element, modal));
-  return front.length ? front : elements;
+  const visible = elements.filter(isVisible);
+  const front = visible.filter((element) => !isBehind(element, modal));
+  return [front, visible].find((some) => some.length > 0) ?? elements;
 }
 
 /** A table's heading row is not its first row. @param {Element[]} elements @param {number | undefined} nth */
@@ -118,7 +121,7 @@ function narrow(outer, container) {
   if (containing !== undefined) {
     const held = found
       .filter(mayHold(containing))
-      .filter(isShown)
+      .filter(isVisible)
       .map((element) => ({
         element,
         rank: namingParts(element, container).reduce((most, part) => Math.max(most, closeness(part, containing)), 0),
@@ -131,7 +134,7 @@ function narrow(outer, container) {
   if (title !== undefined) found = found.filter((element) => hasTitle(element, title));
   // A bare `div` with that title could also be the wrapper of the whole page.
   if (title !== undefined && !role) found = innermost(found);
-  return new Set(nth === undefined ? found : counted(inFront(found.filter(isShown)), nth));
+  return new Set(nth === undefined ? found : counted(inFront(found.filter(mayBeRevealed)), nth));
 }
 
 /** Where a row or card has its own text, and does not just mention it. @param {Element} record @param {Container} container */
@@ -232,7 +235,11 @@ function withText(wanted, says) {
       continue;
     if (roots().length === 1) for (const child of element.children) pending.push(child);
     const isShort = (element.textContent ?? "").replace(/\s+/g, "").length <= wanted.length * 4 + 400;
-    const texts = !isShort ? [] : isShown(element) ? spellings(element) : [collapse(element.textContent ?? "")];
+    const texts = !isShort
+      ? []
+      : element.checkVisibility({ visibilityProperty: true }) || mayBeRevealed(element)
+        ? spellings(element)
+        : [collapse(element.textContent ?? "")];
     if (texts.some(says) && !element.matches("slot, input:not([type=button],[type=submit],[type=reset])"))
       holders.push(element);
   }
@@ -251,7 +258,8 @@ function outermostPart(element) {
     outer && outer !== document.body && (outer.textContent ?? "").length < 4000 && text && textOf(outer) === text;
     outer = parentOf(outer)
   ) {
-    if (rank(outer) > rank(best)) best = outer;
+    // Words for screen readers name the control around them, but a hidden message does not make its box say them.
+    if (rank(outer) > rank(best) && (rank(outer) >= 2 || isVisible(element))) best = outer;
   }
   return best;
 }

@@ -1,37 +1,40 @@
 // What the driver can ask of a document. It runs in an isolated world, which the page can neither see nor change.
 
-import { aim, dropPoint, ensureUsable, scrollTo, through } from "./aim.js";
-import { encloses, focused } from "./dom.js";
+import { aim, dropPoint, ensureUsable, pointToReveal, scrollTo, scrollToIfOutOfView, through } from "./aim.js";
+import { adoptClosedRoot, encloses, focused, textNodes } from "./dom.js";
+import { isDragTaken, watchDrag } from "./drops.js";
+import { isCodeEditor, paste } from "./editors.js";
 import { choose, fileInput, focus, readyForTyping, selectContent, submit } from "./fields.js";
-import { guard, installGuard, standDown } from "./guard.js";
-import { elementOf, handleOf, isLive, startHandles } from "./handles.js";
+import { frameName, onlyFrameNamed } from "./frames.js";
+import { guard, installGuard, standDown, typingProgress } from "./guard.js";
+import { elementOf, handleOf, startHandles } from "./handles.js";
+import { mainScroller, partlyDrawnBoxes, startSweep, sweepOn } from "./lists.js";
 import { locate } from "./locate.js";
 import { Refusal } from "./outcome.js";
 import { attend } from "./person.js";
 import { read } from "./read.js";
+import { CONTROL_ROLES, looksClickable, roleOf } from "./roles.js";
 import { secretBoxes } from "./secrets.js";
+import { possibleHosts, watchClosedRoots } from "./shadows.js";
+import { standIn } from "./standins.js";
 import { isTextField, valueOf } from "./states.js";
 import { survey } from "./stillness.js";
-import { spellings } from "./text.js";
+import { collapse, spellings } from "./text.js";
+import { watchTitles } from "./titles.js";
 import { tree } from "./tree.js";
+import { Typing } from "./typing.js";
 import { watchViews } from "./views.js";
-import { standIn } from "./visibility.js";
-import { idle, loaded, mutation, quiet, timersEnded } from "./watch.js";
+import { isVisible, setFrameHidden, sightOfText } from "./visibility.js";
+import { loaded, mutation, quiet } from "./watch.js";
+
+/** From this size on, a look that runs out of time is put down to the page's size. */
+const LARGE_PAGE = 20_000;
+const WHOLE_PAGE_LOOKS = ["locate", "tree", "pageText"];
 
 /** @param {Element} element */
 function corner(element) {
   const { x, y } = standIn(element).getBoundingClientRect();
   return { x, y };
-}
-
-/** The part of the page that scrolls: the document, or else its largest scroller. @returns {Element | null} */
-function mainScroller() {
-  const overflows = (/** @type {Element} */ element) => element.scrollHeight > element.clientHeight + 1;
-  if (!document.scrollingElement || overflows(document.scrollingElement)) return document.scrollingElement;
-  const scrollers = [...document.querySelectorAll("*")].filter(
-    (element) => overflows(element) && /auto|scroll/.test(getComputedStyle(element).overflowY),
-  );
-  return scrollers.sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight)[0] ?? null;
 }
 
 /** These wait until the document has loaded, and end the guard of the last action. */
@@ -45,19 +48,45 @@ const LOOKS = {
     return outer;
   },
   page: () => ({ url: location.href, title: document.title }),
-  pageText: () => (document.body ? spellings(document.body) : []),
+  pageText: () => (document.body ? spellings(document.body, true) : []),
+  reveal: (/** @type {number} */ handle) => scrollToIfOutOfView(elementOf(handle)),
+  /** Scrolls to text that may only fade in once it is in view. @param {string} wanted */
+  revealText(wanted) {
+    for (const [text, holder] of textNodes(document.documentElement)) {
+      if (collapse(text.data).includes(wanted) && sightOfText(text, holder) === "transparent") {
+        return scrollToIfOutOfView(holder);
+      }
+    }
+  },
+  /** @param {number | null} root */
+  partlyDrawn: (root) => partlyDrawnBoxes(root === null ? null : elementOf(root)).map(handleOf),
+  startSweep,
+  sweepOn,
+  frameName: (/** @type {number} */ handle) => frameName(elementOf(handle)),
+  /** @param {string} name */
+  frameNamed(name) {
+    const frame = onlyFrameNamed(name);
+    return frame && handleOf(frame);
+  },
+  /** @param {number} handle */
+  invitesClick(handle) {
+    const element = elementOf(handle);
+    return CONTROL_ROLES.has(roleOf(element)) || looksClickable(element);
+  },
   arrived: () => survey(),
   changed: () => mutation(),
   quiet,
-  idle,
-  timersEnded,
   /** @param {number | null} root @param {Parameters<typeof tree>[1]} choice @param {number} [mostAlike] */
   tree: (root, choice, mostAlike) => tree(root === null ? null : elementOf(root), choice, mostAlike),
   /** @param {number} handle @param {Parameters<typeof read>[1]} probe */
   read: (handle, probe) => read(elementOf(handle), probe),
+  /** @param {number[]} handles @param {Parameters<typeof read>[1]} probe */
+  readAll: (handles, probe) => handles.map((handle) => read(elementOf(handle), probe)),
   /** @param {number} handle @param {Parameters<typeof aim>[1]} needs @param {number} token */
   async aim(handle, needs, token) {
     const element = elementOf(handle);
+    const revealing = pointToReveal(element);
+    if (revealing) return { point: revealing, isTransparent: true };
     const point = await aim(element, needs);
     const holder = focused();
     if (token) guard(element, "pointer", token);
@@ -69,14 +98,15 @@ const LOOKS = {
     focus(elementOf(handle));
     guard(elementOf(handle), "key", token);
   },
-  /** @param {number} handle @param {string} text @param {number} token @param {boolean} mustBeEmpty */
-  startTyping(handle, text, token, mustBeEmpty) {
+  /** @param {number} handle @param {string} text @param {number} token */
+  startTyping(handle, text, token) {
     const field = readyForTyping(elementOf(handle), text);
     if (!field) return null;
     survey();
-    const holds = selectContent(field);
-    guard(field, "text", token, mustBeEmpty && holds !== "");
-    return { field: handleOf(field), holds };
+    const isEditor = isCodeEditor(field);
+    const holds = isEditor ? (valueOf(field) ?? "") : selectContent(field);
+    guard(field, "text", token, new Typing(field, text, !isEditor && holds !== ""));
+    return { field: handleOf(field), holds, isEditor };
   },
   /** @param {number} handle @param {Parameters<typeof choose>[1]} choice @param {boolean} selected */
   choose: (handle, choice, selected) => choose(elementOf(handle), choice, selected),
@@ -106,14 +136,14 @@ const GLANCES = {
     standDown();
     attend(prompt);
   },
-  /** @param {number | null} handle */
-  async verdict(handle) {
-    // A mask may put off its work until the keys have stopped.
-    if (handle !== null) await new Promise((resolve) => setTimeout(resolve));
-    const field = handle !== null && isLive(handle) ? elementOf(handle) : null;
-    const isFull = field !== null && isTextField(field) && field.value.length === field.maxLength;
-    return { verdict: standDown(), holds: field && valueOf(field), isFull };
-  },
+  verdict: () => ({ verdict: standDown() }),
+  typingProgress,
+  /** @param {number} handle @param {string} text */
+  paste: (handle, text) => paste(elementOf(handle), text),
+  value: (/** @type {number} */ handle) => valueOf(elementOf(handle)),
+  isVisible: (/** @type {number} */ handle) => isVisible(elementOf(handle)),
+  watchDrag,
+  isDragTaken,
   corner: (/** @type {number} */ handle) => corner(elementOf(handle)),
   dropPoint: (/** @type {number} */ handle) => dropPoint(elementOf(handle)),
   selectContent: (/** @type {number} */ handle) => selectContent(elementOf(handle)),
@@ -140,12 +170,18 @@ const answered = (answer) => written({ ok: answer ?? null });
 const refused = (error) =>
   written(error instanceof Refusal ? error.fault : { failed: ["unknown", `the page could not be read: ${error}`] });
 
+function reportIfLarge() {
+  const elements = document.all.length;
+  if (elements >= LARGE_PAGE) globalThis.yamReport?.(JSON.stringify({ elements }));
+}
+
 /**
  * Answers without a promise where it can, which is quicker.
  * @param {number} serial the document's own number @param {string} method @param {unknown[] | null} args
+ * @param {boolean} isInHiddenFrame
  * @returns {string | Promise<string>}
  */
-function call(serial, method, args) {
+function call(serial, method, args, isInHiddenFrame) {
   startHandles(serial);
   const isGlance = method in GLANCES;
   const methods = /** @type {Record<string, (...args: unknown[]) => unknown>} */ (
@@ -153,6 +189,8 @@ function call(serial, method, args) {
   );
   const run = () => {
     if (!isGlance) standDown();
+    setFrameHidden(isInHiddenFrame);
+    if (WHOLE_PAGE_LOOKS.includes(method)) reportIfLarge();
     return methods[method](...(args ?? []));
   };
   try {
@@ -164,7 +202,9 @@ function call(serial, method, args) {
 }
 
 if (!globalThis.yam) {
-  globalThis.yam = { call, elementOf };
+  globalThis.yam = { call, elementOf, handleOf, possibleHosts, adoptClosedRoot };
+  watchTitles();
   installGuard();
+  watchClosedRoots();
   watchViews();
 }

@@ -4,6 +4,7 @@ import { childrenOf, closest, descendants, labelsOf, referenced } from "./dom.js
 import { roleOf, setOf } from "./roles.js";
 import { isSelected, isTextField, valueOf } from "./states.js";
 import { collapse, fieldText, isInline, shorten, textOf } from "./text.js";
+import { titleOf } from "./titles.js";
 
 const NAMED_BY_CONTENT = setOf(
   "button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox menuitemradio option radio row " +
@@ -92,7 +93,7 @@ function alternative(element, naming) {
     isTextField(element) || role === "textbox"
       ? (element.getAttribute("placeholder") ?? element.getAttribute("aria-placeholder"))
       : null;
-  return (role || !naming.nested ? element.getAttribute("title") : "") || hint || content;
+  return (role || !naming.nested ? titleOf(element) : "") || hint || content;
 }
 
 /** @param {Element} element @returns {string} */
@@ -100,7 +101,7 @@ function byAttribute(element) {
   if (element instanceof HTMLImageElement || element instanceof HTMLAreaElement) return element.alt;
   if (element instanceof HTMLOptionElement || element instanceof HTMLOptGroupElement) return element.label;
   if (!(element instanceof HTMLInputElement)) return "";
-  if (element.type === "image") return element.alt || element.value || element.title || "Submit";
+  if (element.type === "image") return element.alt || element.value || titleOf(element) || "Submit";
   if (element.type === "submit" || element.type === "reset")
     return element.getAttribute("value") ?? (element.type === "reset" ? "Reset" : "Submit");
   return element.type === "button" ? element.value : "";

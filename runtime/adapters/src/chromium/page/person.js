@@ -1,12 +1,12 @@
 // Tells the driver what a person does. A click is held back from the page, so that its element can be named first.
 
-import { closest, elementAt, focused } from "./dom.js";
+import { closest, elementAt, focused, targetOf } from "./dom.js";
 import { intercept, swallow } from "./guard.js";
 import { handleOf } from "./handles.js";
 import { buttonAt, followPointer, hideOverlay, showNotice } from "./overlay.js";
 import { CONTROL_ROLES, looksClickable, roleOf } from "./roles.js";
-import { isEditingHost, isTextField, valueOf } from "./states.js";
-import { standIn } from "./visibility.js";
+import { isEditingHost, isTextField, takesText, valueOf } from "./states.js";
+import { standIn } from "./standins.js";
 
 /**
  * @typedef {{mode: "pick", phrase: string, step: string, mayBeMissing: boolean}
@@ -31,10 +31,6 @@ function tell(gesture, element, details) {
 /** @param {string} what */
 const tellUnsaid = (what) => asked.mode === "capture" && tell("unsaid", null, { what });
 const isPointing = () => asked.mode === "pick" || isAddingCheck;
-/** @param {Element} element */
-const takesText = (element) => isTextField(element) || isEditingHost(element);
-/** @param {Event} event */
-const originOf = (event) => event.composedPath().find((target) => target instanceof Element) ?? null;
 
 /** @param {Prompt} prompt */
 export function attend(prompt) {
@@ -124,7 +120,7 @@ function onOwnPointer(event) {
 
 /** @param {MouseEvent} event */
 function onPagePointer(event) {
-  const control = controlAt(originOf(event));
+  const control = controlAt(targetOf(event));
   if (!control || takesText(control) || control instanceof HTMLSelectElement) return;
   if (control.matches("input[type=file]")) return event.type === "click" && tellUnsaid("choosing a file");
   if (event.button !== 0) return event.type === "pointerdown" && tellUnsaid("a click with another button");
@@ -139,7 +135,7 @@ function onPagePointer(event) {
 
 /** @param {KeyboardEvent} event */
 function onPersonKey(event) {
-  const field = originOf(event);
+  const field = targetOf(event);
   if (isPointing() && event.key === "Escape") {
     swallow(event);
     if (event.type === "keydown") press(isAddingCheck ? CANCEL : STOP);
@@ -166,7 +162,7 @@ const LISTENERS = {
     const pointed = event instanceof MouseEvent && isPointing() ? pointedAt(event) : null;
     if (event instanceof MouseEvent) followPointer(event, pointed && standIn(pointed));
   },
-  focusin: (event) => enter(originOf(event)),
+  focusin: (event) => enter(targetOf(event)),
   focusout: commit,
   pagehide: commit,
   dragstart: () => tellUnsaid("a drag"),
@@ -174,7 +170,7 @@ const LISTENERS = {
     event.target === window &&
     setTimeout(() => focused()?.localName === "iframe" && tellUnsaid("what was done in a frame")),
   input(event) {
-    const field = originOf(event);
+    const field = targetOf(event);
     if (asked.mode !== "capture" || !event.isTrusted || !field) return;
     if (field !== edited) commit();
     enter(field);

@@ -1,6 +1,6 @@
 // Reads one element's states and text.
 
-import { closest, encloses, focused, parentOf } from "./dom.js";
+import { closest, encloses, focused, shadowOf } from "./dom.js";
 import { nameOf } from "./names.js";
 import { roleOf } from "./roles.js";
 import {
@@ -13,24 +13,28 @@ import {
   isSelected,
   valueOf,
 } from "./states.js";
+import { displayOf, editorOf } from "./standins.js";
 import { collapse, spellings } from "./text.js";
 import { rounded } from "./tree.js";
-import { isShown } from "./visibility.js";
+import { isVisible } from "./visibility.js";
+
+/** @param {Element} element @returns {string[]} */
+function shownText(element) {
+  if (isPassword(element) || editorOf(element)) return [collapse(valueOf(element) ?? "")];
+  return spellings(displayOf(element), true);
+}
 
 /** @param {Element} element @param {{text: boolean, attribute: string | null, style: string | null}} probe */
 export function read(element, { text, attribute, style }) {
   const role = roleOf(element);
   const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
   const checked = checkedState(control);
-  // A drawn list may keep a transparent input, and show its choices around it.
-  const isDrawn = role === "combobox" && element.localName === "input" && getComputedStyle(element).opacity === "0";
-  const shown = (isDrawn && parentOf(element)) || element;
   const list = role === "option" ? closest(element, (outer) => roleOf(outer) === "listbox") : element;
   const isUnset = attribute === "name" && !element.hasAttribute("name");
   return {
     tag: element.localName,
     role,
-    text: !text ? [] : isPassword(element) ? [collapse(valueOf(element) ?? "")] : spellings(shown),
+    text: text ? shownText(element) : [],
     value: valueOf(control),
     // `should have a name` asks for the accessible one where there is no attribute.
     attribute: attribute === null ? null : isUnset ? nameOf(element) || null : element.getAttribute(attribute),
@@ -40,14 +44,14 @@ export function read(element, { text, attribute, style }) {
         : getComputedStyle(element)
             .getPropertyValue(style.replace(/(?<!^--.*)[A-Z]/g, (capital) => `-${capital.toLowerCase()}`))
             .trim(),
-    visible: isShown(element),
+    visible: isVisible(element),
     disabled: isDisabled(control),
     checked,
     checkable: checked !== null || CHECKABLE_ROLES.has(roleOf(control)),
     selected: isSelected(element) || (role === "radio" && checked === true),
     expanded: expandedState(element),
     invalid: isInvalid(control),
-    focused: element === focused() || (element.shadowRoot !== null && encloses(element, focused())),
+    focused: element === focused() || (shadowOf(element) !== undefined && encloses(element, focused())),
     multiple:
       (element instanceof HTMLSelectElement && element.multiple) ||
       list?.getAttribute("aria-multiselectable") === "true",

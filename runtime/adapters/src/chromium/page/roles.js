@@ -95,7 +95,7 @@ const ROLE_OF_INPUT = new Map(
 );
 
 /** Tags whose role depends on more than the tag. */
-const VARYING_TAGS = "a,area,input,select,img,svg,header,footer,section,td,th,[contenteditable]";
+const VARYING_TAGS = "a,area,input,select,img,svg,svg *,header,footer,section,td,th,[contenteditable]";
 
 /** Finds every element that could have the role. @param {string} role */
 export function selectorFor(role) {
@@ -138,7 +138,7 @@ function impliedRole(element) {
   switch (tag) {
     case "a":
     case "area":
-      return element.hasAttribute("href") ? "link" : "";
+      return element.hasAttribute("href") || element.hasAttribute("xlink:href") ? "link" : "";
     case "input": {
       const { type, list } = /** @type {HTMLInputElement} */ (element);
       return list && ["text", "search", "email", "tel", "url"].includes(type)
@@ -152,6 +152,13 @@ function impliedRole(element) {
     case "img":
       return element.getAttribute("alt") === "" && !hasOwnName(element) ? "" : "img";
     case "svg":
+    case "rect":
+    case "circle":
+    case "ellipse":
+    case "path":
+    case "polygon":
+    case "polyline":
+    case "line":
       return hasOwnName(element) || element.querySelector(":scope > title") ? "img" : "";
     case "section":
       return hasOwnName(element) ? "region" : "";

@@ -1,9 +1,11 @@
 // The states and values of controls, native or ARIA.
 
 import { closest, descendants } from "./dom.js";
+import { editorText } from "./editors.js";
 import { roleOf, setOf } from "./roles.js";
+import { editorOf } from "./standins.js";
 import { textOf } from "./text.js";
-import { isShown } from "./visibility.js";
+import { isVisible } from "./visibility.js";
 
 const TAKES_NO_TEXT = setOf("button submit reset image file checkbox radio hidden");
 export const CHECKABLE_ROLES = setOf("checkbox radio switch menuitemcheckbox menuitemradio");
@@ -24,6 +26,9 @@ export function isEditingHost(element) {
     !element.parentElement?.isContentEditable
   );
 }
+
+/** @param {Element} element */
+export const takesText = (element) => isTextField(element) || isEditingHost(element) || editorOf(element) !== undefined;
 
 /** @param {Element} element */
 export const isPassword = (element) => element instanceof HTMLInputElement && element.type === "password";
@@ -71,6 +76,8 @@ export function isSelected(element) {
 
 /** Null for what has no value. @param {Element} element @returns {string | null} */
 export function valueOf(element) {
+  const editor = editorOf(element);
+  if (editor) return editorText(editor);
   if (element instanceof HTMLSelectElement)
     return [...element.selectedOptions].map((option) => option.value).join(", ");
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
@@ -87,6 +94,6 @@ export function controlIn(element, isWanted) {
   if (isWanted(element)) return element;
   if (element instanceof HTMLLabelElement && element.control && isWanted(element.control)) return element.control;
   const inside = [...descendants(element)].filter(isWanted);
-  const shown = inside.length > 1 ? inside.filter(isShown) : inside;
+  const shown = inside.length > 1 ? inside.filter(isVisible) : inside;
   return shown.length === 1 ? shown[0] : null;
 }

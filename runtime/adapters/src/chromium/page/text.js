@@ -1,7 +1,9 @@
-// Text as it is rendered.
+// Text as it is rendered, and the part of it that is visible.
 
 import { childrenOf, descendants, parentOf } from "./dom.js";
-import { isShown } from "./visibility.js";
+import { isVisible, sightOfText } from "./visibility.js";
+
+const WITHOUT_TEXT = ["iframe", "title", "desc", "style", "script", "video", "canvas"];
 
 /** @param {string} text */
 export const collapse = (text) =>
@@ -37,36 +39,43 @@ export function fieldText(element) {
 
 /**
  * @param {Element} root
- * @param {{capitals?: boolean, fields?: boolean}} [options] whether to apply `text-transform`, and whether fields inside count
+ * @param {object} [options]
+ * @param {boolean} [options.capitals] apply `text-transform`
+ * @param {boolean} [options.fields] include what the fields inside show
+ * @param {boolean} [options.onlyVisible] leave out what is rendered but cannot be seen, as a screen reader's text is
  * @returns {string}
  */
-export function textOf(root, { capitals = false, fields = false } = {}) {
+export function textOf(root, { capitals = false, fields = false, onlyVisible = false } = {}) {
   /** @param {Element} element @returns {string} */
   const visit = (element) => {
     const style = getComputedStyle(element);
     if (style.display === "none" || element.localName === "noscript") return "";
-    const isVisible = style.visibility === "visible";
-    const cased = (/** @type {string} */ text) =>
-      !isVisible ? "" : capitals ? recase(text, style.textTransform) : text;
+    /** @param {string} text */
+    const shown = (text) => {
+      if (style.visibility !== "visible") return "";
+      return capitals ? recase(text, style.textTransform) : text;
+    };
     const own = fieldText(element);
-    const isButton = element instanceof HTMLInputElement && ["button", "submit", "reset"].includes(element.type);
-    if (own !== null) return element === root || fields || isButton ? ` ${cased(own)} ` : " ";
-    if (
-      style.contentVisibility === "hidden" ||
-      ["iframe", "title", "desc", "style", "script", "video", "canvas"].includes(element.localName)
-    )
-      return "";
+    if (own !== null) {
+      const isButton = element instanceof HTMLInputElement && ["button", "submit", "reset"].includes(element.type);
+      const counts = (element === root || fields || isButton) && (!onlyVisible || isVisible(element));
+      return counts ? ` ${shown(own)} ` : " ";
+    }
+    if (style.contentVisibility === "hidden" || WITHOUT_TEXT.includes(element.localName)) return "";
     let text = "";
-    for (const child of childrenOf(element))
-      text += child instanceof Element ? visit(child) : child instanceof Text ? cased(child.data) : "";
+    for (const child of childrenOf(element)) {
+      if (child instanceof Element) text += visit(child);
+      if (!(child instanceof Text)) continue;
+      if (!onlyVisible || !child.data.trim() || sightOfText(child, element) === "visible") text += shown(child.data);
+    }
     return isInline(style) && element.localName !== "br" ? text : ` ${text} `;
   };
   return collapse(visit(root));
 }
 
 /** As shown, and then as spelt if that differs. @param {Element} element @returns {string[]} */
-export function spellings(element) {
-  return [...new Set([textOf(element, { capitals: true }), textOf(element)])];
+export function spellings(element, onlyVisible = false) {
+  return [...new Set([true, false].map((capitals) => textOf(element, { capitals, onlyVisible })))];
 }
 
 /** Each run of text below an element, with the element that holds it. @param {Element} root @returns {Generator<[string, Element]>} */
@@ -105,10 +114,10 @@ function hasWholeWords(text, part) {
 /** 2 when some part of it says exactly this, 1 when it has the words, else 0. @param {Element} root @param {string} wanted */
 export function closeness(root, wanted) {
   const texts = (/** @type {Element} */ element) =>
-    [false, true].map((capitals) => textOf(element, { capitals, fields: true }));
+    [false, true].map((capitals) => textOf(element, { capitals, fields: true, onlyVisible: true }));
   const whole = texts(root);
   if (!whole.some((text) => hasWholeWords(text, wanted))) return 0;
   const isExact = (/** @type {Element} */ element) =>
-    !(element instanceof HTMLOptionElement) && isShown(element) && texts(element).includes(wanted);
+    !(element instanceof HTMLOptionElement) && isVisible(element) && texts(element).includes(wanted);
   return [...runsOf(root)].some(([text]) => text === wanted) || [...descendants(root)].some(isExact) ? 2 : 1;
 }

@@ -3,32 +3,24 @@
 import { childrenOf, encloses, focused } from "./dom.js";
 import { handleOf } from "./handles.js";
 import { marksOf } from "./marks.js";
+import { isSetAside, openModal } from "./modals.js";
 import { nameOf } from "./names.js";
 import { impossible } from "./outcome.js";
 import { CONTROL_ROLES, looksClickable, roleOf, setOf } from "./roles.js";
+import { displayOf, isOftenRestyled, standIn } from "./standins.js";
 import {
   checkedState,
   expandedState,
   isDisabled,
-  isEditingHost,
   isInvalid,
   isPassword,
   isReadonly,
   isSelected,
-  isTextField,
+  takesText,
   valueOf,
 } from "./states.js";
 import { fieldText, isInline, shorten } from "./text.js";
-import {
-  hasArea,
-  isOffPage,
-  isOftenRestyled,
-  isSetAside,
-  isShown,
-  openModal,
-  rectOfText,
-  standIn,
-} from "./visibility.js";
+import { rectOf, rectOfText, sightOf, sightOfText } from "./visibility.js";
 
 /**
  * @typedef {{handle?: number, parent?: number, tag?: string, role?: string, name?: string, text?: string, value?: string,
@@ -56,14 +48,18 @@ const [
   MULTIPLE,
   SPACED,
   INVALID,
-  CLIPPED,
-] = Array.from({ length: 19 }, (_, bit) => 1 << bit);
+  HIDDEN,
+  TEXT_HIDDEN,
+] = Array.from({ length: 20 }, (_, bit) => 1 << bit);
 
 const MAX_NODES = 200_000;
 const MAX_TEXT = 2000;
 const KEPT_ATTRIBUTES =
   "id name type role class aria-label aria-labelledby placeholder alt title href for data-testid data-test-id data-test data-qa";
-const OPAQUE_TAGS = setOf("svg iframe textarea video canvas noscript option");
+const OPAQUE_TAGS = setOf("iframe textarea video canvas noscript option");
+/** The parts of a drawing that a person can read or use. The others may be the thousands of points of a chart. */
+const TELLING_SVG_PARTS =
+  "text, foreignObject, a, [role], [tabindex], [onclick], [aria-label], [data-testid], :not(svg):has(> title)";
 const ICON_TAGS = setOf("svg img i");
 /** Their names would only repeat their text, at great cost in a long table. */
 const NAMED_ONLY_BY_AUTHOR = setOf("row cell gridcell rowheader");
@@ -78,21 +74,17 @@ export function tree(root, { testIds, ignored }, mostAlike = Infinity) {
   /** @param {Element} element @param {{parent?: number, nth: number, states: number}} place */
   function visit(element, { parent, nth, states }) {
     const style = getComputedStyle(element);
-    const isSpecial = isOftenRestyled(element) || element instanceof HTMLOptionElement;
-    if (isSpecial ? !isShown(element) : style.display === "none") return;
+    if (style.display === "none" && !isOftenRestyled(element)) return;
+    const sight = sightOf(element);
+    if (sight === "hidden" && (isOftenRestyled(element) || element instanceof HTMLOptionElement)) return;
     if (nodes.length > MAX_NODES)
       throw impossible(`the page has more than ${MAX_NODES} elements, which is more than Yam looks through`);
-    const rect =
-      style.display === "contents"
-        ? rectOfText(element)
-        : (isSpecial ? standIn(element) : element).getBoundingClientRect();
-    const isVisible = style.visibility === "visible";
+    const rect = style.display === "contents" ? rectOfText(element) : rectOf(boxFor(element));
+    const isRendered = style.visibility === "visible";
     if (element === modal) states &= ~BEHIND;
-    if (isSetAside(element) || (style.opacity === "0" && !isSpecial)) states |= BEHIND;
-    if (rect.width <= 1 && rect.height <= 1 && hasArea(rect) && style.overflow !== "visible") states |= CLIPPED;
-    const inherited = states & (BEHIND | CLIPPED);
-    if (isSpecial || (isVisible && hasArea(rect))) states |= SHOWN;
-    if (isOffPage(rect) && element.localName !== "slot") states |= BEHIND;
+    if (isSetAside(element)) states |= BEHIND;
+    const inherited = states & BEHIND;
+    states |= statesOf(sight);
     if (!isInline(style) || element.localName === "br") states |= BLOCK;
     if (style.textTransform !== "none") states |= RECASED;
 
@@ -111,10 +103,13 @@ export function tree(root, { testIds, ignored }, mostAlike = Infinity) {
     }
     if (OPAQUE_TAGS.has(element.localName) || node.states & EDITABLE || style.contentVisibility === "hidden") return;
 
-    const children = [...childrenOf(element)];
+    const children = listedChildren(element);
     if (!children.some((child) => child instanceof Element)) {
-      const text = children.map((child) => (child instanceof Text ? child.data : "")).join("");
-      if (isVisible && text.trim()) node.text = tidied(text);
+      const runs = children.filter((child) => child instanceof Text);
+      const text = runs.map((run) => run.data).join("");
+      if (!isRendered || !text.trim()) return;
+      node.text = tidied(text);
+      if (!runs.some((run) => sightOfText(run, element) === "visible")) node.states |= TEXT_HIDDEN;
       return;
     }
     /** @type {Map<string, number>} */
@@ -131,8 +126,9 @@ export function tree(root, { testIds, ignored }, mostAlike = Infinity) {
       } else if (child instanceof Element) {
         seen.set(child.localName, (seen.get(child.localName) ?? 0) + 1);
         visit(child, { parent: index, nth: seen.get(child.localName) ?? 1, states: inherited | gap });
-      } else if (child instanceof Text && isVisible && child.data.trim()) {
-        nodes.push({ parent: index, text: tidied(child.data), states: SHOWN | inherited | gap | (states & RECASED) });
+      } else if (child instanceof Text && isRendered && child.data.trim()) {
+        const own = statesOf(sightOfText(child, element));
+        nodes.push({ parent: index, text: tidied(child.data), states: own | inherited | gap | (states & RECASED) });
       } else if (child instanceof Text) {
         gap = SPACED;
       }
@@ -143,6 +139,29 @@ export function tree(root, { testIds, ignored }, mostAlike = Infinity) {
   const start = root ?? document.body ?? document.documentElement;
   if (start) visit(start, { nth: 1, states: modal && !encloses(modal, start) ? BEHIND : 0 });
   return { url: location.href, nodes };
+}
+
+/** @param {import("./visibility.js").Sight} sight */
+function statesOf(sight) {
+  if (sight === "visible") return SHOWN;
+  return HIDDEN | BEHIND | (sight === "transparent" ? SHOWN : 0);
+}
+
+/** The element whose box says where this one is. @param {Element} element */
+function boxFor(element) {
+  if (!isOftenRestyled(element) && !(element instanceof HTMLOptionElement)) return displayOf(element);
+  const { width, height, right } = element.getBoundingClientRect();
+  return width > 2 && height > 2 && right > -scrollX ? element : standIn(element);
+}
+
+/** @param {Element} element @returns {Node[]} */
+function listedChildren(element) {
+  const children = [...childrenOf(element)];
+  if (!(element instanceof SVGElement) || element instanceof SVGForeignObjectElement) return children;
+  if (element instanceof SVGTextContentElement) return children.filter((child) => child.nodeName !== "title");
+  const isTelling = (/** @type {Element} */ part) =>
+    part.matches(TELLING_SVG_PARTS) || part.querySelector(TELLING_SVG_PARTS) !== null || looksClickable(part);
+  return children.filter((child) => child instanceof SVGGraphicsElement && isTelling(child));
 }
 
 /** Nothing for a bar that does not say how far it is. @param {Element} bar */
@@ -160,7 +179,7 @@ export const rounded = ({ x, y, width, height }) =>
 
 /** @param {Element} element @param {TreeNode} node @param {string} role @param {CSSStyleDeclaration} style */
 function describe(element, node, role, style) {
-  const isEditable = isTextField(element) || isEditingHost(element);
+  const isEditable = takesText(element);
   const isControl = CONTROL_ROLES.has(role) || isEditable;
   const isLabelled = element.matches("[aria-label], [aria-labelledby], iframe, abbr[title], kbd[title]");
   if (role) node.role = role;

@@ -44,23 +44,3 @@ export async function quiet(span, limit) {
   const end = performance.now() + limit;
   while ((await mutation(span)) && performance.now() < end) await new Promise((resolve) => setTimeout(resolve, 10));
 }
-
-/** Resolves once the page has run all the work that it has queued. @param {number} limit @returns {Promise<void>} */
-export function idle(limit) {
-  return new Promise((resolve) => {
-    setTimeout(resolve, limit);
-    setTimeout(() => scheduler.postTask(resolve, { priority: "background" }));
-  });
-}
-
-/** Waits for the short timers that the page has set, and says whether there were any. @returns {Promise<boolean>} */
-export async function timersEnded() {
-  let left = 0;
-  const hear = (/** @type {Event} */ answer) =>
-    (left = Math.min(Number(/** @type {CustomEvent} */ (answer).detail), 1000));
-  addEventListener("yam:timers-left", hear);
-  dispatchEvent(new Event("yam:timers"));
-  removeEventListener("yam:timers-left", hear);
-  if (left > 0) await new Promise((resolve) => setTimeout(resolve, left + 1));
-  return left > 0;
-}

@@ -1,0 +1,37 @@
+//! Drops files on a zone that takes them and has no file input.
+
+use chromiumoxide::cdp::browser_protocol::input::{DispatchDragEventType, DragData};
+use yam_formats::run::FailureClass;
+use yam_surface::{Fault, Ref, Result};
+
+use super::session::Session;
+
+/// The protocol's bit for copying.
+const COPY: i64 = 1;
+
+impl Session {
+    /// Drags the files over the element, and drops them if it takes them. Says whether it did.
+    pub(super) async fn drop_files(&mut self, element: Ref, paths: &[String]) -> Result<bool> {
+        let (frame, point) = self.point_in_tab(element).await?;
+        let data = DragData { items: Vec::new(), files: Some(paths.to_vec()), drag_operations_mask: COPY };
+        self.glance::<()>(&frame, "watchDrag", ()).await?;
+        self.send_drag(DispatchDragEventType::DragEnter, point, &data).await?;
+        // A page may put up its real zone only once a drag has come in.
+        self.glance::<()>(&frame, "nextFrame", ()).await?;
+        for _ in 0..2 {
+            self.send_drag(DispatchDragEventType::DragOver, point, &data).await?;
+        }
+        if !self.glance::<bool>(&frame, "isDragTaken", ()).await? {
+            self.send_drag(DispatchDragEventType::DragCancel, point, &data).await?;
+            return Ok(false);
+        }
+        self.send_drag(DispatchDragEventType::Drop, point, &data).await?;
+        match self.glance::<bool>(&frame, "isDragTaken", ()).await {
+            Ok(false) => {
+                Err(Fault::Failed(FailureClass::Unknown, "the files were dropped, but nothing took them".to_owned()))
+            }
+            // The page may have gone on at once.
+            _ => Ok(true),
+        }
+    }
+}

@@ -1,0 +1,30 @@
+// The hooks run in the page's own world and in its workers, because timers, requests and messages can be seen only
+// there. They pass every call on as it is, and add no name that a page could meet.
+
+import { watchElements } from "./elements.js";
+import { forgetMasks, watchMasks } from "./masks.js";
+import { watchMessages } from "./messages.js";
+import { report } from "./report.js";
+import { watchRequests } from "./requests.js";
+import { noteChange, progress } from "./tasks.js";
+import { watchTimers } from "./timers.js";
+
+const KEY = Symbol.for("yam");
+
+/** @param {boolean} isInput false for an action that only looks elsewhere, which leaves the last input's work its own */
+function beginAction(isInput) {
+  if (isInput) progress.action++;
+  forgetMasks();
+  noteChange();
+}
+
+if (!(KEY in globalThis)) {
+  Object.defineProperty(globalThis, KEY, { value: { beginAction, report } });
+  watchTimers();
+  watchRequests();
+  watchMessages();
+  if (globalThis.document) {
+    watchMasks();
+    watchElements();
+  }
+}

@@ -1,0 +1,111 @@
+//! What an application is still busy with, and which of that is worth waiting for.
+
+use std::time::Duration;
+
+/// How long a request is awaited when it may well be no part of the last action: another site's, or an earlier one.
+const PATIENCE_WITH_OTHER_REQUESTS: Duration = Duration::from_secs(3);
+/// How long another site's script may hold up the page.
+const PATIENCE_WITH_OTHER_SCRIPTS: Duration = Duration::from_secs(2);
+/// A worker or a socket need not answer at all.
+const PATIENCE_WITH_MESSAGES: Duration = Duration::from_secs(1);
+
+/// Background traffic is left out: beacons, images, streams, and what was there before the action or repeats by itself.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Activity {
+    pub tasks: Vec<Task>,
+    /// Something has just started or ended, and the page may not have drawn it yet.
+    pub is_settling: bool,
+    /// Changes whenever a request or a message is sent.
+    pub requests_sent: u64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Task {
+    pub kind: TaskKind,
+    pub cause: Cause,
+    pub age: Duration,
+    /// It goes to another site than the page's.
+    pub is_foreign: bool,
+    /// As in `POST http://shop.test/pay`. Empty for a timer or a message.
+    pub name: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TaskKind {
+    /// One that a script is waiting for.
+    Request,
+    /// A page or a frame that is loading.
+    Document,
+    Script,
+    /// Of under a second, or an animation.
+    Timer,
+    /// To a worker, a socket or the clipboard, and not answered yet.
+    Message,
+    /// A worker that is too busy to say what it is doing.
+    Worker,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Cause {
+    Load,
+    LastAction,
+    /// An action before the last.
+    Earlier,
+}
+
+impl Task {
+    /// How long it is awaited, if that is not until the step's limit.
+    fn patience(&self) -> Option<Duration> {
+        match self.kind {
+            TaskKind::Timer => None,
+            TaskKind::Message => Some(PATIENCE_WITH_MESSAGES),
+            TaskKind::Script if self.is_foreign => Some(PATIENCE_WITH_OTHER_SCRIPTS),
+            _ if self.is_foreign || self.cause == Cause::Earlier => Some(PATIENCE_WITH_OTHER_REQUESTS),
+            _ => None,
+        }
+    }
+
+    /// What the load began is awaited for one step's `limit` in all, and not again by each later step.
+    pub fn is_awaited(&self, limit: Duration) -> bool {
+        match self.patience() {
+            Some(patience) => self.age < patience,
+            None => self.cause != Cause::Load || self.age < limit,
+        }
+    }
+
+    /// Whether nothing can be concluded while it is open, however long that lasts.
+    pub fn is_decisive(&self) -> bool {
+        self.kind != TaskKind::Timer && self.cause == Cause::LastAction && self.patience().is_none()
+    }
+
+    /// Whether the page is waiting for someone else's answer, and not only for time to pass.
+    pub fn awaits_an_answer(&self) -> bool {
+        self.kind != TaskKind::Timer
+    }
+}
+
+/// Something that went wrong in the application, which no step may keep silent about.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Incident {
+    /// The page itself was answered with 500 or above.
+    ErrorPage {
+        url: String,
+        status: u16,
+    },
+    /// Any other request was.
+    ServerError {
+        method: String,
+        url: String,
+        status: u16,
+    },
+    Exception(String),
+}
+
+/// How far a page has set itself up. When these grow after it has loaded, input that comes early can be lost.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Setup {
+    /// The site's own scripts that were asked for after the load.
+    pub late_scripts: u32,
+    pub listeners: usize,
+}
