@@ -92,6 +92,9 @@ fn what_is_healed_and_what_is_refused() {
         (false, in_row, guests.clone(), rows(&[row("Ann", button), row("Bobby", button)])),
         (false, "the Save link in the Billing form", billing.to_owned(), forms("")),
         (false, "the Save button", "<button>Save</button><button>Save draft</button>".into(), "<button>Save draft</button>".into()),
+        (false, "the Import button", "<button id=go>Import</button>".into(), "<button id=go>Export</button>".into()),
+        (false, "the Archive button", "<button data-testid=act>Archive</button>".into(), "<button data-testid=act>Share</button>".into()),
+        (true, "the Sign in button", "<button data-testid=enter>Sign in</button>".into(), "<button data-testid=enter data-is=right>Log in</button>".into()),
         (false, "the Follow button", "<button id=f>Follow</button>".into(), "<button id=f>Unfollow</button>".into()),
         (false, "the Save button", "<button class=main>Save</button>".into(), "<button class=main>Save and delete all</button>".into()),
         (true, "the Delete link", "<a href=#>Delete</a>".into(), "<button><i class='fa fa-pen'></i>&nbsp;</button><button data-is=right><i class='fa fa-trash'></i>&nbsp;</button>".into()),
@@ -196,7 +199,7 @@ fn recorded_on_django_2_and_healed_on_django_5() {
     project.write("yam.config.yaml", project.read("yam.config.yaml").replace("20000", "5000"));
     project.yam(&["run"]).exits(1);
     let report = project.yam(&["heal", "--apply", "--json"]).exits(0).json();
-    assert_eq!(report["totals"], json!({"repaired": 5, "regrounded": 0, "unrepaired": 0}), "{:?}", outcomes(&report));
+    assert_eq!(report["totals"], json!({"repaired": 6, "regrounded": 0, "unrepaired": 0}), "{:?}", outcomes(&report));
     assert_eq!(project.yam(&["bindings", "list"]).stdout.lines().count(), 19);
     project.yam(&["run"]).exits(0);
     assert_eq!(users(&project)[1], json!({"username": "ann", "first_name": "Ann", "is_staff": true}));

@@ -68,9 +68,22 @@ impl Looks {
         self.traits.get(&key).map_or("", String::as_str)
     }
 
-    /// Whether what it says or shows is the opposite of what the other did, far graver, or aimed at something else.
+    /// An id outlives a change of purpose, so it cannot vouch for a label that has nothing of the old one. An address can.
+    fn has_an_unrelated_label(&self, old: &Self) -> bool {
+        let has_words = |looks: &Self| looks.get(Trait::Name).chars().filter(|it| it.is_alphabetic()).count() > 1;
+        let is_related = |was: &Vec<String>| {
+            let is_like =
+                |name: &Vec<String>| of_texts(was, name) > 0.0 || share(was, name, synonyms::mean_the_same) > 0.0;
+            self.names.iter().any(is_like)
+        };
+        let leads_to_the_same = have_equal(old, self, Trait::Address);
+        has_words(old) && has_words(self) && !old.names.iter().any(is_related) && !leads_to_the_same
+    }
+
+    /// Whether what it says or shows is the opposite of what the other did, far graver, aimed at something else, or
+    /// unrelated.
     pub(super) fn contradicts(&self, old: &Self, phrase: &[String]) -> bool {
-        if meaning::are_opposed(&old.vocabulary, &self.vocabulary) {
+        if meaning::are_opposed(&old.vocabulary, &self.vocabulary) || self.has_an_unrelated_label(old) {
             return true;
         }
         let Some(new) = self.names.iter().min_by_key(|name| name.len()).filter(|name| name.len() <= 6) else {
