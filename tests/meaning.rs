@@ -3,7 +3,7 @@
 
 use crate::support::Project;
 
-/// Records each step as a story of its own. A step that starts with `!` must fail, and all others must pass.
+/// Records and replays each step as a story of its own. A step that starts with `!` must fail, and all others must pass.
 #[track_caller]
 fn holds(html: &str, steps: &[&str]) {
     let project = Project::on_page(html, "");
@@ -13,10 +13,17 @@ fn holds(html: &str, steps: &[&str]) {
         format!("scenario (onFailure=continue): S{at}\nGo to \"/\"\n{}\n", step.trim_start_matches('!'))
     };
     project.write("flows/a.flow", steps.iter().enumerate().map(story).collect::<String>());
+    let any_must_fail = steps.iter().any(|step| step.starts_with('!'));
     let recording = project.yam(&["record", "--all"]);
+    assert!(if any_must_fail { [4, 5].contains(&recording.code) } else { recording.code == 0 }, "{}", recording.stderr);
+    let replay = project.yam(&["run"]).exits(i32::from(any_must_fail));
+    let results = project.results();
     for (at, step) in steps.iter().enumerate() {
-        let has_failed = recording.stderr.contains(&format!("FAILED  S{at} "));
-        assert_eq!(has_failed, step.starts_with('!'), "{step}\n{}", recording.stderr);
+        let must_fail = step.starts_with('!');
+        assert_eq!(recording.stderr.contains(&format!("FAILED  S{at} ")), must_fail, "{step}\n{}", recording.stderr);
+        let own: Vec<_> = results.iter().filter(|result| result["story"] == format!("S{at}")).collect();
+        assert_eq!(own[0]["status"], "passed", "{}", replay.stderr);
+        assert_eq!(own.iter().any(|result| result["status"] == "failed"), must_fail, "{step}\n{}", replay.stderr);
     }
 }
 
