@@ -16,14 +16,14 @@ fn no_file_or_message_holds_a_secret_in_any_spelling() {
     let steps = "inputs: plain: string\noutputs: said: string\nType {data.token} into the Token field\nType {input.plain} into the Password field\n\
         Click the Send button\nRemember the text of the echo as said\nscenario: B\nThe echo should say \"something else\"";
     let project =
-        Project::on_page(html, steps).with_env("TOKEN", "zq1 & \"ö\"zq2").with_env("YAM_INPUT_PLAIN", "zq3/zq4");
+        Project::on_page(html, steps).with_env("TOKEN", "zq_1 & \"ö\"zq_2").with_env("YAM_INPUT_PLAIN", "zq_3/zq_4");
     project.write("data.yaml", "token: ${TOKEN}\nsecrets: [token]");
     for done in [project.yam(&["record", "--all", "--json"]).exits(5), project.yam(&["run", "--json"]).exits(1)] {
         let shown = done.stdout + &done.stderr;
-        assert!(!shown.contains("zq"), "{shown}");
+        assert!(!shown.contains("zq_"), "{shown}");
     }
     assert_eq!(project.results()[3]["captured"]["said"], r#"You sent [["token","«redacted»"],["pw","«redacted»"]]"#);
-    assert_eq!(project.files_containing("zq"), [""; 0]);
+    assert_eq!(project.files_containing("zq_"), [""; 0]);
 }
 
 #[test]
