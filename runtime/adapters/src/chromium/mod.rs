@@ -17,6 +17,8 @@ mod keyboard;
 mod keys;
 mod launch;
 #[cfg(test)]
+mod locate_test;
+#[cfg(test)]
 mod names_test;
 mod navigation;
 mod person;
