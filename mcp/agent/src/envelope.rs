@@ -5,10 +5,10 @@ use std::time::Duration;
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use yam_driver::Fault;
 use yam_executor::{Performed, Secrets};
 use yam_formats::Problem;
 use yam_formats::run::{Failure, FailureClass};
-use yam_surface::Fault;
 
 pub(crate) type Answer = Result<Value, Refusal>;
 

@@ -11,11 +11,11 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
+use yam_driver::Adapter;
 use yam_executor::{Hooks, Outcome, Project, Redact, Run, Secrets, execute, flow_of};
 use yam_formats::data::Environment;
 use yam_formats::run::{Behavior, Invoker, Status};
 use yam_formats::{Exit, Problem};
-use yam_surface::Adapter;
 
 use crate::tools::{Catalogue, StoryTool, inputs_of};
 

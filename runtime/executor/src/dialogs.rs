@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use yam_driver::{Answer, DialogSeen};
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::shortened;
 use yam_formats::step::{Action, Step};
-use yam_surface::{Answer, DialogSeen};
 
 use crate::Failed;
 use crate::flow::Runner;

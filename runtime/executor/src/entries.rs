@@ -3,11 +3,14 @@
 use std::collections::HashSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use yam_driver::{Fault, Tree};
 use yam_formats::binding::{By, Candidate, Context, Entry, Fingerprint, Platform, Provenance, Store};
 use yam_formats::step::Target;
 use yam_formats::{Time, canonical, phrase};
-use yam_surface::ground::{Found, Phrase, Use};
-use yam_surface::{Fault, Tree, candidates, fingerprint, pattern, relocalize};
+use yam_matching::features::fingerprint;
+use yam_matching::ground::{Found, Phrase, Use};
+use yam_matching::heal;
+use yam_matching::locate::{candidates, pattern};
 
 use crate::find::Sought;
 use crate::flow::Runner;
@@ -199,7 +202,7 @@ impl Runner<'_> {
         let proposed =
             candidates::propose(tree, found, phrase, &self.shared.project.config.bindings.test_id_attributes);
         let located = self.surface()?.locate(&proposed).await?;
-        let finds_it = |matches: &yam_surface::Matches| {
+        let finds_it = |matches: &yam_driver::Matches| {
             matches.count == 1 && matches.found.first().map(|brief| brief.handle) == tree[found.node].handle
         };
         let mut entry = self.blank_entry(sought.target, &tree.url, provenance)?;
@@ -211,7 +214,7 @@ impl Runner<'_> {
             .collect();
         entry.candidates.dedup();
         entry.context.hash = fingerprint::context_hash(tree, found.node);
-        entry.fingerprint = relocalize::remember(tree, found.node);
+        entry.fingerprint = heal::remember(tree, found.node);
         entry.texts_mut().for_each(|text| *text = phrase.generalise(text));
 
         // A candidate without a placeholder would find the same element whatever the values are.

@@ -1,12 +1,14 @@
 //! Says why an element was not found: what was looked for, what was there instead, and what to try next.
 
+use yam_driver::{Located, Matches, Tree};
 use yam_formats::binding::{By, Candidate, Container, Entry};
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::step::Target;
 use yam_formats::{counted, near, shortened};
-use yam_surface::ground::absence::Doubt;
-use yam_surface::ground::{Grounding, Phrase, Use, ground};
-use yam_surface::{Located, Matches, Tree, naming, pattern};
+use yam_matching::describe::naming;
+use yam_matching::ground::absence::Doubt;
+use yam_matching::ground::{Grounding, Phrase, Use, ground};
+use yam_matching::locate::pattern;
 
 use crate::Failed;
 use crate::find::Sought;

@@ -3,15 +3,17 @@
 
 use std::time::Duration;
 
+use yam_driver::{Act, Brief, Fault, Located, Probe, Quiet, Reading, Ref, TERMINAL, Tree};
 use yam_formats::binding::{By, Entry, Platform, Provenance};
 use yam_formats::phrase;
 use yam_formats::recording::Outcome;
 use yam_formats::run::{Failure, FailureClass, Matched};
 use yam_formats::step::{Step, Target};
-use yam_surface::ground::{Grounding, Phrase, Use, absence, ground};
-use yam_surface::identity::{Identity, Likeness};
-use yam_surface::relocalize::{Bar, Lost, Verdict, relocalize};
-use yam_surface::{Act, Brief, Fault, Located, Probe, Quiet, Reading, Ref, TERMINAL, Tree, naming, pattern};
+use yam_matching::describe::naming;
+use yam_matching::ground::{Grounding, Phrase, Use, absence, ground};
+use yam_matching::heal::{Bar, Lost, Verdict, relocalize};
+use yam_matching::identity::{Identity, Likeness};
+use yam_matching::locate::pattern;
 
 use crate::entries::filled;
 use crate::flow::Runner;

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use yam_driver::{Answer, DialogSeen, Fault, Ref, Surface};
 use yam_formats::checkpoint::{Flow, Frame, Position, Values};
 use yam_formats::plan::{OnFailure, Story};
 use yam_formats::run::{FlowSummary, Status, Totals};
 use yam_formats::storage::Storage;
-use yam_surface::{Answer, DialogSeen, Fault, Ref, Surface};
 
 use crate::Failed;
 use crate::host::Guest;

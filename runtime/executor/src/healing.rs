@@ -5,12 +5,14 @@ use std::sync::PoisonError;
 use std::time::Instant;
 
 use serde_json::json;
+use yam_driver::{Located, Quiet, Tree};
 use yam_formats::binding::{By, Entry, Provenance};
 use yam_formats::config::Screenshots;
 use yam_formats::healing::{Outcome, Repair};
-use yam_surface::ground::Found;
-use yam_surface::relocalize::{Bar, Lost, Relocalized, Verdict, relocalize};
-use yam_surface::{Located, Quiet, Tree, naming, pattern};
+use yam_matching::describe::naming;
+use yam_matching::ground::Found;
+use yam_matching::heal::{Bar, Lost, Relocalized, Verdict, relocalize};
+use yam_matching::locate::pattern;
 
 use crate::Failed;
 use crate::asking::{Ask, Pick};

@@ -1,9 +1,9 @@
 //! Another test runner, which decides when each flow runs and lends it a browser.
 
 use async_trait::async_trait;
+use yam_driver::Adapter;
 use yam_formats::checkpoint::Flow;
 use yam_formats::run::Status;
-use yam_surface::Adapter;
 
 use crate::run::Event;
 

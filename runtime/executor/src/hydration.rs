@@ -5,10 +5,10 @@
 
 use std::time::Duration;
 
+use yam_driver::{Setup, Tree};
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::shortened;
-use yam_surface::ground::{Grounding, ground};
-use yam_surface::{Setup, Tree};
+use yam_matching::ground::{Grounding, ground};
 
 use crate::find::Sought;
 use crate::flow::Runner;
@@ -31,7 +31,7 @@ pub(crate) struct Hydration {
 
 impl Runner<'_> {
     fn hydration(&mut self) -> Result<&mut Hydration, Setback> {
-        let document = self.surface()?.footing().unwrap_or_default().document;
+        let document = self.surface()?.page_state().unwrap_or_default().document;
         if self.hydration.document != document {
             self.hydration = Hydration { document, ..Hydration::default() };
         }

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use yam_driver::{Incident, Quiet};
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::shortened;
-use yam_surface::{Incident, Quiet};
 
 use crate::Failed;
 use crate::flow::{LONGEST_WRITE, Runner};

@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
+use yam_driver::{Adapter, DialogSeen, Fault, Ref, Surface, Tree};
 use yam_formats::binding::{Entry, Provenance};
 use yam_formats::checkpoint::{Flow, Values};
 use yam_formats::run::{Behavior, Failure, FailureClass, Invoker};
 use yam_formats::step::{Action, Step, Target};
-use yam_surface::ground::{Found, Use};
-use yam_surface::{Adapter, DialogSeen, Fault, Ref, Surface, Tree};
+use yam_matching::ground::{Found, Use};
 
 use crate::entries::Entries;
 use crate::flow::Runner;

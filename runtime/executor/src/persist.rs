@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
+use yam_driver::Fault;
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::step::Step;
-use yam_surface::Fault;
 
 use crate::Failed;
 use crate::flow::Runner;

@@ -6,9 +6,9 @@
 use std::time::Duration;
 
 use tokio::time::{Instant, timeout_at};
+use yam_driver::{Activity, Fault, Task, TaskKind};
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::shortened;
-use yam_surface::{Activity, Fault, Task, TaskKind};
 
 use crate::flow::Runner;
 use crate::persist::{LAST_ATTEMPT, Setback};

@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tokio::time::timeout;
+use yam_driver::{Probe, Ref};
 use yam_formats::Time;
 use yam_formats::config::Screenshots;
 use yam_formats::plan::Story;
 use yam_formats::run::{FailureClass, Finding, Status, StepResult};
 use yam_formats::step::Step;
-use yam_surface::{Probe, Ref};
 
 use crate::Failed;
 use crate::flow::Runner;

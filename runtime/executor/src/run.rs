@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
+use yam_driver::Adapter;
 use yam_formats::binding::Store;
 use yam_formats::checkpoint::{Flow, Values};
 use yam_formats::config::Config;
@@ -17,7 +18,6 @@ use yam_formats::run::{Behavior, FlowSummary, Invoker, Status, StepResult, Summa
 use yam_formats::step::Step;
 use yam_formats::storage::Storage;
 use yam_formats::{Exit, Problem, SCHEMA_VERSION, Time, canonical};
-use yam_surface::Adapter;
 
 use crate::allowances::{Allowances, Unapproved};
 use crate::asking::Gateway;

@@ -1,11 +1,11 @@
 //! Opening a flow's session and closing it.
 
 use tokio::time::timeout;
+use yam_driver::{Act, Fault, Quiet};
 use yam_formats::plan::MAX_DEPTH;
 use yam_formats::run::{Failure, FailureClass, Status};
 use yam_formats::step::{Action, Step, Subject};
 use yam_formats::storage::Storage;
-use yam_surface::{Act, Fault, Quiet};
 
 use crate::Failed;
 use crate::flow::{LONGEST_WRITE, Runner};

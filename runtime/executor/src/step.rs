@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 use tokio::time::Instant;
+use yam_driver::Ref;
 use yam_formats::Time;
 use yam_formats::config::Screenshots;
 use yam_formats::plan::Story;
 use yam_formats::request::Method;
 use yam_formats::run::{Matched, Status};
 use yam_formats::step::{Action, Step};
-use yam_surface::Ref;
 
 use crate::Failed;
 use crate::entries::Recorded;

@@ -1,11 +1,11 @@
 //! What a binding must not hold. It is committed, so it keeps neither secrets nor the texts that steps capture: nobody
 //! has to say that a one-time-code seed is a secret for it to stay out.
 
+use yam_driver::roles;
 use yam_formats::binding::{By, Candidate, Entry, Fingerprint, Neighbours, Trait, Traits};
 use yam_formats::plan::Plan;
 use yam_formats::step::{Action, Step};
 use yam_formats::{REDACTED, letters};
-use yam_surface::roles;
 
 use crate::Secrets;
 

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde::Serialize;
+use yam_driver::roles;
 use yam_executor::{Event, Flow, Hooks, Run};
 use yam_formats::binding::{Binding, By, Entry, Platform};
 use yam_formats::run::{Behavior, Status, StepResult};
 use yam_formats::value::ValueRef;
 use yam_formats::{Exit, Problem, canonical, disk, near, phrase};
 use yam_queries::Strictness;
-use yam_surface::roles;
 
 use crate::change::in_folder;
 use crate::session::{SessionOptions, Stage};

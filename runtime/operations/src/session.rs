@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use url::Url;
+use yam_driver::Adapter;
 use yam_executor::{Flow, Hooks, Outcome, Project, Run, Secrets, execute};
 use yam_formats::config::{Config, Environment};
 use yam_formats::run::{Behavior, Invoker};
 use yam_formats::{Problem, REDACTED, near};
-use yam_surface::Adapter;
 
 use crate::application::Application;
 

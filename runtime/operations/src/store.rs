@@ -7,9 +7,10 @@ use std::path::Path;
 use yam_executor::{Project, Recorded, Withheld};
 use yam_formats::binding::Binding;
 use yam_formats::{Code, Problem, disk, yaml};
-use yam_surface::pattern;
+use yam_matching::locate::pattern;
 
-use crate::change::{self, Change};
+use crate::change;
+use crate::change::Change;
 
 /// Keeps other commands from writing the store until it is dropped.
 pub(crate) fn lock(root: &Path) -> Result<File, Problem> {

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use yam_driver::Adapter;
 use yam_executor::{Hooks, Project, flow_of};
 use yam_formats::Problem;
 use yam_formats::run::Behavior;
-use yam_surface::Adapter;
 
 use crate::run::{Resumption, RunAnswer, perform};
 use crate::session::{SessionOptions, Stage};

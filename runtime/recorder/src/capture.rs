@@ -6,14 +6,16 @@
 use std::collections::HashMap;
 
 use tokio_util::sync::CancellationToken;
+use yam_driver::{Fault, Gesture, Node, Probe, Prompt, Ref, State, roles};
 use yam_executor::{Live, Task};
 use yam_formats::binding::Provenance;
 use yam_formats::phrase::{slug, suggests_password, without_article};
 use yam_formats::trajectory::Named;
 use yam_formats::value::{ValueRef, is_name};
 use yam_formats::{numbered, shortened};
-use yam_surface::ground::Use;
-use yam_surface::{Fault, Gesture, Node, Probe, Prompt, Ref, State, naming, pattern, roles};
+use yam_matching::describe::naming;
+use yam_matching::ground::Use;
+use yam_matching::locate::pattern;
 
 /// Longer text is checked by its start.
 const LONGEST_CHECK: usize = 60;

@@ -2,11 +2,11 @@
 
 use async_trait::async_trait;
 use serde::Deserialize;
+use yam_driver::{Fault, Ref, Surface};
 use yam_executor::{Ask, Gateway, Pick};
 use yam_formats::binding::{By, Candidate, Provenance};
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::{Problem, collapsed, counted, disk};
-use yam_surface::{Fault, Ref, Surface};
 
 pub struct Fake {
     answers: Vec<Answer>,

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use yam_driver::{Fault, Gesture, Prompt, Surface};
 use yam_executor::{Ask, Gateway, Pick};
 use yam_formats::binding::Provenance;
 use yam_formats::run::{Failure, FailureClass};
-use yam_surface::{Fault, Gesture, Prompt, Surface};
 
 pub struct Human {
     /// How long the person has for each phrase.

@@ -1,10 +1,10 @@
 //! The default gateway: no model, no network and no person.
 
 use async_trait::async_trait;
+use yam_driver::{Fault, Surface};
 use yam_executor::{Ask, Gateway, Pick, refusal};
 use yam_formats::binding::Provenance;
-use yam_surface::ground::{Grounding, ground};
-use yam_surface::{Fault, Surface};
+use yam_matching::ground::{Grounding, ground};
 
 pub struct Local;
 

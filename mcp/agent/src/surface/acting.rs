@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use yam_driver::{Act, Probe, Quiet, Ref, TERMINAL, Window};
 use yam_executor::Task;
 use yam_formats::checkpoint::Values;
 use yam_formats::config::AdapterName;
@@ -11,7 +12,6 @@ use yam_formats::step::Step;
 use yam_formats::trajectory::{CallKind, Line};
 use yam_formats::value::{ValueRef, items_of, text_of};
 use yam_operations::{Unsayable, Wording, literal};
-use yam_surface::{Act, Probe, Quiet, Ref, TERMINAL, Window};
 
 use super::looking::unanswered;
 use super::session::State;

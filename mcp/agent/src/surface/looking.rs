@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
+use yam_driver::{Fault, Quiet, Tree};
 use yam_formats::config::AdapterName;
 use yam_formats::trajectory::Line;
 use yam_formats::{canonical, collapsed, counted};
-use yam_surface::outline::{self, Item};
-use yam_surface::{Fault, Quiet, Tree, fingerprint};
+use yam_matching::describe::outline;
+use yam_matching::describe::outline::Item;
+use yam_matching::features::fingerprint;
 
 use super::refs::{Element, stale};
 use super::session::State;
@@ -47,7 +49,7 @@ impl State {
         let (limit, surface) = (self.limit(), self.live.surface()?);
         let reading = async {
             loop {
-                match if is_glimpse { surface.glimpse(GLIMPSED).await } else { surface.tree(None).await } {
+                match if is_glimpse { surface.tree_truncated(GLIMPSED).await } else { surface.tree(None).await } {
                     Err(Fault::Stale) => surface.changed().await,
                     other => return other,
                 }

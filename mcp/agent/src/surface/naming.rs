@@ -1,12 +1,13 @@
 //! Turns a call's refs into live elements, refusing any that is stale, and names them for the trajectory.
 
 use serde_json::Value;
+use yam_driver::{Fault, Probe, Ref, TERMINAL, Tree};
 use yam_formats::binding::Provenance;
 use yam_formats::config::AdapterName;
 use yam_formats::trajectory::{CallKind, Line, Named};
 use yam_formats::value::{ValueRef, text_of};
-use yam_surface::ground::Use;
-use yam_surface::{Fault, Probe, Ref, TERMINAL, Tree, naming};
+use yam_matching::describe::naming;
+use yam_matching::ground::Use;
 
 use super::looking::unanswered;
 use super::refs::{Element, stale};

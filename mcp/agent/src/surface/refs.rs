@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use yam_surface::{Ref, State, Tree, records};
+use yam_driver::{Ref, State, Tree};
+use yam_matching::layout::records;
 
 use crate::envelope::{Refusal, SNAPSHOT_AGAIN};
 

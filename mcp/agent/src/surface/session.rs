@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
+use yam_driver::{DialogSeen, Response, Tree};
 use yam_executor::Live;
 use yam_formats::Time;
 use yam_formats::config::AdapterName;
 use yam_formats::trajectory::{CallKind, Line, Opening};
-use yam_surface::{DialogSeen, Response, Tree};
 
 use super::hold::Hold;
 use super::refs::Refs;

@@ -8,7 +8,7 @@ use futures_util::future::join_all;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use tokio::time::{Instant, timeout};
-use yam_surface::{Activity, Cause, Fault, Incident, Result, Setup, Task, TaskKind};
+use yam_driver::{Activity, Cause, Fault, Incident, Result, Setup, Task, TaskKind};
 
 use super::script::{Evaluated, stale_if_lost};
 use super::session::Session;

@@ -8,13 +8,13 @@ use async_trait::async_trait;
 use serde_json::Value;
 use tokio::sync::OnceCell;
 use tokio::sync::mpsc::UnboundedSender;
+use yam_driver::{Adapter, Fault, Result, Surface};
 use yam_formats::Problem;
 use yam_formats::config::Config;
-use yam_surface::{Adapter, Fault, Result, Surface};
 
 use super::session::Session;
-use super::transport::{self, Transport};
-use super::{Browser, Settings};
+use super::transport::Transport;
+use super::{Browser, Settings, transport};
 
 pub struct Bridge {
     outgoing: UnboundedSender<String>,

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::oneshot;
+use yam_driver::Fault;
 use yam_formats::run::FailureClass;
-use yam_surface::Fault;
 
 use super::transport::Transport;
 

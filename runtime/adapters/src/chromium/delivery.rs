@@ -5,8 +5,8 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use yam_driver::{Fault, Result};
 use yam_formats::run::FailureClass;
-use yam_surface::{Fault, Result};
 
 use super::connection::Error;
 use super::session::Session;

@@ -1,8 +1,8 @@
 //! Drops files on a zone that takes them and has no file input.
 
 use chromiumoxide::cdp::browser_protocol::input::{DispatchDragEventType, DragData};
+use yam_driver::{Fault, Ref, Result};
 use yam_formats::run::FailureClass;
-use yam_surface::{Fault, Ref, Result};
 
 use super::session::Session;
 

@@ -7,9 +7,9 @@ use chromiumoxide::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::time::Instant;
+use yam_driver::{Gesture, Incident};
 use yam_formats::shortened;
 use yam_formats::value::text_of;
-use yam_surface::{Gesture, Incident};
 
 use super::connection::{Connection, Error, Event};
 use super::script::WORLD_NAME;

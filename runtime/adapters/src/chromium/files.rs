@@ -13,8 +13,8 @@ use chromiumoxide::cdp::browser_protocol::page::SetInterceptFileChooserDialogPar
 use chromiumoxide::cdp::js_protocol::runtime::{CallFunctionOnParams, EvaluateParams};
 use serde_json::Value;
 use tokio::time::timeout;
+use yam_driver::{Button, Fault, Ref, Result};
 use yam_formats::run::FailureClass;
-use yam_surface::{Button, Fault, Ref, Result};
 
 use super::connection::{BROWSER, Error};
 use super::session::Session;

@@ -1,7 +1,7 @@
 //! The frames that a session has entered, and whether a frame can be seen.
 
 use chromiumoxide::cdp::browser_protocol::dom::GetFrameOwnerParams;
-use yam_surface::{Fault, Ref, Result};
+use yam_driver::{Fault, Ref, Result};
 
 use super::session::Session;
 use super::world::Frame;

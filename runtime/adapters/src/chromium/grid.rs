@@ -14,12 +14,12 @@ use reqwest::{Client, Method};
 use serde_json::{Value, json};
 use tokio::task::JoinSet;
 use url::Url;
+use yam_driver::{Adapter, Fault, Result, Surface};
 use yam_formats::{Problem, shortened};
-use yam_surface::{Adapter, Fault, Result, Surface};
 
 use super::session::Session;
-use super::transport::{self, Transport};
-use super::{Browser, Settings, launch};
+use super::transport::Transport;
+use super::{Browser, Settings, launch, transport};
 
 /// A full Grid queues a request, by default for five minutes, and then says so itself.
 const LONGEST_QUEUE: Duration = Duration::from_secs(3600);

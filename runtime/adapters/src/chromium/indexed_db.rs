@@ -3,9 +3,9 @@
 use chromiumoxide::cdp::js_protocol::runtime::{CallArgument, CallFunctionOnParams};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use yam_driver::{Fault, Result};
 use yam_formats::number;
 use yam_formats::run::FailureClass;
-use yam_surface::{Fault, Result};
 
 use super::events::exception;
 use super::script::{flattened, stale_if_lost};

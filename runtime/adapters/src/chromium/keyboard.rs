@@ -4,8 +4,8 @@ use chromiumoxide::cdp::browser_protocol::input::{DispatchKeyEventParams, Dispat
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, join_all};
 use serde::de::IgnoredAny;
+use yam_driver::{Fault, Ref, Result};
 use yam_formats::run::FailureClass;
-use yam_surface::{Fault, Ref, Result};
 
 use super::connection::Error;
 use super::keys::Key;

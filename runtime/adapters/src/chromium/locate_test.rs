@@ -2,9 +2,10 @@
 //! agree on which element that is.
 
 use fastrand::Rng;
+use yam_driver::{Act, Surface};
 use yam_formats::config::Config;
-use yam_surface::ground::{Grounding, Phrase, Use, ground};
-use yam_surface::{Act, Surface, candidates};
+use yam_matching::ground::{Grounding, Phrase, Use, ground};
+use yam_matching::locate::candidates;
 
 use super::{Chromium, Session, Settings};
 

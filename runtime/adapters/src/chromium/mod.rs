@@ -41,9 +41,9 @@ use async_trait::async_trait;
 use serde::Serialize;
 use tokio::sync::Mutex;
 use tokio::task::JoinHandle;
+use yam_driver::{Adapter, Fault, Result, Surface};
 use yam_formats::config::Config;
 use yam_formats::{Exit, Problem};
-use yam_surface::{Adapter, Fault, Result, Surface};
 
 pub use self::bridge::Bridge;
 use self::connection::{BROWSER, Connection};

@@ -3,9 +3,10 @@
 use chromiumoxide::cdp::browser_protocol::accessibility::GetPartialAxTreeParams;
 use chromiumoxide::cdp::browser_protocol::dom::BackendNodeId;
 use serde_json::Value;
+use yam_driver::Surface;
 use yam_formats::collapsed;
 use yam_formats::config::Config;
-use yam_surface::{Surface, outline};
+use yam_matching::describe::outline;
 
 use super::{Chromium, Session, Settings};
 

@@ -9,8 +9,8 @@ use chromiumoxide::cdp::js_protocol::runtime::{EvaluateParams, TerminateExecutio
 use serde::de::IgnoredAny;
 use serde_json::Value;
 use tokio::time::timeout;
+use yam_driver::{Fault, Quiet, Result};
 use yam_formats::run::FailureClass;
-use yam_surface::{Fault, Quiet, Result};
 
 use super::connection::Error;
 use super::session::Session;

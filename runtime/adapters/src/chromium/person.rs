@@ -1,6 +1,6 @@
 //! Waits on a person at a visible browser.
 
-use yam_surface::{Fault, Gesture, Prompt, Result, Window};
+use yam_driver::{Fault, Gesture, Prompt, Result, Window};
 
 use super::session::Session;
 use super::world::World;

@@ -5,8 +5,8 @@ use std::io::Cursor;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use chromiumoxide::cdp::browser_protocol::page::{CaptureScreenshotParams, Viewport};
+use yam_driver::{Fault, Picture, Probe, Reading, Ref, Result};
 use yam_formats::run::FailureClass;
-use yam_surface::{Fault, Picture, Probe, Reading, Ref, Result};
 
 use super::pointer::Point;
 use super::session::Session;

@@ -10,8 +10,8 @@ use futures_util::future::join_all;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use yam_driver::{Button, Fault, Ref, Result};
 use yam_formats::run::FailureClass;
-use yam_surface::{Button, Fault, Ref, Result};
 
 use super::connection::Error;
 use super::session::Session;

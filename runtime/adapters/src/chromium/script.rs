@@ -11,8 +11,8 @@ use chromiumoxide::cdp::js_protocol::runtime::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use yam_driver::{Fault, Ref, Result};
 use yam_formats::run::FailureClass;
-use yam_surface::{Fault, Ref, Result};
 
 use super::connection::{Connection, Error};
 use super::events::exception;

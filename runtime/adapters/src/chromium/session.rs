@@ -14,12 +14,12 @@ use chromiumoxide::cdp::browser_protocol::target::{
 };
 use serde_json::Value;
 use tokio::time::{Instant, timeout};
+use yam_driver::{
+    Act, Activity, Call, Cookies, Dialogs, Evidence, Fault, Gesture, Incident, Located, Page, PageState, Picture,
+    Probe, Prompt, Quiet, Reading, Ref, Response, Result, Setup, Surface, Sweep, Task, Tree,
+};
 use yam_formats::binding::{Candidate, Platform};
 use yam_formats::storage::{Origin, Storage};
-use yam_surface::{
-    Act, Activity, Call, Cookies, Dialogs, Evidence, Fault, Footing, Gesture, Incident, Located, Page, Picture, Probe,
-    Prompt, Quiet, Reading, Ref, Response, Result, Setup, Surface, Sweep, Task, Tree,
-};
 
 use super::Browser;
 use super::connection::{BROWSER, Connection};
@@ -185,7 +185,7 @@ impl Surface for Session {
         self.look("tree", (root, &self.browser.settings.attributes)).await
     }
 
-    async fn glimpse(&mut self, most_alike: usize) -> Result<Tree> {
+    async fn tree_truncated(&mut self, most_alike: usize) -> Result<Tree> {
         self.follow_frames().await?;
         self.find_closed_roots(self.frame_id()).await?;
         self.look("tree", ((), &self.browser.settings.attributes, most_alike)).await
@@ -367,10 +367,10 @@ impl Surface for Session {
         titles
     }
 
-    fn footing(&self) -> Option<Footing> {
+    fn page_state(&self) -> Option<PageState> {
         let has_more_tabs = self.open_tabs().len() > 1;
         self.world.look(|world| {
-            Some(Footing {
+            Some(PageState {
                 document: world.frames.get(self.tab_id())?.loader.clone(),
                 writes: world.writes,
                 was_posted: world.posted_loads.contains(&world.frames.get(self.tab_id())?.loader),

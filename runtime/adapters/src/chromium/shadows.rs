@@ -4,7 +4,7 @@ use chromiumoxide::cdp::js_protocol::runtime::{
     EvaluateParams, SerializationOptions, SerializationOptionsSerialization,
 };
 use serde_json::json;
-use yam_surface::{Fault, Result};
+use yam_driver::{Fault, Result};
 
 use super::script::{Evaluated, stale_if_lost};
 use super::session::Session;

@@ -7,8 +7,8 @@ use chromiumoxide::cdp::browser_protocol::page::ResetNavigationHistoryParams;
 use chromiumoxide::cdp::browser_protocol::target::CloseTargetParams;
 use chromiumoxide::cdp::browser_protocol::{fetch, storage};
 use serde::Deserialize;
+use yam_driver::{Fault, Page, Result};
 use yam_formats::storage::{Cookie, Item, Origin};
-use yam_surface::{Fault, Page, Result};
 
 use super::connection::BROWSER;
 use super::session::Session;

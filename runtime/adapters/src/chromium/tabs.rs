@@ -5,8 +5,8 @@ use std::time::Duration;
 use chromiumoxide::cdp::browser_protocol::browser::{GetWindowForTargetParams, SetContentsSizeParams};
 use chromiumoxide::cdp::browser_protocol::page::BringToFrontParams;
 use chromiumoxide::cdp::browser_protocol::target::CloseTargetParams;
+use yam_driver::{Fault, Result, Window};
 use yam_formats::run::FailureClass;
-use yam_surface::{Fault, Result, Window};
 
 use super::connection::{BROWSER, Error};
 use super::session::Session;

@@ -6,9 +6,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 use unicode_segmentation::UnicodeSegmentation;
+use yam_driver::{Fault, Ref, Result, Typed};
 use yam_formats::letters;
 use yam_formats::run::FailureClass;
-use yam_surface::{Fault, Ref, Result, Typed};
 
 use super::keyboard::{Sent, combination, first_error};
 use super::session::Session;

@@ -7,8 +7,8 @@ use chromiumoxide::cdp::browser_protocol::input::DragData;
 use serde::Deserialize;
 use tokio::sync::watch;
 use tokio::time::Instant;
+use yam_driver::{Dialogs, Gesture, Incident, Ref};
 use yam_formats::request::Method;
-use yam_surface::{Dialogs, Gesture, Incident, Ref};
 
 use super::router::TargetInfo;
 

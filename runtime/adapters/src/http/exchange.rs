@@ -8,9 +8,9 @@ use std::time::Duration;
 use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Certificate, Client, Identity, Method, RequestBuilder, multipart, redirect, retry};
 use url::Url;
+use yam_driver::{Call, Cookies, Fault, Response, Result, is_loopback};
 use yam_formats::request::Tls;
 use yam_formats::run::FailureClass;
-use yam_surface::{Call, Cookies, Fault, Response, Result, is_loopback};
 
 use super::guard;
 use super::jar::Jar;

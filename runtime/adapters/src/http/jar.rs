@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use cookie_store::{CookieDomain, CookieExpiration, CookieStore, RawCookie};
 use url::Url;
+use yam_driver::is_loopback;
 use yam_formats::Time;
 use yam_formats::storage::Cookie;
-use yam_surface::is_loopback;
 
 #[derive(Default)]
 pub(crate) struct Jar(CookieStore);

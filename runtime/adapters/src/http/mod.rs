@@ -8,13 +8,13 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use serde_json::Value;
-use yam_formats::Problem;
-use yam_formats::binding::{Candidate, Platform};
-use yam_formats::storage::Storage;
-use yam_surface::{
+use yam_driver::{
     Act, Adapter, Call, Dialogs, Fault, Located, Page, Picture, Probe, Quiet, Reading, Ref, Response, Result, Surface,
     Tree,
 };
+use yam_formats::Problem;
+use yam_formats::binding::{Candidate, Platform};
+use yam_formats::storage::Storage;
 
 pub(crate) use self::exchange::exchange;
 pub(crate) use self::jar::Jar;

@@ -11,15 +11,15 @@ use std::time::Duration;
 use async_trait::async_trait;
 use serde_json::{Value, json};
 use tokio::time::timeout;
+use yam_driver::{
+    Act, Activity, Adapter, Brief, Call, Dialogs, Fault, Located, Matches, Node, Page, Picture, Probe, Quiet, Reading,
+    Ref, Response, Result, State, Surface, TERMINAL, Tree,
+};
 use yam_formats::binding::{Candidate, Platform};
 use yam_formats::config::App;
 use yam_formats::data::Environment;
 use yam_formats::value::text_of;
 use yam_formats::{Problem, collapsed, disk};
-use yam_surface::{
-    Act, Activity, Adapter, Brief, Call, Dialogs, Fault, Located, Matches, Node, Page, Picture, Probe, Quiet, Reading,
-    Ref, Response, Result, State, Surface, TERMINAL, Tree,
-};
 
 use self::program::Program;
 use crate::http::{Jar, exchange};

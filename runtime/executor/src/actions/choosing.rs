@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use serde_json::Value;
+use yam_driver::{Act, Choice, Node, Probe, Ref, State, Tree};
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::step::{Action, Step};
-use yam_surface::ground::Use;
-use yam_surface::{Act, Choice, Node, Probe, Ref, State, Tree, headline};
+use yam_matching::features::context::headline;
+use yam_matching::ground::Use;
 
 use super::data_failure;
 use super::sliding::Slide;

@@ -10,12 +10,12 @@ use serde_json::{Map, Value};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, Command};
 use tokio::time::timeout;
+use yam_driver::Quiet;
 use yam_formats::custom::{Custom, Placeholder};
 use yam_formats::plan::Type;
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::step::Step;
 use yam_formats::{number, shortened};
-use yam_surface::Quiet;
 
 use super::data_failure;
 use crate::Failed;

@@ -13,14 +13,14 @@ use std::time::Duration;
 
 use serde_json::{Map, Value, json};
 use tokio::time::Instant;
+use yam_driver::{Act, Brief, Button, Fault, Quiet, Ref, Typed, Window};
 use yam_formats::binding::{By, Candidate, Provenance};
 use yam_formats::recording::Outcome;
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::step::{Action, Arg, Step, Subject, Target};
 use yam_formats::value::ValueRef;
 use yam_formats::{letters, shortened, value};
-use yam_surface::ground::Use;
-use yam_surface::{Act, Brief, Button, Fault, Quiet, Ref, Typed, Window};
+use yam_matching::ground::Use;
 
 use crate::Failed;
 use crate::find::Sought;

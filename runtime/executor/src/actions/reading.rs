@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use serde_json::Value;
+use yam_driver::{Probe, Ref};
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::step::{Capture, CaptureSource, Step};
-use yam_surface::ground::Use;
-use yam_surface::{Probe, Ref};
+use yam_matching::ground::Use;
 
 use crate::Failed;
 use crate::find::Sought;

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tokio::time::Instant;
+use yam_driver::Act;
 use yam_formats::step::Step;
-use yam_surface::Act;
-use yam_surface::ground::Use;
+use yam_matching::ground::Use;
 
 use super::data_failure;
 use crate::Failed;

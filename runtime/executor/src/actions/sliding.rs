@@ -1,7 +1,7 @@
 //! Moves a slider or a rating to a number with the arrow keys, one press for each step that it is seen to take.
 
 use serde_json::Value;
-use yam_surface::{Act, Probe, Ref};
+use yam_driver::{Act, Probe, Ref};
 
 use super::choosing::not_yet;
 use super::data_failure;

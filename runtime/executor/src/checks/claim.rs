@@ -1,10 +1,10 @@
 //! One look at what an expectation or a guard says.
 
 use serde_json::Value;
+use yam_driver::{Act, Probe, Reading, Ref, State};
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::step::{Op, Predicate, PredicateKind as Kind, Quantifier, Set, Subject};
 use yam_formats::value::ValueRef;
-use yam_surface::{Act, Probe, Reading, Ref, State};
 
 use super::predicates::probe_for;
 use super::verdict::{Outcome, Verdict};

@@ -15,7 +15,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 use yam_formats::run::FailureClass;
 use yam_formats::step::{Action, Expectation, GuardMode, PredicateKind as Kind, Step, Subject};
-use yam_surface::ground::Use;
+use yam_matching::ground::Use;
 
 use self::claim::{Claim, Wanted};
 pub(crate) use self::denial::denied_text;

@@ -1,10 +1,10 @@
 //! Whether a predicate holds of what was read.
 
+use yam_driver::{Probe, Reading};
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::step::{Op, Predicate, PredicateKind as Kind};
 use yam_formats::value::ValueRef;
 use yam_formats::{collapsed, shortened};
-use yam_surface::{Probe, Reading};
 
 use super::Pattern;
 use super::verdict::Verdict;

@@ -1,9 +1,10 @@
 //! Claims about all the visible elements of a kind: `Every row …`, `No link …`, `There should be 3 items`. Each member
 //! is read and judged exactly as a check of that one element would be.
 
+use yam_driver::{Reading, Ref, State, Tree, roles};
 use yam_formats::counted;
 use yam_formats::step::{Noun, Op, Predicate, PredicateKind as Kind, Quantifier, Set};
-use yam_surface::{Reading, Ref, State, Tree, naming, roles};
+use yam_matching::describe::naming;
 
 use super::predicates::{holds_between, probe_for};
 use super::verdict::{Outcome, Verdict};

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tokio::time::timeout;
+use yam_driver::Act;
 use yam_formats::checkpoint::{Checkpoint, Fields, Fill, Session, Unsaved};
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::step::Step;
-use yam_surface::Act;
 
 use crate::Failed;
 use crate::flow::Runner;
@@ -104,8 +104,8 @@ impl Runner<'_> {
             self.act_unaudited(&Act::Navigate(url.clone())).await?;
         }
         self.refill(&url, &unsaved, next).await?;
-        let footing = self.surface().map_err(failure_of)?.footing().unwrap_or_default();
-        self.tracker.start_from(unsaved, footing);
+        let page_state = self.surface().map_err(failure_of)?.page_state().unwrap_or_default();
+        self.tracker.start_from(unsaved, page_state);
         Ok(())
     }
 

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use tokio::time::timeout;
+use yam_driver::{Act, Fault, Quiet, State, Tree, roles};
 use yam_formats::checkpoint::{Checkpoint, Fields};
 use yam_formats::run::Status;
 use yam_formats::step::Step;
 use yam_formats::{SCHEMA_VERSION, Time};
-use yam_surface::{Act, Fault, Quiet, State, Tree, roles};
 
 use super::tracker::{PageNow, Performed};
 use crate::flow::{LONGEST_WRITE, Runner};
@@ -27,8 +27,8 @@ impl Runner<'_> {
         if matches!(act, Act::Press(None, _) | Act::Evaluate(..) | Act::SiteTool(..)) {
             surface.page().await?;
         }
-        if let Some(footing) = surface.footing() {
-            self.tracker.note_action(act, footing.document);
+        if let Some(page_state) = surface.page_state() {
+            self.tracker.note_action(act, page_state.document);
         }
         Ok(())
     }
@@ -72,7 +72,7 @@ impl Runner<'_> {
         let surface = self.surface()?;
         surface.settle(Quiet::Writes, LONGEST_WRITE).await;
         let (tree, storage) = loop {
-            let tree = if surface.footing().is_some() { surface.tree(None).await.map(Some) } else { Ok(None) };
+            let tree = if surface.page_state().is_some() { surface.tree(None).await.map(Some) } else { Ok(None) };
             match (tree, surface.storage_up_to(LARGEST_DATABASE).await) {
                 (Err(Fault::Stale | Fault::NotYet(_)), _) | (_, Err(Fault::Stale | Fault::NotYet(_))) => {
                     surface.changed().await
@@ -80,12 +80,12 @@ impl Runner<'_> {
                 (tree, storage) => break (tree?, storage?),
             }
         };
-        let footing = surface.footing();
+        let page_state = surface.page_state();
         self.tracker.session.storage = storage;
-        if let Some((tree, footing)) = tree.zip(footing) {
+        if let Some((tree, page_state)) = tree.zip(page_state) {
             let fields = self.fields_of(&tree);
             let performed = done.map(|(index, step)| Performed { index, step, scope: &self.scope });
-            self.tracker.advance(step_id, performed, PageNow { url: tree.url, footing, fields });
+            self.tracker.advance(step_id, performed, PageNow { url: tree.url, page_state, fields });
         }
         Ok(())
     }

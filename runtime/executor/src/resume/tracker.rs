@@ -5,16 +5,16 @@
 
 use std::collections::HashSet;
 
+use yam_driver::{Act, PageState};
 use yam_formats::checkpoint::{Fields, Fill, Scope, Session, Unsaved};
 use yam_formats::step::{Action, Step};
-use yam_surface::{Act, Footing};
 
 /// The session as of the flow's last checkpoint.
 #[derive(Default)]
 pub(crate) struct Tracker {
     pub(super) seq: u64,
     pub(super) session: Session,
-    footing: Footing,
+    page_state: PageState,
     /// Coming back to one of these, as from a second tab, is no load.
     documents_seen: HashSet<String>,
     /// What the latest action since the last checkpoint has touched.
@@ -33,7 +33,7 @@ enum Touched {
 /// The page at the end of a step.
 pub(super) struct PageNow {
     pub url: String,
-    pub footing: Footing,
+    pub page_state: PageState,
     pub fields: Fields,
 }
 
@@ -62,28 +62,28 @@ impl Tracker {
     }
 
     /// Goes on from a page that has been opened and filled in again.
-    pub(super) fn start_from(&mut self, unsaved: Unsaved, footing: Footing) {
-        self.documents_seen.insert(footing.document.clone());
+    pub(super) fn start_from(&mut self, unsaved: Unsaved, page_state: PageState) {
+        self.documents_seen.insert(page_state.document.clone());
         self.session.unsaved = unsaved;
-        self.footing = footing;
+        self.page_state = page_state;
         self.touched = Touched::Nothing;
     }
 
     pub(super) fn advance(&mut self, step_id: &str, performed: Option<Performed>, page: PageNow) {
-        let PageNow { url, footing, fields } = page;
+        let PageNow { url, page_state, fields } = page;
         let unsaved = &mut self.session.unsaved;
-        let is_other_document = footing.document != self.footing.document;
-        let has_loaded = self.documents_seen.insert(footing.document.clone());
+        let is_other_document = page_state.document != self.page_state.document;
+        let has_loaded = self.documents_seen.insert(page_state.document.clone());
         if has_loaded {
             *unsaved = Unsaved::default();
         }
 
         let is_touched = match std::mem::take(&mut self.touched) {
             Touched::Nothing => false,
-            Touched::Document(document) => document == footing.document,
+            Touched::Document(document) => document == page_state.document,
             Touched::WhereverItLeads => true,
         };
-        let mut is_lost = footing.was_posted || footing.is_midway || (is_other_document && !has_loaded);
+        let mut is_lost = page_state.was_posted || page_state.is_midway || (is_other_document && !has_loaded);
         if is_touched {
             match performed {
                 Some(Performed { index, step, scope }) if can_be_redone(step.action) => {
@@ -95,7 +95,7 @@ impl Tracker {
             }
         }
         // A field may have saved itself, and filling it in again would send that a second time.
-        is_lost |= !unsaved.fills.is_empty() && footing.writes != self.footing.writes;
+        is_lost |= !unsaved.fills.is_empty() && page_state.writes != self.page_state.writes;
         if is_lost {
             unsaved.obstacle.get_or_insert_with(|| step_id.to_owned());
         }
@@ -104,8 +104,8 @@ impl Tracker {
         }
 
         unsaved.fields = fields;
-        unsaved.is_midway = footing.is_midway;
+        unsaved.is_midway = page_state.is_midway;
         self.session.url = Some(url);
-        self.footing = footing;
+        self.page_state = page_state;
     }
 }

@@ -9,11 +9,11 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::UnixStream;
 use tokio_util::task::task_tracker::TaskTrackerToken;
 use yam_adapters::Bridge;
+use yam_driver::Adapter;
 use yam_executor::{Event, Guest};
 use yam_formats::config::Config;
 use yam_formats::outset::Shard;
 use yam_formats::run::Status;
-use yam_surface::Adapter;
 
 use super::attachments::Attachment;
 

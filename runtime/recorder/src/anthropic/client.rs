@@ -44,7 +44,7 @@ impl Messages {
         let url = url.ok_or_else(|| unusable("ANTHROPIC_BASE_URL is not an address", "mend it, or unset it"))?;
         // A redirect would take the page, and perhaps the key, somewhere that nobody named.
         let builder = Client::builder().redirect(redirect::Policy::none()).timeout(LONGEST_CALL);
-        let builder = if yam_surface::is_loopback(&url) { builder.no_proxy() } else { builder };
+        let builder = if yam_driver::is_loopback(&url) { builder.no_proxy() } else { builder };
         let client = builder.user_agent(concat!("yam/", env!("CARGO_PKG_VERSION"))).build();
         let client = client.map_err(|error| unusable(&error.to_string(), "check the system's certificates"))?;
         let custom_headers = headers_in(set("ANTHROPIC_CUSTOM_HEADERS").unwrap_or_default()).ok_or_else(|| {

@@ -1,9 +1,12 @@
 //! What the model is told: the phrase, and an outline of the page that is pruned and has no secrets.
 
 use serde_json::{Value, json};
+use yam_driver::{Tree, roles};
 use yam_executor::Ask;
-use yam_surface::outline::{self, Item};
-use yam_surface::{Tree, naming, pattern, records, roles};
+use yam_matching::describe::outline::Item;
+use yam_matching::describe::{naming, outline};
+use yam_matching::layout::records;
+use yam_matching::locate::pattern;
 
 pub(super) const VERSION: &str = "g-2";
 const BYTES_A_TOKEN: usize = 4;

@@ -1,0 +1,23 @@
+//! Why an adapter could not do what it was asked, and whether it may be asked again.
+
+use serde::Deserialize;
+use yam_formats::run::FailureClass;
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Fault {
+    /// Nothing reached the application, so trying again is safe. Says what is in the way.
+    NotYet(String),
+    /// The element or its page is gone. Nothing reached the application.
+    Stale,
+    /// Something may have reached the application, so there is no second try.
+    Failed(FailureClass, String),
+    /// Nothing was sent, and trying again would not help.
+    Refused(String),
+    /// This adapter can never do it.
+    Unsupported(String),
+    /// The session is over.
+    Closed(String),
+}
+
+pub type Result<T> = std::result::Result<T, Fault>;

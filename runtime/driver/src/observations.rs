@@ -1,0 +1,121 @@
+//! What an adapter reports when it is asked to look.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Ref;
+
+/// What tells whether opening the page's address again would bring its state back.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PageState {
+    /// Changes with every load.
+    pub document: String,
+    /// How many requests that change something, and messages on a WebSocket, the page has sent.
+    pub writes: u64,
+    /// The document is the answer to a form's POST, so its address alone leads to another.
+    pub was_posted: bool,
+    /// It has a second tab open, or holds a key or a button down.
+    pub is_midway: bool,
+}
+
+/// How much must have ended. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Quiet {
+    /// The load of the page that a link or a form leads to.
+    Arrival,
+    /// Requests that change something.
+    Writes,
+    /// All requests that a script is waiting for.
+    Requests,
+    /// Changes to the page.
+    Page,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+pub struct Page {
+    pub url: String,
+    pub title: String,
+    #[serde(default)]
+    pub exit_code: Option<i32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Located {
+    pub url: String,
+    /// One for each candidate.
+    pub matches: Vec<Matches>,
+    /// The application has set out for another view, and some match dates from before that.
+    pub may_be_leaving: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+pub struct Matches {
+    /// How many elements match. Those that are transparent or behind a dialog count only when no others do.
+    pub count: usize,
+    /// The first few of them.
+    pub found: Vec<Brief>,
+    /// How many match but are hidden by more than their opacity.
+    pub hidden: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Brief {
+    pub handle: Ref,
+    pub tag: String,
+    pub role: String,
+    /// The accessible name, or else the start of the text.
+    pub name: String,
+    pub password: bool,
+    /// Otherwise it is transparent.
+    pub visible: bool,
+}
+
+/// The costly parts of a [`Reading`], which are read only when asked for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Probe {
+    pub text: bool,
+    pub attribute: Option<String>,
+    pub style: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Reading {
+    pub tag: String,
+    pub role: String,
+    /// As it is shown, and then as the page spells it if CSS changes its capitals.
+    pub text: Vec<String>,
+    pub value: Option<String>,
+    pub attribute: Option<String>,
+    pub style: Option<String>,
+    pub visible: bool,
+    pub disabled: bool,
+    /// `None` for what cannot be ticked, and for a mixed state.
+    pub checked: Option<bool>,
+    pub checkable: bool,
+    pub selected: bool,
+    /// `None` for what does not open and close.
+    pub expanded: Option<bool>,
+    pub invalid: bool,
+    pub focused: bool,
+    /// It, or the list that it is an option of, takes several choices.
+    pub multiple: bool,
+    pub password: bool,
+    pub rect: [f64; 4],
+}
+
+pub struct Picture {
+    pub bytes: Vec<u8>,
+    pub extension: &'static str,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Evidence {
+    pub url: Option<String>,
+    pub console_errors: Vec<String>,
+    pub failed_requests: Vec<String>,
+    /// The names of the files that the page has offered.
+    pub downloads: Vec<String>,
+    /// Why the session is over, where that is known.
+    pub loss: Option<String>,
+}

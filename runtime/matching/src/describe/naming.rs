@@ -1,0 +1,202 @@
+//! Grounding in reverse: the phrase that a person would write for an element.
+
+use yam_driver::{Node, State, Tree, roles};
+use yam_formats::shortened;
+use yam_formats::value::ValueRef;
+
+use crate::features::stable;
+use crate::ground::{Grounding, Phrase, Use, ground, kinds};
+use crate::layout::records;
+use crate::locate::candidates;
+use crate::vocabulary::words;
+
+const ORDINALS: [&str; 10] =
+    ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"];
+const MAX_NAME_LENGTH: usize = 80;
+
+/// A phrase that means this element and no other, if there is one. A row is named by what it says, and position is
+/// the last resort.
+pub fn phrase_for(tree: &Tree, index: usize, purpose: Use) -> Option<String> {
+    let node = &tree[index];
+    let noun = kinds::noun_for(node);
+    let means_it = |phrase: &String| matches!(ground(tree, &Phrase::plain(phrase), purpose), Grounding::One(found) if found.node == index);
+    let bare = format!("the {noun}");
+    let places = places(tree, index);
+    // The one behind the dialog will have had the plain phrase.
+    let is_twin = |other: &Node| other.is(State::Behind) && other.role == node.role && other.name == node.name;
+    let has_twin_behind = !node.is(State::Behind) && !node.name.is_empty() && tree.nodes.iter().any(is_twin);
+    let placed = |heads: Vec<String>| {
+        let with_places: Vec<String> =
+            heads.iter().flat_map(|head| places.iter().map(move |place| format!("{head} {place}"))).collect();
+        let (first, second) = if has_twin_behind { (with_places, heads) } else { (heads, with_places) };
+        first.into_iter().chain(second)
+    };
+    let counted = |phrase: String| {
+        let Grounding::Several(alike) = ground(tree, &Phrase::plain(&phrase), purpose) else { return None };
+        let place = alike.iter().position(|other| *other == index)?;
+        let ordinal = ORDINALS.get(place).map_or_else(|| format!("{}th", place + 1), |word| (*word).to_owned());
+        Some(phrase.replacen("the", &format!("the {ordinal}"), 1))
+    };
+    let own_text = records::distinguishing_texts(tree, index).filter(|_| records::is_record(node)).take(2);
+    let by_content = own_text.map(|text| format!("the {noun} containing {}", ValueRef::literal(text)));
+    let (by_label, by_identifier) = (by_label(node, noun), by_identifier(node, noun));
+    // What is read may say something else next time, so it is named by what it says only if nothing else will do.
+    let is_value =
+        purpose == Use::Read && (!node.is_control() || node.is_pressable() && node.label().contains(char::is_numeric));
+    let as_a_value = is_value.then(|| {
+        let after = label_before(tree, index).map(|label| format!("{bare} after {}", ValueRef::literal(label)));
+        let lead =
+            node.text.split_inclusive(':').next().and_then(|start| start.split(char::is_numeric).next()).map(str::trim);
+        let lead = lead.filter(|lead| {
+            (3..node.text.len()).contains(&lead.len()) && lead.ends_with(|c: char| c.is_alphabetic() || c == ':')
+        });
+        let led = lead.map(|lead| format!("{bare} containing {}", ValueRef::literal(lead)));
+        let in_a_row = places.first().filter(|_| noun == "cell").and_then(|place| counted(format!("{bare} {place}")));
+        placed(by_identifier.clone())
+            .chain(led)
+            .chain(in_a_row)
+            .chain(after)
+            .chain(placed(vec![bare.clone()]).filter(|_| noun != "text"))
+    });
+    let heads = match records::is_record(node) {
+        true => [by_identifier.clone(), by_label, vec![bare.clone()]].concat(),
+        false => [by_label, by_identifier.clone(), vec![bare.clone()]].concat(),
+    };
+    let usual = placed(heads.clone()).filter(|phrase| *phrase != bare).chain([bare.clone()]);
+    let all = by_content.chain(as_a_value.into_iter().flatten()).chain(usual);
+    all.chain(heads.into_iter().filter_map(counted)).find(means_it)
+}
+
+/// As [`phrase_for`]. A run of text, or an element that no phrase singles out, is named by what wraps it and says the
+/// same, which comes back with its phrase.
+pub fn nearest_phrase(tree: &Tree, index: usize, purpose: Use) -> Option<(usize, String)> {
+    let says_the_same = |outer: &usize| !tree[index].text.is_empty() && tree[*outer].text == tree[index].text;
+    let mut outward = [index].into_iter().chain(tree.ancestors(index).take_while(says_the_same).take(6));
+    outward.find_map(|at| Some((at, phrase_for(tree, at, purpose)?)))
+}
+
+/// The words right before a value that say what it is, as `Total:` does.
+fn label_before(tree: &Tree, index: usize) -> Option<&str> {
+    let before =
+        [index].into_iter().chain(tree.ancestors(index).take(1)).find_map(|at| tree.siblings_before(at).next())?;
+    let text = tree[tree.texts(before).last()?].text.as_str();
+    Some(text).filter(|text| text.len() <= 40 && text.contains(char::is_alphabetic) && !text.contains(char::is_numeric))
+}
+
+/// `the Save button`, and then the same in quotes.
+fn by_label(node: &Node, noun: &str) -> Vec<String> {
+    let is_decoration = |c: char| " :*".contains(c) || ('\u{e000}'..='\u{f8ff}').contains(&c);
+    let labels =
+        [node.label(), node.attr("placeholder"), node.attr("title")].map(|label| label.trim_matches(is_decoration));
+    let phrases = |label: &str| {
+        let plain = is_plain(label).then(|| match label.to_lowercase().ends_with(noun) {
+            true => format!("the {label}"),
+            false => format!("the {label} {noun}"),
+        });
+        plain.into_iter().chain([format!("the {} {noun}", ValueRef::literal(label))])
+    };
+    labels
+        .into_iter()
+        .filter(|label| !label.is_empty() && label.len() <= MAX_NAME_LENGTH)
+        .take(2)
+        .flat_map(phrases)
+        .collect()
+}
+
+/// From its ids and classes, where those are words.
+fn by_identifier(node: &Node, noun: &str) -> Vec<String> {
+    let written =
+        node.attrs.iter().filter(|(key, _)| matches!(key.as_str(), "id" | "name") || key.starts_with("data-"));
+    let written = written.map(|(_, value)| value.as_str()).chain(stable::classes(node.attr("class")).take(2));
+    let phrase = |value: &str| {
+        let mut words = words::of_identifier(value);
+        words.retain(|word| !["id", "btn", noun].contains(&word.as_str()));
+        let is_readable = words.iter().any(|word| word.len() > 2);
+        words.extend((noun != "text").then(|| noun.to_owned()));
+        is_readable.then(|| format!("the {}", words.join(" ")))
+    };
+    written
+        .filter(|value| !stable::is_generated(value) && !value.contains(char::is_numeric))
+        .filter_map(phrase)
+        .collect()
+}
+
+/// Whether a name can stand in a sentence without quotes and not be taken for part of the sentence.
+fn is_plain(name: &str) -> bool {
+    const KEYWORDS: &str =
+        "and or then to into onto with as is are should must the if it back forward first last for of containing";
+    let is_word = |word: &str| {
+        word.chars().all(char::is_alphabetic) && !KEYWORDS.split(' ').any(|key| key.eq_ignore_ascii_case(word))
+    };
+    name.split(' ').count() <= 4 && name.split(' ').all(is_word)
+}
+
+/// `in the row containing "…"` and the like, nearest first.
+fn places(tree: &Tree, index: usize) -> Vec<String> {
+    let own = tree[index].text.as_str();
+    let place = |at: usize| {
+        let (node, noun) = (&tree[at], kinds::noun_for(&tree[at]));
+        if records::is_record(node) {
+            let text = records::distinguishing_texts(tree, at).find(|text| *text != own)?;
+            return Some(format!("in the {noun} containing {}", ValueRef::literal(text)));
+        }
+        let is_title = |(title, title_at): &(&str, usize)| {
+            let is_heading =
+                [*title_at].into_iter().chain(tree.ancestors(*title_at).take(2)).any(|at| tree[at].is_heading());
+            *title != own && title.len() <= MAX_NAME_LENGTH && (*title_at == at || is_heading)
+        };
+        match candidates::titles(tree, at).find(is_title) {
+            Some((title, _)) => {
+                Some(format!("in the {} {}", ValueRef::literal(title), if noun == "text" { "section" } else { noun }))
+            }
+            None => ((roles::is_landmark(&node.role) || noun == "dialog") && noun != "text")
+                .then(|| format!("in the {noun}")),
+        }
+    };
+    let mut places: Vec<String> = tree.ancestors(index).filter_map(place).take(5).collect();
+    places.dedup();
+    places
+}
+
+/// `the "Save" button`, whether or not that is the only one.
+pub fn describe(node: &Node) -> String {
+    match (node.label(), kinds::noun_for(node)) {
+        ("", "text") => format!("a <{}>", node.tag),
+        ("", noun) => format!("a {noun} with no name"),
+        (label, noun) => format!("the {} {noun}", ValueRef::literal(shortened(label, 40))),
+    }
+}
+
+/// As [`phrase_for`], or else a description that at least tells the reader which element is meant.
+pub fn mention(tree: &Tree, index: usize, purpose: Use) -> String {
+    phrase_for(tree, index, purpose).unwrap_or_else(|| describe(&tree[index]))
+}
+
+/// The elements most like a phrase that fits none, closest first.
+pub fn closest(tree: &Tree, phrase: &Phrase, count: usize) -> Vec<usize> {
+    let said = phrase.own_words();
+    let kinds: Vec<_> = phrase.readings().iter().filter_map(|reading| reading.kind).collect();
+    let is_noun = |word: &&String| kinds::named(std::slice::from_ref(word)).is_some();
+    let name: Vec<String> = said.iter().filter(|word| !is_noun(word)).cloned().collect();
+    let likeness = |index: usize| {
+        let node = &tree[index];
+        let label =
+            words::of(&shortened(if node.label().is_empty() { node.attr("placeholder") } else { node.label() }, 60));
+        let spelling = strsim::normalized_damerau_levenshtein(&name.concat(), &label.concat());
+        let is_of_kind = kinds.iter().any(|kind| kind.fit(node) == kinds::Fit::Exact);
+        words::overlap(&name, &label).max(spelling * spelling) + 0.4 * f64::from(is_of_kind)
+            - 0.1 * f64::from(node.is(State::Behind))
+    };
+    let is_whole = |index: &usize| {
+        tree[*index].is_control()
+            || tree.is_leaf(*index) && !tree.ancestors(*index).take(3).any(|at| tree[at].is_control())
+    };
+    let mut ranked: Vec<_> = tree
+        .elements()
+        .filter(is_whole)
+        .map(|index| (likeness(index), index))
+        .filter(|(score, _)| *score >= 0.4)
+        .collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    ranked.into_iter().take(count).map(|(_, index)| index).collect()
+}

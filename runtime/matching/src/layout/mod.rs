@@ -1,0 +1,3 @@
+//! How a page is arranged.
+
+pub mod records;
