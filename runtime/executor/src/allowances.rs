@@ -10,7 +10,7 @@ use yam_formats::value::ValueRef;
 use yam_formats::{Exit, Problem};
 
 use crate::Failed;
-use crate::flow::Runner;
+use crate::run::flow::Runner;
 
 /// The code of the problem for a path that leaves the project.
 pub const OUTSIDE: &str = "outside-project";

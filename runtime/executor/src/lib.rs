@@ -3,57 +3,32 @@
 //! An action is tried again only when its adapter is certain that nothing was delivered. This crate cannot reach a
 //! model: recording plugs in from outside, through [`Gateway`].
 
-mod actions;
 mod allowances;
-mod asking;
-mod checks;
-mod dialogs;
-mod entries;
-mod explain;
-mod filling;
-mod find;
-mod flow;
-mod healing;
-mod host;
-mod hydration;
-mod incidents;
-mod inputs;
-mod interpolate;
-mod journal;
-mod live;
-mod persist;
-mod prepare;
-mod quiet;
-mod results;
+mod log;
+mod resolve;
 mod resume;
-mod rows;
 mod run;
-mod schedule;
-mod scope;
 mod secrets;
-mod session;
 mod step;
-mod story;
-mod upcoming;
+mod values;
 mod watchdog;
-mod withholding;
 
 pub use allowances::{Allowances, NOT_ALLOWED, OUTSIDE, Unapproved, contained};
-pub use asking::{Ask, Gateway, Pick};
-pub use checks::match_for_parent;
-pub use entries::Recorded;
-pub use explain::refusal;
-pub use filling::address_of;
-pub use healing::Mending;
-pub use host::{FailedTest, Guest, Host, Visit};
-pub use inputs::Inputs;
-pub use live::{Live, Performed, Task};
-pub use prepare::{flow_of, new_run_id};
+pub use resolve::entries::Recorded;
+pub use resolve::explain::refusal;
+pub use resolve::heal::RepairAttempt;
+pub use resolve::record::{Ask, Gateway, Pick};
+pub use resolve::withholding::{Withheld, forget_own_text};
 pub use resume::Resume;
+pub use run::host::{FailedTest, Guest, Host, Visit};
+pub use run::inputs::Inputs;
+pub use run::live::{Live, Performed, Task};
+pub use run::prepare::{flow_of, new_run_id};
 pub use run::{Event, Hooks, Outcome, Project, Run, SIGN_IN_FLOW, execute};
 pub use secrets::{Redact, Secrets};
+pub use step::checks::match_for_parent;
+pub use values::request_template::address_of;
 pub use watchdog::Watchdog;
-pub use withholding::{Withheld, forget_own_text};
 pub use yam_formats::checkpoint::Flow;
 
 /// Boxed, because a failure carries its evidence and most results are not failures.

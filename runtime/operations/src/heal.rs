@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use yam_executor::{Event, Flow, Hooks, Mending, Project, Run, SIGN_IN_FLOW};
+use yam_executor::{Event, Flow, Hooks, Project, RepairAttempt, Run, SIGN_IN_FLOW};
 use yam_formats::binding::{By, Candidate};
 use yam_formats::disk::{self, Keep};
 use yam_formats::healing::{Outcome, Repair, Report, Totals};
@@ -59,8 +59,8 @@ pub async fn heal(mut project: Project, request: &HealRequest, hooks: &Hooks) ->
     }
     let still_found = past.results().filter(|result| result.status == Status::Passed && result.matched.is_some());
     let still_found: BTreeSet<String> = still_found.filter_map(|result| result.element).collect();
-    replay.mendings.iter_mut().filter(|it| still_found.contains(&it.repair.id)).for_each(keep_the_old_name);
-    let changes = settle(&project, &replay.mendings, request.apply)?;
+    replay.repair_attempts.iter_mut().filter(|it| still_found.contains(&it.repair.id)).for_each(keep_the_old_name);
+    let changes = settle(&project, &replay.repair_attempts, request.apply)?;
     let results = replay.results(&lost, &unbound);
     let count = |outcome| results.iter().filter(|repair| repair.outcome == outcome).count();
     let (repaired, regrounded) = (count(Outcome::Repaired), count(Outcome::Regrounded));
@@ -122,7 +122,7 @@ fn flows_to_replay(project: &Project, past: &PastRun, lost: &[StepResult]) -> Ve
 
 #[derive(Default)]
 struct Replay {
-    mendings: Vec<Mending>,
+    repair_attempts: Vec<RepairAttempt>,
     failures: Vec<StepResult>,
     /// The steps that needed no healing this time, by story and text.
     passed: BTreeSet<(String, String)>,
@@ -145,12 +145,12 @@ impl Replay {
         let mut outcome = Stage::set(project).await?.play(project, &run, &Hooks { progress, ..hooks.clone() }).await?;
         outcome.troubles.retain(|result| result.failure.is_some());
         let passed = std::mem::take(&mut *passed.lock().unwrap_or_else(PoisonError::into_inner));
-        Ok(Self { mendings: outcome.mendings, failures: outcome.troubles, passed })
+        Ok(Self { repair_attempts: outcome.repair_attempts, failures: outcome.troubles, passed })
     }
 
     /// What healing made of each element, and why it never came to the others.
     fn results(&self, lost: &[StepResult], unbound: &[StepResult]) -> Vec<Repair> {
-        let mut results: Vec<Repair> = self.mendings.iter().map(|mending| mending.repair.clone()).collect();
+        let mut results: Vec<Repair> = self.repair_attempts.iter().map(|attempt| attempt.repair.clone()).collect();
         let now = self
             .failures
             .iter()
@@ -172,19 +172,25 @@ impl Replay {
 }
 
 /// Another step still found the element, so the page has two states and the repair must serve both.
-fn keep_the_old_name(mending: &mut Mending) {
-    let Some(new) = &mut mending.replacement else { return };
+fn keep_the_old_name(attempt: &mut RepairAttempt) {
+    let Some(new) = &mut attempt.replacement else { return };
     let states_it =
         |old: &&Candidate| old.by == By::Role && old.exact == Some(true) && !new.entry.candidates.contains(old);
-    let kept: Vec<Candidate> = mending.broken.candidates.iter().filter(states_it).cloned().collect();
+    let kept: Vec<Candidate> = attempt.broken.candidates.iter().filter(states_it).cloned().collect();
     new.entry.candidates.extend(kept);
 }
 
 /// The changes that the verified repairs come to. They are made if `apply`.
-fn settle(project: &Project, mendings: &[Mending], apply: bool) -> Result<BTreeMap<String, Change>, Problem> {
+fn settle(
+    project: &Project,
+    repair_attempts: &[RepairAttempt],
+    apply: bool,
+) -> Result<BTreeMap<String, Change>, Problem> {
     let (store, _lock) = (Store::of(project), store::lock(&project.root)?);
     let mut replacements = Vec::new();
-    for (broken, new) in mendings.iter().filter_map(|mending| Some((&mending.broken, mending.replacement.clone()?))) {
+    for (broken, new) in
+        repair_attempts.iter().filter_map(|attempt| Some((&attempt.broken, attempt.replacement.clone()?)))
+    {
         if !store.read(&new.id)?.entries.contains(broken) {
             let message = format!("{} was changed while healing ran, so no repair was written", store.path(&new.id));
             return Err(Problem::new(Exit::UNREPAIRED, "store-changed", message, "run `yam run` again"));

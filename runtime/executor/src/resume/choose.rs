@@ -12,12 +12,12 @@ use yam_formats::step::{Action, Step};
 use yam_formats::{Exit, Problem};
 
 use super::in_flight::{InFlight, step_id, story_and_index};
-use super::meaning::steps_hash;
-use super::older;
-use super::store::{self, FOLDER, UNDERTAKING, damaged};
+use super::steps_hash::steps_hash;
+use super::store::{FOLDER, UNDERTAKING, damaged};
 use super::tracker::can_be_redone;
-use crate::inputs::Inputs;
+use super::{older, store};
 use crate::run::Project;
+use crate::run::inputs::Inputs;
 
 pub struct Resume {
     id: String,

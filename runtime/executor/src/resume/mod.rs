@@ -2,12 +2,12 @@
 
 mod choose;
 mod in_flight;
-mod meaning;
 mod next_step;
 mod older;
 mod restore;
 mod save;
 mod seal;
+mod steps_hash;
 mod store;
 mod tracker;
 

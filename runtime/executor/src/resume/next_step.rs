@@ -4,8 +4,8 @@ use yam_formats::checkpoint::Frame;
 use yam_formats::plan::MAX_DEPTH;
 use yam_formats::step::{Action, Step, Subject};
 
-use crate::flow::Runner;
-use crate::interpolate::absolute;
+use crate::run::flow::Runner;
+use crate::values::interpolate::absolute;
 
 fn without_fragment(address: &str) -> &str {
     address.split_once('#').map_or(address, |(before, _)| before)

@@ -11,9 +11,9 @@ use yam_formats::run::{Failure, FailureClass};
 use yam_formats::step::Step;
 
 use crate::Failed;
-use crate::flow::Runner;
-use crate::persist::{Attempt, Setback, Wait, failure_of};
+use crate::run::flow::Runner;
 use crate::step::Trace;
+use crate::step::retry::{Attempt, Retry, Wait, failure_of};
 
 fn refusal(message: impl Into<String>) -> Failed {
     Failure::new(FailureClass::Infrastructure, message)
@@ -28,10 +28,10 @@ struct Compare<'a> {
 }
 
 impl Attempt for Compare<'_> {
-    async fn attempt(&mut self, runner: &mut Runner<'_>, _: &mut Trace, _: Wait) -> Result<Value, Setback> {
+    async fn attempt(&mut self, runner: &mut Runner<'_>, _: &mut Trace, _: Wait) -> Result<Value, Retry> {
         let tree = runner.surface()?.tree(None).await?;
         if tree.url != self.url {
-            return Err(Setback::Again(refusal(format!("opening {} again leads to {}", self.url, tree.url))));
+            return Err(Retry::Again(refusal(format!("opening {} again leads to {}", self.url, tree.url))));
         }
         let now = runner.fields_of(&tree);
         let differs = |(name, value): &(&String, &String)| match now.get(*name) {
@@ -40,7 +40,7 @@ impl Attempt for Compare<'_> {
             None => true,
         };
         match self.fields.iter().find(differs) {
-            Some((name, _)) => Err(Setback::Again(refusal(format!("on the restored page, {name} is not as it was")))),
+            Some((name, _)) => Err(Retry::Again(refusal(format!("on the restored page, {name} is not as it was")))),
             None => Ok(Value::Null),
         }
     }
@@ -129,7 +129,7 @@ impl Runner<'_> {
         }
         let changed = unsaved.fills.iter().flat_map(|fill| fill.changed.keys()).collect();
         let limit = self.expect_limit(next).max(Duration::from_secs(1));
-        self.persist(next, &mut Trace::default(), limit, Compare { url, fields: &unsaved.fields, changed })
+        self.retry(next, &mut Trace::default(), limit, Compare { url, fields: &unsaved.fields, changed })
             .await
             .map(drop)
     }

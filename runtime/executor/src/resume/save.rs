@@ -10,8 +10,8 @@ use yam_formats::step::Step;
 use yam_formats::{SCHEMA_VERSION, Time};
 
 use super::tracker::{PageNow, Performed};
-use crate::flow::{LONGEST_WRITE, Runner};
 use crate::run::SIGN_IN_FLOW;
+use crate::run::flow::{LONGEST_WRITE, Runner};
 
 /// Storage is read and written after every step, so a larger IndexedDB database is left out.
 const LARGEST_DATABASE: u32 = 256 << 10;

@@ -7,7 +7,7 @@ use yam_formats::REDACTED;
 use yam_formats::checkpoint::{Checkpoint, Values};
 use yam_formats::value::text_of;
 
-use crate::flow::Runner;
+use crate::run::flow::Runner;
 use crate::secrets::{Secrets, credentials, spellings};
 
 /// How each mark starts.

@@ -7,12 +7,12 @@ use std::sync::{Mutex, PoisonError};
 
 use serde::de::DeserializeOwned;
 use yam_formats::checkpoint::{Checkpoint, Undertaking};
-use yam_formats::disk::{self, Keep};
+use yam_formats::disk::Keep;
 use yam_formats::run::Behavior;
-use yam_formats::{Exit, Problem, SCHEMA_VERSION, canonical, number};
+use yam_formats::{Exit, Problem, SCHEMA_VERSION, canonical, disk, number};
 
-use super::meaning::steps_hash;
-use crate::journal::file_stem;
+use super::steps_hash::steps_hash;
+use crate::log::journal::file_stem;
 use crate::run::{Project, Run};
 use crate::secrets::Secrets;
 

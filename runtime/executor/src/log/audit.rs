@@ -1,0 +1,66 @@
+//! What the audit hears of an action: that it is about to be sent, and then how it went.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use yam_formats::run::{Failure, FailureClass};
+use yam_formats::step::{Arg, Step};
+use yam_formats::value::ValueRef;
+
+use crate::Failed;
+use crate::run::flow::Runner;
+use crate::step::Trace;
+
+impl Runner<'_> {
+    pub(crate) fn announce_action(&mut self, step: &Step, trace: &mut Trace) -> Result<(), Failed> {
+        if !trace.is_announced {
+            let changes = !trace.is_refill
+                && trace.request.as_ref().map_or(step.action.can_change_things(), |(method, _)| !method.only_reads());
+            let fields = json!({"phase": "sending", "sideEffect": changes, "call": self.audited_call(step, trace)});
+            self.shared.journal.audit("surface", self.about(&step.id), fields);
+            if let Some(problem) = self.shared.journal.broken() {
+                let message = format!("{}; the action was not sent", problem.message);
+                return Err(Failure::new(FailureClass::Infrastructure, message).next(problem.next));
+            }
+        }
+        trace.is_announced = true;
+        Ok(())
+    }
+
+    fn audited_call(&self, step: &Step, trace: &Trace) -> Value {
+        let secrets = &self.shared.secrets;
+        let shown = |value: &ValueRef| secrets.redacted(&self.values().value(value).unwrap_or_default());
+        let shown_arg = |arg: &Arg| match arg {
+            Arg::Value(value) => shown(value),
+            other => json!(other),
+        };
+        let mut call = json!({"method": "act", "action": step.action});
+        if let Some(target) = &step.target {
+            call["ref"] = target.id.as_str().into();
+        }
+        if !step.args.is_empty() {
+            call["args"] = step.args.iter().map(|(key, arg)| (key, shown_arg(arg))).collect();
+        }
+        if let Some((method, url)) = &trace.request {
+            (call["method"], call["request"]) = ("request".into(), format!("{method} {}", secrets.text(url)).into());
+        }
+        if let Some(custom) = &step.custom {
+            (call["method"], call["ref"]) = ("command".into(), custom.id.as_str().into());
+            call["args"] = custom.params.iter().map(|(key, value)| (key, shown(value))).collect();
+        }
+        call
+    }
+
+    pub(crate) fn audit_outcome(&self, step: &Step, trace: &Trace, outcome: &Result<Value, Failed>, took: Duration) {
+        if trace.is_announced {
+            let mut fields =
+                json!({"call": self.audited_call(step, trace), "outcome": "ok", "durationMs": took.as_millis() as u64});
+            if let Err(failure) = outcome {
+                fields["outcome"] = "error".into();
+                fields["error"] = failure.message.as_str().into();
+                fields["delivered"] = trace.is_delivered.into();
+            }
+            self.shared.journal.audit("surface", self.about(&step.id), fields);
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! The run directory. Each line is written as it happens, so that a crash loses none.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+use yam_formats::config::Config;
+use yam_formats::disk::Keep;
+use yam_formats::run::{Behavior, StepResult, Summary};
+use yam_formats::{Problem, Time, canonical, disk, numbered};
+
+use crate::run::Run;
+use crate::secrets::Secrets;
+
+/// The keys of an audit line whose texts are Yam's own words or the project's ids.
+const AUDIT_STRUCTURE: &[&str] =
+    &["action", "element", "invoker", "method", "outcome", "phase", "policy", "ref", "type"];
+/// The keys that [`AuditLine`] itself gives a line. Resuming relies on them.
+const AUDIT_HEADER: &[&str] = &["runId", "at", "kind", "flow", "story", "stepId"];
+
+pub(crate) struct Journal {
+    pub directory: PathBuf,
+    run_id: String,
+    secrets: Secrets,
+    /// The [version](Secrets::version) of the secrets before the first line.
+    first_version: usize,
+    /// Whether a line about a side effect must be on the disk before the effect is sent.
+    is_durable: bool,
+    files: Mutex<Files>,
+}
+
+struct Files {
+    results: Option<Lines>,
+    audit: Option<Lines>,
+    sequence: u64,
+    /// The first write that failed. No side effect is sent after it.
+    broken: Option<Problem>,
+}
+
+struct Lines {
+    path: PathBuf,
+    file: File,
+    length: u64,
+}
+
+impl Lines {
+    fn create(path: PathBuf) -> Result<Self, Problem> {
+        let file = File::create(&path).map_err(|error| Problem::cannot_write(&path, &error))?;
+        Ok(Self { path, file, length: 0 })
+    }
+
+    fn append(&mut self, line: &impl Serialize, sync: bool) -> Result<(), Problem> {
+        let mut bytes = serde_json::to_vec(line).unwrap_or_default();
+        bytes.push(b'\n');
+        let written = self.file.write_all(&bytes).and_then(|()| if sync { self.file.sync_data() } else { Ok(()) });
+        if let Err(error) = written {
+            // Half a line would spoil the file for its readers.
+            let _ = self.file.set_len(self.length);
+            return Err(Problem::cannot_write(&self.path, &error));
+        }
+        self.length += bytes.len() as u64;
+        Ok(())
+    }
+
+    /// Replaces the file if that changes a line. Nothing can be appended afterwards.
+    fn rewrite<T>(&self, keep: Keep, change: impl Fn(&mut T)) -> Result<(), Problem>
+    where
+        T: Clone + PartialEq + Serialize + DeserializeOwned,
+    {
+        let old = fs::read_to_string(&self.path).map_err(|error| Problem::cannot_write(&self.path, &error))?;
+        let mut new = String::with_capacity(old.len());
+        for text in old.lines() {
+            let changed = serde_json::from_str::<T>(text).ok().and_then(|line| {
+                let mut changed = line.clone();
+                change(&mut changed);
+                if changed == line { None } else { serde_json::to_string(&changed).ok() }
+            });
+            new.extend([changed.as_deref().unwrap_or(text), "\n"]);
+        }
+        if new == old { Ok(()) } else { disk::replace(&self.path, new, keep) }
+    }
+}
+
+/// Whom an audit line is about.
+#[derive(Clone, Copy, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct About<'a> {
+    pub flow: &'a str,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub story: &'a str,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub step_id: &'a str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct AuditLine<'a> {
+    run_id: &'a str,
+    at: Time,
+    seq: u64,
+    kind: &'a str,
+    #[serde(flatten)]
+    about: About<'a>,
+    #[serde(flatten)]
+    fields: Value,
+}
+
+impl Journal {
+    pub(crate) fn create(run: &Run, config: &Config, secrets: Secrets) -> Result<Self, Problem> {
+        let directory = run.directory.clone();
+        fs::create_dir_all(&directory).map_err(|error| Problem::cannot_write(&directory, &error))?;
+        let is_durable = run.behavior != Behavior::Test || config.run.checkpoints || run.resume.is_some();
+        let audit =
+            (config.run.audit || is_durable).then(|| Lines::create(directory.join("audit.jsonl"))).transpose()?;
+        let files =
+            Files { results: Some(Lines::create(directory.join("results.jsonl"))?), audit, sequence: 0, broken: None };
+        let first_version = secrets.version();
+        Ok(Self { directory, run_id: run.id.clone(), secrets, first_version, is_durable, files: Mutex::new(files) })
+    }
+
+    /// Keeps attachments, but no lines.
+    pub(crate) fn unkept(run: &Run, secrets: Secrets) -> Self {
+        let files = Mutex::new(Files { results: None, audit: None, sequence: 0, broken: None });
+        let directory = run.directory.clone();
+        Self { directory, run_id: run.id.clone(), secrets, first_version: 0, is_durable: false, files }
+    }
+
+    fn write(&self, write: impl FnOnce(&mut Files) -> Result<(), Problem>) {
+        let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
+        if files.broken.is_none() {
+            files.broken = write(&mut files).err();
+        }
+    }
+
+    pub(crate) fn broken(&self) -> Option<Problem> {
+        self.files.lock().unwrap_or_else(PoisonError::into_inner).broken.clone()
+    }
+
+    /// Counts another write that the record cannot do without.
+    pub(crate) fn require(&self, written: Result<(), Problem>) {
+        self.write(|_| written);
+    }
+
+    /// The number of the next audit line, once those before it are on the disk.
+    pub(crate) fn next_audit_seq(&self) -> u64 {
+        let mut sequence = 0;
+        self.write(|files| {
+            sequence = files.sequence;
+            files.audit.iter().try_for_each(|audit| {
+                audit.file.sync_data().map_err(|error| Problem::cannot_write(&audit.path, &error))
+            })
+        });
+        sequence
+    }
+
+    pub(crate) fn result(&self, result: &StepResult) {
+        self.write(|files| files.results.as_mut().map_or(Ok(()), |results| results.append(result, false)));
+    }
+
+    /// `fields` is an object.
+    pub(crate) fn audit(&self, kind: &str, about: About, mut fields: Value) {
+        self.secrets.redact_message(&mut fields, AUDIT_STRUCTURE);
+        let sync = self.is_durable && fields["sideEffect"] == true;
+        self.write(|files| {
+            let line = AuditLine { run_id: &self.run_id, at: Time::now(), seq: files.sequence, kind, about, fields };
+            files.sequence += 1;
+            files.audit.as_mut().map_or(Ok(()), |audit| audit.append(&line, sync))
+        });
+    }
+
+    /// A line whose `detail` holds the run's values.
+    pub(crate) fn audit_values(&self, kind: &str, about: About, detail: &Value) {
+        self.audit(kind, about, json!({"detail": self.secrets.redacted(detail)}));
+    }
+
+    /// Saves a file under a name that no other has, and gives its path.
+    pub(crate) fn attach(&self, folder: &str, name: &str, extension: &str, bytes: &[u8]) -> Result<PathBuf, Problem> {
+        let stem = file_stem(name);
+        let mut paths =
+            numbered(&stem, ".").map(|name| self.directory.join(folder).join(format!("{name}.{extension}")));
+        let path = paths.find(|path| !path.exists()).unwrap_or_default();
+        disk::replace(&path, bytes, Keep::Shared).map(|()| path)
+    }
+
+    /// At the run's end, takes the secrets that it has learnt on its way out of the lines that it wrote before.
+    pub(crate) fn redact_again(&self, redact_result: impl Fn(&mut StepResult)) {
+        if self.secrets.version() == self.first_version {
+            return;
+        }
+        let redact_audit = |line: &mut Map<String, Value>| {
+            let (header, fields): (Map<_, _>, Map<_, _>) =
+                std::mem::take(line).into_iter().partition(|(key, _)| AUDIT_HEADER.contains(&key.as_str()));
+            let mut fields = Value::Object(fields);
+            self.secrets.redact_message(&mut fields, AUDIT_STRUCTURE);
+            line.extend(header.into_iter().chain(fields.as_object().cloned().unwrap_or_default()));
+        };
+        // A resumed run relies on the audit, and a private file is on the disk before it replaces the old one.
+        let keep = if self.is_durable { Keep::Private } else { Keep::Shared };
+        self.write(|files| {
+            files.results.iter().try_for_each(|results| results.rewrite(Keep::Shared, &redact_result))?;
+            files.audit.iter().try_for_each(|audit| audit.rewrite(keep, redact_audit))
+        });
+    }
+
+    pub(crate) fn finish(&self, summary: &Summary) -> Result<(), Problem> {
+        self.broken().map_or(Ok(()), Err)?;
+        disk::replace(&self.directory.join("summary.json"), canonical::file_text(summary), Keep::Shared)
+    }
+}
+
+/// `Check in#3` is `Check-in-3`.
+pub(crate) fn file_stem(name: &str) -> String {
+    let pieces =
+        name.split(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c)).filter(|piece| !piece.is_empty());
+    let stem = pieces.collect::<Vec<_>>().join("-");
+    let stem = stem[stem.len().saturating_sub(200)..].trim_matches(['-', '.']);
+    if stem.is_empty() { "unnamed".to_owned() } else { stem.to_owned() }
+}

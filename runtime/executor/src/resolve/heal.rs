@@ -1,0 +1,217 @@
+//! Repairs an entry that no longer finds its element. The step then goes through the new entry as any replay would,
+//! and the repair counts as verified only if every story that used it gets to its end.
+
+use std::sync::PoisonError;
+use std::time::Instant;
+
+use serde_json::json;
+use yam_driver::{Located, Quiet, Tree};
+use yam_formats::binding::{By, Entry, Provenance};
+use yam_formats::config::Screenshots;
+use yam_formats::healing::{Outcome, Repair};
+use yam_matching::describe::naming;
+use yam_matching::ground::Found;
+use yam_matching::heal::{Bar, Lost, Relocalized, Verdict, relocalize};
+use yam_matching::locate::pattern;
+
+use super::entries::{Recorded, filled};
+use super::record::{Ask, Pick};
+use super::{Sought, TIME_TO_SETTLE};
+use crate::Failed;
+use crate::log::results::TIME_FOR_A_PICTURE;
+use crate::run::Shared;
+use crate::run::flow::Runner;
+use crate::step::Trace;
+use crate::step::retry::Retry;
+
+/// What became of one broken entry.
+#[derive(Clone, Debug)]
+pub struct RepairAttempt {
+    pub repair: Repair,
+    /// The entry as the store has it.
+    pub broken: Entry,
+    pub replacement: Option<Recorded>,
+    /// Whether every story that has gone through the replacement passed. `None` until one has ended.
+    held: Option<bool>,
+}
+
+impl Shared<'_> {
+    /// One for each entry, with the outcome that its stories have earned it.
+    pub(crate) fn take_repair_attempts(&self) -> Vec<RepairAttempt> {
+        let mut all = std::mem::take(&mut *self.repair_attempts.lock().unwrap_or_else(PoisonError::into_inner));
+        for attempt in all.iter_mut().filter(|attempt| attempt.replacement.is_some() && attempt.held != Some(true)) {
+            (attempt.replacement, attempt.repair.outcome) = (None, Outcome::Unverified);
+            attempt.repair.message = Some("a story that went through it did not pass".to_owned());
+        }
+        all
+    }
+}
+
+fn rounded(score: f64) -> f64 {
+    (score * 1000.0).round() / 1000.0
+}
+
+/// Why no element was chosen.
+fn doubt(tree: &Tree, found: &Relocalized, bar: Bar) -> (Outcome, String) {
+    let [best, next] = [found.best, found.runner_up].map(|ranked| ranked.map(|it| naming::describe(&tree[it.node])));
+    match (found.verdict, best.zip(found.best), next) {
+        (Verdict::Ambiguous, Some((best, _)), Some(next)) => {
+            (Outcome::Ambiguous, format!("{best} and {next} are both like it"))
+        }
+        (Verdict::Neighbour, Some((best, _)), _) => {
+            (Outcome::NotFound, format!("{best} is like it, but may be another element that stood beside it"))
+        }
+        (_, Some((best, ranked)), _) => (
+            Outcome::NotFound,
+            format!("the closest is {best}, at {:.2} of the {} needed", ranked.score, bar.threshold),
+        ),
+        _ => (Outcome::NotFound, "nothing on the page is enough like it".to_owned()),
+    }
+}
+
+impl Runner<'_> {
+    /// Gives [`Retry::Afresh`] when there is a new entry to try, and otherwise the failure with the reason added.
+    pub(crate) async fn heal(
+        &mut self,
+        sought: &Sought<'_>,
+        broken: &Entry,
+        located: &Located,
+        failure: Failed,
+        trace: &mut Trace,
+    ) -> Result<Failed, Retry> {
+        let mut tried = broken.candidates.iter().zip(&located.matches);
+        let is_only_hidden =
+            tried.any(|(it, matches)| matches!(it.by, By::TestId | By::Id) && matches.count == 0 && matches.hidden > 0);
+        if is_only_hidden || self.shared.entries.is_repair(&sought.target.id, broken, &trace.pending) {
+            return Ok(failure);
+        }
+        self.surface()?.settle(Quiet::Page, TIME_TO_SETTLE).await;
+        let clock = Instant::now();
+        let (tree, config) = (self.surface()?.tree(None).await?, &self.shared.project.config.heal);
+        let bar = Bar { threshold: config.relocalize_threshold.0, margin: config.margin.0 };
+        let lost = Lost { entry: &filled(broken, &sought.phrase), phrase: &sought.phrase, purpose: sought.purpose };
+        let found = relocalize(&tree, &lost, bar);
+        let (took, (outcome, why)) = (clock.elapsed(), doubt(&tree, &found, bar));
+        let clean = |text: &str| self.shared.secrets.prose(text, &[&sought.target.phrase]);
+        let mut repair = Repair {
+            url: Some(self.shared.secrets.text(&tree.url)),
+            score: found.best.map(|best| rounded(best.score)),
+            runner_up_score: found.runner_up.map(|next| rounded(next.score)),
+            runner_up: found.runner_up.map(|next| clean(&naming::describe(&tree[next.node]))),
+            message: Some(clean(&why)),
+            ..Repair::new(&sought.target.id, Some(&sought.target.phrase), outcome)
+        };
+        let chosen = match found.best.filter(|_| found.verdict == Verdict::Found) {
+            Some(best) => Some((best.node, Outcome::Repaired, broken.provenance.clone())),
+            None => self.reground(sought, &tree).await?.map(|(node, by)| (node, Outcome::Regrounded, by)),
+        };
+        let mut replacement = None;
+        if let Some((node, outcome, provenance)) = chosen {
+            let element = self.shared.secrets.prose(&naming::mention(&tree, node, sought.purpose), &[]);
+            let found = Found::explaining(&tree, &sought.phrase, sought.purpose, node);
+            replacement = self.entry_for(sought, &tree, &found, provenance).await?;
+            (repair.outcome, repair.message) = match &mut replacement {
+                Some(Recorded { entry, .. }) => {
+                    succeed(broken, entry, &tree.url);
+                    entry.verified = true;
+                    repair.candidates = entry.candidates.iter().map(|candidate| candidate.by).collect();
+                    (outcome, None)
+                }
+                None => (Outcome::Unverified, Some(format!("nothing about {element} would find it again"))),
+            };
+            (repair.picture, repair.element) = (self.portray(&tree, node, &sought.target.id).await, Some(element));
+        }
+        let detail = json!({"element": repair.id, "outcome": repair.outcome, "score": repair.score, "durationMs": took.as_millis() as u64});
+        self.shared.journal.audit("heal", self.about(&sought.step.id), json!({"detail": detail}));
+        let why = repair.message.clone();
+        self.note_repair_attempt(RepairAttempt {
+            repair,
+            broken: broken.clone(),
+            replacement: replacement.clone(),
+            held: None,
+        });
+        match replacement {
+            Some(recorded) => {
+                trace.pending.push(Recorded { is_repair: true, ..recorded });
+                Err(Retry::Afresh)
+            }
+            None => Ok(failure
+                .finding("healing", why.unwrap_or_default())
+                .next("if it is still there, call it what the page does, and run `yam record --all --rebind`")),
+        }
+    }
+
+    async fn reground(&mut self, sought: &Sought<'_>, tree: &Tree) -> Result<Option<(usize, Provenance)>, Retry> {
+        let Some(model) = self.shared.hooks.regrounder.as_deref() else { return Ok(None) };
+        let ask = Ask { has_waited: true, is_last: true, ..self.question(sought, tree) };
+        Ok(match model.pick(ask, self.surface()?).await? {
+            Pick::Element(found, provenance) => Some((found.node, *provenance)),
+            _ => None,
+        })
+    }
+
+    async fn portray(&mut self, tree: &Tree, node: usize, id: &str) -> Option<String> {
+        let (secrets, element) = (self.shared.secrets.spelled_out(), tree[node].handle?);
+        if self.shared.project.config.run.screenshots == Screenshots::Never {
+            return None;
+        }
+        let picture = tokio::time::timeout(TIME_FOR_A_PICTURE, self.surface().ok()?.picture_marking(element, &secrets));
+        let picture = picture.await.ok()?.ok()?;
+        let path =
+            self.shared.journal.attach("screenshots", &format!("healed-{id}"), picture.extension, &picture.bytes);
+        Some(self.shown_path(&path.ok()?))
+    }
+
+    /// A flow that finds a replacement outweighs one that finds none, and two that disagree cancel out.
+    fn note_repair_attempt(&self, new: RepairAttempt) {
+        let mut all = self.shared.repair_attempts.lock().unwrap_or_else(PoisonError::into_inner);
+        let ways =
+            |attempt: &RepairAttempt| attempt.replacement.as_ref().map(|it| it.entry.candidates.first().cloned());
+        match all.iter_mut().find(|old| old.repair.id == new.repair.id && old.broken.has_same_place(&new.broken)) {
+            Some(old) if old.replacement.is_none() => *old = new,
+            Some(old) if new.replacement.is_some() && ways(old) != ways(&new) => old.held = Some(false),
+            Some(_) => {}
+            None => all.push(new),
+        }
+    }
+
+    /// Marks the step as healed, and the story as one that the repair must see through.
+    pub(crate) fn note_use_of_repair(&mut self, sought: &Sought<'_>, trace: &mut Trace) {
+        let all = self.shared.repair_attempts.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_used = |attempt: &&RepairAttempt| {
+            let applies = |it: &Recorded| pattern::fits(&it.entry.context.pattern, &self.url);
+            attempt.repair.id == sought.target.id && attempt.replacement.as_ref().is_some_and(applies)
+        };
+        for (index, RepairAttempt { repair, .. }) in all.iter().enumerate().filter(|(_, attempt)| is_used(attempt)) {
+            let how = match (repair.outcome, repair.score) {
+                (Outcome::Repaired, Some(score)) => format!("score {score:.2}"),
+                _ => "chosen by the model".to_owned(),
+            };
+            trace.note(format!(
+                "healed: {} is now {} ({how})",
+                sought.target.phrase,
+                repair.element.as_deref().unwrap_or_default()
+            ));
+            trace.screenshot = trace.screenshot.take().or(repair.picture.clone());
+            self.repairs_in_use.push(index);
+        }
+        trace.is_healed = true;
+    }
+
+    /// At the end of one of the flow's own stories.
+    pub(crate) fn judge_repairs(&mut self, story_passed: bool) {
+        let mut all = self.shared.repair_attempts.lock().unwrap_or_else(PoisonError::into_inner);
+        for index in self.repairs_in_use.drain(..) {
+            all[index].held = Some(story_passed && all[index].held != Some(false));
+        }
+    }
+}
+
+/// Makes the new entry the successor of the broken one. One that was only borrowed from a page like this one stays.
+fn succeed(broken: &Entry, new: &mut Entry, url: &str) {
+    new.context.late_scripts = broken.context.late_scripts;
+    if pattern::fits(&broken.context.pattern, url) {
+        (new.context.pattern, new.context.signs) = (broken.context.pattern.clone(), broken.context.signs.clone());
+        new.succeed(broken.clone());
+    }
+}

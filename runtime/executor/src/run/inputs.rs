@@ -1,0 +1,252 @@
+//! A run's inputs, and the checks that are made before anything starts.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use serde_json::Value;
+use yam_formats::checkpoint::Flow;
+use yam_formats::config::AdapterName;
+use yam_formats::data::Environment;
+use yam_formats::plan::{MAX_DEPTH, OnFailure, Story, Type};
+use yam_formats::run::Behavior;
+use yam_formats::step::Step;
+use yam_formats::value::{ValueRef, text_of};
+use yam_formats::{Problem, REDACTED, canonical, near, number, phrase, shortened};
+
+use super::rows::Row;
+use super::{Project, rows};
+use crate::secrets::{SecretUse, Secrets};
+use crate::values::Values;
+
+#[derive(Clone, Default)]
+pub struct Inputs {
+    values: BTreeMap<String, Value>,
+    /// The run's, starting with those that are known before its first step.
+    pub(crate) secrets: Secrets,
+    pub(crate) secret_use: SecretUse,
+    /// The values of the inputs and cells that are secrets as a whole.
+    secret_values: Vec<Value>,
+    /// By story.
+    rows: BTreeMap<String, Vec<Row>>,
+}
+
+impl Inputs {
+    /// Takes what was given, then `YAM_INPUT_<NAME>`, and refuses a run that could only fail for want of a value.
+    pub(crate) fn gather(
+        project: &Project,
+        behavior: Behavior,
+        flows: &[Flow],
+        given: BTreeMap<String, Value>,
+        environment: &Environment,
+    ) -> Result<Self, Problem> {
+        let stories = project.stories();
+        let names =
+            flows.iter().flat_map(|flow| &flow.stories).chain(&project.config.run.sign_in).collect::<BTreeSet<_>>();
+        let started: Vec<&Story> = names
+            .into_iter()
+            .filter_map(|name| stories.get(name.as_str()).copied())
+            .filter(|s| s.meta.enabled)
+            .collect();
+        let declared: BTreeSet<&str> = started.iter().flat_map(|story| story.signature.inputs.keys()).collect();
+        if let Some(unknown) = given.keys().find(|name| !declared.contains(name.as_str())) {
+            let next =
+                near::hint(unknown, declared.iter().copied(), "the inputs are").unwrap_or("leave it out".to_owned());
+            return Err(Problem::usage(
+                "unknown-input",
+                format!("no story in this run has an input named `{unknown}`"),
+                next,
+            ));
+        }
+        if let Some((name, _)) = given.iter().find(|(_, value)| number::was_rounded(value)) {
+            let message = format!("the input `{name}` has a number too long for JSON to carry without losing digits");
+            return Err(Problem::usage("bad-input", message, "send that number as text, in quotes"));
+        }
+        let secret_use = SecretUse::of(project, &stories, &started);
+        let mut inputs = Self { values: given, secret_use, ..Self::default() };
+        // The run that is resumed was given these, and did not save them.
+        let withheld: Values = inputs.values.extract_if(.., |_, value| value == REDACTED).collect();
+        for name in declared {
+            let is_it = |variable: &str| {
+                variable.strip_prefix("YAM_INPUT_").is_some_and(|rest| squeezed(rest) == squeezed(name))
+            };
+            if let Some((_, text)) = environment.iter().find(|(variable, _)| is_it(variable)) {
+                inputs.values.entry(name.to_owned()).or_insert(text.as_str().into());
+            }
+        }
+        if let Some(name) = withheld.keys().find(|name| !inputs.values.contains_key(*name)) {
+            let message = format!("the input `{name}` holds a secret, so it has to be given again");
+            let next = format!("pass `--input {name}=…`, or set YAM_INPUT_{}", name.to_uppercase());
+            return Err(Problem::usage("secret-unset", message, next));
+        }
+        inputs.secrets.add_project(project);
+        for value in inputs.secret_use.data_paths.iter().filter_map(|path| project.data.get(path)) {
+            inputs.secrets.add_value(value);
+        }
+        let mut survey = Survey { project, stories: &stories, seen: BTreeSet::new() };
+        for story in started {
+            // A workflow or a tool runs once, with what its caller gives.
+            if behavior == Behavior::Test
+                && let Some(rows) = rows::load(project, story, &inputs.values)?
+            {
+                inputs.rows.insert(story.name.clone(), rows);
+            }
+            inputs.note_secrets(story);
+            inputs.check(story)?;
+            survey.story(story, 0)?;
+        }
+        Ok(inputs)
+    }
+
+    fn note_secrets(&mut self, story: &Story) {
+        for (name, parameter) in story.signature.inputs.iter() {
+            let cells = self.rows.get(&story.name).into_iter().flatten().filter_map(|row| row.values.get(name));
+            for value in cells.chain(self.values.get(name).or(parameter.default.as_ref())) {
+                if self.secret_use.is_secret(&story.name, name) {
+                    self.secrets.add_value(value);
+                    self.secret_values.push(value.clone());
+                } else {
+                    self.secrets.add_credentials(&convert(value, parameter.kind).unwrap_or_default());
+                }
+            }
+        }
+    }
+
+    fn check(&self, story: &Story) -> Result<(), Problem> {
+        for (name, parameter) in story.signature.inputs.iter() {
+            let how = format!("pass `--input {name}=…`, or set YAM_INPUT_{}", name.to_uppercase());
+            match self.values.get(name).map(|value| convert(value, parameter.kind)) {
+                Some(Err(expected)) => {
+                    return Err(Problem::usage(
+                        "bad-input",
+                        format!("the input `{name}` of \"{}\" must be {expected}", story.name),
+                        how,
+                    ));
+                }
+                None if parameter.default.is_none() && self.rows(&story.name).is_empty() => {
+                    let code = if parameter.kind == Type::Secret { "secret-unset" } else { "missing-input" };
+                    return Err(Problem::usage(code, format!("\"{}\" needs the input `{name}`", story.name), how));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn values(&self) -> &BTreeMap<String, Value> {
+        &self.values
+    }
+
+    pub(crate) fn rows(&self, story: &str) -> &[Row] {
+        self.rows.get(story).map_or(&[], Vec::as_slice)
+    }
+
+    fn holds_a_secret(&self, value: &Value) -> bool {
+        let text = text_of(value);
+        self.secret_values.contains(value) || self.secrets.name(&text) != text
+    }
+
+    fn public<'a>(&'a self, values: &'a Values) -> impl Iterator<Item = (&'a String, &'a Value)> {
+        values.iter().filter(|(_, value)| !self.holds_a_secret(value))
+    }
+
+    /// With a mark in the place of each that holds a secret, so that a resumed run does not take its default.
+    pub(crate) fn public_values(&self) -> Values {
+        let shown = |value: &Value| if self.holds_a_secret(value) { REDACTED.into() } else { value.clone() };
+        self.values.iter().map(|(name, value)| (name.clone(), shown(value))).collect()
+    }
+
+    pub(crate) fn public_rows(&self, story: &str) -> Vec<BTreeMap<&String, &Value>> {
+        self.rows(story).iter().map(|row| self.public(&row.values).collect()).collect()
+    }
+
+    pub(crate) fn row_name(&self, row: &Row) -> String {
+        let cells: Vec<String> = self
+            .public(&row.values)
+            .take(3)
+            .map(|(name, value)| format!("{name}={}", shortened(&text_of(value), 30)))
+            .collect();
+        format!("row {}: {}", row.number, cells.join(", ")).trim_end_matches([':', ' ']).to_owned()
+    }
+
+    pub(crate) fn names(&self) -> Vec<String> {
+        self.values.keys().cloned().collect()
+    }
+}
+
+/// `cardNumber`, `CARD_NUMBER` and `Card number` are one name.
+pub(crate) fn squeezed(name: &str) -> String {
+    phrase::slug(name).replace('-', "")
+}
+
+/// The value as its declared type, or what it would have had to be.
+pub(crate) fn convert(value: &Value, kind: Type) -> Result<Value, &'static str> {
+    let text = value.as_str().map(str::trim);
+    match (kind, value) {
+        (Type::String | Type::Secret, _) => Ok(text_of(value).into()),
+        (Type::Number, Value::Number(_)) | (Type::Boolean, Value::Bool(_)) => Ok(value.clone()),
+        (Type::Number, _) => text.and_then(number::read).ok_or("a number"),
+        (Type::Boolean, _) => {
+            text.and_then(|text| text.to_lowercase().parse::<bool>().ok()).map(Value::from).ok_or("`true` or `false`")
+        }
+        (Type::Json, Value::String(text)) => number::parse_json(text).map_err(|_| "JSON"),
+        (Type::Json, _) => Ok(value.clone()),
+    }
+}
+
+/// Goes through every story that a run can reach, before any of them starts.
+struct Survey<'a> {
+    project: &'a Project,
+    stories: &'a HashMap<&'a str, &'a Story>,
+    seen: BTreeSet<&'a str>,
+}
+
+impl<'a> Survey<'a> {
+    fn story(&mut self, story: &'a Story, depth: usize) -> Result<(), Problem> {
+        if depth > MAX_DEPTH || !self.seen.insert(&story.name) {
+            return Ok(());
+        }
+        for step in story.steps.iter().flat_map(Step::with_parts) {
+            if self.project.config.adapter == AdapterName::Http && step.needs_a_page() {
+                let message = format!("{}:{} needs a page, and the `http` adapter has none", story.file, step.line);
+                return Err(Problem::usage(
+                    "no-adapter",
+                    message,
+                    "set `adapter: chromium`, which can send requests too",
+                ));
+            }
+            self.ensure_data_is_set(step)?;
+            if let Some(callee) = step.invoke.as_ref().and_then(|invoke| self.stories.get(invoke.story.as_str())) {
+                self.story(callee, depth + 1)?;
+            }
+        }
+        if let OnFailure::Compensate(name) = &story.meta.on_failure
+            && let Some(compensation) = self.stories.get(name.as_str())
+        {
+            self.story(compensation, depth + 1)?;
+        }
+        Ok(())
+    }
+
+    fn ensure_data_is_set(&self, step: &Step) -> Result<(), Problem> {
+        let request = step
+            .literal("request")
+            .and_then(|name| self.project.requests.get(name))
+            .map(|request| canonical::to_value(request).to_string());
+        let in_request = request.iter().flat_map(|text| ValueRef::references_in(text)).map(|(_, reference)| reference);
+        for reference in step.references().into_iter().chain(in_request) {
+            if let ValueRef::Data { path, .. } = reference
+                && let Some(variable) = self.project.data.unset_variable(&path)
+            {
+                let message = format!(
+                    "\"{}\" reads `data.{path}`, which comes from {variable}, and that is not set",
+                    step.story_name
+                );
+                return Err(Problem::usage(
+                    "secret-unset",
+                    message,
+                    format!("set the environment variable {variable}"),
+                ));
+            }
+        }
+        Ok(())
+    }
+}

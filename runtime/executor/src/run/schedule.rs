@@ -1,0 +1,152 @@
+//! Which flow runs when: the sign-in first, and then the others side by side, or as a host asks for them.
+
+use std::sync::PoisonError;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use futures_util::{StreamExt, stream};
+use tokio::sync::OnceCell;
+use yam_formats::checkpoint::Flow;
+use yam_formats::run::{Behavior, Failure, FailureClass, Status};
+
+use super::flow::{FlowEnd, Runner};
+use super::host::{FailedTest, Guest, Host, Visit};
+use super::{Event, SIGN_IN_FLOW, Shared};
+use crate::log::results::Place;
+
+/// Each flow by its name, as its last attempt ended.
+pub(crate) type Ends = Vec<(String, FlowEnd)>;
+
+pub(crate) async fn run_flows(shared: &Shared<'_>) -> Ends {
+    let flows = &shared.run.flows;
+    let is_restored =
+        |flow: &Flow| shared.run.resume.as_ref().is_some_and(|resume| resume.checkpoint_of(&flow.name).is_some());
+    let sign_in = shared.project.config.run.sign_in.clone().filter(|_| !flows.iter().all(is_restored));
+    let sign_in = sign_in.map(|story| Flow { name: SIGN_IN_FLOW.to_owned(), stories: vec![story] });
+    let stories =
+        sign_in.iter().chain(flows).flat_map(|flow| &flow.stories).filter_map(|name| shared.stories.get(name.as_str()));
+    let steps = stories
+        .filter(|story| story.meta.enabled)
+        .map(|story| story.steps.len() * shared.run.inputs.rows(&story.name).len().max(1))
+        .sum();
+    (shared.hooks.progress)(Event::Started { flows: flows.len(), steps });
+
+    let schedule = Schedule { shared, sign_in, signed_in: OnceCell::new(), has_failed: AtomicBool::new(false) };
+    let ends = match &shared.hooks.host {
+        Some(host) => schedule.hosted(&**host).await,
+        None => schedule.own().await,
+    };
+    schedule.signed_in.into_inner().map(|end| (SIGN_IN_FLOW.to_owned(), end)).into_iter().chain(ends).collect()
+}
+
+struct Schedule<'a> {
+    shared: &'a Shared<'a>,
+    sign_in: Option<Flow>,
+    signed_in: OnceCell<FlowEnd>,
+    has_failed: AtomicBool,
+}
+
+impl Schedule<'_> {
+    async fn own(&self) -> Ends {
+        let Shared { project, run, hooks, adapter, .. } = self.shared;
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let is_parallel = adapter.isolates() && hooks.gateway.is_none();
+        let workers = if is_parallel { project.config.run.workers.map_or(cores, usize::from) } else { 1 };
+        let running = stream::iter(0..run.flows.len()).map(|index| async move {
+            let (flow, another_follows) =
+                (&run.flows[index], index + 1 < run.flows.len() || run.behavior == Behavior::Tool);
+            let end = match self.may_start(None).await && !(hooks.fails_fast && self.has_failed.load(Ordering::Relaxed))
+            {
+                true => self.with_retries(flow, None, another_follows).await,
+                false => Runner::new(self.shared, flow).skip(),
+            };
+            self.has_failed.fetch_or(end.status >= Status::Failed, Ordering::Relaxed);
+            (flow.name.clone(), end)
+        });
+        running.buffer_unordered(workers).collect().await
+    }
+
+    /// Signs in, unless that has been done, and says whether it passed.
+    async fn may_start(&self, guest: Option<&dyn Guest>) -> bool {
+        let Some(flow) = &self.sign_in else { return true };
+        self.signed_in.get_or_init(|| self.with_retries(flow, guest, guest.is_none())).await.status < Status::Failed
+    }
+
+    async fn with_retries(&self, flow: &Flow, guest: Option<&dyn Guest>, another_follows: bool) -> FlowEnd {
+        let hooks = self.shared.hooks;
+        let mut end = self.attempt(flow, 0, guest, another_follows).await;
+        while end.status >= Status::Failed
+            && end.retries < hooks.retries
+            && !end.was_stopped
+            && !hooks.stop.is_cancelled()
+        {
+            let again = self.attempt(flow, end.retries + 1, guest, another_follows).await;
+            // A retry that was stopped has shown nothing.
+            end = if again.status == Status::Skipped { FlowEnd { was_stopped: true, ..end } } else { again };
+        }
+        end
+    }
+
+    async fn attempt(&self, flow: &Flow, retry: u32, guest: Option<&dyn Guest>, another_follows: bool) -> FlowEnd {
+        let storage = self.signed_in.get().map_or(&self.shared.run.storage, |end| &end.storage);
+        let mut runner = Runner::new(self.shared, flow);
+        (runner.guest, runner.end.retries) = (guest, retry);
+        let end = runner.run(storage.as_ref(), another_follows).await;
+        if retry > 0 && end.status >= Status::Failed {
+            let mut troubles = self.shared.troubles.lock().unwrap_or_else(PoisonError::into_inner);
+            troubles.retain(|earlier| earlier.flow != flow.name || earlier.retry == retry);
+        }
+        end
+    }
+
+    async fn serve(&self, Visit { flow, retry, guest }: Visit) -> (String, FlowEnd) {
+        let end = match self.may_start(Some(&*guest)).await {
+            true => self.attempt(&flow, retry, Some(&*guest), false).await,
+            false => Runner::new(self.shared, &flow).skip(),
+        };
+        guest.leave(end.status);
+        (flow.name, end)
+    }
+
+    /// The host's own code runs before and after a flow, and can fail a test whose flow passed or never began.
+    async fn with_hosts_verdict(&self, own: Option<FlowEnd>, test: FailedTest) -> FlowEnd {
+        let failure = Failure::new(FailureClass::Infrastructure, test.why);
+        let mut runner = Runner::new(self.shared, &test.flow);
+        match own {
+            Some(end) if end.retries > test.retry || (end.retries == test.retry && end.status >= Status::Failed) => end,
+            Some(end) if end.retries == test.retry => {
+                runner.end = end;
+                runner.position.story = runner.stories().count().saturating_sub(1);
+                let place = Place::beside(&test.flow.name, "host", "End the host's test", runner.stories().last());
+                runner.fail_outside_steps(place, failure).await;
+                runner.finish()
+            }
+            _ => {
+                runner.end.retries = test.retry;
+                runner.fail_to_open(failure).await;
+                runner.skip()
+            }
+        }
+    }
+
+    async fn hosted(&self, host: &dyn Host) -> Ends {
+        let visits = stream::unfold((), |()| async { Some((self.serve(host.next_visit().await?), ())) }).boxed();
+        let mut ends: Ends = visits.buffer_unordered(usize::MAX).collect().await;
+        ends.sort_by(|(a, first), (b, second)| (a, second.retries).cmp(&(b, first.retries)));
+        ends.dedup_by(|(a, _), (b, _)| a == b);
+        for test in host.failed_tests().into_iter().rev() {
+            let place = ends.iter().position(|(name, _)| *name == test.flow.name);
+            let own = place.map(|place| ends.remove(place).1);
+            ends.push((test.flow.name.clone(), self.with_hosts_verdict(own, test).await));
+        }
+        let has_failed = ends.iter().any(|(_, end)| end.status >= Status::Failed)
+            || self.signed_in.get().is_some_and(|end| end.status >= Status::Failed);
+        for (flow, why) in host.absences(has_failed) {
+            let mut runner = Runner::new(self.shared, &flow);
+            if let Some(why) = why {
+                runner.fail_to_open(Failure::new(FailureClass::Infrastructure, why)).await;
+            }
+            ends.push((flow.name.clone(), runner.skip()));
+        }
+        ends
+    }
+}

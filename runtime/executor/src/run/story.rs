@@ -1,0 +1,172 @@
+//! One story: its inputs, its steps, its outputs, and what follows a failure.
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use serde_json::{Value, json};
+use yam_formats::SortedMap;
+use yam_formats::checkpoint::Frame;
+use yam_formats::plan::{MAX_DEPTH, OnFailure, Parameter, Story, Type};
+use yam_formats::run::{Failure, Status};
+use yam_formats::step::{Invoke, Step};
+
+use super::flow::Runner;
+use super::inputs::convert;
+use crate::Failed;
+use crate::log::results::Place;
+use crate::step::Trace;
+use crate::step::actions::data_failure;
+use crate::values::Values;
+
+pub(crate) enum StoryEnd {
+    /// With its outputs.
+    Passed(Values),
+    /// Its policy says what happens next.
+    Failed,
+    /// It was compensated or stopped, or failed outside its steps.
+    EndsFlow,
+}
+
+/// The declared values among those found, each as its type.
+fn typed(declared: &SortedMap<Parameter>, what: &str, found: impl Fn(&str) -> Option<Value>) -> Result<Values, Failed> {
+    let one = |(name, parameter): (&str, &Parameter)| {
+        let value = match (found(name), &parameter.default) {
+            // Text that is not JSON is still a JSON value, once it is past the command line.
+            (Some(value), _) => convert(&value, parameter.kind).or_else(|expected| match parameter.kind {
+                Type::Json => Ok(value),
+                _ => Err(data_failure(format!("the {what} `{name}` must be {expected}, but is {value}"))),
+            })?,
+            (None, Some(default)) => default.clone(),
+            (None, None) => return Err(data_failure(format!("the {what} `{name}` has no value"))),
+        };
+        Ok((name.to_owned(), value))
+    };
+    declared.iter().map(one).collect()
+}
+
+impl<'a> Runner<'a> {
+    /// Boxed, because stories run each other.
+    pub(crate) fn run_story<'b>(&'b mut self, story: &'a Story, given: &'b Values) -> BoxFuture<'b, StoryEnd> {
+        async move {
+            let caller =
+                (std::mem::replace(&mut self.scope.story, story.name.clone()), std::mem::take(&mut self.scope.inputs));
+            let depth = self.position.frames.len();
+            let end = self.enter(story, given).await;
+            self.position.frames.truncate(depth);
+            (self.scope.story, self.scope.inputs) = caller;
+            end
+        }
+        .boxed()
+    }
+
+    async fn enter(&mut self, story: &'a Story, given: &Values) -> StoryEnd {
+        let (resumed, depth) = (self.resuming.pop_front(), self.position.frames.len());
+        let given = resumed.as_ref().filter(|_| depth > 0).map_or(given, |frame| &frame.inputs);
+        let declared = &story.signature.inputs;
+        for (name, parameter) in declared.iter() {
+            match given.get(name).or(parameter.default.as_ref()) {
+                Some(value) if self.shared.run.inputs.secret_use.is_secret(&story.name, name) => {
+                    self.shared.secrets.add_value(value);
+                }
+                Some(value) => self.shared.secrets.add_credentials(value),
+                None => {}
+            }
+        }
+        match typed(declared, "input", |name| given.get(name).cloned()) {
+            Ok(inputs) if depth < MAX_DEPTH => self.scope.inputs = inputs,
+            refused => {
+                let failure = refused
+                    .err()
+                    .unwrap_or_else(|| data_failure(format!("stories run each other more than {MAX_DEPTH} deep")));
+                self.fail_outside_steps(Place::beside(&story.name, "0", "Take the inputs", Some(story)), failure).await;
+                self.skip_steps(story, 0);
+                return StoryEnd::EndsFlow;
+            }
+        }
+        if resumed.is_none() {
+            self.scope.captures.remove(&story.name);
+        }
+        let next = resumed.map_or(0, |frame| frame.next);
+        self.position.frames.push(Frame { story: story.name.clone(), next, inputs: self.scope.inputs.clone() });
+        self.shared.journal.audit_values("story", self.about(""), &json!({"inputs": self.scope.inputs}));
+        if self.resuming.is_empty() {
+            self.checkpoint(&format!("{}#{next}", story.name), None).await;
+        }
+        for (index, step) in story.steps.iter().enumerate().skip(next) {
+            if self.must_stop() {
+                self.skip_steps(story, index);
+                return StoryEnd::EndsFlow;
+            }
+            let status = self.run_step(story, index).await;
+            if status == Status::Failed {
+                self.skip_steps(story, index + 1);
+                return self.apply_policy(story, step).await;
+            }
+            if status != Status::Skipped || !self.end.was_stopped {
+                self.position.frames[depth].next = index + 1;
+                self.checkpoint(&step.id, (status != Status::Skipped).then_some((index, step))).await;
+            }
+        }
+        if self.end.was_stopped {
+            return StoryEnd::EndsFlow;
+        }
+        match typed(&story.signature.outputs, "output", |name| self.scope.captured(&story.name, name).cloned()) {
+            Ok(outputs) => {
+                self.shared.journal.audit_values("output", self.about(""), &json!(outputs));
+                StoryEnd::Passed(outputs)
+            }
+            Err(failure) => {
+                self.fail_outside_steps(
+                    Place::beside(&story.name, "outputs", "Give the outputs", Some(story)),
+                    failure,
+                )
+                .await;
+                StoryEnd::EndsFlow
+            }
+        }
+    }
+
+    async fn apply_policy(&mut self, story: &'a Story, failed: &Step) -> StoryEnd {
+        let policy = self.policy_of(story);
+        self.shared.journal.audit("policy", self.about(&failed.id), json!({"detail": {"policy": policy}}));
+        self.standby = None;
+        if let Ok(surface) = self.surface() {
+            surface.dialogs().disarm();
+        }
+        let OnFailure::Compensate(name) = policy else {
+            return if self.end.status == Status::Aborted { StoryEnd::EndsFlow } else { StoryEnd::Failed };
+        };
+        self.end.status = Status::Aborted;
+        if let Some(compensation) = self.shared.stories.get(name.as_str()) {
+            self.is_compensating = true;
+            self.run_story(compensation, &Values::new()).await;
+            self.is_compensating = false;
+        }
+        StoryEnd::EndsFlow
+    }
+
+    /// What a compensation does is never compensated in its turn.
+    pub(crate) fn policy_of(&self, story: &Story) -> OnFailure {
+        if self.is_compensating { OnFailure::Stop } else { story.meta.on_failure.clone() }
+    }
+
+    /// Gives the output that the step names, or all of them.
+    pub(crate) async fn invoke(&mut self, step: &Step, invoke: &Invoke, trace: &mut Trace) -> Result<Value, Failed> {
+        let name = &invoke.story;
+        let story = *self
+            .shared
+            .stories
+            .get(name.as_str())
+            .ok_or_else(|| data_failure(format!("the plan has no story \"{name}\"")))?;
+        if !story.meta.enabled {
+            return Err(data_failure(format!("the story \"{name}\" is not enabled")));
+        }
+        let given = invoke.inputs.iter().map(|(name, value)| Ok((name.to_owned(), self.values().value(value)?)));
+        let given = given.collect::<Result<Values, Failed>>()?;
+        let StoryEnd::Passed(mut outputs) = self.run_story(story, &given).await else {
+            trace.was_stopped = self.end.was_stopped && self.end.status < Status::Failed;
+            return Err(Failure::of_callee(name));
+        };
+        let named = step.capture.as_ref().and_then(|capture| outputs.remove(capture.output.as_ref()?));
+        Ok(named.unwrap_or_else(|| json!(outputs)))
+    }
+}

@@ -1,0 +1,190 @@
+//! Ticking boxes and choosing options, which take a look before the click and another after it.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use yam_driver::{Act, Choice, Node, Probe, Ref, State, Tree};
+use yam_formats::run::{Failure, FailureClass};
+use yam_formats::step::{Action, Step};
+use yam_matching::features::context::headline;
+use yam_matching::ground::Use;
+
+use super::data_failure;
+use super::sliding::Slide;
+use crate::Failed;
+use crate::resolve::{Lookup, Sought};
+use crate::run::flow::Runner;
+use crate::step::Trace;
+use crate::step::retry::{Attempt, Retry, Wait};
+
+const OPTION_ROLES: [&str; 5] = ["option", "menuitemradio", "menuitemcheckbox", "menuitem", "radio"];
+
+pub(super) fn not_yet(message: String) -> Retry {
+    Retry::Again(Failure::new(FailureClass::Timeout, message))
+}
+
+struct Tick<'a> {
+    sought: Sought<'a>,
+    wanted: bool,
+    is_clicked: bool,
+}
+
+impl Attempt for Tick<'_> {
+    async fn attempt(&mut self, runner: &mut Runner<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
+        let phrase = &self.sought.target.phrase;
+        let element = match runner.look_for(&self.sought, trace, wait).await? {
+            // Ticking an item may well take it off its list, or lead to another page.
+            Lookup::Missing(_) | Lookup::Hidden(_) if self.is_clicked => return Ok(Value::Null),
+            lookup => lookup.into_element()?,
+        };
+        let reading = runner.read(element.handle, &Probe::default()).await?;
+        match reading.checked {
+            Some(checked) if checked == self.wanted => Ok(Value::Null),
+            _ if self.is_clicked => Err(not_yet(format!(
+                "{phrase} was clicked once, but did not become {}checked",
+                if self.wanted { "" } else { "un" }
+            ))),
+            _ if !reading.checkable => {
+                Err(data_failure(format!("{phrase} is not something that can be checked")).into())
+            }
+            _ if reading.role == "radio" && !self.wanted => {
+                Err(data_failure(format!("{phrase} is a radio button; check another one instead")).into())
+            }
+            _ => {
+                runner.send(self.sought.step, trace, &Act::click(element.handle)).await?;
+                self.is_clicked = true;
+                Err(Retry::Onward)
+            }
+        }
+    }
+}
+
+struct Select<'a> {
+    sought: Sought<'a>,
+    choice: Choice,
+    selected: bool,
+    /// For a list that the page draws itself, once it is open: the options of that name that were on show before.
+    opened: Option<Vec<Ref>>,
+    slide: Slide,
+}
+
+impl Attempt for Select<'_> {
+    async fn attempt(&mut self, runner: &mut Runner<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
+        let (step, phrase) = (self.sought.step, &self.sought.target.phrase);
+        let options = match (&self.opened, &self.choice) {
+            (Some(before), Choice::Label(label)) => {
+                drawn_options(runner, label).await?.into_iter().filter(|option| !before.contains(option)).collect()
+            }
+            _ => {
+                let list = runner.find(&self.sought, trace, wait).await?;
+                if let ("slider", Choice::Label(wanted) | Choice::Value(wanted), true) =
+                    (list.role.as_str(), &self.choice, self.selected)
+                {
+                    return self.slide.towards(wanted, list.handle, &self.sought, runner, trace).await;
+                }
+                let (false, Choice::Label(label)) = (list.tag == "select", &self.choice) else {
+                    return runner
+                        .send(
+                            step,
+                            trace,
+                            &Act::Select { target: list.handle, choice: self.choice.clone(), selected: self.selected },
+                        )
+                        .await;
+                };
+                let tree = runner.surface()?.tree(Some(list.handle)).await?;
+                let inside: Vec<usize> =
+                    tree.elements().filter(|at| OPTION_ROLES.contains(&tree[*at].role.as_str())).collect();
+                if inside.is_empty() {
+                    let is_open = tree.nodes.first().is_some_and(|list| list.is(State::Expanded));
+                    let before = if is_open { Vec::new() } else { drawn_options(runner, label).await? };
+                    if !is_open {
+                        runner.send(step, trace, &Act::click(list.handle)).await?;
+                    }
+                    self.opened = Some(before);
+                    return Err(Retry::Onward);
+                }
+                called(&tree, &inside, label)
+            }
+        };
+        let [option] = options[..] else {
+            let message = format!("{phrase} offers {} like that", yam_formats::counted(options.len(), "option"));
+            let mut failure = Failure::new(FailureClass::Timeout, message);
+            if wait.is_last {
+                failure = failure.finding("on show", options_on_show(runner).await?);
+            }
+            return Err(Retry::Again(failure));
+        };
+        let reading = runner.read(option, &Probe::default()).await?;
+        let is_chosen = reading.selected || reading.checked == Some(true);
+        // In a list that has dropped down, `aria-selected` may only mean highlighted, and the click also closes it.
+        let toggles = reading.multiple || reading.checked.is_some();
+        let needs_click = is_chosen != self.selected || (self.opened.is_some() && self.selected && !toggles);
+        if needs_click { runner.send(step, trace, &Act::click(option)).await } else { Ok(Value::Null) }
+    }
+}
+
+/// The options with that name, or else with that as their first line.
+fn called(tree: &Tree, options: &[usize], label: &str) -> Vec<Ref> {
+    let has_exact = options.iter().any(|at| tree[*at].label() == label);
+    let name = |at: usize| if has_exact { Some(tree[at].label()) } else { headline(tree, at) };
+    options.iter().filter(|at| name(**at) == Some(label)).filter_map(|at| tree[*at].handle).collect()
+}
+
+async fn options_on_show(runner: &mut Runner<'_>) -> Result<String, Retry> {
+    const MOST_LISTED: usize = 12;
+    let tree = runner.surface()?.tree(None).await?;
+    let is_option =
+        |node: &&Node| OPTION_ROLES.contains(&node.role.as_str()) && node.tag != "option" && node.is_visible();
+    let options: Vec<&Node> = tree.nodes.iter().filter(is_option).collect();
+    let mut listed: Vec<String> = options
+        .iter()
+        .take(MOST_LISTED)
+        .map(|node| format!("\"{}\"", yam_formats::shortened(node.label(), 40)))
+        .collect();
+    if options.len() > MOST_LISTED {
+        listed.push(format!("{} more", options.len() - MOST_LISTED));
+    }
+    Ok(if listed.is_empty() { "no option".to_owned() } else { listed.join(", ") })
+}
+
+/// Anywhere on the page, since a list that drops down is often drawn far from its field.
+async fn drawn_options(runner: &mut Runner<'_>, label: &str) -> Result<Vec<Ref>, Retry> {
+    let tree = runner.surface()?.tree(None).await?;
+    let is_drawn = |node: &Node| OPTION_ROLES[..4].contains(&node.role.as_str()) && node.tag != "option";
+    let (behind, in_front): (Vec<usize>, Vec<usize>) =
+        tree.elements().filter(|at| is_drawn(&tree[*at])).partition(|at| tree[*at].is(State::Behind));
+    let options = called(&tree, &in_front, label);
+    Ok(if options.is_empty() { called(&tree, &behind, label) } else { options })
+}
+
+impl Runner<'_> {
+    fn seek_own<'s>(&self, step: &'s Step, purpose: Use) -> Result<Sought<'s>, Failed> {
+        self.seek(step, step.target.as_ref().ok_or_else(|| data_failure("this step names no element"))?, purpose, false)
+    }
+
+    pub(super) async fn set_checked(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
+        let tick = Tick {
+            sought: self.seek_own(step, Use::Check)?,
+            wanted: step.flag("checked").unwrap_or(true),
+            is_clicked: false,
+        };
+        self.retry(step, trace, Duration::from_millis(step.timeout_ms), tick).await
+    }
+
+    pub(super) async fn select(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
+        let choice = match (step.value("label"), step.value("value"), step.number("index")) {
+            (Some(label), ..) => Choice::Label(yam_formats::collapsed(&self.values().text(label)?)),
+            (_, Some(value), _) => Choice::Value(self.values().text(value)?),
+            (.., Some(index)) => Choice::Index(index as u32),
+            _ => Choice::All,
+        };
+        let select = Select {
+            sought: self.seek_own(step, Use::Select)?,
+            choice,
+            selected: step.action == Action::SelectOption,
+            opened: None,
+            slide: Slide::default(),
+        };
+        self.retry(step, trace, Duration::from_millis(step.timeout_ms), select).await
+    }
+}

@@ -1,0 +1,148 @@
+//! Custom steps: their sentences one after another, or their command.
+
+use std::io;
+use std::process::{ExitStatus, Stdio};
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use serde_json::{Map, Value};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
+use tokio::process::{Child, Command};
+use tokio::time::timeout;
+use yam_driver::Quiet;
+use yam_formats::custom::{Custom, Placeholder};
+use yam_formats::plan::Type;
+use yam_formats::run::{Failure, FailureClass};
+use yam_formats::step::Step;
+use yam_formats::{number, shortened};
+
+use super::data_failure;
+use crate::Failed;
+use crate::run::flow::{LONGEST_WRITE, Runner};
+use crate::run::inputs::convert;
+use crate::step::retry::failure_of;
+use crate::step::{Done, Trace};
+use crate::watchdog::Watchdog;
+
+const MAX_OUTPUT_BYTES: u64 = 1 << 20;
+
+impl Runner<'_> {
+    /// Boxed, because its sentences are steps too.
+    pub(super) fn run_custom<'b>(
+        &'b mut self,
+        step: &'b Step,
+        custom: &'b Custom,
+        trace: &'b mut Trace,
+    ) -> BoxFuture<'b, Result<Value, Failed>> {
+        async move {
+            let parameters = self.parameters(custom)?;
+            match custom.body.command.split_first() {
+                Some((program, arguments)) => self.run_command(step, (program, arguments), parameters, trace).await?,
+                None => self.run_sentences(&custom.body.steps, trace).await?,
+            }
+            Ok(Value::Null)
+        }
+        .boxed()
+    }
+
+    async fn run_sentences(&mut self, steps: &[Step], whole: &mut Trace) -> Result<(), Failed> {
+        for (index, step) in steps.iter().enumerate() {
+            let mut trace = Trace::default();
+            let outcome = self.guard_and_perform(steps, index, &mut trace).await;
+            let outcome = self.hear_dialogs(step, &mut trace).and(outcome);
+            self.keep_entries(&mut trace, outcome.is_ok());
+            trace.notes.splice(..0, std::mem::take(&mut whole.notes));
+            let (is_healed, captured) = (whole.is_healed || trace.is_healed, std::mem::take(&mut whole.captured));
+            *whole = Trace { is_healed, captured, is_announced: false, ..trace };
+            let done = outcome.map_err(|failure| failure.finding("in its sentence", (index + 1).to_string()))?;
+            if let (Done::Passed(value), Some(capture)) = (done, &step.capture) {
+                self.keep_capture(&capture.name, value, whole);
+            }
+        }
+        Ok(())
+    }
+
+    /// Each as its type. A target is its phrase.
+    fn parameters(&self, custom: &Custom) -> Result<Map<String, Value>, Failed> {
+        let phrases = custom.targets.iter().map(|(name, target)| Ok((name.to_owned(), target.phrase.as_str().into())));
+        let values = custom.params.iter().map(|(name, value)| {
+            let value = self.values().value(value)?;
+            let kind = match custom.body.kinds.get(name) {
+                Some(Placeholder::Number) => Type::Number,
+                Some(Placeholder::Boolean) => Type::Boolean,
+                Some(Placeholder::String) => Type::String,
+                _ => return Ok((name.to_owned(), value)),
+            };
+            let mistyped = |expected| data_failure(format!("`{name}` must be {expected}, but is {value}"));
+            Ok((name.to_owned(), convert(&value, kind).map_err(mistyped)?))
+        });
+        phrases.chain(values).collect()
+    }
+
+    async fn run_command(
+        &mut self,
+        step: &Step,
+        (program, arguments): (&String, &[String]),
+        parameters: Map<String, Value>,
+        trace: &mut Trace,
+    ) -> Result<(), Failed> {
+        let project = self.shared.project;
+        let failure = |what: String| Failure::new(FailureClass::Script, format!("`{program}` {what}"));
+        self.surface().map_err(failure_of)?.settle(Quiet::Writes, LONGEST_WRITE).await;
+        self.announce_action(step, trace)?;
+        let mut command = Command::new(if program.contains('/') { project.root.join(program) } else { program.into() });
+        command.args(arguments).current_dir(&project.root).env_clear().envs(&project.child_environment);
+        command.envs(project.config.app.base_url.iter().map(|url| ("YAM_BASE_URL", url)));
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let cannot_start = |error| failure(format!("could not start: {error}"));
+        let watchdog = Watchdog::start().map_err(cannot_start)?;
+        let mut child = command.process_group(watchdog.group()).spawn().map_err(cannot_start)?;
+        trace.is_delivered = true;
+        let limit = Duration::from_millis(step.timeout_ms);
+        let Ok(ended) = timeout(limit, converse(&mut child, Value::from(parameters).to_string())).await else {
+            let message = format!("`{program}` did not end within {limit:?}, and was stopped");
+            return Err(Failure::new(FailureClass::Timeout, message).next("give the custom step a longer `timeoutMs`"));
+        };
+        let (status, stdout, stderr) = ended.map_err(|error| failure(error.to_string()))?;
+        // A command that has ended may have started a server for the later steps.
+        watchdog.dismiss();
+        let quoted = |text: &str| shortened(&self.shared.secrets.text(text.trim()), 300);
+        if !status.success() {
+            let last = stderr.lines().rfind(|line| !line.trim().is_empty());
+            return Err(last.into_iter().fold(failure(format!("failed ({status})")), |failure, line| {
+                failure.finding("it said", quoted(line))
+            }));
+        }
+        let captures: Map<String, Value> = number::parse_json(if stdout.trim().is_empty() { "{}" } else { &stdout })
+            .and_then(serde_json::from_value)
+            .map_err(|_| {
+                failure("must print one JSON object of captures, or nothing".to_owned())
+                    .finding("it printed", quoted(&stdout))
+            })?;
+        captures.into_iter().for_each(|(name, value)| self.keep_capture(&name, value, trace));
+        Ok(())
+    }
+}
+
+async fn converse(child: &mut Child, input: String) -> io::Result<(ExitStatus, String, String)> {
+    let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+    let tell = async {
+        // A command need not read its parameters.
+        if let Some(mut stdin) = stdin {
+            let _ = stdin.write_all(format!("{input}\n").as_bytes()).await;
+        }
+        Ok(())
+    };
+    let (status, stdout, stderr, ()) = tokio::try_join!(child.wait(), bounded(stdout), bounded(stderr), tell)?;
+    Ok((status, stdout, stderr))
+}
+
+async fn bounded(stream: Option<impl AsyncRead + Unpin>) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    stream.ok_or(io::ErrorKind::BrokenPipe)?.take(MAX_OUTPUT_BYTES + 1).read_to_end(&mut bytes).await?;
+    match bytes.len() as u64 > MAX_OUTPUT_BYTES {
+        true => Err(io::Error::other(format!("printed more than {} MB, and was stopped", MAX_OUTPUT_BYTES >> 20))),
+        false => Ok(String::from_utf8_lossy(&bytes).into_owned()),
+    }
+}

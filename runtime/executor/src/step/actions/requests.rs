@@ -1,0 +1,116 @@
+//! Calling a named request, and waiting for its answer to change.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::time::{Instant, timeout_at};
+use yam_driver::{Call, Cookies, Fault, Quiet, Response};
+use yam_formats::request::JsonPath;
+use yam_formats::run::{Failure, FailureClass};
+use yam_formats::shortened;
+use yam_formats::step::{Predicate, Step};
+use yam_formats::value::text_of;
+
+use super::data_failure;
+use crate::Failed;
+use crate::run::flow::{LONGEST_WRITE, Runner};
+use crate::step::Trace;
+use crate::step::retry::failure_of;
+
+const FIRST_PAUSE: Duration = Duration::from_millis(50);
+const LONGEST_PAUSE: Duration = Duration::from_millis(500);
+
+impl Runner<'_> {
+    async fn prepare_call(&mut self, step: &Step) -> Result<Call, Failed> {
+        let (project, name) = (self.shared.project, self.text_argument(step, "request")?);
+        let written =
+            project.requests.get(&name).ok_or_else(|| data_failure(format!("there is no request named \"{name}\"")))?;
+        self.permit_request_files(&name)?;
+        let request = self.values().filled(written, project.config.app.base_url.as_deref())?;
+        let cookies = match step.flag("withSessionCookies") {
+            Some(true) => Cookies::Browser,
+            Some(false) => Cookies::None,
+            None => Cookies::Jar,
+        };
+        // The request may be about what the last click is still sending.
+        self.surface().map_err(failure_of)?.settle(Quiet::Writes, LONGEST_WRITE).await;
+        Ok(Call { request, root: project.root.clone(), cookies })
+    }
+
+    /// Sends it once. The inner error is one that may pass by itself.
+    async fn ask(&mut self, step: &Step, trace: &mut Trace, call: &Call) -> Result<Result<Response, Failed>, Failed> {
+        trace.request = Some((call.request.method, call.request.url.clone()));
+        self.announce_action(step, trace)?;
+        let was_delivered = std::mem::replace(&mut trace.is_delivered, true);
+        let answer = self.surface().map_err(failure_of)?.request(call).await;
+        trace.is_delivered = was_delivered || matches!(answer, Ok(_) | Err(Fault::Failed(..)));
+        match answer {
+            Ok(answer) if call.request.require_status == Some(answer.status) => Ok(Ok(answer)),
+            Ok(answer) if let Some(required) = call.request.require_status => {
+                let message =
+                    format!("{} {} answered {}, not {required}", call.request.method, answer.url, answer.status);
+                Ok(Err(self.with_answer(Failure::new(FailureClass::Assertion, message), &answer)))
+            }
+            Ok(answer) if answer.status < 400 || call.request.expect_status.contains(&answer.status) => Ok(Ok(answer)),
+            Ok(answer) => {
+                let message = format!("{} {} answered {}", call.request.method, answer.url, answer.status);
+                let next = format!("if that is meant, add `expectStatus: [{}]` to the request", answer.status);
+                Ok(Err(self.with_answer(Failure::new(FailureClass::Assertion, message), &answer).next(next)))
+            }
+            Err(Fault::NotYet(why)) => Ok(Err(failure_of(Fault::Failed(FailureClass::Navigation, why)))),
+            Err(fault @ Fault::Failed(..)) if call.request.method.only_reads() => Ok(Err(failure_of(fault))),
+            Err(fault) => Err(failure_of(fault)),
+        }
+    }
+
+    fn with_answer(&self, failure: Failed, answer: &Response) -> Failed {
+        answer.json.iter().for_each(|json| self.shared.secrets.add_credentials(json));
+        let body = shortened(&self.shared.secrets.text(answer.body.trim()), 300);
+        failure.finding("the answer", if body.is_empty() { "is empty" } else { &body })
+    }
+
+    /// The value at the path, or else the whole answer.
+    fn pick(&self, answer: &Response, path: Option<&str>) -> Result<Value, Failed> {
+        let Some(path) = path else { return Ok(answer.json.clone().unwrap_or_else(|| answer.body.as_str().into())) };
+        let parsed = JsonPath::parse(path).map_err(|why| data_failure(format!("{path} is not a JSON path: {why}")))?;
+        let why = if answer.json.is_some() { "has nothing at" } else { "is not JSON, so it has nothing at" };
+        let picked = answer.json.as_ref().and_then(|json| parsed.pick(json));
+        picked.ok_or_else(|| self.with_answer(data_failure(format!("the answer {why} {path}")), answer))
+    }
+
+    pub(super) async fn call_api(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
+        let call = self.prepare_call(step).await?;
+        let answer = self.ask(step, trace, &call).await??;
+        self.pick(&answer, step.capture.as_ref().and_then(|capture| capture.json_path.as_deref()))
+    }
+
+    pub(super) async fn await_answer(
+        &mut self,
+        step: &Step,
+        predicate: &Predicate,
+        trace: &mut Trace,
+    ) -> Result<Value, Failed> {
+        let (call, path) = (self.prepare_call(step).await?, self.text_argument(step, "jsonPath")?);
+        let limit = Duration::from_millis(step.timeout_ms);
+        let (deadline, mut pause) = (Instant::now() + limit, FIRST_PAUSE);
+        let mut failure = Failure::new(FailureClass::Timeout, format!("{} did not answer", call.request.url));
+        while let Ok(answer) = timeout_at(deadline, self.ask(step, trace, &call)).await {
+            failure = match answer?.and_then(|answer| self.pick(&answer, Some(&path))) {
+                Ok(value) => match self.values().compare(predicate, &[text_of(&value)], "is").await? {
+                    verdict if verdict.holds() => return Ok(value),
+                    verdict => self.untrue(predicate, &format!("{path} {}", verdict.seen)),
+                },
+                Err(failure) => failure,
+            };
+            let next = deadline.min(Instant::now() + pause);
+            self.shared.hooks.stop.run_until_cancelled(tokio::time::sleep_until(next)).await;
+            trace.was_stopped = self.must_stop();
+            if trace.was_stopped || next == deadline {
+                break;
+            }
+            pause = LONGEST_PAUSE.min(pause * 2);
+        }
+        failure.class = FailureClass::Assertion;
+        Err(failure.finding("waited", format!("{limit:?}")))
+    }
+}

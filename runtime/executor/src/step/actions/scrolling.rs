@@ -1,0 +1,75 @@
+//! Scrolling. `Scroll to` also finds what a long list draws only on the way, or an endless one has yet to fetch.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::time::Instant;
+use yam_driver::Act;
+use yam_formats::step::Step;
+use yam_matching::ground::Use;
+
+use super::data_failure;
+use crate::Failed;
+use crate::resolve::{Lookup, Sought};
+use crate::run::flow::Runner;
+use crate::step::Trace;
+use crate::step::quiet::Awaited;
+use crate::step::retry::{Attempt, Retry, Wait};
+
+#[derive(PartialEq)]
+enum Search {
+    NotBegun,
+    UnderWay,
+    Over,
+}
+
+struct ScrollTo<'a> {
+    sought: Sought<'a>,
+    search: Search,
+    deadline: Instant,
+}
+
+impl Attempt for ScrollTo<'_> {
+    async fn attempt(&mut self, runner: &mut Runner<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
+        match runner.look_for(&self.sought, trace, wait).await? {
+            Lookup::Missing(_) if self.search != Search::Over && !wait.is_last => {
+                self.search_on(runner).await?;
+                Err(Retry::Onward)
+            }
+            lookup => runner.send(self.sought.step, trace, &Act::ScrollIntoView(lookup.into_element()?.handle)).await,
+        }
+    }
+}
+
+impl ScrollTo<'_> {
+    async fn search_on(&mut self, runner: &mut Runner<'_>) -> Result<(), Retry> {
+        if self.search == Search::NotBegun {
+            // The element, or its list, may only be on its way.
+            runner.wait_for_quiet(Awaited::Everything, self.deadline.duration_since(Instant::now()) / 2).await?;
+            runner.surface()?.start_sweep(false).await?;
+            self.search = Search::UnderWay;
+        } else if !runner.scroll_on(self.deadline).await? {
+            self.search = Search::Over;
+        }
+        Ok(())
+    }
+}
+
+impl Runner<'_> {
+    pub(super) async fn scroll_to(&mut self, step: &Step, trace: &mut Trace) -> Result<(), Failed> {
+        let target = step.target.as_ref().ok_or_else(|| data_failure("this step names no element"))?;
+        let limit = Duration::from_millis(step.timeout_ms);
+        let sought = self.seek(step, target, Use::Look, false)?;
+        let job = ScrollTo { sought, search: Search::NotBegun, deadline: Instant::now() + limit };
+        self.retry(step, trace, limit, job).await.map(drop)
+    }
+
+    /// A scroll may set off the next page of a list, which the next scroll then needs.
+    pub(super) async fn await_what_it_set_off(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
+        let limit = Duration::from_millis(step.timeout_ms);
+        match self.wait_for_quiet(Awaited::Everything, limit).await {
+            Ok(_) => Ok(Value::Null),
+            Err(reason) => Err(self.give_up(reason, trace, limit).await),
+        }
+    }
+}

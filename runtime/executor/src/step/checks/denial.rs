@@ -1,0 +1,108 @@
+//! `should not contain`, for text that the last action brought up.
+//!
+//! Looking again until such text has gone would wait out an error toast. So it fails the check if it shows once the
+//! action's requests have been answered and drawn. "Saving…" is gone by then, and passes.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+use yam_formats::collapsed;
+use yam_formats::step::{Action, Predicate, PredicateKind as Kind, Quantifier, Step, Subject};
+
+use super::claim::Claim;
+use super::verdict::Outcome;
+use crate::run::flow::Runner;
+use crate::step::Trace;
+use crate::step::quiet::{Awaited, QuietWait};
+use crate::step::retry::{Retry, Wait};
+
+/// How long a page may take to draw an answer. Nobody could read a message that is shown for less.
+const TIME_TO_DRAW: Duration = Duration::from_millis(250);
+
+/// The predicate, if the step says that some text should not be there, and has not asked to wait until it has gone.
+pub(crate) fn denied_text(step: &Step) -> Option<&Predicate> {
+    let expect = step.expect.as_ref()?;
+    let is_for_none = expect.set.is_some_and(|set| set.quantifier == Quantifier::No);
+    let is_about_text = matches!(expect.predicate.kind, Kind::TextContains | Kind::TextMatches)
+        && matches!(expect.subject, Subject::Page | Subject::Target | Subject::Set);
+    let waits_it_out = step.action == Action::WaitFor || step.number("within").is_some();
+    (is_about_text && expect.predicate.negate != is_for_none && !waits_it_out).then_some(&expect.predicate)
+}
+
+impl Runner<'_> {
+    /// Waits for a quiet page, and fails if the action turns out to have brought the text up.
+    pub(super) async fn watch_for_denied_text(
+        &mut self,
+        claim: &mut Claim<'_>,
+        denied: &Predicate,
+        limit: Duration,
+        trace: &mut Trace,
+    ) -> Result<(), Retry> {
+        let mut wait = QuietWait::new(Awaited::Everything, limit);
+        // A later request means that the action had not had all its answers when the text showed.
+        let mut requests_sent = 0;
+        let mut showing_since: Option<Instant> = None;
+        let mut shown = None;
+        loop {
+            let goes_on = wait.goes_on(self).await?;
+            if wait.requests_sent() != requests_sent {
+                requests_sent = wait.requests_sent();
+                showing_since = None;
+                shown = None;
+            }
+            if wait.has_all_answers() {
+                match self.look_for_new_text(claim, denied, trace).await? {
+                    Some(seen) => {
+                        let since = *showing_since.get_or_insert_with(Instant::now);
+                        if !goes_on || since.elapsed() >= TIME_TO_DRAW {
+                            shown = Some(seen);
+                        }
+                    }
+                    None => showing_since = None,
+                }
+            }
+            if !goes_on {
+                break;
+            }
+        }
+        wait.conclude(trace)?;
+        let Some(seen) = shown else { return Ok(()) };
+        let next = "if it is meant to show for a while, add `within 5 seconds` to this check";
+        Err(claim.untrue(self, &seen).next(next).into())
+    }
+
+    /// What the claim's subject says, if it has the text and the page has more of that than before the action.
+    async fn look_for_new_text(
+        &mut self,
+        claim: &mut Claim<'_>,
+        denied: &Predicate,
+        trace: &mut Trace,
+    ) -> Result<Option<String>, Retry> {
+        let looked = loop {
+            match claim.look(self, trace, Wait::single_look()).await {
+                // A recording has just bound the element.
+                Err(Retry::Afresh | Retry::Onward) => tokio::task::yield_now().await,
+                Err(Retry::Again(_) | Retry::Stale) => return Ok(None),
+                looked => break looked?,
+            }
+        };
+        let (name, verdict) = looked;
+        if verdict.outcome != Outcome::Fails {
+            return Ok(None);
+        }
+        let Ok(texts) = self.surface()?.page_text().await else { return Ok(None) };
+        let before = self.occurrences(denied, &self.texts_before_action).await?;
+        // A field's own text is no part of the page's.
+        let is_new = before == 0 || self.occurrences(denied, &texts).await? > before;
+        Ok(is_new.then(|| format!("{name} {}", verdict.seen)))
+    }
+
+    async fn occurrences(&self, denied: &Predicate, texts: &[String]) -> Result<usize, Retry> {
+        let Some(value) = &denied.value else { return Ok(0) };
+        if denied.kind == Kind::TextMatches {
+            return Ok(usize::from(self.values().pattern(value)?.matches_any(texts).await?));
+        }
+        let part = collapsed(&self.values().text(value)?);
+        Ok(texts.iter().map(|text| text.matches(&part).count()).sum())
+    }
+}

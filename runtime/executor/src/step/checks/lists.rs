@@ -1,0 +1,105 @@
+//! A long list draws only the rows in view. So before Yam agrees that something is not there, it scrolls through such
+//! lists and looks at each view.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+use yam_driver::Sweep;
+use yam_formats::run::{Failure, FailureClass};
+use yam_formats::step::{PredicateKind as Kind, Step, Subject};
+use yam_matching::ground::absence;
+
+use super::claim::{Claim, Wanted};
+use crate::Failed;
+use crate::run::flow::Runner;
+use crate::step::Trace;
+use crate::step::quiet::Awaited;
+use crate::step::retry::Retry;
+
+/// No list is scrolled through faster than this, so a longer one is refused at once.
+const QUICKEST_VIEW: Duration = Duration::from_millis(35);
+
+fn too_long() -> Failed {
+    let message = "a list on the page draws only the rows in view, and is too long to look through in time";
+    let next = "narrow the list first, check one part of the page, or add `within 60 seconds` to this check";
+    Failure::new(FailureClass::Assertion, message).next(next)
+}
+
+impl Claim<'_> {
+    /// Whether a row that has not been drawn could overturn its answer.
+    fn rests_on_absence(&self, holds: bool) -> bool {
+        let is_about_text = matches!(self.predicate.kind, Kind::TextContains | Kind::TextMatches);
+        let lacks_text = is_about_text && holds == self.predicate.negate && self.set.is_none();
+        match &self.sought {
+            Some(sought) if self.found_nothing => absence::may_be_in_a_list(&sought.phrase),
+            _ => lacks_text && matches!(self.subject, Subject::Page | Subject::Target),
+        }
+    }
+}
+
+impl Runner<'_> {
+    /// Gives the claim's answer once the rows that are not drawn have been looked at too.
+    pub(super) async fn confirm_in_lists(
+        &mut self,
+        step: &Step,
+        claim: &mut Claim<'_>,
+        holds: bool,
+        trace: &mut Trace,
+    ) -> Result<bool, Failed> {
+        if !claim.rests_on_absence(holds) {
+            return Ok(holds);
+        }
+        let started = Instant::now();
+        match self.sweep(step, claim, holds, trace).await {
+            // The page has gone on, and its lists with it.
+            Err(Retry::Stale) => Ok(holds),
+            Err(reason) => Err(self.give_up(reason, trace, started.elapsed()).await),
+            Ok(answer) => Ok(answer),
+        }
+    }
+
+    async fn sweep(
+        &mut self,
+        step: &Step,
+        claim: &mut Claim<'_>,
+        holds: bool,
+        trace: &mut Trace,
+    ) -> Result<bool, Retry> {
+        let limit = Duration::from_millis(step.timeout_ms);
+        let deadline = Instant::now() + limit;
+        if let Some(element) = trace.handle
+            && self.surface()?.partly_drawn_lists(Some(element)).await?.is_empty()
+        {
+            return Ok(holds);
+        }
+        let views = self.surface()?.start_sweep(true).await?;
+        if views == 0 {
+            return Ok(holds);
+        }
+        if QUICKEST_VIEW.saturating_mul(views.try_into().unwrap_or(u32::MAX)) > limit {
+            return Err(too_long().into());
+        }
+        while self.scroll_on(deadline).await? {
+            // An expectation that no longer holds fails here. A guard gets its other answer.
+            let answer = self.retry(step, trace, Duration::ZERO, &mut *claim).await? == true;
+            if answer != holds && claim.wanted != Wanted::Truth {
+                return Ok(answer);
+            }
+            if Instant::now() >= deadline {
+                return Err(too_long().into());
+            }
+        }
+        Ok(holds)
+    }
+
+    /// Scrolls a search on by one view, and waits for its rows. False once every list has been gone through.
+    pub(crate) async fn scroll_on(&mut self, deadline: Instant) -> Result<bool, Retry> {
+        let awaited = match self.surface()?.sweep_on().await? {
+            Sweep::Moved => Awaited::Answers,
+            Sweep::End => Awaited::Everything,
+            Sweep::Done => return Ok(false),
+        };
+        self.wait_for_quiet(awaited, deadline.saturating_duration_since(Instant::now())).await?;
+        Ok(true)
+    }
+}

@@ -1,0 +1,48 @@
+//! Checks of the page as a whole: its text, title, address and status.
+
+use yam_formats::step::{Predicate, PredicateKind as Kind};
+
+use super::verdict::Verdict;
+use crate::run::flow::Runner;
+use crate::step::retry::Retry;
+use crate::values::interpolate::absolute;
+
+impl Runner<'_> {
+    pub(super) async fn judge_page(&mut self, predicate: &Predicate) -> Result<(String, Verdict), Retry> {
+        let unknown = |name: &str, why: &str| Ok((name.to_owned(), Verdict::cannot_be_judged(why)));
+        let (name, verb, texts) = match predicate.kind {
+            Kind::Text | Kind::TextContains | Kind::TextMatches => {
+                ("the page", "says", self.surface()?.page_text().await?)
+            }
+            Kind::Title | Kind::TitleContains | Kind::TitleMatches => {
+                ("the title", "is", vec![self.surface()?.page().await?.title])
+            }
+            Kind::Status => match self.surface()?.status().await? {
+                Some(status) => ("the page's status", "is", vec![status.to_string()]),
+                None => return unknown("the page", "has no status, since no server has sent it"),
+            },
+            Kind::ExitCode => match self.surface()?.page().await?.exit_code {
+                Some(code) => ("the exit code", "is", vec![code.to_string()]),
+                None => return unknown("the program", "has not ended"),
+            },
+            kind => {
+                let url = self.surface()?.page().await?.url;
+                ("the URL", "is", self.spellings_of(url, kind))
+            }
+        };
+        Ok((name.to_owned(), self.values().compare(predicate, &texts, verb).await?))
+    }
+
+    /// The address as the browser has it and as a person would write it: decoded, or from the base URL's root.
+    fn spellings_of(&self, url: String, kind: Kind) -> Vec<String> {
+        let mut encoded = vec![url.clone()];
+        if kind == Kind::Url {
+            let root = absolute("/", self.shared.project.config.app.base_url.as_deref()).unwrap_or_default();
+            let local = url.strip_prefix(root.trim_end_matches('/')).filter(|path| path.starts_with('/'));
+            let bare_origin = url.strip_suffix('/').filter(|bare| bare.matches('/').count() == 2);
+            encoded.extend([local, bare_origin].into_iter().flatten().map(str::to_owned));
+        }
+        let decode = |url: &String| percent_encoding::percent_decode_str(url).decode_utf8_lossy().into_owned();
+        encoded.iter().cloned().chain(encoded.iter().map(decode)).collect()
+    }
+}

@@ -1,0 +1,151 @@
+//! Dialog steps. A dialog blocks the step that opens it, so the answer in the step after must be on hand beforehand.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use yam_driver::{Answer, DialogSeen};
+use yam_formats::run::{Failure, FailureClass};
+use yam_formats::shortened;
+use yam_formats::step::{Action, Step};
+
+use super::retry::{Attempt, Retry, Wait, failure_of};
+use super::{Done, Trace};
+use crate::Failed;
+use crate::run::flow::Runner;
+
+/// How long a dialog that no step checks is waited for, when it comes a moment after its click.
+const LATE_DIALOG: Duration = Duration::from_secs(1);
+
+fn said_something_else(seen: &DialogSeen) -> Option<Failed> {
+    let message = format!(
+        "the dialog said \"{}\", not \"{}\"; it was dismissed",
+        shortened(&seen.message, 300),
+        seen.said_something_else()?
+    );
+    Some(Failure::new(FailureClass::Assertion, message))
+}
+
+impl Runner<'_> {
+    fn answer_of(&self, step: &Step) -> Result<Answer, Failed> {
+        let text = |value: Option<_>| value.map(|value| self.values().text(value)).transpose();
+        let must_say = text(step.expect.as_ref().and_then(|expect| expect.predicate.value.as_ref()))?;
+        Ok(Answer { accept: step.literal("action") == Some("accept"), text: text(step.value("text"))?, must_say })
+    }
+
+    /// Before a step, puts on standby the answer of the dialog step that follows it.
+    pub(crate) fn ready_dialog_answer(&mut self, steps: &[Step], index: usize) -> Result<(), Failed> {
+        let step = &steps[index];
+        if !matches!(step.action, Action::Expect | Action::WaitFor | Action::Read | Action::Sleep | Action::Screenshot)
+        {
+            self.dialogs_seen.clear();
+        }
+        let next = steps.get(index + 1).filter(|next| next.action == Action::Dialog && step.action != Action::Invoke);
+        // A guard that repeats this step's has just been found true.
+        let shares_guard = |next: &&Step| {
+            next.guard.as_ref().is_none_or(|guard| {
+                step.guard.as_ref().is_some_and(|own| {
+                    (own.mode, &own.predicate) == (guard.mode, &guard.predicate)
+                        && own.target.as_ref().or(step.target.as_ref()).filter(|_| guard.target.is_some())
+                            == guard.target.as_ref()
+                })
+            })
+        };
+        // Its answer may be a value that this very step captures, and then it can only be for a later dialog.
+        if let Some(answer) = next.filter(shares_guard).and_then(|next| self.answer_of(next).ok()) {
+            self.surface().map_err(failure_of)?.dialogs().stand_by(answer.clone());
+            self.standby = Some(answer);
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn answer_dialog(
+        &mut self,
+        steps: &[Step],
+        index: usize,
+        trace: &mut Trace,
+    ) -> Result<Done, Failed> {
+        let step = &steps[index];
+        let was_on_standby = self.standby.is_some();
+        if !was_on_standby && !self.passes_guard(step, trace).await? {
+            return Ok(Done::Skipped);
+        }
+        let answer = self.answer_of(step)?;
+        let dialogs = self.surface().map_err(failure_of)?.dialogs().clone();
+        if was_on_standby && !dialogs.arm_standby() {
+            self.hear_dialogs(step, trace)?;
+            self.standby = None;
+            return self.dialogs_seen.iter().find_map(said_something_else).map_or(Ok(Done::Passed(Value::Null)), Err);
+        }
+        self.standby = None;
+        if !was_on_standby {
+            dialogs.arm(answer.clone());
+        }
+        let follows_its_opener = index.checked_sub(1).is_some_and(|before| steps[before].may_open_dialog());
+        let is_in_last_story = !self.position.frames.is_empty() && self.position.story + 1 >= self.stories().count();
+        let may_open_later = |step: &Step| step.may_open_dialog() || step.invoke.is_some();
+        let is_last_chance = is_in_last_story && !self.later_steps(steps, index).any(may_open_later);
+        if (follows_its_opener && !steps[index + 1..].iter().any(Step::may_open_dialog))
+            || (is_last_chance && answer.must_say.is_some() && steps[index + 1..].is_empty())
+        {
+            let is_checked = answer.must_say.is_some();
+            let limit = if is_checked { self.expect_limit(step) } else { LATE_DIALOG };
+            self.retry(step, trace, limit, AwaitDialog { is_checked }).await?;
+        }
+        Ok(Done::Passed(Value::Null))
+    }
+
+    /// Audits the dialogs that have opened, and fails if one of them should not have.
+    pub(crate) fn hear_dialogs(&mut self, step: &Step, trace: &mut Trace) -> Result<(), Failed> {
+        let Ok(surface) = self.surface() else { return Ok(()) };
+        let mut failure = None;
+        for seen in surface.dialogs().take_seen() {
+            let detail = json!({"type": seen.kind, "message": self.shared.secrets.text(&seen.message)});
+            let fields = json!({"armed": seen.answer.is_some(), "answer": if seen.accepted { "accept" } else { "dismiss" }, "detail": detail});
+            self.shared.journal.audit("dialog", self.about(&step.id), fields);
+            if seen.answer.is_none() && seen.kind == "alert" {
+                trace.note(format!("closed an alert that said \"{}\"", shortened(&seen.message, 200)));
+            }
+            // A dialog step that is still to come reports on its own answer.
+            let is_for_next_step = self.standby.is_some() && seen.answer == self.standby;
+            failure = failure.or(unanswered(&seen)).or(said_something_else(&seen).filter(|_| !is_for_next_step));
+            self.dialogs_seen.push(seen);
+        }
+        failure.map_or(Ok(()), Err)
+    }
+
+    /// At the end of a flow: a dialog that came too late for any step, or a check that never met its dialog.
+    pub(crate) fn unfinished_dialog(&mut self) -> Option<Failed> {
+        let dialogs = self.surface().ok()?.dialogs();
+        let late = dialogs.take_seen().iter().find_map(|seen| unanswered(seen).or(said_something_else(seen)));
+        let unmet = dialogs.armed().into_iter().find_map(|answer| answer.must_say);
+        late.or(unmet
+            .map(|text| Failure::new(FailureClass::Dialog, format!("no dialog opened, so nothing said \"{text}\""))))
+    }
+}
+
+fn unanswered(seen: &DialogSeen) -> Option<Failed> {
+    let message = format!(
+        "a {} asked \"{}\", and no step answers it; it was dismissed",
+        seen.kind,
+        shortened(&seen.message, 300)
+    );
+    let next = "add `Accept the dialog` or `Dismiss the dialog` after the step that opens it";
+    seen.was_unanswered().then(|| Failure::new(FailureClass::Dialog, message).next(next))
+}
+
+struct AwaitDialog {
+    is_checked: bool,
+}
+
+impl Attempt for AwaitDialog {
+    async fn attempt(&mut self, runner: &mut Runner<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
+        match runner.surface()?.dialogs().armed().is_empty() {
+            true => Ok(Value::Null),
+            false if wait.is_last && !self.is_checked => {
+                trace.note("no dialog has opened yet; this answers the next one".to_owned());
+                Ok(Value::Null)
+            }
+            false => Err(Retry::Again(Failure::new(FailureClass::Dialog, "no dialog opened"))),
+        }
+    }
+}

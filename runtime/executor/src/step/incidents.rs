@@ -1,0 +1,59 @@
+//! Server errors and uncaught exceptions. An error page fails its step, and the others are noted, in a green run too.
+
+use std::time::Duration;
+
+use yam_driver::{Incident, Quiet};
+use yam_formats::run::{Failure, FailureClass};
+use yam_formats::shortened;
+
+use super::Trace;
+use crate::Failed;
+use crate::run::flow::{LONGEST_WRITE, Runner};
+
+/// How long a story that has passed waits to hear how its last input's requests were answered.
+const TIME_FOR_LAST_ANSWERS: Duration = Duration::from_secs(1);
+
+pub(crate) fn error_page(url: &str, status: u16) -> Failed {
+    let next = format!("if that is meant, follow the step that leads there with `The page status should be {status}`");
+    Failure::new(FailureClass::Navigation, format!("{url} answered {status}")).next(next)
+}
+
+impl Runner<'_> {
+    /// Fails if the page has been answered with 500 or above, and no step is about to check that.
+    pub(crate) fn hear_incidents(&mut self, trace: &Trace) -> Result<(), Failed> {
+        let Ok(surface) = self.surface() else { return Ok(()) };
+        let mut outcome = Ok(());
+        for incident in surface.incidents() {
+            let note = match incident {
+                Incident::ErrorPage { .. } if trace.upcoming.checks_status => continue,
+                Incident::ErrorPage { url, status } => {
+                    outcome = outcome.and(Err(error_page(&url, status)));
+                    continue;
+                }
+                Incident::ServerError { method, url, status } => format!("{method} {url} answered {status}"),
+                Incident::Exception(thrown) => format!("the page threw {}", shortened(&thrown, 300)),
+            };
+            self.unreported_incidents.push(note);
+        }
+        outcome
+    }
+
+    /// After a step, waits for the page that it leads to, so that an error page fails this step and not the next.
+    pub(crate) async fn await_arrival(&mut self) {
+        let limit = self.step_limit();
+        if let Ok(surface) = self.surface() {
+            surface.settle(Quiet::Arrival, limit).await;
+        }
+    }
+
+    /// After a story's last step, there is no later one to hear what the page still has to say.
+    pub(crate) async fn await_last_answers(&mut self) {
+        let limit = self.step_limit().min(LONGEST_WRITE);
+        let has_had_input = self.has_had_input;
+        let Ok(surface) = self.surface() else { return };
+        surface.settle(Quiet::Writes, limit).await;
+        if has_had_input {
+            surface.settle(Quiet::Requests, TIME_FOR_LAST_ANSWERS).await;
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! The one notion of a quiet page: nothing that the last action set off is still going on.
+//!
+//! Absence, guards, sets, counts and captures wait for it, because what they conclude could still change. A positive
+//! check never does.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout_at};
+use yam_driver::{Activity, Fault, Task, TaskKind};
+use yam_formats::run::{Failure, FailureClass};
+use yam_formats::shortened;
+
+use super::Trace;
+use super::retry::{LAST_ATTEMPT, Retry};
+use crate::run::flow::Runner;
+
+const PAUSE_BETWEEN_LOOKS: Duration = Duration::from_millis(10);
+const MOST_NAMED: usize = 3;
+
+/// Which of the page's tasks a wait is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Awaited {
+    Everything,
+    /// Requests and messages, but no timers.
+    Answers,
+}
+
+/// A wait for a quiet page, taken one look at a time, so that its caller can look at the page in between.
+pub(crate) struct QuietWait {
+    awaited: Awaited,
+    started: Instant,
+    limit: Duration,
+    /// As of the last look. `None` before the first.
+    activity: Option<Activity>,
+}
+
+impl QuietWait {
+    pub(crate) fn new(awaited: Awaited, limit: Duration) -> Self {
+        Self { awaited, started: Instant::now(), limit, activity: None }
+    }
+
+    fn is_waiting_for(&self, task: &Task) -> bool {
+        task.is_awaited(self.limit) && (self.awaited == Awaited::Everything || task.awaits_an_answer())
+    }
+
+    /// Whether the page is waiting for no one, and has drawn the answers that it has had.
+    pub(crate) fn has_all_answers(&self) -> bool {
+        let is_unanswered = |task: &Task| task.awaits_an_answer() && self.is_waiting_for(task);
+        self.activity.as_ref().is_some_and(|activity| !activity.tasks.iter().any(is_unanswered))
+    }
+
+    pub(crate) fn requests_sent(&self) -> u64 {
+        self.activity.as_ref().map_or(0, |activity| activity.requests_sent)
+    }
+
+    /// Takes another look, and says whether there is still something to wait for and time to wait for it.
+    pub(crate) async fn goes_on(&mut self, runner: &mut Runner<'_>) -> Result<bool, Retry> {
+        if self.activity.as_ref().is_some_and(|activity| !activity.is_settling) {
+            tokio::time::sleep(PAUSE_BETWEEN_LOOKS).await;
+        }
+        let deadline = (self.started + self.limit).max(Instant::now() + LAST_ATTEMPT);
+        let activity = match timeout_at(deadline, runner.surface()?.activity()).await {
+            Ok(Err(Fault::Stale)) => Activity { is_settling: true, ..Activity::default() },
+            Ok(activity) => activity?,
+            Err(_) => return Err(Retry::Unanswered),
+        };
+        if runner.shared.hooks.stop.is_cancelled() {
+            return Err(Retry::Stopped);
+        }
+        let is_busy = activity.is_settling || activity.tasks.iter().any(|task| self.is_waiting_for(task));
+        self.activity = Some(activity);
+        Ok(is_busy && self.started.elapsed() < self.limit)
+    }
+
+    /// For a step that draws a conclusion. What the action set off must have ended, and other open requests are noted.
+    pub(crate) fn conclude(self, trace: &mut Trace) -> Result<(), Retry> {
+        let tasks = self.activity.map(|activity| activity.tasks).unwrap_or_default();
+        if let Some(open) = tasks.iter().find(|task| task.is_decisive()) {
+            let message = format!("{} has not ended, so the page may still change", shortened(&open.name, 200));
+            let next = "if it is only slow, add `within 30 seconds` to this check, or wait for what it brings first";
+            let failure = Failure::new(FailureClass::Timeout, message).finding("waited", format!("{:?}", self.limit));
+            return Err(failure.next(next).into());
+        }
+        note_open(&tasks, trace);
+        Ok(())
+    }
+}
+
+/// Says which requests and scripts a step has not waited for to their end.
+pub(crate) fn note_open(tasks: &[Task], trace: &mut Trace) {
+    let has_name = |task: &&Task| !matches!(task.kind, TaskKind::Timer | TaskKind::Message);
+    for task in tasks.iter().filter(has_name).take(MOST_NAMED) {
+        trace.note(format!("went on while {} had not ended", shortened(&task.name, 200)));
+    }
+}
+
+impl Runner<'_> {
+    /// Waits for as long as `limit`, and then goes on whatever is open.
+    pub(crate) async fn wait_for_quiet(&mut self, awaited: Awaited, limit: Duration) -> Result<QuietWait, Retry> {
+        let mut wait = QuietWait::new(awaited, limit);
+        while wait.goes_on(self).await? {}
+        Ok(wait)
+    }
+
+    /// Fails if the page is still busy with the last action once `limit` is up.
+    pub(crate) async fn require_quiet(&mut self, limit: Duration, trace: &mut Trace) -> Result<(), Retry> {
+        self.wait_for_quiet(Awaited::Everything, limit).await?.conclude(trace)
+    }
+}

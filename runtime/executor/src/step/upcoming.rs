@@ -1,0 +1,61 @@
+//! What the steps after this one are going to check. A step may leave some things to them, and must prepare for others.
+
+use yam_formats::step::{Action, PredicateKind, Step, Subject};
+
+use super::checks::denied_text;
+use crate::run::flow::Runner;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Upcoming {
+    /// This step or the next checks the page's status, so an error page is no surprise.
+    pub checks_status: bool,
+    /// The next step checks what this step's field holds, so the field may cut the text short.
+    pub checks_value: bool,
+    /// A check before the next action says that some text should not be there.
+    pub denies_text: bool,
+}
+
+fn checks_status(step: &Step) -> bool {
+    step.guard.is_none() && step.expect.as_ref().is_some_and(|expect| expect.predicate.kind == PredicateKind::Status)
+}
+
+fn checks_value_of(next: &Step, step: &Step) -> bool {
+    use PredicateKind::{Empty, Text, TextContains, TextMatches, Value};
+    let id = |step: &Step| step.target.as_ref().map(|target| target.id.clone());
+    let reads_it = next.expect.as_ref().is_some_and(|expect| {
+        expect.subject == Subject::Target
+            && matches!(expect.predicate.kind, Value | Text | TextContains | TextMatches | Empty)
+    });
+    reads_it && next.guard.is_none() && id(next) == id(step)
+}
+
+fn only_looks(step: &Step) -> bool {
+    use Action::{Dialog, Expect, Read, Screenshot, Sleep, WaitFor};
+    matches!(step.action, Expect | WaitFor | Read | Sleep | Screenshot | Dialog)
+}
+
+impl<'a> Runner<'a> {
+    /// The steps after `steps[index]`, and then those that follow in each story that is running it.
+    pub(crate) fn later_steps<'s>(&self, steps: &'s [Step], index: usize) -> impl Iterator<Item = &'s Step>
+    where
+        'a: 's,
+    {
+        let running = self.position.frames.iter().rev().filter_map(|frame| {
+            let story = self.shared.stories.get(frame.story.as_str())?;
+            // `steps` are the innermost story's own, unless they are a custom step's sentences.
+            if std::ptr::eq(story.steps.as_slice(), steps) { None } else { story.steps.get(frame.next + 1..) }
+        });
+        steps[index + 1..].iter().chain(running.flatten())
+    }
+
+    pub(crate) fn upcoming(&self, steps: &[Step], index: usize) -> Upcoming {
+        let step = &steps[index];
+        let next = self.later_steps(steps, index).find(|next| next.action != Action::Dialog);
+        let mut looks = self.later_steps(steps, index).take_while(|later| only_looks(later));
+        Upcoming {
+            checks_status: checks_status(step) || next.is_some_and(checks_status),
+            checks_value: next.is_some_and(|next| checks_value_of(next, step)),
+            denies_text: !only_looks(step) && looks.any(|later| denied_text(later).is_some()),
+        }
+    }
+}

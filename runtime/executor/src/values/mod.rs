@@ -1,0 +1,54 @@
+//! The values that a story can read.
+
+pub(crate) mod interpolate;
+pub(crate) mod request_template;
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+pub(crate) use yam_formats::checkpoint::{Scope, Values};
+use yam_formats::data::Data;
+use yam_formats::run::{Failure, FailureClass};
+use yam_formats::value::{ValueRef, text_of};
+
+use crate::{Failed, Secrets};
+
+/// A scope together with the run's data.
+#[derive(Clone, Copy)]
+pub(crate) struct ValueReader<'a> {
+    pub scope: &'a Scope,
+    pub data: &'a Data,
+    pub secrets: &'a Secrets,
+}
+
+impl ValueReader<'_> {
+    pub(crate) fn value(self, value: &ValueRef) -> Result<Value, Failed> {
+        let found = match value {
+            ValueRef::Literal { value } => return Ok(value.as_str().into()),
+            ValueRef::Template { parts } => {
+                return Ok(parts.iter().map(|part| self.text(part)).collect::<Result<String, _>>()?.into());
+            }
+            ValueRef::Input { name } => self.scope.inputs.get(name),
+            ValueRef::Var { name, story: None } => {
+                self.scope.captured(&self.scope.story, name).or(self.scope.inputs.get(name))
+            }
+            ValueRef::Var { name, story: Some(story) } => self.scope.captured(story, name),
+            ValueRef::Data { path, .. } => self.data.get(path),
+        };
+        let why = match value {
+            ValueRef::Var { .. } => ": the step that captures it has not run",
+            _ => "",
+        };
+        found.cloned().ok_or_else(|| Failure::new(FailureClass::Data, format!("{value} has no value{why}")))
+    }
+
+    pub(crate) fn text(self, value: &ValueRef) -> Result<String, Failed> {
+        Ok(text_of(&self.value(value)?))
+    }
+
+    /// The texts that this run varies by, which may therefore show up in an address.
+    pub(crate) fn variables(self) -> Vec<String> {
+        let captures = self.scope.captures.values().flat_map(BTreeMap::values);
+        self.scope.inputs.values().chain(captures).map(text_of).collect()
+    }
+}

@@ -1,0 +1,126 @@
+//! Puts a story's values into a named request, so that each stays a value where it lands.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+use url::Url;
+use yam_formats::request::Request;
+use yam_formats::run::{Failure, FailureClass};
+use yam_formats::value::{ValueRef, text_of};
+
+use super::ValueReader;
+use super::interpolate::{is_inside_quotes, path_value};
+use crate::Failed;
+
+impl ValueReader<'_> {
+    /// A reference with no value stays as written, since braces also mark path parameters and GraphQL fields.
+    pub(crate) fn template(self, text: &str) -> ValueRef {
+        let (mut parts, mut done) = (Vec::new(), 0);
+        for (span, reference) in ValueRef::references_in(text) {
+            let is_bare = matches!(reference, ValueRef::Var { story: None, .. });
+            if self.value(&reference).is_ok() || !is_bare {
+                parts.extend([ValueRef::literal(&text[done..span.range().start]), reference]);
+                done = span.range().end;
+            }
+        }
+        parts.push(ValueRef::literal(&text[done..]));
+        parts.retain(|part| part.as_literal() != Some(""));
+        ValueRef::Template { parts }
+    }
+
+    fn fill(self, text: &mut String) -> Result<(), Failed> {
+        *text = self.text(&self.template(text))?;
+        Ok(())
+    }
+
+    fn fill_json(self, json: &mut Value) -> Result<(), Failed> {
+        match json {
+            Value::String(text) => self.fill(text),
+            Value::Array(items) => items.iter_mut().try_for_each(|item| self.fill_json(item)),
+            Value::Object(fields) => fields.values_mut().try_for_each(|field| self.fill_json(field)),
+            _ => Ok(()),
+        }
+    }
+
+    fn body(self, text: &str, content_type: &str) -> Result<String, Failed> {
+        let opens_like_json =
+            text.trim_start().strip_prefix(['{', '[']).is_some_and(|rest| rest.trim_start().starts_with(['"', '{']));
+        let is_json = content_type.contains("json") || (content_type.is_empty() && opens_like_json);
+        self.spliced(&self.template(text), |before, value| {
+            let text = text_of(value);
+            Ok(match content_type {
+                _ if is_json && is_inside_quotes(before) => {
+                    let quoted = Value::from(text).to_string();
+                    quoted[1..quoted.len() - 1].to_owned()
+                }
+                _ if is_json => value.to_string(),
+                kind if kind.contains("urlencoded") => path_value(&text, false)?,
+                kind if kind.contains("xml") || kind.contains("html") => {
+                    let escaped =
+                        |c: char| if "<>&\"'".contains(c) { format!("&#{};", u32::from(c)) } else { c.into() };
+                    text.chars().map(escaped).collect()
+                }
+                _ => text,
+            })
+        })
+    }
+
+    /// The request with its values, and an absolute address.
+    pub(crate) fn filled(self, written: &Request, base: Option<&str>) -> Result<Request, Failed> {
+        let mut request = written.clone();
+        let Request { headers, query, cookies, path_params, files, form, auth, .. } = &mut request;
+        let maps = [headers, query, cookies, path_params, files].into_iter().chain(form).flat_map(BTreeMap::values_mut);
+        let credentials = auth.iter_mut().flat_map(|auth| [&mut auth.username, &mut auth.password]);
+        maps.chain(credentials).try_for_each(|text| self.fill(text))?;
+        request.json.iter_mut().try_for_each(|json| self.fill_json(json))?;
+        let content_type = request.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
+        let content_type = content_type.map(|(_, kind)| kind.to_lowercase()).unwrap_or_default();
+        request.body = request.body.map(|body| self.body(&body, &content_type)).transpose()?;
+        self.secrets.add_request(&request);
+        request.path_params.values().for_each(|value| self.secrets.note_value_in_address(value));
+        let address = self.address(&self.template(&with_path_params(&request.url, &request.path_params)?))?;
+        request.url = located(&address, base, &request.query)?.into();
+        Ok(request)
+    }
+}
+
+/// The whole address of a request that holds no references.
+pub fn address_of(request: &Request, base: Option<&str>) -> Result<String, Failed> {
+    Ok(located(&with_path_params(&request.url, &request.path_params)?, base, &request.query)?.into())
+}
+
+fn with_path_params(url: &str, params: &BTreeMap<String, String>) -> Result<String, Failed> {
+    let mut filled = url.to_owned();
+    for (name, value) in params {
+        let value = path_value(value, true)?;
+        let is_in_name = |c: char| c.is_alphanumeric() || c == '_';
+        let (braced, marker) = (filled.replace(&format!("{{{name}}}"), &value), format!(":{name}"));
+        let mut pieces = braced.split(&marker);
+        filled = pieces.next().unwrap_or_default().to_owned();
+        pieces.for_each(|piece| filled.extend([if piece.starts_with(is_in_name) { &marker } else { &value }, piece]));
+    }
+    Ok(filled)
+}
+
+/// An address without a scheme is appended to the base URL, whose path is kept.
+fn located(address: &str, base: Option<&str>, query: &BTreeMap<String, String>) -> Result<Url, Failed> {
+    let failure = |message: String| Failure::new(FailureClass::Data, message);
+    if let Some((span, _)) = ValueRef::references_in(address).next() {
+        return Err(failure(format!("{} in the request's address has no value", &address[span.range()])));
+    }
+    let whole = match (address.split_once("://").is_some_and(|(scheme, _)| !scheme.contains(['/', '?'])), base) {
+        (true, _) => address.to_owned(),
+        (false, Some(base)) => format!("{}/{}", base.trim_end_matches('/'), address.trim_start_matches('/')),
+        (false, None) => {
+            let next = "set `app.baseUrl` in yam.config.yaml, or pass --base-url";
+            return Err(failure(format!("{address} is relative, and there is no base URL")).next(next));
+        }
+    };
+    let url = Url::parse(&whole).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let mut url = url.ok_or_else(|| failure(format!("{whole} is not an http or https address")))?;
+    if !query.is_empty() {
+        let kept: Vec<_> = url.query_pairs().into_owned().filter(|(name, _)| !query.contains_key(name)).collect();
+        url.query_pairs_mut().clear().extend_pairs(kept).extend_pairs(query);
+    }
+    Ok(url)
+}
