@@ -4,7 +4,7 @@
 mod tests;
 
 use serde_json::json;
-use yam_formats::request::JsonPath;
+use yam_formats::config::request::JsonPath;
 use yam_queries::Compiler;
 use yam_queries::editor::format;
 use yam_syntax::{parse_sentence, print};

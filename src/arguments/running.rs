@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use yam_formats::outset::Shard;
+use yam_formats::run::manifest::Shard;
 
 use super::{Choice, Folder, Resume, Session};
 

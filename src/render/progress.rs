@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use yam_formats::recording::Outcome;
+use yam_formats::bindings::recording::Outcome;
 use yam_formats::run::{Status, StepResult};
 use yam_operations::Event;
 

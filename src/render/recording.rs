@@ -1,6 +1,6 @@
 //! How a recording or a healing ended.
 
-use yam_formats::healing::{Repair, Report};
+use yam_formats::bindings::healing::{Repair, Report};
 use yam_formats::{Exit, counted};
 use yam_operations::{CaptureAnswer, HEAL_FOLDER, RecordAnswer};
 

@@ -3,41 +3,25 @@
 //!
 //! This crate knows neither the grammar nor any application.
 
-pub mod binding;
+pub mod bindings;
 pub mod canonical;
-pub mod checkpoint;
 pub mod config;
-pub mod custom;
-pub mod data;
 pub mod disk;
-pub mod healing;
 pub mod near;
 pub mod number;
-pub mod outset;
-pub mod past;
-pub mod phrase;
 pub mod plan;
-pub mod recording;
-pub mod request;
 pub mod run;
-pub mod schema;
-pub mod step;
-pub mod storage;
 pub mod trajectory;
-pub mod value;
 pub mod yaml;
 
-mod code;
-mod diagnostic;
-mod position;
-mod problem;
+mod diagnostics;
 mod sorted_map;
 mod time;
 
-pub use code::{Code, Severity};
-pub use diagnostic::{Diagnostic, Fix, Related, Span};
-pub use position::{Lines, Located, LocatedFix};
-pub use problem::{Exit, Problem};
+pub use diagnostics::code::{Code, Severity};
+pub use diagnostics::diagnostic::{Diagnostic, Fix, Related, Span};
+pub use diagnostics::position::{Lines, Located, LocatedFix};
+pub use diagnostics::problem::{Exit, Problem};
 #[doc(hidden)]
 pub use schemars;
 pub use sorted_map::SortedMap;
@@ -141,7 +125,7 @@ macro_rules! spelled {
             }
 
             fn json_schema(_: &mut $crate::schemars::SchemaGenerator) -> $crate::schemars::Schema {
-                $crate::schema::one_of(&[$($word),*])
+                $crate::config::schema::one_of(&[$($word),*])
             }
         }
 

@@ -10,7 +10,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::canonical;
-use crate::value::text_of;
+use crate::plan::value::text_of;
 
 /// Beyond this, a double does not have every whole number.
 const LARGEST_EXACT: f64 = 9_007_199_254_740_991.0;

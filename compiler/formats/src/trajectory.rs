@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::binding::{Binding, Entry, Provenance};
+use crate::bindings::{Binding, Entry, Provenance};
 use crate::config::AdapterName;
 use crate::plan::Story;
 use crate::{Time, spelled};

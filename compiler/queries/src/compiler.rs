@@ -6,18 +6,17 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use salsa::{Durability, Setter};
-use yam_formats::binding::Store;
+use yam_formats::bindings::Store;
 use yam_formats::config::Config;
-use yam_formats::data::{Data, Environment};
+use yam_formats::config::data::{Data, Environment};
+use yam_formats::config::request::Request;
 use yam_formats::plan::Plan;
-use yam_formats::request::Request;
 use yam_formats::{Code, Diagnostic, canonical, disk};
 
 use crate::db::{Database, Db, File, Project};
-use crate::files;
 use crate::loading::Overlay;
 use crate::trajectory::Draft;
-use crate::{check, config, dictionary, graph, plan, requests, stories, trajectory};
+use crate::{check, config, dictionary, files, graph, plan, requests, stories, trajectory};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Strictness {

@@ -1,9 +1,9 @@
 //! The configuration and the run data, as queries.
 
+use yam_formats::config::data::Data;
 use yam_formats::config::{Config, INERT_KEYS};
-use yam_formats::data::Data;
-use yam_formats::yaml::{self, Node};
-use yam_formats::{Code, Diagnostic, SCHEMA_VERSION, near};
+use yam_formats::yaml::Node;
+use yam_formats::{Code, Diagnostic, SCHEMA_VERSION, near, yaml};
 
 use crate::db::{Checked, Db, Project};
 use crate::files;

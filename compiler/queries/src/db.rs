@@ -1,6 +1,6 @@
 //! The database and its inputs.
 
-use yam_formats::data::Environment;
+use yam_formats::config::data::Environment;
 
 pub(crate) use salsa::Database as Db;
 

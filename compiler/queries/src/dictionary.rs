@@ -6,10 +6,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
-use yam_formats::binding::Binding;
-use yam_formats::step::{Target, TargetScope, TargetStatus};
-use yam_formats::yaml::{self, Node};
-use yam_formats::{Code, Diagnostic, SCHEMA_VERSION, Span, phrase};
+use yam_formats::bindings::Binding;
+use yam_formats::plan::phrase;
+use yam_formats::plan::step::{Target, TargetScope, TargetStatus};
+use yam_formats::yaml::Node;
+use yam_formats::{Code, Diagnostic, SCHEMA_VERSION, Span, yaml};
 
 use crate::config::config;
 use crate::db::{Checked, Db, File, Project};

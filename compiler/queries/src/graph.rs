@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use yam_formats::plan::MAX_DEPTH;
-use yam_formats::value::ValueRef;
+use yam_formats::plan::value::ValueRef;
 use yam_syntax::MarkKind;
 
 use crate::db::{Db, File, Project};

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use yam_formats::SortedMap;
-use yam_formats::plan::{self, Phrases, Plan};
-use yam_formats::step::{Action, Step};
-use yam_formats::value::ValueRef;
+use yam_formats::plan::step::{Action, Step};
+use yam_formats::plan::value::ValueRef;
+use yam_formats::plan::{Phrases, Plan};
+use yam_formats::{SortedMap, plan};
 
 use crate::config::{config, data};
 use crate::db::{Db, File, Project};

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use yam_formats::request::Request;
-use yam_formats::value::ValueRef;
+use yam_formats::config::request::Request;
+use yam_formats::plan::value::ValueRef;
 use yam_formats::{Code, Diagnostic, Span, yaml};
 
 use crate::config::data;

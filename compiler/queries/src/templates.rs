@@ -1,6 +1,6 @@
 //! The custom steps under `steps/`.
 
-use yam_formats::custom::Declaration;
+use yam_formats::plan::custom::Declaration;
 use yam_formats::{Code, Diagnostic, yaml};
 use yam_syntax::{Flaw, Template};
 

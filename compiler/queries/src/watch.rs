@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
-use yam_formats::past::LAST_RUN_PATH;
+use yam_formats::run::directory::LAST_RUN_PATH;
 use yam_formats::{Exit, Problem};
 
 use crate::Compiler;

@@ -1,9 +1,10 @@
 //! Gives a sentence's facts the shape of a step, and marks where each name in it stands.
 
 use serde_json::Number;
-use yam_formats::request::JsonPath;
-use yam_formats::step::*;
-use yam_formats::value::{self, ValueRef, is_name, unescaped};
+use yam_formats::config::request::JsonPath;
+use yam_formats::plan::step::*;
+use yam_formats::plan::value;
+use yam_formats::plan::value::{ValueRef, is_name, unescaped};
 use yam_formats::{Code, Diagnostic, SortedMap, Span, canonical};
 
 use crate::grammar::{Fact, Part};

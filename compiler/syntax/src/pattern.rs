@@ -4,7 +4,7 @@ use std::iter::Peekable;
 use std::sync::LazyLock;
 
 use logos::Logos;
-use yam_formats::step::{Action, Noun};
+use yam_formats::plan::step::{Action, Noun};
 
 use crate::table::{CONDITIONS, FORMS, Form, OWN_LIMIT, PREDICATES, RULES};
 use crate::token::Kind;

@@ -3,10 +3,11 @@
 
 use std::ops::Range;
 
-use yam_formats::phrase::is_article;
-use yam_formats::step::Action;
+use yam_formats::plan::phrase::is_article;
+use yam_formats::plan::step::Action;
 
-use crate::token::{self, Kind, Words};
+use crate::token;
+use crate::token::{Kind, Words};
 
 const ELEMENT_NOUNS: &str = "button link field box checkbox select dropdown list menu tab icon input form table row \
     cell heading option item toggle switch radio banner message label image card panel textarea textbox combobox \

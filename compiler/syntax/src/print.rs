@@ -2,8 +2,8 @@
 //! facts is the one.
 
 use serde_json::Number;
-use yam_formats::step::*;
-use yam_formats::value::ValueRef;
+use yam_formats::plan::step::*;
+use yam_formats::plan::value::ValueRef;
 
 use crate::lower::ABOUT_THE_PAGE;
 use crate::parse_sentence;
@@ -128,7 +128,7 @@ fn step_facts(step: &Step) -> Option<Facts> {
     facts.extend(step.target.as_ref().map(|target| match (tool, step.action) {
         (Some(tool), _) => ("tool", format!("\"{tool}\"")),
         (_, Action::SwitchFrame) => {
-            let name = yam_formats::phrase::without_article(&target.phrase);
+            let name = yam_formats::plan::phrase::without_article(&target.phrase);
             ("frame", format!("\"{}\"", name.strip_suffix(" frame").unwrap_or(name)))
         }
         _ => ("target", target.phrase.clone()),

@@ -1,14 +1,14 @@
 //! Reads one line of a story: a guard, a sentence, or both.
 
-use yam_formats::step::{Action, Guard, GuardMode, Step};
+use yam_formats::plan::step::{Action, Guard, GuardMode, Step};
 use yam_formats::{Code, Diagnostic, Span};
 
-use crate::grammar::{self, Fact, Part};
+use crate::grammar::{Fact, Part};
 use crate::lower::{Lowered, Lowering, Mark};
 use crate::pattern::Slot;
 use crate::template::Template;
-use crate::token::{self, Kind, Words};
-use crate::{no_match, phrase, sigil};
+use crate::token::{Kind, Words};
+use crate::{grammar, no_match, phrase, sigil, token};
 
 /// In bytes. Scripts make the longest real lines.
 pub(crate) const MAX_LINE: usize = 64 * 1024;

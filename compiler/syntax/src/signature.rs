@@ -1,11 +1,12 @@
 //! Reads `inputs:` and `outputs:` lines.
 
 use serde_json::Value;
+use yam_formats::plan::value::{is_name, unescaped};
 use yam_formats::plan::{Parameter, Type};
-use yam_formats::value::{is_name, unescaped};
 use yam_formats::{Code, Diagnostic, Span, near, number};
 
-use crate::token::{self, Kind, Words};
+use crate::token;
+use crate::token::{Kind, Words};
 
 const MAX_DECLARED: usize = 1000;
 

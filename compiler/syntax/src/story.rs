@@ -1,8 +1,8 @@
 //! Reads one story. Every span and line is relative to the story's own text.
 
-use yam_formats::custom::Custom;
+use yam_formats::plan::custom::Custom;
+use yam_formats::plan::step::{Guard, Step};
 use yam_formats::plan::{Meta, Signature};
-use yam_formats::step::{Guard, Step};
 use yam_formats::{Code, Diagnostic, Lines, Span};
 
 use crate::lower::{Mark, MarkKind, mark_references};
@@ -11,7 +11,8 @@ use crate::outline::{Name, header, significant_lines};
 use crate::sentence::{Line, guard_opening, guarded, read_line};
 use crate::signature::{Declared, signature_line};
 use crate::template::Template;
-use crate::token::{self, Words};
+use crate::token;
+use crate::token::Words;
 
 /// Past this many, a story is probably not a flow at all, and its other lines are not explained.
 const MAX_ERRORS: usize = 100;

@@ -13,7 +13,8 @@
 //!
 //! Where two forms fit a line, the earlier one wins.
 
-use yam_formats::step::Action::{self, *};
+use yam_formats::plan::step::Action;
+use yam_formats::plan::step::Action::*;
 
 pub struct Form {
     pub action: Action,
@@ -214,7 +215,7 @@ pub const CONDITIONS: &[Clause] = &[
 ];
 
 /// The named parts of patterns. `$predicate` is any of the [`PREDICATES`], and `$noun` and `$nouns` any
-/// [`Noun`](yam_formats::step::Noun).
+/// [`Noun`](yam_formats::plan::step::Noun).
 #[rustfmt::skip]
 pub const RULES: &[(&str, &str)] = &[
     ("state", "visible {kind=visible} | hidden {kind=hidden} | enabled {kind=enabled} | disabled {kind=disabled} \

@@ -3,15 +3,16 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use yam_formats::custom::{Body, Custom, Declaration, Placeholder};
-use yam_formats::step::{Action, Origin, Step, Target};
-use yam_formats::value::{ValueRef, escaped, is_name};
+use yam_formats::plan::custom::{Body, Custom, Declaration, Placeholder};
+use yam_formats::plan::step::{Action, Origin, Step, Target};
+use yam_formats::plan::value::{ValueRef, escaped, is_name};
 use yam_formats::{Code, Diagnostic, near};
 
 use crate::lower::{Lowered, Mark, MarkKind, mark_references};
 use crate::pattern::{Pattern, Slot};
 use crate::sentence::{MAX_WORDS, parse_sentence};
-use crate::token::{self, Kind, Words, word_id};
+use crate::token;
+use crate::token::{Kind, Words, word_id};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Template {

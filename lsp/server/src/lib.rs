@@ -18,7 +18,7 @@ mod world;
 
 use tower_lsp::{LspService, Server};
 use yam_formats::Exit;
-use yam_formats::data::Environment;
+use yam_formats::config::data::Environment;
 
 /// Serves on standard input and output, until the editor says `exit` or goes away.
 pub async fn serve(environment: Environment) -> Exit {

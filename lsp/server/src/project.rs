@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use tower_lsp::lsp_types::{Location, Url};
-use yam_formats::past::{LAST_RUN_PATH, PastRun};
 use yam_formats::run::StepResult;
+use yam_formats::run::directory::{LAST_RUN_PATH, PastRun};
 use yam_formats::{Problem, Span};
 use yam_queries::{Compiler, Watch};
 

@@ -5,14 +5,15 @@ use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
-use yam_formats::data::Environment;
+use yam_formats::config::data::Environment;
 
-use crate::answers::{self, Asked};
-use crate::capabilities::{self, Abilities};
+use crate::answers::Asked;
+use crate::capabilities::Abilities;
 use crate::commands::{Chosen, RECORD, RUN, Running};
 use crate::documents::file_of;
 use crate::worker::Worker;
 use crate::world::{News, World};
+use crate::{answers, capabilities};
 
 pub(crate) struct Backend {
     client: Client,

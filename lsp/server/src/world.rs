@@ -7,7 +7,7 @@ use tokio::sync::mpsc::UnboundedSender;
 use tower_lsp::lsp_types::{MessageType, PublishDiagnosticsParams, Url};
 use walkdir::WalkDir;
 use yam_formats::Problem;
-use yam_formats::data::Environment;
+use yam_formats::config::data::Environment;
 use yam_queries::{Compiler, Strictness, Watch, is_looked_at, is_root};
 
 use crate::capabilities::Abilities;

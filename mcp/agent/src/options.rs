@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use url::Url;
 use yam_driver::is_loopback;
-use yam_formats::value::items_of;
+use yam_formats::plan::value::items_of;
 use yam_operations::{Allowances, NOT_ALLOWED, SessionOptions};
 
 use crate::envelope::Refusal;

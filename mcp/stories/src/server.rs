@@ -13,7 +13,7 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use yam_driver::Adapter;
 use yam_executor::{Hooks, Outcome, Project, Redact, Run, Secrets, execute, flow_of};
-use yam_formats::data::Environment;
+use yam_formats::config::data::Environment;
 use yam_formats::run::{Behavior, Invoker, Status};
 use yam_formats::{Exit, Problem};
 

@@ -4,9 +4,9 @@ use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde::Serialize;
 use serde_json::{Value, json};
 use yam_executor::Project;
-use yam_formats::checkpoint::Values;
 use yam_formats::config::Environment;
 use yam_formats::plan::{Parameter, Story, Type};
+use yam_formats::run::checkpoint::Values;
 use yam_formats::{Problem, near};
 
 #[derive(Serialize)]

@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use yam_driver::Adapter;
 use yam_formats::Problem;
+use yam_formats::config::data::Environment;
 use yam_formats::config::{AdapterName, Browser, Config};
-use yam_formats::data::Environment;
 
 pub use chromium::{Bridge, find_browser};
 pub use environment::scrubbed;

@@ -5,8 +5,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use serde_json::Value;
 use yam_formats::Problem;
-use yam_formats::binding::{Candidate, Platform};
-use yam_formats::storage::Storage;
+use yam_formats::bindings::{Candidate, Platform};
+use yam_formats::run::storage::Storage;
 
 use crate::{
     Act, Activity, Call, Dialogs, Evidence, Fault, Gesture, Incident, Located, Page, PageState, Picture, Probe, Prompt,

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde_json::Value;
 use url::{Host, Url};
-use yam_formats::request::Request;
+use yam_formats::config::request::Request;
 
 pub struct Call {
     /// Its `url` is absolute.

@@ -1,6 +1,6 @@
 //! The families of ARIA roles that sentences speak of.
 
-use yam_formats::step::Noun;
+use yam_formats::plan::step::Noun;
 
 use crate::Node;
 

@@ -4,9 +4,9 @@
 use std::path::{Component, Path, PathBuf};
 
 use url::Url;
+use yam_formats::plan::step::Step;
+use yam_formats::plan::value::ValueRef;
 use yam_formats::run::{Failure, FailureClass};
-use yam_formats::step::Step;
-use yam_formats::value::ValueRef;
 use yam_formats::{Exit, Problem};
 
 use crate::Failed;

@@ -29,7 +29,7 @@ pub use secrets::{Redact, Secrets};
 pub use step::checks::match_for_parent;
 pub use values::request_template::address_of;
 pub use watchdog::Watchdog;
-pub use yam_formats::checkpoint::Flow;
+pub use yam_formats::run::checkpoint::Flow;
 
 /// Boxed, because a failure carries its evidence and most results are not failures.
 type Failed = Box<yam_formats::run::Failure>;

@@ -1,7 +1,7 @@
 //! Decides whether the element that a candidate found is still the one that was recorded.
 
 use yam_driver::{Brief, Matches, Tree, roles};
-use yam_formats::binding::{By, Candidate, Entry, Fingerprint, Trait};
+use yam_formats::bindings::{By, Candidate, Entry, Fingerprint, Trait};
 
 use crate::features::{context, fingerprint};
 use crate::ground::{Phrase, Use};

@@ -14,7 +14,7 @@ use tower_http::services::ServeDir;
 use url::Url;
 use yam_executor::Watchdog;
 use yam_formats::config::App;
-use yam_formats::data::Environment;
+use yam_formats::config::data::Environment;
 use yam_formats::{Exit, Problem};
 
 use crate::app_log::{AppLog, LOG_PATH};

@@ -6,10 +6,11 @@ use std::path::Path;
 use serde::Serialize;
 use yam_driver::roles;
 use yam_executor::{Event, Flow, Hooks, Run};
-use yam_formats::binding::{Binding, By, Entry, Platform};
+use yam_formats::bindings::{Binding, By, Entry, Platform};
+use yam_formats::plan::phrase;
+use yam_formats::plan::value::ValueRef;
 use yam_formats::run::{Behavior, Status, StepResult};
-use yam_formats::value::ValueRef;
-use yam_formats::{Exit, Problem, canonical, disk, near, phrase};
+use yam_formats::{Exit, Problem, canonical, disk, near};
 use yam_queries::Strictness;
 
 use crate::change::in_folder;

@@ -6,14 +6,14 @@ use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 use yam_executor::{Live, Secrets};
 use yam_formats::config::AdapterName;
-use yam_formats::{Exit, Problem, phrase};
+use yam_formats::plan::phrase;
+use yam_formats::{Exit, Problem};
 use yam_recorder::Captured;
 
-use crate::change;
 use crate::drafting::{bindings_of, file_name};
 use crate::session::{SessionOptions, Stage};
-use crate::store;
 use crate::workspace::Workspace;
+use crate::{change, store};
 
 #[derive(Serialize)]
 pub struct CaptureAnswer {

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use yam_formats::binding::{Binding, Entry};
+use yam_formats::bindings::{Binding, Entry};
+use yam_formats::plan::phrase;
 use yam_formats::trajectory::Named;
-use yam_formats::{Problem, collapsed, numbered, phrase, yaml};
+use yam_formats::{Problem, collapsed, numbered, yaml};
 
 use crate::change::{Change, in_folder};
 use crate::workspace::Workspace;

@@ -4,17 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use yam_executor::{Event, Flow, Hooks, Project, RepairAttempt, Run, SIGN_IN_FLOW};
-use yam_formats::binding::{By, Candidate};
-use yam_formats::disk::{self, Keep};
-use yam_formats::healing::{Outcome, Repair, Report, Totals};
+use yam_formats::bindings::healing::{Outcome, Repair, Report, Totals};
+use yam_formats::bindings::{By, Candidate};
+use yam_formats::disk::Keep;
+use yam_formats::run::directory::PastRun;
 use yam_formats::run::{Behavior, FailureClass, Status, StepResult};
-use yam_formats::{Exit, Problem, Time};
+use yam_formats::{Exit, Problem, Time, disk};
 use yam_recorder::Anthropic;
 
-use crate::change::{self, Change};
+use crate::change::Change;
 use crate::session::{SessionOptions, Stage};
-use crate::store::{self, Store};
-use yam_formats::past::PastRun;
+use crate::store::Store;
+use crate::{change, store};
 
 /// Holds the latest proposal, and the results and pictures of its replay.
 pub const HEAL_FOLDER: &str = ".yam/heal";

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 use serde_json::{Value, json};
-use yam_formats::config::{AdapterName, Environment, FILE_NAMES};
-use yam_formats::disk::{self, Keep};
-use yam_formats::{Problem, canonical, near, schema};
+use yam_formats::config::{AdapterName, Environment, FILE_NAMES, schema};
+use yam_formats::disk::Keep;
+use yam_formats::{Problem, canonical, disk, near};
 
 const EXAMPLE_FLOWS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../examples/booking/flows");
 const EXAMPLE_SITE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../examples/booking/site");

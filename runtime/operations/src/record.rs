@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use yam_executor::{Event, Gateway, Hooks, Project, Redact, Run, Secrets};
+use yam_formats::bindings::recording::{GatewayInfo, Report};
 use yam_formats::config::Environment;
-use yam_formats::disk::{self, Keep};
-use yam_formats::recording::{GatewayInfo, Report};
+use yam_formats::disk::Keep;
 use yam_formats::run::{Behavior, FailureClass, StepResult};
-use yam_formats::{Exit, Problem, canonical, spelled};
+use yam_formats::{Exit, Problem, canonical, disk, spelled};
 use yam_recorder::{Anthropic, Fake, Human, Local, Reporter};
 
 use crate::run;

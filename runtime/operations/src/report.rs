@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use yam_formats::Problem;
 use yam_formats::config::Config;
-use yam_formats::past::PastRun;
+use yam_formats::run::directory::PastRun;
 use yam_report::{JUNIT_FILE, PAGE_FILE, Scope};
 
 use crate::Workspace;
@@ -28,7 +28,7 @@ pub fn report(named: &[String], out: Option<&Path>) -> Result<Reported, Problem>
         [] => vec![PastRun::open(root, &folder, None)?],
         _ => named.iter().map(|name| PastRun::open(root, &folder, Some(name))).collect::<Result<_, _>>()?,
     };
-    runs.sort_by_key(|run| (run.outset.as_ref().and_then(|outset| outset.shard), run.folder.canonicalize().ok()));
+    runs.sort_by_key(|run| (run.manifest.as_ref().and_then(|manifest| manifest.shard), run.folder.canonicalize().ok()));
     runs.dedup_by_key(|run| run.folder.canonicalize().ok());
     let out = match (out, &runs[..]) {
         (Some(out), _) => out.to_owned(),

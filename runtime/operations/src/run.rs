@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use yam_executor::{Event, Flow, Hooks, Project, Resume, Run};
-use yam_formats::checkpoint::Values;
-use yam_formats::disk::{self, Keep};
-use yam_formats::outset::{ENDED_FILE, EndedFlow, OUTSET_FILE, Outset, Shard};
-use yam_formats::past::{LAST_RUN_PATH, PastRun};
+use yam_formats::disk::Keep;
+use yam_formats::run::checkpoint::Values;
+use yam_formats::run::directory::{LAST_RUN_PATH, PastRun};
+use yam_formats::run::manifest::{ENDED_FILE, EndedFlow, Manifest, OUTSET_FILE, Shard};
 use yam_formats::run::{Behavior, LastRun, StepResult, Summary};
-use yam_formats::{Problem, SCHEMA_VERSION, Time, canonical};
+use yam_formats::{Problem, SCHEMA_VERSION, Time, canonical, disk};
 use yam_report::{JUNIT_FILE, PAGE_FILE, Scope};
 
 use crate::application::Application;
@@ -109,7 +109,7 @@ pub async fn run(mut project: Project, request: &RunRequest, hooks: &Hooks) -> R
     if run.behavior != Behavior::Test {
         return Err(Problem::usage("cannot-resume", "that run was not a test", "resume it with `yam workflow run`"));
     }
-    let mut outset = Outset {
+    let mut manifest = Manifest {
         schema_version: SCHEMA_VERSION.to_owned(),
         run_id: run.id.clone(),
         project: project.plan.project.clone(),
@@ -122,7 +122,7 @@ pub async fn run(mut project: Project, request: &RunRequest, hooks: &Hooks) -> R
     let Some(options) = &request.playwright else {
         let stage = Stage::set(&mut project).await?;
         let hooks = Hooks { retries, fails_fast: request.fail_fast, ..hooks.clone() };
-        return perform(&project, stage, &run, Some(&outset), &hooks).await;
+        return perform(&project, stage, &run, Some(&manifest), &hooks).await;
     };
     let application = Application::start(&project.root, &mut project.config.app, &project.child_environment).await?;
     let started = Playwright::start(
@@ -135,28 +135,28 @@ pub async fn run(mut project: Project, request: &RunRequest, hooks: &Hooks) -> R
     let (host, hello) = started.await?;
     if let Some(hello) = hello {
         project.config.app.base_url = project.config.app.base_url.take().or(hello.base_url);
-        outset.shard = outset.shard.or(hello.shard);
+        manifest.shard = manifest.shard.or(hello.shard);
     }
     let stage = Stage { adapter: adapter_for(&project)?, _application: application };
-    perform(&project, stage, &run, Some(&outset), &Hooks { host: Some(Arc::new(host)), ..hooks.clone() }).await
+    perform(&project, stage, &run, Some(&manifest), &Hooks { host: Some(Arc::new(host)), ..hooks.clone() }).await
 }
 
-/// A run with an `outset` is a test, and gets reports.
+/// A run with an `manifest` is a test, and gets reports.
 pub(crate) async fn perform(
     project: &Project,
     stage: Stage,
     run: &Run,
-    outset: Option<&Outset>,
+    manifest: Option<&Manifest>,
     hooks: &Hooks,
 ) -> Result<RunAnswer, Problem> {
     clear(&run.directory);
     let directory = Path::new(&project.config.run.output_dir).join(&run.id).to_string_lossy().into_owned();
     let last = LastRun { run_id: run.id.clone(), directory };
     let point_to_it = || disk::replace(&project.root.join(LAST_RUN_PATH), canonical::file_text(&last), Keep::Shared);
-    let hooks = outset.map_or_else(|| Ok(hooks.clone()), |outset| noting_flows(outset, &run.directory, hooks))?;
+    let hooks = manifest.map_or_else(|| Ok(hooks.clone()), |manifest| noting_flows(manifest, &run.directory, hooks))?;
     point_to_it()?;
     let outcome = stage.play(project, run, &hooks).await?;
-    if outset.is_some() {
+    if manifest.is_some() {
         let past = PastRun::open(&project.root, "", Some(&last.directory))?;
         yam_report::write(&[past], Scope::OwnShard, &run.directory)?;
     }
@@ -173,8 +173,8 @@ pub(crate) async fn perform(
 }
 
 /// Writes down what the run sets out to do, and then each flow as it ends, for a report of a run that is killed.
-fn noting_flows(outset: &Outset, directory: &Path, hooks: &Hooks) -> Result<Hooks, Problem> {
-    disk::replace(&directory.join(OUTSET_FILE), canonical::file_text(outset), Keep::Shared)?;
+fn noting_flows(manifest: &Manifest, directory: &Path, hooks: &Hooks) -> Result<Hooks, Problem> {
+    disk::replace(&directory.join(OUTSET_FILE), canonical::file_text(manifest), Keep::Shared)?;
     let path = directory.join(ENDED_FILE);
     let (file, progress) =
         (File::create(&path).map_err(|error| Problem::cannot_write(&path, &error))?, hooks.progress.clone());

@@ -5,13 +5,13 @@ use std::path::Path;
 
 use serde::Serialize;
 use yam_formats::plan::Plan;
+use yam_formats::plan::step::TargetStatus;
+use yam_formats::run::directory::PastRun;
 use yam_formats::run::{Summary, Totals};
-use yam_formats::step::TargetStatus;
 use yam_formats::{Exit, Problem, canonical, counted};
 use yam_queries::Strictness;
 
 use crate::workspace::Workspace;
-use yam_formats::past::PastRun;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

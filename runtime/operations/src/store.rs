@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::path::Path;
 
 use yam_executor::{Project, Recorded, Withheld};
-use yam_formats::binding::Binding;
+use yam_formats::bindings::Binding;
 use yam_formats::{Code, Problem, disk, yaml};
 use yam_matching::locate::pattern;
 

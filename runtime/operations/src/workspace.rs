@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use serde_json::json;
 use yam_executor::{Project, contained};
-use yam_formats::data::Environment;
-use yam_formats::disk::{self, Keep};
+use yam_formats::config::data::Environment;
+use yam_formats::disk::Keep;
 use yam_formats::plan::Plan;
-use yam_formats::{Code, Diagnostic, Exit, Lines, Located, Problem, Time, canonical};
+use yam_formats::{Code, Diagnostic, Exit, Lines, Located, Problem, Time, canonical, disk};
 use yam_queries::{Compiler, Strictness, find_root};
 
 pub const PLAN_PATH: &str = ".yam/plan.json";

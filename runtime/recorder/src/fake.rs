@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use serde::Deserialize;
 use yam_driver::{Fault, Ref, Surface};
 use yam_executor::{Ask, Gateway, Pick};
-use yam_formats::binding::{By, Candidate, Provenance};
+use yam_formats::bindings::{By, Candidate, Provenance};
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::{Problem, collapsed, counted, disk};
 
@@ -24,7 +24,7 @@ struct Answer {
 }
 
 fn key(phrase: &str) -> String {
-    yam_formats::phrase::without_article(&collapsed(phrase)).to_lowercase()
+    yam_formats::plan::phrase::without_article(&collapsed(phrase)).to_lowercase()
 }
 
 impl Fake {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use yam_driver::{Fault, Gesture, Prompt, Surface};
 use yam_executor::{Ask, Gateway, Pick};
-use yam_formats::binding::Provenance;
+use yam_formats::bindings::Provenance;
 use yam_formats::run::{Failure, FailureClass};
 
 pub struct Human {

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use yam_driver::{Fault, Surface};
 use yam_executor::{Ask, Gateway, Pick, refusal};
-use yam_formats::binding::Provenance;
+use yam_formats::bindings::Provenance;
 use yam_matching::ground::{Grounding, ground};
 
 pub struct Local;

@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use yam_executor::{Event, Outcome};
 use yam_formats::Time;
-use yam_formats::recording::{
+use yam_formats::bindings::recording::{
     BindingUse, Decision, GatewayInfo, MatchedBy, RecordedStep, Report, ShortFailure, Totals,
 };
 use yam_formats::run::StepResult;

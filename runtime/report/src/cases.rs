@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use yam_formats::past::PastRun;
+use yam_formats::run::directory::PastRun;
 use yam_formats::run::{Failure, FailureClass, Status, StepResult};
 use yam_formats::{Time, shell_word};
 
@@ -106,7 +106,7 @@ impl<'r> Case<'r> {
         let run = self.run?;
         let flow = run.summary.as_ref().and_then(|summary| summary.flows.get(&self.flow)).map(|flow| &flow.stories);
         let flow =
-            flow.or_else(|| Some(&run.outset.as_ref()?.flows.iter().find(|it| it.name == self.flow)?.stories))?;
+            flow.or_else(|| Some(&run.manifest.as_ref()?.flows.iter().find(|it| it.name == self.flow)?.stories))?;
         let stories = flow.iter().take(self.turn as usize + 1).map(|story| format!(" --story {}", shell_word(story)));
         let inputs = run.summary.iter().flat_map(|summary| &summary.inputs).map(|name| format!(" --input {name}=…"));
         Some(format!("yam run{}", stories.chain(inputs).collect::<String>()))

@@ -10,9 +10,9 @@ mod pictures;
 
 use std::path::Path;
 
-use yam_formats::Problem;
-use yam_formats::disk::{self, Keep};
-use yam_formats::past::PastRun;
+use yam_formats::disk::Keep;
+use yam_formats::run::directory::PastRun;
+use yam_formats::{Problem, disk};
 
 pub const PAGE_FILE: &str = "report.html";
 pub const JUNIT_FILE: &str = "junit.xml";

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use yam_formats::outset::{Outset, Shard};
-use yam_formats::past::PastRun;
+use yam_formats::run::directory::PastRun;
+use yam_formats::run::manifest::{Manifest, Shard};
 use yam_formats::{Problem, Time};
 
 use crate::Scope;
@@ -22,7 +22,10 @@ pub(crate) struct Merged<'r> {
 pub(crate) fn merge(runs: &[PastRun], scope: Scope) -> Result<Merged<'_>, Problem> {
     let missing = if scope == Scope::AllShards { missing_shards(runs)? } else { Vec::new() };
     let start_of = |run: &PastRun| {
-        run.summary.as_ref().map(|summary| summary.started_at).or(run.outset.as_ref().map(|outset| outset.started_at))
+        run.summary
+            .as_ref()
+            .map(|summary| summary.started_at)
+            .or(run.manifest.as_ref().map(|manifest| manifest.started_at))
     };
     let (mut all, mut gaps) = (Vec::new(), Vec::new());
     for run in runs {
@@ -41,7 +44,7 @@ pub(crate) fn merge(runs: &[PastRun], scope: Scope) -> Result<Merged<'_>, Proble
         gaps.push(why);
     }
     all.sort_by(|a, b| a.flow.cmp(&b.flow));
-    let project = runs.iter().find_map(|run| Some(run.outset.as_ref()?.project.as_str())).unwrap_or("Yam");
+    let project = runs.iter().find_map(|run| Some(run.manifest.as_ref()?.project.as_str())).unwrap_or("Yam");
     let millis = u64::try_from(end - started_at.millis()).unwrap_or_default();
     Ok(Merged { runs, project, started_at, millis, cases: all, gaps })
 }
@@ -51,7 +54,7 @@ fn mark_what_is_missing<'r>(run: &'r PastRun, flows: &mut BTreeMap<String, Vec<C
     let written = |name: &String| flows.get(name).into_iter().flatten().map(|case| case.steps.len()).sum::<usize>();
     let is_whole =
         |name: &String| ended.get(name).is_some_and(|it| written(name) >= it.passed + it.failed + it.skipped);
-    let planned = run.outset.iter().filter(|_| run.summary.is_none()).flat_map(|outset| &outset.flows);
+    let planned = run.manifest.iter().filter(|_| run.summary.is_none()).flat_map(|manifest| &manifest.flows);
     let planned =
         planned.map(|flow| (&flow.name, &flow.stories)).chain(ended.iter().map(|(name, it)| (name, &it.stories)));
     let unfinished: BTreeMap<_, _> = planned.filter(|(name, _)| !is_whole(name)).collect();
@@ -76,18 +79,19 @@ fn mark_what_is_missing<'r>(run: &'r PastRun, flows: &mut BTreeMap<String, Vec<C
 }
 
 fn missing_shards(runs: &[PastRun]) -> Result<Vec<Shard>, Problem> {
-    let mut shards: BTreeMap<Shard, &Outset> = BTreeMap::new();
-    let all = runs.iter().filter_map(|run| Some((run.outset.as_ref()?.shard?, run.outset.as_ref()?)));
-    for (shard, outset) in all {
-        let differs = |(other, theirs): (&Shard, &&Outset)| {
+    let mut shards: BTreeMap<Shard, &Manifest> = BTreeMap::new();
+    let all = runs.iter().filter_map(|run| Some((run.manifest.as_ref()?.shard?, run.manifest.as_ref()?)));
+    for (shard, manifest) in all {
+        let differs = |(other, theirs): (&Shard, &&Manifest)| {
             let how = match () {
-                () if theirs.plan_hash != outset.plan_hash => "are of different plans",
-                () if theirs.selection_hash != outset.selection_hash => "selected different flows",
+                () if theirs.plan_hash != manifest.plan_hash => "are of different plans",
+                () if theirs.selection_hash != manifest.selection_hash => "selected different flows",
                 () if other.count != shard.count => "are of different splits",
                 () if *other == shard => "are the same shard",
                 () => return None,
             };
-            let message = format!("runs {} (shard {other}) and {} (shard {shard}) {how}", theirs.run_id, outset.run_id);
+            let message =
+                format!("runs {} (shard {other}) and {} (shard {shard}) {how}", theirs.run_id, manifest.run_id);
             Some(Problem::usage(
                 "shards-differ",
                 message,
@@ -95,7 +99,7 @@ fn missing_shards(runs: &[PastRun]) -> Result<Vec<Shard>, Problem> {
             ))
         };
         shards.iter().find_map(differs).map_or(Ok(()), Err)?;
-        shards.insert(shard, outset);
+        shards.insert(shard, manifest);
     }
     let count = shards.keys().next().map_or(0, |shard| shard.count);
     Ok((1..=count).map(|index| Shard { index, count }).filter(|shard| !shards.contains_key(shard)).collect())

@@ -8,7 +8,7 @@ use base64::prelude::BASE64_STANDARD;
 use image::codecs::jpeg::JpegEncoder;
 use serde::Serialize;
 use yam_formats::canonical;
-use yam_formats::past::PastRun;
+use yam_formats::run::directory::PastRun;
 
 const MOST_BYTES: usize = 48 << 20;
 const LARGEST_FILE: u64 = 16 << 20;

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError};
 use serde_json::{Number, Value};
 
-use crate::{Code, Diagnostic, Span, number, value};
+use crate::plan::value;
+use crate::{Code, Diagnostic, Span, number};
 
 const MAX_NESTING: usize = 64;
 /// How many nodes and bytes the aliases of one file may stand for, all together.

@@ -1,6 +1,6 @@
 //! Checks the stories and requests that a story calls on.
 
-use yam_formats::step::Invoke;
+use yam_formats::plan::step::Invoke;
 use yam_formats::{Code, Diagnostic, Span, near};
 use yam_syntax::{Declared, MarkKind, ParsedStep};
 
@@ -122,7 +122,7 @@ impl<'db> Checker<'db> {
     fn check_request(&mut self, name: &str, span: Span) {
         let known = &requests(self.db).value;
         if !known.contains_key(name) {
-            let file = format!("{}/{}.yaml", config(self.db).api.dir, yam_formats::phrase::slug(name));
+            let file = format!("{}/{}.yaml", config(self.db).api.dir, yam_formats::plan::phrase::slug(name));
             let error = Diagnostic::new(Code::UnknownApi, span, format!("there is no request named \"{name}\""));
             let error = error.label("not found").suggesting(name, known.keys().map(String::as_str), "the requests are");
             self.found.push(match known.is_empty() {

@@ -1,7 +1,8 @@
 //! Warnings about stories that compile but may not do what their writer hopes.
 
-use yam_formats::step::{Action, Step};
-use yam_formats::{Code, Diagnostic, phrase};
+use yam_formats::plan::phrase;
+use yam_formats::plan::step::{Action, Step};
+use yam_formats::{Code, Diagnostic};
 use yam_syntax::{MarkKind, ParsedStep};
 
 use super::Checker;

@@ -1,6 +1,6 @@
 //! The errors for a story or a data path that does not exist, with the nearest that does.
 
-use yam_formats::data::Data;
+use yam_formats::config::data::Data;
 use yam_formats::{Code, Diagnostic, Span, near};
 
 use crate::db::{Db, Project};

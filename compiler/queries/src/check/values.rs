@@ -1,8 +1,8 @@
 //! Checks that every reference has a value by the time its step runs, and that every capture has a use.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use yam_formats::step::Step;
-use yam_formats::value::ValueRef;
+use yam_formats::plan::step::Step;
+use yam_formats::plan::value::ValueRef;
 use yam_formats::{Code, Diagnostic, Span, near};
 use yam_syntax::{BlockKind, Mark, MarkKind};
 

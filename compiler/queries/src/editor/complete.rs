@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use yam_formats::value::escaped;
-use yam_formats::{Lines, Span, phrase};
+use yam_formats::plan::phrase;
+use yam_formats::plan::value::escaped;
+use yam_formats::{Lines, Span};
 use yam_syntax::MarkKind;
 use yam_syntax::editing::{Want, offers};
 

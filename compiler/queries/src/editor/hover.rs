@@ -1,8 +1,8 @@
 //! Says, in Markdown, what stands at a place. It never shows a secret, and the project's own text stays text.
 
 use serde_json::Value;
-use yam_formats::binding::Entry;
-use yam_formats::step::{Step, Target};
+use yam_formats::bindings::Entry;
+use yam_formats::plan::step::{Step, Target};
 use yam_formats::{Lines, Span, collapsed, counted, shortened};
 use yam_syntax::Declared;
 

@@ -1,9 +1,10 @@
 //! Every place in a file that names something. Definition, references, hover and rename all start from these.
 
-use yam_formats::step::{Action, Step};
-use yam_formats::value::{ValueRef, unescaped};
-use yam_formats::yaml::{self, Node};
-use yam_formats::{Code, Span, phrase};
+use yam_formats::plan::phrase;
+use yam_formats::plan::step::{Action, Step};
+use yam_formats::plan::value::{ValueRef, unescaped};
+use yam_formats::yaml::Node;
+use yam_formats::{Code, Span, yaml};
 use yam_syntax::{BlockKind, Mark, MarkKind, ParsedStory, clean_phrase};
 
 use crate::config::{checked_config, data};

@@ -1,6 +1,6 @@
 //! From a name to where it is declared, and to where else it stands.
 
-use yam_formats::step::Target;
+use yam_formats::plan::step::Target;
 
 use super::Place;
 use super::mentions::{Mention, Symbol, mentions};

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use yam_formats::binding::{Binding, By, Entry};
-use yam_formats::step::Target;
-use yam_formats::value::ValueRef;
-use yam_formats::{Span, phrase, yaml};
+use yam_formats::bindings::{Binding, By, Entry};
+use yam_formats::plan::phrase;
+use yam_formats::plan::step::Target;
+use yam_formats::plan::value::ValueRef;
+use yam_formats::{Span, yaml};
 use yam_syntax::clean_phrase;
 
 use super::FileChange;

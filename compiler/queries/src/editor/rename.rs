@@ -3,9 +3,10 @@
 
 use std::path::Path;
 
-use yam_formats::step::{Target, TargetStatus};
-use yam_formats::value::{ValueRef, escaped, is_name};
-use yam_formats::{Code, Diagnostic, Lines, Span, collapsed, disk, phrase};
+use yam_formats::plan::phrase;
+use yam_formats::plan::step::{Target, TargetStatus};
+use yam_formats::plan::value::{ValueRef, escaped, is_name};
+use yam_formats::{Code, Diagnostic, Lines, Span, collapsed, disk};
 use yam_syntax::clean_phrase;
 
 use super::mentions::{Mention, Spelling, Symbol, mentions};

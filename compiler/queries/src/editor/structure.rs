@@ -97,8 +97,9 @@ impl Compiler {
     /// The phrases of a flow that have no binding.
     pub fn unbound(&self, path: &str) -> Vec<Span> {
         let known = &dictionary(&self.db).value;
-        let is_bound =
-            |phrase| known.element(&yam_formats::step::Target::new(phrase)).is_some_and(|it| it.binding.is_some());
+        let is_bound = |phrase| {
+            known.element(&yam_formats::plan::step::Target::new(phrase)).is_some_and(|it| it.binding.is_some())
+        };
         let all = self.flow(path).filter(|_| !self.is_alone).into_iter().flat_map(|file| mentions(&self.db, file));
         all.filter_map(|mention| {
             matches!(mention.symbol, Symbol::Phrase(phrase) if !is_bound(phrase.clone())).then_some(mention.span)

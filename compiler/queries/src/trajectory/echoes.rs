@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use serde_json::Value;
-use yam_formats::value::text_of;
+use yam_formats::plan::value::text_of;
 
 const LONGEST_VALUE: usize = 60;
 

@@ -9,11 +9,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use serde_json::Value;
 use yam_formats::config::AdapterName;
-use yam_formats::request::Request;
-use yam_formats::step::Action;
+use yam_formats::config::request::Request;
+use yam_formats::plan::phrase;
+use yam_formats::plan::step::Action;
+use yam_formats::plan::value::{is_name, text_of};
 use yam_formats::trajectory::{CallKind, Line, Named, Opening, WITHHELD, from_the_root};
-use yam_formats::value::{is_name, text_of};
-use yam_formats::{collapsed, counted, numbered, phrase};
+use yam_formats::{collapsed, counted, numbered};
 use yam_syntax::parse_sentence;
 
 use self::echoes::Echoes;

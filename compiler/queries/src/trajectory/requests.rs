@@ -2,10 +2,11 @@
 
 use serde_json::Value;
 use yam_formats::config::AdapterName;
-use yam_formats::request::Request;
+use yam_formats::config::request::Request;
+use yam_formats::numbered;
+use yam_formats::plan::phrase;
+use yam_formats::plan::value::{ValueRef, text_of};
 use yam_formats::trajectory::{CallKind, Line, WITHHELD};
-use yam_formats::value::{ValueRef, text_of};
-use yam_formats::{numbered, phrase};
 
 use super::Writer;
 use super::sentences::{literal, quoted};

@@ -2,9 +2,9 @@
 //! them does what the agent did.
 
 use serde_json::Value;
-use yam_formats::phrase;
+use yam_formats::plan::phrase;
+use yam_formats::plan::value::{ValueRef, items_of, text_of};
 use yam_formats::trajectory::CallKind;
-use yam_formats::value::{ValueRef, items_of, text_of};
 
 pub enum Unsayable {
     /// The names of arguments that the call needs.

@@ -1,12 +1,13 @@
 //! Finds the entries of the table that a step was written from.
 
-use yam_formats::step::{Step, Subject};
+use yam_formats::plan::step::{Step, Subject};
 
 use super::follow::Readings;
 use crate::pattern::SENTENCES;
 use crate::sentence::sentence_start;
 use crate::table::{Clause, Form, PREDICATES};
-use crate::token::{self, Words};
+use crate::token;
+use crate::token::Words;
 
 pub struct Explanation {
     pub form: &'static Form,

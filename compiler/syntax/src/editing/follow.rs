@@ -1,6 +1,6 @@
 //! Follows a pattern through a line that is not finished. The parser only says whether a whole line fits.
 
-use yam_formats::phrase::is_article;
+use yam_formats::plan::phrase::is_article;
 
 use crate::pattern::{Pattern, Slot};
 use crate::token::{Words, word_id};

@@ -1,7 +1,7 @@
 //! What may stand at the end of a half-typed line. Words come from the table; names are left to whoever knows the
 //! project.
 
-use yam_formats::value::unescaped;
+use yam_formats::plan::value::unescaped;
 
 use super::follow::Readings;
 use super::headers;
@@ -11,7 +11,8 @@ use crate::outline::{BlockKind, is_comment};
 use crate::pattern::{CONDITION, Pattern, SENTENCES, Slot};
 use crate::sentence::{MAX_LINE, MAX_WORDS, guard_opening, sentence_start};
 use crate::template::Template;
-use crate::token::{self, Kind, Words};
+use crate::token;
+use crate::token::{Kind, Words};
 
 /// A kind of name.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,7 +2,8 @@
 //! the action needs, and the kinds of element that it suits.
 
 use yam_formats::near;
-use yam_formats::step::Action::{self, *};
+use yam_formats::plan::step::Action;
+use yam_formats::plan::step::Action::*;
 
 use super::parts::{Parts, Phrase, is_key};
 use crate::pattern::with_s;

@@ -7,12 +7,12 @@ mod parts;
 use std::sync::LazyLock;
 
 use yam_formats::near;
-use yam_formats::step::Action;
+use yam_formats::plan::step::Action;
 
 use crate::pattern::{Pattern, SENTENCES};
 use crate::sentence::{condition_facts, fit};
-use crate::token::{self, Kind, Words};
-use crate::{parse_sentence, print};
+use crate::token::{Kind, Words};
+use crate::{parse_sentence, print, token};
 
 const MAX_REWRITES: usize = 3;
 /// Longer lines are prose, not a sentence gone wrong.

@@ -55,7 +55,7 @@ impl Parts {
         let last = words.len().saturating_sub(1);
         if words.is(last.wrapping_sub(1), "as into in to under variable") && !words.is(last, AMBIENT) {
             let name = if words.is_value(last) { words.inside(last) } else { words.text(last) };
-            parts.name = Some(name.to_owned()).filter(|name| yam_formats::value::is_name(name));
+            parts.name = Some(name.to_owned()).filter(|name| yam_formats::plan::value::is_name(name));
         }
         parts
     }

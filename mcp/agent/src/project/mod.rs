@@ -9,7 +9,7 @@ use rmcp::ErrorData;
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use yam_formats::checkpoint::Values;
+use yam_formats::run::checkpoint::Values;
 use yam_formats::{Exit, Problem, shell_word as word};
 use yam_operations::{OUTSIDE, ProposeRequest, Redact, Workspace, probe_adapters};
 

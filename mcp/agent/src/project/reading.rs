@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
+use yam_formats::plan::step::Step;
 use yam_formats::run::StepResult;
-use yam_formats::step::Step;
 use yam_formats::{Exit, Problem, disk};
 use yam_operations::{PLAN_PATH, Strictness, Workspace};
 

@@ -5,12 +5,12 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use yam_driver::{Act, Probe, Quiet, Ref, TERMINAL, Window};
 use yam_executor::Task;
-use yam_formats::checkpoint::Values;
 use yam_formats::config::AdapterName;
+use yam_formats::plan::step::Step;
+use yam_formats::plan::value::{ValueRef, items_of, text_of};
+use yam_formats::run::checkpoint::Values;
 use yam_formats::shortened;
-use yam_formats::step::Step;
 use yam_formats::trajectory::{CallKind, Line};
-use yam_formats::value::{ValueRef, items_of, text_of};
 use yam_operations::{Unsayable, Wording, literal};
 
 use super::looking::unanswered;

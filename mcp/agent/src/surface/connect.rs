@@ -120,7 +120,8 @@ impl Server {
         let mut state = State::new(live);
         if let Some(url) = url.as_ref().filter(|_| kind == AdapterName::Chromium) {
             // A page that answers with an error is still a page to look at.
-            let opened = state.say(&format!("Go to {}", yam_formats::value::ValueRef::literal(url)), &[], caller).await;
+            let opened =
+                state.say(&format!("Go to {}", yam_formats::plan::value::ValueRef::literal(url)), &[], caller).await;
             opened.map(drop).or_else(|refusal| {
                 if refusal.message.contains(" answered ") {
                     Ok(())

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 use yam_driver::{Fault, Probe, Ref, TERMINAL, Tree};
-use yam_formats::binding::Provenance;
+use yam_formats::bindings::Provenance;
 use yam_formats::config::AdapterName;
+use yam_formats::plan::value::{ValueRef, text_of};
 use yam_formats::trajectory::{CallKind, Line, Named};
-use yam_formats::value::{ValueRef, text_of};
 use yam_matching::describe::naming;
 use yam_matching::ground::Use;
 

@@ -5,10 +5,10 @@ use std::time::Instant;
 use serde_json::{Value, json};
 use yam_driver::{Call, Cookies, Fault};
 use yam_formats::config::AdapterName;
-use yam_formats::request::Request;
+use yam_formats::config::request::Request;
+use yam_formats::plan::value::text_of;
 use yam_formats::shortened;
 use yam_formats::trajectory::{CallKind, Line};
-use yam_formats::value::text_of;
 use yam_operations::literal;
 
 use super::session::State;

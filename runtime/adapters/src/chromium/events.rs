@@ -8,8 +8,8 @@ use serde::Deserialize;
 use serde_json::Value;
 use tokio::time::Instant;
 use yam_driver::{Gesture, Incident};
+use yam_formats::plan::value::text_of;
 use yam_formats::shortened;
-use yam_formats::value::text_of;
 
 use super::connection::{Connection, Error, Event};
 use super::script::WORLD_NAME;

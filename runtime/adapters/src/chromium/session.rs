@@ -18,8 +18,8 @@ use yam_driver::{
     Act, Activity, Call, Cookies, Dialogs, Evidence, Fault, Gesture, Incident, Located, Page, PageState, Picture,
     Probe, Prompt, Quiet, Reading, Ref, Response, Result, Setup, Surface, Sweep, Task, Tree,
 };
-use yam_formats::binding::{Candidate, Platform};
-use yam_formats::storage::{Origin, Storage};
+use yam_formats::bindings::{Candidate, Platform};
+use yam_formats::run::storage::{Origin, Storage};
 
 use super::Browser;
 use super::connection::{BROWSER, Connection};

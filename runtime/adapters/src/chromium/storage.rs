@@ -8,7 +8,7 @@ use chromiumoxide::cdp::browser_protocol::target::CloseTargetParams;
 use chromiumoxide::cdp::browser_protocol::{fetch, storage};
 use serde::Deserialize;
 use yam_driver::{Fault, Page, Result};
-use yam_formats::storage::{Cookie, Item, Origin};
+use yam_formats::run::storage::{Cookie, Item, Origin};
 
 use super::connection::BROWSER;
 use super::session::Session;

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use tokio::sync::watch;
 use tokio::time::Instant;
 use yam_driver::{Dialogs, Gesture, Incident, Ref};
-use yam_formats::request::Method;
+use yam_formats::config::request::Method;
 
 use super::router::TargetInfo;
 

@@ -9,7 +9,7 @@ use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Certificate, Client, Identity, Method, RequestBuilder, multipart, redirect, retry};
 use url::Url;
 use yam_driver::{Call, Cookies, Fault, Response, Result, is_loopback};
-use yam_formats::request::Tls;
+use yam_formats::config::request::Tls;
 use yam_formats::run::FailureClass;
 
 use super::guard;

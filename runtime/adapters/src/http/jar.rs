@@ -6,7 +6,7 @@ use cookie_store::{CookieDomain, CookieExpiration, CookieStore, RawCookie};
 use url::Url;
 use yam_driver::is_loopback;
 use yam_formats::Time;
-use yam_formats::storage::Cookie;
+use yam_formats::run::storage::Cookie;
 
 #[derive(Default)]
 pub(crate) struct Jar(CookieStore);

@@ -13,8 +13,8 @@ use yam_driver::{
     Tree,
 };
 use yam_formats::Problem;
-use yam_formats::binding::{Candidate, Platform};
-use yam_formats::storage::Storage;
+use yam_formats::bindings::{Candidate, Platform};
+use yam_formats::run::storage::Storage;
 
 pub(crate) use self::exchange::exchange;
 pub(crate) use self::jar::Jar;

@@ -15,10 +15,10 @@ use yam_driver::{
     Act, Activity, Adapter, Brief, Call, Dialogs, Fault, Located, Matches, Node, Page, Picture, Probe, Quiet, Reading,
     Ref, Response, Result, State, Surface, TERMINAL, Tree,
 };
-use yam_formats::binding::{Candidate, Platform};
+use yam_formats::bindings::{Candidate, Platform};
 use yam_formats::config::App;
-use yam_formats::data::Environment;
-use yam_formats::value::text_of;
+use yam_formats::config::data::Environment;
+use yam_formats::plan::value::text_of;
 use yam_formats::{Problem, collapsed, disk};
 
 use self::program::Program;

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use yam_formats::plan::step::{Arg, Step};
+use yam_formats::plan::value::ValueRef;
 use yam_formats::run::{Failure, FailureClass};
-use yam_formats::step::{Arg, Step};
-use yam_formats::value::ValueRef;
 
 use crate::Failed;
 use crate::run::flow::Runner;

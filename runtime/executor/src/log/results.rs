@@ -11,8 +11,8 @@ use yam_driver::{Probe, Ref};
 use yam_formats::Time;
 use yam_formats::config::Screenshots;
 use yam_formats::plan::Story;
+use yam_formats::plan::step::Step;
 use yam_formats::run::{FailureClass, Finding, Status, StepResult};
-use yam_formats::step::Step;
 
 use crate::Failed;
 use crate::run::flow::Runner;

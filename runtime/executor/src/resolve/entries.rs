@@ -4,9 +4,10 @@ use std::collections::HashSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use yam_driver::{Fault, Tree};
-use yam_formats::binding::{By, Candidate, Context, Entry, Fingerprint, Platform, Provenance, Store};
-use yam_formats::step::Target;
-use yam_formats::{Time, canonical, phrase};
+use yam_formats::bindings::{By, Candidate, Context, Entry, Fingerprint, Platform, Provenance, Store};
+use yam_formats::plan::phrase;
+use yam_formats::plan::step::Target;
+use yam_formats::{Time, canonical};
 use yam_matching::features::fingerprint;
 use yam_matching::ground::{Found, Phrase, Use};
 use yam_matching::heal;

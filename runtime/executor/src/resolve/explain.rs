@@ -1,9 +1,9 @@
 //! Says why an element was not found: what was looked for, what was there instead, and what to try next.
 
 use yam_driver::{Located, Matches, Tree};
-use yam_formats::binding::{By, Candidate, Container, Entry};
+use yam_formats::bindings::{By, Candidate, Container, Entry};
+use yam_formats::plan::step::Target;
 use yam_formats::run::{Failure, FailureClass};
-use yam_formats::step::Target;
 use yam_formats::{counted, near, shortened};
 use yam_matching::describe::naming;
 use yam_matching::ground::absence::Doubt;

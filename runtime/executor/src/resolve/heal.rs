@@ -6,9 +6,9 @@ use std::time::Instant;
 
 use serde_json::json;
 use yam_driver::{Located, Quiet, Tree};
-use yam_formats::binding::{By, Entry, Provenance};
+use yam_formats::bindings::healing::{Outcome, Repair};
+use yam_formats::bindings::{By, Entry, Provenance};
 use yam_formats::config::Screenshots;
-use yam_formats::healing::{Outcome, Repair};
 use yam_matching::describe::naming;
 use yam_matching::ground::Found;
 use yam_matching::heal::{Bar, Lost, Relocalized, Verdict, relocalize};

@@ -10,11 +10,11 @@ pub(crate) mod withholding;
 use std::time::Duration;
 
 use yam_driver::{Act, Brief, Fault, Located, Probe, Quiet, Reading, Ref, TERMINAL, Tree};
-use yam_formats::binding::{By, Entry, Platform, Provenance};
-use yam_formats::phrase;
-use yam_formats::recording::Outcome;
+use yam_formats::bindings::recording::Outcome;
+use yam_formats::bindings::{By, Entry, Platform, Provenance};
+use yam_formats::plan::phrase;
+use yam_formats::plan::step::{Step, Target};
 use yam_formats::run::{Failure, FailureClass, Matched};
-use yam_formats::step::{Step, Target};
 use yam_matching::describe::naming;
 use yam_matching::ground::{Grounding, Phrase, Use, absence, ground};
 use yam_matching::heal::{Bar, Lost, Verdict, relocalize};

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use yam_driver::{Fault, Located, Ref, Surface, Tree};
-use yam_formats::binding::{By, Entry, Provenance};
-use yam_formats::recording::{BindingUse, Decision, Outcome};
+use yam_formats::bindings::recording::{BindingUse, Decision, Outcome};
+use yam_formats::bindings::{By, Entry, Provenance};
+use yam_formats::plan::step::{Step, Target};
 use yam_formats::run::{Failure, FailureClass};
-use yam_formats::step::{Step, Target};
 use yam_matching::describe::naming;
 use yam_matching::ground::{Found, Grounding, Phrase, Use, ground};
 

@@ -2,9 +2,9 @@
 //! has to say that a one-time-code seed is a secret for it to stay out.
 
 use yam_driver::roles;
-use yam_formats::binding::{By, Candidate, Entry, Fingerprint, Neighbours, Trait, Traits};
+use yam_formats::bindings::{By, Candidate, Entry, Fingerprint, Neighbours, Trait, Traits};
 use yam_formats::plan::Plan;
-use yam_formats::step::{Action, Step};
+use yam_formats::plan::step::{Action, Step};
 use yam_formats::{REDACTED, letters};
 
 use crate::Secrets;

@@ -5,10 +5,10 @@ use std::fs::File;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use yam_formats::checkpoint::{Checkpoint, Fill, Flow, Frame, Position, Scope, Undertaking, Values};
 use yam_formats::plan::Story;
+use yam_formats::plan::step::{Action, Step};
 use yam_formats::run::Behavior;
-use yam_formats::step::{Action, Step};
+use yam_formats::run::checkpoint::{Checkpoint, Fill, Flow, Frame, Position, ResumeManifest, Scope, Values};
 use yam_formats::{Exit, Problem};
 
 use super::in_flight::{InFlight, step_id, story_and_index};
@@ -22,7 +22,7 @@ use crate::run::inputs::Inputs;
 pub struct Resume {
     id: String,
     folder: PathBuf,
-    undertaking: Undertaking,
+    resume_manifest: ResumeManifest,
     /// Those that the new run inherits. Each flow goes on from its last.
     pub(super) checkpoints: Vec<Checkpoint>,
     flows: Vec<Flow>,
@@ -76,13 +76,13 @@ impl Resume {
             ErrorKind::WouldBlock => refusal(format!("the run {id} is still going on"), "wait for it to end"),
             _ => damaged(&folder, error),
         })?;
-        let undertaking: Undertaking = store::read(&folder.join(UNDERTAKING))?;
-        let flows = undertaking.flows.clone();
+        let resume_manifest: ResumeManifest = store::read(&folder.join(UNDERTAKING))?;
+        let flows = resume_manifest.flows.clone();
         let mut checkpoints = store::read_all(&folder)?;
         older::name_obstacles(project, &mut checkpoints);
-        let mut resume = Self { id: id.to_owned(), folder, undertaking, checkpoints, flows, _lock };
+        let mut resume = Self { id: id.to_owned(), folder, resume_manifest, checkpoints, flows, _lock };
         let in_flight = InFlight::find(&directory.join("audit.jsonl"), &resume.flows, &resume.checkpoints);
-        match (from, &resume.undertaking.resumed_by) {
+        match (from, &resume.resume_manifest.resumed_by) {
             // Naming the step is the way past a damaged audit.
             (Some(step), _) => resume.start_from(project, step, in_flight.ok().flatten())?,
             (None, Some(heir)) => {
@@ -101,27 +101,27 @@ impl Resume {
     }
 
     pub fn behavior(&self) -> Behavior {
-        self.undertaking.behavior
+        self.resume_manifest.behavior
     }
 
     /// The saved inputs beneath those given now.
     pub(crate) fn inputs(&self, given: Values) -> Values {
-        self.undertaking.inputs.clone().into_iter().chain(given).collect()
+        self.resume_manifest.inputs.clone().into_iter().chain(given).collect()
     }
 
     /// The flows of the earlier run, even if only one of them goes on.
     pub(crate) fn all_flows(&self) -> &[Flow] {
-        &self.undertaking.flows
+        &self.resume_manifest.flows
     }
 
     pub(crate) fn ensure_same_job(&self, project: &Project, inputs: &Inputs) -> Result<(), Problem> {
-        if steps_hash(project, &self.undertaking.flows, inputs) != self.undertaking.steps_hash {
+        if steps_hash(project, &self.resume_manifest.flows, inputs) != self.resume_manifest.steps_hash {
             return Err(refusal(
                 format!("the steps or data rows have changed since the run {}", self.id),
                 "undo the change, or start a new run",
             ));
         }
-        let then = self.undertaking.base_url.as_ref().map(|url| crate::Secrets::apart().text(url));
+        let then = self.resume_manifest.base_url.as_ref().map(|url| crate::Secrets::apart().text(url));
         match then.filter(|then| store::base_url(project).as_ref() != Some(then)) {
             Some(then) => {
                 Err(refusal(format!("the run {} was against {then}", self.id), format!("pass `--base-url {then}`")))
@@ -137,7 +137,7 @@ impl Resume {
     pub(super) fn hand_over(&self, heir: &str) -> Result<(), Problem> {
         store::write_undertaking(
             &self.folder,
-            &Undertaking { resumed_by: Some(heir.to_owned()), ..self.undertaking.clone() },
+            &ResumeManifest { resumed_by: Some(heir.to_owned()), ..self.resume_manifest.clone() },
         )
     }
 

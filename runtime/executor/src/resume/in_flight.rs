@@ -7,7 +7,7 @@ use std::path::Path;
 
 use serde_json::Value;
 use yam_formats::Problem;
-use yam_formats::checkpoint::{Checkpoint, Flow};
+use yam_formats::run::checkpoint::{Checkpoint, Flow};
 
 use super::store::damaged;
 

@@ -1,8 +1,8 @@
 //! Whether the steps that a resumed flow has left need the page that it was on.
 
-use yam_formats::checkpoint::Frame;
 use yam_formats::plan::MAX_DEPTH;
-use yam_formats::step::{Action, Step, Subject};
+use yam_formats::plan::step::{Action, Step, Subject};
+use yam_formats::run::checkpoint::Frame;
 
 use crate::run::flow::Runner;
 use crate::values::interpolate::absolute;

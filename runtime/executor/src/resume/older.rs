@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use yam_formats::checkpoint::Checkpoint;
-use yam_formats::step::Action;
+use yam_formats::plan::step::Action;
+use yam_formats::run::checkpoint::Checkpoint;
 
 use super::in_flight::story_and_index;
 use crate::run::Project;

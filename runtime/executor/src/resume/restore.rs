@@ -6,9 +6,9 @@ use std::time::Duration;
 use serde_json::Value;
 use tokio::time::timeout;
 use yam_driver::Act;
-use yam_formats::checkpoint::{Checkpoint, Fields, Fill, Session, Unsaved};
+use yam_formats::plan::step::Step;
+use yam_formats::run::checkpoint::{Checkpoint, Fields, Fill, Session, Unsaved};
 use yam_formats::run::{Failure, FailureClass};
-use yam_formats::step::Step;
 
 use crate::Failed;
 use crate::run::flow::Runner;

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use tokio::time::timeout;
 use yam_driver::{Act, Fault, Quiet, State, Tree, roles};
-use yam_formats::checkpoint::{Checkpoint, Fields};
+use yam_formats::plan::step::Step;
 use yam_formats::run::Status;
-use yam_formats::step::Step;
+use yam_formats::run::checkpoint::{Checkpoint, Fields};
 use yam_formats::{SCHEMA_VERSION, Time};
 
 use super::tracker::{PageNow, Performed};

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 use yam_formats::REDACTED;
-use yam_formats::checkpoint::{Checkpoint, Values};
-use yam_formats::value::text_of;
+use yam_formats::plan::value::text_of;
+use yam_formats::run::checkpoint::{Checkpoint, Values};
 
 use crate::run::flow::Runner;
 use crate::secrets::{Secrets, credentials, spellings};

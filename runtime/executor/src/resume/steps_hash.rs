@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use yam_formats::checkpoint::Flow;
-use yam_formats::plan::OnFailure;
-use yam_formats::step::{Step, Target};
-use yam_formats::{canonical, phrase};
+use yam_formats::canonical;
+use yam_formats::plan::step::{Step, Target};
+use yam_formats::plan::{OnFailure, phrase};
+use yam_formats::run::checkpoint::Flow;
 
 use crate::run::Project;
 use crate::run::inputs::Inputs;

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use serde::de::DeserializeOwned;
-use yam_formats::checkpoint::{Checkpoint, Undertaking};
 use yam_formats::disk::Keep;
 use yam_formats::run::Behavior;
+use yam_formats::run::checkpoint::{Checkpoint, ResumeManifest};
 use yam_formats::{Exit, Problem, SCHEMA_VERSION, canonical, disk, number};
 
 use super::steps_hash::steps_hash;
@@ -54,7 +54,7 @@ impl Checkpoints {
         for inherited in run.resume.iter().flat_map(|resume| &resume.checkpoints) {
             checkpoints.write(&Checkpoint { audit_seq: 0, ..inherited.clone() })?;
         }
-        let undertaking = Undertaking {
+        let resume_manifest = ResumeManifest {
             schema_version: SCHEMA_VERSION.to_owned(),
             behavior: run.behavior,
             flows: run.flows.clone(),
@@ -63,7 +63,7 @@ impl Checkpoints {
             steps_hash: steps_hash(project, &run.flows, &run.inputs),
             resumed_by: None,
         };
-        write_undertaking(&checkpoints.folder, &undertaking)?;
+        write_undertaking(&checkpoints.folder, &resume_manifest)?;
         run.resume.iter().try_for_each(|resume| resume.hand_over(&run.id))?;
         Ok(Some(checkpoints))
     }
@@ -79,8 +79,8 @@ impl Checkpoints {
     }
 }
 
-pub(super) fn write_undertaking(folder: &Path, undertaking: &Undertaking) -> Result<(), Problem> {
-    disk::replace(&folder.join(UNDERTAKING), canonical::file_text(undertaking), Keep::Private)
+pub(super) fn write_undertaking(folder: &Path, resume_manifest: &ResumeManifest) -> Result<(), Problem> {
+    disk::replace(&folder.join(UNDERTAKING), canonical::file_text(resume_manifest), Keep::Private)
 }
 
 pub(super) fn damaged(path: &Path, why: impl std::fmt::Display) -> Problem {

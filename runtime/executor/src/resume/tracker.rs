@@ -6,8 +6,8 @@
 use std::collections::HashSet;
 
 use yam_driver::{Act, PageState};
-use yam_formats::checkpoint::{Fields, Fill, Scope, Session, Unsaved};
-use yam_formats::step::{Action, Step};
+use yam_formats::plan::step::{Action, Step};
+use yam_formats::run::checkpoint::{Fields, Fill, Scope, Session, Unsaved};
 
 /// The session as of the flow's last checkpoint.
 #[derive(Default)]

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use yam_driver::{Answer, DialogSeen, Fault, Ref, Surface};
-use yam_formats::checkpoint::{Flow, Frame, Position, Values};
 use yam_formats::plan::{OnFailure, Story};
+use yam_formats::run::checkpoint::{Flow, Frame, Position, Values};
+use yam_formats::run::storage::Storage;
 use yam_formats::run::{FlowSummary, Status, Totals};
-use yam_formats::storage::Storage;
 
 use super::host::Guest;
 use super::story::StoryEnd;

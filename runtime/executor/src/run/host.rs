@@ -2,8 +2,8 @@
 
 use async_trait::async_trait;
 use yam_driver::Adapter;
-use yam_formats::checkpoint::Flow;
 use yam_formats::run::Status;
+use yam_formats::run::checkpoint::Flow;
 
 use super::Event;
 

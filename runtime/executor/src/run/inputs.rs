@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::Value;
-use yam_formats::checkpoint::Flow;
 use yam_formats::config::AdapterName;
-use yam_formats::data::Environment;
-use yam_formats::plan::{MAX_DEPTH, OnFailure, Story, Type};
+use yam_formats::config::data::Environment;
+use yam_formats::plan::step::Step;
+use yam_formats::plan::value::{ValueRef, text_of};
+use yam_formats::plan::{MAX_DEPTH, OnFailure, Story, Type, phrase};
 use yam_formats::run::Behavior;
-use yam_formats::step::Step;
-use yam_formats::value::{ValueRef, text_of};
-use yam_formats::{Problem, REDACTED, canonical, near, number, phrase, shortened};
+use yam_formats::run::checkpoint::Flow;
+use yam_formats::{Problem, REDACTED, canonical, near, number, shortened};
 
 use super::rows::Row;
 use super::{Project, rows};

@@ -8,10 +8,10 @@ use std::time::Duration;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 use yam_driver::{Adapter, DialogSeen, Fault, Ref, Surface, Tree};
-use yam_formats::binding::{Entry, Provenance};
-use yam_formats::checkpoint::{Flow, Values};
+use yam_formats::bindings::{Entry, Provenance};
+use yam_formats::plan::step::{Action, Step, Target};
+use yam_formats::run::checkpoint::{Flow, Values};
 use yam_formats::run::{Behavior, Failure, FailureClass, Invoker};
-use yam_formats::step::{Action, Step, Target};
 use yam_matching::ground::{Found, Use};
 
 use super::flow::Runner;

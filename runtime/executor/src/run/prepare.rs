@@ -1,11 +1,11 @@
 //! Makes a [`Run`], once all that can be checked before its first step has been.
 
-use yam_formats::checkpoint::{Flow, Values};
+use yam_formats::config::data::Environment;
 use yam_formats::config::{AdapterName, Environment as Kind};
-use yam_formats::data::Environment;
 use yam_formats::plan::Story;
+use yam_formats::run::checkpoint::{Flow, Values};
+use yam_formats::run::storage::Storage;
 use yam_formats::run::{Behavior, Invoker};
-use yam_formats::storage::Storage;
 use yam_formats::{Exit, Problem, Time, collapsed, disk, near, number};
 
 use super::inputs::Inputs;

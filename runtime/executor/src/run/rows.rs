@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde_json::Value;
+use yam_formats::plan::value::text_of;
 use yam_formats::plan::{Story, Type};
-use yam_formats::value::text_of;
 use yam_formats::{Code, Lines, Problem, disk, near, number, yaml};
 
 use super::Project;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use futures_util::{StreamExt, stream};
 use tokio::sync::OnceCell;
-use yam_formats::checkpoint::Flow;
+use yam_formats::run::checkpoint::Flow;
 use yam_formats::run::{Behavior, Failure, FailureClass, Status};
 
 use super::flow::{FlowEnd, Runner};

@@ -3,9 +3,9 @@
 use tokio::time::timeout;
 use yam_driver::{Act, Fault, Quiet};
 use yam_formats::plan::MAX_DEPTH;
+use yam_formats::plan::step::{Action, Step, Subject};
+use yam_formats::run::storage::Storage;
 use yam_formats::run::{Failure, FailureClass, Status};
-use yam_formats::step::{Action, Step, Subject};
-use yam_formats::storage::Storage;
 
 use super::SIGN_IN_FLOW;
 use super::flow::{LONGEST_WRITE, Runner};

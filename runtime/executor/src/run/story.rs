@@ -4,10 +4,10 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 use yam_formats::SortedMap;
-use yam_formats::checkpoint::Frame;
+use yam_formats::plan::step::{Invoke, Step};
 use yam_formats::plan::{MAX_DEPTH, OnFailure, Parameter, Story, Type};
+use yam_formats::run::checkpoint::Frame;
 use yam_formats::run::{Failure, Status};
-use yam_formats::step::{Invoke, Step};
 
 use super::flow::Runner;
 use super::inputs::convert;

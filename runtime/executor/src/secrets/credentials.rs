@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
-use yam_formats::request::Request;
-use yam_formats::value::text_of;
+use yam_formats::config::request::Request;
+use yam_formats::plan::value::text_of;
 
 /// How the name of a credential ends, without its signs and capitals.
 const ENDINGS: &str = "authorization cookie credential credentials jwt passcode passphrase passwd password secret token \

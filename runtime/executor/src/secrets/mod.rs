@@ -19,9 +19,9 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
 use yam_formats::REDACTED;
 use yam_formats::config::Config;
-use yam_formats::request::Request;
+use yam_formats::config::request::Request;
+use yam_formats::plan::value::text_of;
 use yam_formats::trajectory::WITHHELD;
-use yam_formats::value::text_of;
 
 pub use self::redact::Redact;
 use self::search::Search;

@@ -3,9 +3,9 @@
 
 use serde_json::Value;
 use yam_formats::Problem;
-use yam_formats::binding::{Candidate, Container};
-use yam_formats::healing::Repair;
-use yam_formats::recording::{Decision, RecordedStep, Report, ShortFailure};
+use yam_formats::bindings::healing::Repair;
+use yam_formats::bindings::recording::{Decision, RecordedStep, Report, ShortFailure};
+use yam_formats::bindings::{Candidate, Container};
 use yam_formats::run::{Failure, Finding, StepResult, Summary};
 
 use super::Secrets;

@@ -27,7 +27,7 @@ pub(crate) fn numbered(secret: &str) -> Vec<String> {
         secret.to_owned(),
         yam_formats::collapsed(secret),
         in_json.clone(),
-        yam_formats::value::escaped(&in_json),
+        yam_formats::plan::value::escaped(&in_json),
         if secret.len() < SHORTEST_RECASED { secret.to_owned() } else { secret.to_uppercase() },
         in_ascii_json.collect(),
         in_query.unwrap_or_else(|_| secret.to_owned()),
@@ -90,7 +90,7 @@ pub(super) fn with_other_signs(secret: &str) -> Vec<String> {
     let is_code = |piece: &&str| piece.chars().skip(1).any(|it| it.is_numeric() || it.is_uppercase());
     let codes = secret.split(|sign: char| !sign.is_alphanumeric()).filter(is_code).map(str::to_owned);
     let in_file_name = secret.replace(|sign| r#"/\:*?"<>|~"#.contains(sign), "_");
-    let mut all: Vec<String> = codes.chain([in_file_name, yam_formats::phrase::slug(secret)]).collect();
+    let mut all: Vec<String> = codes.chain([in_file_name, yam_formats::plan::phrase::slug(secret)]).collect();
     all.retain(|spelling| spelling.len() >= SHORTEST && !is_ordinary_word(spelling));
     all
 }

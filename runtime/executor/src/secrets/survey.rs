@@ -3,12 +3,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use yam_formats::phrase;
-use yam_formats::plan::{OnFailure, Story, Type};
-use yam_formats::step::{Action, Step};
-use yam_formats::value::ValueRef;
+use yam_formats::plan::step::{Action, Step};
+use yam_formats::plan::value::ValueRef;
+use yam_formats::plan::{OnFailure, Story, Type, phrase};
 
-use super::credentials::{self, is_credential, is_credential_parameter};
+use super::credentials;
+use super::credentials::{is_credential, is_credential_parameter};
 use crate::run::Project;
 
 #[derive(Clone, Default, PartialEq)]

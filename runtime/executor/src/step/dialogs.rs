@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use yam_driver::{Answer, DialogSeen};
+use yam_formats::plan::step::{Action, Step};
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::shortened;
-use yam_formats::step::{Action, Step};
 
 use super::retry::{Attempt, Retry, Wait, failure_of};
 use super::{Done, Trace};

@@ -16,10 +16,10 @@ use tokio::time::Instant;
 use yam_driver::Ref;
 use yam_formats::Time;
 use yam_formats::config::Screenshots;
+use yam_formats::config::request::Method;
 use yam_formats::plan::Story;
-use yam_formats::request::Method;
+use yam_formats::plan::step::{Action, Step};
 use yam_formats::run::{Matched, Status};
-use yam_formats::step::{Action, Step};
 
 use self::upcoming::Upcoming;
 use crate::Failed;

@@ -6,8 +6,8 @@ use std::time::Duration;
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 use yam_driver::Fault;
+use yam_formats::plan::step::Step;
 use yam_formats::run::{Failure, FailureClass};
-use yam_formats::step::Step;
 
 use super::Trace;
 use crate::Failed;

@@ -1,6 +1,6 @@
 //! What the steps after this one are going to check. A step may leave some things to them, and must prepare for others.
 
-use yam_formats::step::{Action, PredicateKind, Step, Subject};
+use yam_formats::plan::step::{Action, PredicateKind, Step, Subject};
 
 use super::checks::denied_text;
 use crate::run::flow::Runner;

@@ -3,8 +3,8 @@
 use percent_encoding::utf8_percent_encode;
 use serde_json::Value;
 use url::Url;
+use yam_formats::plan::value::{ValueRef, text_of};
 use yam_formats::run::{Failure, FailureClass};
-use yam_formats::value::{ValueRef, text_of};
 
 use super::ValueReader;
 use crate::Failed;

@@ -6,10 +6,10 @@ pub(crate) mod request_template;
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-pub(crate) use yam_formats::checkpoint::{Scope, Values};
-use yam_formats::data::Data;
+use yam_formats::config::data::Data;
+use yam_formats::plan::value::{ValueRef, text_of};
+pub(crate) use yam_formats::run::checkpoint::{Scope, Values};
 use yam_formats::run::{Failure, FailureClass};
-use yam_formats::value::{ValueRef, text_of};
 
 use crate::{Failed, Secrets};
 

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 use url::Url;
-use yam_formats::request::Request;
+use yam_formats::config::request::Request;
+use yam_formats::plan::value::{ValueRef, text_of};
 use yam_formats::run::{Failure, FailureClass};
-use yam_formats::value::{ValueRef, text_of};
 
 use super::ValueReader;
 use super::interpolate::{is_inside_quotes, path_value};

@@ -1,8 +1,8 @@
 //! Grounding in reverse: the phrase that a person would write for an element.
 
 use yam_driver::{Node, State, Tree, roles};
+use yam_formats::plan::value::ValueRef;
 use yam_formats::shortened;
-use yam_formats::value::ValueRef;
 
 use crate::features::stable;
 use crate::ground::{Grounding, Phrase, Use, ground, kinds};

@@ -1,7 +1,7 @@
 //! What is kept of an element's looks and surroundings.
 
 use yam_driver::{State, Tree, roles};
-use yam_formats::binding::{Fingerprint, Neighbours};
+use yam_formats::bindings::{Fingerprint, Neighbours};
 use yam_formats::{canonical, shortened};
 
 use super::{context, stable};

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use yam_driver::{Node, State, Tree, roles};
-use yam_formats::phrase::signs;
+use yam_formats::plan::phrase::signs;
 
 use super::kinds::Fit;
 use super::phrase::Text;

@@ -12,7 +12,7 @@ mod places;
 mod readings;
 
 use yam_driver::{Node, State, Tree, roles};
-use yam_formats::binding::Container;
+use yam_formats::bindings::Container;
 
 use self::evidence::Evidence;
 pub use self::phrase::Phrase;

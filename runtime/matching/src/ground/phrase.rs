@@ -1,8 +1,8 @@
 //! A target phrase as words and quoted texts, with the values of its references.
 
 use yam_formats::collapsed;
-use yam_formats::phrase::is_article;
-use yam_formats::value::ValueRef;
+use yam_formats::plan::phrase::is_article;
+use yam_formats::plan::value::ValueRef;
 
 use super::kinds;
 use super::readings::{Description, MAX_PLACES, containing, readings, relation, simple};

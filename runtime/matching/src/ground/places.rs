@@ -1,7 +1,7 @@
 //! The part of a phrase that says where an element is: which row, form, card or section.
 
 use yam_driver::{State, Tree, roles};
-use yam_formats::binding::Container;
+use yam_formats::bindings::Container;
 
 use super::evidence::Evidence;
 use super::kinds::Fit;

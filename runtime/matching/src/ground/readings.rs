@@ -1,7 +1,7 @@
 //! The readings of a phrase. `the Sign in button in the header` can be cut at either `in`, and the page decides
 //! between them.
 
-use yam_formats::phrase::is_article;
+use yam_formats::plan::phrase::is_article;
 
 use super::kinds;
 use super::kinds::Kind;

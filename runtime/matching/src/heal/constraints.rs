@@ -1,7 +1,7 @@
 //! What a phrase says outright about its element. No likeness makes up for an element that is not so.
 
 use yam_driver::{Tree, roles};
-use yam_formats::binding::{Container, Entry};
+use yam_formats::bindings::{Container, Entry};
 
 use crate::features::{context, fingerprint};
 use crate::ground::Phrase;

@@ -1,7 +1,7 @@
 //! How alike two elements are. It is a pure function of their traits.
 
 use yam_driver::roles;
-use yam_formats::binding::{Trait, Traits};
+use yam_formats::bindings::{Trait, Traits};
 
 use super::traits::BETWEEN_TEXTS;
 use crate::features::context;

@@ -12,7 +12,7 @@ mod traits;
 use std::collections::HashMap;
 
 use yam_driver::{State, Tree, roles};
-use yam_formats::binding::{Entry, Fingerprint, Trait};
+use yam_formats::bindings::{Entry, Fingerprint, Trait};
 
 use self::constraints::Constraints;
 use self::likeness::{Looks, Said};

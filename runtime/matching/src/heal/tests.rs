@@ -1,6 +1,6 @@
 use yam_driver::{Node, Ref};
 use yam_formats::Time;
-use yam_formats::binding::{Context, Platform, Provenance};
+use yam_formats::bindings::{Context, Platform, Provenance};
 
 use super::*;
 

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use yam_driver::{State, Tree};
-use yam_formats::binding::{Fingerprint, Trait, Traits};
+use yam_formats::bindings::{Fingerprint, Trait, Traits};
 use yam_formats::shortened;
 
 use crate::features::{context, fingerprint, stable};

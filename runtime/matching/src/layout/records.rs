@@ -1,7 +1,7 @@
 //! Rows, items and cards: the parts of a page that repeat, each for another record.
 
 use yam_driver::{Node, State, Tree};
-use yam_formats::binding::Container;
+use yam_formats::bindings::Container;
 
 use crate::vocabulary::words;
 

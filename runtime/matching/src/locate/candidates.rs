@@ -1,7 +1,7 @@
 //! The ways in which an element could be found again. The recorder keeps those that find it alone on the live page.
 
 use yam_driver::{Node, Tree, roles};
-use yam_formats::binding::{By, Candidate, Container};
+use yam_formats::bindings::{By, Candidate, Container};
 
 use crate::features::{context, fingerprint, stable};
 use crate::ground::{Found, Phrase};

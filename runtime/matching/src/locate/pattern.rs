@@ -4,7 +4,7 @@
 //! generated value looks like a code in one run and like a word in the next.
 
 use percent_encoding::percent_decode_str;
-use yam_formats::phrase::slug;
+use yam_formats::plan::phrase::slug;
 
 /// Stands for a segment that was made from one of the run's values.
 const VALUE: &str = ":value";

@@ -1,6 +1,6 @@
 //! Compares texts as people read them: by words, in any script, whatever their case and punctuation.
 
-use yam_formats::phrase::slug;
+use yam_formats::plan::phrase::slug;
 
 /// The words of a text, in lower case.
 pub(crate) fn of(text: &str) -> Vec<String> {

@@ -12,8 +12,8 @@ use yam_adapters::Bridge;
 use yam_driver::Adapter;
 use yam_executor::{Event, Guest};
 use yam_formats::config::Config;
-use yam_formats::outset::Shard;
 use yam_formats::run::Status;
+use yam_formats::run::manifest::Shard;
 
 use super::attachments::Attachment;
 

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use yam_formats::binding::{Binding, Entry, Provenance};
-use yam_formats::disk::{self, Keep};
+use yam_formats::bindings::{Binding, Entry, Provenance};
+use yam_formats::disk::Keep;
 use yam_formats::trajectory::Proposal;
-use yam_formats::{Exit, Problem, SCHEMA_VERSION, Time, canonical, yaml};
+use yam_formats::{Exit, Problem, SCHEMA_VERSION, Time, canonical, disk, yaml};
 use yam_queries::{Doubt, Draft};
 
 use crate::drafting::{bindings_of, file_name, unused};

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use yam_formats::binding::Binding;
+use yam_formats::bindings::Binding;
+use yam_formats::plan::phrase;
 use yam_formats::trajectory::Proposal;
-use yam_formats::{Code, Located, Problem, canonical, disk, phrase, yaml};
+use yam_formats::{Code, Located, Problem, canonical, disk, yaml};
 use yam_queries::Strictness;
 
 use crate::change::Change;

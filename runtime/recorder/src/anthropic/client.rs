@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, StatusCode, Url, redirect};
 use serde_json::Value;
-use yam_formats::data::Environment;
+use yam_formats::config::data::Environment;
 use yam_formats::{Exit, Problem, shortened};
 
 const API_VERSION: &str = "2026-10-21";

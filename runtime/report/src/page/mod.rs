@@ -79,7 +79,7 @@ pub(crate) fn write(merged: &Merged, file: impl Write) -> io::Result<()> {
     let runs: Vec<_> = merged
         .runs
         .iter()
-        .map(|run| (&run.id, run.outset.as_ref().and_then(|it| Some(it.shard?.to_string()))))
+        .map(|run| (&run.id, run.manifest.as_ref().and_then(|it| Some(it.shard?.to_string()))))
         .collect();
     let page = context! {
         project => merged.project,

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 use yam_driver::{Act, Choice, Node, Probe, Ref, State, Tree};
+use yam_formats::plan::step::{Action, Step};
 use yam_formats::run::{Failure, FailureClass};
-use yam_formats::step::{Action, Step};
 use yam_matching::features::context::headline;
 use yam_matching::ground::Use;
 

@@ -11,10 +11,10 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, Command};
 use tokio::time::timeout;
 use yam_driver::Quiet;
-use yam_formats::custom::{Custom, Placeholder};
 use yam_formats::plan::Type;
+use yam_formats::plan::custom::{Custom, Placeholder};
+use yam_formats::plan::step::Step;
 use yam_formats::run::{Failure, FailureClass};
-use yam_formats::step::Step;
 use yam_formats::{number, shortened};
 
 use super::data_failure;

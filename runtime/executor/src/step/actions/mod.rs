@@ -13,12 +13,13 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 use tokio::time::Instant;
 use yam_driver::{Act, Brief, Button, Fault, Quiet, Ref, Typed, Window};
-use yam_formats::binding::{By, Candidate, Provenance};
-use yam_formats::recording::Outcome;
+use yam_formats::bindings::recording::Outcome;
+use yam_formats::bindings::{By, Candidate, Provenance};
+use yam_formats::plan::step::{Action, Arg, Step, Subject, Target};
+use yam_formats::plan::value;
+use yam_formats::plan::value::ValueRef;
 use yam_formats::run::{Failure, FailureClass};
-use yam_formats::step::{Action, Arg, Step, Subject, Target};
-use yam_formats::value::ValueRef;
-use yam_formats::{letters, shortened, value};
+use yam_formats::{letters, shortened};
 use yam_matching::ground::Use;
 
 use super::Trace;

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 use yam_driver::{Probe, Ref};
+use yam_formats::plan::step::{Capture, CaptureSource, Step};
 use yam_formats::run::{Failure, FailureClass};
-use yam_formats::step::{Capture, CaptureSource, Step};
 use yam_matching::ground::Use;
 
 use crate::Failed;

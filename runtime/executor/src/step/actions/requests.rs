@@ -5,11 +5,11 @@ use std::time::Duration;
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 use yam_driver::{Call, Cookies, Fault, Quiet, Response};
-use yam_formats::request::JsonPath;
+use yam_formats::config::request::JsonPath;
+use yam_formats::plan::step::{Predicate, Step};
+use yam_formats::plan::value::text_of;
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::shortened;
-use yam_formats::step::{Predicate, Step};
-use yam_formats::value::text_of;
 
 use super::data_failure;
 use crate::Failed;

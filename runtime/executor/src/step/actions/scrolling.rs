@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::Value;
 use tokio::time::Instant;
 use yam_driver::Act;
-use yam_formats::step::Step;
+use yam_formats::plan::step::Step;
 use yam_matching::ground::Use;
 
 use super::data_failure;

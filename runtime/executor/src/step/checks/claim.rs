@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 use yam_driver::{Act, Probe, Reading, Ref, State};
+use yam_formats::plan::step::{Op, Predicate, PredicateKind as Kind, Quantifier, Set, Subject};
+use yam_formats::plan::value::ValueRef;
 use yam_formats::run::{Failure, FailureClass};
-use yam_formats::step::{Op, Predicate, PredicateKind as Kind, Quantifier, Set, Subject};
-use yam_formats::value::ValueRef;
 
 use super::predicates::probe_for;
 use super::verdict::{Outcome, Verdict};

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 use yam_formats::collapsed;
-use yam_formats::step::{Action, Predicate, PredicateKind as Kind, Quantifier, Step, Subject};
+use yam_formats::plan::step::{Action, Predicate, PredicateKind as Kind, Quantifier, Step, Subject};
 
 use super::claim::Claim;
 use super::verdict::Outcome;

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 use yam_driver::Sweep;
+use yam_formats::plan::step::{PredicateKind as Kind, Step, Subject};
 use yam_formats::run::{Failure, FailureClass};
-use yam_formats::step::{PredicateKind as Kind, Step, Subject};
 use yam_matching::ground::absence;
 
 use super::claim::{Claim, Wanted};

@@ -13,8 +13,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tokio::time::Instant;
+use yam_formats::plan::step::{Action, Expectation, GuardMode, PredicateKind as Kind, Step, Subject};
 use yam_formats::run::FailureClass;
-use yam_formats::step::{Action, Expectation, GuardMode, PredicateKind as Kind, Step, Subject};
 use yam_matching::ground::Use;
 
 use self::claim::{Claim, Wanted};

@@ -1,6 +1,6 @@
 //! Checks of the page as a whole: its text, title, address and status.
 
-use yam_formats::step::{Predicate, PredicateKind as Kind};
+use yam_formats::plan::step::{Predicate, PredicateKind as Kind};
 
 use super::verdict::Verdict;
 use crate::run::flow::Runner;

@@ -1,9 +1,9 @@
 //! Whether a predicate holds of what was read.
 
 use yam_driver::{Probe, Reading};
+use yam_formats::plan::step::{Op, Predicate, PredicateKind as Kind};
+use yam_formats::plan::value::ValueRef;
 use yam_formats::run::{Failure, FailureClass};
-use yam_formats::step::{Op, Predicate, PredicateKind as Kind};
-use yam_formats::value::ValueRef;
 use yam_formats::{collapsed, shortened};
 
 use super::Pattern;

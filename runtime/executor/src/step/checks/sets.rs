@@ -3,7 +3,7 @@
 
 use yam_driver::{Reading, Ref, State, Tree, roles};
 use yam_formats::counted;
-use yam_formats::step::{Noun, Op, Predicate, PredicateKind as Kind, Quantifier, Set};
+use yam_formats::plan::step::{Noun, Op, Predicate, PredicateKind as Kind, Quantifier, Set};
 use yam_matching::describe::naming;
 
 use super::predicates::{holds_between, probe_for};

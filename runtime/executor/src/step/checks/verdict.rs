@@ -1,6 +1,6 @@
 //! What one look at a check comes to.
 
-use yam_formats::step::Predicate;
+use yam_formats::plan::step::Predicate;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Outcome {

@@ -1,11 +1,16 @@
 //! The files of a run directory: results, summary and audit.
 
+pub mod checkpoint;
+pub mod directory;
+pub mod manifest;
+pub mod storage;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::binding::{By, Candidate};
+use crate::bindings::{By, Candidate};
 use crate::plan::OnFailure;
 use crate::{Exit, Time, is_false, is_zero, spelled};
 

@@ -1,5 +1,8 @@
 //! A binding file: how one element is found on each page where it was recorded.
 
+pub mod healing;
+pub mod recording;
+
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
@@ -119,7 +122,7 @@ pub struct Context {
     pub platform: Platform,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub viewport: Option<[u32; 2]>,
-    /// The phrase's [signs](crate::phrase::signs), where phrases that differ only in them share an id.
+    /// The phrase's [signs](crate::plan::phrase::signs), where phrases that differ only in them share an id.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub signs: String,
     /// The element was there before the page's scripts had set it up, so a replay lets the page finish first.

@@ -1,12 +1,17 @@
 //! `plan.json`. Fields stand in alphabetical order, so that a plan serializes as canonical JSON with no copy.
 
+pub mod custom;
+pub mod phrase;
+pub mod step;
+pub mod value;
+
 use std::io::{self, Seek, SeekFrom, Write};
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
-use crate::step::Step;
+use self::step::Step;
 use crate::{SCHEMA_VERSION, SortedMap, Time, canonical, spelled};
 
 /// How deep stories and compositions may nest.

@@ -5,8 +5,8 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use crate::outset::{ENDED_FILE, EndedFlow, OUTSET_FILE, Outset};
-use crate::run::{FlowSummary, LastRun, StepResult, Summary};
+use super::manifest::{ENDED_FILE, EndedFlow, Manifest, OUTSET_FILE};
+use super::{FlowSummary, LastRun, StepResult, Summary};
 use crate::{Exit, Problem, disk};
 
 pub const LAST_RUN_PATH: &str = ".yam/last-run";
@@ -18,7 +18,7 @@ pub struct PastRun {
     /// `None` if the run was killed.
     pub summary: Option<Summary>,
     /// `None` unless it was a test.
-    pub outset: Option<Outset>,
+    pub manifest: Option<Manifest>,
     pub folder: PathBuf,
 }
 
@@ -43,11 +43,11 @@ impl PastRun {
             Problem::new(Exit::USAGE, "unknown-run", message, format!("run `yam run`, or name a folder in {runs}/"))
         })?;
         let folder = root.join(&directory);
-        let (summary, outset): (Option<Summary>, Option<Outset>) =
+        let (summary, manifest): (Option<Summary>, Option<Manifest>) =
             (json(&folder.join("summary.json")), json(&folder.join(OUTSET_FILE)));
-        let id = summary.as_ref().map(|it| it.run_id.clone()).or(outset.as_ref().map(|it| it.run_id.clone()));
+        let id = summary.as_ref().map(|it| it.run_id.clone()).or(manifest.as_ref().map(|it| it.run_id.clone()));
         let id = id.unwrap_or_else(|| directory.file_name().unwrap_or_default().to_string_lossy().into_owned());
-        Ok(Self { id, directory: directory.to_string_lossy().into_owned(), summary, outset, folder })
+        Ok(Self { id, directory: directory.to_string_lossy().into_owned(), summary, manifest, folder })
     }
 
     pub fn results(&self) -> impl Iterator<Item = StepResult> + use<> {

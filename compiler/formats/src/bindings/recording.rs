@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::binding::By;
+use super::By;
 use crate::run::{FailureClass, Status};
 use crate::{Time, spelled};
 

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::config::Millis;
+use super::Millis;
 use crate::spelled;
 
 spelled! {

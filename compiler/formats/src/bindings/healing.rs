@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::binding::By;
+use super::By;
 use crate::{Time, collapsed, counted, spelled};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -1,5 +1,9 @@
 //! `yam.config.yaml`. Every key may be left out.
 
+pub mod data;
+pub mod request;
+pub mod schema;
+
 use std::collections::BTreeMap;
 use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
 use std::time::Duration;

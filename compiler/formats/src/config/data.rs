@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
-use crate::value::ValueRef;
-use crate::yaml::{self, Node, Shape};
-use crate::{Code, Diagnostic, Span, value};
+use crate::plan::value;
+use crate::plan::value::ValueRef;
+use crate::yaml::{Node, Shape};
+use crate::{Code, Diagnostic, Span, yaml};
 
 pub type Environment = BTreeMap<String, String>;
 

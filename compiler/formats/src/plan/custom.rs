@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::step::{Step, Target};
+use super::value::ValueRef;
 use crate::config::Millis;
-use crate::step::{Step, Target};
-use crate::value::ValueRef;
 use crate::{SortedMap, spelled};
 
 /// A file under `steps/`.

@@ -5,10 +5,10 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema, json_schema};
 use serde_json::json;
 
-use crate::binding::Binding;
+use super::Config;
+use super::request::Request;
+use crate::bindings::Binding;
 use crate::canonical;
-use crate::config::Config;
-use crate::request::Request;
 
 /// Each with its name.
 pub fn all() -> [(&'static str, String); 3] {

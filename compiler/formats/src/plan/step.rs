@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
-use crate::custom::Custom;
-use crate::value::ValueRef;
-use crate::{SortedMap, is_false, phrase, spelled};
+use super::custom::Custom;
+use super::phrase;
+use super::value::ValueRef;
+use crate::{SortedMap, is_false, spelled};
 
 spelled! {
     Action {

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Behavior;
+use super::storage::Storage;
 use crate::Time;
-use crate::run::Behavior;
-use crate::storage::Storage;
 
 pub type Values = BTreeMap<String, Value>;
 
@@ -21,7 +21,7 @@ pub struct Flow {
 /// `checkpoints/.run`: what the run set out to do.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Undertaking {
+pub struct ResumeManifest {
     pub schema_version: String,
     pub behavior: Behavior,
     pub flows: Vec<Flow>,

@@ -5,9 +5,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::FlowSummary;
+use super::checkpoint::Flow;
 use crate::Time;
-use crate::checkpoint::Flow;
-use crate::run::FlowSummary;
 
 pub const OUTSET_FILE: &str = "run.json";
 /// Gains an [`EndedFlow`] as each attempt at a flow ends.
@@ -15,7 +15,7 @@ pub const ENDED_FILE: &str = "flows.jsonl";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Outset {
+pub struct Manifest {
     pub schema_version: String,
     pub run_id: String,
     pub project: String,
