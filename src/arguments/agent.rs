@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use yam_operations::Allowances;
 
-use super::{Application, Folder, Session};
+use super::{Application, Folder, SessionArguments};
 
 #[derive(Args)]
 pub(crate) struct Allowed {
@@ -108,7 +108,7 @@ pub(crate) enum Proposal {
         #[command(flatten)]
         allowed: Allowed,
         #[command(flatten)]
-        session: Session,
+        session: SessionArguments,
     },
     /// Move it into the project
     #[command(after_help = "Example:\n  yam proposal apply proposals/2027-01-04/book-a-room.flow --approve 9f2c…")]

@@ -4,7 +4,7 @@ use clap::builder::PossibleValuesParser;
 use clap::{Args, Subcommand};
 use yam_operations::GatewayName;
 
-use super::{Choice, Folder, Session};
+use super::{Choice, Folder, SessionArguments};
 
 #[derive(Args)]
 pub(crate) struct Record {
@@ -28,7 +28,7 @@ pub(crate) struct Record {
     #[command(flatten)]
     pub choice: Choice,
     #[command(flatten)]
-    pub session: Session,
+    pub session: SessionArguments,
 }
 
 #[derive(Args)]
@@ -48,7 +48,7 @@ pub(crate) struct Heal {
     #[arg(long)]
     pub allow_side_effects: bool,
     #[command(flatten)]
-    pub session: Session,
+    pub session: SessionArguments,
 }
 
 #[derive(Subcommand)]
@@ -73,7 +73,7 @@ pub(crate) enum Bindings {
         #[arg(long)]
         id: Option<String>,
         #[command(flatten)]
-        session: Box<Session>,
+        session: Box<SessionArguments>,
     },
     /// List the bindings that no flow uses
     #[command(after_help = "Example:\n  yam bindings prune --apply")]

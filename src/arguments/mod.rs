@@ -14,7 +14,7 @@ pub(crate) use self::agent::{Explore, Mcp, Proposal, Trajectory, TrajectoryCompi
 pub(crate) use self::bindings::{Bindings, Heal, Record};
 pub(crate) use self::editing::{Fmt, Lint};
 pub(crate) use self::running::{HostName, Report, Run};
-pub(crate) use self::shared::{Application, Choice, Resume, Session};
+pub(crate) use self::shared::{Application, Choice, Resume, SessionArguments};
 
 /// Plain sentences that replay in a browser with no model.
 ///
@@ -192,7 +192,7 @@ pub(crate) struct WorkflowRun {
     #[command(flatten)]
     pub resume: Resume,
     #[command(flatten)]
-    pub session: Session,
+    pub session: SessionArguments,
 }
 
 #[derive(Subcommand)]
@@ -221,5 +221,5 @@ pub(crate) struct ToolServe {
     #[arg(long, hide = true)]
     pub stdio: bool,
     #[command(flatten)]
-    pub session: Session,
+    pub session: SessionArguments,
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use yam_formats::run::manifest::Shard;
 
-use super::{Choice, Folder, Resume, Session};
+use super::{Choice, Folder, Resume, SessionArguments};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub(crate) enum HostName {
@@ -56,7 +56,7 @@ pub(crate) struct Run {
     #[arg(long, value_name = "I/N", conflicts_with = "resume")]
     pub shard: Option<Shard>,
     #[command(flatten)]
-    pub session: Session,
+    pub session: SessionArguments,
 }
 
 #[derive(Args)]

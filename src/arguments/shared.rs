@@ -47,7 +47,7 @@ impl From<Choice> for Selection {
 
 #[derive(Args)]
 #[command(next_help_heading = "Session")]
-pub(crate) struct Session {
+pub(crate) struct SessionArguments {
     /// A story's input (repeatable); or set YAM_INPUT_<NAME>
     #[arg(long, value_name = "NAME=VALUE", value_parser = name_and_value)]
     pub input: Vec<(String, String)>,
@@ -68,8 +68,8 @@ fn name_and_value(written: &str) -> Result<(String, String), &'static str> {
         .ok_or("write it as NAME=VALUE")
 }
 
-impl From<Session> for SessionOptions {
-    fn from(Session { input, application, out, run_id }: Session) -> Self {
+impl From<SessionArguments> for SessionOptions {
+    fn from(SessionArguments { input, application, out, run_id }: SessionArguments) -> Self {
         let inputs = input.into_iter().map(|(name, value)| (name, value.into())).collect();
         Self { inputs, out, run_id, ..application.into() }
     }

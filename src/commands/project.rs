@@ -85,7 +85,7 @@ pub(super) fn compile(terminal: Terminal, arguments: &Compile, strictness: Stric
 
 pub(super) fn report(terminal: Terminal, workspace: &Workspace, compiled: &Compiled) {
     #[derive(Serialize)]
-    struct Answer<'a> {
+    struct CompileReport<'a> {
         ok: bool,
         diagnostics: Vec<Located>,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -93,7 +93,7 @@ pub(super) fn report(terminal: Terminal, workspace: &Workspace, compiled: &Compi
     }
     match terminal.json {
         true => {
-            _ = terminal.answered(&Answer {
+            _ = terminal.answered(&CompileReport {
                 ok: compiled.errors() == 0,
                 diagnostics: workspace.located(&compiled.diagnostics),
                 plan: compiled.plan.as_deref(),

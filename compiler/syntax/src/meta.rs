@@ -22,7 +22,7 @@ pub(crate) struct ParsedMeta {
 
 /// `written` is a slice of `source`.
 pub(crate) fn parse_meta(written: &str, source: &str) -> ParsedMeta {
-    let mut reader = Reader { source, parsed: ParsedMeta::default(), seen: Vec::new() };
+    let mut reader = MetadataReader { source, parsed: ParsedMeta::default(), seen: Vec::new() };
     for item in split_items(written) {
         if let Err(error) = reader.item(item) {
             reader.parsed.diagnostics.push(*error);
@@ -31,14 +31,14 @@ pub(crate) fn parse_meta(written: &str, source: &str) -> ParsedMeta {
     reader.parsed
 }
 
-struct Reader<'a> {
+struct MetadataReader<'a> {
     source: &'a str,
     parsed: ParsedMeta,
     /// The keys so far, each with its item. `continueOnFailure=false` says nothing, so it is not among them.
     seen: Vec<(&'static str, Span)>,
 }
 
-impl Reader<'_> {
+impl MetadataReader<'_> {
     fn error(&self, part: &str, message: String) -> Diagnostic {
         Diagnostic::new(Code::Meta, Span::of(part, self.source), message)
     }

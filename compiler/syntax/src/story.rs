@@ -61,7 +61,7 @@ impl ParsedStory {
 pub fn parse_story(text: &str, templates: &[Template]) -> ParsedStory {
     let lines = Lines::new(text);
     let mut lines = significant_lines(&lines);
-    let mut reader = Reader { text, templates, story: ParsedStory::default(), marks: Vec::new(), guard: None };
+    let mut reader = StoryReader { text, templates, story: ParsedStory::default(), marks: Vec::new(), guard: None };
     if let Some(written) = lines.next().and_then(|(_, line)| header(line)?.meta) {
         let parsed = parse_meta(written, text);
         (reader.story.meta, reader.story.compensation) = (parsed.meta, parsed.compensation);
@@ -77,7 +77,7 @@ pub fn parse_story(text: &str, templates: &[Template]) -> ParsedStory {
     reader.story
 }
 
-struct Reader<'a> {
+struct StoryReader<'a> {
     text: &'a str,
     templates: &'a [Template],
     story: ParsedStory,
@@ -87,7 +87,7 @@ struct Reader<'a> {
     guard: Option<(Box<Guard>, Span)>,
 }
 
-impl Reader<'_> {
+impl StoryReader<'_> {
     fn line(&mut self, index: u32, line: &str) {
         if let Some(signature) = signature_line(line) {
             if let Some(first) = self.story.steps.first() {

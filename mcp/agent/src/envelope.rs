@@ -10,7 +10,7 @@ use yam_executor::{Performed, Secrets};
 use yam_formats::Problem;
 use yam_formats::run::{Failure, FailureClass};
 
-pub(crate) type Answer = Result<Value, Refusal>;
+pub(crate) type ToolResult = Result<Value, Refusal>;
 
 pub(crate) struct Refusal {
     /// Whether anything was attempted.
@@ -131,7 +131,7 @@ impl From<Problem> for Refusal {
 }
 
 /// An agent reads every byte, so it is told only of a session that it did not name, and of time that was long.
-pub(crate) fn enveloped(answer: Answer, took: Duration, secrets: &Secrets) -> CallToolResult {
+pub(crate) fn enveloped(answer: ToolResult, took: Duration, secrets: &Secrets) -> CallToolResult {
     let mut envelope = json!({"schemaVersion": "1.0", "requestId": new_id("req"), "status": "succeeded"});
     if took >= Duration::from_secs(1) {
         envelope["timing"] = json!({"totalMs": took.as_millis() as u64});

@@ -22,8 +22,8 @@ use yam_formats::{Problem, collapsed};
 use yam_operations::{Application, Workspace};
 
 use crate::options::Options;
-use crate::surface::Session;
-use crate::trail::Trail;
+use crate::surface::AgentSession;
+use crate::trail::TrajectoryWriter;
 use crate::{catalogue, guides};
 
 const DEFAULT_DEADLINE: Duration = Duration::from_secs(600);
@@ -35,8 +35,8 @@ pub(crate) struct Server {
     /// Resolved once.
     pub root: PathBuf,
     pub workspace: Option<Mutex<Workspace>>,
-    pub trail: Option<Trail>,
-    pub sessions: Mutex<BTreeMap<String, Arc<Session>>>,
+    pub trail: Option<TrajectoryWriter>,
+    pub sessions: Mutex<BTreeMap<String, Arc<AgentSession>>>,
     pub secrets: Secrets,
     /// What the project serves or starts, with its address, from the first session that needs it.
     pub application: tokio::sync::Mutex<Option<(Application, Option<String>)>>,
@@ -82,7 +82,7 @@ pub async fn serve(options: Options, stop: CancellationToken) -> Result<(), Prob
     tools.extend(workspace.iter().flat_map(|_| catalogue::project_tools()));
     let secrets = Secrets::of_process().marked(WITHHELD);
     let server = Arc::new(Server {
-        trail: options.trajectory.clone().map(|path| Trail::new(path, secrets.clone())),
+        trail: options.trajectory.clone().map(|path| TrajectoryWriter::new(path, secrets.clone())),
         workspace: workspace.map(Mutex::new),
         sessions: Mutex::default(),
         secrets,
@@ -163,7 +163,7 @@ impl ServerHandler for Server {
                 Some(name) => self.surface_tool(name, given, unknown, &caller).await,
                 None => self.project_tool(name, given, unknown, &caller).await,
             };
-            self.trail.iter().for_each(Trail::redact_again);
+            self.trail.iter().for_each(TrajectoryWriter::redact_again);
             result
         };
         tokio::select! {

@@ -14,7 +14,7 @@ use yam_formats::{Problem, canonical};
 
 use crate::withholding::withhold_from_every_field;
 
-pub(crate) struct Trail {
+pub(crate) struct TrajectoryWriter {
     pub path: PathBuf,
     /// Credentials that an API has answered with. The agent is shown them, since it has to send them back.
     pub received: Secrets,
@@ -30,7 +30,7 @@ struct State {
     redacted_for: usize,
 }
 
-impl Trail {
+impl TrajectoryWriter {
     /// Goes on from the end of a file that is there.
     pub(crate) fn new(path: PathBuf, secrets: Secrets) -> Self {
         let bytes = fs::read(&path).unwrap_or_default();

@@ -37,10 +37,10 @@ impl DialogSeen {
 }
 
 #[derive(Clone, Default)]
-pub struct Dialogs(Arc<Mutex<Desk>>);
+pub struct Dialogs(Arc<Mutex<DialogQueue>>);
 
 #[derive(Default)]
-struct Desk {
+struct DialogQueue {
     armed: VecDeque<Answer>,
     standby: Option<Answer>,
     seen: Vec<DialogSeen>,
@@ -49,7 +49,7 @@ struct Desk {
 impl Dialogs {
     const MAX_KEPT: usize = 100;
 
-    fn desk(&self) -> MutexGuard<'_, Desk> {
+    fn desk(&self) -> MutexGuard<'_, DialogQueue> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

@@ -10,7 +10,7 @@ use yam_executor::{Event, Flow, Hooks, Project, Resume, Run};
 use yam_formats::disk::Keep;
 use yam_formats::run::checkpoint::Values;
 use yam_formats::run::directory::{LAST_RUN_PATH, PastRun};
-use yam_formats::run::manifest::{ENDED_FILE, EndedFlow, Manifest, OUTSET_FILE, Shard};
+use yam_formats::run::manifest::{ENDED_FILE, EndedFlow, MANIFEST_FILE, Manifest, Shard};
 use yam_formats::run::{Behavior, LastRun, StepResult, Summary};
 use yam_formats::{Problem, SCHEMA_VERSION, Time, canonical, disk};
 use yam_report::{JUNIT_FILE, PAGE_FILE, Scope};
@@ -141,7 +141,7 @@ pub async fn run(mut project: Project, request: &RunRequest, hooks: &Hooks) -> R
     perform(&project, stage, &run, Some(&manifest), &Hooks { host: Some(Arc::new(host)), ..hooks.clone() }).await
 }
 
-/// A run with an `manifest` is a test, and gets reports.
+/// A run with a `manifest` is a test, and gets reports.
 pub(crate) async fn perform(
     project: &Project,
     stage: Stage,
@@ -174,7 +174,7 @@ pub(crate) async fn perform(
 
 /// Writes down what the run sets out to do, and then each flow as it ends, for a report of a run that is killed.
 fn noting_flows(manifest: &Manifest, directory: &Path, hooks: &Hooks) -> Result<Hooks, Problem> {
-    disk::replace(&directory.join(OUTSET_FILE), canonical::file_text(manifest), Keep::Shared)?;
+    disk::replace(&directory.join(MANIFEST_FILE), canonical::file_text(manifest), Keep::Shared)?;
     let path = directory.join(ENDED_FILE);
     let (file, progress) =
         (File::create(&path).map_err(|error| Problem::cannot_write(&path, &error))?, hooks.progress.clone());
@@ -194,7 +194,7 @@ pub(crate) fn clear(directory: &Path) {
     for folder in ["screenshots", "downloads"] {
         let _ = std::fs::remove_dir_all(directory.join(folder));
     }
-    for file in ["summary.json", "results.jsonl", OUTSET_FILE, PAGE_FILE, JUNIT_FILE] {
+    for file in ["summary.json", "results.jsonl", MANIFEST_FILE, PAGE_FILE, JUNIT_FILE] {
         let _ = std::fs::remove_file(directory.join(file));
     }
 }

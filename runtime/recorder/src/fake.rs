@@ -9,12 +9,12 @@ use yam_formats::run::{Failure, FailureClass};
 use yam_formats::{Problem, collapsed, counted, disk};
 
 pub struct Fake {
-    answers: Vec<Answer>,
+    answers: Vec<ListedChoice>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Answer {
+struct ListedChoice {
     phrase: String,
     role: Option<String>,
     name: Option<String>,
@@ -37,7 +37,7 @@ impl Fake {
         let path = path.ok_or_else(|| bad("the `fake` gateway has no answers".to_owned()))?;
         let text = disk::read_text(&root.join(path)).map_err(|error| bad(format!("cannot read {path}: {error}")))?;
         let read = |(line, number): (&str, usize)| match serde_json::from_str(line) {
-            Ok(Answer { role: None, name: None, css: None, .. }) => {
+            Ok(ListedChoice { role: None, name: None, css: None, .. }) => {
                 Err(bad(format!("{path}:{number} has no `role`, `name` or `css`")))
             }
             Ok(answer) => Ok(answer),
@@ -51,7 +51,7 @@ impl Fake {
     }
 }
 
-impl Answer {
+impl ListedChoice {
     async fn elements(&self, ask: Ask<'_>, surface: &mut dyn Surface) -> Result<(usize, Option<Ref>), Fault> {
         if let Some(css) = &self.css {
             let nth = self.nth.and_then(|nth| nth.try_into().ok());

@@ -25,7 +25,7 @@ pub struct Data {
 
 impl Data {
     pub fn read(text: &str, environment: &Environment) -> (Self, Vec<Diagnostic>) {
-        let mut reader = Reader { data: Self::default(), environment, diagnostics: Vec::new() };
+        let mut reader = DataReader { data: Self::default(), environment, diagnostics: Vec::new() };
         match yaml::parse(text, Code::Data) {
             Ok(root) => reader.read_root(&root),
             Err(error) => reader.refuse(*error),
@@ -78,13 +78,13 @@ fn is_within(path: &str, ancestor: &str) -> bool {
     path.strip_prefix(ancestor).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
-struct Reader<'a> {
+struct DataReader<'a> {
     data: Data,
     environment: &'a Environment,
     diagnostics: Vec<Diagnostic>,
 }
 
-impl Reader<'_> {
+impl DataReader<'_> {
     fn refuse(&mut self, error: Diagnostic) {
         self.data.broken = true;
         self.diagnostics.push(error);

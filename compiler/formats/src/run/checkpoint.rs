@@ -54,7 +54,7 @@ pub struct Checkpoint {
     pub scope: Scope,
     /// Of the flow's finished stories.
     pub outputs: Values,
-    pub session: Session,
+    pub session: SavedSession,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -100,7 +100,7 @@ impl Scope {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Session {
+pub struct SavedSession {
     pub url: Option<String>,
     pub storage: Storage,
     pub unsaved: Unsaved,

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use super::manifest::{ENDED_FILE, EndedFlow, Manifest, OUTSET_FILE};
+use super::manifest::{ENDED_FILE, EndedFlow, MANIFEST_FILE, Manifest};
 use super::{FlowSummary, LastRun, StepResult, Summary};
 use crate::{Exit, Problem, disk};
 
@@ -34,7 +34,7 @@ impl PastRun {
             None => json(&root.join(LAST_RUN_PATH)).map(|last: LastRun| last.directory.into()).into_iter().collect(),
         };
         let is_a_run = |directory: &PathBuf| {
-            ["results.jsonl", OUTSET_FILE].iter().any(|it| root.join(directory).join(it).is_file())
+            ["results.jsonl", MANIFEST_FILE].iter().any(|it| root.join(directory).join(it).is_file())
         };
         let directory = directories.into_iter().find(is_a_run);
         let directory = directory.ok_or_else(|| {
@@ -44,7 +44,7 @@ impl PastRun {
         })?;
         let folder = root.join(&directory);
         let (summary, manifest): (Option<Summary>, Option<Manifest>) =
-            (json(&folder.join("summary.json")), json(&folder.join(OUTSET_FILE)));
+            (json(&folder.join("summary.json")), json(&folder.join(MANIFEST_FILE)));
         let id = summary.as_ref().map(|it| it.run_id.clone()).or(manifest.as_ref().map(|it| it.run_id.clone()));
         let id = id.unwrap_or_else(|| directory.file_name().unwrap_or_default().to_string_lossy().into_owned());
         Ok(Self { id, directory: directory.to_string_lossy().into_owned(), summary, manifest, folder })

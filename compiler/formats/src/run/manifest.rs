@@ -9,7 +9,7 @@ use super::FlowSummary;
 use super::checkpoint::Flow;
 use crate::Time;
 
-pub const OUTSET_FILE: &str = "run.json";
+pub const MANIFEST_FILE: &str = "run.json";
 /// Gains an [`EndedFlow`] as each attempt at a flow ends.
 pub const ENDED_FILE: &str = "flows.jsonl";
 

@@ -26,7 +26,7 @@ pub fn read<T: DeserializeOwned>(text: &str, code: Code) -> Typed<T> {
     };
     let (mut cut, mut errors, mut value) = (Cut::new(), Vec::new(), None);
     while !cut.contains(&address(&root)) && cut.len() < MAX_ERRORS {
-        match T::deserialize(Reader { node: &root, key: None, cut: &cut }) {
+        match T::deserialize(NodeDeserializer { node: &root, key: None, cut: &cut }) {
             Ok(typed) => {
                 value = Some(typed);
                 break;
@@ -155,13 +155,13 @@ impl de::Error for Mistake {
 }
 
 #[derive(Clone, Copy)]
-struct Reader<'a> {
+struct NodeDeserializer<'a> {
     node: &'a Node,
     key: Option<&'a Node>,
     cut: &'a Cut,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> NodeDeserializer<'a> {
     fn is_kept(self, node: &Node) -> bool {
         !self.cut.contains(&address(node))
     }
@@ -193,7 +193,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-impl<'a> IntoDeserializer<'a, Mistake> for Reader<'a> {
+impl<'a> IntoDeserializer<'a, Mistake> for NodeDeserializer<'a> {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {
@@ -201,7 +201,7 @@ impl<'a> IntoDeserializer<'a, Mistake> for Reader<'a> {
     }
 }
 
-impl<'a> Deserializer<'a> for Reader<'a> {
+impl<'a> Deserializer<'a> for NodeDeserializer<'a> {
     type Error = Mistake;
 
     fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Mistake> {

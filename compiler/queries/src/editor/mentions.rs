@@ -66,7 +66,8 @@ pub(super) struct Mention {
 
 pub(super) fn mentions(db: &dyn Db, file: File) -> Vec<Mention> {
     let project = Project::get(db);
-    let mut reader = Reader { db, text: file.text(db), found: Vec::new(), scopes: Vec::new(), holes: Vec::new() };
+    let mut reader =
+        MentionCollector { db, text: file.text(db), found: Vec::new(), scopes: Vec::new(), holes: Vec::new() };
     match Some(file) {
         _ if project.flows(db).contains(&file) => reader.flow(file),
         own if own == project.config(db) => reader.config(),
@@ -85,7 +86,7 @@ pub(super) fn mentions(db: &dyn Db, file: File) -> Vec<Mention> {
     reader.found
 }
 
-struct Reader<'db> {
+struct MentionCollector<'db> {
     db: &'db dyn Db,
     text: &'db str,
     found: Vec<Mention>,
@@ -95,7 +96,7 @@ struct Reader<'db> {
     holes: Vec<&'db str>,
 }
 
-impl<'db> Reader<'db> {
+impl<'db> MentionCollector<'db> {
     fn note(&mut self, symbol: Symbol, span: Span, spelling: Spelling) {
         self.found.push(Mention { symbol, span, declares: false, spelling });
     }
@@ -283,7 +284,7 @@ impl<'db> Reader<'db> {
         for node in root.iter().filter_map(|root| root.at("sentences")).flat_map(Node::scalars) {
             let text = format!("{HEADER}{}", node.text());
             let parsed = yam_syntax::parse_story(&text, &[]);
-            let mut inner = Reader {
+            let mut inner = MentionCollector {
                 text: &text,
                 found: Vec::new(),
                 scopes: self.scopes.clone(),

@@ -16,7 +16,7 @@ use yam_operations::{Unsayable, Wording, literal};
 use super::looking::unanswered;
 use super::session::State;
 use crate::catalogue::ACTIONS;
-use crate::envelope::{Answer, Refusal};
+use crate::envelope::{Refusal, ToolResult};
 use crate::server::{Caller, Server};
 
 const PLACEHOLDERS: [&str; 2] = ["the element", "the destination"];
@@ -35,7 +35,7 @@ fn step_of(sentence: &str) -> Result<Step, Refusal> {
 }
 
 impl State {
-    pub(super) async fn say(&mut self, sentence: &str, elements: &[Ref], caller: &Caller) -> Answer {
+    pub(super) async fn say(&mut self, sentence: &str, elements: &[Ref], caller: &Caller) -> ToolResult {
         self.perform(step_of(sentence)?, elements, Values::new(), None, caller).await.map(|(value, _)| value)
     }
 
@@ -73,7 +73,7 @@ impl State {
         }
     }
 
-    pub(super) async fn call(&mut self, line: &mut Line, server: &Server, caller: &Caller) -> Answer {
+    pub(super) async fn call(&mut self, line: &mut Line, server: &Server, caller: &Caller) -> ToolResult {
         let action = text_of(&line.args["action"]);
         if line.call == CallKind::Act {
             self.permit(&action, line, server)?;
@@ -132,7 +132,7 @@ impl State {
     }
 
     /// A terminal's `result` is the state of its program.
-    async fn as_asked(&mut self, line: &Line, value: Value) -> Answer {
+    async fn as_asked(&mut self, line: &Line, value: Value) -> ToolResult {
         if self.adapter() != AdapterName::Process || line.args["kind"] != "result" {
             return Ok(value);
         }
@@ -190,7 +190,7 @@ impl State {
         }
     }
 
-    fn check_dialog(&self, predicate: &Value) -> Answer {
+    fn check_dialog(&self, predicate: &Value) -> ToolResult {
         let (said, expected) =
             (self.last_dialog.as_ref().map(|seen| seen.message.as_str()), literal(&predicate["value"]));
         let is_true = match (predicate["kind"].as_str().unwrap_or_default(), &expected) {

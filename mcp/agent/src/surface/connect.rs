@@ -11,8 +11,8 @@ use yam_formats::trajectory::Opening;
 use yam_operations::{Application, SessionOptions, contained, contained_environment, probe_adapters};
 
 use super::hold::Hold;
-use super::session::{Session, State};
-use crate::envelope::{Answer, Refusal, arguments};
+use super::session::{AgentSession, State};
+use crate::envelope::{Refusal, ToolResult, arguments};
 use crate::options::target_id;
 use crate::server::{Caller, Server};
 
@@ -42,7 +42,7 @@ fn adapter_named(name: &str) -> Result<AdapterName, Refusal> {
     }
 }
 
-pub(super) async fn targets(given: Value) -> Answer {
+pub(super) async fn targets(given: Value) -> ToolResult {
     let Connect { url, adapter, .. } = arguments(given)?;
     let only = adapter.as_deref().map(adapter_named).transpose()?;
     let (mut targets, mut adapters) = (Vec::new(), Vec::new());
@@ -65,7 +65,7 @@ pub(super) async fn targets(given: Value) -> Answer {
 }
 
 impl Server {
-    pub(super) async fn connect(&self, given: Value, caller: &Caller) -> Answer {
+    pub(super) async fn connect(&self, given: Value, caller: &Caller) -> ToolResult {
         self.secrets.add_credentials(&given);
         let wish: Connect = arguments(given)?;
         if [&wish.url, &wish.app, &wish.attach].into_iter().flatten().count() > 1 {
@@ -132,7 +132,7 @@ impl Server {
         }
         let shown = |url: String| self.secrets.text(&url);
         let opening = Opening { adapter: kind, url: url.map(shown), base_url: base_url.map(shown), command };
-        let session = Arc::new(Session::new(state, opening, target, hold));
+        let session = Arc::new(AgentSession::new(state, opening, target, hold));
         self.sessions.lock().unwrap_or_else(PoisonError::into_inner).insert(session.id.clone(), session.clone());
         let mut answer = session.capabilities();
         answer["sessionId"] = session.id.as_str().into();

@@ -16,7 +16,7 @@ use yam_matching::features::fingerprint;
 
 use super::refs::{Element, stale};
 use super::session::State;
-use crate::envelope::{Answer, Refusal, arguments, new_id};
+use crate::envelope::{Refusal, ToolResult, arguments, new_id};
 
 /// A plain snapshot lists only the start of a long list, so it reads no further than this.
 const GLIMPSED: usize = 100;
@@ -27,7 +27,7 @@ const MOST_BYTES: usize = 400_000;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Wish {
+struct Args {
     interactive_only: bool,
     max_nodes: Option<NonZeroUsize>,
     root: Option<String>,
@@ -69,8 +69,8 @@ impl State {
         (self.live.secrets.text(&name), value.map(|value| self.live.secrets.text(&value)))
     }
 
-    pub(super) async fn snapshot(&mut self, line: &mut Line) -> Answer {
-        let wish: Wish = arguments(line.args.clone())?;
+    pub(super) async fn snapshot(&mut self, line: &mut Line) -> ToolResult {
+        let wish: Args = arguments(line.args.clone())?;
         let mut tree = Tree::default();
         if self.adapter() != AdapterName::Http {
             self.live.surface()?.settle(Quiet::Requests, Duration::from_secs(2)).await;
@@ -166,7 +166,7 @@ impl State {
         });
     }
 
-    fn choose(&self, tree: &Tree, items: &[Item], wish: &Wish) -> Vec<bool> {
+    fn choose(&self, tree: &Tree, items: &[Item], wish: &Args) -> Vec<bool> {
         if let Some(wanted) = wish.find.as_ref().map(|text| collapsed(text).to_lowercase()) {
             // On what the agent would be shown, or a search would give a secret away letter by letter.
             let matches = |index: usize| {
@@ -210,7 +210,7 @@ impl State {
         }
     }
 
-    pub(super) async fn describe(&mut self, given: &Value) -> Answer {
+    pub(super) async fn describe(&mut self, given: &Value) -> ToolResult {
         let name = given["ref"].as_str().ok_or_else(|| Refusal::invalid("`ref` is missing"))?;
         let element = self.refs.element(name)?;
         let tree = self.tree().await?;

@@ -21,8 +21,8 @@ use yam_formats::disk::{self, Keep};
 use yam_formats::trajectory::CallKind;
 use yam_operations::OUTSIDE;
 
-pub(crate) use self::session::Session;
-use crate::envelope::{Answer, Refusal, enveloped, new_id};
+pub(crate) use self::session::AgentSession;
+use crate::envelope::{Refusal, ToolResult, enveloped, new_id};
 use crate::server::{Caller, Server};
 
 const LARGEST_PICTURE: usize = 5 << 20;
@@ -52,11 +52,17 @@ impl Server {
         Ok(result)
     }
 
-    fn open_sessions(&self) -> Vec<Arc<Session>> {
+    fn open_sessions(&self) -> Vec<Arc<AgentSession>> {
         self.sessions.lock().unwrap_or_else(PoisonError::into_inner).values().cloned().collect()
     }
 
-    async fn answer(&self, name: &str, given: Value, caller: &Caller, picture: &mut Option<ContentBlock>) -> Answer {
+    async fn answer(
+        &self,
+        name: &str,
+        given: Value,
+        caller: &Caller,
+        picture: &mut Option<ContentBlock>,
+    ) -> ToolResult {
         match name {
             "targets" => return connect::targets(given).await,
             "connect" => {
@@ -101,7 +107,7 @@ impl Server {
         self.recorded_call(&session, kind, given, caller).await
     }
 
-    async fn screenshot(&self, session: &Session, picture: &mut Option<ContentBlock>) -> Answer {
+    async fn screenshot(&self, session: &AgentSession, picture: &mut Option<ContentBlock>) -> ToolResult {
         let mut state = session.state.lock().await;
         let limit = state.limit();
         let taken = tokio::time::timeout(limit, state.live.surface()?.picture(None, &self.secrets.spelled_out()))
@@ -124,7 +130,7 @@ impl Server {
         self.trail.as_ref().and_then(|trail| trail.path.parent()).map_or_else(hold::own_folder, Into::into)
     }
 
-    async fn close(&self, session: &Session) {
+    async fn close(&self, session: &AgentSession) {
         self.sessions.lock().unwrap_or_else(PoisonError::into_inner).remove(&session.id);
         session.close().await;
     }

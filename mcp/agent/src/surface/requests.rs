@@ -12,13 +12,13 @@ use yam_formats::trajectory::{CallKind, Line};
 use yam_operations::literal;
 
 use super::session::State;
-use crate::envelope::{Answer, Refusal, arguments};
+use crate::envelope::{Refusal, ToolResult, arguments};
 use crate::server::Server;
 
 const LONGEST_BODY: usize = 50_000;
 
 impl State {
-    pub(super) async fn request(&mut self, line: &mut Line, server: &Server) -> Answer {
+    pub(super) async fn request(&mut self, line: &mut Line, server: &Server) -> ToolResult {
         let options = &server.options;
         self.live.secrets.add_credentials(&line.args["request"]);
         if self.adapter() != AdapterName::Http {
@@ -55,7 +55,7 @@ impl State {
         Ok(json!({"response": shown}))
     }
 
-    fn shown_answer(&self) -> Answer {
+    fn shown_answer(&self) -> ToolResult {
         let response = self
             .last_response
             .as_ref()
@@ -75,7 +75,7 @@ impl State {
         Ok(shown)
     }
 
-    pub(super) fn about_the_answer(&self, line: &Line) -> Answer {
+    pub(super) fn about_the_answer(&self, line: &Line) -> ToolResult {
         if line.call == CallKind::Act {
             return Err(Refusal::unsupported(
                 "an API has nothing to act on; call surface_request",

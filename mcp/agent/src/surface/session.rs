@@ -14,13 +14,13 @@ use yam_formats::trajectory::{CallKind, Line, Opening};
 
 use super::hold::Hold;
 use super::refs::Refs;
-use crate::envelope::{Answer, Refusal, new_id};
+use crate::envelope::{Refusal, ToolResult, new_id};
 use crate::server::{Caller, Server};
 use crate::withholding::withhold_secrets;
 
 const MOST_REMEMBERED: usize = 100;
 
-pub(crate) struct Session {
+pub(crate) struct AgentSession {
     pub(super) id: String,
     pub(super) state: tokio::sync::Mutex<State>,
     opening: Opening,
@@ -78,7 +78,7 @@ impl State {
     }
 }
 
-impl Session {
+impl AgentSession {
     pub(super) fn new(state: State, opening: Opening, target_id: Option<String>, hold: Hold) -> Self {
         let (id, created_at) = (new_id("s"), Time::now());
         let (history, turn, closing) = Default::default();
@@ -133,7 +133,7 @@ impl Session {
         listed
     }
 
-    pub(super) fn control(&self, action: &str, holder: &str) -> Answer {
+    pub(super) fn control(&self, action: &str, holder: &str) -> ToolResult {
         let (changed, event) = match action {
             "status" => return Ok(self.hold().status()),
             "take" => (self.hold().take(holder), "lease.acquired"),
@@ -145,7 +145,7 @@ impl Session {
     }
 
     /// Closing the session ends the job at once.
-    pub(super) async fn until_closed(&self, caller: &Caller, job: impl Future<Output = Answer>) -> Answer {
+    pub(super) async fn until_closed(&self, caller: &Caller, job: impl Future<Output = ToolResult>) -> ToolResult {
         match self.closing.run_until_cancelled(caller.finish(job)).await {
             Some(Some(answer)) => answer,
             Some(None) => {
@@ -171,11 +171,11 @@ impl Server {
     /// Makes the call, and writes it to the trajectory if it has an intent, however it ends.
     pub(super) async fn recorded_call(
         &self,
-        session: &Session,
+        session: &AgentSession,
         kind: CallKind,
         mut given: Value,
         caller: &Caller,
-    ) -> Answer {
+    ) -> ToolResult {
         let mut take =
             |key: &str| given.as_object_mut().and_then(|fields| fields.remove(key)).filter(|value| !value.is_null());
         let (intent, handle, secrets, _) = (take("intent"), take("ref"), take("secrets"), take("session"));

@@ -11,7 +11,7 @@ use tokio::time::{Instant, timeout};
 use yam_driver::{Activity, Cause, Fault, Incident, Result, Setup, Task, TaskKind};
 
 use super::script::{Evaluated, stale_if_lost};
-use super::session::Session;
+use super::session::BrowserSession;
 use super::world::{Navigation, Request, World, is_same_site};
 
 const HOOKS: &str = "globalThis[Symbol.for('yam')]";
@@ -87,7 +87,7 @@ impl OpenTask {
     }
 }
 
-impl Session {
+impl BrowserSession {
     fn page_url(&self, world: &World) -> String {
         world.frames.get(self.tab_id()).map(|frame| frame.url.clone()).unwrap_or_default()
     }

@@ -12,7 +12,7 @@ use yam_driver::{Adapter, Fault, Result, Surface};
 use yam_formats::Problem;
 use yam_formats::config::Config;
 
-use super::session::Session;
+use super::session::BrowserSession;
 use super::transport::Transport;
 use super::{Browser, Settings, transport};
 
@@ -52,7 +52,7 @@ impl Adapter for Bridge {
             Browser::over(transport, self.settings.clone()).await
         };
         let browser = self.browser.get_or_init(connect).await.clone();
-        Ok(Box::new(Session::open(browser.ok_or(Fault::Closed("the host's test has ended".to_owned()))?).await?))
+        Ok(Box::new(BrowserSession::open(browser.ok_or(Fault::Closed("the host's test has ended".to_owned()))?).await?))
     }
 
     async fn stop(&self) {}

@@ -92,11 +92,11 @@ struct Incoming<'a> {
     session_id: Option<&'a str>,
     #[serde(borrow, alias = "params")]
     result: Option<&'a RawValue>,
-    error: Option<Refusal>,
+    error: Option<ProtocolError>,
 }
 
 #[derive(Deserialize)]
-struct Refusal {
+struct ProtocolError {
     message: String,
 }
 
@@ -178,12 +178,12 @@ impl Connection {
         self.ask_for(session, command)
     }
 
-    /// As [`ask`](Self::ask), reading only the fields that `Answer` declares.
-    pub(super) fn ask_for<Answer: DeserializeOwned, C: Command>(
+    /// As [`ask`](Self::ask), reading only the fields that `Reply` declares.
+    pub(super) fn ask_for<Reply: DeserializeOwned, C: Command>(
         &self,
         session: &str,
         command: C,
-    ) -> impl Future<Output = Result<Answer, Error>> + use<Answer, C> {
+    ) -> impl Future<Output = Result<Reply, Error>> + use<Reply, C> {
         let (caller, reply) = oneshot::channel();
         self.write(session, command, Some(caller));
         async move {

@@ -9,19 +9,19 @@ use yam_driver::{Fault, Result};
 use yam_formats::run::FailureClass;
 
 use super::connection::Error;
-use super::session::Session;
-use super::world::{Frame, Verdict, World};
+use super::session::BrowserSession;
+use super::world::{Frame, GuardOutcome, World};
 
 /// How long a report may trail the acknowledgement of its input, when its page is no longer there to be asked.
 const LATEST_REPORT: Duration = Duration::from_millis(500);
 
 #[derive(Deserialize)]
-struct Answer {
-    verdict: Option<Verdict>,
+struct GuardReply {
+    verdict: Option<GuardOutcome>,
 }
 
-impl Session {
-    fn reported(&self, world: &World) -> Option<Verdict> {
+impl BrowserSession {
+    fn reported(&self, world: &World) -> Option<GuardOutcome> {
         let own = world.reports.iter().rfind(|report| report.token == self.last_token);
         own.or(world.reports.iter().find(|report| report.token == 0)).map(|report| report.verdict)
     }
@@ -37,7 +37,7 @@ impl Session {
         tokio::select! {
             biased;
             _ = self.world.until(|world| self.reported(world).filter(|_| is_leaving(world))) => None,
-            answer = self.glance(frame, method, args) => answer.ok(),
+            answer = self.eval_now(frame, method, args) => answer.ok(),
         }
     }
 
@@ -45,23 +45,23 @@ impl Session {
     pub(super) async fn delivery(&self, frame: &Frame, error: Option<Error>) -> Result<()> {
         let mut verdict = self.world.look(|world| self.reported(world));
         if verdict.is_none() && error.is_none() {
-            verdict = self.ask_after_input::<Answer>(frame, "verdict", Value::Null).await.and_then(|it| it.verdict);
+            verdict = self.ask_after_input::<GuardReply>(frame, "verdict", Value::Null).await.and_then(|it| it.verdict);
         }
         self.conclude(verdict, error).await
     }
 
-    pub(super) async fn conclude(&self, mut verdict: Option<Verdict>, error: Option<Error>) -> Result<()> {
+    pub(super) async fn conclude(&self, mut verdict: Option<GuardOutcome>, error: Option<Error>) -> Result<()> {
         if verdict.is_none() {
             verdict = tokio::time::timeout(LATEST_REPORT, self.world.until(|world| self.reported(world))).await.ok();
         }
         let unsure = |message: &str| Err(Fault::Failed(FailureClass::Unknown, message.to_owned()));
         match (verdict, error) {
             (_, Some(fatal @ (Error::Crashed | Error::BrowserGone))) => Err(fatal.into()),
-            (Some(Verdict::Hit), _) => Ok(()),
-            (Some(Verdict::Miss), _) => {
+            (Some(GuardOutcome::Hit), _) => Ok(()),
+            (Some(GuardOutcome::Miss), _) => {
                 Err(Fault::NotYet("replaced or covered each time the input reaches it".to_owned()))
             }
-            (Some(Verdict::Interrupted), _) => {
+            (Some(GuardOutcome::Interrupted), _) => {
                 unsure("something else took the input halfway through; the rest was held back")
             }
             (None, Some(error)) => Err(error.into()),

@@ -4,29 +4,29 @@ use chromiumoxide::cdp::browser_protocol::input::{DispatchDragEventType, DragDat
 use yam_driver::{Fault, Ref, Result};
 use yam_formats::run::FailureClass;
 
-use super::session::Session;
+use super::session::BrowserSession;
 
 /// The protocol's bit for copying.
 const COPY: i64 = 1;
 
-impl Session {
+impl BrowserSession {
     /// Drags the files over the element, and drops them if it takes them. Says whether it did.
     pub(super) async fn drop_files(&mut self, element: Ref, paths: &[String]) -> Result<bool> {
         let (frame, point) = self.point_in_tab(element).await?;
         let data = DragData { items: Vec::new(), files: Some(paths.to_vec()), drag_operations_mask: COPY };
-        self.glance::<()>(&frame, "watchDrag", ()).await?;
+        self.eval_now::<()>(&frame, "watchDrag", ()).await?;
         self.send_drag(DispatchDragEventType::DragEnter, point, &data).await?;
         // A page may put up its real zone only once a drag has come in.
-        self.glance::<()>(&frame, "nextFrame", ()).await?;
+        self.eval_now::<()>(&frame, "nextFrame", ()).await?;
         for _ in 0..2 {
             self.send_drag(DispatchDragEventType::DragOver, point, &data).await?;
         }
-        if !self.glance::<bool>(&frame, "isDragTaken", ()).await? {
+        if !self.eval_now::<bool>(&frame, "isDragTaken", ()).await? {
             self.send_drag(DispatchDragEventType::DragCancel, point, &data).await?;
             return Ok(false);
         }
         self.send_drag(DispatchDragEventType::Drop, point, &data).await?;
-        match self.glance::<bool>(&frame, "isDragTaken", ()).await {
+        match self.eval_now::<bool>(&frame, "isDragTaken", ()).await {
             Ok(false) => {
                 Err(Fault::Failed(FailureClass::Unknown, "the files were dropped, but nothing took them".to_owned()))
             }

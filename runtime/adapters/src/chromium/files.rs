@@ -17,13 +17,13 @@ use yam_driver::{Button, Fault, Ref, Result};
 use yam_formats::run::FailureClass;
 
 use super::connection::{BROWSER, Error};
-use super::session::Session;
+use super::session::BrowserSession;
 use super::world::World;
 
 /// A chooser that a click opens is there by then.
 const PROMPT_CHOOSER: Duration = Duration::from_secs(1);
 
-impl Session {
+impl BrowserSession {
     pub(super) async fn upload(&mut self, element: Ref, files: &[PathBuf]) -> Result<()> {
         let mut paths = Vec::new();
         for file in files {

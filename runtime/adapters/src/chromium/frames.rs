@@ -3,7 +3,7 @@
 use chromiumoxide::cdp::browser_protocol::dom::GetFrameOwnerParams;
 use yam_driver::{Fault, Ref, Result};
 
-use super::session::Session;
+use super::session::BrowserSession;
 use super::world::Frame;
 
 pub(super) struct EnteredFrame {
@@ -14,7 +14,7 @@ pub(super) struct EnteredFrame {
     name: String,
 }
 
-impl Session {
+impl BrowserSession {
     pub(super) async fn enter_frame(&mut self, element: Ref) -> Result<()> {
         let id = self.described(element).await?.1.frame_id.ok_or(Fault::NotYet("not a frame".to_owned()))?;
         // A frame that loads lazily does so only once it is in view.
@@ -35,7 +35,7 @@ impl Session {
         let Some(depth) = self.frames.iter().position(has_gone) else { return Ok(()) };
         for index in depth..self.frames.len() {
             let parent = self.arrived(self.parent_of_entered(index)).await?;
-            let found: Option<Ref> = self.glance(&parent, "frameNamed", [&self.frames[index].name]).await?;
+            let found: Option<Ref> = self.eval_now(&parent, "frameNamed", [&self.frames[index].name]).await?;
             let Some(element) = found else { return Ok(()) };
             let Some(id) = self.described_in(&parent, element).await?.frame_id else { return Ok(()) };
             self.frames[index].id = id;
@@ -62,7 +62,7 @@ impl Session {
                 Some(element) => element,
                 None => self.element_of_frame(&id, &parent).await?,
             };
-            if !self.glance::<bool>(&parent, "isVisible", [element]).await? {
+            if !self.eval_now::<bool>(&parent, "isVisible", [element]).await? {
                 return Ok(false);
             }
             id = parent_id;
@@ -72,7 +72,7 @@ impl Session {
     async fn element_of_frame(&self, id: &str, parent: &Frame) -> Result<Ref> {
         let owner = self.connection.ask(&parent.session, GetFrameOwnerParams::new(id.to_owned()));
         // Any call gives the document its own range of handles.
-        self.glance::<serde::de::IgnoredAny>(parent, "viewport", ()).await?;
+        self.eval_now::<serde::de::IgnoredAny>(parent, "viewport", ()).await?;
         let owner = owner.await.map_err(|_| Fault::Stale)?;
         let handle = self.hand_over(parent, *owner.backend_node_id.inner(), "handleOf").await?;
         let element = Ref(handle.as_u64().ok_or(Fault::Stale)?);

@@ -17,7 +17,7 @@ use url::Url;
 use yam_driver::{Adapter, Fault, Result, Surface};
 use yam_formats::{Problem, shortened};
 
-use super::session::Session;
+use super::session::BrowserSession;
 use super::transport::Transport;
 use super::{Browser, Settings, launch, transport};
 
@@ -207,7 +207,7 @@ impl Adapter for Grid {
             let transport = transport::web_socket(socket).await.map_err(|why| format!("its socket {why}"))?;
             let browser =
                 Browser::over(lease.watching(transport), self.settings.clone()).await.ok_or("it did not answer")?;
-            Session::open(Browser { lease: Some(lease), ..browser }).await.map_err(|fault| format!("{fault:?}"))
+            BrowserSession::open(Browser { lease: Some(lease), ..browser }).await.map_err(|fault| format!("{fault:?}"))
         };
         let opened =
             tokio::time::timeout(super::START_LIMIT * 2, opening).await.unwrap_or(Err("it did not answer".to_owned()));

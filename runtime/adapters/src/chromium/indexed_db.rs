@@ -9,7 +9,7 @@ use yam_formats::run::FailureClass;
 
 use super::events::exception;
 use super::script::{flattened, stale_if_lost};
-use super::session::Session;
+use super::session::BrowserSession;
 
 #[derive(Deserialize)]
 pub(super) struct Databases {
@@ -22,7 +22,7 @@ fn failed(why: impl std::fmt::Display) -> Fault {
     Fault::Failed(FailureClass::Infrastructure, format!("IndexedDB could not be copied: {why}"))
 }
 
-impl Session {
+impl BrowserSession {
     pub(super) async fn read_databases(&self, most_bytes: u32) -> Result<Databases> {
         let answer = self.call_database_script("readDatabases", json!(most_bytes)).await?;
         serde_json::from_value(number::parse_json(&answer).map_err(failed)?).map_err(failed)

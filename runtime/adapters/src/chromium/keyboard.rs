@@ -9,7 +9,7 @@ use yam_formats::run::FailureClass;
 
 use super::connection::Error;
 use super::keys::Key;
-use super::session::Session;
+use super::session::BrowserSession;
 use super::world::Frame;
 
 pub(super) type Sent = BoxFuture<'static, std::result::Result<IgnoredAny, Error>>;
@@ -22,7 +22,7 @@ pub(super) fn combination(written: &str) -> Result<Vec<Key>> {
     Key::combination(written).map_err(|message| Fault::Failed(FailureClass::Data, message))
 }
 
-impl Session {
+impl BrowserSession {
     fn send_key(&mut self, frame: &Frame, key: &Key, is_down: bool) -> Sent {
         self.modifiers = if is_down { self.modifiers | key.modifier() } else { self.modifiers & !key.modifier() };
         self.connection.ask_for(&frame.session, key.event(is_down, self.modifiers)).boxed()

@@ -51,7 +51,7 @@ use self::grid::{Grid, Lease};
 use self::launch::Process;
 pub use self::launch::find_browser;
 use self::router::Router;
-use self::session::Session;
+use self::session::BrowserSession;
 use self::transport::Transport;
 
 const START_LIMIT: Duration = Duration::from_secs(30);
@@ -80,7 +80,7 @@ struct Chromium {
 struct Running {
     browser: Browser,
     /// A session that is being got ready for the next flow.
-    spare: Option<JoinHandle<Result<Session>>>,
+    spare: Option<JoinHandle<Result<BrowserSession>>>,
     _process: Option<Process>,
 }
 
@@ -177,7 +177,7 @@ impl Adapter for Chromium {
     async fn open(&self, another_follows: bool) -> Result<Box<dyn Surface>> {
         let mut guard = self.running.lock().await;
         let running = self.ensure(&mut guard).await.map_err(|problem| Fault::Closed(problem.message))?;
-        let prepare = |browser: &Browser| tokio::spawn(Session::open(browser.clone()));
+        let prepare = |browser: &Browser| tokio::spawn(BrowserSession::open(browser.clone()));
         let opening = running.spare.take().unwrap_or_else(|| prepare(&running.browser));
         running.spare = (another_follows && self.isolates()).then(|| prepare(&running.browser));
         let browser = running.browser.clone();
@@ -188,7 +188,7 @@ impl Adapter for Chromium {
         {
             return Ok(Box::new(session));
         }
-        Ok(Box::new(Session::open(browser).await?))
+        Ok(Box::new(BrowserSession::open(browser).await?))
     }
 
     /// An attached browser is used as it is, with the cookies of the person who runs it.

@@ -8,7 +8,7 @@ use yam_formats::collapsed;
 use yam_formats::config::Config;
 use yam_matching::describe::outline;
 
-use super::{Chromium, Session, Settings};
+use super::{BrowserSession, Chromium, Settings};
 
 /// Where Chromium departs from accname or web-platform-tests: an element's id, and its name by those.
 const BY_THE_STANDARD: [(&str, &str); 2] = [("kbd", "Control"), ("embedded-number-text", "Wait four days")];
@@ -17,7 +17,7 @@ const BY_THE_STANDARD: [(&str, &str); 2] = [("kbd", "Control"), ("embedded-numbe
 async fn roles_and_names_agree_with_the_browser() {
     let chromium = Chromium { settings: Settings::of(&Config::default(), false).into(), running: Default::default() };
     let running = chromium.connect().await.unwrap();
-    let mut session = Session::open(running.browser.clone()).await.unwrap();
+    let mut session = BrowserSession::open(running.browser.clone()).await.unwrap();
     let page = std::fs::canonicalize(concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/names.html")).unwrap();
     session.navigate(url::Url::from_file_path(page).unwrap().as_str()).await.unwrap();
     let tree = session.tree(None).await.unwrap();

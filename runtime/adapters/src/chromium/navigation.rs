@@ -13,7 +13,7 @@ use yam_driver::{Fault, Quiet, Result};
 use yam_formats::run::FailureClass;
 
 use super::connection::Error;
-use super::session::Session;
+use super::session::BrowserSession;
 use super::world::{Frame, Navigation, Request, World};
 
 /// How long a page must go unchanged to count as settled.
@@ -25,7 +25,7 @@ fn failed(message: String) -> Fault {
     Fault::Failed(FailureClass::Navigation, message)
 }
 
-impl Session {
+impl BrowserSession {
     fn main_frame(&self) -> Frame {
         self.world.look(|world| world.frames.get(self.tab_id()).cloned()).unwrap_or_default()
     }

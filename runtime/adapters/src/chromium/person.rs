@@ -2,7 +2,7 @@
 
 use yam_driver::{Fault, Gesture, Prompt, Result, Window};
 
-use super::session::Session;
+use super::session::BrowserSession;
 use super::world::World;
 
 enum News {
@@ -13,7 +13,7 @@ enum News {
     Document,
 }
 
-impl Session {
+impl BrowserSession {
     pub(super) async fn await_gesture(&mut self, prompt: &Prompt) -> Result<Gesture> {
         let is_picking = matches!(prompt, Prompt::Pick { .. });
         self.world.change(|world| {
@@ -25,7 +25,7 @@ impl Session {
             if self.world.look(|world| world.gestures.is_empty())
                 && let Ok(frame) = self.arrived(self.frame_id()).await
             {
-                match self.glance::<()>(&frame, "attend", [prompt]).await {
+                match self.eval_now::<()>(&frame, "attend", [prompt]).await {
                     Ok(()) => shown_to = frame.script,
                     Err(Fault::Stale) => tokio::task::yield_now().await,
                     Err(_) => return Ok(Gesture::Done),

@@ -9,7 +9,7 @@ use yam_driver::{Fault, Picture, Probe, Reading, Ref, Result};
 use yam_formats::run::FailureClass;
 
 use super::pointer::Point;
-use super::session::Session;
+use super::session::BrowserSession;
 use super::world::Frame;
 
 const MASK: [u8; 4] = [0x30, 0x30, 0x38, 0xff];
@@ -33,7 +33,7 @@ struct View {
     width: f64,
 }
 
-impl Session {
+impl BrowserSession {
     pub(super) async fn screenshot(&mut self, framing: Framing, secrets: &[String]) -> Result<Picture> {
         let session = self.tab_session()?;
         let (area, marked) = match framing {
@@ -42,7 +42,7 @@ impl Session {
             Framing::Marking(element) => (None, Some(self.area_of(element).await?)),
         };
         let main = self.world.look(|world| world.frames.get(self.tab_id()).cloned()).unwrap_or_default();
-        let view: View = self.glance(&main, "viewport", ()).await?;
+        let view: View = self.eval_now(&main, "viewport", ()).await?;
         let clip =
             area.map(|[x, y, width, height]| Viewport { x: x + view.x, y: y + view.y, width, height, scale: 1.0 });
         // The page goes on changing, so what is on show is asked both before and after.
@@ -89,11 +89,11 @@ impl Session {
         let mut in_a_frame = false;
         for frame in &frames {
             in_a_frame |= !self
-                .glance::<Vec<Rect>>(frame, "secretBoxes", (secrets, false))
+                .eval_now::<Vec<Rect>>(frame, "secretBoxes", (secrets, false))
                 .await
                 .is_ok_and(|boxes| boxes.is_empty());
         }
-        self.glance(main, "secretBoxes", (secrets, in_a_frame)).await
+        self.eval_now(main, "secretBoxes", (secrets, in_a_frame)).await
     }
 }
 

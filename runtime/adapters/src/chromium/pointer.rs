@@ -14,7 +14,7 @@ use yam_driver::{Button, Fault, Ref, Result};
 use yam_formats::run::FailureClass;
 
 use super::connection::Error;
-use super::session::Session;
+use super::session::BrowserSession;
 use super::world::Frame;
 
 /// Drag libraries start after a few pixels, and look for their target on a later move.
@@ -83,7 +83,7 @@ struct Spot {
     corner: Option<Point>,
 }
 
-impl Session {
+impl BrowserSession {
     async fn aim(&mut self, element: Ref, is_press: bool) -> Result<Spot> {
         match self.aim_through_frames(element, is_press, false).await {
             Err(Fault::NotYet(why)) if why.starts_with("in a frame") => {
@@ -127,7 +127,7 @@ impl Session {
         let (mut local, mut outer, mut is_same_session) = (point, point, true);
         for depth in (0..self.frames.len()).rev() {
             let parent = self.arrived(self.parent_of_entered(depth)).await?;
-            outer = self.glance(&parent, "through", (self.frames[depth].element, outer, token)).await?;
+            outer = self.eval_now(&parent, "through", (self.frames[depth].element, outer, token)).await?;
             is_same_session &= parent.session == frame.session;
             if is_same_session {
                 local = outer;
@@ -176,7 +176,7 @@ impl Session {
         let mut sent = vec![self.send_mouse(MousePressed, button.clone(), 1)];
         if let Some(before) = spot.corner {
             join_all(sent.drain(..)).await;
-            if let Ok(after) = self.glance::<Point>(&spot.frame, "corner", [element]).await {
+            if let Ok(after) = self.eval_now::<Point>(&spot.frame, "corner", [element]).await {
                 self.mouse.at = Point { x: spot.point.x + after.x - before.x, y: spot.point.y + after.y - before.y };
             }
         }
@@ -192,7 +192,7 @@ impl Session {
         let spot = self.aim(element, false).await?;
         self.send_move(&spot.frame, spot.point).await?;
         // Arriving may have made the page redraw it somewhere else. Hovering twice does no harm.
-        self.glance::<Point>(&spot.frame, "corner", [element]).await.map(drop)
+        self.eval_now::<Point>(&spot.frame, "corner", [element]).await.map(drop)
     }
 
     pub(super) async fn hold(&mut self, element: Ref) -> Result<()> {
@@ -231,11 +231,11 @@ impl Session {
             let start = self.mouse.at;
             if self.mouse.pressed != over {
                 self.send_move(&frame, Point { x: start.x + DRAG_THRESHOLD, y: start.y }).await?;
-                let point = self.glance(&frame, "dropPoint", [element]).await?;
+                let point = self.eval_now(&frame, "dropPoint", [element]).await?;
                 let end;
                 (end, in_tab) = self.in_session_of(&frame, point, 0).await?;
                 for step in (1..=DRAG_MOVES).chain([DRAG_MOVES]) {
-                    self.glance::<()>(&frame, "nextTask", ()).await?;
+                    self.eval_now::<()>(&frame, "nextTask", ()).await?;
                     if self.world.look(|world| world.drag.is_some()) {
                         break;
                     }

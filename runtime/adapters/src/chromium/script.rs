@@ -16,7 +16,7 @@ use yam_formats::run::FailureClass;
 
 use super::connection::{Connection, Error};
 use super::events::exception;
-use super::session::Session;
+use super::session::BrowserSession;
 use super::world::Frame;
 
 pub(super) const WORLD_NAME: &str = "yam";
@@ -146,7 +146,7 @@ pub(super) fn stale_if_lost(error: Error) -> Fault {
     if is_lost_context(&error) { Fault::Stale } else { error.into() }
 }
 
-impl Session {
+impl BrowserSession {
     /// Calls the page script in the current frame, once that has arrived where it was going.
     pub(super) async fn call<T: DeserializeOwned>(&self, method: &str, args: impl Serialize + Send) -> Result<T> {
         self.call_in(self.frame_id(), method, args).await
@@ -160,7 +160,7 @@ impl Session {
     ) -> Result<T> {
         let mut frame = self.arrived(id).await?;
         frame.is_hidden = !self.is_frame_visible(id).await?;
-        self.glance(&frame, method, args).await
+        self.eval_now(&frame, method, args).await
     }
 
     /// As [`call`](Self::call), for an answer that is worthless if the page has meanwhile begun to leave.
@@ -170,7 +170,7 @@ impl Session {
     }
 
     /// Calls the page script in one document, without waiting for anything.
-    pub(super) async fn glance<T: DeserializeOwned>(
+    pub(super) async fn eval_now<T: DeserializeOwned>(
         &self,
         frame: &Frame,
         method: &str,
@@ -229,7 +229,7 @@ impl Session {
 
     pub(super) async fn described_in(&self, frame: &Frame, element: Ref) -> Result<Described> {
         #[derive(Deserialize)]
-        struct Answer {
+        struct DescribedNode {
             node: Described,
         }
         let (context, _) = frame.script.as_ref().ok_or(Fault::Stale)?;
@@ -240,7 +240,7 @@ impl Session {
         let found: Evaluated = self.connection.ask_for(&frame.session, by_reference).await.map_err(stale_if_lost)?;
         let object = found.result.object_id.filter(|_| found.exception_details.is_none()).ok_or(Fault::Stale)?;
         let describe = DescribeNodeParams::builder().object_id(RemoteObjectId::new(object)).build();
-        let answer: Answer = self.connection.ask_for(&frame.session, describe).await.map_err(stale_if_lost)?;
+        let answer: DescribedNode = self.connection.ask_for(&frame.session, describe).await.map_err(stale_if_lost)?;
         Ok(answer.node)
     }
 

@@ -29,7 +29,7 @@ use super::pointer::Mouse;
 use super::world::{Navigation, SharedWorld, World};
 use crate::http::{Jar, exchange};
 
-pub(super) struct Session {
+pub(super) struct BrowserSession {
     pub browser: Browser,
     pub connection: Connection,
     pub world: Arc<SharedWorld>,
@@ -60,7 +60,7 @@ pub(super) struct Session {
     jar: Jar,
 }
 
-impl Session {
+impl BrowserSession {
     pub(super) async fn open(browser: Browser) -> Result<Self> {
         let (connection, world) = (browser.connection.clone(), Arc::new(SharedWorld::new(browser.settings.viewport)));
         let mut context = None;
@@ -155,7 +155,7 @@ impl Session {
 }
 
 #[async_trait]
-impl Surface for Session {
+impl Surface for BrowserSession {
     fn platform(&self) -> Platform {
         Platform::Web
     }
@@ -392,7 +392,7 @@ impl Surface for Session {
     }
 }
 
-impl Drop for Session {
+impl Drop for BrowserSession {
     fn drop(&mut self) {
         self.browser.router.release(&self.world);
         if let Some(context) = self.context.take() {

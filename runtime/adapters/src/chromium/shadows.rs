@@ -7,13 +7,13 @@ use serde_json::json;
 use yam_driver::{Fault, Result};
 
 use super::script::{Evaluated, stale_if_lost};
-use super::session::Session;
+use super::session::BrowserSession;
 use super::world::Frame;
 
 /// Each round finds the roots inside those of the round before.
 const DEEPEST_NESTING: usize = 16;
 
-impl Session {
+impl BrowserSession {
     /// Looks once in each document, and says whether it found any.
     pub(super) async fn find_closed_roots(&self, id: &str) -> Result<bool> {
         let frame = self.arrived(id).await?;

@@ -11,7 +11,7 @@ use yam_driver::{Fault, Page, Result};
 use yam_formats::run::storage::{Cookie, Item, Origin};
 
 use super::connection::BROWSER;
-use super::session::Session;
+use super::session::BrowserSession;
 
 /// A larger database is a cache rather than a sign-in, and copying it into every session would take seconds.
 pub(super) const LARGEST_DATABASE: u32 = 16 << 20;
@@ -35,13 +35,13 @@ impl From<BrowserCookie> for Cookie {
     }
 }
 
-impl Session {
+impl BrowserSession {
     pub(super) async fn read_cookies(&self) -> Result<Vec<Cookie>> {
         #[derive(Deserialize)]
-        struct Answer {
+        struct CookieList {
             cookies: Vec<BrowserCookie>,
         }
-        let answer: Answer = self
+        let answer: CookieList = self
             .connection
             .ask_for(BROWSER, storage::GetCookiesParams { browser_context_id: self.context.clone() })
             .await?;

@@ -9,7 +9,7 @@ use yam_driver::{Fault, Result, Window};
 use yam_formats::run::FailureClass;
 
 use super::connection::{BROWSER, Error};
-use super::session::Session;
+use super::session::BrowserSession;
 use super::world::{Frame, World};
 
 /// A new tab is blank until its first page starts to load. One that stays so is meant to be.
@@ -17,7 +17,7 @@ const BLANK_AT_FIRST: Duration = Duration::from_secs(1);
 /// How long after a click a tab that it opens is still expected.
 const SLOWEST_OPENING: Duration = Duration::from_secs(2);
 
-impl Session {
+impl BrowserSession {
     pub(super) fn tab_id(&self) -> &str {
         self.visited.last().map_or("", String::as_str)
     }

@@ -11,8 +11,8 @@ use yam_formats::letters;
 use yam_formats::run::FailureClass;
 
 use super::keyboard::{Sent, combination, first_error};
-use super::session::Session;
-use super::world::{Frame, Verdict};
+use super::session::BrowserSession;
+use super::world::{Frame, GuardOutcome};
 
 /// Of a longer text, the start goes in at once, as if pasted.
 const MOST_KEYS: usize = 500;
@@ -40,7 +40,7 @@ enum Stroke<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Progress {
-    verdict: Option<Verdict>,
+    verdict: Option<GuardOutcome>,
     /// How many of them the page had. It was kept from the others.
     taken: usize,
     pause: Option<Pause>,
@@ -73,7 +73,7 @@ fn strokes_of(text: &str) -> Vec<Stroke<'_>> {
     }
 }
 
-impl Session {
+impl BrowserSession {
     pub(super) async fn type_into(&mut self, element: Ref, text: &str) -> Result<Value> {
         let frame = self.arrived(self.frame_id()).await?;
         let field: Option<Field> = self.look("startTyping", (element, text, self.last_token)).await?;
@@ -137,7 +137,9 @@ impl Session {
     async fn erase(&mut self, frame: &Frame, field: &Field) -> Result<Option<String>> {
         let mut before = field.holds.clone();
         for _ in 0..MOST_KEYS {
-            let Ok(holds) = self.glance::<String>(frame, "selectContent", [field.field]).await else { return Ok(None) };
+            let Ok(holds) = self.eval_now::<String>(frame, "selectContent", [field.field]).await else {
+                return Ok(None);
+            };
             if holds.is_empty() || holds == before {
                 return Ok(Some(holds));
             }
@@ -152,22 +154,22 @@ impl Session {
     async fn fill_editor(&mut self, frame: &Frame, editor: &Field, text: &str) -> Result<Option<Typed>> {
         self.send_strokes(frame, &[Stroke::Keys("ControlOrMeta+A")], false).await?;
         // An editor may tell its hidden field of the selection only when it next draws.
-        let _ = self.glance::<()>(frame, "nextFrame", ()).await;
+        let _ = self.eval_now::<()>(frame, "nextFrame", ()).await;
         let lost = |_| Fault::Failed(FailureClass::Unknown, "the editor went away halfway through".to_owned());
         self.send_strokes(frame, &[Stroke::Keys("Backspace")], text.is_empty()).await?;
-        if !text.is_empty() && !self.glance::<bool>(frame, "paste", (editor.field, text)).await.map_err(lost)? {
+        if !text.is_empty() && !self.eval_now::<bool>(frame, "paste", (editor.field, text)).await.map_err(lost)? {
             self.send_strokes(frame, &strokes_of(text), true).await?;
         }
         let deadline = Instant::now() + SLOWEST_EDITOR;
         loop {
-            let Ok(holds) = self.glance::<String>(frame, "value", [editor.field]).await else { return Ok(None) };
+            let Ok(holds) = self.eval_now::<String>(frame, "value", [editor.field]).await else { return Ok(None) };
             if editor_shows(&holds, text, &editor.holds) {
                 return Ok(None);
             }
             if Instant::now() >= deadline {
                 return Ok(Some(Typed { holds, is_cut_short: true }));
             }
-            let _ = self.glance::<()>(frame, "nextFrame", ()).await;
+            let _ = self.eval_now::<()>(frame, "nextFrame", ()).await;
         }
     }
 }

@@ -180,7 +180,7 @@ impl Request {
 pub(super) struct Report {
     /// 0 for input that no action had announced.
     pub token: u64,
-    pub verdict: Verdict,
+    pub verdict: GuardOutcome,
     /// It was for a link or a form.
     #[serde(default, rename = "mayNavigate")]
     pub may_navigate: bool,
@@ -188,7 +188,7 @@ pub(super) struct Report {
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) enum Verdict {
+pub(super) enum GuardOutcome {
     Hit,
     Miss,
     /// It began on the element and then went elsewhere.

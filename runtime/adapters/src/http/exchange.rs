@@ -183,7 +183,7 @@ fn fault_of(error: &reqwest::Error, url: &Url) -> Fault {
     let cause = causes().last().map(ToString::to_string).unwrap_or_default();
     let origin = url.origin().ascii_serialization();
     match causes().last() {
-        Some(last) if last.is::<guard::Refusal>() || error.is_builder() => unsendable(cause),
+        Some(last) if last.is::<guard::ForbiddenAddress>() || error.is_builder() => unsendable(cause),
         _ if error.is_connect() && cause.contains("certificate") => {
             unsendable(format!("{origin} is not trusted ({cause}); name its authority in `tls.caFile`"))
         }

@@ -28,22 +28,22 @@ fn is_guarded_host(url: &Url) -> bool {
 }
 
 #[derive(Debug)]
-pub(super) struct Refusal(String);
+pub(super) struct ForbiddenAddress(String);
 
-impl std::fmt::Display for Refusal {
+impl std::fmt::Display for ForbiddenAddress {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{} is a link-local or cloud metadata address; set {SWITCH}=1 to allow it", self.0)
     }
 }
 
-impl std::error::Error for Refusal {}
+impl std::error::Error for ForbiddenAddress {}
 
-fn refuse_if(is_guarded: bool, host: &str) -> Result<(), Refusal> {
+fn refuse_if(is_guarded: bool, host: &str) -> Result<(), ForbiddenAddress> {
     let is_allowed = std::env::var(SWITCH).is_ok_and(|value| value == "1");
-    if is_guarded && !is_allowed { Err(Refusal(host.to_owned())) } else { Ok(()) }
+    if is_guarded && !is_allowed { Err(ForbiddenAddress(host.to_owned())) } else { Ok(()) }
 }
 
-pub(super) fn check(url: &Url) -> Result<(), Refusal> {
+pub(super) fn check(url: &Url) -> Result<(), ForbiddenAddress> {
     refuse_if(is_guarded_host(url), url.host_str().unwrap_or_default())
 }
 

@@ -28,14 +28,14 @@ impl Adapter for Http {
     }
 
     async fn open(&self, _another_follows: bool) -> Result<Box<dyn Surface>> {
-        Ok(Box::<Session>::default())
+        Ok(Box::<HttpSession>::default())
     }
 
     async fn stop(&self) {}
 }
 
 #[derive(Default)]
-struct Session {
+struct HttpSession {
     jar: Jar,
     dialogs: Dialogs,
 }
@@ -45,7 +45,7 @@ fn no_page<T>() -> Result<T> {
 }
 
 #[async_trait]
-impl Surface for Session {
+impl Surface for HttpSession {
     fn platform(&self) -> Platform {
         Platform::Web
     }

@@ -101,7 +101,8 @@ impl Adapter for Terminal {
             program.shown.subscribe().wait_for(|shown| !shown.stream.is_empty() || shown.exit_code.is_some()),
         )
         .await;
-        let mut session = Session { program, launch: self.0.clone(), dialogs: Dialogs::default(), jar: Jar::default() };
+        let mut session =
+            TerminalSession { program, launch: self.0.clone(), dialogs: Dialogs::default(), jar: Jar::default() };
         session.settle(Quiet::Page, Duration::from_secs(1)).await;
         Ok(Box::new(session))
     }
@@ -109,7 +110,7 @@ impl Adapter for Terminal {
     async fn stop(&self) {}
 }
 
-struct Session {
+struct TerminalSession {
     program: Program,
     launch: Arc<Launch>,
     dialogs: Dialogs,
@@ -120,7 +121,7 @@ fn bits(states: &[(State, bool)]) -> u32 {
     states.iter().map(|(state, is_on)| u32::from(*is_on) << *state as u32).sum()
 }
 
-impl Session {
+impl TerminalSession {
     fn text(&self) -> String {
         self.program.shown.borrow().screen.screen().contents()
     }
@@ -182,7 +183,7 @@ impl Session {
 }
 
 #[async_trait]
-impl Surface for Session {
+impl Surface for TerminalSession {
     fn platform(&self) -> Platform {
         Platform::Process
     }

@@ -25,14 +25,14 @@ pub(crate) const TIME_FOR_A_PICTURE: Duration = Duration::from_secs(3);
 
 /// Which line of the results something belongs on.
 #[derive(Clone)]
-pub(crate) struct Place<'a> {
+pub(crate) struct ResultLine<'a> {
     story: Option<&'a Story>,
     id: String,
     line: u32,
     text: &'a str,
 }
 
-impl<'a> Place<'a> {
+impl<'a> ResultLine<'a> {
     pub(crate) fn of(story: &'a Story, step: &'a Step) -> Self {
         Self { story: Some(story), id: step.id.clone(), line: step.line, text: &step.text }
     }
@@ -58,7 +58,7 @@ impl Runner<'_> {
         self.scope.capture(name, value);
     }
 
-    pub(crate) async fn fail_outside_steps(&mut self, place: Place<'_>, mut failure: Failed) {
+    pub(crate) async fn fail_outside_steps(&mut self, place: ResultLine<'_>, mut failure: Failed) {
         if failure.class != FailureClass::Data {
             self.gather_evidence(&mut failure, &place.id, None).await;
         }
@@ -68,11 +68,11 @@ impl Runner<'_> {
 
     pub(crate) fn skip_steps(&mut self, story: &Story, from: usize) {
         for step in &story.steps[from..] {
-            self.publish(self.blank_result(Place::of(story, step), Status::Skipped, Time::now()));
+            self.publish(self.blank_result(ResultLine::of(story, step), Status::Skipped, Time::now()));
         }
     }
 
-    pub(crate) fn blank_result(&self, place: Place, status: Status, at: Time) -> StepResult {
+    pub(crate) fn blank_result(&self, place: ResultLine, status: Status, at: Time) -> StepResult {
         let own = self.position.frames.first().map(|frame| &frame.story);
         StepResult {
             run_id: self.shared.run.id.clone(),

@@ -7,7 +7,7 @@ use serde_json::Value;
 use tokio::time::timeout;
 use yam_driver::Act;
 use yam_formats::plan::step::Step;
-use yam_formats::run::checkpoint::{Checkpoint, Fields, Fill, Session, Unsaved};
+use yam_formats::run::checkpoint::{Checkpoint, Fields, Fill, SavedSession, Unsaved};
 use yam_formats::run::{Failure, FailureClass};
 
 use crate::Failed;
@@ -76,8 +76,8 @@ impl Runner<'_> {
         })
     }
 
-    async fn restore_session(&mut self, session: Session) -> Result<(), Failed> {
-        let Session { url, unsaved, window, storage } = session;
+    async fn restore_session(&mut self, session: SavedSession) -> Result<(), Failed> {
+        let SavedSession { url, unsaved, window, storage } = session;
         let (Some(mut url), Some(next)) = (url, self.next_step_on_the_page()) else { return Ok(()) };
         if unsaved.is_midway {
             return Err(refusal("the run had a second tab open, or held a key or a button down"));

@@ -7,13 +7,13 @@ use std::collections::HashSet;
 
 use yam_driver::{Act, PageState};
 use yam_formats::plan::step::{Action, Step};
-use yam_formats::run::checkpoint::{Fields, Fill, Scope, Session, Unsaved};
+use yam_formats::run::checkpoint::{Fields, Fill, SavedSession, Scope, Unsaved};
 
 /// The session as of the flow's last checkpoint.
 #[derive(Default)]
 pub(crate) struct Tracker {
     pub(super) seq: u64,
-    pub(super) session: Session,
+    pub(super) session: SavedSession,
     page_state: PageState,
     /// Coming back to one of these, as from a second tab, is no load.
     documents_seen: HashSet<String>,

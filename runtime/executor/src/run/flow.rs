@@ -15,7 +15,7 @@ use super::story::StoryEnd;
 use super::{Event, Shared};
 use crate::Failed;
 use crate::log::journal::About;
-use crate::log::results::Place;
+use crate::log::results::ResultLine;
 use crate::resume::Tracker;
 use crate::step::hydration::Hydration;
 use crate::values::{Scope, ValueReader};
@@ -185,8 +185,8 @@ impl<'a> Runner<'a> {
         self.fail_outside_steps(self.opening(), failure).await;
     }
 
-    pub(crate) fn opening(&self) -> Place<'a> {
-        Place::beside(&self.flow.name, "session", "Open a session", self.stories().next())
+    pub(crate) fn opening(&self) -> ResultLine<'a> {
+        ResultLine::beside(&self.flow.name, "session", "Open a session", self.stories().next())
     }
 
     pub(crate) async fn run(mut self, storage: Option<&Storage>, another_follows: bool) -> FlowEnd {

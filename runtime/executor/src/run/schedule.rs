@@ -11,7 +11,7 @@ use yam_formats::run::{Behavior, Failure, FailureClass, Status};
 use super::flow::{FlowEnd, Runner};
 use super::host::{FailedTest, Guest, Host, Visit};
 use super::{Event, SIGN_IN_FLOW, Shared};
-use crate::log::results::Place;
+use crate::log::results::ResultLine;
 
 /// Each flow by its name, as its last attempt ended.
 pub(crate) type Ends = Vec<(String, FlowEnd)>;
@@ -116,7 +116,7 @@ impl Schedule<'_> {
             Some(end) if end.retries == test.retry => {
                 runner.end = end;
                 runner.position.story = runner.stories().count().saturating_sub(1);
-                let place = Place::beside(&test.flow.name, "host", "End the host's test", runner.stories().last());
+                let place = ResultLine::beside(&test.flow.name, "host", "End the host's test", runner.stories().last());
                 runner.fail_outside_steps(place, failure).await;
                 runner.finish()
             }

@@ -10,7 +10,7 @@ use yam_formats::run::{Failure, FailureClass, Status};
 use super::SIGN_IN_FLOW;
 use super::flow::{LONGEST_WRITE, Runner};
 use crate::Failed;
-use crate::log::results::Place;
+use crate::log::results::ResultLine;
 use crate::step::retry::failure_of;
 
 pub(crate) const START_THE_APPLICATION: &str =
@@ -22,7 +22,7 @@ impl<'a> Runner<'a> {
         &mut self,
         storage: Option<&Storage>,
         another_follows: bool,
-    ) -> Result<(), (Place<'a>, Failed)> {
+    ) -> Result<(), (ResultLine<'a>, Failed)> {
         let place = self.opening();
         let opening = |failure| (place.clone(), failure);
         let Some(saved) = self.shared.run.resume.as_ref().and_then(|resume| resume.checkpoint_of(&self.flow.name))
@@ -33,7 +33,7 @@ impl<'a> Runner<'a> {
             return self.open_base_if_needed(first).await.map_err(opening);
         };
         let story = self.shared.stories.get(saved.story.as_str()).copied();
-        let resuming = |failure| (Place::beside(&saved.story, "resume", "Resume the flow", story), failure);
+        let resuming = |failure| (ResultLine::beside(&saved.story, "resume", "Resume the flow", story), failure);
         self.end.could_not_resume = true;
         let checkpoint = self.take_over(saved).map_err(resuming)?;
         self.open(Some(&checkpoint.session.storage), another_follows).await.map_err(opening)?;
@@ -127,7 +127,7 @@ impl<'a> Runner<'a> {
             Ok(storage) => self.end.storage = storage,
             Err(fault) => {
                 self.fail_outside_steps(
-                    Place::beside(&self.flow.name, "session", "Keep the signed-in state", last),
+                    ResultLine::beside(&self.flow.name, "session", "Keep the signed-in state", last),
                     failure_of(fault),
                 )
                 .await
@@ -136,7 +136,7 @@ impl<'a> Runner<'a> {
         if let Some(failure) =
             self.unfinished_dialog().filter(|_| self.end.status < Status::Failed && !self.end.was_stopped)
         {
-            self.fail_outside_steps(Place::beside(&self.flow.name, "dialog", "End the flow", last), failure).await;
+            self.fail_outside_steps(ResultLine::beside(&self.flow.name, "dialog", "End the flow", last), failure).await;
         }
         if let Some(mut session) = self.session.take() {
             session.close().await;

@@ -12,7 +12,7 @@ use yam_formats::run::{Failure, Status};
 use super::flow::Runner;
 use super::inputs::convert;
 use crate::Failed;
-use crate::log::results::Place;
+use crate::log::results::ResultLine;
 use crate::step::Trace;
 use crate::step::actions::data_failure;
 use crate::values::Values;
@@ -77,7 +77,8 @@ impl<'a> Runner<'a> {
                 let failure = refused
                     .err()
                     .unwrap_or_else(|| data_failure(format!("stories run each other more than {MAX_DEPTH} deep")));
-                self.fail_outside_steps(Place::beside(&story.name, "0", "Take the inputs", Some(story)), failure).await;
+                self.fail_outside_steps(ResultLine::beside(&story.name, "0", "Take the inputs", Some(story)), failure)
+                    .await;
                 self.skip_steps(story, 0);
                 return StoryEnd::EndsFlow;
             }
@@ -116,7 +117,7 @@ impl<'a> Runner<'a> {
             }
             Err(failure) => {
                 self.fail_outside_steps(
-                    Place::beside(&story.name, "outputs", "Give the outputs", Some(story)),
+                    ResultLine::beside(&story.name, "outputs", "Give the outputs", Some(story)),
                     failure,
                 )
                 .await;

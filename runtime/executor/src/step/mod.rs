@@ -23,7 +23,7 @@ use yam_formats::run::{Matched, Status};
 
 use self::upcoming::Upcoming;
 use crate::Failed;
-use crate::log::results::Place;
+use crate::log::results::ResultLine;
 use crate::resolve::entries::Recorded;
 use crate::run::Event;
 use crate::run::flow::Runner;
@@ -95,7 +95,7 @@ impl<'a> Runner<'a> {
         if outcome.is_ok() {
             incidents.into_iter().for_each(|incident| trace.note(incident));
         }
-        let mut result = self.blank_result(Place::of(story, step), Status::Skipped, started_at);
+        let mut result = self.blank_result(ResultLine::of(story, step), Status::Skipped, started_at);
         self.keep_entries(&mut trace, outcome.is_ok());
         match outcome {
             Ok(Done::Skipped) => {}

@@ -187,14 +187,14 @@ fn has_other_keys(old: &Looks, new: &Looks) -> bool {
 }
 
 /// Each from 0 to 1.
-struct Evidence {
+struct Similarity {
     kinds: f64,
     names: f64,
     keys: f64,
     marks: f64,
 }
 
-fn evidence(old: &Looks, new: &Looks) -> Evidence {
+fn evidence(old: &Looks, new: &Looks) -> Similarity {
     let pairs = old.names.iter().enumerate().flat_map(|a| new.names.iter().enumerate().map(move |b| (a, b)));
     let names = pairs.map(|((i, a), (j, b))| of_texts(a, b) * [[1.0, 0.95], [0.92, 0.8]][i][j]).fold(0.0, f64::max);
     // An icon's marks do for a name, so each side's are looked for in all that the other is known by.
@@ -206,7 +206,7 @@ fn evidence(old: &Looks, new: &Looks) -> Evidence {
     let (there, back) = (found(old, new), found(new, old));
     let (more, less) = (there.max(back), there.min(back));
     let marks = if less > 0.0 { 0.3 + 0.5 * more + 0.2 * less } else { 0.6 * more };
-    Evidence { kinds: of_kinds(old, new), names, keys: of_keys(old, new), marks }
+    Similarity { kinds: of_kinds(old, new), names, keys: of_keys(old, new), marks }
 }
 
 /// `the checkbox for results.csv` is any checkbox that has those words on it or right beside it.
@@ -227,7 +227,7 @@ pub(super) fn of_identity(old: &Looks, new: &Looks, said: &Said) -> f64 {
     if of_kinds(old, new) == 0.0 {
         return 0.0;
     }
-    let Evidence { kinds, names, keys, marks } = evidence(old, new);
+    let Similarity { kinds, names, keys, marks } = evidence(old, new);
     let has_an_icon = old.names.is_empty() || new.names.is_empty();
     let phrase = share(&said.naming, &new.vocabulary, synonyms::mean_the_same).powi(2);
     let is_for_the_same = is_for_the_same(old, new, said);
@@ -257,7 +257,7 @@ pub(super) fn lead(old: &Looks, rival: &Looks, new: &Looks) -> f64 {
     let (have_keys, have_marks) =
         (both(|looks| !looks.id.is_empty() || !looks.data.is_empty()), both(|looks| !looks.marks.is_empty()));
     let in_detail = |recorded: &Looks| {
-        let Evidence { kinds, names, keys, marks } = evidence(recorded, new);
+        let Similarity { kinds, names, keys, marks } = evidence(recorded, new);
         let names = if recorded.names.is_empty() && new.names.is_empty() { 1.0 } else { names };
         let keys = if have_keys || KEYS.iter().any(|key| have_equal(recorded, new, *key)) { keys } else { 0.0 };
         let marks = if have_marks || have_equal(recorded, new, Trait::Marks) { marks } else { 0.0 };

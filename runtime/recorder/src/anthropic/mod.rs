@@ -54,7 +54,7 @@ struct State {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Answer {
+struct ModelChoice {
     #[serde(rename = "ref")]
     reference: Option<String>,
     why: String,
@@ -88,7 +88,7 @@ impl Anthropic {
     }
 
     /// The inner error says why a message holds no answer. That is neither cached nor asked again.
-    async fn answer(&self, content: Value) -> Result<Result<(Answer, Provenance), String>, Fault> {
+    async fn answer(&self, content: Value) -> Result<Result<(ModelChoice, Provenance), String>, Fault> {
         let mut body = json!({
             "model": self.settings.model,
             "max_tokens": MOST_TOKENS,
@@ -119,7 +119,7 @@ impl Anthropic {
             (usage.calls + 1, usage.tokens_in.saturating_add(tokens_in), usage.tokens_out.saturating_add(tokens_out));
         let blocks = message["content"].as_array().into_iter().flatten().filter(|block| block["type"] == "text");
         let text: String = blocks.filter_map(|block| block["text"].as_str()).collect();
-        Ok(match (message["stop_reason"].as_str().unwrap_or_default(), serde_json::from_str::<Answer>(&text)) {
+        Ok(match (message["stop_reason"].as_str().unwrap_or_default(), serde_json::from_str::<ModelChoice>(&text)) {
             ("end_turn", Ok(answer)) => {
                 // An answer that cannot be cached is only paid for again.
                 let _ = disk::replace(&path, canonical::file_text(&answer), Keep::Shared);
@@ -144,7 +144,7 @@ impl Anthropic {
                 json!({"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": data}});
             answered = self.answer(json!([picture, words])).await?;
         }
-        Ok(answered.and_then(|(Answer { reference, why, confidence }, provenance)| {
+        Ok(answered.and_then(|(ModelChoice { reference, why, confidence }, provenance)| {
             let (why, shown) =
                 (shortened(&why, 200), |name: &String| nodes.get(name.strip_prefix('r')?.parse::<usize>().ok()?));
             let node = *shown(&reference.ok_or_else(|| format!("it found nothing: {why}"))?)
