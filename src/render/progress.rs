@@ -1,8 +1,7 @@
 //! Steps as they end. One flow at a time has the screen, and the others' lines wait their turn.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use indicatif::{ProgressBar, ProgressStyle};
+use parking_lot::{Mutex, MutexGuard};
 use yam_formats::bindings::recording::Outcome;
 use yam_formats::run::{Status, StepResult};
 use yam_operations::Event;
@@ -36,7 +35,7 @@ struct FlowLines {
 
 impl Progress {
     fn screen(&self) -> MutexGuard<'_, Screen> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 
     pub(crate) fn show(&self, event: &Event) {

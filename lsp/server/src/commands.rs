@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::Stdio;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::process::Command;
 use tower_lsp::Client;
@@ -28,7 +29,7 @@ pub(crate) struct Running(Arc<Mutex<BTreeSet<PathBuf>>>);
 
 impl Running {
     fn change<T>(&self, change: impl FnOnce(&mut BTreeSet<PathBuf>) -> T) -> T {
-        change(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+        change(&mut self.0.lock())
     }
 
     pub(crate) fn start(&self, verb: &'static str, chosen: Chosen, client: Client) -> Result<(), String> {

@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 
+use parking_lot::Mutex;
 use serde_json::Value;
 use yam_executor::Secrets;
 use yam_formats::disk::{self, Keep};
@@ -42,7 +42,7 @@ impl TrajectoryWriter {
     /// Takes secrets that have only now become known out of the earlier lines, such as a password that an intent named
     /// before it was typed. A file that cannot be rewritten is tried again after the next call.
     pub(crate) fn redact_again(&self) {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = self.state.lock();
         let version = self.secrets.version();
         if state.redacted_for == version {
             return;
@@ -62,11 +62,11 @@ impl TrajectoryWriter {
     }
 
     pub(crate) fn calls(&self) -> u64 {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner).calls
+        self.state.lock().calls
     }
 
     pub(crate) fn append(&self, line: &Line) -> Result<(), Problem> {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = self.state.lock();
         let mut line = canonical::to_value(&Line { seq: state.calls + 1, ..line.clone() });
         withhold_from_every_field(&mut line, &self.secrets);
         self.received.redact_names(&mut line);

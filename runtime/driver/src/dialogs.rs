@@ -2,8 +2,9 @@
 //! step that caused it is still in flight.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::{Mutex, MutexGuard};
 use yam_formats::collapsed;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -50,7 +51,7 @@ impl Dialogs {
     const MAX_KEPT: usize = 100;
 
     fn desk(&self) -> MutexGuard<'_, DialogQueue> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 
     /// Sets the answer for the next dialog that has none.

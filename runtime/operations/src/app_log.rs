@@ -4,9 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, PipeWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use yam_executor::Secrets;
 use yam_formats::disk::{self, Keep};
 use yam_formats::shortened;
@@ -43,7 +43,7 @@ impl AppLog {
     }
 
     fn await_the_end(&self) {
-        let _ = self.drained.lock().unwrap_or_else(PoisonError::into_inner).recv_timeout(TIME_TO_DRAIN);
+        let _ = self.drained.lock().recv_timeout(TIME_TO_DRAIN);
     }
 
     /// The last thing that the application said before it ended.

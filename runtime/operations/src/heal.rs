@@ -1,8 +1,9 @@
 //! `yam heal`: replays the flows that lost an element, and proposes or writes the repairs that their stories bear out.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use yam_executor::{Event, Flow, Hooks, Project, RepairAttempt, Run, SIGN_IN_FLOW};
 use yam_formats::bindings::healing::{Outcome, Repair, Report, Totals};
 use yam_formats::bindings::{By, Candidate};
@@ -136,16 +137,13 @@ impl Replay {
         let (noted, progress) = (passed.clone(), hooks.progress.clone());
         let progress = Arc::new(move |event: Event| {
             if let Event::StepEnded(result @ StepResult { status: Status::Passed, element: Some(_), .. }) = event {
-                noted
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .insert((result.story.clone(), result.text.clone()));
+                noted.lock().insert((result.story.clone(), result.text.clone()));
             }
             progress(event);
         });
         let mut outcome = Stage::set(project).await?.play(project, &run, &Hooks { progress, ..hooks.clone() }).await?;
         outcome.troubles.retain(|result| result.failure.is_some());
-        let passed = std::mem::take(&mut *passed.lock().unwrap_or_else(PoisonError::into_inner));
+        let passed = std::mem::take(&mut *passed.lock());
         Ok(Self { repair_attempts: outcome.repair_attempts, failures: outcome.troubles, passed })
     }
 

@@ -1,8 +1,9 @@
 //! `yam record`: binds the phrases of written flows by really performing them.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use yam_executor::{Event, Gateway, Hooks, Project, Redact, Run, Secrets};
 use yam_formats::bindings::recording::{GatewayInfo, Report};
 use yam_formats::config::Environment;
@@ -81,7 +82,7 @@ pub async fn record(mut project: Project, request: &RecordRequest, hooks: &Hooks
     run::clear(&run.directory);
     let outcome = stage.play(&project, &run, &hooks).await?;
     saver.store.withhold(&outcome.recorded, &outcome.withheld)?;
-    let written = saver.written.lock().unwrap_or_else(PoisonError::into_inner).clone()?;
+    let written = saver.written.lock().clone()?;
     let (model_name, usage) =
         model.map_or(("none".to_owned(), Default::default()), |model| (settings.model, model.usage()));
     let info = GatewayInfo { name: name.to_string(), model: model_name, real: name != GatewayName::Fake };
@@ -112,7 +113,7 @@ struct Saver {
 
 impl Saver {
     fn hear(&self, event: &Event, hooks: &Hooks) {
-        let mut written = self.written.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut written = self.written.lock();
         if let (Event::Kept(recorded), Ok(ids)) = (event, &mut *written) {
             match self.store.save(recorded) {
                 Ok(has_changed) => ids.extend(has_changed.then(|| recorded.id.clone())),

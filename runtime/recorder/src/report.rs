@@ -1,7 +1,6 @@
 //! Builds `record-report.json` from a recording's events.
 
-use std::sync::{Mutex, PoisonError};
-
+use parking_lot::Mutex;
 use yam_executor::{Event, Outcome};
 use yam_formats::Time;
 use yam_formats::bindings::recording::{
@@ -23,7 +22,7 @@ struct Notes {
 
 impl Reporter {
     pub fn hear(&self, event: &Event) {
-        let mut notes = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut notes = self.0.lock();
         match event {
             Event::Bound(how, decision) => notes.decision = Some((*how, (*decision).clone())),
             Event::StepEnded(result) => {
@@ -35,7 +34,7 @@ impl Reporter {
     }
 
     pub fn report(&self, gateway: GatewayInfo, usage: &Usage, outcome: &Outcome, written: Vec<String>) -> Report {
-        let steps = std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner).steps);
+        let steps = std::mem::take(&mut self.0.lock().steps);
         let mut stories: Vec<String> = steps.iter().map(|step| step.story.clone()).collect();
         let mut seen = std::collections::HashSet::new();
         stories.retain(|story| seen.insert(story.clone()));

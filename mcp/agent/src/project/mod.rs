@@ -3,8 +3,7 @@
 mod reading;
 mod running;
 
-use std::sync::{MutexGuard, PoisonError};
-
+use parking_lot::MutexGuard;
 use rmcp::ErrorData;
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde::Deserialize;
@@ -52,7 +51,7 @@ impl Server {
             .workspace
             .as_ref()
             .ok_or_else(|| Problem::usage("no-project", "there is no project", "start the server in one"))?;
-        let mut workspace = workspace.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut workspace = workspace.lock();
         workspace.compiler.sync();
         Ok(workspace)
     }

@@ -1,6 +1,6 @@
 //! Finding out what can be driven, and opening a session.
 
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -133,7 +133,7 @@ impl Server {
         let shown = |url: String| self.secrets.text(&url);
         let opening = Opening { adapter: kind, url: url.map(shown), base_url: base_url.map(shown), command };
         let session = Arc::new(AgentSession::new(state, opening, target, hold));
-        self.sessions.lock().unwrap_or_else(PoisonError::into_inner).insert(session.id.clone(), session.clone());
+        self.sessions.lock().insert(session.id.clone(), session.clone());
         let mut answer = session.capabilities();
         answer["sessionId"] = session.id.as_str().into();
         Ok(answer)

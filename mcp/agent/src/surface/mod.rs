@@ -10,7 +10,7 @@ mod refs;
 mod requests;
 mod session;
 
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 use std::time::Instant;
 
 use base64::Engine;
@@ -53,7 +53,7 @@ impl Server {
     }
 
     fn open_sessions(&self) -> Vec<Arc<AgentSession>> {
-        self.sessions.lock().unwrap_or_else(PoisonError::into_inner).values().cloned().collect()
+        self.sessions.lock().values().cloned().collect()
     }
 
     async fn answer(
@@ -131,7 +131,7 @@ impl Server {
     }
 
     async fn close(&self, session: &AgentSession) {
-        self.sessions.lock().unwrap_or_else(PoisonError::into_inner).remove(&session.id);
+        self.sessions.lock().remove(&session.id);
         session.close().await;
     }
 

@@ -1,9 +1,9 @@
 //! One session: what it remembers, and the record of its calls.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 use yam_driver::{DialogSeen, Response, Tree};
@@ -89,11 +89,11 @@ impl AgentSession {
     }
 
     pub(super) fn hold(&self) -> MutexGuard<'_, Hold> {
-        self.hold.lock().unwrap_or_else(PoisonError::into_inner)
+        self.hold.lock()
     }
 
     fn remembered(&self) -> MutexGuard<'_, History> {
-        self.history.lock().unwrap_or_else(PoisonError::into_inner)
+        self.history.lock()
     }
 
     fn event(&self, kind: &str, operation: &str, data: Value) {

@@ -2,9 +2,10 @@
 
 use std::io;
 use std::os::unix::net::UnixStream;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::OnceCell;
 use tokio::sync::mpsc::UnboundedSender;
@@ -48,7 +49,7 @@ impl Adapter for Bridge {
 
     async fn open(&self, _another_follows: bool) -> Result<Box<dyn Surface>> {
         let connect = async || {
-            let transport = self.unopened.lock().unwrap_or_else(PoisonError::into_inner).take()?;
+            let transport = self.unopened.lock().take()?;
             Browser::over(transport, self.settings.clone()).await
         };
         let browser = self.browser.get_or_init(connect).await.clone();

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use chromiumoxide::Command;
 use futures_util::StreamExt;
+use parking_lot::{Mutex, MutexGuard};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -109,7 +110,7 @@ impl Connection {
             while let (Some(message), Some(outgoing)) = (incoming.next().await, outgoing.upgrade()) {
                 Self { outgoing, calls: calls.clone() }.receive(&well_formed(&message), &*listener);
             }
-            let mut calls = calls.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut calls = calls.lock();
             calls.is_closed = true;
             calls.waiting.clear();
             drop(calls);
@@ -119,7 +120,7 @@ impl Connection {
     }
 
     fn calls(&self) -> MutexGuard<'_, Calls> {
-        self.calls.lock().unwrap_or_else(PoisonError::into_inner)
+        self.calls.lock()
     }
 
     pub(super) fn is_closed(&self) -> bool {

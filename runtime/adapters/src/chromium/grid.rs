@@ -2,13 +2,14 @@
 
 use std::io::{Cursor, Write};
 use std::path::Path;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use async_trait::async_trait;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use futures_util::{StreamExt, stream};
+use parking_lot::Mutex;
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{Client, Method};
 use serde_json::{Value, json};
@@ -201,7 +202,7 @@ impl Adapter for Grid {
     async fn open(&self, _another_follows: bool) -> Result<Box<dyn Surface>> {
         let (granted, grant) = tokio::sync::oneshot::channel();
         let request = lease(self.hub.clone(), self.settings.headless);
-        self.requests.lock().unwrap_or_else(PoisonError::into_inner).spawn(async { drop(granted.send(request.await)) });
+        self.requests.lock().spawn(async { drop(granted.send(request.await)) });
         let (lease, socket) = grant.await.unwrap_or_else(|error| Err(error.to_string())).map_err(Fault::Closed)?;
         let opening = async {
             let transport = transport::web_socket(socket).await.map_err(|why| format!("its socket {why}"))?;
@@ -219,7 +220,7 @@ impl Adapter for Grid {
     }
 
     async fn stop(&self) {
-        let mut requests = std::mem::take(&mut *self.requests.lock().unwrap_or_else(PoisonError::into_inner));
+        let mut requests = std::mem::take(&mut *self.requests.lock());
         while requests.join_next().await.is_some() {}
     }
 }

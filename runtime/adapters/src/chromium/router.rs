@@ -1,7 +1,7 @@
 //! Hands each new tab and frame to the session that owns it, and each event to that session's world.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use chromiumoxide::cdp::browser_protocol::emulation::{SetDeviceMetricsOverrideParams, SetFocusEmulationEnabledParams};
 use chromiumoxide::cdp::browser_protocol::target::{
@@ -9,6 +9,7 @@ use chromiumoxide::cdp::browser_protocol::target::{
 };
 use chromiumoxide::cdp::browser_protocol::{network, page};
 use chromiumoxide::cdp::js_protocol::runtime;
+use parking_lot::{Mutex, MutexGuard};
 use serde::Deserialize;
 
 use super::connection::{Connection, Error, Event, Listener};
@@ -66,7 +67,7 @@ pub(super) fn viewport([width, height]: [u32; 2]) -> SetDeviceMetricsOverridePar
 
 impl Router {
     fn routes(&self) -> MutexGuard<'_, Routes> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 
     pub(super) fn claim(&self, owner: &str, world: &Arc<SharedWorld>) {

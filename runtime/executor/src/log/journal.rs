@@ -3,8 +3,8 @@
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
@@ -130,14 +130,14 @@ impl Journal {
     }
 
     fn write(&self, write: impl FnOnce(&mut Files) -> Result<(), Problem>) {
-        let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut files = self.files.lock();
         if files.broken.is_none() {
             files.broken = write(&mut files).err();
         }
     }
 
     pub(crate) fn broken(&self) -> Option<Problem> {
-        self.files.lock().unwrap_or_else(PoisonError::into_inner).broken.clone()
+        self.files.lock().broken.clone()
     }
 
     /// Counts another write that the record cannot do without.

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::PoisonError;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -109,7 +108,7 @@ impl Runner<'_> {
         self.end.totals.add(status);
         if matches!(status, Status::Failed | Status::Healed) {
             self.end.status = self.end.status.max(status);
-            self.shared.troubles.lock().unwrap_or_else(PoisonError::into_inner).push(result);
+            self.shared.troubles.lock().push(result);
         }
         status
     }

@@ -1,8 +1,8 @@
 //! Which entry of a binding applies on a page, and how a new one is made.
 
 use std::collections::HashSet;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use parking_lot::{Mutex, MutexGuard};
 use yam_driver::{Fault, Tree};
 use yam_formats::bindings::{By, Candidate, Context, Entry, Fingerprint, Platform, Provenance, Store};
 use yam_formats::plan::phrase;
@@ -55,7 +55,7 @@ impl<'a> Entries<'a> {
     }
 
     fn added(&self) -> MutexGuard<'_, Vec<Recorded>> {
-        self.added.lock().unwrap_or_else(PoisonError::into_inner)
+        self.added.lock()
     }
 
     /// The target's entries, those of this run first.
@@ -115,7 +115,7 @@ impl<'a> Entries<'a> {
     }
 
     pub(crate) fn into_recorded(self) -> Vec<Recorded> {
-        self.added.into_inner().unwrap_or_default()
+        self.added.into_inner()
     }
 }
 

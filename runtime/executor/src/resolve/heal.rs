@@ -1,7 +1,6 @@
 //! Repairs an entry that no longer finds its element. The step then goes through the new entry as any replay would,
 //! and the repair counts as verified only if every story that used it gets to its end.
 
-use std::sync::PoisonError;
 use std::time::Instant;
 
 use serde_json::json;
@@ -38,7 +37,7 @@ pub struct RepairAttempt {
 impl Shared<'_> {
     /// One for each entry, with the outcome that its stories have earned it.
     pub(crate) fn take_repair_attempts(&self) -> Vec<RepairAttempt> {
-        let mut all = std::mem::take(&mut *self.repair_attempts.lock().unwrap_or_else(PoisonError::into_inner));
+        let mut all = std::mem::take(&mut *self.repair_attempts.lock());
         for attempt in all.iter_mut().filter(|attempt| attempt.replacement.is_some() && attempt.held != Some(true)) {
             (attempt.replacement, attempt.repair.outcome) = (None, Outcome::Unverified);
             attempt.repair.message = Some("a story that went through it did not pass".to_owned());
@@ -164,7 +163,7 @@ impl Runner<'_> {
 
     /// A flow that finds a replacement outweighs one that finds none, and two that disagree cancel out.
     fn note_repair_attempt(&self, new: RepairAttempt) {
-        let mut all = self.shared.repair_attempts.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut all = self.shared.repair_attempts.lock();
         let ways =
             |attempt: &RepairAttempt| attempt.replacement.as_ref().map(|it| it.entry.candidates.first().cloned());
         match all.iter_mut().find(|old| old.repair.id == new.repair.id && old.broken.has_same_place(&new.broken)) {
@@ -177,7 +176,7 @@ impl Runner<'_> {
 
     /// Marks the step as healed, and the story as one that the repair must see through.
     pub(crate) fn note_use_of_repair(&mut self, sought: &Sought<'_>, trace: &mut Trace) {
-        let all = self.shared.repair_attempts.lock().unwrap_or_else(PoisonError::into_inner);
+        let all = self.shared.repair_attempts.lock();
         let is_used = |attempt: &&RepairAttempt| {
             let applies = |it: &Recorded| pattern::fits(&it.entry.context.pattern, &self.url);
             attempt.repair.id == sought.target.id && attempt.replacement.as_ref().is_some_and(applies)
@@ -200,7 +199,7 @@ impl Runner<'_> {
 
     /// At the end of one of the flow's own stories.
     pub(crate) fn judge_repairs(&mut self, story_passed: bool) {
-        let mut all = self.shared.repair_attempts.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut all = self.shared.repair_attempts.lock();
         for index in self.repairs_in_use.drain(..) {
             all[index].held = Some(story_passed && all[index].held != Some(false));
         }

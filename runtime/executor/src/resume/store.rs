@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use yam_formats::disk::Keep;
 use yam_formats::run::Behavior;
@@ -70,7 +70,7 @@ impl Checkpoints {
 
     pub(super) fn write(&self, checkpoint: &Checkpoint) -> Result<(), Problem> {
         let stem = file_stem(&checkpoint.step_id);
-        let mut names = self.names.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut names = self.names.lock();
         let name = match *names.entry(stem.to_lowercase()).and_modify(|uses| *uses += 1).or_insert(1) {
             1 => format!("{stem}.json"),
             nth => format!("{stem}.{nth}.json"),

@@ -2,9 +2,10 @@
 //! exactly as in a replay.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 use yam_driver::{Adapter, DialogSeen, Fault, Ref, Surface, Tree};

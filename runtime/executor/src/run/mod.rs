@@ -12,8 +12,9 @@ pub(crate) mod story;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 use yam_driver::Adapter;
@@ -238,7 +239,7 @@ pub async fn execute(project: &Project, adapter: &dyn Adapter, run: &Run, hooks:
         repair.redact(&shared.secrets, phrase.as_deref().as_slice());
     }
     // A later step may have shown that something in an earlier result is a secret.
-    let mut troubles = std::mem::take(&mut *shared.troubles.lock().unwrap_or_else(PoisonError::into_inner));
+    let mut troubles = std::mem::take(&mut *shared.troubles.lock());
     troubles.iter_mut().for_each(|result| shared.redact_result(result));
     Ok(Outcome {
         summary,

@@ -1,6 +1,5 @@
 //! Which flow runs when: the sign-in first, and then the others side by side, or as a host asks for them.
 
-use std::sync::PoisonError;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use futures_util::{StreamExt, stream};
@@ -92,7 +91,7 @@ impl Schedule<'_> {
         (runner.guest, runner.end.retries) = (guest, retry);
         let end = runner.run(storage.as_ref(), another_follows).await;
         if retry > 0 && end.status >= Status::Failed {
-            let mut troubles = self.shared.troubles.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut troubles = self.shared.troubles.lock();
             troubles.retain(|earlier| earlier.flow != flow.name || earlier.retry == retry);
         }
         end

@@ -12,10 +12,11 @@ mod tests;
 
 use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::{Arc, LazyLock, OnceLock, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use parking_lot::{RwLock, RwLockReadGuard};
 use serde_json::Value;
 use yam_formats::REDACTED;
 use yam_formats::config::Config;
@@ -83,11 +84,11 @@ impl Secrets {
     }
 
     fn known(&self) -> RwLockReadGuard<'_, Known> {
-        self.known.read().unwrap_or_else(PoisonError::into_inner)
+        self.known.read()
     }
 
     fn learn(&self, change: &dyn Fn(&mut Known)) {
-        change(&mut self.known.write().unwrap_or_else(PoisonError::into_inner));
+        change(&mut self.known.write());
         if self.tells_process {
             OF_PROCESS.learn(change);
         }

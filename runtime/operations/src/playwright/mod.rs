@@ -9,9 +9,10 @@ use std::collections::BTreeSet;
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::process::{ExitStatus, Stdio};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use rustix::process::{Pid, Signal};
 use tempfile::TempDir;
 use tokio::net::UnixListener;
@@ -140,14 +141,10 @@ impl Playwright {
             && let Some(index) = self.flows.iter().position(|flow| flow.name == failure.flow)
             && !self.stop.is_cancelled()
         {
-            self.visited.lock().unwrap_or_else(PoisonError::into_inner).insert(index);
+            self.visited.lock().insert(index);
             let flow = variant_of(&self.flows[index], failure.variant);
             let why = format!("Playwright Test failed it: {}", failure.why.trim());
-            self.failed.lock().unwrap_or_else(PoisonError::into_inner).push(FailedTest {
-                flow,
-                retry: failure.retry,
-                why,
-            });
+            self.failed.lock().push(FailedTest { flow, retry: failure.retry, why });
         }
         let redact = move || files.iter().for_each(|file| file.redact(&Secrets::of_process()));
         let _ = tokio::task::spawn_blocking(redact).await;
@@ -183,24 +180,24 @@ impl Drop for Playwright {
 impl Host for Playwright {
     async fn next_visit(&self) -> Option<Visit> {
         loop {
-            let first = self.first.lock().unwrap_or_else(PoisonError::into_inner).take();
+            let first = self.first.lock().take();
             let Arrival { hello, socket } = match first {
                 Some(first) => first,
                 None => self.arrival().await?,
             };
             let test = Test::new(&self.config, socket, self.tests.token());
             let Some((flow, test)) = self.flows.get(hello.flow).zip(test.ok()) else { continue };
-            self.visited.lock().unwrap_or_else(PoisonError::into_inner).insert(hello.flow);
+            self.visited.lock().insert(hello.flow);
             return Some(Visit { flow: variant_of(flow, hello.variant), retry: hello.retry, guest: Box::new(test) });
         }
     }
 
     fn failed_tests(&self) -> Vec<FailedTest> {
-        std::mem::take(&mut self.failed.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut self.failed.lock())
     }
 
     fn absences(&self, a_flow_failed: bool) -> Vec<(Flow, Option<String>)> {
-        let visited = self.visited.lock().unwrap_or_else(PoisonError::into_inner);
+        let visited = self.visited.lock();
         let has_passed = self.status.get().copied().flatten().is_some_and(|status| status.success());
         let is_explained = self.stop.is_cancelled() || a_flow_failed;
         let is_on_purpose = (has_passed || self.is_selective) && !visited.is_empty();
