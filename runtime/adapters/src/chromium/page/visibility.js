@@ -54,6 +54,18 @@ export function rectOf(element) {
   return new DOMRect(rect.x - width / 2, rect.y - width / 2, rect.width + width, rect.height + width);
 }
 
+/** Whether it shows its back, which is not drawn, as the far side of a card does. @param {Element} element @param {CSSStyleDeclaration} style */
+function isTurnedAway(element, style) {
+  if (style.backfaceVisibility !== "hidden") return false;
+  let turn = new DOMMatrix(style.transform);
+  for (let outer = parentOf(element); outer; outer = parentOf(outer)) {
+    const { transform, transformStyle } = getComputedStyle(outer);
+    if (transformStyle !== "preserve-3d") break;
+    turn = new DOMMatrix(transform).multiply(turn);
+  }
+  return turn.inverse().m33 < 0;
+}
+
 /** @param {Element} element @returns {number} */
 function strengthOf(element) {
   let strength = strengths.get(element);
@@ -63,7 +75,7 @@ function strengthOf(element) {
   const isInTopLayer = style.position !== "static" && element.matches(":modal, :popover-open");
   const parent = isInTopLayer ? null : parentOf(element);
   strength = parent ? strengthOf(parent) : 1;
-  if (strength < 0 || isMaskedOut(element, style)) strength = -1;
+  if (strength < 0 || isMaskedOut(element, style) || isTurnedAway(element, style)) strength = -1;
   else if (style.display !== "contents") {
     strength *= Number(style.opacity) * Number(/opacity\(([\d.]+)\)/.exec(style.filter)?.[1] ?? 1);
   }
