@@ -23,6 +23,9 @@ const SPOTS = [
   [0.5, 0.04],
 ];
 
+/** Places in the window, as shares of its height. The last is where an element is left when none will do. */
+const OFF_CENTRE = [0.25, 0.75, 0.125, 0.375, 0.625, 0.5];
+
 /** @param {Element} element */
 const isControl = (element) => CONTROL_ROLES.has(roleOf(element));
 
@@ -160,6 +163,13 @@ export async function aim(element, { enabled, centre }) {
   for (const block of /** @type {const} */ (["center", "start", "end", "center"])) {
     if (point || isDeaf()) break;
     scrollTo(element, block);
+    point = freePoint(element);
+  }
+  // Between a header and a tall footer, the gap may be off the centre.
+  for (const share of OFF_CENTRE) {
+    if (point || isDeaf() || window !== top) break;
+    scrollBy({ top: rectOf(standIn(element)).top - share * innerHeight, behavior: "instant" });
+    forgetSights();
     point = freePoint(element);
   }
   if (point && !isKnownAtRest(standIn(element))) {
