@@ -22,6 +22,8 @@ pub use adapter::{Adapter, Surface, TERMINAL};
 pub use call::{Call, Cookies, Response, is_loopback};
 pub use dialogs::{Answer, DialogSeen, Dialogs};
 pub use fault::{Fault, Result};
-pub use observations::{Brief, Evidence, Located, Matches, Page, PageState, Picture, Probe, Quiet, Reading};
+pub use observations::{
+    Brief, Evidence, Located, Matches, Page, PageState, Picture, Probe, Quiet, Reading, Unfinished,
+};
 pub use person::{Gesture, Prompt};
 pub use tree::{Node, Ref, State, Tree};

@@ -46,6 +46,16 @@ pub struct Located {
     pub matches: Vec<Matches>,
     /// The application has set out for another view, and some match dates from before that.
     pub may_be_leaving: bool,
+    /// The last action is still under way, and some match dates from before it.
+    pub unfinished: Option<Unfinished>,
+}
+
+/// What the action was that has not ended.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Unfinished {
+    Typing,
+    Other,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

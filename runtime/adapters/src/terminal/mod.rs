@@ -210,7 +210,12 @@ impl Surface for TerminalSession {
             Some("terminal") => Matches { count: 1, found: vec![terminal.clone()], hidden: 0 },
             _ => Matches::default(),
         };
-        Ok(Located { url: "/".to_owned(), matches: candidates.iter().map(matches).collect(), may_be_leaving: false })
+        Ok(Located {
+            url: "/".to_owned(),
+            matches: candidates.iter().map(matches).collect(),
+            may_be_leaving: false,
+            unfinished: None,
+        })
     }
 
     async fn tree(&mut self, _: Option<Ref>) -> Result<Tree> {

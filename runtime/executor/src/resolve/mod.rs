@@ -4,6 +4,7 @@
 pub(crate) mod entries;
 pub(crate) mod explain;
 pub(crate) mod heal;
+mod old_view;
 pub(crate) mod record;
 pub(crate) mod withholding;
 
@@ -26,13 +27,10 @@ use crate::Failed;
 use crate::run::flow::Runner;
 use crate::run::live;
 use crate::step::Trace;
-use crate::step::quiet::Awaited;
 use crate::step::retry::{Retry, Wait};
 
 /// How long a page may go on loading and changing before a recording looks at it anyway.
 pub(crate) const TIME_TO_SETTLE: Duration = Duration::from_secs(2);
-/// How long a single-page application may take to draw the view that it has set out for.
-const TIME_TO_CHANGE_VIEW: Duration = Duration::from_secs(3);
 
 pub(crate) struct Sought<'a> {
     pub step: &'a Step,
@@ -183,12 +181,7 @@ impl Runner<'_> {
         let entry = guess.map(|entry| filled(entry, &sought.phrase));
         let located = self.surface()?.locate(entry.as_ref().map_or(&[], |entry| &entry.candidates)).await?;
         self.url.clone_from(&located.url);
-        // Only once, since a page may rewrite its address all the time.
-        if located.may_be_leaving && !std::mem::replace(&mut trace.has_awaited_view, true) {
-            let limit = TIME_TO_CHANGE_VIEW.min(Duration::from_millis(sought.step.timeout_ms) / 2);
-            self.wait_for_quiet(Awaited::Everything, limit).await?;
-            return Err(Retry::Afresh);
-        }
+        self.wait_out_old_view(sought, &located, trace, wait).await?;
         let chosen = self.entry_for_page(&entries, &self.url);
         match (chosen.filter(|entry| !entry.is_phrase_only()), entry, gateway) {
             (Some(chosen), ..) if Some(chosen) != guess => Err(Retry::Onward),

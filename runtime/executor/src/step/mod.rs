@@ -48,8 +48,10 @@ pub(crate) struct Trace {
     /// It was only waiting when the run was stopped.
     pub was_stopped: bool,
     pub is_healed: bool,
-    /// It has let a view that was on its way out go.
+    /// The step has waited once for the view that a link or a new address leads to.
     pub has_awaited_view: bool,
+    /// At the step's last look, the action before it was still under way.
+    pub is_awaiting_last_action: bool,
     /// It has been held back while the page's scripts were on their way.
     pub has_awaited_scripts: bool,
     pub upcoming: Upcoming,

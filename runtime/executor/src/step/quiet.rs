@@ -14,7 +14,7 @@ use super::Trace;
 use super::retry::{LAST_ATTEMPT, Retry};
 use crate::run::flow::Runner;
 
-const PAUSE_BETWEEN_LOOKS: Duration = Duration::from_millis(10);
+pub(crate) const PAUSE_BETWEEN_LOOKS: Duration = Duration::from_millis(10);
 const MOST_NAMED: usize = 3;
 
 /// Which of the page's tasks a wait is for.

@@ -4,8 +4,9 @@
 import { watchElements } from "./elements.js";
 import { forgetMasks, watchMasks } from "./masks.js";
 import { watchMessages } from "./messages.js";
-import { report } from "./report.js";
+import { answerAboutUnfinishedWork, report } from "./report.js";
 import { watchRequests } from "./requests.js";
+import { watchServices } from "./services.js";
 import { noteChange, progress } from "./tasks.js";
 import { watchTimers } from "./timers.js";
 
@@ -23,8 +24,10 @@ if (!(KEY in globalThis)) {
   watchTimers();
   watchRequests();
   watchMessages();
+  watchServices();
   if (globalThis.document) {
     watchMasks();
     watchElements();
+    answerAboutUnfinishedWork();
   }
 }

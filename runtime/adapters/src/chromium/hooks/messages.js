@@ -1,17 +1,6 @@
-// Follows what the page asks of workers, sockets and the clipboard, until they answer.
+// Follows what the page asks of workers and sockets, until they answer.
 
-import {
-  apply,
-  construct,
-  createTask,
-  dropTask,
-  endTask,
-  follow,
-  isBackground,
-  openTask,
-  progress,
-  wrap,
-} from "./tasks.js";
+import { apply, construct, createTask, dropTask, endTask, isBackground, openTask, progress, wrap } from "./tasks.js";
 
 /** @import { Kind, Task } from "./tasks.js" */
 
@@ -73,9 +62,4 @@ export function watchMessages() {
     apply(send, socket, args);
     expectAnswer(socket, "message");
   });
-  for (const writer of ["write", "writeText"]) {
-    wrap(globalThis.Clipboard?.prototype, writer, (write, clipboard, args) =>
-      follow(createTask("message", "clipboard"), apply(write, clipboard, args)),
-    );
-  }
 }

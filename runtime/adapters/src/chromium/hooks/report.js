@@ -14,6 +14,11 @@ const LONGEST_AWAITED_ANIMATION_MS = 1000;
 const START_OF_AN_ANIMATION_MS = 150;
 /** Animations that go on later than this after the last change are the page's own life. */
 const LATEST_ANIMATION_MS = 1500;
+/** A longer pause after a press is for decoration, such as a ripple, and not before new content. */
+const LONGEST_PAUSE_AFTER_A_PRESS_MS = 400;
+const LONGEST_DEBOUNCE_MS = 1000;
+/** A worker or a socket need not answer at all. */
+const SLOWEST_MESSAGE_MS = 1000;
 const SHOWS_OR_HIDES =
   /opacity|visibility|display|transform|translate|scale|clip|height|width|left|right|top|bottom|rows/i;
 
@@ -78,4 +83,26 @@ export async function report(mustDraw) {
     requestsSent: progress.requestsSent,
     usesWorkers: workers.lastUsedBy === progress.action,
   };
+}
+
+/** Whether the last action still waits for an answer, or for a pause no longer than this. @param {number} longestPauseMs */
+function isUnfinished(longestPauseMs) {
+  if (progress.action === LOAD) return false;
+  for (const { origin, kind, pauseMs = Infinity, startedAt } of openTasks) {
+    if (origin !== progress.action) continue;
+    if (kind === "request") return true;
+    if (kind === "timer" ? pauseMs <= longestPauseMs : now() - startedAt < SLOWEST_MESSAGE_MS) return true;
+  }
+  return false;
+}
+
+/** The page script asks this each time that it finds an element, which costs the driver no trip of its own. */
+export function answerAboutUnfinishedWork() {
+  const questions = {
+    "is-typing-unfinished": LONGEST_DEBOUNCE_MS,
+    "is-action-unfinished": LONGEST_PAUSE_AFTER_A_PRESS_MS,
+  };
+  for (const [name, longestPauseMs] of Object.entries(questions)) {
+    addEventListener(`yam:${name}`, (question) => isUnfinished(longestPauseMs) && question.preventDefault(), true);
+  }
 }

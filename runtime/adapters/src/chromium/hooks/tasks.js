@@ -10,6 +10,7 @@
  * @property {number} startedAt
  * @property {number} rounds how many of its signature came directly before it
  * @property {number} firstRoundAt
+ * @property {number} [pauseMs] the delay of a timer that fires once
  * @property {string} [method]
  * @property {string} [url]
  * @property {boolean} [isDoubtful] background work sent this request, but has never sent one like it before

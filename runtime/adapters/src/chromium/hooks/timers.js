@@ -33,6 +33,7 @@ function watchSetter(setter, tasks, { repeats = false, delay: fixedDelay }) {
     const signature = signatureOf(callback, delay);
     const begin = () => {
       const next = createTask("timer", signature);
+      if (setter === "setTimeout") next.pauseMs = delay;
       if (delay <= LONGEST_AWAITED_MS) openTask(next);
       return next;
     };
@@ -75,4 +76,8 @@ export function watchTimers() {
   const frames = new Map();
   watchSetter("requestAnimationFrame", frames, { delay: FRAME_MS });
   watchClearer("cancelAnimationFrame", frames);
+
+  const idleCallbacks = new Map();
+  watchSetter("requestIdleCallback", idleCallbacks, { delay: FRAME_MS });
+  watchClearer("cancelIdleCallback", idleCallbacks);
 }

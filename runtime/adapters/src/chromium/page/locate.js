@@ -7,6 +7,7 @@ import { labelOf, nameOf } from "./names.js";
 import { CONTROL_ROLES, looksClickable, roleOf, selectorFor } from "./roles.js";
 import { isPassword } from "./states.js";
 import { closeness, collapse, recase, runsOf, spellings, textOf } from "./text.js";
+import { unfinishedAction } from "./unfinished.js";
 import { mayBeLeaving } from "./views.js";
 import { isVisible, mayBeRevealed } from "./visibility.js";
 
@@ -37,7 +38,8 @@ export function locate(candidates) {
     });
     return { count: found.length, found: described, hidden: all.length - shown.length };
   });
-  return { url: location.href, matches, mayBeLeaving: mayBeLeaving(candidates.length ? [...briefs.keys()] : null) };
+  const elements = candidates.length ? [...briefs.keys()] : null;
+  return { url: location.href, matches, mayBeLeaving: mayBeLeaving(elements), unfinished: unfinishedAction(elements) };
 }
 
 /** @param {Element} element */

@@ -23,6 +23,7 @@ import { collapse, spellings } from "./text.js";
 import { watchTitles } from "./titles.js";
 import { tree } from "./tree.js";
 import { Typing } from "./typing.js";
+import { watchInput } from "./unfinished.js";
 import { watchViews } from "./views.js";
 import { isVisible, setFrameHidden, sightOfText } from "./visibility.js";
 import { loaded, mutation, quiet } from "./watch.js";
@@ -207,4 +208,5 @@ if (!globalThis.yam) {
   installGuard();
   watchClosedRoots();
   watchViews();
+  watchInput();
 }
