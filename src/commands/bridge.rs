@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 use std::net::Shutdown;
-use std::os::unix::net::UnixStream;
 use std::path::Path;
 
 use yam_formats::{Exit, Problem};
+use yam_os::socket::BlockingSocket;
 
 use super::Ending;
 
@@ -24,7 +24,7 @@ impl Write for Unbuffered {
 
 pub(super) fn bridge(socket: &Path) -> Ending {
     let relay = || {
-        let mut from_run = UnixStream::connect(socket)?;
+        let mut from_run = BlockingSocket::connect(socket)?;
         let mut to_run = from_run.try_clone()?;
         std::thread::spawn(move || (io::copy(&mut io::stdin(), &mut to_run), to_run.shutdown(Shutdown::Both)));
         io::copy(&mut from_run, &mut Unbuffered)

@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use yam_formats::{Exit, Problem};
 use yam_operations::{Hooks, Project, Refusal, RunRequest, SessionOptions, Workspace};
+use yam_os::StopSignals;
 
 use super::{Ending, Halt};
 use crate::arguments::{HostName, Run};
@@ -47,14 +47,12 @@ pub(super) fn supervise<T>(
         |error: std::io::Error| Problem::new(Exit::FAILED, "system", format!("cannot start: {error}"), "try again");
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(cannot_start)?;
     let outcome = runtime.block_on(async {
-        let mut interrupt = signal(SignalKind::interrupt()).map_err(cannot_start)?;
-        let mut terminate = signal(SignalKind::terminate()).map_err(cannot_start)?;
+        let mut signals = StopSignals::listen().map_err(cannot_start)?;
         let mut job = std::pin::pin!(job);
         loop {
             tokio::select! {
                 outcome = &mut job => return outcome,
-                _ = interrupt.recv() => {}
-                _ = terminate.recv() => {}
+                () = signals.next() => {}
             }
             if stop.is_cancelled() || !can_stop() {
                 return Err(Problem::new(

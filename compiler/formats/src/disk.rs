@@ -1,11 +1,11 @@
 //! Reading text and replacing files, the same way everywhere.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
+use yam_os::files;
 
 use crate::Problem;
 
@@ -81,7 +81,7 @@ fn stage(
 ) -> Result<Staged, Problem> {
     let attempt = || {
         fs::create_dir_all(folder_of(path))?;
-        let mode = Permissions::from_mode(if keep == Keep::Private { 0o600 } else { 0o666 });
+        let mode = if keep == Keep::Private { files::private_file() } else { files::shared_file() };
         let temporary = tempfile::Builder::new().permissions(mode).tempfile_in(folder_of(path))?;
         let mut buffered = BufWriter::with_capacity(1 << 18, temporary.as_file());
         write(&mut buffered)?;

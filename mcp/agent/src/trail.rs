@@ -1,8 +1,7 @@
 //! The trajectory file. Each line is written as its call ends, so that a crash loses none.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::Write;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 
 use parking_lot::Mutex;
@@ -75,7 +74,7 @@ impl TrajectoryWriter {
             .path
             .parent()
             .map_or(Ok(()), fs::create_dir_all)
-            .and_then(|()| File::options().create(true).append(true).mode(0o600).open(&self.path));
+            .and_then(|()| yam_os::files::append_privately(&self.path));
         let written = opened.and_then(|mut file| file.write_all(text.as_bytes()));
         (state.is_torn, state.calls) = (written.is_err(), state.calls + u64::from(written.is_ok()));
         written.map_err(|error| Problem::cannot_write(&self.path, &error))

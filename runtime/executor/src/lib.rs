@@ -11,7 +11,6 @@ mod run;
 mod secrets;
 mod step;
 mod values;
-mod watchdog;
 
 pub use allowances::{Allowances, NOT_ALLOWED, OUTSIDE, Unapproved, contained};
 pub use resolve::entries::Recorded;
@@ -28,7 +27,6 @@ pub use run::{Event, Hooks, Outcome, Project, Run, SIGN_IN_FLOW, execute};
 pub use secrets::{Redact, Secrets};
 pub use step::checks::match_for_parent;
 pub use values::request_template::address_of;
-pub use watchdog::Watchdog;
 pub use yam_formats::run::checkpoint::Flow;
 
 /// Boxed, because a failure carries its evidence and most results are not failures.

@@ -2,7 +2,6 @@
 
 use std::io;
 use std::net::Ipv4Addr;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -12,10 +11,10 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinHandle;
 use tower_http::services::ServeDir;
 use url::Url;
-use yam_executor::Watchdog;
 use yam_formats::config::App;
 use yam_formats::config::data::Environment;
 use yam_formats::{Exit, Problem};
+use yam_os::Watchdog;
 
 use crate::app_log::{AppLog, LOG_PATH};
 
@@ -113,7 +112,9 @@ fn spawn(root: &Path, command_line: &[String], environment: &Environment) -> io:
     let (name, arguments) = command_line.split_first().ok_or(io::ErrorKind::InvalidInput)?;
     let (log, pipe) = AppLog::create(root)?;
     let watchdog = Watchdog::start()?;
-    let child = Command::new(if name.contains('/') { root.join(name) } else { name.into() })
+    let mut command = Command::new(if name.contains('/') { root.join(name) } else { name.into() });
+    watchdog.watch(&mut command);
+    let child = command
         .args(arguments)
         .current_dir(root)
         .env_clear()
@@ -121,7 +122,6 @@ fn spawn(root: &Path, command_line: &[String], environment: &Environment) -> io:
         .stdin(Stdio::null())
         .stdout(pipe.try_clone()?)
         .stderr(pipe)
-        .process_group(watchdog.group())
         .spawn()?;
     Ok(Application::Started { program: Program { child, watchdog }, log })
 }

@@ -1,21 +1,15 @@
 //! A hold on a session. For an attached browser it is a file lock, which other Yam processes see and which dies with
 //! its holder.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io::Write;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use yam_formats::Time;
+use yam_os::files::users_own_folder;
 
 use crate::envelope::Refusal;
-
-pub(super) fn own_folder() -> PathBuf {
-    let folder = std::env::temp_dir().join(format!("yam-{}", rustix::process::geteuid().as_raw()));
-    let _ = DirBuilder::new().mode(0o700).create(&folder);
-    folder
-}
 
 pub(super) struct Hold {
     path: Option<PathBuf>,
@@ -31,7 +25,7 @@ fn busy(holder: Value) -> Refusal {
 
 impl Hold {
     pub(super) fn on(target_id: Option<&str>) -> Self {
-        Self { path: target_id.map(|id| own_folder().join(format!("{}.lock", id.replace(':', "-")))), own: None }
+        Self { path: target_id.map(|id| users_own_folder().join(format!("{}.lock", id.replace(':', "-")))), own: None }
     }
 
     fn other_holder(&self) -> Option<Value> {

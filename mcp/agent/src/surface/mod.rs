@@ -127,7 +127,10 @@ impl Server {
 
     /// Where screenshots and downloads go.
     fn folder(&self) -> std::path::PathBuf {
-        self.trail.as_ref().and_then(|trail| trail.path.parent()).map_or_else(hold::own_folder, Into::into)
+        self.trail
+            .as_ref()
+            .and_then(|trail| trail.path.parent())
+            .map_or_else(yam_os::files::users_own_folder, Into::into)
     }
 
     async fn close(&self, session: &AgentSession) {

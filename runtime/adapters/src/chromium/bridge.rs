@@ -1,7 +1,6 @@
 //! A browser that another program lends, by passing protocol messages over a socket.
 
 use std::io;
-use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -12,6 +11,7 @@ use tokio::sync::mpsc::UnboundedSender;
 use yam_driver::{Adapter, Fault, Result, Surface};
 use yam_formats::Problem;
 use yam_formats::config::Config;
+use yam_os::socket::BlockingSocket;
 
 use super::session::BrowserSession;
 use super::transport::Transport;
@@ -25,7 +25,7 @@ pub struct Bridge {
 }
 
 impl Bridge {
-    pub fn new(config: &Config, socket: UnixStream) -> io::Result<Self> {
+    pub fn new(config: &Config, socket: BlockingSocket) -> io::Result<Self> {
         let (transport, settings) = (transport::pipe(socket)?, Arc::new(Settings::of(config, true)));
         Ok(Self {
             outgoing: transport.outgoing.clone(),

@@ -1,7 +1,5 @@
 //! Uploads and downloads.
 
-use std::fs::Permissions;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -15,6 +13,7 @@ use serde_json::Value;
 use tokio::time::timeout;
 use yam_driver::{Button, Fault, Ref, Result};
 use yam_formats::run::FailureClass;
+use yam_os::files::{private_file, private_folder};
 
 use super::connection::{BROWSER, Error};
 use super::session::BrowserSession;
@@ -105,7 +104,7 @@ impl BrowserSession {
         };
         std::fs::create_dir_all(folder).map_err(unwritable)?;
         // Nothing redacts a download or its name, and the browser writes it with its own mode.
-        std::fs::set_permissions(folder, Permissions::from_mode(0o700)).map_err(unwritable)?;
+        std::fs::set_permissions(folder, private_folder()).map_err(unwritable)?;
         let landing = match &self.browser.lease {
             Some(lease) => lease.new_folder().await?,
             None => folder.to_string_lossy().into_owned(),
@@ -146,7 +145,7 @@ impl BrowserSession {
             Some(_) => std::fs::write(&saved, self.fetch(landed.to_string_lossy().into_owned()).await?),
             None => std::fs::rename(landed, &saved),
         }
-        .and_then(|()| std::fs::set_permissions(&saved, Permissions::from_mode(0o600)))
+        .and_then(|()| std::fs::set_permissions(&saved, private_file()))
         .map_err(unwritable)?;
         Ok(saved.to_string_lossy().into())
     }

@@ -4,18 +4,17 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use command_fds::{CommandFdExt, FdMapping};
-use rustix::process::{Pid, Signal};
 use tempfile::TempDir;
 use yam_formats::{Exit, Problem};
+use yam_os::process::{self, Stop};
+use yam_os::socket::BlockingSocket;
 
+/// With `--remote-debugging-pipe`, Chromium reads commands from the first and writes to the second.
+const PIPE_DESCRIPTORS: [i32; 2] = [3, 4];
 const HEADLESS_SHELLS: [&str; 2] = ["chromium-headless-shell", "chrome-headless-shell"];
 const FULL_BROWSERS: [&str; 9] = [
     "chromium",
@@ -102,7 +101,7 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub(super) fn start(headless: bool) -> Result<(Self, UnixStream), Problem> {
+    pub(super) fn start(headless: bool) -> Result<(Self, BlockingSocket), Problem> {
         let has_display =
             ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some_and(|set| !set.is_empty()));
         if !headless && !has_display && cfg!(target_os = "linux") {
@@ -123,31 +122,28 @@ impl Process {
         })
     }
 
-    fn spawn(binary: &Path, headless: bool) -> io::Result<(Self, UnixStream)> {
+    fn spawn(binary: &Path, headless: bool) -> io::Result<(Self, BlockingSocket)> {
         let profile = tempfile::Builder::new().prefix(PROFILE_PREFIX).tempdir()?;
         let lock = File::create(profile.path().join("starting"))?;
         lock.lock()?;
         fs::rename(profile.path().join("starting"), profile.path().join("in-use"))?;
         fs::create_dir_all(profile.path().join("data/Default"))?;
         fs::write(profile.path().join("data/Default/Preferences"), preferences().to_string())?;
-        let (ours, theirs) = UnixStream::pair()?;
-        let ends = [(OwnedFd::from(theirs.try_clone()?), 3), (OwnedFd::from(theirs), 4)];
         let mut command = Command::new(binary);
         command
             .args(["--remote-debugging-pipe", "--no-startup-window"])
             .args(flags(headless))
             // Chromium refuses to sandbox itself as root.
-            .args(rustix::process::geteuid().is_root().then_some("--no-sandbox"))
+            .args(process::is_superuser().then_some("--no-sandbox"))
             .arg(format!("--user-data-dir={}", profile.path().join("data").display()))
             .env_clear()
             .envs(crate::environment::scrubbed())
             .envs([("TMPDIR", profile.path()), ("XDG_CONFIG_HOME", profile.path())])
             .stdin(Stdio::null())
             .stdout(Stdio::null())
-            .stderr(File::create(profile.path().join("log"))?)
-            .process_group(0)
-            .fd_mappings(ends.map(|(parent_fd, child_fd)| FdMapping { parent_fd, child_fd }).into())
-            .map_err(io::Error::other)?;
+            .stderr(File::create(profile.path().join("log"))?);
+        process::lead_own_group(&mut command);
+        let ours = process::pass_socket(&mut command, &PIPE_DESCRIPTORS)?;
         Ok((Self { child: command.spawn()?, binary: binary.to_owned(), profile, _lock: lock }, ours))
     }
 
@@ -172,7 +168,7 @@ const POINTER_OF_A_DESKTOP: &str =
 impl Drop for Process {
     fn drop(&mut self) {
         // The launcher may be a script that does not `exec`, so the whole group goes.
-        let _ = rustix::process::kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+        process::stop_group(self.child.id(), Stop::Force);
         let _ = self.child.wait();
         // A process that is still dying can add a file while the folder is being emptied.
         for _ in 0..20 {

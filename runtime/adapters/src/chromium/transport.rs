@@ -14,9 +14,9 @@ use futures_util::{StreamExt, future};
 use reqwest::redirect::Policy;
 use reqwest::{Client, StatusCode};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
-use tokio::net::UnixStream;
 use tokio::sync::mpsc::{self, UnboundedSender};
 use url::Url;
+use yam_os::socket::{BlockingSocket, Socket};
 
 const LONGEST_CONNECT: Duration = Duration::from_secs(10);
 
@@ -27,9 +27,9 @@ pub(super) struct Transport {
 }
 
 /// Messages are JSON, each ended by a NUL.
-pub(super) fn pipe(socket: std::os::unix::net::UnixStream) -> io::Result<Transport> {
+pub(super) fn pipe(socket: BlockingSocket) -> io::Result<Transport> {
     socket.set_nonblocking(true)?;
-    let (reader, mut writer) = UnixStream::from_std(socket)?.into_split();
+    let (reader, mut writer) = Socket::from_std(socket)?.into_split();
     let (outgoing, mut queued) = mpsc::unbounded_channel::<String>();
     tokio::spawn(async move {
         let mut batch = Vec::new();

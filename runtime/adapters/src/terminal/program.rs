@@ -7,9 +7,9 @@ use std::sync::mpsc::{Sender, channel};
 use std::time::Duration;
 
 use portable_pty::{CommandBuilder, MasterPty, PtySize, native_pty_system};
-use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::sync::watch;
 use tokio::time::timeout;
+use yam_os::process::{Stop, stop_group};
 
 use super::Launch;
 
@@ -82,17 +82,18 @@ impl Program {
         self.shown.borrow().exit_code.is_none() && self.input.send(bytes).is_ok()
     }
 
-    fn signal(&self, signal: Signal) {
-        let _ =
-            self.pid.and_then(|pid| Pid::from_raw(pid.cast_signed())).map(|leader| kill_process_group(leader, signal));
+    fn stop(&self, how: Stop) {
+        if let Some(leader) = self.pid {
+            stop_group(leader, how);
+        }
     }
 
     /// Asks it to end, and then makes it. Gives its exit code.
     pub(super) async fn quit(&self, patience: Duration) -> Option<i32> {
         let mut changes = self.shown.subscribe();
-        for signal in [Signal::TERM, Signal::KILL] {
+        for how in [Stop::Ask, Stop::Force] {
             if changes.borrow().exit_code.is_none() {
-                self.signal(signal);
+                self.stop(how);
                 let _ = timeout(patience, changes.wait_for(|shown| shown.exit_code.is_some())).await;
             }
         }
@@ -115,6 +116,6 @@ impl Shown {
 
 impl Drop for Program {
     fn drop(&mut self) {
-        self.signal(Signal::KILL);
+        self.stop(Stop::Force);
     }
 }

@@ -6,7 +6,6 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio::net::UnixStream;
 use tokio_util::task::task_tracker::TaskTrackerToken;
 use yam_adapters::Bridge;
 use yam_driver::Adapter;
@@ -14,6 +13,7 @@ use yam_executor::{Event, Guest};
 use yam_formats::config::Config;
 use yam_formats::run::Status;
 use yam_formats::run::manifest::Shard;
+use yam_os::socket::Socket;
 
 use super::attachments::Attachment;
 
@@ -57,7 +57,7 @@ pub(super) enum Message {
 
 impl Message {
     /// The other side says nothing more until it is spoken to, so nothing is lost with the buffer.
-    pub(super) async fn hear(socket: &mut UnixStream) -> Option<Self> {
+    pub(super) async fn hear(socket: &mut Socket) -> Option<Self> {
         let mut messages = BufReader::new(socket).split(0);
         let message = tokio::time::timeout(LONGEST_HELLO, messages.next_segment()).await.ok()?.ok()??;
         serde_json::from_slice(&message).ok()
@@ -66,7 +66,7 @@ impl Message {
 
 pub(super) struct Arrival {
     pub hello: Hello,
-    pub socket: UnixStream,
+    pub socket: Socket,
 }
 
 pub(super) struct Test {
@@ -75,7 +75,7 @@ pub(super) struct Test {
 }
 
 impl Test {
-    pub(super) fn new(config: &Config, socket: UnixStream, running: TaskTrackerToken) -> io::Result<Self> {
+    pub(super) fn new(config: &Config, socket: Socket, running: TaskTrackerToken) -> io::Result<Self> {
         Ok(Self { bridge: Bridge::new(config, socket.into_std()?)?, _running: running })
     }
 }

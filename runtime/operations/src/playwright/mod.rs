@@ -7,21 +7,19 @@ mod spec;
 
 use std::collections::BTreeSet;
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::process::{ExitStatus, Stdio};
 use std::sync::OnceLock;
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use rustix::process::{Pid, Signal};
 use tempfile::TempDir;
-use tokio::net::UnixListener;
 use tokio::process::{Child, Command};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use yam_executor::{FailedTest, Flow, Host, Project, Secrets, Visit};
 use yam_formats::config::{AdapterName, Config};
 use yam_formats::{Exit, Problem};
+use yam_os::socket::Listener;
 
 pub(crate) use self::guest::Hello;
 use self::guest::{Arrival, Ending, Message, Test};
@@ -31,7 +29,7 @@ pub(crate) struct Playwright {
     /// Held by the one call that waits for a test.
     process: tokio::sync::Mutex<Child>,
     status: OnceLock<Option<ExitStatus>>,
-    listener: UnixListener,
+    listener: Listener,
     /// Heard before the run began.
     first: Mutex<Option<Arrival>>,
     flows: Vec<Flow>,
@@ -67,8 +65,8 @@ impl Playwright {
         })?;
         let spec = Spec::write(project, flows)?;
         let started = || -> io::Result<_> {
-            let folder = tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o700)).tempdir()?;
-            let listener = UnixListener::bind(folder.path().join("socket"))?;
+            let folder = tempfile::Builder::new().permissions(yam_os::files::private_folder()).tempdir()?;
+            let listener = Listener::bind(folder.path().join("socket"))?;
             let mut command = Command::new(node);
             command.arg(program).arg("test").arg("--config").arg(&spec.config).args(options).current_dir(&project.root);
             command
@@ -76,8 +74,9 @@ impl Playwright {
                 .env("YAM_BRIDGE_SOCKET", folder.path().join("socket"));
             // Unlike an option or the configuration, this adds a reporter whichever others are chosen.
             command.env("PW_TEST_REPORTER", &spec.reporter);
+            command.env("PLAYWRIGHT_HTML_OPEN", "never").stdin(Stdio::null()).stdout(io::stderr());
             // Its own group gets a Ctrl-C only from here, and so only once.
-            command.env("PLAYWRIGHT_HTML_OPEN", "never").stdin(Stdio::null()).stdout(io::stderr()).process_group(0);
+            yam_os::process::lead_own_group(command.as_std_mut());
             Ok((command.spawn()?, listener, folder))
         };
         let (process, listener, folder) = started().map_err(|error| {
@@ -165,8 +164,9 @@ fn variant_of(flow: &Flow, variant: Option<String>) -> Flow {
 }
 
 fn interrupt(process: &Child) {
-    let pid = process.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
-    pid.into_iter().for_each(|pid| _ = rustix::process::kill_process(pid, Signal::INT));
+    if let Some(id) = process.id() {
+        yam_os::process::interrupt(id);
+    }
 }
 
 /// For a run that is abandoned. Playwright then closes its browsers and servers itself.

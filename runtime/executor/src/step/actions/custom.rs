@@ -16,6 +16,7 @@ use yam_formats::plan::custom::{Custom, Placeholder};
 use yam_formats::plan::step::Step;
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::{number, shortened};
+use yam_os::Watchdog;
 
 use super::data_failure;
 use crate::Failed;
@@ -23,7 +24,6 @@ use crate::run::flow::{LONGEST_WRITE, Runner};
 use crate::run::inputs::convert;
 use crate::step::retry::failure_of;
 use crate::step::{Done, Trace};
-use crate::watchdog::Watchdog;
 
 const MAX_OUTPUT_BYTES: u64 = 1 << 20;
 
@@ -97,7 +97,8 @@ impl Runner<'_> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let cannot_start = |error| failure(format!("could not start: {error}"));
         let watchdog = Watchdog::start().map_err(cannot_start)?;
-        let mut child = command.process_group(watchdog.group()).spawn().map_err(cannot_start)?;
+        watchdog.watch(command.as_std_mut());
+        let mut child = command.spawn().map_err(cannot_start)?;
         trace.is_delivered = true;
         let limit = Duration::from_millis(step.timeout_ms);
         let Ok(ended) = timeout(limit, converse(&mut child, Value::from(parameters).to_string())).await else {

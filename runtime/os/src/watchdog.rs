@@ -4,7 +4,7 @@ use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use crate::process::{Stop, stop_group};
 
 /// The shell's standard input closes when Yam ends, even by SIGKILL. It outlasts a request to its group to stop.
 const SCRIPT: &str = "trap '' HUP INT TERM; read _; kill -KILL 0";
@@ -23,13 +23,13 @@ impl Watchdog {
         Ok(Self { shell: command.process_group(0).spawn()?, spares_the_group: false })
     }
 
-    /// For [`CommandExt::process_group`].
-    pub fn group(&self) -> i32 {
-        self.shell.id().cast_signed()
+    /// Has the command start its program in the watchdog's group.
+    pub fn watch(&self, command: &mut Command) {
+        command.process_group(self.shell.id().cast_signed());
     }
 
     pub fn ask_to_stop(&self) {
-        let _ = kill_process_group(Pid::from_child(&self.shell), Signal::TERM);
+        stop_group(self.shell.id(), Stop::Ask);
     }
 
     /// Lets whatever is still in the group live on.
@@ -43,7 +43,7 @@ impl Drop for Watchdog {
         if self.spares_the_group {
             let _ = self.shell.kill();
         } else {
-            let _ = kill_process_group(Pid::from_child(&self.shell), Signal::KILL);
+            stop_group(self.shell.id(), Stop::Force);
         }
         let _ = self.shell.wait();
     }

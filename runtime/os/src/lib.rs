@@ -1,0 +1,11 @@
+//! What Yam asks of the operating system. No other crate calls an interface that only one system has.
+
+pub mod files;
+pub mod process;
+pub mod socket;
+
+mod stop_signals;
+mod watchdog;
+
+pub use stop_signals::StopSignals;
+pub use watchdog::Watchdog;

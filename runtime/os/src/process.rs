@@ -1,0 +1,65 @@
+//! Starts programs apart from Yam, and ends them together with all that they have started.
+
+use std::io;
+use std::os::fd::OwnedFd;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+use command_fds::{CommandFdExt, FdMapping};
+use rustix::process::{Pid, Signal};
+
+use crate::socket::BlockingSocket;
+
+#[derive(Clone, Copy)]
+pub enum Stop {
+    /// The program may tidy up first, or ignore the request.
+    Ask,
+    Force,
+}
+
+/// Makes the program the leader of a new group. A Ctrl-C in the terminal then reaches Yam alone.
+pub fn lead_own_group(command: &mut Command) {
+    command.process_group(0);
+}
+
+/// Stops every process in the group that `leader` leads. A group that has already ended is no error.
+pub fn stop_group(leader: u32, how: Stop) {
+    let signal = match how {
+        Stop::Ask => Signal::TERM,
+        Stop::Force => Signal::KILL,
+    };
+    if let Some(leader) = pid_of(leader) {
+        let _ = rustix::process::kill_process_group(leader, signal);
+    }
+}
+
+/// Sends one process what Ctrl-C would.
+pub fn interrupt(process: u32) {
+    if let Some(process) = pid_of(process) {
+        let _ = rustix::process::kill_process(process, Signal::INT);
+    }
+}
+
+fn pid_of(id: u32) -> Option<Pid> {
+    Pid::from_raw(id.try_into().ok()?)
+}
+
+/// Gives the program one end of a socket as each of these file descriptors, and returns the other end.
+pub fn pass_socket(command: &mut Command, descriptors: &[i32]) -> io::Result<BlockingSocket> {
+    let (ours, theirs) = BlockingSocket::pair()?;
+    let mut mappings = Vec::new();
+    for descriptor in descriptors {
+        mappings.push(FdMapping { parent_fd: OwnedFd::from(theirs.try_clone()?), child_fd: *descriptor });
+    }
+    command.fd_mappings(mappings).map_err(io::Error::other)?;
+    Ok(ours)
+}
+
+/// Turns this process into the command. It returns only if that fails.
+pub fn replace_with(command: &mut Command) -> io::Error {
+    command.exec()
+}
+
+pub fn is_superuser() -> bool {
+    rustix::process::geteuid().is_root()
+}
