@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use yam_driver::Fault;
 use yam_executor::{Performed, Secrets};
 use yam_formats::Problem;
+use yam_formats::run::Cause;
 use yam_formats::run::{Failure, FailureClass};
 
 pub(crate) type ToolResult = Result<Value, Refusal>;
@@ -17,6 +18,8 @@ pub(crate) struct Refusal {
     pub was_tried: bool,
     pub code: &'static str,
     pub message: String,
+    /// The step led to a page that did load, though with an error's status.
+    pub is_error_page: bool,
     /// Boxed, because most answers are no refusals.
     extras: Box<[Value; 2]>,
 }
@@ -38,7 +41,7 @@ pub(crate) fn arguments<T: DeserializeOwned>(given: Value) -> Result<T, Refusal>
 
 impl Refusal {
     pub(crate) fn refused(code: &'static str, message: impl Into<String>) -> Self {
-        Self { was_tried: false, code, message: message.into(), extras: Box::default() }
+        Self { was_tried: false, code, message: message.into(), is_error_page: false, extras: Box::default() }
     }
 
     pub(crate) fn failed(code: &'static str, message: impl Into<String>) -> Self {
@@ -94,7 +97,10 @@ impl Refusal {
             FailureClass::Timeout | FailureClass::Assertion => {
                 Self::failed("TIMEOUT", format!("{message}; call surface_snapshot to see the page"))
             }
-            FailureClass::Navigation => Self::failed("CONNECT_FAILED", message),
+            FailureClass::Navigation => {
+                let is_error_page = matches!(failure.cause, Some(Cause::ErrorPage(_)));
+                Self { is_error_page, ..Self::failed("CONNECT_FAILED", message) }
+            }
             FailureClass::Data => Self::failed("INVALID_ARGUMENT", message),
             FailureClass::Infrastructure if !performed.is_delivered => Self::refused("UNSUPPORTED_OPERATION", message),
             _ => Self::failed("OUTCOME_UNKNOWN", format!("{message}; call surface_snapshot before you try it again")),
@@ -109,7 +115,9 @@ impl From<Fault> for Refusal {
                 Self::refused("STALE_REFERENCE", format!("the element or its page is gone; {SNAPSHOT_AGAIN}"))
             }
             Fault::NotYet(why) => Self::failed("TIMEOUT", why),
-            Fault::Failed(FailureClass::Navigation, why) => Self::failed("CONNECT_FAILED", why),
+            Fault::Unreachable(why) | Fault::Failed(FailureClass::Navigation, why) => {
+                Self::failed("CONNECT_FAILED", why)
+            }
             Fault::Failed(FailureClass::Timeout, why) => Self::failed("TIMEOUT", why),
             Fault::Failed(_, why) => Self::failed("OUTCOME_UNKNOWN", why),
             Fault::Refused(why) => Self::invalid(why),

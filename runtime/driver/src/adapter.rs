@@ -87,7 +87,7 @@ pub trait Surface: Send + Sync {
     /// Tries once. It gives [`Fault::NotYet`] or [`Fault::Stale`] only when it is certain that nothing was delivered.
     async fn act(&mut self, act: &Act) -> Result<Value>;
 
-    /// Sends it once. It gives [`Fault::NotYet`] only when no connection was made.
+    /// Sends it once. It gives [`Fault::Unreachable`] only when no connection was made.
     async fn request(&mut self, call: &Call) -> Result<Response>;
 
     /// Returns when something may have changed, and soon in any case.

@@ -12,6 +12,8 @@ pub enum Fault {
     Stale,
     /// Something may have reached the application, so there is no second try.
     Failed(FailureClass, String),
+    /// No connection could be made, so nothing was sent. The application may not be running.
+    Unreachable(String),
     /// Nothing was sent, and trying again would not help.
     Refused(String),
     /// This adapter can never do it.

@@ -112,6 +112,17 @@ pub struct Failure {
     pub failed_requests: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub policy_applied: Option<OnFailure>,
+    /// For callers in this process, so that none has to read the message.
+    #[serde(skip)]
+    pub cause: Option<Cause>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cause {
+    /// The page did load, but with this status.
+    ErrorPage(u16),
+    /// A check found this text or value, and wanted another.
+    Found(String),
 }
 
 impl StepResult {
@@ -133,6 +144,11 @@ impl Failure {
         self.message == Self::of_callee(story).message
     }
 
+    pub fn caused_by(mut self: Box<Self>, cause: Cause) -> Box<Self> {
+        self.cause = Some(cause);
+        self
+    }
+
     pub fn new(class: FailureClass, message: impl Into<String>) -> Box<Self> {
         Box::new(Self {
             class,
@@ -146,6 +162,7 @@ impl Failure {
             console_errors: Vec::new(),
             failed_requests: Vec::new(),
             policy_applied: None,
+            cause: None,
         })
     }
 

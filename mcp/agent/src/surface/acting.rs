@@ -8,6 +8,7 @@ use yam_executor::Task;
 use yam_formats::config::AdapterName;
 use yam_formats::plan::step::Step;
 use yam_formats::plan::value::{ValueRef, items_of, text_of};
+use yam_formats::run::Cause;
 use yam_formats::run::checkpoint::Values;
 use yam_formats::shortened;
 use yam_formats::trajectory::{CallKind, Line};
@@ -58,14 +59,13 @@ impl State {
             Ok(value) => Ok((value.clone(), performed.notes)),
             Err(_) if caller.stop.is_cancelled() => Err(Refusal::stopped()),
             Err(failure) if failure.class == yam_formats::run::FailureClass::Assertion && limit_ms.is_none() => {
-                let (secrets, expected) = (
-                    &self.live.secrets,
-                    step.expect.as_ref().and_then(|expect| expect.predicate.value.as_ref()?.as_literal()),
-                );
-                let (message, actual) = (
-                    secrets.prose(&failure.message, &[]),
-                    failure.message.split_once(" \"").map(|(_, seen)| secrets.text(seen.trim_end_matches('"'))),
-                );
+                let secrets = &self.live.secrets;
+                let expected = step.expect.as_ref().and_then(|expect| expect.predicate.value.as_ref()?.as_literal());
+                let message = secrets.prose(&failure.message, &[]);
+                let actual = match &failure.cause {
+                    Some(Cause::Found(found)) => Some(secrets.text(found)),
+                    _ => None,
+                };
                 let result = json!({"ok": false, "message": message, "actual": actual, "expected": expected.map(|text| secrets.text(text))});
                 Err(Refusal::failed("CHECK_FAILED", message).with_result(result))
             }

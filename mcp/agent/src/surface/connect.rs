@@ -123,11 +123,7 @@ impl Server {
             let opened =
                 state.say(&format!("Go to {}", yam_formats::plan::value::ValueRef::literal(url)), &[], caller).await;
             opened.map(drop).or_else(|refusal| {
-                if refusal.message.contains(" answered ") {
-                    Ok(())
-                } else {
-                    Err(Refusal::failed("CONNECT_FAILED", refusal.message))
-                }
+                if refusal.is_error_page { Ok(()) } else { Err(Refusal::failed("CONNECT_FAILED", refusal.message)) }
             })?;
         }
         let shown = |url: String| self.secrets.text(&url);

@@ -42,10 +42,7 @@ impl State {
             .map_err(|failure| Refusal::invalid(failure.message))?;
         let (call, clock) = (Call { request, root: project.root.clone(), cookies: Cookies::Jar }, Instant::now());
         self.last_response = None;
-        let response = self.live.surface()?.request(&call).await.map_err(|fault| match fault {
-            Fault::NotYet(why) => Refusal::failed("CONNECT_FAILED", why),
-            other => other.into(),
-        })?;
+        let response = self.live.surface()?.request(&call).await?;
         if let Some((trail, json)) = server.trail.as_ref().zip(response.json.as_ref()) {
             trail.received.add_credentials(json);
         }

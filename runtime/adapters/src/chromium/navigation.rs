@@ -44,7 +44,7 @@ impl BrowserSession {
         match loaded.error_text.filter(|error| !error.is_empty()).as_deref() {
             _ if loaded.is_download == Some(true) => Err(failed(format!("{url} is a download, not a page"))),
             Some("net::ERR_ABORTED") if status == 204 => Ok(status),
-            Some("net::ERR_CONNECTION_REFUSED") => Err(failed(format!("nothing answers at {url}"))),
+            Some("net::ERR_CONNECTION_REFUSED") => Err(Fault::Unreachable(format!("nothing answers at {url}"))),
             // An error with no body is shown as the browser's own page.
             Some(_) if status >= 400 => Ok(status),
             Some(error) => Err(failed(format!("cannot open {url}: {error}"))),

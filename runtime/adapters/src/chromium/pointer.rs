@@ -85,19 +85,17 @@ struct Spot {
 
 impl BrowserSession {
     async fn aim(&mut self, element: Ref, is_press: bool) -> Result<Spot> {
-        match self.aim_through_frames(element, is_press, false).await {
-            Err(Fault::NotYet(why)) if why.starts_with("in a frame") => {
-                self.aim_through_frames(element, is_press, true).await
-            }
-            aimed => aimed,
-        }
-    }
-
-    async fn aim_through_frames(&mut self, element: Ref, is_press: bool, centre: bool) -> Result<Spot> {
         let token = if is_press { self.last_token } else { 0 };
         let frame = self.arrived(self.frame_id()).await?;
-        let aim: Aim = self.call("aim", (element, json!({"enabled": is_press, "centre": centre}), token)).await?;
-        let (point, in_tab) = self.in_session_of(&frame, aim.point, token).await?;
+        let request = |centre: bool| (element, json!({"enabled": is_press, "centre": centre}), token);
+        let mut aim: Aim = self.call("aim", request(false)).await?;
+        let mut through_frames = self.in_session_of(&frame, aim.point, token).await;
+        // A frame that is covered or out of view may come clear when the element is scrolled to the centre.
+        if let Err(Fault::NotYet(_)) = through_frames {
+            aim = self.call("aim", request(true)).await?;
+            through_frames = self.in_session_of(&frame, aim.point, token).await;
+        }
+        let (point, in_tab) = through_frames?;
         if self.is_navigating() {
             return Err(Fault::Stale);
         }

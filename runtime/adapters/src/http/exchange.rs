@@ -36,7 +36,7 @@ struct Hop {
     is_trusted: bool,
 }
 
-/// Gives [`Fault::NotYet`] when no connection was made.
+/// Gives [`Fault::Unreachable`] when no connection was made.
 pub(crate) async fn exchange(call: &Call, jar: &mut Jar, browser: &Jar) -> Result<Response> {
     let limit = call.request.timeout_ms.map_or(DEFAULT_TIMEOUT, |millis| millis.duration());
     let late =
@@ -57,7 +57,7 @@ async fn follow(call: &Call, jar: &mut Jar, browser: &Jar) -> Result<Response> {
         let is_neighbour = !hop.is_trusted && Url::parse(&request.url).is_ok_and(|first| same_host(&first, &hop.url));
         cookies.retain(|_, _| !is_neighbour);
         let answer = send(call, &hop, cookies).await.map_err(|fault| match fault {
-            Fault::NotYet(why) | Fault::Refused(why) if redirects > 0 => failed(format!("after a redirect, {why}")),
+            Fault::Unreachable(why) | Fault::Refused(why) if redirects > 0 => failed(format!("after a redirect, {why}")),
             other => other,
         })?;
         for line in answer.headers().get_all(header::SET_COOKIE).iter().filter(|_| call.cookies != Cookies::None) {
@@ -187,7 +187,7 @@ fn fault_of(error: &reqwest::Error, url: &Url) -> Fault {
         _ if error.is_connect() && cause.contains("certificate") => {
             unsendable(format!("{origin} is not trusted ({cause}); name its authority in `tls.caFile`"))
         }
-        _ if error.is_connect() => Fault::NotYet(format!("nothing answers at {origin}: {cause}")),
+        _ if error.is_connect() => Fault::Unreachable(format!("nothing answers at {origin}: {cause}")),
         _ => failed(format!("the request to {origin} broke off: {cause}")),
     }
 }

@@ -64,7 +64,7 @@ redact!(StepResult {
 });
 redact!(Failure {
     values: message, findings, next, candidates_tried, url, console_errors, failed_requests;
-    structure: class, screenshot, rect, policy_applied
+    structure: class, screenshot, rect, policy_applied, cause
 });
 redact!(Finding { values: about, found; structure: });
 redact!(Candidate {

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use yam_driver::{Incident, Quiet};
+use yam_formats::run::Cause;
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::shortened;
 
@@ -15,7 +16,9 @@ const TIME_FOR_LAST_ANSWERS: Duration = Duration::from_secs(1);
 
 pub(crate) fn error_page(url: &str, status: u16) -> Failed {
     let next = format!("if that is meant, follow the step that leads there with `The page status should be {status}`");
-    Failure::new(FailureClass::Navigation, format!("{url} answered {status}")).next(next)
+    Failure::new(FailureClass::Navigation, format!("{url} answered {status}"))
+        .next(next)
+        .caused_by(Cause::ErrorPage(status))
 }
 
 impl Runner<'_> {

@@ -51,7 +51,9 @@ impl From<Fault> for Retry {
             Fault::Stale => Self::Stale,
             Fault::NotYet(_) => Self::Again(failure_of(fault)),
             Fault::Closed(_) => Self::Lost(failure_of(fault)),
-            Fault::Failed(..) | Fault::Refused(_) | Fault::Unsupported(_) => Self::Fatal(failure_of(fault)),
+            Fault::Failed(..) | Fault::Unreachable(_) | Fault::Refused(_) | Fault::Unsupported(_) => {
+                Self::Fatal(failure_of(fault))
+            }
         }
     }
 }
@@ -60,9 +62,7 @@ pub(crate) fn failure_of(fault: Fault) -> Failed {
     match fault {
         Fault::NotYet(reason) => Failure::new(FailureClass::Timeout, format!("the step is {reason}")),
         Fault::Stale => Failure::new(FailureClass::Timeout, "the page kept changing under the step"),
-        Fault::Failed(class, message) if message.starts_with("nothing answers") => {
-            Failure::new(class, message).next(START_THE_APPLICATION)
-        }
+        Fault::Unreachable(message) => Failure::new(FailureClass::Navigation, message).next(START_THE_APPLICATION),
         Fault::Failed(class, message) => Failure::new(class, message),
         Fault::Refused(message) => Failure::new(FailureClass::Data, message),
         Fault::Unsupported(message) | Fault::Closed(message) => Failure::new(FailureClass::Infrastructure, message),

@@ -57,7 +57,7 @@ impl Runner<'_> {
                 let next = format!("if that is meant, add `expectStatus: [{}]` to the request", answer.status);
                 Ok(Err(self.with_answer(Failure::new(FailureClass::Assertion, message), &answer).next(next)))
             }
-            Err(Fault::NotYet(why)) => Ok(Err(failure_of(Fault::Failed(FailureClass::Navigation, why)))),
+            Err(fault @ Fault::Unreachable(_)) => Ok(Err(failure_of(fault))),
             Err(fault @ Fault::Failed(..)) if call.request.method.only_reads() => Ok(Err(failure_of(fault))),
             Err(fault) => Err(failure_of(fault)),
         }

@@ -4,6 +4,7 @@ use serde_json::Value;
 use yam_driver::{Act, Probe, Reading, Ref, State};
 use yam_formats::plan::step::{Op, Predicate, PredicateKind as Kind, Quantifier, Set, Subject};
 use yam_formats::plan::value::ValueRef;
+use yam_formats::run::Cause;
 use yam_formats::run::{Failure, FailureClass};
 
 use super::predicates::probe_for;
@@ -42,7 +43,9 @@ impl Attempt for Claim<'_> {
             _ => {}
         }
         self.scroll_to_wanted_text(runner).await?;
-        Err(Retry::Again(self.untrue(runner, &format!("{name} {}", verdict.seen))))
+        let mut failure = self.untrue(runner, &format!("{name} {}", verdict.seen));
+        failure.cause = verdict.found.map(Cause::Found);
+        Err(Retry::Again(failure))
     }
 }
 

@@ -21,9 +21,17 @@ fn is_empty_text(value: &ValueRef) -> Failed {
 impl ValueReader<'_> {
     /// With the white space that looks like a plain space spelt out, since that may be all that differs.
     pub(crate) fn quoted(self, text: &str) -> String {
-        let shown = shortened(&self.secrets.text(text), QUOTED);
-        let spelt = shown.replace('\n', "\\n").replace('\r', "\\r").replace('\t', "\\t").replace('\u{a0}', "\\u00a0");
+        let spelt = self
+            .shown(text)
+            .replace('\n', "\\n")
+            .replace('\r', "\\r")
+            .replace('\t', "\\t")
+            .replace('\u{a0}', "\\u00a0");
         format!("\"{spelt}\"")
+    }
+
+    fn shown(self, text: &str) -> String {
+        shortened(&self.secrets.text(text), QUOTED)
     }
 
     /// A pattern that every text matches says nothing.
@@ -58,7 +66,7 @@ impl ValueReader<'_> {
             .iter()
             .find_map(|text| excerpt(&self.secrets.text(&collapsed(text)), &expected))
             .unwrap_or_else(first);
-        Ok(Verdict::new(is_true, predicate, format!("{verb} {}", self.quoted(&seen))))
+        Ok(Verdict::new(is_true, predicate, format!("{verb} {}", self.quoted(&seen))).having_found(self.shown(&seen)))
     }
 
     pub(crate) async fn judge(self, predicate: &Predicate, reading: &Reading) -> Result<Verdict, Failed> {
@@ -68,16 +76,19 @@ impl ValueReader<'_> {
         let expected = predicate.value.as_ref().map(|value| self.text(value)).transpose()?.unwrap_or_default();
         let exactly = |actual: &str, what: &str| {
             Verdict::new(actual == expected, predicate, format!("has {what} {}", self.quoted(actual)))
+                .having_found(self.shown(actual))
         };
         let content = reading.value.as_ref().or(reading.text.first()).map_or("", String::as_str);
         let name = predicate.name.as_deref().unwrap_or_default();
         Ok(match predicate.kind {
             Kind::Empty if content.is_empty() => Verdict::new(true, predicate, "is empty"),
-            Kind::Empty => Verdict::new(false, predicate, format!("holds {}", self.quoted(content))),
+            Kind::Empty => Verdict::new(false, predicate, format!("holds {}", self.quoted(content)))
+                .having_found(self.shown(content)),
             Kind::Value => exactly(content, "the value"),
             Kind::Tag => {
                 let seen = format!("has the tag {}", self.quoted(&reading.tag));
                 Verdict::new(reading.tag.eq_ignore_ascii_case(&expected), predicate, seen)
+                    .having_found(self.shown(&reading.tag))
             }
             Kind::Attribute => match &reading.attribute {
                 Some(actual) => exactly(actual, &format!("the \"{name}\" attribute")),
@@ -116,7 +127,7 @@ impl ValueReader<'_> {
                 None => return Err(no_number(&expected, right)),
             },
         };
-        Ok(Verdict::new(is_true, predicate, format!("is {}", self.quoted(&actual))))
+        Ok(Verdict::new(is_true, predicate, format!("is {}", self.quoted(&actual))).having_found(self.shown(&actual)))
     }
 }
 

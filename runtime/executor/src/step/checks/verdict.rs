@@ -14,6 +14,8 @@ pub(crate) struct Verdict {
     pub outcome: Outcome,
     /// What was seen, as the end of a sentence about the check's subject: `is disabled`.
     pub seen: String,
+    /// The text or value that was compared, without secrets.
+    pub found: Option<String>,
 }
 
 impl Verdict {
@@ -23,11 +25,15 @@ impl Verdict {
     }
 
     pub(crate) fn plain(holds: bool, seen: impl Into<String>) -> Self {
-        Self { outcome: if holds { Outcome::Holds } else { Outcome::Fails }, seen: seen.into() }
+        Self { outcome: if holds { Outcome::Holds } else { Outcome::Fails }, seen: seen.into(), found: None }
     }
 
     pub(crate) fn cannot_be_judged(seen: impl Into<String>) -> Self {
-        Self { outcome: Outcome::CannotBeJudged, seen: seen.into() }
+        Self { outcome: Outcome::CannotBeJudged, seen: seen.into(), found: None }
+    }
+
+    pub(crate) fn having_found(self, found: String) -> Self {
+        Self { found: Some(found), ..self }
     }
 
     pub(crate) fn holds(&self) -> bool {
