@@ -1,5 +1,6 @@
 //! The files of a run directory: results, summary and audit.
 
+pub mod audit;
 pub mod checkpoint;
 pub mod directory;
 pub mod manifest;

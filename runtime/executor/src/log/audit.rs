@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use yam_formats::plan::step::{Arg, Step};
 use yam_formats::plan::value::ValueRef;
+use yam_formats::run::audit::{AuditEvent, CallOutcome, Delivery, Phase};
 use yam_formats::run::{Failure, FailureClass};
 
 use crate::Failed;
@@ -16,8 +17,9 @@ impl Runner<'_> {
         if !trace.is_announced {
             let changes = !trace.is_refill
                 && trace.request.as_ref().map_or(step.action.can_change_things(), |(method, _)| !method.only_reads());
-            let fields = json!({"phase": "sending", "sideEffect": changes, "call": self.audited_call(step, trace)});
-            self.shared.journal.audit("surface", self.about(&step.id), fields);
+            let call = self.audited_call(step, trace);
+            let sending = Delivery::Sending { phase: Phase::Sending, side_effect: changes, call };
+            self.shared.journal.audit(self.about(&step.id), &AuditEvent::Surface(sending));
             if let Some(problem) = self.shared.journal.broken() {
                 let message = format!("{}; the action was not sent", problem.message);
                 return Err(Failure::new(FailureClass::Infrastructure, message).next(problem.next));
@@ -52,15 +54,15 @@ impl Runner<'_> {
     }
 
     pub(crate) fn audit_outcome(&self, step: &Step, trace: &Trace, outcome: &Result<Value, Failed>, took: Duration) {
-        if trace.is_announced {
-            let mut fields =
-                json!({"call": self.audited_call(step, trace), "outcome": "ok", "durationMs": took.as_millis() as u64});
-            if let Err(failure) = outcome {
-                fields["outcome"] = "error".into();
-                fields["error"] = failure.message.as_str().into();
-                fields["delivered"] = trace.is_delivered.into();
-            }
-            self.shared.journal.audit("surface", self.about(&step.id), fields);
+        if !trace.is_announced {
+            return;
         }
+        let outcome = match outcome {
+            Ok(_) => CallOutcome::Ok,
+            Err(failure) => CallOutcome::Error { error: failure.message.clone(), delivered: trace.is_delivered },
+        };
+        let ended =
+            Delivery::Ended { call: self.audited_call(step, trace), duration_ms: took.as_millis() as u64, outcome };
+        self.shared.journal.audit(self.about(&step.id), &AuditEvent::Surface(ended));
     }
 }

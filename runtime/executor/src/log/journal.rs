@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 use yam_formats::config::Config;
 use yam_formats::disk::Keep;
+use yam_formats::run::audit::AuditEvent;
 use yam_formats::run::{Behavior, StepResult, Summary};
 use yam_formats::{Problem, Time, canonical, disk, numbered};
 
@@ -102,7 +103,7 @@ struct AuditLine<'a> {
     run_id: &'a str,
     at: Time,
     seq: u64,
-    kind: &'a str,
+    kind: Value,
     #[serde(flatten)]
     about: About<'a>,
     #[serde(flatten)]
@@ -161,20 +162,17 @@ impl Journal {
         self.write(|files| files.results.as_mut().map_or(Ok(()), |results| results.append(result, false)));
     }
 
-    /// `fields` is an object.
-    pub(crate) fn audit(&self, kind: &str, about: About, mut fields: Value) {
+    pub(crate) fn audit(&self, about: About, event: &AuditEvent) {
+        let sync = self.is_durable && event.announces_a_side_effect();
+        let mut fields = json!(event);
+        // The kind is part of the line's header, which is never redacted.
+        let kind = fields.as_object_mut().and_then(|fields| fields.remove("kind")).unwrap_or_default();
         self.secrets.redact_message(&mut fields, AUDIT_STRUCTURE);
-        let sync = self.is_durable && fields["sideEffect"] == true;
         self.write(|files| {
             let line = AuditLine { run_id: &self.run_id, at: Time::now(), seq: files.sequence, kind, about, fields };
             files.sequence += 1;
             files.audit.as_mut().map_or(Ok(()), |audit| audit.append(&line, sync))
         });
-    }
-
-    /// A line whose `detail` holds the run's values.
-    pub(crate) fn audit_values(&self, kind: &str, about: About, detail: &Value) {
-        self.audit(kind, about, json!({"detail": self.secrets.redacted(detail)}));
     }
 
     /// Saves a file under a name that no other has, and gives its path.

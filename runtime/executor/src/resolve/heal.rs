@@ -3,11 +3,11 @@
 
 use std::time::Instant;
 
-use serde_json::json;
 use yam_driver::{Located, Quiet, Tree};
 use yam_formats::bindings::healing::{Outcome, Repair};
 use yam_formats::bindings::{By, Entry, Provenance};
 use yam_formats::config::Screenshots;
+use yam_formats::run::audit::{AuditEvent, HealAttempt};
 use yam_matching::describe::naming;
 use yam_matching::ground::Found;
 use yam_matching::heal::{Bar, Lost, Relocalized, Verdict, relocalize};
@@ -120,8 +120,10 @@ impl Runner<'_> {
             };
             (repair.picture, repair.element) = (self.portray(&tree, node, &sought.target.id).await, Some(element));
         }
-        let detail = json!({"element": repair.id, "outcome": repair.outcome, "score": repair.score, "durationMs": took.as_millis() as u64});
-        self.shared.journal.audit("heal", self.about(&sought.step.id), json!({"detail": detail}));
+        let duration_ms = took.as_millis() as u64;
+        let detail =
+            HealAttempt { element: repair.id.clone(), outcome: repair.outcome, score: repair.score, duration_ms };
+        self.shared.journal.audit(self.about(&sought.step.id), &AuditEvent::Heal { detail });
         let why = repair.message.clone();
         self.note_repair_attempt(RepairAttempt {
             repair,

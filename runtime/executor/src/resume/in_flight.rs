@@ -7,6 +7,7 @@ use std::path::Path;
 
 use serde_json::Value;
 use yam_formats::Problem;
+use yam_formats::run::audit::{CallOutcome, Delivery, StoredLine};
 use yam_formats::run::checkpoint::{Checkpoint, Flow};
 
 use super::store::damaged;
@@ -29,46 +30,59 @@ pub(super) fn story_and_index(step_id: &str) -> Option<(&str, usize)> {
     Some((story, number.parse::<usize>().ok()?.checked_sub(1)?))
 }
 
-impl InFlight {
-    /// The first of them.
-    pub(super) fn find(audit: &Path, flows: &[Flow], checkpoints: &[Checkpoint]) -> Result<Option<Self>, Problem> {
-        let saved: BTreeMap<&str, u64> =
-            checkpoints.iter().map(|checkpoint| (checkpoint.flow.as_str(), checkpoint.audit_seq)).collect();
-        let mut lines =
-            BufReader::new(File::open(audit).map_err(|error| damaged(audit, error))?).split(b'\n').peekable();
-        let (mut sent, mut count): (Vec<Value>, u64) = (Vec::new(), 0);
-        while let Some(line) = lines.next() {
-            let line: Value = match serde_json::from_slice(&line.map_err(|error| damaged(audit, error))?) {
-                Ok(line) => line,
-                // A line that a crash cut short was never followed by its action.
-                Err(_) if lines.peek().is_none() => break,
-                Err(error) => return Err(damaged(audit, error)),
-            };
-            let flow = line["flow"].as_str().unwrap_or_default();
-            let is_unsaved =
-                flows.iter().any(|own| own.name == flow) && count >= saved.get(flow).copied().unwrap_or_default();
-            count += 1;
-            if is_unsaved && line["sideEffect"] == true {
-                sent.push(line);
-            } else if line["delivered"] == false {
-                let own = sent.iter().rposition(|sending| sending["flow"] == flow);
-                own.filter(|at| sent[*at]["call"] == line["call"]).map(|at| sent.remove(at));
+/// A side effect that the audit has announced.
+struct Announced {
+    flow: String,
+    step_id: String,
+    call: Value,
+}
+
+/// The side effects since each flow's last checkpoint, without those that are known not to have been delivered.
+fn unsaved_side_effects(audit: &Path, flows: &[Flow], checkpoints: &[Checkpoint]) -> Result<Vec<Announced>, Problem> {
+    let saved: BTreeMap<&str, u64> =
+        checkpoints.iter().map(|checkpoint| (checkpoint.flow.as_str(), checkpoint.audit_seq)).collect();
+    let mut lines = BufReader::new(File::open(audit).map_err(|error| damaged(audit, error))?).split(b'\n').peekable();
+    let mut announced: Vec<Announced> = Vec::new();
+    let mut count = 0;
+    while let Some(line) = lines.next() {
+        let line = match serde_json::from_slice(&line.map_err(|error| damaged(audit, error))?) {
+            Ok(line) => line,
+            // A line that a crash cut short was never followed by its action.
+            Err(error) if lines.peek().is_none() && !error.is_data() => break,
+            Err(error) => return Err(damaged(audit, error)),
+        };
+        count += 1;
+        let StoredLine::Surface { flow, step_id, delivery } = line else { continue };
+        let is_resumed = flows.iter().any(|own| own.name == flow);
+        let is_after_checkpoint = count > saved.get(flow.as_str()).copied().unwrap_or_default();
+        match delivery {
+            Delivery::Sending { side_effect: true, call, .. } if is_resumed && is_after_checkpoint => {
+                announced.push(Announced { flow, step_id, call });
             }
+            Delivery::Ended { call, outcome: CallOutcome::Error { delivered: false, .. }, .. } => {
+                if let Some(last) = announced.iter().rposition(|sent| sent.flow == flow)
+                    && announced[last].call == call
+                {
+                    announced.remove(last);
+                }
+            }
+            _ => {}
         }
-        if saved.values().any(|seq| *seq > count) {
-            return Err(damaged(audit, "it is shorter than it was"));
-        }
-        let Some(first) = sent.first() else { return Ok(None) };
-        let (story, index) = first["stepId"]
-            .as_str()
-            .and_then(story_and_index)
-            .ok_or_else(|| damaged(audit, "a side effect in it names no step"))?;
-        let later = sent[1..].iter().filter(|line| line["flow"] == first["flow"]);
-        Ok(Some(Self {
-            flow: first["flow"].as_str().unwrap_or_default().to_owned(),
-            story: story.to_owned(),
-            index,
-            later: later.map(|line| line["stepId"].as_str().unwrap_or_default().to_owned()).collect(),
-        }))
+    }
+    if saved.values().any(|seq| *seq > count) {
+        return Err(damaged(audit, "it is shorter than it was"));
+    }
+    Ok(announced)
+}
+
+impl InFlight {
+    /// The first side effect that is in doubt.
+    pub(super) fn find(audit: &Path, flows: &[Flow], checkpoints: &[Checkpoint]) -> Result<Option<Self>, Problem> {
+        let announced = unsaved_side_effects(audit, flows, checkpoints)?;
+        let Some((first, rest)) = announced.split_first() else { return Ok(None) };
+        let (story, index) =
+            story_and_index(&first.step_id).ok_or_else(|| damaged(audit, "a side effect in it names no step"))?;
+        let later = rest.iter().filter(|sent| sent.flow == first.flow).map(|sent| sent.step_id.clone());
+        Ok(Some(Self { flow: first.flow.clone(), story: story.to_owned(), index, later: later.collect() }))
     }
 }

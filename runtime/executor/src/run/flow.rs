@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use yam_driver::{Answer, DialogSeen, Fault, Ref, Surface};
 use yam_formats::plan::{OnFailure, Story};
+use yam_formats::run::audit::{AuditEvent, RunStart, StopReason};
 use yam_formats::run::checkpoint::{Flow, Frame, Position, Values};
 use yam_formats::run::storage::Storage;
 use yam_formats::run::{FlowSummary, Status, Totals};
@@ -161,7 +162,7 @@ impl<'a> Runner<'a> {
         };
         if let Some(reason) = reason.filter(|_| !self.end.was_stopped) {
             self.end.was_stopped = true;
-            self.shared.journal.audit("stop", self.about(""), json!({"detail": {"reason": reason}}));
+            self.shared.journal.audit(self.about(""), &AuditEvent::Stop { detail: StopReason { reason } });
         }
         self.end.was_stopped
     }
@@ -192,7 +193,8 @@ impl<'a> Runner<'a> {
     pub(crate) async fn run(mut self, storage: Option<&Storage>, another_follows: bool) -> FlowEnd {
         let run = self.shared.run;
         let inputs = self.shared.secrets.redacted(&json!(run.inputs.values()));
-        self.shared.journal.audit("run", self.about(""), json!({"detail": {"invoker": run.invoker, "inputs": inputs}}));
+        let detail = RunStart { invoker: run.invoker.clone(), inputs };
+        self.shared.journal.audit(self.about(""), &AuditEvent::Run { detail });
         let mut goes_on = !self.must_stop() && self.stories().next().is_some();
         if goes_on && let Err((place, failure)) = self.begin(storage, another_follows).await {
             if !self.must_stop() {

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use yam_formats::SortedMap;
 use yam_formats::plan::step::{Invoke, Step};
 use yam_formats::plan::{MAX_DEPTH, OnFailure, Parameter, Story, Type};
+use yam_formats::run::audit::{AppliedPolicy, AuditEvent, StoryStart};
 use yam_formats::run::checkpoint::Frame;
 use yam_formats::run::{Failure, Status};
 
@@ -88,7 +89,8 @@ impl<'a> Runner<'a> {
         }
         let next = resumed.map_or(0, |frame| frame.next);
         self.position.frames.push(Frame { story: story.name.clone(), next, inputs: self.scope.inputs.clone() });
-        self.shared.journal.audit_values("story", self.about(""), &json!({"inputs": self.scope.inputs}));
+        let detail = StoryStart { inputs: self.shared.secrets.redacted(&json!(self.scope.inputs)) };
+        self.shared.journal.audit(self.about(""), &AuditEvent::Story { detail });
         if self.resuming.is_empty() {
             self.checkpoint(&format!("{}#{next}", story.name), None).await;
         }
@@ -112,7 +114,8 @@ impl<'a> Runner<'a> {
         }
         match typed(&story.signature.outputs, "output", |name| self.scope.captured(&story.name, name).cloned()) {
             Ok(outputs) => {
-                self.shared.journal.audit_values("output", self.about(""), &json!(outputs));
+                let detail = self.shared.secrets.redacted(&json!(outputs));
+                self.shared.journal.audit(self.about(""), &AuditEvent::Output { detail });
                 StoryEnd::Passed(outputs)
             }
             Err(failure) => {
@@ -128,7 +131,8 @@ impl<'a> Runner<'a> {
 
     async fn apply_policy(&mut self, story: &'a Story, failed: &Step) -> StoryEnd {
         let policy = self.policy_of(story);
-        self.shared.journal.audit("policy", self.about(&failed.id), json!({"detail": {"policy": policy}}));
+        let detail = AppliedPolicy { policy: policy.clone() };
+        self.shared.journal.audit(self.about(&failed.id), &AuditEvent::Policy { detail });
         self.standby = None;
         if let Ok(surface) = self.surface() {
             surface.dialogs().disarm();

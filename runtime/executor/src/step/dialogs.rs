@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use yam_driver::{Answer, DialogSeen};
 use yam_formats::plan::step::{Action, Step};
+use yam_formats::run::audit::{AuditEvent, DialogAnswer, DialogText};
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::shortened;
 
@@ -99,9 +100,12 @@ impl Runner<'_> {
         let Ok(surface) = self.surface() else { return Ok(()) };
         let mut failure = None;
         for seen in surface.dialogs().take_seen() {
-            let detail = json!({"type": seen.kind, "message": self.shared.secrets.text(&seen.message)});
-            let fields = json!({"armed": seen.answer.is_some(), "answer": if seen.accepted { "accept" } else { "dismiss" }, "detail": detail});
-            self.shared.journal.audit("dialog", self.about(&step.id), fields);
+            let event = AuditEvent::Dialog {
+                armed: seen.answer.is_some(),
+                answer: if seen.accepted { DialogAnswer::Accept } else { DialogAnswer::Dismiss },
+                detail: DialogText { kind: seen.kind.clone(), message: self.shared.secrets.text(&seen.message) },
+            };
+            self.shared.journal.audit(self.about(&step.id), &event);
             if seen.answer.is_none() && seen.kind == "alert" {
                 trace.note(format!("closed an alert that said \"{}\"", shortened(&seen.message, 200)));
             }
