@@ -8,8 +8,7 @@ use serde_json::{Value, json};
 use yam_driver::Fault;
 use yam_executor::{Performed, Secrets};
 use yam_formats::Problem;
-use yam_formats::run::Cause;
-use yam_formats::run::{Failure, FailureClass};
+use yam_formats::run::{Cause, Failure, FailureClass};
 
 pub(crate) type ToolResult = Result<Value, Refusal>;
 

@@ -4,7 +4,11 @@
 //! model: recording plugs in from outside, through [`Gateway`].
 
 mod allowances;
+mod hooks;
+mod host;
+mod live;
 mod log;
+mod project;
 mod resolve;
 mod resume;
 mod run;
@@ -13,17 +17,19 @@ mod step;
 mod values;
 
 pub use allowances::{Allowances, NOT_ALLOWED, OUTSIDE, Unapproved, contained};
+pub use hooks::{Event, Hooks};
+pub use host::{FailedTest, Guest, Host, Visit};
+pub use live::{Live, Performed, Task};
+pub use project::Project;
 pub use resolve::entries::Recorded;
 pub use resolve::explain::refusal;
 pub use resolve::heal::RepairAttempt;
 pub use resolve::record::{Ask, Gateway, Pick};
 pub use resolve::withholding::{Withheld, forget_own_text};
 pub use resume::Resume;
-pub use run::host::{FailedTest, Guest, Host, Visit};
 pub use run::inputs::Inputs;
-pub use run::live::{Live, Performed, Task};
 pub use run::prepare::{flow_of, new_run_id};
-pub use run::{Event, Hooks, Outcome, Project, Run, SIGN_IN_FLOW, execute};
+pub use run::{Outcome, Run, SIGN_IN_FLOW, execute};
 pub use secrets::{Redact, Secrets};
 pub use step::checks::match_for_parent;
 pub use values::request_template::address_of;

@@ -1,8 +1,7 @@
 //! Why a command could not do its job, and the exit codes.
 
-use std::fmt;
-use std::io;
 use std::path::Path;
+use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use serde_json::{Value, json};
-use yam_driver::{Call, Cookies, Fault};
+use yam_driver::{Call, Cookies};
 use yam_formats::config::AdapterName;
 use yam_formats::config::request::Request;
 use yam_formats::plan::value::text_of;

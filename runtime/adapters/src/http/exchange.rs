@@ -57,7 +57,9 @@ async fn follow(call: &Call, jar: &mut Jar, browser: &Jar) -> Result<Response> {
         let is_neighbour = !hop.is_trusted && Url::parse(&request.url).is_ok_and(|first| same_host(&first, &hop.url));
         cookies.retain(|_, _| !is_neighbour);
         let answer = send(call, &hop, cookies).await.map_err(|fault| match fault {
-            Fault::Unreachable(why) | Fault::Refused(why) if redirects > 0 => failed(format!("after a redirect, {why}")),
+            Fault::Unreachable(why) | Fault::Refused(why) if redirects > 0 => {
+                failed(format!("after a redirect, {why}"))
+            }
             other => other,
         })?;
         for line in answer.headers().get_all(header::SET_COOKIE).iter().filter(|_| call.cookies != Cookies::None) {

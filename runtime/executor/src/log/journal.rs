@@ -2,19 +2,17 @@
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
-use yam_formats::config::Config;
 use yam_formats::disk::Keep;
 use yam_formats::run::audit::AuditEvent;
-use yam_formats::run::{Behavior, StepResult, Summary};
+use yam_formats::run::{StepResult, Summary};
 use yam_formats::{Problem, Time, canonical, disk, numbered};
 
-use crate::run::Run;
 use crate::secrets::Secrets;
 
 /// The keys of an audit line whose texts are Yam's own words or the project's ids.
@@ -22,6 +20,14 @@ const AUDIT_STRUCTURE: &[&str] =
     &["action", "element", "invoker", "method", "outcome", "phase", "policy", "ref", "type"];
 /// The keys that [`AuditLine`] itself gives a line. Resuming relies on them.
 const AUDIT_HEADER: &[&str] = &["runId", "at", "kind", "flow", "story", "stepId"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Audit {
+    Off,
+    Plain,
+    /// A line about a side effect is on the disk before the effect is sent.
+    Durable,
+}
 
 pub(crate) struct Journal {
     pub directory: PathBuf,
@@ -111,23 +117,29 @@ struct AuditLine<'a> {
 }
 
 impl Journal {
-    pub(crate) fn create(run: &Run, config: &Config, secrets: Secrets) -> Result<Self, Problem> {
-        let directory = run.directory.clone();
-        fs::create_dir_all(&directory).map_err(|error| Problem::cannot_write(&directory, &error))?;
-        let is_durable = run.behavior != Behavior::Test || config.run.checkpoints || run.resume.is_some();
-        let audit =
-            (config.run.audit || is_durable).then(|| Lines::create(directory.join("audit.jsonl"))).transpose()?;
-        let files =
-            Files { results: Some(Lines::create(directory.join("results.jsonl"))?), audit, sequence: 0, broken: None };
-        let first_version = secrets.version();
-        Ok(Self { directory, run_id: run.id.clone(), secrets, first_version, is_durable, files: Mutex::new(files) })
+    pub(crate) fn create(directory: &Path, run_id: &str, audit: Audit, secrets: Secrets) -> Result<Self, Problem> {
+        fs::create_dir_all(directory).map_err(|error| Problem::cannot_write(directory, &error))?;
+        let mut journal = Self::unkept(directory, secrets);
+        journal.run_id = run_id.to_owned();
+        journal.is_durable = audit == Audit::Durable;
+        let files = journal.files.get_mut();
+        if audit != Audit::Off {
+            files.audit = Some(Lines::create(directory.join("audit.jsonl"))?);
+        }
+        files.results = Some(Lines::create(directory.join("results.jsonl"))?);
+        Ok(journal)
     }
 
     /// Keeps attachments, but no lines.
-    pub(crate) fn unkept(run: &Run, secrets: Secrets) -> Self {
-        let files = Mutex::new(Files { results: None, audit: None, sequence: 0, broken: None });
-        let directory = run.directory.clone();
-        Self { directory, run_id: run.id.clone(), secrets, first_version: 0, is_durable: false, files }
+    pub(crate) fn unkept(directory: &Path, secrets: Secrets) -> Self {
+        Self {
+            directory: directory.to_owned(),
+            run_id: String::new(),
+            first_version: secrets.version(),
+            secrets,
+            is_durable: false,
+            files: Mutex::new(Files { results: None, audit: None, sequence: 0, broken: None }),
+        }
     }
 
     fn write(&self, write: impl FnOnce(&mut Files) -> Result<(), Problem>) {

@@ -1,5 +1,3 @@
-//! What a run writes down as it goes: its results and its audit.
+//! What a run writes down as it goes.
 
-mod audit;
 pub(crate) mod journal;
-pub(crate) mod results;

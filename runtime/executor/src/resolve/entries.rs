@@ -15,8 +15,8 @@ use yam_matching::locate::{candidates, pattern};
 
 use super::Sought;
 use super::withholding::{forget_own_text, is_only_read};
-use crate::run::flow::Runner;
 use crate::step::retry::Retry;
+use crate::step::session::Session;
 
 /// An entry for the store, with the phrase that it was made for.
 #[derive(Clone, Debug)]
@@ -126,7 +126,7 @@ pub(crate) fn filled(entry: &Entry, phrase: &Phrase) -> Entry {
     entry
 }
 
-impl Runner<'_> {
+impl Session<'_> {
     fn blank_entry(&mut self, target: &Target, url: &str, provenance: Provenance) -> Result<Entry, Fault> {
         let config = &self.shared.project.config;
         let pattern = pattern::of(

@@ -158,3 +158,8 @@ fn place_number(nth: Option<i32>) -> String {
     nth.map(|nth| if nth < 0 { " (last)".to_owned() } else { format!(" (no. {})", i64::from(nth) + 1) })
         .unwrap_or_default()
 }
+
+/// The failure of a step whose element, which its caller pointed at, is gone.
+pub(crate) fn gone() -> Failed {
+    not_found("the element is no longer on the page".to_owned())
+}

@@ -17,11 +17,11 @@ use super::entries::{Recorded, filled};
 use super::record::{Ask, Pick};
 use super::{Sought, TIME_TO_SETTLE};
 use crate::Failed;
-use crate::log::results::TIME_FOR_A_PICTURE;
-use crate::run::Shared;
-use crate::run::flow::Runner;
 use crate::step::Trace;
+use crate::step::evidence::TIME_FOR_A_PICTURE;
 use crate::step::retry::Retry;
+use crate::step::session::Session;
+use crate::step::shared::Shared;
 
 /// What became of one broken entry.
 #[derive(Clone, Debug)]
@@ -68,7 +68,7 @@ fn doubt(tree: &Tree, found: &Relocalized, bar: Bar) -> (Outcome, String) {
     }
 }
 
-impl Runner<'_> {
+impl Session<'_> {
     /// Gives [`Retry::Afresh`] when there is a new entry to try, and otherwise the failure with the reason added.
     pub(crate) async fn heal(
         &mut self,
@@ -180,7 +180,7 @@ impl Runner<'_> {
     pub(crate) fn note_use_of_repair(&mut self, sought: &Sought<'_>, trace: &mut Trace) {
         let all = self.shared.repair_attempts.lock();
         let is_used = |attempt: &&RepairAttempt| {
-            let applies = |it: &Recorded| pattern::fits(&it.entry.context.pattern, &self.url);
+            let applies = |it: &Recorded| pattern::fits(&it.entry.context.pattern, &self.resolver.url);
             attempt.repair.id == sought.target.id && attempt.replacement.as_ref().is_some_and(applies)
         };
         for (index, RepairAttempt { repair, .. }) in all.iter().enumerate().filter(|(_, attempt)| is_used(attempt)) {
@@ -194,7 +194,7 @@ impl Runner<'_> {
                 repair.element.as_deref().unwrap_or_default()
             ));
             trace.screenshot = trace.screenshot.take().or(repair.picture.clone());
-            self.repairs_in_use.push(index);
+            self.resolver.repairs_in_use.push(index);
         }
         trace.is_healed = true;
     }
@@ -202,7 +202,7 @@ impl Runner<'_> {
     /// At the end of one of the flow's own stories.
     pub(crate) fn judge_repairs(&mut self, story_passed: bool) {
         let mut all = self.shared.repair_attempts.lock();
-        for index in self.repairs_in_use.drain(..) {
+        for index in self.resolver.repairs_in_use.drain(..) {
             all[index].held = Some(story_passed && all[index].held != Some(false));
         }
     }

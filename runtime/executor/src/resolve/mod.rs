@@ -24,10 +24,9 @@ use yam_matching::locate::pattern;
 
 use self::entries::filled;
 use crate::Failed;
-use crate::run::flow::Runner;
-use crate::run::live;
 use crate::step::Trace;
 use crate::step::retry::{Retry, Wait};
+use crate::step::session::Session;
 
 /// How long a page may go on loading and changing before a recording looks at it anyway.
 pub(crate) const TIME_TO_SETTLE: Duration = Duration::from_secs(2);
@@ -91,7 +90,7 @@ fn seen_in(tree: &Tree, index: usize, by: By) -> Lookup {
     Lookup::One(brief, Matched { handle: handle.to_string(), candidate_index: 0, by })
 }
 
-impl Runner<'_> {
+impl Session<'_> {
     pub(crate) fn seek<'s>(
         &self,
         step: &'s Step,
@@ -161,7 +160,7 @@ impl Runner<'_> {
 
     async fn sight(&mut self, sought: &Sought<'_>, trace: &mut Trace, wait: Wait) -> Result<Lookup, Retry> {
         let (shared, gateway) = (self.shared, self.shared.hooks.gateway.as_deref());
-        if let Some((_, handle)) = self.pinned.iter().find(|(id, _)| *id == sought.target.id) {
+        if let Some((_, handle)) = self.resolver.pinned.iter().find(|(id, _)| *id == sought.target.id) {
             return self.pointed_at(*handle, sought).await;
         }
         if self.surface()?.platform() == Platform::Process {
@@ -177,12 +176,12 @@ impl Runner<'_> {
             return Err(explain::never_recorded(sought.target).into());
         }
         // The page's address comes back with the matches, so a right guess at the entry saves a trip.
-        let guess = self.entry_for_page(&entries, &self.url).or(entries.first());
+        let guess = self.entry_for_page(&entries, &self.resolver.url).or(entries.first());
         let entry = guess.map(|entry| filled(entry, &sought.phrase));
         let located = self.surface()?.locate(entry.as_ref().map_or(&[], |entry| &entry.candidates)).await?;
-        self.url.clone_from(&located.url);
+        self.resolver.url.clone_from(&located.url);
         self.wait_out_old_view(sought, &located, trace, wait).await?;
-        let chosen = self.entry_for_page(&entries, &self.url);
+        let chosen = self.entry_for_page(&entries, &self.resolver.url);
         match (chosen.filter(|entry| !entry.is_phrase_only()), entry, gateway) {
             (Some(chosen), ..) if Some(chosen) != guess => Err(Retry::Onward),
             (Some(chosen), Some(entry), _) => {
@@ -208,7 +207,7 @@ impl Runner<'_> {
             _ if chosen.is_some() || sought.may_be_missing || entries.is_empty() => {
                 self.by_phrase(sought, &entries, trace, wait).await
             }
-            _ => Ok(Lookup::Missing(explain::recorded_elsewhere(sought.target, &entries, &self.url))),
+            _ => Ok(Lookup::Missing(explain::recorded_elsewhere(sought.target, &entries, &self.resolver.url))),
         }
     }
 
@@ -220,8 +219,8 @@ impl Runner<'_> {
                 let matched = Matched { handle: handle.to_string(), candidate_index: 0, by: By::Role };
                 Ok(Lookup::One(Brief { handle, tag, role, name: String::new(), password, visible }, matched))
             }
-            Err(Fault::Stale) if sought.may_be_missing => Ok(Lookup::Missing(live::gone())),
-            Err(Fault::Stale) => Err(live::gone().into()),
+            Err(Fault::Stale) if sought.may_be_missing => Ok(Lookup::Missing(explain::gone())),
+            Err(Fault::Stale) => Err(explain::gone().into()),
             Err(other) => Err(other.into()),
         }
     }

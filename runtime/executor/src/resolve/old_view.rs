@@ -7,15 +7,15 @@ use yam_driver::{Located, Unfinished};
 use yam_matching::ground::Use;
 
 use super::Sought;
-use crate::run::flow::Runner;
 use crate::step::Trace;
 use crate::step::quiet::{Awaited, PAUSE_BETWEEN_LOOKS};
 use crate::step::retry::{Retry, Wait};
+use crate::step::session::Session;
 
 /// How long a step waits for a view that may be leaving. It may also be staying.
 const TIME_TO_CHANGE_VIEW: Duration = Duration::from_secs(3);
 
-impl Runner<'_> {
+impl Session<'_> {
     /// Asks for another attempt if what was located may belong to the old view.
     pub(super) async fn wait_out_old_view(
         &mut self,

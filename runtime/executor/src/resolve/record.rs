@@ -13,10 +13,10 @@ use yam_matching::ground::{Found, Grounding, Phrase, Use, ground};
 
 use super::{Lookup, Sought, explain};
 use crate::Secrets;
-use crate::run::Event;
-use crate::run::flow::Runner;
+use crate::hooks::Event;
 use crate::step::Trace;
 use crate::step::retry::{Retry, Wait};
+use crate::step::session::Session;
 
 /// Points at the element that a phrase means. The executor does the rest: it derives the candidates, performs the
 /// step through them, and keeps the entry only if that works.
@@ -60,7 +60,7 @@ pub enum Pick {
     Stop,
 }
 
-impl<'r> Runner<'r> {
+impl<'r> Session<'r> {
     pub(crate) fn question<'a>(&self, sought: &'a Sought<'a>, tree: &'a Tree) -> Ask<'a>
     where
         'r: 'a,

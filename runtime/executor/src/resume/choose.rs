@@ -16,7 +16,7 @@ use super::steps_hash::steps_hash;
 use super::store::{FOLDER, UNDERTAKING, damaged};
 use super::tracker::can_be_redone;
 use super::{older, store};
-use crate::run::Project;
+use crate::project::Project;
 use crate::run::inputs::Inputs;
 
 pub struct Resume {

@@ -4,14 +4,14 @@ use yam_formats::plan::MAX_DEPTH;
 use yam_formats::plan::step::{Action, Step, Subject};
 use yam_formats::run::checkpoint::Frame;
 
-use crate::run::flow::Runner;
+use crate::run::flow::FlowRunner;
 use crate::values::interpolate::absolute;
 
 fn without_fragment(address: &str) -> &str {
     address.split_once('#').map_or(address, |(before, _)| before)
 }
 
-impl<'a> Runner<'a> {
+impl<'a> FlowRunner<'a> {
     /// Whether the step is sure to replace the page at `current`. Going to `#part` of the same address keeps it.
     pub(super) fn loads_a_new_page(&self, step: &Step, current: &str) -> bool {
         if step.action != Action::Navigate || step.guard.is_some() {
@@ -19,7 +19,7 @@ impl<'a> Runner<'a> {
         }
         let Some(written) = step.value("url") else { return false };
         let base = self.shared.project.config.app.base_url.as_deref();
-        if let Ok(address) = self.values().address(written).and_then(|address| absolute(&address, base)) {
+        if let Ok(address) = self.session.values().address(written).and_then(|address| absolute(&address, base)) {
             return !address.contains('#') || without_fragment(&address) != without_fragment(current);
         }
         // The address needs a value that is not known yet. A `#` in it is escaped, unless the value comes first.
@@ -34,11 +34,11 @@ impl<'a> Runner<'a> {
         let rest = |(depth, frame): (usize, &Frame)| {
             steps_of(&frame.story).iter().skip(frame.next + usize::from(depth < innermost))
         };
-        let has_more_rows = |name: &&String| self.shared.run.inputs.rows(name).len() > self.position.row + 1;
-        let again = self.flow.stories.get(self.position.story).filter(has_more_rows);
+        let has_more_rows = |name: &&String| self.state.run.inputs.rows(name).len() > self.row_index + 1;
+        let again = self.flow.stories.get(self.story_index).filter(has_more_rows);
         let later = again
             .into_iter()
-            .chain(self.flow.stories.iter().skip(self.position.story + 1))
+            .chain(self.flow.stories.iter().skip(self.story_index + 1))
             .flat_map(|name| steps_of(name));
         self.resuming
             .iter()

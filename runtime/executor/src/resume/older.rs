@@ -6,7 +6,7 @@ use yam_formats::plan::step::Action;
 use yam_formats::run::checkpoint::Checkpoint;
 
 use super::in_flight::story_and_index;
-use crate::run::Project;
+use crate::project::Project;
 
 /// Those checkpoints do not say which clicks loaded a page, so every step since the last `Go to` counts.
 pub(super) fn name_obstacles(project: &Project, oldest_first: &mut [Checkpoint]) {

@@ -10,10 +10,13 @@ use yam_formats::plan::step::Step;
 use yam_formats::run::checkpoint::{Checkpoint, Fields, Fill, SavedSession, Unsaved};
 use yam_formats::run::{Failure, FailureClass};
 
+use super::save::fields_of;
 use crate::Failed;
-use crate::run::flow::Runner;
+use crate::run::flow::FlowRunner;
 use crate::step::Trace;
+use crate::step::base_url::BaseUrl;
 use crate::step::retry::{Attempt, Retry, Wait, failure_of};
+use crate::step::session::Session;
 
 fn refusal(message: impl Into<String>) -> Failed {
     Failure::new(FailureClass::Infrastructure, message)
@@ -28,12 +31,12 @@ struct Compare<'a> {
 }
 
 impl Attempt for Compare<'_> {
-    async fn attempt(&mut self, runner: &mut Runner<'_>, _: &mut Trace, _: Wait) -> Result<Value, Retry> {
-        let tree = runner.surface()?.tree(None).await?;
+    async fn attempt(&mut self, session: &mut Session<'_>, _: &mut Trace, _: Wait) -> Result<Value, Retry> {
+        let tree = session.surface()?.tree(None).await?;
         if tree.url != self.url {
             return Err(Retry::Again(refusal(format!("opening {} again leads to {}", self.url, tree.url))));
         }
-        let now = runner.fields_of(&tree);
+        let now = fields_of(&tree, &session.shared.secrets);
         let differs = |(name, value): &(&String, &String)| match now.get(*name) {
             Some(held) if self.changed.contains(name) => held != *value,
             Some(held) => held.is_empty() && !value.is_empty(),
@@ -46,7 +49,7 @@ impl Attempt for Compare<'_> {
     }
 }
 
-impl Runner<'_> {
+impl FlowRunner<'_> {
     /// Takes over the checkpoint's values and place, and gives it with its secrets put back.
     pub(crate) fn take_over(&mut self, checkpoint: &Checkpoint) -> Result<Checkpoint, Failed> {
         let mut checkpoint = checkpoint.clone();
@@ -56,9 +59,10 @@ impl Runner<'_> {
         }
         let origins = checkpoint.session.storage.origins.iter_mut().map(|origin| &mut origin.origin);
         origins.chain(&mut checkpoint.session.url).for_each(|address| self.move_to_this_port(address));
-        (self.position.story, self.position.row) = (checkpoint.position.story, checkpoint.position.row);
+        self.story_index = checkpoint.position.story;
+        self.row_index = checkpoint.position.row;
         self.resuming = checkpoint.position.frames.clone().into();
-        self.scope.captures = checkpoint.scope.captures.clone();
+        self.session.scope.captures = checkpoint.scope.captures.clone();
         self.end.outputs = checkpoint.outputs.clone();
         self.tracker.seq = checkpoint.seq;
         Ok(checkpoint)
@@ -68,7 +72,7 @@ impl Runner<'_> {
         // No step is named to go on from: an earlier one would act twice, and a later one would leave some out.
         let way_on = format!(
             "see in the application what is done, and go on with `--resume {}`, naming with `--from` the step to start at",
-            self.shared.run.id
+            self.state.run.id
         );
         self.restore_session(checkpoint.session).await.map_err(|mut failure| {
             failure.next.get_or_insert(way_on);
@@ -97,21 +101,22 @@ impl Runner<'_> {
         if let Some(step) = &unsaved.obstacle {
             return Err(refusal(format!("opening the page again may not bring back what {step} did to it")));
         }
-        if self.base_is_due {
-            self.open_base_if_needed(next).await?;
-            url = self.surface().map_err(failure_of)?.page().await.map_err(failure_of)?.url;
+        if self.session.base_url != BaseUrl::NotDue {
+            self.session.open_base_if_needed(next).await?;
+            url = self.session.surface().map_err(failure_of)?.page().await.map_err(failure_of)?.url;
         } else {
             self.act_unaudited(&Act::Navigate(url.clone())).await?;
         }
         self.refill(&url, &unsaved, next).await?;
-        let page_state = self.surface().map_err(failure_of)?.page_state().unwrap_or_default();
+        let page_state = self.session.surface().map_err(failure_of)?.page_state().unwrap_or_default();
+        self.track_actions_sent();
         self.tracker.start_from(unsaved, page_state);
         Ok(())
     }
 
     async fn act_unaudited(&mut self, act: &Act) -> Result<(), Failed> {
-        let limit = self.step_limit();
-        match timeout(limit, self.surface().map_err(failure_of)?.act(act)).await {
+        let limit = self.session.step_limit();
+        match timeout(limit, self.session.surface().map_err(failure_of)?.act(act)).await {
             Ok(Ok(_)) => Ok(()),
             Ok(Err(fault)) => Err(refusal(failure_of(fault).message)),
             Err(_) => Err(refusal(format!("the page did not open again within {limit:?}"))),
@@ -122,14 +127,15 @@ impl Runner<'_> {
         for Fill { step, scope, .. } in &unsaved.fills {
             let step = self.shared.stories.get(scope.story.as_str()).and_then(|story| story.steps.get(*step));
             let step = step.ok_or_else(|| refusal("the checkpoint names a step that the plan does not have"))?;
-            let own = std::mem::replace(&mut self.scope, scope.clone());
-            let filled = self.perform(step, &mut Trace { is_refill: true, ..Trace::default() }).await;
-            self.scope = own;
+            let own = std::mem::replace(&mut self.session.scope, scope.clone());
+            let filled = self.session.perform(step, &mut Trace { is_refill: true, ..Trace::default() }).await;
+            self.session.scope = own;
             filled.map_err(|failure| refusal(format!("the form could not be filled in again: {}", failure.message)))?;
         }
         let changed = unsaved.fills.iter().flat_map(|fill| fill.changed.keys()).collect();
-        let limit = self.expect_limit(next).max(Duration::from_secs(1));
-        self.retry(next, &mut Trace::default(), limit, Compare { url, fields: &unsaved.fields, changed })
+        let limit = self.session.expect_limit(next).max(Duration::from_secs(1));
+        self.session
+            .retry(next, &mut Trace::default(), limit, Compare { url, fields: &unsaved.fields, changed })
             .await
             .map(drop)
     }

@@ -7,14 +7,14 @@ use yam_formats::REDACTED;
 use yam_formats::plan::value::text_of;
 use yam_formats::run::checkpoint::{Checkpoint, Values};
 
-use crate::run::flow::Runner;
+use crate::run::flow::FlowRunner;
 use crate::secrets::{Secrets, credentials, spellings};
 
 /// How each mark starts.
 const MARKS: [&str; 4] = [REDACTED, "«input.", "«data.", "«baseUrl."];
 const SHORTEST_SECRET_NUMBER: usize = 6;
 
-impl Runner<'_> {
+impl FlowRunner<'_> {
     /// The secrets that a resumed run can look up again, by their names.
     fn named_secrets(&self, inputs: &Values) -> BTreeMap<String, String> {
         let project = self.shared.project;

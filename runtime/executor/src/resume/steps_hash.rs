@@ -8,7 +8,7 @@ use yam_formats::plan::step::{Step, Target};
 use yam_formats::plan::{OnFailure, phrase};
 use yam_formats::run::checkpoint::Flow;
 
-use crate::run::Project;
+use crate::project::Project;
 use crate::run::inputs::Inputs;
 
 pub(super) fn steps_hash(project: &Project, flows: &[Flow], inputs: &Inputs) -> String {

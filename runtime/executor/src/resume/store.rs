@@ -13,7 +13,8 @@ use yam_formats::{Exit, Problem, SCHEMA_VERSION, canonical, disk, number};
 
 use super::steps_hash::steps_hash;
 use crate::log::journal::file_stem;
-use crate::run::{Project, Run};
+use crate::project::Project;
+use crate::run::Run;
 use crate::secrets::Secrets;
 
 pub(super) const FOLDER: &str = "checkpoints";

@@ -12,10 +12,11 @@ use yam_formats::run::Behavior;
 use yam_formats::run::checkpoint::Flow;
 use yam_formats::{Problem, REDACTED, canonical, near, number, shortened};
 
+use super::rows;
 use super::rows::Row;
-use super::{Project, rows};
+use crate::project::Project;
 use crate::secrets::{SecretUse, Secrets};
-use crate::values::Values;
+use crate::values::{Values, convert};
 
 #[derive(Clone, Default)]
 pub struct Inputs {
@@ -175,21 +176,6 @@ impl Inputs {
 /// `cardNumber`, `CARD_NUMBER` and `Card number` are one name.
 pub(crate) fn squeezed(name: &str) -> String {
     phrase::slug(name).replace('-', "")
-}
-
-/// The value as its declared type, or what it would have had to be.
-pub(crate) fn convert(value: &Value, kind: Type) -> Result<Value, &'static str> {
-    let text = value.as_str().map(str::trim);
-    match (kind, value) {
-        (Type::String | Type::Secret, _) => Ok(text_of(value).into()),
-        (Type::Number, Value::Number(_)) | (Type::Boolean, Value::Bool(_)) => Ok(value.clone()),
-        (Type::Number, _) => text.and_then(number::read).ok_or("a number"),
-        (Type::Boolean, _) => {
-            text.and_then(|text| text.to_lowercase().parse::<bool>().ok()).map(Value::from).ok_or("`true` or `false`")
-        }
-        (Type::Json, Value::String(text)) => number::parse_json(text).map_err(|_| "JSON"),
-        (Type::Json, _) => Ok(value.clone()),
-    }
 }
 
 /// Goes through every story that a run can reach, before any of them starts.

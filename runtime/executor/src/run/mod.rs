@@ -1,70 +1,39 @@
 //! A whole run: its flows side by side, and its summary.
 
 pub(crate) mod flow;
-pub(crate) mod host;
 pub(crate) mod inputs;
-pub(crate) mod live;
 pub(crate) mod prepare;
-pub(crate) mod rows;
-pub(crate) mod schedule;
-pub(crate) mod session;
-pub(crate) mod story;
 
-use std::collections::{BTreeMap, HashMap};
+mod opening;
+mod results;
+mod rows;
+mod schedule;
+mod step;
+mod story;
+
+use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde_json::Value;
-use tokio_util::sync::CancellationToken;
 use yam_driver::Adapter;
-use yam_formats::bindings::Store;
-use yam_formats::bindings::recording::{BindingUse, Decision};
 use yam_formats::config::Config;
-use yam_formats::config::data::{Data, Environment};
-use yam_formats::config::request::Request;
-use yam_formats::plan::step::Step;
-use yam_formats::plan::{Plan, Story};
 use yam_formats::run::checkpoint::{Flow, Values};
 use yam_formats::run::storage::Storage;
-use yam_formats::run::{Behavior, FlowSummary, Invoker, Status, StepResult, Summary, Totals};
+use yam_formats::run::{Behavior, Invoker, Status, StepResult, Summary, Totals};
 use yam_formats::{Exit, Problem, SCHEMA_VERSION, Time, canonical};
 
-use self::host::Host;
 use self::inputs::Inputs;
 use self::schedule::run_flows;
-use crate::allowances::{Allowances, Unapproved};
-use crate::log::journal::Journal;
-use crate::resolve::entries::{Entries, Recorded};
+use crate::hooks::Hooks;
+use crate::log::journal::{Audit, Journal};
+use crate::project::Project;
+use crate::resolve::entries::Recorded;
 use crate::resolve::heal::RepairAttempt;
-use crate::resolve::record::Gateway;
 use crate::resolve::withholding::Withheld;
 use crate::resume::{Checkpoints, Resume};
-use crate::secrets::{Redact, Secrets};
-
-/// All that a run reads of a project. The configuration has the command's options laid over it.
-#[derive(Default)]
-pub struct Project {
-    pub root: PathBuf,
-    pub config: Config,
-    pub plan: Arc<Plan>,
-    pub bindings: Store,
-    pub data: Data,
-    pub requests: BTreeMap<String, Request>,
-    /// The variables that the programs which Yam starts for the project get.
-    pub child_environment: Environment,
-    /// An element with no binding is looked for by its phrase, as in a proposal that someone has edited.
-    pub is_draft: bool,
-    /// What may be done with the values that an agent supplies. `None` where only a person supplies any.
-    pub allowances: Option<Allowances>,
-    pub unapproved: Unapproved,
-}
-
-impl Project {
-    pub fn stories(&self) -> HashMap<&str, &Story> {
-        self.plan.stories.iter().map(|story| (story.name.as_str(), &**story)).collect()
-    }
-}
+use crate::secrets::Redact;
+use crate::step::shared::Shared;
 
 pub struct Run {
     pub id: String,
@@ -80,50 +49,15 @@ pub struct Run {
     pub resume: Option<Resume>,
 }
 
-pub enum Event<'a> {
-    /// The number of steps is a forecast: stories that others run add to it.
-    Started {
-        flows: usize,
-        steps: usize,
-    },
-    StepStarted(&'a Story, &'a Step),
-    /// While recording, how the step in flight came by an element.
-    Bound(BindingUse, &'a Decision),
-    /// A new entry that a step has passed through.
-    Kept(&'a Recorded),
-    StepEnded(&'a StepResult),
-    FlowEnded(&'a str, &'a FlowSummary),
-}
-
-#[derive(Clone)]
-pub struct Hooks {
-    pub progress: Arc<dyn Fn(Event) + Send + Sync>,
-    /// Takes effect between steps, and while a step is only waiting.
-    pub stop: CancellationToken,
-    /// Makes the run a recording.
-    pub gateway: Option<Arc<dyn Gateway>>,
-    /// The recording makes again the entries that exist.
-    pub rebinds: bool,
-    /// Is asked for an element that healing cannot find.
-    pub regrounder: Option<Arc<dyn Gateway>>,
-    /// How often a flow that fails is run again from its start.
-    pub retries: u32,
-    /// No flow starts after one has failed.
-    pub fails_fast: bool,
-    pub host: Option<Arc<dyn Host>>,
-}
-
-impl Default for Hooks {
-    fn default() -> Self {
-        Self {
-            progress: Arc::new(|_| ()),
-            stop: CancellationToken::new(),
-            gateway: None,
-            rebinds: false,
-            regrounder: None,
-            retries: 0,
-            fails_fast: false,
-            host: None,
+impl Run {
+    fn journal_needs(&self, config: &Config) -> Audit {
+        let may_be_resumed = self.behavior != Behavior::Test || config.run.checkpoints || self.resume.is_some();
+        if may_be_resumed {
+            Audit::Durable
+        } else if config.run.audit {
+            Audit::Plain
+        } else {
+            Audit::Off
         }
     }
 }
@@ -152,20 +86,14 @@ impl Outcome {
     }
 }
 
-/// What the flows of a run have in common.
-pub(crate) struct Shared<'a> {
-    pub project: &'a Project,
+/// A run as it goes on.
+pub(crate) struct RunState<'a> {
+    pub shared: Shared<'a>,
     pub run: &'a Run,
-    pub hooks: &'a Hooks,
     pub adapter: &'a dyn Adapter,
-    pub stories: HashMap<&'a str, &'a Story>,
-    pub secrets: Secrets,
-    pub withheld: Withheld,
-    pub journal: Journal,
     pub checkpoints: Option<Checkpoints>,
-    pub entries: Entries<'a>,
+    /// The steps that have failed or healed.
     pub troubles: Mutex<Vec<StepResult>>,
-    pub repair_attempts: Mutex<Vec<RepairAttempt>>,
 }
 
 /// The name of the flow that runs `run.signIn`.
@@ -174,21 +102,17 @@ pub const SIGN_IN_FLOW: &str = "(sign-in)";
 pub async fn execute(project: &Project, adapter: &dyn Adapter, run: &Run, hooks: &Hooks) -> Result<Outcome, Problem> {
     let started_at = Time::now();
     let secrets = run.inputs.secrets.clone();
+    let journal = Journal::create(&run.directory, &run.id, run.journal_needs(&project.config), secrets.clone())?;
     let shared = Shared {
-        journal: Journal::create(run, &project.config, secrets.clone())?,
-        checkpoints: Checkpoints::create(project, run)?,
         stories: project.stories(),
-        entries: Entries::new(&project.bindings),
-        withheld: Withheld::new(secrets.clone()),
-        troubles: Mutex::default(),
-        repair_attempts: Mutex::default(),
-        project,
-        run,
-        hooks,
-        adapter,
-        secrets,
+        supplied: &run.supplied,
+        secret_use: run.inputs.secret_use.clone(),
+        ..Shared::new(project, hooks, secrets, journal)
     };
-    let ends = run_flows(&shared).await;
+    let checkpoints = Checkpoints::create(project, run)?;
+    let state = RunState { shared, run, adapter, checkpoints, troubles: Mutex::default() };
+    let ends = run_flows(&state).await;
+    let RunState { shared, troubles, .. } = state;
     let mut totals = Totals::default();
     let mut outputs = BTreeMap::new();
     for (name, end) in &ends {
@@ -239,7 +163,7 @@ pub async fn execute(project: &Project, adapter: &dyn Adapter, run: &Run, hooks:
         repair.redact(&shared.secrets, phrase.as_deref().as_slice());
     }
     // A later step may have shown that something in an earlier result is a secret.
-    let mut troubles = std::mem::take(&mut *shared.troubles.lock());
+    let mut troubles = troubles.into_inner();
     troubles.iter_mut().for_each(|result| shared.redact_result(result));
     Ok(Outcome {
         summary,

@@ -8,8 +8,9 @@ use yam_formats::run::storage::Storage;
 use yam_formats::run::{Behavior, Invoker};
 use yam_formats::{Exit, Problem, Time, collapsed, disk, near, number};
 
+use super::Run;
 use super::inputs::Inputs;
-use super::{Project, Run};
+use crate::project::Project;
 use crate::resume::Resume;
 
 /// The time in base 36, so that ids sort by age, and then six random characters.

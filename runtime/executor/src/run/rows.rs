@@ -8,9 +8,9 @@ use yam_formats::plan::value::text_of;
 use yam_formats::plan::{Story, Type};
 use yam_formats::{Code, Lines, Problem, disk, near, number, yaml};
 
-use super::Project;
-use super::inputs::{convert, squeezed};
-use crate::values::Values;
+use super::inputs::squeezed;
+use crate::project::Project;
+use crate::values::{Values, convert};
 
 /// How far down a sheet its header is looked for, in rows that are not empty.
 const HEADER_WITHIN: usize = 20;

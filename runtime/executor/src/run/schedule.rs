@@ -7,29 +7,32 @@ use tokio::sync::OnceCell;
 use yam_formats::run::checkpoint::Flow;
 use yam_formats::run::{Behavior, Failure, FailureClass, Status};
 
-use super::flow::{FlowEnd, Runner};
-use super::host::{FailedTest, Guest, Host, Visit};
-use super::{Event, SIGN_IN_FLOW, Shared};
-use crate::log::results::ResultLine;
+use super::flow::{FlowEnd, FlowRunner};
+use super::results::ResultLine;
+use super::{RunState, SIGN_IN_FLOW};
+use crate::hooks::Event;
+use crate::host::{FailedTest, Guest, Host, Visit};
+use crate::step::shared::Shared;
 
 /// Each flow by its name, as its last attempt ended.
 pub(crate) type Ends = Vec<(String, FlowEnd)>;
 
-pub(crate) async fn run_flows(shared: &Shared<'_>) -> Ends {
-    let flows = &shared.run.flows;
+pub(crate) async fn run_flows(state: &RunState<'_>) -> Ends {
+    let shared = &state.shared;
+    let flows = &state.run.flows;
     let is_restored =
-        |flow: &Flow| shared.run.resume.as_ref().is_some_and(|resume| resume.checkpoint_of(&flow.name).is_some());
+        |flow: &Flow| state.run.resume.as_ref().is_some_and(|resume| resume.checkpoint_of(&flow.name).is_some());
     let sign_in = shared.project.config.run.sign_in.clone().filter(|_| !flows.iter().all(is_restored));
     let sign_in = sign_in.map(|story| Flow { name: SIGN_IN_FLOW.to_owned(), stories: vec![story] });
     let stories =
         sign_in.iter().chain(flows).flat_map(|flow| &flow.stories).filter_map(|name| shared.stories.get(name.as_str()));
     let steps = stories
         .filter(|story| story.meta.enabled)
-        .map(|story| story.steps.len() * shared.run.inputs.rows(&story.name).len().max(1))
+        .map(|story| story.steps.len() * state.run.inputs.rows(&story.name).len().max(1))
         .sum();
     (shared.hooks.progress)(Event::Started { flows: flows.len(), steps });
 
-    let schedule = Schedule { shared, sign_in, signed_in: OnceCell::new(), has_failed: AtomicBool::new(false) };
+    let schedule = Schedule { state, sign_in, signed_in: OnceCell::new(), has_failed: AtomicBool::new(false) };
     let ends = match &shared.hooks.host {
         Some(host) => schedule.hosted(&**host).await,
         None => schedule.own().await,
@@ -38,7 +41,7 @@ pub(crate) async fn run_flows(shared: &Shared<'_>) -> Ends {
 }
 
 struct Schedule<'a> {
-    shared: &'a Shared<'a>,
+    state: &'a RunState<'a>,
     sign_in: Option<Flow>,
     signed_in: OnceCell<FlowEnd>,
     has_failed: AtomicBool,
@@ -46,7 +49,7 @@ struct Schedule<'a> {
 
 impl Schedule<'_> {
     async fn own(&self) -> Ends {
-        let Shared { project, run, hooks, adapter, .. } = self.shared;
+        let RunState { shared: Shared { project, hooks, .. }, run, adapter, .. } = self.state;
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let is_parallel = adapter.isolates() && hooks.gateway.is_none();
         let workers = if is_parallel { project.config.run.workers.map_or(cores, usize::from) } else { 1 };
@@ -56,7 +59,7 @@ impl Schedule<'_> {
             let end = match self.may_start(None).await && !(hooks.fails_fast && self.has_failed.load(Ordering::Relaxed))
             {
                 true => self.with_retries(flow, None, another_follows).await,
-                false => Runner::new(self.shared, flow).skip(),
+                false => FlowRunner::new(self.state, flow).skip(),
             };
             self.has_failed.fetch_or(end.status >= Status::Failed, Ordering::Relaxed);
             (flow.name.clone(), end)
@@ -71,7 +74,7 @@ impl Schedule<'_> {
     }
 
     async fn with_retries(&self, flow: &Flow, guest: Option<&dyn Guest>, another_follows: bool) -> FlowEnd {
-        let hooks = self.shared.hooks;
+        let hooks = self.state.shared.hooks;
         let mut end = self.attempt(flow, 0, guest, another_follows).await;
         while end.status >= Status::Failed
             && end.retries < hooks.retries
@@ -86,12 +89,12 @@ impl Schedule<'_> {
     }
 
     async fn attempt(&self, flow: &Flow, retry: u32, guest: Option<&dyn Guest>, another_follows: bool) -> FlowEnd {
-        let storage = self.signed_in.get().map_or(&self.shared.run.storage, |end| &end.storage);
-        let mut runner = Runner::new(self.shared, flow);
+        let storage = self.signed_in.get().map_or(&self.state.run.storage, |end| &end.storage);
+        let mut runner = FlowRunner::new(self.state, flow);
         (runner.guest, runner.end.retries) = (guest, retry);
         let end = runner.run(storage.as_ref(), another_follows).await;
         if retry > 0 && end.status >= Status::Failed {
-            let mut troubles = self.shared.troubles.lock();
+            let mut troubles = self.state.troubles.lock();
             troubles.retain(|earlier| earlier.flow != flow.name || earlier.retry == retry);
         }
         end
@@ -100,7 +103,7 @@ impl Schedule<'_> {
     async fn serve(&self, Visit { flow, retry, guest }: Visit) -> (String, FlowEnd) {
         let end = match self.may_start(Some(&*guest)).await {
             true => self.attempt(&flow, retry, Some(&*guest), false).await,
-            false => Runner::new(self.shared, &flow).skip(),
+            false => FlowRunner::new(self.state, &flow).skip(),
         };
         guest.leave(end.status);
         (flow.name, end)
@@ -109,12 +112,12 @@ impl Schedule<'_> {
     /// The host's own code runs before and after a flow, and can fail a test whose flow passed or never began.
     async fn with_hosts_verdict(&self, own: Option<FlowEnd>, test: FailedTest) -> FlowEnd {
         let failure = Failure::new(FailureClass::Infrastructure, test.why);
-        let mut runner = Runner::new(self.shared, &test.flow);
+        let mut runner = FlowRunner::new(self.state, &test.flow);
         match own {
             Some(end) if end.retries > test.retry || (end.retries == test.retry && end.status >= Status::Failed) => end,
             Some(end) if end.retries == test.retry => {
                 runner.end = end;
-                runner.position.story = runner.stories().count().saturating_sub(1);
+                runner.story_index = runner.stories().count().saturating_sub(1);
                 let place = ResultLine::beside(&test.flow.name, "host", "End the host's test", runner.stories().last());
                 runner.fail_outside_steps(place, failure).await;
                 runner.finish()
@@ -140,7 +143,7 @@ impl Schedule<'_> {
         let has_failed = ends.iter().any(|(_, end)| end.status >= Status::Failed)
             || self.signed_in.get().is_some_and(|end| end.status >= Status::Failed);
         for (flow, why) in host.absences(has_failed) {
-            let mut runner = Runner::new(self.shared, &flow);
+            let mut runner = FlowRunner::new(self.state, &flow);
             if let Some(why) = why {
                 runner.fail_to_open(Failure::new(FailureClass::Infrastructure, why)).await;
             }

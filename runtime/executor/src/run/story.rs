@@ -10,13 +10,12 @@ use yam_formats::run::audit::{AppliedPolicy, AuditEvent, StoryStart};
 use yam_formats::run::checkpoint::Frame;
 use yam_formats::run::{Failure, Status};
 
-use super::flow::Runner;
-use super::inputs::convert;
+use super::flow::FlowRunner;
+use super::results::ResultLine;
 use crate::Failed;
-use crate::log::results::ResultLine;
 use crate::step::Trace;
 use crate::step::actions::data_failure;
-use crate::values::Values;
+use crate::values::{Values, convert};
 
 pub(crate) enum StoryEnd {
     /// With its outputs.
@@ -44,28 +43,30 @@ fn typed(declared: &SortedMap<Parameter>, what: &str, found: impl Fn(&str) -> Op
     declared.iter().map(one).collect()
 }
 
-impl<'a> Runner<'a> {
+impl<'a> FlowRunner<'a> {
     /// Boxed, because stories run each other.
     pub(crate) fn run_story<'b>(&'b mut self, story: &'a Story, given: &'b Values) -> BoxFuture<'b, StoryEnd> {
         async move {
-            let caller =
-                (std::mem::replace(&mut self.scope.story, story.name.clone()), std::mem::take(&mut self.scope.inputs));
-            let depth = self.position.frames.len();
+            let caller = (
+                std::mem::replace(&mut self.session.scope.story, story.name.clone()),
+                std::mem::take(&mut self.session.scope.inputs),
+            );
+            let depth = self.session.frames.len();
             let end = self.enter(story, given).await;
-            self.position.frames.truncate(depth);
-            (self.scope.story, self.scope.inputs) = caller;
+            self.session.frames.truncate(depth);
+            (self.session.scope.story, self.session.scope.inputs) = caller;
             end
         }
         .boxed()
     }
 
     async fn enter(&mut self, story: &'a Story, given: &Values) -> StoryEnd {
-        let (resumed, depth) = (self.resuming.pop_front(), self.position.frames.len());
+        let (resumed, depth) = (self.resuming.pop_front(), self.session.frames.len());
         let given = resumed.as_ref().filter(|_| depth > 0).map_or(given, |frame| &frame.inputs);
         let declared = &story.signature.inputs;
         for (name, parameter) in declared.iter() {
             match given.get(name).or(parameter.default.as_ref()) {
-                Some(value) if self.shared.run.inputs.secret_use.is_secret(&story.name, name) => {
+                Some(value) if self.state.run.inputs.secret_use.is_secret(&story.name, name) => {
                     self.shared.secrets.add_value(value);
                 }
                 Some(value) => self.shared.secrets.add_credentials(value),
@@ -73,7 +74,7 @@ impl<'a> Runner<'a> {
             }
         }
         match typed(declared, "input", |name| given.get(name).cloned()) {
-            Ok(inputs) if depth < MAX_DEPTH => self.scope.inputs = inputs,
+            Ok(inputs) if depth < MAX_DEPTH => self.session.scope.inputs = inputs,
             refused => {
                 let failure = refused
                     .err()
@@ -85,17 +86,17 @@ impl<'a> Runner<'a> {
             }
         }
         if resumed.is_none() {
-            self.scope.captures.remove(&story.name);
+            self.session.scope.captures.remove(&story.name);
         }
         let next = resumed.map_or(0, |frame| frame.next);
-        self.position.frames.push(Frame { story: story.name.clone(), next, inputs: self.scope.inputs.clone() });
-        let detail = StoryStart { inputs: self.shared.secrets.redacted(&json!(self.scope.inputs)) };
-        self.shared.journal.audit(self.about(""), &AuditEvent::Story { detail });
+        self.session.frames.push(Frame { story: story.name.clone(), next, inputs: self.session.scope.inputs.clone() });
+        let detail = StoryStart { inputs: self.shared.secrets.redacted(&json!(self.session.scope.inputs)) };
+        self.shared.journal.audit(self.session.about(""), &AuditEvent::Story { detail });
         if self.resuming.is_empty() {
             self.checkpoint(&format!("{}#{next}", story.name), None).await;
         }
         for (index, step) in story.steps.iter().enumerate().skip(next) {
-            if self.must_stop() {
+            if self.session.must_stop() {
                 self.skip_steps(story, index);
                 return StoryEnd::EndsFlow;
             }
@@ -104,18 +105,19 @@ impl<'a> Runner<'a> {
                 self.skip_steps(story, index + 1);
                 return self.apply_policy(story, step).await;
             }
-            if status != Status::Skipped || !self.end.was_stopped {
-                self.position.frames[depth].next = index + 1;
+            if status != Status::Skipped || !self.session.was_stopped {
+                self.session.frames[depth].next = index + 1;
                 self.checkpoint(&step.id, (status != Status::Skipped).then_some((index, step))).await;
             }
         }
-        if self.end.was_stopped {
+        if self.session.was_stopped {
             return StoryEnd::EndsFlow;
         }
-        match typed(&story.signature.outputs, "output", |name| self.scope.captured(&story.name, name).cloned()) {
+        match typed(&story.signature.outputs, "output", |name| self.session.scope.captured(&story.name, name).cloned())
+        {
             Ok(outputs) => {
                 let detail = self.shared.secrets.redacted(&json!(outputs));
-                self.shared.journal.audit(self.about(""), &AuditEvent::Output { detail });
+                self.shared.journal.audit(self.session.about(""), &AuditEvent::Output { detail });
                 StoryEnd::Passed(outputs)
             }
             Err(failure) => {
@@ -132,11 +134,8 @@ impl<'a> Runner<'a> {
     async fn apply_policy(&mut self, story: &'a Story, failed: &Step) -> StoryEnd {
         let policy = self.policy_of(story);
         let detail = AppliedPolicy { policy: policy.clone() };
-        self.shared.journal.audit(self.about(&failed.id), &AuditEvent::Policy { detail });
-        self.standby = None;
-        if let Ok(surface) = self.surface() {
-            surface.dialogs().disarm();
-        }
+        self.shared.journal.audit(self.session.about(&failed.id), &AuditEvent::Policy { detail });
+        self.session.forget_dialog_answers();
         let OnFailure::Compensate(name) = policy else {
             return if self.end.status == Status::Aborted { StoryEnd::EndsFlow } else { StoryEnd::Failed };
         };
@@ -165,10 +164,11 @@ impl<'a> Runner<'a> {
         if !story.meta.enabled {
             return Err(data_failure(format!("the story \"{name}\" is not enabled")));
         }
-        let given = invoke.inputs.iter().map(|(name, value)| Ok((name.to_owned(), self.values().value(value)?)));
+        let given =
+            invoke.inputs.iter().map(|(name, value)| Ok((name.to_owned(), self.session.values().value(value)?)));
         let given = given.collect::<Result<Values, Failed>>()?;
         let StoryEnd::Passed(mut outputs) = self.run_story(story, &given).await else {
-            trace.was_stopped = self.end.was_stopped && self.end.status < Status::Failed;
+            trace.was_stopped = self.session.was_stopped && self.end.status < Status::Failed;
             return Err(Failure::of_callee(name));
         };
         let named = step.capture.as_ref().and_then(|capture| outputs.remove(capture.output.as_ref()?));

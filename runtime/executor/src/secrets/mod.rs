@@ -28,7 +28,7 @@ pub use self::redact::Redact;
 use self::search::Search;
 pub(crate) use self::spellings::UNRESERVED;
 pub(crate) use self::survey::SecretUse;
-use crate::run::Project;
+use crate::project::Project;
 
 /// In prose, a shorter secret counts only as a whole word, or it would riddle the message and give itself away.
 const SHORTEST_INSIDE_WORDS: usize = 4;

@@ -9,7 +9,7 @@ use yam_formats::plan::{OnFailure, Story, Type, phrase};
 
 use super::credentials;
 use super::credentials::{is_credential, is_credential_parameter};
-use crate::run::Project;
+use crate::project::Project;
 
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct SecretUse {

@@ -10,9 +10,9 @@ use yam_formats::run::{Failure, FailureClass};
 use yam_formats::shortened;
 
 use super::retry::{Attempt, Retry, Wait, failure_of};
+use super::session::Session;
 use super::{Done, Trace};
 use crate::Failed;
-use crate::run::flow::Runner;
 
 /// How long a dialog that no step checks is waited for, when it comes a moment after its click.
 const LATE_DIALOG: Duration = Duration::from_secs(1);
@@ -26,7 +26,7 @@ fn said_something_else(seen: &DialogSeen) -> Option<Failed> {
     Some(Failure::new(FailureClass::Assertion, message))
 }
 
-impl Runner<'_> {
+impl Session<'_> {
     fn answer_of(&self, step: &Step) -> Result<Answer, Failed> {
         let text = |value: Option<_>| value.map(|value| self.values().text(value)).transpose();
         let must_say = text(step.expect.as_ref().and_then(|expect| expect.predicate.value.as_ref()))?;
@@ -82,9 +82,8 @@ impl Runner<'_> {
             dialogs.arm(answer.clone());
         }
         let follows_its_opener = index.checked_sub(1).is_some_and(|before| steps[before].may_open_dialog());
-        let is_in_last_story = !self.position.frames.is_empty() && self.position.story + 1 >= self.stories().count();
         let may_open_later = |step: &Step| step.may_open_dialog() || step.invoke.is_some();
-        let is_last_chance = is_in_last_story && !self.later_steps(steps, index).any(may_open_later);
+        let is_last_chance = self.is_in_last_story && !self.later_steps(steps, index).any(may_open_later);
         if (follows_its_opener && !steps[index + 1..].iter().any(Step::may_open_dialog))
             || (is_last_chance && answer.must_say.is_some() && steps[index + 1..].is_empty())
         {
@@ -117,6 +116,19 @@ impl Runner<'_> {
         failure.map_or(Ok(()), Err)
     }
 
+    /// Whether an answer is waiting for a dialog that has not opened yet.
+    pub(crate) fn expects_a_dialog(&mut self) -> bool {
+        self.standby.is_some() || self.surface().is_ok_and(|surface| !surface.dialogs().armed().is_empty())
+    }
+
+    /// After a failure, so that no later story's dialog gets an answer that was meant for this one's.
+    pub(crate) fn forget_dialog_answers(&mut self) {
+        self.standby = None;
+        if let Ok(surface) = self.surface() {
+            surface.dialogs().disarm();
+        }
+    }
+
     /// At the end of a flow: a dialog that came too late for any step, or a check that never met its dialog.
     pub(crate) fn unfinished_dialog(&mut self) -> Option<Failed> {
         let dialogs = self.surface().ok()?.dialogs();
@@ -142,8 +154,8 @@ struct AwaitDialog {
 }
 
 impl Attempt for AwaitDialog {
-    async fn attempt(&mut self, runner: &mut Runner<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
-        match runner.surface()?.dialogs().armed().is_empty() {
+    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
+        match session.surface()?.dialogs().armed().is_empty() {
             true => Ok(Value::Null),
             false if wait.is_last && !self.is_checked => {
                 trace.note("no dialog has opened yet; this answers the next one".to_owned());

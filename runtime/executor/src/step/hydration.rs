@@ -13,8 +13,8 @@ use yam_matching::ground::{Grounding, ground};
 use super::Trace;
 use super::quiet::{Awaited, note_open};
 use super::retry::Retry;
+use super::session::Session;
 use crate::resolve::Sought;
-use crate::run::flow::Runner;
 
 /// A page that long-polls from its start never falls quiet.
 const LONGEST_SETUP: Duration = Duration::from_secs(3);
@@ -29,7 +29,7 @@ pub(crate) struct Hydration {
     was_late: bool,
 }
 
-impl Runner<'_> {
+impl Session<'_> {
     fn hydration(&mut self) -> Result<&mut Hydration, Retry> {
         let document = self.surface()?.page_state().unwrap_or_default().document;
         if self.hydration.document != document {

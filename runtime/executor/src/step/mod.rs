@@ -1,32 +1,35 @@
 //! One step from start to result: its guard, its action and its capture.
 
 pub(crate) mod actions;
+pub(crate) mod base_url;
 pub(crate) mod checks;
-pub(crate) mod dialogs;
-pub(crate) mod hydration;
-pub(crate) mod incidents;
+pub(crate) mod evidence;
 pub(crate) mod quiet;
 pub(crate) mod retry;
-pub(crate) mod upcoming;
+pub(crate) mod session;
+pub(crate) mod shared;
+
+mod audit;
+mod dialogs;
+mod hydration;
+mod incidents;
+mod permits;
+mod upcoming;
 
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-use tokio::time::Instant;
 use yam_driver::Ref;
-use yam_formats::Time;
-use yam_formats::config::Screenshots;
 use yam_formats::config::request::Method;
-use yam_formats::plan::Story;
 use yam_formats::plan::step::{Action, Step};
-use yam_formats::run::{Matched, Status};
+use yam_formats::run::Matched;
 
+use self::session::Session;
 use self::upcoming::Upcoming;
 use crate::Failed;
-use crate::log::results::ResultLine;
+use crate::hooks::Event;
 use crate::resolve::entries::Recorded;
-use crate::run::Event;
-use crate::run::flow::Runner;
+use crate::secrets::credentials;
 
 /// What a step learns as it goes.
 #[derive(Default)]
@@ -79,59 +82,27 @@ impl Done {
     }
 }
 
-impl<'a> Runner<'a> {
-    pub(crate) async fn run_step(&mut self, story: &'a Story, index: usize) -> Status {
-        let step = &story.steps[index];
-        self.tell(Event::StepStarted(story, step));
-        let (started_at, clock) = (Time::now(), Instant::now());
-        let mut trace = Trace::default();
-        let outcome = self.guard_and_perform(&story.steps, index, &mut trace).await;
-        let ends_own_story = index + 1 == story.steps.len() && self.position.frames.len() == 1;
-        if ends_own_story && outcome.is_ok() {
-            self.await_last_answers().await;
-        }
-        let error_page = self.hear_incidents(&trace);
-        let outcome = self.hear_dialogs(step, &mut trace).and(error_page).and(outcome);
-        let incidents = std::mem::take(&mut self.unreported_incidents);
-        // A failure lists them with its other evidence.
-        if outcome.is_ok() {
-            incidents.into_iter().for_each(|incident| trace.note(incident));
-        }
-        let mut result = self.blank_result(ResultLine::of(story, step), Status::Skipped, started_at);
-        self.keep_entries(&mut trace, outcome.is_ok());
-        match outcome {
-            Ok(Done::Skipped) => {}
-            Err(_) if trace.was_stopped => {}
-            Ok(Done::Passed(value)) => {
-                result.status = if trace.is_healed { Status::Healed } else { Status::Passed };
-                if let Some(capture) = &step.capture {
-                    self.keep_capture(&capture.name, value, &mut trace);
-                }
-                let config = &self.shared.project.config.run;
-                if (config.screenshots == Screenshots::Always || config.trace) && trace.screenshot.is_none() {
-                    trace.screenshot = self.photograph(&step.id, None).await;
-                }
-            }
-            Err(mut failure) => {
-                failure.policy_applied = Some(self.policy_of(story));
-                if step.action != Action::Invoke {
-                    self.gather_evidence(&mut failure, &step.id, trace.handle).await;
-                }
-                (result.status, result.failure) = (Status::Failed, Some(*failure));
-            }
-        }
-        (result.ended_at, result.duration_ms) = (Time::now(), clock.elapsed().as_millis() as u64);
-        (result.element, result.matched, result.screenshot) = (trace.element, trace.matched, trace.screenshot);
-        result.captured = trace.captured;
-        result.notes = trace.notes;
-        self.publish(result)
-    }
-
+impl Session<'_> {
     pub(crate) fn keep_entries(&self, trace: &mut Trace, step_got_through: bool) {
         let tell = |recorded: &Recorded| (self.shared.hooks.progress)(Event::Kept(recorded));
         self.shared.entries.keep(std::mem::take(&mut trace.pending), step_got_through, tell);
     }
 
+    pub(crate) fn keep_capture(&mut self, name: &str, value: Value, trace: &mut Trace) {
+        let credentials = if self.shared.secret_use.is_secret(&self.scope.story, name) {
+            credentials::held_by(&value)
+        } else {
+            credentials::under(name, &value)
+        };
+        credentials.iter().for_each(|credential| self.shared.secrets.add(credential));
+        if let (Some(text), Some(_)) = (value.as_str(), &trace.element) {
+            self.shared.withheld.add_captured(text);
+        }
+        trace.captured.insert(name.to_owned(), value.clone());
+        self.scope.capture(name, value);
+    }
+
+    /// Performs `steps[index]`. The steps around it say which dialogs and checks to be ready for.
     pub(crate) async fn guard_and_perform(
         &mut self,
         steps: &[Step],
@@ -139,13 +110,11 @@ impl<'a> Runner<'a> {
         trace: &mut Trace,
     ) -> Result<Done, Failed> {
         let step = &steps[index];
-        trace.upcoming = self.upcoming(steps, index);
-        self.open_base_if_needed(step).await?;
+        self.prepare_step(steps, index, trace).await?;
         if step.action == Action::Dialog {
             return self.answer_dialog(steps, index, trace).await;
         }
-        // A step that a resumed run is in the middle of has passed its guard.
-        if self.resuming.is_empty() && !self.passes_guard(step, trace).await? {
+        if !self.passes_guard(step, trace).await? {
             return Ok(Done::Skipped);
         }
         self.ready_dialog_answer(steps, index)?;
@@ -155,5 +124,29 @@ impl<'a> Runner<'a> {
         }
         self.hear_incidents(trace)?;
         Ok(Done::Passed(value))
+    }
+
+    /// What comes before any step's guard.
+    pub(crate) async fn prepare_step(&mut self, steps: &[Step], index: usize, trace: &mut Trace) -> Result<(), Failed> {
+        trace.upcoming = self.upcoming(steps, index);
+        self.open_base_if_needed(&steps[index]).await
+    }
+
+    /// Hears what the page has said meanwhile. A dialog or an error page fails a step that had passed.
+    pub(crate) fn conclude_step(
+        &mut self,
+        step: &Step,
+        outcome: Result<Done, Failed>,
+        trace: &mut Trace,
+    ) -> Result<Done, Failed> {
+        let error_page = self.hear_incidents(trace);
+        let outcome = self.hear_dialogs(step, trace).and(error_page).and(outcome);
+        let incidents = std::mem::take(&mut self.unreported_incidents);
+        // A failure lists them with its other evidence.
+        if outcome.is_ok() {
+            incidents.into_iter().for_each(|incident| trace.note(incident));
+        }
+        self.keep_entries(trace, outcome.is_ok());
+        outcome
     }
 }

@@ -12,7 +12,7 @@ use yam_formats::shortened;
 
 use super::Trace;
 use super::retry::{LAST_ATTEMPT, Retry};
-use crate::run::flow::Runner;
+use super::session::Session;
 
 pub(crate) const PAUSE_BETWEEN_LOOKS: Duration = Duration::from_millis(10);
 const MOST_NAMED: usize = 3;
@@ -54,17 +54,17 @@ impl QuietWait {
     }
 
     /// Takes another look, and says whether there is still something to wait for and time to wait for it.
-    pub(crate) async fn goes_on(&mut self, runner: &mut Runner<'_>) -> Result<bool, Retry> {
+    pub(crate) async fn goes_on(&mut self, session: &mut Session<'_>) -> Result<bool, Retry> {
         if self.activity.as_ref().is_some_and(|activity| !activity.is_settling) {
             tokio::time::sleep(PAUSE_BETWEEN_LOOKS).await;
         }
         let deadline = (self.started + self.limit).max(Instant::now() + LAST_ATTEMPT);
-        let activity = match timeout_at(deadline, runner.surface()?.activity()).await {
+        let activity = match timeout_at(deadline, session.surface()?.activity()).await {
             Ok(Err(Fault::Stale)) => Activity { is_settling: true, ..Activity::default() },
             Ok(activity) => activity?,
             Err(_) => return Err(Retry::Unanswered),
         };
-        if runner.shared.hooks.stop.is_cancelled() {
+        if session.shared.hooks.stop.is_cancelled() {
             return Err(Retry::Stopped);
         }
         let is_busy = activity.is_settling || activity.tasks.iter().any(|task| self.is_waiting_for(task));
@@ -94,7 +94,7 @@ pub(crate) fn note_open(tasks: &[Task], trace: &mut Trace) {
     }
 }
 
-impl Runner<'_> {
+impl Session<'_> {
     /// Waits for as long as `limit`, and then goes on whatever is open.
     pub(crate) async fn wait_for_quiet(&mut self, awaited: Awaited, limit: Duration) -> Result<QuietWait, Retry> {
         let mut wait = QuietWait::new(awaited, limit);

@@ -10,12 +10,14 @@ use yam_formats::plan::step::Step;
 use yam_formats::run::{Failure, FailureClass};
 
 use super::Trace;
+use super::session::Session;
 use crate::Failed;
-use crate::run::flow::Runner;
-use crate::run::session::START_THE_APPLICATION;
 
 /// An attempt that starts just before the deadline still gets this long, so that a slow answer is not taken for none.
 pub(crate) const LAST_ATTEMPT: Duration = Duration::from_secs(1);
+
+pub(crate) const START_THE_APPLICATION: &str =
+    "start the application, or let Yam do it with `app.start` in yam.config.yaml";
 
 /// For the page to settle, and to read and photograph it.
 const TIME_TO_HEAL: Duration = Duration::from_secs(10);
@@ -94,19 +96,19 @@ impl Wait {
 pub(crate) trait Attempt: Send {
     fn attempt(
         &mut self,
-        runner: &mut Runner,
+        session: &mut Session,
         trace: &mut Trace,
         wait: Wait,
     ) -> impl Future<Output = Result<Value, Retry>> + Send;
 }
 
 impl<Job: Attempt> Attempt for &mut Job {
-    async fn attempt(&mut self, runner: &mut Runner<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
-        (**self).attempt(runner, trace, wait).await
+    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
+        (**self).attempt(session, trace, wait).await
     }
 }
 
-impl Runner<'_> {
+impl Session<'_> {
     /// With a limit of zero it looks once, though a page that is loading gets the step's whole time to arrive.
     pub(crate) async fn retry(
         &mut self,

@@ -3,7 +3,7 @@
 use yam_formats::plan::step::{Action, PredicateKind, Step, Subject};
 
 use super::checks::denied_text;
-use crate::run::flow::Runner;
+use super::session::Session;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Upcoming {
@@ -34,13 +34,13 @@ fn only_looks(step: &Step) -> bool {
     matches!(step.action, Expect | WaitFor | Read | Sleep | Screenshot | Dialog)
 }
 
-impl<'a> Runner<'a> {
+impl<'a> Session<'a> {
     /// The steps after `steps[index]`, and then those that follow in each story that is running it.
     pub(crate) fn later_steps<'s>(&self, steps: &'s [Step], index: usize) -> impl Iterator<Item = &'s Step>
     where
         'a: 's,
     {
-        let running = self.position.frames.iter().rev().filter_map(|frame| {
+        let running = self.frames.iter().rev().filter_map(|frame| {
             let story = self.shared.stories.get(frame.story.as_str())?;
             // `steps` are the innermost story's own, unless they are a custom step's sentences.
             if std::ptr::eq(story.steps.as_slice(), steps) { None } else { story.steps.get(frame.next + 1..) }

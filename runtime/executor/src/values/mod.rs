@@ -7,6 +7,8 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 use yam_formats::config::data::Data;
+use yam_formats::number;
+use yam_formats::plan::Type;
 use yam_formats::plan::value::{ValueRef, text_of};
 pub(crate) use yam_formats::run::checkpoint::{Scope, Values};
 use yam_formats::run::{Failure, FailureClass};
@@ -50,5 +52,20 @@ impl ValueReader<'_> {
     pub(crate) fn variables(self) -> Vec<String> {
         let captures = self.scope.captures.values().flat_map(BTreeMap::values);
         self.scope.inputs.values().chain(captures).map(text_of).collect()
+    }
+}
+
+/// The value as its declared type, or what it would have had to be.
+pub(crate) fn convert(value: &Value, kind: Type) -> Result<Value, &'static str> {
+    let text = value.as_str().map(str::trim);
+    match (kind, value) {
+        (Type::String | Type::Secret, _) => Ok(text_of(value).into()),
+        (Type::Number, Value::Number(_)) | (Type::Boolean, Value::Bool(_)) => Ok(value.clone()),
+        (Type::Number, _) => text.and_then(number::read).ok_or("a number"),
+        (Type::Boolean, _) => {
+            text.and_then(|text| text.to_lowercase().parse::<bool>().ok()).map(Value::from).ok_or("`true` or `false`")
+        }
+        (Type::Json, Value::String(text)) => number::parse_json(text).map_err(|_| "JSON"),
+        (Type::Json, _) => Ok(value.clone()),
     }
 }

@@ -13,9 +13,9 @@ use super::data_failure;
 use super::sliding::Slide;
 use crate::Failed;
 use crate::resolve::{Lookup, Sought};
-use crate::run::flow::Runner;
 use crate::step::Trace;
 use crate::step::retry::{Attempt, Retry, Wait};
+use crate::step::session::Session;
 
 const OPTION_ROLES: [&str; 5] = ["option", "menuitemradio", "menuitemcheckbox", "menuitem", "radio"];
 
@@ -30,14 +30,14 @@ struct Tick<'a> {
 }
 
 impl Attempt for Tick<'_> {
-    async fn attempt(&mut self, runner: &mut Runner<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
+    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
         let phrase = &self.sought.target.phrase;
-        let element = match runner.look_for(&self.sought, trace, wait).await? {
+        let element = match session.look_for(&self.sought, trace, wait).await? {
             // Ticking an item may well take it off its list, or lead to another page.
             Lookup::Missing(_) | Lookup::Hidden(_) if self.is_clicked => return Ok(Value::Null),
             lookup => lookup.into_element()?,
         };
-        let reading = runner.read(element.handle, &Probe::default()).await?;
+        let reading = session.read(element.handle, &Probe::default()).await?;
         match reading.checked {
             Some(checked) if checked == self.wanted => Ok(Value::Null),
             _ if self.is_clicked => Err(not_yet(format!(
@@ -51,7 +51,7 @@ impl Attempt for Tick<'_> {
                 Err(data_failure(format!("{phrase} is a radio button; check another one instead")).into())
             }
             _ => {
-                runner.send(self.sought.step, trace, &Act::click(element.handle)).await?;
+                session.send(self.sought.step, trace, &Act::click(element.handle)).await?;
                 self.is_clicked = true;
                 Err(Retry::Onward)
             }
@@ -69,21 +69,21 @@ struct Select<'a> {
 }
 
 impl Attempt for Select<'_> {
-    async fn attempt(&mut self, runner: &mut Runner<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
+    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
         let (step, phrase) = (self.sought.step, &self.sought.target.phrase);
         let options = match (&self.opened, &self.choice) {
             (Some(before), Choice::Label(label)) => {
-                drawn_options(runner, label).await?.into_iter().filter(|option| !before.contains(option)).collect()
+                drawn_options(session, label).await?.into_iter().filter(|option| !before.contains(option)).collect()
             }
             _ => {
-                let list = runner.find(&self.sought, trace, wait).await?;
+                let list = session.find(&self.sought, trace, wait).await?;
                 if let ("slider", Choice::Label(wanted) | Choice::Value(wanted), true) =
                     (list.role.as_str(), &self.choice, self.selected)
                 {
-                    return self.slide.towards(wanted, list.handle, &self.sought, runner, trace).await;
+                    return self.slide.towards(wanted, list.handle, &self.sought, session, trace).await;
                 }
                 let (false, Choice::Label(label)) = (list.tag == "select", &self.choice) else {
-                    return runner
+                    return session
                         .send(
                             step,
                             trace,
@@ -91,14 +91,14 @@ impl Attempt for Select<'_> {
                         )
                         .await;
                 };
-                let tree = runner.surface()?.tree(Some(list.handle)).await?;
+                let tree = session.surface()?.tree(Some(list.handle)).await?;
                 let inside: Vec<usize> =
                     tree.elements().filter(|at| OPTION_ROLES.contains(&tree[*at].role.as_str())).collect();
                 if inside.is_empty() {
                     let is_open = tree.nodes.first().is_some_and(|list| list.is(State::Expanded));
-                    let before = if is_open { Vec::new() } else { drawn_options(runner, label).await? };
+                    let before = if is_open { Vec::new() } else { drawn_options(session, label).await? };
                     if !is_open {
-                        runner.send(step, trace, &Act::click(list.handle)).await?;
+                        session.send(step, trace, &Act::click(list.handle)).await?;
                     }
                     self.opened = Some(before);
                     return Err(Retry::Onward);
@@ -110,16 +110,16 @@ impl Attempt for Select<'_> {
             let message = format!("{phrase} offers {} like that", yam_formats::counted(options.len(), "option"));
             let mut failure = Failure::new(FailureClass::Timeout, message);
             if wait.is_last {
-                failure = failure.finding("on show", options_on_show(runner).await?);
+                failure = failure.finding("on show", options_on_show(session).await?);
             }
             return Err(Retry::Again(failure));
         };
-        let reading = runner.read(option, &Probe::default()).await?;
+        let reading = session.read(option, &Probe::default()).await?;
         let is_chosen = reading.selected || reading.checked == Some(true);
         // In a list that has dropped down, `aria-selected` may only mean highlighted, and the click also closes it.
         let toggles = reading.multiple || reading.checked.is_some();
         let needs_click = is_chosen != self.selected || (self.opened.is_some() && self.selected && !toggles);
-        if needs_click { runner.send(step, trace, &Act::click(option)).await } else { Ok(Value::Null) }
+        if needs_click { session.send(step, trace, &Act::click(option)).await } else { Ok(Value::Null) }
     }
 }
 
@@ -130,9 +130,9 @@ fn called(tree: &Tree, options: &[usize], label: &str) -> Vec<Ref> {
     options.iter().filter(|at| name(**at) == Some(label)).filter_map(|at| tree[*at].handle).collect()
 }
 
-async fn options_on_show(runner: &mut Runner<'_>) -> Result<String, Retry> {
+async fn options_on_show(session: &mut Session<'_>) -> Result<String, Retry> {
     const MOST_LISTED: usize = 12;
-    let tree = runner.surface()?.tree(None).await?;
+    let tree = session.surface()?.tree(None).await?;
     let is_option =
         |node: &&Node| OPTION_ROLES.contains(&node.role.as_str()) && node.tag != "option" && node.is_visible();
     let options: Vec<&Node> = tree.nodes.iter().filter(is_option).collect();
@@ -148,8 +148,8 @@ async fn options_on_show(runner: &mut Runner<'_>) -> Result<String, Retry> {
 }
 
 /// Anywhere on the page, since a list that drops down is often drawn far from its field.
-async fn drawn_options(runner: &mut Runner<'_>, label: &str) -> Result<Vec<Ref>, Retry> {
-    let tree = runner.surface()?.tree(None).await?;
+async fn drawn_options(session: &mut Session<'_>, label: &str) -> Result<Vec<Ref>, Retry> {
+    let tree = session.surface()?.tree(None).await?;
     let is_drawn = |node: &Node| OPTION_ROLES[..4].contains(&node.role.as_str()) && node.tag != "option";
     let (behind, in_front): (Vec<usize>, Vec<usize>) =
         tree.elements().filter(|at| is_drawn(&tree[*at])).partition(|at| tree[*at].is(State::Behind));
@@ -157,7 +157,7 @@ async fn drawn_options(runner: &mut Runner<'_>, label: &str) -> Result<Vec<Ref>,
     Ok(if options.is_empty() { called(&tree, &behind, label) } else { options })
 }
 
-impl Runner<'_> {
+impl Session<'_> {
     fn seek_own<'s>(&self, step: &'s Step, purpose: Use) -> Result<Sought<'s>, Failed> {
         self.seek(step, step.target.as_ref().ok_or_else(|| data_failure("this step names no element"))?, purpose, false)
     }

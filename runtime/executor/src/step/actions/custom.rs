@@ -20,14 +20,14 @@ use yam_os::Watchdog;
 
 use super::data_failure;
 use crate::Failed;
-use crate::run::flow::{LONGEST_WRITE, Runner};
-use crate::run::inputs::convert;
 use crate::step::retry::failure_of;
+use crate::step::session::{LONGEST_WRITE, Session};
 use crate::step::{Done, Trace};
+use crate::values::convert;
 
 const MAX_OUTPUT_BYTES: u64 = 1 << 20;
 
-impl Runner<'_> {
+impl Session<'_> {
     /// Boxed, because its sentences are steps too.
     pub(super) fn run_custom<'b>(
         &'b mut self,

@@ -25,9 +25,9 @@ use yam_matching::ground::Use;
 use super::Trace;
 use super::incidents::error_page;
 use super::retry::{Attempt, Retry, Wait, failure_of};
+use super::session::{LONGEST_WRITE, Session};
 use crate::Failed;
 use crate::resolve::Sought;
-use crate::run::flow::{LONGEST_WRITE, Runner};
 use crate::values::interpolate::absolute;
 
 pub(crate) fn data_failure(message: impl Into<String>) -> Failed {
@@ -48,30 +48,29 @@ struct Deliver<'a, Build> {
 }
 
 impl<Build: Fn(Option<Ref>, Option<Ref>) -> Option<Act> + Send + Sync> Attempt for Deliver<'_, Build> {
-    async fn attempt(&mut self, runner: &mut Runner<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
+    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
         let mut elements: Vec<Brief> = Vec::new();
         for sought in &self.sought {
-            elements.push(runner.find(sought, trace, wait).await?);
+            elements.push(session.find(sought, trace, wait).await?);
         }
         let handles = (elements.first().map(|first| first.handle), elements.last().map(|last| last.handle));
         let act = (self.build)(handles.0, handles.1).ok_or_else(|| data_failure("this step names no element"))?;
         if let (Act::Type(_, text), true) = (&act, elements.iter().any(|element| element.password)) {
-            runner.shared.secrets.add(text);
+            session.shared.secrets.add(text);
         }
-        runner.send(self.step, trace, &act).await
+        session.send(self.step, trace, &act).await
     }
 }
 
-impl Runner<'_> {
+impl Session<'_> {
     /// Gives the value that the step would capture.
     pub(crate) async fn perform(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
         let clock = Instant::now();
-        let outcome = match (step.action, &step.expect, &step.invoke, &step.custom) {
+        let outcome = match (step.action, &step.expect, &step.custom) {
             (_, Some(wait), ..) if wait.subject == Subject::Api => {
                 self.await_answer(step, &wait.predicate, trace).await
             }
             (_, Some(expectation), ..) => self.expect(step, expectation, trace).await,
-            (_, _, Some(invoke), _) => self.invoke(step, invoke, trace).await,
             (.., Some(custom)) => self.run_custom(step, custom, trace).await,
             (Action::Api, ..) => self.call_api(step, trace).await,
             (Action::Sleep, ..) => self.sleep(step, trace).await,

@@ -10,10 +10,10 @@ use yam_matching::ground::Use;
 
 use crate::Failed;
 use crate::resolve::Sought;
-use crate::run::flow::Runner;
 use crate::step::Trace;
 use crate::step::quiet::Awaited;
 use crate::step::retry::{Attempt, Retry, Wait};
+use crate::step::session::Session;
 
 const TIME_BEFORE_A_PICTURE: Duration = Duration::from_secs(2);
 
@@ -23,25 +23,25 @@ struct Observe<'a> {
 }
 
 impl Attempt for Observe<'_> {
-    async fn attempt(&mut self, runner: &mut Runner<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
+    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
         let element = match &self.sought {
-            Some(sought) => Some(runner.find(sought, trace, wait).await?.handle),
+            Some(sought) => Some(session.find(sought, trace, wait).await?.handle),
             None => None,
         };
         match &self.step.capture {
-            Some(capture) => capture_from(runner, capture, element).await,
-            None => take_screenshot(runner, self.step, element, trace).await,
+            Some(capture) => capture_from(session, capture, element).await,
+            None => take_screenshot(session, self.step, element, trace).await,
         }
     }
 }
 
-async fn capture_from(runner: &mut Runner<'_>, capture: &Capture, element: Option<Ref>) -> Result<Value, Retry> {
+async fn capture_from(session: &mut Session<'_>, capture: &Capture, element: Option<Ref>) -> Result<Value, Retry> {
     let Some(element) = element else {
-        let page = runner.surface()?.page().await?;
+        let page = session.surface()?.page().await?;
         return Ok(if capture.from == CaptureSource::Title { page.title } else { page.url }.into());
     };
     let probe = Probe { text: capture.attribute.is_none(), attribute: capture.attribute.clone(), style: None };
-    let reading = runner.read(element, &probe).await?;
+    let reading = session.read(element, &probe).await?;
     let text = reading.text.into_iter().next();
     Ok(match capture.from {
         CaptureSource::Attribute => reading.attribute,
@@ -52,23 +52,23 @@ async fn capture_from(runner: &mut Runner<'_>, capture: &Capture, element: Optio
 }
 
 async fn take_screenshot(
-    runner: &mut Runner<'_>,
+    session: &mut Session<'_>,
     step: &Step,
     element: Option<Ref>,
     trace: &mut Trace,
 ) -> Result<Value, Retry> {
-    let name = step.value("name").map(|name| runner.values().text(name)).transpose()?;
-    let name = name.map_or_else(|| step.id.clone(), |name| runner.shared.secrets.text(name.trim_end_matches(".png")));
-    let secrets = runner.shared.secrets.spelled_out();
-    let picture = runner.surface()?.picture(element, &secrets).await?;
-    let saved = runner.shared.journal.attach("screenshots", &name, picture.extension, &picture.bytes);
+    let name = step.value("name").map(|name| session.values().text(name)).transpose()?;
+    let name = name.map_or_else(|| step.id.clone(), |name| session.shared.secrets.text(name.trim_end_matches(".png")));
+    let secrets = session.shared.secrets.spelled_out();
+    let picture = session.surface()?.picture(element, &secrets).await?;
+    let saved = session.shared.journal.attach("screenshots", &name, picture.extension, &picture.bytes);
     let path =
         saved.map_err(|problem| Failure::new(FailureClass::Infrastructure, problem.message).next(problem.next))?;
-    trace.screenshot = Some(runner.shown_path(&path));
+    trace.screenshot = Some(session.shown_path(&path));
     Ok(Value::Null)
 }
 
-impl Runner<'_> {
+impl Session<'_> {
     pub(super) async fn observe(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
         let reads_text = step.capture.as_ref().is_some_and(|capture| capture.attribute.is_none());
         let purpose = if reads_text { Use::Read } else { Use::Look };

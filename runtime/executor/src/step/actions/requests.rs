@@ -13,14 +13,14 @@ use yam_formats::shortened;
 
 use super::data_failure;
 use crate::Failed;
-use crate::run::flow::{LONGEST_WRITE, Runner};
 use crate::step::Trace;
 use crate::step::retry::failure_of;
+use crate::step::session::{LONGEST_WRITE, Session};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 
-impl Runner<'_> {
+impl Session<'_> {
     async fn prepare_call(&mut self, step: &Step) -> Result<Call, Failed> {
         let (project, name) = (self.shared.project, self.text_argument(step, "request")?);
         let written =

@@ -11,10 +11,10 @@ use yam_matching::ground::Use;
 use super::data_failure;
 use crate::Failed;
 use crate::resolve::{Lookup, Sought};
-use crate::run::flow::Runner;
 use crate::step::Trace;
 use crate::step::quiet::Awaited;
 use crate::step::retry::{Attempt, Retry, Wait};
+use crate::step::session::Session;
 
 #[derive(PartialEq)]
 enum Search {
@@ -30,32 +30,32 @@ struct ScrollTo<'a> {
 }
 
 impl Attempt for ScrollTo<'_> {
-    async fn attempt(&mut self, runner: &mut Runner<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
-        match runner.look_for(&self.sought, trace, wait).await? {
+    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
+        match session.look_for(&self.sought, trace, wait).await? {
             Lookup::Missing(_) if self.search != Search::Over && !wait.is_last => {
-                self.search_on(runner).await?;
+                self.search_on(session).await?;
                 Err(Retry::Onward)
             }
-            lookup => runner.send(self.sought.step, trace, &Act::ScrollIntoView(lookup.into_element()?.handle)).await,
+            lookup => session.send(self.sought.step, trace, &Act::ScrollIntoView(lookup.into_element()?.handle)).await,
         }
     }
 }
 
 impl ScrollTo<'_> {
-    async fn search_on(&mut self, runner: &mut Runner<'_>) -> Result<(), Retry> {
+    async fn search_on(&mut self, session: &mut Session<'_>) -> Result<(), Retry> {
         if self.search == Search::NotBegun {
             // The element, or its list, may only be on its way.
-            runner.wait_for_quiet(Awaited::Everything, self.deadline.duration_since(Instant::now()) / 2).await?;
-            runner.surface()?.start_sweep(false).await?;
+            session.wait_for_quiet(Awaited::Everything, self.deadline.duration_since(Instant::now()) / 2).await?;
+            session.surface()?.start_sweep(false).await?;
             self.search = Search::UnderWay;
-        } else if !runner.scroll_on(self.deadline).await? {
+        } else if !session.scroll_on(self.deadline).await? {
             self.search = Search::Over;
         }
         Ok(())
     }
 }
 
-impl Runner<'_> {
+impl Session<'_> {
     pub(super) async fn scroll_to(&mut self, step: &Step, trace: &mut Trace) -> Result<(), Failed> {
         let target = step.target.as_ref().ok_or_else(|| data_failure("this step names no element"))?;
         let limit = Duration::from_millis(step.timeout_ms);

@@ -6,9 +6,9 @@ use yam_driver::{Act, Probe, Ref};
 use super::choosing::not_yet;
 use super::data_failure;
 use crate::resolve::Sought;
-use crate::run::flow::Runner;
 use crate::step::Trace;
 use crate::step::retry::Retry;
+use crate::step::session::Session;
 
 #[derive(Default)]
 pub(super) struct Slide {
@@ -22,20 +22,20 @@ impl Slide {
         wanted: &str,
         slider: Ref,
         sought: &Sought<'_>,
-        runner: &mut Runner<'_>,
+        session: &mut Session<'_>,
         trace: &mut Trace,
     ) -> Result<Value, Retry> {
         let phrase = &sought.target.phrase;
         let number = |text: &str| text.parse::<f64>().ok().filter(|number| number.is_finite());
         let goal = number(wanted).ok_or_else(|| data_failure(format!("{phrase} takes only a number")))?;
         let reading =
-            runner.read(slider, &Probe { attribute: Some("aria-valuenow".to_owned()), ..Probe::default() }).await?;
+            session.read(slider, &Probe { attribute: Some("aria-valuenow".to_owned()), ..Probe::default() }).await?;
         let now = reading.attribute.or(reading.value).as_deref().and_then(number);
         let now = now.ok_or_else(|| not_yet(format!("{phrase} does not say where it stands")))?;
         match self.left {
             _ if now == goal => return Ok(Value::Null),
             Some(before) if before == now => {
-                return Err(not_yet(format!("{phrase} stays at {now}{}", range_of(slider, runner).await?)));
+                return Err(not_yet(format!("{phrase} stays at {now}{}", range_of(slider, session).await?)));
             }
             Some(before) if (now - before) * (goal - now) < 0.0 => {
                 return Err(data_failure(format!("{phrase} went from {before} to {now}, and not to {goal}")).into());
@@ -44,19 +44,19 @@ impl Slide {
         }
         // Unlike left and right, these mean more and less in every writing direction.
         let key = if now < goal { "ArrowUp" } else { "ArrowDown" };
-        runner.send(sought.step, trace, &Act::Press(Some(slider), key.to_owned())).await?;
+        session.send(sought.step, trace, &Act::Press(Some(slider), key.to_owned())).await?;
         self.left = Some(now);
         Err(Retry::Onward)
     }
 }
 
 /// As the end of a message, or nothing if the slider does not give its range.
-async fn range_of(slider: Ref, runner: &mut Runner<'_>) -> Result<String, Retry> {
+async fn range_of(slider: Ref, session: &mut Session<'_>) -> Result<String, Retry> {
     for names in [["aria-valuemin", "aria-valuemax"], ["min", "max"]] {
         let mut ends = Vec::new();
         for name in names {
             let probe = Probe { attribute: Some(name.to_owned()), ..Probe::default() };
-            ends.extend(runner.read(slider, &probe).await?.attribute);
+            ends.extend(session.read(slider, &probe).await?.attribute);
         }
         if let [least, most] = &ends[..] {
             return Ok(format!("; it goes from {least} to {most}"));

@@ -4,16 +4,15 @@ use serde_json::Value;
 use yam_driver::{Act, Probe, Reading, Ref, State};
 use yam_formats::plan::step::{Op, Predicate, PredicateKind as Kind, Quantifier, Set, Subject};
 use yam_formats::plan::value::ValueRef;
-use yam_formats::run::Cause;
-use yam_formats::run::{Failure, FailureClass};
+use yam_formats::run::{Cause, Failure, FailureClass};
 
 use super::predicates::probe_for;
 use super::verdict::{Outcome, Verdict};
 use crate::Failed;
 use crate::resolve::{Lookup, Sought};
-use crate::run::flow::Runner;
 use crate::step::Trace;
 use crate::step::retry::{Attempt, Retry, Wait};
+use crate::step::session::Session;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Wanted {
@@ -35,15 +34,15 @@ pub(super) struct Claim<'a> {
 }
 
 impl Attempt for Claim<'_> {
-    async fn attempt(&mut self, runner: &mut Runner<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
-        let (name, verdict) = self.look(runner, trace, wait).await?;
+    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
+        let (name, verdict) = self.look(session, trace, wait).await?;
         match (verdict.outcome, self.wanted) {
             (Outcome::Holds, _) => return Ok(true.into()),
             (Outcome::Fails, Wanted::Answer { .. }) => return Ok(false.into()),
             _ => {}
         }
-        self.scroll_to_wanted_text(runner).await?;
-        let mut failure = self.untrue(runner, &format!("{name} {}", verdict.seen));
+        self.scroll_to_wanted_text(session).await?;
+        let mut failure = self.untrue(session, &format!("{name} {}", verdict.seen));
         failure.cause = verdict.found.map(Cause::Found);
         Err(Retry::Again(failure))
     }
@@ -60,46 +59,46 @@ impl<'a> Claim<'a> {
         Self { subject, predicate, set, sought, wanted, found_nothing: false, has_scrolled_to_text: false }
     }
 
-    pub(super) fn untrue(&self, runner: &Runner<'_>, message: &str) -> Failed {
+    pub(super) fn untrue(&self, session: &Session<'_>, message: &str) -> Failed {
         let says_none = self.set.is_some_and(|set| set.quantifier == Quantifier::No);
         let of_each = Predicate { negate: self.predicate.negate != says_none, ..self.predicate.clone() };
-        runner.untrue(&of_each, message)
+        session.untrue(&of_each, message)
     }
 
     /// What was looked at, and how it was.
     pub(super) async fn look(
         &mut self,
-        runner: &mut Runner<'_>,
+        session: &mut Session<'_>,
         trace: &mut Trace,
         wait: Wait,
     ) -> Result<(String, Verdict), Retry> {
         let predicate = self.predicate;
         if let Some(set) = self.set {
-            return runner.judge_set(set, predicate, self.sought.as_ref(), trace, wait).await;
+            return session.judge_set(set, predicate, self.sought.as_ref(), trace, wait).await;
         }
         match (self.subject, &self.sought) {
             (Subject::Target, Some(sought)) => {
-                let lookup = runner.look_for(sought, trace, wait).await?;
+                let lookup = session.look_for(sought, trace, wait).await?;
                 self.found_nothing = matches!(lookup, Lookup::Missing(_));
-                let verdict = self.judge_element(lookup, sought, runner).await?;
+                let verdict = self.judge_element(lookup, sought, session).await?;
                 Ok((sought.target.phrase.clone(), verdict))
             }
             (Subject::Scope, _) => {
                 let name = predicate.left.as_ref().map(ValueRef::to_string).unwrap_or_default();
-                Ok((name, runner.values().relate(predicate).await?))
+                Ok((name, session.values().relate(predicate).await?))
             }
             (Subject::Dialog, _) => {
-                let tree = runner.surface()?.tree(None).await?;
+                let tree = session.surface()?.tree(None).await?;
                 let is_drawn =
                     tree.elements().any(|at| tree[at].role.ends_with("dialog") && !tree[at].is(State::Behind));
-                let is_there = is_drawn || !runner.dialogs_seen.is_empty();
+                let is_there = is_drawn || !session.dialogs_seen.is_empty();
                 let seen = if is_there { "has opened" } else { "has not opened" };
                 Ok((
                     "a dialog".to_owned(),
                     Verdict::new(is_there == (predicate.kind == Kind::Present), predicate, seen),
                 ))
             }
-            _ => runner.judge_page(predicate).await,
+            _ => session.judge_page(predicate).await,
         }
     }
 
@@ -107,13 +106,13 @@ impl<'a> Claim<'a> {
         &self,
         lookup: Lookup,
         sought: &Sought<'_>,
-        runner: &mut Runner<'_>,
+        session: &mut Session<'_>,
     ) -> Result<Verdict, Retry> {
         let of_nothing = Verdict::plain(self.predicate.holds_of_nothing(), "is not there");
         match lookup {
             Lookup::One(element, _) => {
-                let reading = runner.read(element.handle, &probe_for(self.predicate)).await?;
-                Ok(runner.values().judge(self.predicate, &reading).await?)
+                let reading = session.read(element.handle, &probe_for(self.predicate)).await?;
+                Ok(session.values().judge(self.predicate, &reading).await?)
             }
             Lookup::Hidden(_) | Lookup::Missing(_) if sought.may_be_missing => Ok(of_nothing),
             // Skipping a step does no harm, but running one or passing on a guess might.
@@ -126,20 +125,20 @@ impl<'a> Claim<'a> {
     }
 
     /// Some pages fade their text in only as it is scrolled to.
-    async fn scroll_to_wanted_text(&mut self, runner: &mut Runner<'_>) -> Result<(), Retry> {
+    async fn scroll_to_wanted_text(&mut self, session: &mut Session<'_>) -> Result<(), Retry> {
         let wants_text =
             self.subject == Subject::Page && self.predicate.kind == Kind::TextContains && !self.predicate.negate;
         if let (true, false, Some(value)) = (wants_text, self.has_scrolled_to_text, &self.predicate.value) {
             self.has_scrolled_to_text = true;
-            let text = runner.values().text(value)?;
+            let text = session.values().text(value)?;
             // An application that has no page has nothing to scroll.
-            let _ = runner.surface()?.act(&Act::RevealText(text)).await;
+            let _ = session.surface()?.act(&Act::RevealText(text)).await;
         }
         Ok(())
     }
 }
 
-impl Runner<'_> {
+impl Session<'_> {
     pub(crate) async fn read(&mut self, element: Ref, probe: &Probe) -> Result<Reading, Retry> {
         let reading = self.surface()?.read(element, probe).await?;
         self.note_password(&reading);

@@ -11,10 +11,10 @@ use yam_formats::plan::step::{Action, Predicate, PredicateKind as Kind, Quantifi
 
 use super::claim::Claim;
 use super::verdict::Outcome;
-use crate::run::flow::Runner;
 use crate::step::Trace;
 use crate::step::quiet::{Awaited, QuietWait};
 use crate::step::retry::{Retry, Wait};
+use crate::step::session::Session;
 
 /// How long a page may take to draw an answer. Nobody could read a message that is shown for less.
 const TIME_TO_DRAW: Duration = Duration::from_millis(250);
@@ -29,7 +29,7 @@ pub(crate) fn denied_text(step: &Step) -> Option<&Predicate> {
     (is_about_text && expect.predicate.negate != is_for_none && !waits_it_out).then_some(&expect.predicate)
 }
 
-impl Runner<'_> {
+impl Session<'_> {
     /// Waits for a quiet page, and fails if the action turns out to have brought the text up.
     pub(super) async fn watch_for_denied_text(
         &mut self,

@@ -11,10 +11,10 @@ use yam_matching::ground::absence;
 
 use super::claim::{Claim, Wanted};
 use crate::Failed;
-use crate::run::flow::Runner;
 use crate::step::Trace;
 use crate::step::quiet::Awaited;
 use crate::step::retry::Retry;
+use crate::step::session::Session;
 
 /// No list is scrolled through faster than this, so a longer one is refused at once.
 const QUICKEST_VIEW: Duration = Duration::from_millis(35);
@@ -37,7 +37,7 @@ impl Claim<'_> {
     }
 }
 
-impl Runner<'_> {
+impl Session<'_> {
     /// Gives the claim's answer once the rows that are not drawn have been looked at too.
     pub(super) async fn confirm_in_lists(
         &mut self,

@@ -24,8 +24,8 @@ pub use self::patterns::match_for_parent;
 use self::predicates::probe_for;
 use super::Trace;
 use super::retry::{Attempt, Retry, Wait};
+use super::session::Session;
 use crate::Failed;
-use crate::run::flow::Runner;
 
 /// Whether it could hold now only because the page has not got round to something yet.
 fn needs_quiet(Expectation { subject, predicate, set }: &Expectation) -> bool {
@@ -33,7 +33,7 @@ fn needs_quiet(Expectation { subject, predicate, set }: &Expectation) -> bool {
     *subject != Subject::Scope && (is_negative || set.is_some())
 }
 
-impl Runner<'_> {
+impl Session<'_> {
     pub(crate) fn expect_limit(&self, step: &Step) -> Duration {
         let usual = self.shared.project.config.run.expect_timeout_ms.into();
         let has_own_limit = step.action == Action::WaitFor || step.number("within").is_some();
@@ -121,7 +121,7 @@ impl Runner<'_> {
 struct NoteUnseen<'a>(&'a Step);
 
 impl Attempt for NoteUnseen<'_> {
-    async fn attempt(&mut self, runner: &mut Runner<'_>, trace: &mut Trace, _: Wait) -> Result<Value, Retry> {
-        runner.note_unseen_targets(self.0, trace).await.map(|()| Value::Null)
+    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, _: Wait) -> Result<Value, Retry> {
+        session.note_unseen_targets(self.0, trace).await.map(|()| Value::Null)
     }
 }

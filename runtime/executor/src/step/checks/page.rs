@@ -3,11 +3,11 @@
 use yam_formats::plan::step::{Predicate, PredicateKind as Kind};
 
 use super::verdict::Verdict;
-use crate::run::flow::Runner;
 use crate::step::retry::Retry;
+use crate::step::session::Session;
 use crate::values::interpolate::absolute;
 
-impl Runner<'_> {
+impl Session<'_> {
     pub(super) async fn judge_page(&mut self, predicate: &Predicate) -> Result<(String, Verdict), Retry> {
         let unknown = |name: &str, why: &str| Ok((name.to_owned(), Verdict::cannot_be_judged(why)));
         let (name, verb, texts) = match predicate.kind {

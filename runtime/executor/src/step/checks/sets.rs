@@ -9,9 +9,9 @@ use yam_matching::describe::naming;
 use super::predicates::{holds_between, probe_for};
 use super::verdict::{Outcome, Verdict};
 use crate::resolve::Sought;
-use crate::run::flow::Runner;
 use crate::step::Trace;
 use crate::step::retry::{Retry, Wait};
+use crate::step::session::Session;
 
 /// A list with fewer members than this is not a list of them, even if it has some.
 const FEWEST_IN_A_LIST: usize = 3;
@@ -32,7 +32,7 @@ fn members(tree: &Tree, noun: Noun) -> Vec<usize> {
     (0..tree.nodes.len()).filter(is_member).collect()
 }
 
-impl Runner<'_> {
+impl Session<'_> {
     pub(super) async fn judge_set(
         &mut self,
         set: Set,

@@ -5,24 +5,22 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::Mutex;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 use yam_driver::{Adapter, DialogSeen, Fault, Ref, Surface, Tree};
 use yam_formats::bindings::{Entry, Provenance};
 use yam_formats::plan::step::{Action, Step, Target};
-use yam_formats::run::checkpoint::{Flow, Values};
-use yam_formats::run::{Behavior, Failure, FailureClass, Invoker};
+use yam_formats::run::Failure;
+use yam_formats::run::checkpoint::Values;
 use yam_matching::ground::{Found, Use};
 
-use super::flow::Runner;
-use super::inputs::Inputs;
-use super::{Hooks, Project, Run, Shared};
+use crate::hooks::Hooks;
 use crate::log::journal::Journal;
-use crate::resolve::entries::Entries;
-use crate::resolve::withholding::Withheld;
+use crate::project::Project;
 use crate::secrets::Secrets;
 use crate::step::Trace;
+use crate::step::session::Session;
+use crate::step::shared::Shared;
 
 pub struct Live {
     pub project: Project,
@@ -34,7 +32,8 @@ pub struct Live {
     adapter: Arc<dyn Adapter>,
     /// A call that is dropped halfway takes it along, since nobody knows its state then.
     surface: Option<Box<dyn Surface>>,
-    run: Run,
+    /// Where downloads go.
+    directory: PathBuf,
 }
 
 pub struct Task<'a> {
@@ -71,20 +70,7 @@ impl Live {
             Ok(surface)
         };
         let surface = Some(opening.await.map_err(crate::step::retry::failure_of)?);
-        let (id, flows, invoker) =
-            (String::new(), vec![Flow { name: String::new(), stories: Vec::new() }], Invoker::command_line());
-        let run = Run {
-            id,
-            directory,
-            behavior: Behavior::Test,
-            invoker,
-            flows,
-            inputs: Inputs::default(),
-            supplied: Vec::new(),
-            storage: None,
-            resume: None,
-        };
-        Ok(Self { project, secrets, dialogs_seen: Vec::new(), patience: Duration::ZERO, adapter, surface, run })
+        Ok(Self { project, secrets, dialogs_seen: Vec::new(), patience: Duration::ZERO, adapter, surface, directory })
     }
 
     pub fn surface(&mut self) -> Result<&mut (dyn Surface + 'static), Fault> {
@@ -92,24 +78,27 @@ impl Live {
     }
 
     pub async fn perform(&mut self, task: Task<'_>) -> Performed {
-        let (surface, seen) = (self.surface.take(), std::mem::take(&mut self.dialogs_seen));
-        let (hooks, step, mut trace) = (Hooks { stop: task.stop, ..Hooks::default() }, task.step, Trace::default());
-        let shared = self.shared(&hooks);
-        let mut runner = Runner::new(&shared, &self.run.flows[0]);
-        (runner.session, runner.dialogs_seen, runner.scope.inputs) = (surface, seen, task.inputs);
-        runner.patience = self.patience;
+        let step = task.step;
+        let mut trace = Trace::default();
+        let hooks = Hooks { stop: task.stop, ..Hooks::default() };
+        let journal = Journal::unkept(&self.directory, self.secrets.clone());
+        let shared = Shared::new(&self.project, &hooks, self.secrets.clone(), journal);
+        let mut session = Session::new(&shared, "");
+        session.surface = self.surface.take();
+        session.dialogs_seen = std::mem::take(&mut self.dialogs_seen);
+        session.scope.inputs = task.inputs;
+        session.patience = self.patience;
         // The caller has been told of what happened between its calls, and decides for itself what to do about it.
-        let _ = runner.hear_incidents(&trace);
-        runner.pinned = step.targets().map(|target| target.id.clone()).zip(task.elements.iter().copied()).collect();
-        let done = runner.guard_and_perform(std::slice::from_ref(step), 0, &mut trace).await;
+        let _ = session.hear_incidents(&trace);
+        session.resolver.pinned =
+            step.targets().map(|target| target.id.clone()).zip(task.elements.iter().copied()).collect();
+        let done = session.guard_and_perform(std::slice::from_ref(step), 0, &mut trace).await;
         // An unanswered dialog is dismissed, and the caller is told; only a flow has to fail for it.
-        let _ = runner.hear_dialogs(step, &mut trace);
+        let _ = session.hear_dialogs(step, &mut trace);
         let outcome = done.map(|done| done.into_value());
-        let (surface, seen, is_lost) =
-            (runner.session.take(), std::mem::take(&mut runner.dialogs_seen), runner.is_lost);
-        drop(runner);
-        drop(shared);
-        (self.surface, self.dialogs_seen) = (surface, seen);
+        let is_lost = session.is_lost;
+        self.surface = session.surface;
+        self.dialogs_seen = session.dialogs_seen;
         Performed { outcome, is_delivered: trace.is_delivered, is_lost, notes: trace.notes }
     }
 
@@ -123,23 +112,22 @@ impl Live {
         purpose: Use,
         provenance: Provenance,
     ) -> Option<Entry> {
-        let (surface, hooks) = (self.surface.take(), Hooks::default());
-        let (step, target) = (Step::new(Action::Expect), Target::new(phrase));
-        let shared = self.shared(&hooks);
-        let mut runner = Runner::new(&shared, &self.run.flows[0]);
-        runner.session = surface;
+        let step = Step::new(Action::Expect);
+        let target = Target::new(phrase);
+        let hooks = Hooks::default();
+        let journal = Journal::unkept(&self.directory, self.secrets.clone());
+        let shared = Shared::new(&self.project, &hooks, self.secrets.clone(), journal);
+        let mut session = Session::new(&shared, "");
+        session.surface = self.surface.take();
         let mut recorded = None;
         if tree[node].role == "terminal" {
-            recorded = runner.terminal_entry(&target, provenance).ok();
-        } else if let Ok(sought) = runner.seek(&step, &target, purpose, false) {
+            recorded = session.terminal_entry(&target, provenance).ok();
+        } else if let Ok(sought) = session.seek(&step, &target, purpose, false) {
             let found = Found::explaining(tree, &sought.phrase, purpose, node);
-            recorded = runner.entry_for(&sought, tree, &found, provenance).await.ok().flatten();
+            recorded = session.entry_for(&sought, tree, &found, provenance).await.ok().flatten();
         }
-        let recorded = recorded.or_else(|| runner.phrase_only_entry(&target, &tree.url).ok());
-        let surface = runner.session.take();
-        drop(runner);
-        drop(shared);
-        self.surface = surface;
+        let recorded = recorded.or_else(|| session.phrase_only_entry(&target, &tree.url).ok());
+        self.surface = session.surface;
         recorded.map(|recorded| recorded.entry)
     }
 
@@ -149,26 +137,4 @@ impl Live {
         }
         self.adapter.stop().await;
     }
-
-    fn shared<'a>(&'a self, hooks: &'a Hooks) -> Shared<'a> {
-        Shared {
-            project: &self.project,
-            run: &self.run,
-            hooks,
-            adapter: &*self.adapter,
-            stories: Default::default(),
-            secrets: self.secrets.clone(),
-            withheld: Withheld::new(self.secrets.clone()),
-            journal: Journal::unkept(&self.run, self.secrets.clone()),
-            checkpoints: None,
-            entries: Entries::new(&self.project.bindings),
-            troubles: Mutex::default(),
-            repair_attempts: Mutex::default(),
-        }
-    }
-}
-
-/// The failure of a step whose element, which its caller pointed at, is gone.
-pub(crate) fn gone() -> Box<Failure> {
-    Failure::new(FailureClass::Locator, "the element is no longer on the page")
 }

@@ -8,11 +8,11 @@ use yam_formats::plan::value::ValueRef;
 use yam_formats::run::audit::{AuditEvent, CallOutcome, Delivery, Phase};
 use yam_formats::run::{Failure, FailureClass};
 
+use super::Trace;
+use super::session::Session;
 use crate::Failed;
-use crate::run::flow::Runner;
-use crate::step::Trace;
 
-impl Runner<'_> {
+impl Session<'_> {
     pub(crate) fn announce_action(&mut self, step: &Step, trace: &mut Trace) -> Result<(), Failed> {
         if !trace.is_announced {
             let changes = !trace.is_refill

@@ -1,0 +1,52 @@
+//! A flow starts at the base URL, but does not load it until a step needs a page, nor at all if that is `Go to`.
+
+use tokio::time::timeout;
+use yam_driver::{Act, Fault};
+use yam_formats::plan::step::{Action, Step, Subject};
+use yam_formats::run::{Failure, FailureClass};
+
+use super::retry::{START_THE_APPLICATION, failure_of};
+use super::session::Session;
+use crate::Failed;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum BaseUrl {
+    NotDue,
+    Due,
+    /// Even before a `Go to`, since the flow has a `Go back` that may lead there.
+    DueForHistory,
+}
+
+impl Session<'_> {
+    pub(crate) async fn open_base_if_needed(&mut self, step: &Step) -> Result<(), Failed> {
+        let guard_looks_at_page = step.guard.as_ref().is_some_and(|guard| guard.subject != Subject::Scope);
+        let needs_page = step.needs_a_page() || guard_looks_at_page || step.flag("withSessionCookies") == Some(true);
+        if self.base_url == BaseUrl::NotDue || !needs_page {
+            return Ok(());
+        }
+        let due = std::mem::replace(&mut self.base_url, BaseUrl::NotDue);
+        let goes_elsewhere = step.action == Action::Navigate && step.guard.is_none();
+        let Some(base) = self.shared.project.config.app.base_url.clone() else { return Ok(()) };
+        if goes_elsewhere && due == BaseUrl::Due {
+            return Ok(());
+        }
+        let opened = self.open_at(base).await;
+        opened.map_err(|message| Failure::new(FailureClass::Infrastructure, message).next(START_THE_APPLICATION))?;
+        if goes_elsewhere {
+            // No step is going to look at this page.
+            self.surface().map_err(failure_of)?.incidents();
+        }
+        Ok(())
+    }
+
+    async fn open_at(&mut self, url: String) -> Result<(), String> {
+        let limit = self.step_limit();
+        let surface = self.surface().map_err(|fault| failure_of(fault).message)?;
+        match timeout(limit, surface.act(&Act::Navigate(url.clone()))).await {
+            // An application need have no page at its root, and an adapter need have no pages at all.
+            Ok(Ok(_) | Err(Fault::Unsupported(_))) => Ok(()),
+            Ok(Err(fault)) => Err(failure_of(fault).message),
+            Err(_) => Err(format!("{url} did not load within {limit:?}")),
+        }
+    }
+}

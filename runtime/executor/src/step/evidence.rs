@@ -1,0 +1,55 @@
+//! What a failure shows besides its message: the page's errors, and a picture.
+
+use std::path::Path;
+use std::time::Duration;
+
+use tokio::time::timeout;
+use yam_driver::{Probe, Ref};
+use yam_formats::config::Screenshots;
+use yam_formats::run::Finding;
+
+use super::session::Session;
+use crate::Failed;
+
+/// A page that has just failed a step may not be fit to be photographed.
+pub(crate) const TIME_FOR_A_PICTURE: Duration = Duration::from_secs(3);
+
+impl Session<'_> {
+    pub(crate) async fn gather_evidence(&mut self, failure: &mut Failed, name: &str, element: Option<Ref>) {
+        let wants_picture = self.shared.project.config.run.screenshots != Screenshots::Never;
+        let Ok(surface) = self.surface() else { return };
+        let evidence = surface.evidence();
+        (failure.url, failure.console_errors, failure.failed_requests) =
+            (evidence.url, evidence.console_errors, evidence.failed_requests);
+        failure.findings.extend(evidence.loss.map(|found| Finding { about: "the cause".to_owned(), found }));
+        if !wants_picture || self.is_lost {
+            return;
+        }
+        failure.screenshot = self.photograph(name, element).await;
+        if let Some((element, surface)) = element.zip(self.surface().ok()) {
+            let reading = timeout(TIME_FOR_A_PICTURE / 6, surface.read(element, &Probe::default())).await;
+            failure.rect = reading.ok().and_then(Result::ok).map(|reading| reading.rect);
+        }
+    }
+
+    /// Gives the file's path, or nothing if the application cannot be photographed. The element is outlined if it can be.
+    pub(crate) async fn photograph(&mut self, name: &str, element: Option<Ref>) -> Option<String> {
+        let (secrets, surface) = (self.shared.secrets.spelled_out(), self.surface().ok()?);
+        let picture = async {
+            if let Some(element) = element
+                && let Ok(marked) = surface.picture_marking(element, &secrets).await
+            {
+                return Ok(marked);
+            }
+            surface.picture(None, &secrets).await
+        };
+        let picture = timeout(TIME_FOR_A_PICTURE, picture).await.ok()?.ok()?;
+        let path = self.shared.journal.attach("screenshots", name, picture.extension, &picture.bytes).ok()?;
+        Some(self.shown_path(&path))
+    }
+
+    /// Relative to the project, where it lies inside it.
+    pub(crate) fn shown_path(&self, path: &Path) -> String {
+        path.strip_prefix(&self.shared.project.root).unwrap_or(path).to_string_lossy().into_owned()
+    }
+}
