@@ -1,0 +1,44 @@
+//! An action is tried again only while nothing has been delivered.
+
+use yam_formats::Exit;
+
+use crate::fake::{App, Effect, Mishap};
+use crate::harness::Compiled;
+
+#[tokio::test(start_paused = true)]
+async fn the_last_reason_is_the_failure() {
+    let app = App::showing(&["Pay"]).with_mishaps(&[Mishap::Covered; 1000]);
+    let ended = Compiled::steps("Click the Pay button").run(&app).await;
+    ended.assert_failed_with("the Pay button is covered by a veil; no click was sent");
+    assert_eq!(app.clicked(), [""; 0]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn after_any_mishaps_a_click_has_arrived_once() {
+    let compiled = Compiled::steps("Click the Pay button");
+    let all = [Mishap::Covered, Mishap::Covered, Mishap::Replaced, Mishap::Replaced, Mishap::Unreported, Mishap::Hangs];
+    for seed in 0..100 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mishaps: Vec<Mishap> = (0..random.usize(..6)).map(|_| all[random.usize(..all.len())]).collect();
+        let app = App::showing(&["Pay"]).with_mishaps(&mishaps);
+        let ended = compiled.run(&app).await;
+        let is_in_doubt = mishaps.iter().any(|mishap| matches!(mishap, Mishap::Unreported | Mishap::Hangs));
+        assert_eq!(app.clicked(), ["Pay"], "{mishaps:?}");
+        assert_eq!(ended.exit(), if is_in_doubt { Exit::FAILED } else { Exit::SUCCESS }, "{mishaps:?}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_click_waits_for_the_view_that_the_click_before_it_asked_for() {
+    let fetches_bob = Effect { request_ms: 900, views: vec![(900, &["Next", "Delete Bob"])] };
+    let app = App::showing(&["Next", "Delete Ann"]).on_click("Next", fetches_bob);
+    Compiled::steps("Click the Next button\nClick the last button").run(&app).await.assert_passed();
+    assert_eq!(app.clicked(), ["Next", "Delete Bob"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_request_that_never_ends_does_not_stop_the_next_click() {
+    let app = App::showing(&["Follow", "Next"]).on_click("Follow", Effect { request_ms: 600_000, views: Vec::new() });
+    Compiled::steps("Click the Follow button\nClick the Next button").run(&app).await.assert_passed();
+    assert_eq!(app.clicked(), ["Follow", "Next"]);
+}

@@ -1,0 +1,215 @@
+//! An application that does what its script says: a row of buttons, which a click may change later.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use parking_lot::Mutex;
+use serde_json::Value;
+use tokio::time::{Instant, sleep};
+use yam_driver::{
+    Act, Activity, Adapter, Call, Cause, Dialogs, Fault, Located, Node, Page, Picture, Probe, Quiet, Reading, Ref,
+    Response, Result, State, Surface, Task, TaskKind, Tree, Unfinished,
+};
+use yam_formats::Problem;
+use yam_formats::bindings::{Candidate, Platform};
+use yam_formats::run::FailureClass;
+
+const URL: &str = "http://app.test/";
+
+/// What becomes of one attempt at a click.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Mishap {
+    Covered,
+    Replaced,
+    /// It arrives, but the page never says so.
+    Unreported,
+    /// It arrives, and the page then stops answering.
+    Hangs,
+}
+
+/// What a click sets off: a request that is open for a while, and the buttons that show from each moment on.
+#[derive(Clone, Default)]
+pub(crate) struct Effect {
+    pub request_ms: u64,
+    pub views: Vec<(u64, &'static [&'static str])>,
+}
+
+#[derive(Default)]
+struct World {
+    /// Each from its moment on, in order.
+    views: Vec<(Instant, &'static [&'static str])>,
+    effects: Vec<(&'static str, Effect)>,
+    mishaps: VecDeque<Mishap>,
+    /// When the last click's request was sent, and when it ends.
+    request: Option<(Instant, Instant)>,
+    clicked: Vec<&'static str>,
+}
+
+impl World {
+    /// The buttons that show now. Those of another view have other handles.
+    fn buttons(&self) -> Vec<(Ref, &'static str)> {
+        let view = self.views.iter().rposition(|(from, _)| *from <= Instant::now()).unwrap();
+        let names = self.views[view].1.iter().enumerate();
+        names.map(|(place, name)| (Ref((100 * view + place + 2) as u64), *name)).collect()
+    }
+
+    fn name_of(&self, element: Ref) -> Result<&'static str> {
+        self.buttons().into_iter().find(|(handle, _)| *handle == element).map(|(_, name)| name).ok_or(Fault::Stale)
+    }
+
+    fn open_request(&self) -> Option<Task> {
+        let (sent, ends) = self.request?;
+        let name = "POST /save".to_owned();
+        let task =
+            Task { kind: TaskKind::Request, cause: Cause::LastAction, age: sent.elapsed(), is_foreign: false, name };
+        (Instant::now() < ends).then_some(task)
+    }
+
+    fn click(&mut self, name: &'static str) {
+        self.clicked.push(name);
+        let effect = self.effects.iter().find(|(button, _)| *button == name).map(|(_, effect)| effect.clone());
+        let Effect { request_ms, views } = effect.unwrap_or_default();
+        let after = |ms| Instant::now() + Duration::from_millis(ms);
+        self.request = Some((Instant::now(), after(request_ms)));
+        self.views.extend(views.into_iter().map(|(ms, buttons)| (after(ms), buttons)));
+    }
+}
+
+/// All of its sessions meet the same application, as they would meet the same server.
+#[derive(Clone, Default)]
+pub(crate) struct App {
+    world: Arc<Mutex<World>>,
+    dialogs: Dialogs,
+}
+
+impl App {
+    pub(crate) fn showing(buttons: &'static [&'static str]) -> Self {
+        let app = Self::default();
+        app.show(buttons);
+        app
+    }
+
+    pub(crate) fn show(&self, buttons: &'static [&'static str]) {
+        self.world.lock().views.push((Instant::now(), buttons));
+    }
+
+    pub(crate) fn on_click(self, button: &'static str, effect: Effect) -> Self {
+        self.world.lock().effects.push((button, effect));
+        self
+    }
+
+    /// One for each of the next attempts.
+    pub(crate) fn with_mishaps(self, mishaps: &[Mishap]) -> Self {
+        self.world.lock().mishaps.extend(mishaps);
+        self
+    }
+
+    /// The buttons that clicks have reached, in order.
+    pub(crate) fn clicked(&self) -> Vec<&'static str> {
+        self.world.lock().clicked.clone()
+    }
+}
+
+fn unsupported<T>() -> Result<T> {
+    Err(Fault::Unsupported("the scripted application has only buttons".to_owned()))
+}
+
+#[async_trait]
+impl Adapter for App {
+    async fn start(&self) -> std::result::Result<(), Problem> {
+        Ok(())
+    }
+
+    async fn open(&self, _another_follows: bool) -> Result<Box<dyn Surface>> {
+        Ok(Box::new(self.clone()))
+    }
+
+    async fn stop(&self) {}
+}
+
+#[async_trait]
+impl Surface for App {
+    fn platform(&self) -> Platform {
+        Platform::Web
+    }
+
+    async fn page(&mut self) -> Result<Page> {
+        Ok(Page { url: URL.to_owned(), ..Page::default() })
+    }
+
+    async fn page_text(&mut self) -> Result<Vec<String>> {
+        let names: Vec<&str> = self.world.lock().buttons().into_iter().map(|(_, name)| name).collect();
+        Ok(vec![names.join(" ")])
+    }
+
+    /// There are no bindings, so there is never a candidate to match.
+    async fn locate(&mut self, _: &[Candidate]) -> Result<Located> {
+        let unfinished = self.world.lock().open_request().map(|_| Unfinished::Other);
+        Ok(Located { url: URL.to_owned(), matches: Vec::new(), may_be_leaving: false, unfinished })
+    }
+
+    async fn tree(&mut self, _: Option<Ref>) -> Result<Tree> {
+        let states = 1 << State::Shown as u32 | 1 << State::Block as u32;
+        let mut nodes = vec![Node { handle: Some(Ref(1)), tag: "body".to_owned(), states, ..Node::default() }];
+        for (handle, name) in self.world.lock().buttons() {
+            nodes.push(Node {
+                handle: Some(handle),
+                parent: Some(0),
+                tag: "button".to_owned(),
+                role: "button".to_owned(),
+                name: name.to_owned(),
+                text: name.to_owned(),
+                states,
+                ..Node::default()
+            });
+        }
+        Ok(Tree::new(URL.to_owned(), nodes))
+    }
+
+    async fn read(&mut self, element: Ref, _: &Probe) -> Result<Reading> {
+        let text = vec![self.world.lock().name_of(element)?.to_owned()];
+        Ok(Reading { text, visible: true, ..Reading::default() })
+    }
+
+    async fn act(&mut self, act: &Act) -> Result<Value> {
+        let Act::Click { target, .. } = act else { return unsupported() };
+        let name = self.world.lock().name_of(*target)?;
+        let mishap = self.world.lock().mishaps.pop_front();
+        match mishap {
+            Some(Mishap::Covered) => return Err(Fault::NotYet("covered by a veil".to_owned())),
+            Some(Mishap::Replaced) => return Err(Fault::Stale),
+            _ => self.world.lock().click(name),
+        }
+        match mishap {
+            Some(Mishap::Unreported) => Err(Fault::Failed(FailureClass::Unknown, "it was never reported".to_owned())),
+            Some(Mishap::Hangs) => std::future::pending().await,
+            _ => Ok(Value::Null),
+        }
+    }
+
+    async fn request(&mut self, _: &Call) -> Result<Response> {
+        unsupported()
+    }
+
+    async fn changed(&mut self) {
+        sleep(Duration::from_millis(100)).await;
+    }
+
+    async fn settle(&mut self, _: Quiet, _: Duration) {}
+
+    async fn activity(&mut self) -> Result<Activity> {
+        Ok(Activity { tasks: self.world.lock().open_request().into_iter().collect(), ..Activity::default() })
+    }
+
+    fn dialogs(&self) -> &Dialogs {
+        &self.dialogs
+    }
+
+    async fn picture(&mut self, _: Option<Ref>, _: &[String]) -> Result<Picture> {
+        unsupported()
+    }
+
+    async fn close(&mut self) {}
+}
