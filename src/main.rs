@@ -2,6 +2,7 @@
 
 mod arguments;
 mod commands;
+mod logging;
 mod render;
 
 use std::process::ExitCode;
@@ -16,6 +17,7 @@ use crate::arguments::Arguments;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    logging::start();
     let exit = match Arguments::try_parse() {
         Ok(arguments) => commands::dispatch(arguments),
         Err(error) => {

@@ -207,3 +207,12 @@ fn a_captured_text_is_in_no_binding() {
     project.yam(&["run"]).exits(0);
     assert_eq!(project.results()[2]["captured"]["first"], "Seed: KRSXG5CTMVRXEZLU");
 }
+
+#[test]
+fn the_log_shows_steps_and_protocol_messages_but_nothing_that_was_typed() {
+    let steps = "inputs: word: secret\nType {word} into the Word field";
+    let project = Project::on_page("<label>Word <input></label>", steps).with_env("YAM_INPUT_WORD", "§zq_1").recorded();
+    let done = project.with_env("YAM_LOG", "trace").yam(&["run"]).exits(0);
+    let done = done.says("Type {word} into the Word field step=\"A#1\"").says("sent Input.dispatchKeyEvent");
+    assert!(!done.stderr.contains('§') && !done.stderr.contains("zq_"), "{}", done.stderr);
+}

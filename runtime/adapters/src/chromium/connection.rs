@@ -129,6 +129,10 @@ impl Connection {
 
     fn receive(&self, message: &str, listener: &dyn Listener) {
         let Ok(incoming) = serde_json::from_str::<Incoming>(message) else { return };
+        match (incoming.id, incoming.method) {
+            (Some(id), _) => tracing::trace!(id, bytes = message.len(), refused = incoming.error.is_some(), "answered"),
+            (None, event) => tracing::trace!(bytes = message.len(), "heard {}", event.unwrap_or_default()),
+        }
         match (incoming.id.and_then(|id| self.calls().waiting.remove(&id)), incoming.method, incoming.result) {
             (Some((_, caller)), _, Some(result)) => drop(caller.send(Ok(result.to_owned()))),
             (Some((_, caller)), ..) => {
@@ -161,6 +165,8 @@ impl Connection {
             calls.waiting.insert(id, (session.to_owned(), caller));
         }
         let method = command.identifier();
+        // Parameters are left out, since keys that are sent one by one would spell a secret.
+        tracing::trace!(id, "sent {method}");
         let message = serde_json::to_string(&Outgoing { id, method: &method, params: command, session_id: session });
         drop(self.outgoing.send(message.unwrap_or_default()));
     }

@@ -179,6 +179,7 @@ impl BrowserSession {
         args: impl Serialize + Send,
     ) -> Result<T> {
         let (context, serial) = frame.script.as_ref().ok_or(Fault::Stale)?;
+        tracing::debug!("asked the page script for `{method}`");
         // One fixed function, which V8 compiles once. What it is given is only ever data.
         let call = CallFunctionOnParams {
             arguments: Some(vec![given(

@@ -13,7 +13,7 @@ use yam_formats::{Exit, Problem};
 
 use super::in_flight::{InFlight, step_id, story_and_index};
 use super::steps_hash::steps_hash;
-use super::store::{FOLDER, UNDERTAKING, damaged};
+use super::store::{FOLDER, MANIFEST, damaged};
 use super::tracker::can_be_redone;
 use super::{older, store};
 use crate::project::Project;
@@ -22,7 +22,7 @@ use crate::run::inputs::Inputs;
 pub struct Resume {
     id: String,
     folder: PathBuf,
-    resume_manifest: ResumeManifest,
+    manifest: ResumeManifest,
     /// Those that the new run inherits. Each flow goes on from its last.
     pub(super) checkpoints: Vec<Checkpoint>,
     flows: Vec<Flow>,
@@ -60,7 +60,7 @@ impl Resume {
     pub fn open(project: &Project, id: &str, from: Option<&str>) -> Result<Self, Problem> {
         let directory = project.root.join(&project.config.run.output_dir).join(id);
         let folder = directory.join(FOLDER);
-        if !folder.join(UNDERTAKING).exists() {
+        if !folder.join(MANIFEST).exists() {
             return Err(match directory.exists() {
                 true => misuse(
                     format!("the run {id} has no checkpoints"),
@@ -76,13 +76,13 @@ impl Resume {
             ErrorKind::WouldBlock => refusal(format!("the run {id} is still going on"), "wait for it to end"),
             _ => damaged(&folder, error),
         })?;
-        let resume_manifest: ResumeManifest = store::read(&folder.join(UNDERTAKING))?;
-        let flows = resume_manifest.flows.clone();
+        let manifest: ResumeManifest = store::read(&folder.join(MANIFEST))?;
+        let flows = manifest.flows.clone();
         let mut checkpoints = store::read_all(&folder)?;
         older::name_obstacles(project, &mut checkpoints);
-        let mut resume = Self { id: id.to_owned(), folder, resume_manifest, checkpoints, flows, _lock };
+        let mut resume = Self { id: id.to_owned(), folder, manifest, checkpoints, flows, _lock };
         let in_flight = InFlight::find(&directory.join("audit.jsonl"), &resume.flows, &resume.checkpoints);
-        match (from, &resume.resume_manifest.resumed_by) {
+        match (from, &resume.manifest.resumed_by) {
             // Naming the step is the way past a damaged audit.
             (Some(step), _) => resume.start_from(project, step, in_flight.ok().flatten())?,
             (None, Some(heir)) => {
@@ -101,27 +101,27 @@ impl Resume {
     }
 
     pub fn behavior(&self) -> Behavior {
-        self.resume_manifest.behavior
+        self.manifest.behavior
     }
 
     /// The saved inputs beneath those given now.
     pub(crate) fn inputs(&self, given: Values) -> Values {
-        self.resume_manifest.inputs.clone().into_iter().chain(given).collect()
+        self.manifest.inputs.clone().into_iter().chain(given).collect()
     }
 
     /// The flows of the earlier run, even if only one of them goes on.
     pub(crate) fn all_flows(&self) -> &[Flow] {
-        &self.resume_manifest.flows
+        &self.manifest.flows
     }
 
     pub(crate) fn ensure_same_job(&self, project: &Project, inputs: &Inputs) -> Result<(), Problem> {
-        if steps_hash(project, &self.resume_manifest.flows, inputs) != self.resume_manifest.steps_hash {
+        if steps_hash(project, &self.manifest.flows, inputs) != self.manifest.steps_hash {
             return Err(refusal(
                 format!("the steps or data rows have changed since the run {}", self.id),
                 "undo the change, or start a new run",
             ));
         }
-        let then = self.resume_manifest.base_url.as_ref().map(|url| crate::Secrets::apart().text(url));
+        let then = self.manifest.base_url.as_ref().map(|url| crate::Secrets::apart().text(url));
         match then.filter(|then| store::base_url(project).as_ref() != Some(then)) {
             Some(then) => {
                 Err(refusal(format!("the run {} was against {then}", self.id), format!("pass `--base-url {then}`")))
@@ -137,7 +137,7 @@ impl Resume {
     pub(super) fn hand_over(&self, heir: &str) -> Result<(), Problem> {
         store::write_undertaking(
             &self.folder,
-            &ResumeManifest { resumed_by: Some(heir.to_owned()), ..self.resume_manifest.clone() },
+            &ResumeManifest { resumed_by: Some(heir.to_owned()), ..self.manifest.clone() },
         )
     }
 

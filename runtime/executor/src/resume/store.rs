@@ -18,7 +18,7 @@ use crate::run::Run;
 use crate::secrets::Secrets;
 
 pub(super) const FOLDER: &str = "checkpoints";
-pub(super) const UNDERTAKING: &str = ".run";
+pub(super) const MANIFEST: &str = ".run";
 
 pub(crate) struct Checkpoints {
     folder: PathBuf,
@@ -55,7 +55,7 @@ impl Checkpoints {
         for inherited in run.resume.iter().flat_map(|resume| &resume.checkpoints) {
             checkpoints.write(&Checkpoint { audit_seq: 0, ..inherited.clone() })?;
         }
-        let resume_manifest = ResumeManifest {
+        let manifest = ResumeManifest {
             schema_version: SCHEMA_VERSION.to_owned(),
             behavior: run.behavior,
             flows: run.flows.clone(),
@@ -64,7 +64,7 @@ impl Checkpoints {
             steps_hash: steps_hash(project, &run.flows, &run.inputs),
             resumed_by: None,
         };
-        write_undertaking(&checkpoints.folder, &resume_manifest)?;
+        write_undertaking(&checkpoints.folder, &manifest)?;
         run.resume.iter().try_for_each(|resume| resume.hand_over(&run.id))?;
         Ok(Some(checkpoints))
     }
@@ -80,8 +80,8 @@ impl Checkpoints {
     }
 }
 
-pub(super) fn write_undertaking(folder: &Path, resume_manifest: &ResumeManifest) -> Result<(), Problem> {
-    disk::replace(&folder.join(UNDERTAKING), canonical::file_text(resume_manifest), Keep::Private)
+pub(super) fn write_undertaking(folder: &Path, manifest: &ResumeManifest) -> Result<(), Problem> {
+    disk::replace(&folder.join(MANIFEST), canonical::file_text(manifest), Keep::Private)
 }
 
 pub(super) fn damaged(path: &Path, why: impl std::fmt::Display) -> Problem {

@@ -16,6 +16,7 @@ use crate::step::{Done, Trace};
 impl<'a> FlowRunner<'a> {
     pub(crate) async fn run_step(&mut self, story: &'a Story, index: usize) -> Status {
         let step = &story.steps[index];
+        tracing::debug!(step = step.id, "{}", step.text);
         self.tell(Event::StepStarted(story, step));
         let (started_at, clock) = (Time::now(), Instant::now());
         let mut trace = Trace::default();

@@ -68,6 +68,8 @@ impl QuietWait {
             return Err(Retry::Stopped);
         }
         let is_busy = activity.is_settling || activity.tasks.iter().any(|task| self.is_waiting_for(task));
+        let awaited = activity.tasks.iter().filter(|task| self.is_waiting_for(task));
+        tracing::debug!(awaited = ?awaited.map(|task| task.kind).collect::<Vec<_>>(), "looked for a quiet page");
         self.activity = Some(activity);
         Ok(is_busy && self.started.elapsed() < self.limit)
     }

@@ -124,6 +124,10 @@ impl Session<'_> {
             let may_heal = wait.is_last && self.shared.project.config.heal.on_fail;
             let deadline = step_deadline.max(Instant::now() + if may_heal { TIME_TO_HEAL } else { LAST_ATTEMPT });
             let outcome = timeout_at(deadline, job.attempt(self, trace, wait)).await;
+            if let Ok(Err(Retry::Again(why))) = &outcome {
+                // A reason may quote the page, which may show a secret that Yam has yet to learn of.
+                tracing::debug!(step = step.id, class = %why.class, "not yet");
+            }
             match outcome.unwrap_or(Err(Retry::Unanswered)) {
                 Ok(value) => return Ok(value),
                 Err(reason @ (Retry::Lost(_) | Retry::Fatal(_) | Retry::Unanswered | Retry::Stopped)) => {
