@@ -42,9 +42,12 @@ pub(super) fn serve_tools(terminal: Terminal, arguments: ToolServe) -> Ending {
     project.child_environment = yam_operations::contained_environment(&arguments.pass_env);
     project.allowances = Some(arguments.allowed.into());
     let is_story = |name: &String| project.plan.stories.iter().any(|story| story.name == *name);
-    let names = |list: String| match is_story(&list) {
-        true => vec![list],
-        false => list.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect(),
+    let names = |list: String| {
+        if is_story(&list) {
+            vec![list]
+        } else {
+            list.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+        }
     };
     if !arguments.expose.is_empty() {
         project.config.tool.expose = arguments.expose.into_iter().flat_map(names).collect();

@@ -62,9 +62,10 @@ pub(super) fn format(terminal: Terminal, arguments: &Fmt) -> Ending {
     let is_ok = changed.is_empty() || !arguments.check;
     if !terminal.answered(&json!({"ok": is_ok, "files": changed})) {
         for flow in &changed {
-            match arguments.check {
-                true => flow.diff.lines().for_each(|line| out(plain(line))),
-                false => err(format!("{} {}", paint::good("formatted"), plain(&flow.file))),
+            if arguments.check {
+                flow.diff.lines().for_each(|line| out(plain(line)))
+            } else {
+                err(format!("{} {}", paint::good("formatted"), plain(&flow.file)))
             }
         }
         if !is_ok {

@@ -91,15 +91,14 @@ pub(super) fn report(terminal: Terminal, workspace: &Workspace, compiled: &Compi
         #[serde(skip_serializing_if = "Option::is_none")]
         plan: Option<&'a Plan>,
     }
-    match terminal.json {
-        true => {
-            _ = terminal.answered(&CompileReport {
-                ok: compiled.errors() == 0,
-                diagnostics: workspace.located(&compiled.diagnostics),
-                plan: compiled.plan.as_deref(),
-            })
-        }
-        false => render::diagnostics(workspace, &compiled.diagnostics),
+    if terminal.json {
+        _ = terminal.answered(&CompileReport {
+            ok: compiled.errors() == 0,
+            diagnostics: workspace.located(&compiled.diagnostics),
+            plan: compiled.plan.as_deref(),
+        })
+    } else {
+        render::diagnostics(workspace, &compiled.diagnostics)
     }
     render::annotate_diagnostics(workspace.root(), || workspace.located(&compiled.diagnostics));
 }

@@ -80,9 +80,10 @@ impl Compiler {
     /// Runs a query for each file on all cores, so that later calls find its answers ready.
     fn in_parallel(&self, files: &[File], query: impl Fn(&dyn Db, File) + Sync) {
         const WORTH_THREADS: usize = 16;
-        match files.len() < WORTH_THREADS {
-            true => files.iter().for_each(|file| query(&self.db, *file)),
-            false => files.par_iter().for_each_with(self.db.clone(), |db, file| query(db, *file)),
+        if files.len() < WORTH_THREADS {
+            files.iter().for_each(|file| query(&self.db, *file))
+        } else {
+            files.par_iter().for_each_with(self.db.clone(), |db, file| query(db, *file))
         }
     }
 

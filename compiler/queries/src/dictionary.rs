@@ -92,9 +92,10 @@ fn binding_fault(binding: &Binding, root: &Node, path: &str) -> Option<Diagnosti
     }
     if Binding::path(&binding.id) != path || !phrase::is_id(&binding.id) {
         let differs = error(value("id"), "a binding's id is its path, in lower case with hyphens");
-        return Some(match phrase::is_id(&id_of_path) && Binding::path(&id_of_path) == path {
-            true => differs.did_you_mean(&format!("\"{id_of_path}\"")),
-            false => differs.label(format!("this belongs in {}", Binding::path(&binding.id))),
+        return Some(if phrase::is_id(&id_of_path) && Binding::path(&id_of_path) == path {
+            differs.did_you_mean(&format!("\"{id_of_path}\""))
+        } else {
+            differs.label(format!("this belongs in {}", Binding::path(&binding.id)))
         });
     }
     if binding.entries.is_empty() || binding.entries.iter().any(|entry| entry.candidates.is_empty()) {

@@ -101,18 +101,20 @@ impl<Error: Fault> Rest<Error> {
         let keywords: Vec<u64> = spellings.iter().map(|spelling| word_id(spelling)).collect();
         let (first, last) = (keywords[0], keywords[keywords.len() - 1]);
         let word = any().filter(move |token: &Token| token.word == first || token.word == last);
-        let parser = match Error::EXPLAINS {
-            true => word.labelled(format!("`{}`", spellings[0])).ignore_then(self.parser).boxed(),
-            false => word.ignore_then(self.parser).boxed(),
+        let parser = if Error::EXPLAINS {
+            word.labelled(format!("`{}`", spellings[0])).ignore_then(self.parser).boxed()
+        } else {
+            word.ignore_then(self.parser).boxed()
         };
         Self { parser, keywords }
     }
 
     fn after_token(self, slot: Slot, key: &'static str) -> Self {
         let token = any().filter(move |token: &Token| slot.takes(token.kind)).to_span();
-        match Error::EXPLAINS {
-            true => self.after_slot(token.labelled(slot.description().to_owned()), slot, key),
-            false => self.after_slot(token, slot, key),
+        if Error::EXPLAINS {
+            self.after_slot(token.labelled(slot.description().to_owned()), slot, key)
+        } else {
+            self.after_slot(token, slot, key)
         }
     }
 

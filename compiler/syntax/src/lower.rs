@@ -196,12 +196,13 @@ impl<'a> Lowering<'a> {
             "index" => (number >= 0.0 && number.fract() == 0.0, "a whole number; the first option is 0"),
             _ => ((1.0..=MAX_WINDOW_SIDE).contains(&number) && number.fract() == 0.0, "from 1 to 10000 whole pixels"),
         };
-        match fits {
-            true => Ok(Arg::Number(self.number(part))),
-            false => Err(self
+        if fits {
+            Ok(Arg::Number(self.number(part)))
+        } else {
+            Err(self
                 .error(Code::NoMatch, part, "this number is out of range")
                 .label(format!("expected {expected}"))
-                .into()),
+                .into())
         }
     }
 

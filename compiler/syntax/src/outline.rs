@@ -75,11 +75,12 @@ pub(crate) fn header(line: &str) -> Option<Header<'_>> {
         None => (None, rest),
     };
     let has_colon = rest.starts_with(':');
-    let kind = match has_colon {
-        true => BlockKind::parse(near::nearest(keyword, BlockKind::ALL.iter().map(|kind| kind.as_str()))?)?,
-        false => [BlockKind::Story, BlockKind::Scenario, BlockKind::Compose]
+    let kind = if has_colon {
+        BlockKind::parse(near::nearest(keyword, BlockKind::ALL.iter().map(|kind| kind.as_str()))?)?
+    } else {
+        [BlockKind::Story, BlockKind::Scenario, BlockKind::Compose]
             .into_iter()
-            .find(|kind| kind.as_str().eq_ignore_ascii_case(keyword) && !rest.contains(" should "))?,
+            .find(|kind| kind.as_str().eq_ignore_ascii_case(keyword) && !rest.contains(" should "))?
     };
     Some(Header { kind, keyword, meta, name: rest.trim_start_matches(':').trim(), has_colon })
 }

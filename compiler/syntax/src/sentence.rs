@@ -97,9 +97,10 @@ fn refusal(words: Words) -> Option<Diagnostic> {
 
 /// The guard that the words start with, and how many of them say so.
 pub(crate) fn guard_opening(words: Words) -> Option<(GuardMode, usize)> {
-    match words.is(0, "unless") {
-        true => Some((GuardMode::Unless, 1)),
-        false => (words.is(0, "only") && words.is(1, "if")).then_some((GuardMode::OnlyIf, 2)),
+    if words.is(0, "unless") {
+        Some((GuardMode::Unless, 1))
+    } else {
+        (words.is(0, "only") && words.is(1, "if")).then_some((GuardMode::OnlyIf, 2))
     }
 }
 

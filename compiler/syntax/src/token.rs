@@ -34,9 +34,10 @@ pub(crate) fn word_id(word: &str) -> u64 {
     let folded = word.chars().flat_map(char::to_lowercase).map(|c| if c == '’' { '\'' } else { c });
     let mix = |hash: u64, unit: u32| (hash ^ u64::from(unit)).wrapping_mul(0x0100_0000_01b3);
     const SEED: u64 = 0xcbf2_9ce4_8422_2325;
-    match word.is_ascii() {
-        true => word.bytes().map(|byte| byte.to_ascii_lowercase().into()).fold(SEED, mix),
-        false => folded.map(u32::from).fold(SEED, mix),
+    if word.is_ascii() {
+        word.bytes().map(|byte| byte.to_ascii_lowercase().into()).fold(SEED, mix)
+    } else {
+        folded.map(u32::from).fold(SEED, mix)
     }
 }
 

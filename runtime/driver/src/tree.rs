@@ -170,7 +170,10 @@ impl Tree {
             let (node, later) = tree.nodes[index..].split_at_mut(1);
             let is_leaf = node[0].end == index + 1;
             node[0].states |= if is_leaf && node[0].text.starts_with(' ') { spaced } else { 0 };
-            if let Some(next) = later.first_mut().filter(|_| is_leaf && node[0].text.ends_with(' ')) {
+            if let Some(next) = later.first_mut()
+                && is_leaf
+                && node[0].text.ends_with(' ')
+            {
                 next.states |= spaced;
             }
             node[0].text = collapsed(&node[0].text);

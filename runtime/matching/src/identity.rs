@@ -139,16 +139,14 @@ impl<'a> Identity<'a> {
         let recorded = &self.print.neighbours;
         let has_neighbours = |at: usize| {
             let live = fingerprint::neighbours(tree, at);
-            match self.print.twinned {
-                true => (live.before.last(), live.after.first()) == (recorded.before.last(), recorded.after.first()),
-                false => {
-                    // A neighbour that the binding withholds may say anything.
-                    let agree = |live, old: Option<&String>| {
-                        old.is_some_and(|old| old.contains(yam_formats::REDACTED)) || gist(live) == gist(old)
-                    };
-                    agree(live.before.last(), recorded.before.last())
-                        && agree(live.after.first(), recorded.after.first())
-                }
+            if self.print.twinned {
+                (live.before.last(), live.after.first()) == (recorded.before.last(), recorded.after.first())
+            } else {
+                // A neighbour that the binding withholds may say anything.
+                let agree = |live, old: Option<&String>| {
+                    old.is_some_and(|old| old.contains(yam_formats::REDACTED)) || gist(live) == gist(old)
+                };
+                agree(live.before.last(), recorded.before.last()) && agree(live.after.first(), recorded.after.first())
             }
         };
         let live = fingerprint::of(tree, index);

@@ -43,14 +43,14 @@ impl Selection {
             return Err(unknown("unknown-tag", "tag", tag, tags().iter().copied()));
         }
         let files = self.flows.iter().map(|written| flow_file(project, written)).collect::<Result<Vec<_>, _>>()?;
-        let mut flows: Vec<Flow> = match self.stories.is_empty() {
-            true => plan
-                .runs
+        let mut flows: Vec<Flow> = if self.stories.is_empty() {
+            plan.runs
                 .iter()
                 .filter(|(file, _)| files.is_empty() || files.contains(file))
                 .map(|(file, listed)| flow(file, listed))
-                .collect(),
-            false => vec![flow("(selected)", &chosen)],
+                .collect()
+        } else {
+            vec![flow("(selected)", &chosen)]
         };
         for flow in &mut flows {
             flow.stories.retain(|name| {

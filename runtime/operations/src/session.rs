@@ -76,9 +76,10 @@ impl SessionOptions {
         let mut production =
             config.endpoints.values().filter(|endpoint| endpoint.environment == Some(Environment::Production));
         config.environment =
-            match production.any(|endpoint| Some(origin(&endpoint.base_url)) == app.base_url.as_deref().map(origin)) {
-                true => Environment::Production,
-                false => endpoint.and_then(|endpoint| endpoint.environment).unwrap_or(config.environment),
+            if production.any(|endpoint| Some(origin(&endpoint.base_url)) == app.base_url.as_deref().map(origin)) {
+                Environment::Production
+            } else {
+                endpoint.and_then(|endpoint| endpoint.environment).unwrap_or(config.environment)
             };
         config.run.headless &= !self.headed;
         config.run.output_dir = self.out.clone().unwrap_or(std::mem::take(&mut config.run.output_dir));

@@ -55,12 +55,9 @@ pub(crate) fn last_failed(project: &Project, selected: Option<Vec<Flow>>) -> Res
     if let Some(selected) = selected {
         flows = selected.into_iter().filter(|flow| flows.iter().any(|failed| failed.name == flow.name)).collect();
     }
-    match flows.is_empty() {
-        true => Err(Problem::usage(
-            "no-flows",
-            format!("no such flow failed in run {}", last.id),
-            "leave out --last-failed",
-        )),
-        false => Ok(flows),
+    if flows.is_empty() {
+        Err(Problem::usage("no-flows", format!("no such flow failed in run {}", last.id), "leave out --last-failed"))
+    } else {
+        Ok(flows)
     }
 }

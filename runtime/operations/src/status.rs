@@ -151,9 +151,10 @@ fn record_command(plan: &Plan, unbound: &[Unbound], first: &Unbound) -> String {
         .flat_map(|story| &story.steps)
         .filter_map(|step| Some(step.invoke.as_ref()?.story.as_str()));
     let reached: std::collections::HashSet<&str> = listed.chain(invoked).collect();
-    match unbound.iter().any(|element| reached.contains(element.story.as_str())) {
-        true => "yam record --all".to_owned(),
-        false => format!("yam record --story \"{}\"", first.story),
+    if unbound.iter().any(|element| reached.contains(element.story.as_str())) {
+        "yam record --all".to_owned()
+    } else {
+        format!("yam record --story \"{}\"", first.story)
     }
 }
 

@@ -70,13 +70,15 @@ impl Workspace {
     pub fn open(folder: &Path) -> Result<Self, Problem> {
         let root = find_root(folder).ok_or_else(|| {
             let shown = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
-            let message = match folder.exists() {
-                true => format!("there is no yam.config.yaml in {} or above it", shown.display()),
-                false => format!("there is no folder {}", shown.display()),
+            let message = if folder.exists() {
+                format!("there is no yam.config.yaml in {} or above it", shown.display())
+            } else {
+                format!("there is no folder {}", shown.display())
             };
-            let next = match !folder.exists() && folder.to_string_lossy().contains('=') {
-                true => "if that is an input, put `--input` before it; each input needs its own",
-                false => "run `yam init` to start a project, or `yam init --example first` to try one",
+            let next = if !folder.exists() && folder.to_string_lossy().contains('=') {
+                "if that is an input, put `--input` before it; each input needs its own"
+            } else {
+                "run `yam init` to start a project, or `yam init --example first` to try one"
             };
             Problem::usage("no-project", message, next)
         })?;

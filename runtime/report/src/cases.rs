@@ -73,12 +73,16 @@ impl<'r> Case<'r> {
         let has = |status| self.steps.iter().any(|step| step.status == status);
         let was_stopped =
             self.steps.last().is_some_and(|last| last.status == Status::Skipped) && self.flow_was_stopped();
-        match () {
-            () if has(Status::Failed) => Verdict::Failed,
-            () if was_stopped || !has(Status::Passed) && !has(Status::Healed) => Verdict::Skipped,
-            () if !self.earlier.is_empty() => Verdict::Flaky,
-            () if has(Status::Healed) => Verdict::Healed,
-            () => Verdict::Passed,
+        if has(Status::Failed) {
+            Verdict::Failed
+        } else if was_stopped || !has(Status::Passed) && !has(Status::Healed) {
+            Verdict::Skipped
+        } else if !self.earlier.is_empty() {
+            Verdict::Flaky
+        } else if has(Status::Healed) {
+            Verdict::Healed
+        } else {
+            Verdict::Passed
         }
     }
 

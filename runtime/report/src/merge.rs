@@ -83,12 +83,16 @@ fn missing_shards(runs: &[PastRun]) -> Result<Vec<Shard>, Problem> {
     let all = runs.iter().filter_map(|run| Some((run.manifest.as_ref()?.shard?, run.manifest.as_ref()?)));
     for (shard, manifest) in all {
         let differs = |(other, theirs): (&Shard, &&Manifest)| {
-            let how = match () {
-                () if theirs.plan_hash != manifest.plan_hash => "are of different plans",
-                () if theirs.selection_hash != manifest.selection_hash => "selected different flows",
-                () if other.count != shard.count => "are of different splits",
-                () if *other == shard => "are the same shard",
-                () => return None,
+            let how = if theirs.plan_hash != manifest.plan_hash {
+                "are of different plans"
+            } else if theirs.selection_hash != manifest.selection_hash {
+                "selected different flows"
+            } else if other.count != shard.count {
+                "are of different splits"
+            } else if *other == shard {
+                "are the same shard"
+            } else {
+                return None;
             };
             let message =
                 format!("runs {} (shard {other}) and {} (shard {shard}) {how}", theirs.run_id, manifest.run_id);

@@ -125,9 +125,10 @@ impl<'db> Checker<'db> {
             let file = format!("{}/{}.yaml", config(self.db).api.dir, yam_formats::plan::phrase::slug(name));
             let error = Diagnostic::new(Code::UnknownApi, span, format!("there is no request named \"{name}\""));
             let error = error.label("not found").suggesting(name, known.keys().map(String::as_str), "the requests are");
-            self.found.push(match known.is_empty() {
-                true => error.help(format!("declare it in {file}, with a `name`, a `method` and a `url`")),
-                false => error,
+            self.found.push(if known.is_empty() {
+                error.help(format!("declare it in {file}, with a `name`, a `method` and a `url`"))
+            } else {
+                error
             });
         }
     }

@@ -155,12 +155,11 @@ impl<'db> Names<'db> {
         added.text = if opener == '"' { escaped(name) } else { name.to_owned() };
         added.text.extend(closed_at.is_none().then_some(closer));
         added.span.end += closed_at.unwrap_or(0) as u32;
-        match is_open {
-            true => added.span.start += 1,
-            false => {
-                added.text.insert(0, opener);
-                added.label.clone_from(&added.text);
-            }
+        if is_open {
+            added.span.start += 1
+        } else {
+            added.text.insert(0, opener);
+            added.label.clone_from(&added.text);
         }
     }
 

@@ -202,9 +202,10 @@ impl<'db> MentionCollector<'db> {
                 let has_run = !is_own_text || step.span.shifted(scope.offset(self.db)).end < span.start;
                 has_run && step.step.with_parts().any(|part| part.capture.as_ref().is_some_and(|it| it.name == name))
             });
-            let symbol = match is_input || !is_captured && parsed.inputs.iter().any(|input| input.name == name) {
-                true => Symbol::Input { story, name: name.clone() },
-                false => Symbol::Capture { story, name: name.clone() },
+            let symbol = if is_input || !is_captured && parsed.inputs.iter().any(|input| input.name == name) {
+                Symbol::Input { story, name: name.clone() }
+            } else {
+                Symbol::Capture { story, name: name.clone() }
             };
             self.note(symbol, tail(&name), Spelling::Bare);
         }

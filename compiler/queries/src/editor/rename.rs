@@ -70,9 +70,10 @@ impl Compiler {
         {
             return Err(format!("`{name}` is also a column of {rows}, so rename both by hand"));
         }
-        match matches!(mention.symbol, Symbol::Phrase(_)) || !self.declarations(&mention.symbol).is_empty() {
-            true => Ok(mention),
-            false => Err(format!("nothing declares `{name}`")),
+        if matches!(mention.symbol, Symbol::Phrase(_)) || !self.declarations(&mention.symbol).is_empty() {
+            Ok(mention)
+        } else {
+            Err(format!("nothing declares `{name}`"))
         }
     }
 
@@ -169,9 +170,10 @@ impl Compiler {
     }
 
     pub(super) fn free_path(&self, path: String) -> Result<String, String> {
-        match self.files.contains_key(&path) || self.absolute(&path).exists() {
-            true => Err(format!("{path} exists already")),
-            false => Ok(path),
+        if self.files.contains_key(&path) || self.absolute(&path).exists() {
+            Err(format!("{path} exists already"))
+        } else {
+            Ok(path)
         }
     }
 

@@ -151,12 +151,15 @@ pub(super) fn is_cue(word: &str) -> bool {
 
 /// The steps that the parts could make, likeliest first.
 pub(super) fn readings(parts: &Parts) -> impl Iterator<Item = (Action, Facts)> + use<> {
-    let respelt = |word: &String| match is_cue(word) || word.len() < 4 {
-        true => word.clone(),
-        false => near::nearest(word, all_cues().filter(|cue| cue.len() > 3))
-            .filter(|cue| cue[..1] == word[..word.ceil_char_boundary(1)])
-            .unwrap_or(word)
-            .to_owned(),
+    let respelt = |word: &String| {
+        if is_cue(word) || word.len() < 4 {
+            word.clone()
+        } else {
+            near::nearest(word, all_cues().filter(|cue| cue.len() > 3))
+                .filter(|cue| cue[..1] == word[..word.ceil_char_boundary(1)])
+                .unwrap_or(word)
+                .to_owned()
+        }
     };
     let line = Line { parts, cues: parts.cues.iter().map(respelt).collect() };
     let actions = INTENTS.iter().filter_map(|intent| line.read(intent, None));
@@ -257,10 +260,12 @@ impl Line<'_> {
 
     fn seconds(&self, number: &str) -> Option<String> {
         let number: f64 = number.parse().ok()?;
-        let seconds = match () {
-            _ if self.has("ms millisecond milliseconds") => number / 1000.0,
-            _ if self.has("minute minutes min") => number * 60.0,
-            _ => number,
+        let seconds = if self.has("ms millisecond milliseconds") {
+            number / 1000.0
+        } else if self.has("minute minutes min") {
+            number * 60.0
+        } else {
+            number
         };
         Some(seconds.to_string())
     }

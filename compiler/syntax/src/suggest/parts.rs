@@ -71,9 +71,10 @@ impl Parts {
             if is_ambient {
                 self.cues.extend((0..phrase.len()).map(|index| phrase.text(index).to_lowercase()));
             }
-            let text = match phrase.is(0, DETERMINERS) {
-                true => format!("the {}", phrase.slice(1..).clean()),
-                false => format!("the {}", stored(phrase)),
+            let text = if phrase.is(0, DETERMINERS) {
+                format!("the {}", phrase.slice(1..).clean())
+            } else {
+                format!("the {}", stored(phrase))
             };
             let (noun, joint) = (words.text(end - 1).to_lowercase(), words.text(at.wrapping_sub(1)).to_lowercase());
             self.phrases.push(Phrase { text, noun, joint, is_ambient });

@@ -26,10 +26,8 @@ impl Element {
     pub(super) fn at(tree: &Tree, index: usize) -> Self {
         let (node, mut stamp) = (&tree[index], DefaultHasher::new());
         // A card may be a whole form, where a message can appear, so it is known by its title.
-        let said = records::around(tree, index).and_then(|record| match tree[record].is(State::Card) {
-            true => tree.texts(record).next(),
-            false => Some(record),
-        });
+        let said = records::around(tree, index)
+            .and_then(|record| if tree[record].is(State::Card) { tree.texts(record).next() } else { Some(record) });
         let without_clocks = |text: &str| {
             text.split(' ').filter(|word| !word.contains(':') || word.contains(char::is_alphabetic)).collect::<String>()
         };

@@ -161,7 +161,9 @@ impl Connection {
         let mut calls = self.calls();
         calls.last_id += 1;
         let id = calls.last_id;
-        if let Some(caller) = caller.filter(|_| !calls.is_closed) {
+        if let Some(caller) = caller
+            && !calls.is_closed
+        {
             calls.waiting.insert(id, (session.to_owned(), caller));
         }
         let method = command.identifier();

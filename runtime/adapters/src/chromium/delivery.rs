@@ -36,7 +36,7 @@ impl BrowserSession {
         let is_leaving = |world: &World| world.frames.get(self.frame_id()).is_none_or(Frame::is_navigating);
         tokio::select! {
             biased;
-            _ = self.world.until(|world| self.reported(world).filter(|_| is_leaving(world))) => None,
+            _ = self.world.until(|world| if is_leaving(world) { self.reported(world) } else { None }) => None,
             answer = self.eval_now(frame, method, args) => answer.ok(),
         }
     }

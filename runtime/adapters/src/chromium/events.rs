@@ -83,7 +83,7 @@ impl SharedWorld {
                 let kind = std::mem::take(&mut world.open_dialog);
                 let answered = Gesture::Answered {
                     accepted: event.result,
-                    text: Some(event.user_input).filter(|_| kind == "prompt"),
+                    text: if kind == "prompt" { Some(event.user_input) } else { None },
                 };
                 world
                     .gestures

@@ -125,7 +125,7 @@ impl Key {
     pub(super) fn event(&self, is_down: bool, held: i64) -> DispatchKeyEventParams {
         let needs_shift = self.name.len() == 1
             && self.name.starts_with(|c: char| c.is_ascii_uppercase() || SHIFTED_SIGNS.contains(c));
-        let text = self.text.clone().filter(|_| is_down && held & !SHIFT == 0);
+        let text = if is_down && held & !SHIFT == 0 { self.text.clone() } else { None };
         let kind = match (is_down, &text) {
             (false, _) => DispatchKeyEventType::KeyUp,
             (true, Some(_)) => DispatchKeyEventType::KeyDown,

@@ -76,13 +76,13 @@ pub fn find_browser(headless: bool) -> Result<PathBuf, Problem> {
         return which::which(named)
             .map_err(|_| missing(message, "point YAM_BROWSER at Chromium, Chrome or Edge, or unset it"));
     }
-    let names = HEADLESS_SHELLS.iter().filter(|_| headless).chain(&FULL_BROWSERS);
+    let shells: &[&str] = if headless { &HEADLESS_SHELLS } else { &[] };
+    let names = shells.iter().chain(&FULL_BROWSERS);
     names.into_iter().find_map(|name| which::which(name).ok()).ok_or_else(|| {
-        let install = match cfg!(target_os = "macos") {
-            true => "run `brew install --cask google-chrome`, or set YAM_BROWSER to a browser's path",
-            false => {
-                "run `sudo apt-get install chromium-headless-shell chromium`, or set YAM_BROWSER to a browser's path"
-            }
+        let install = if cfg!(target_os = "macos") {
+            "run `brew install --cask google-chrome`, or set YAM_BROWSER to a browser's path"
+        } else {
+            "run `sudo apt-get install chromium-headless-shell chromium`, or set YAM_BROWSER to a browser's path"
         };
         missing(
             format!("no Chromium, Chrome or Edge {}is installed", if headless { "" } else { "with a window " }),
@@ -152,9 +152,10 @@ impl Process {
         let log = fs::read_to_string(self.profile.path().join("log")).unwrap_or_default();
         let last =
             log.lines().find(|line| line.contains("FATAL")).or(log.lines().next_back()).unwrap_or("it said nothing");
-        let next = match log.contains("sandbox") {
-            true => "install Chromium's sandbox (`sudo apt-get install chromium-sandbox`), or allow user namespaces",
-            false => "check that it starts by itself, or set YAM_BROWSER to another browser",
+        let next = if log.contains("sandbox") {
+            "install Chromium's sandbox (`sudo apt-get install chromium-sandbox`), or allow user namespaces"
+        } else {
+            "check that it starts by itself, or set YAM_BROWSER to another browser"
         };
         let message = format!("{} did not start: {}", self.binary.display(), yam_formats::shortened(last, 300));
         Problem::new(Exit::FAILED, "no-browser", message, next)

@@ -97,7 +97,7 @@ impl Settings {
     /// A browser that is lent keeps its own viewport, unless the configuration names one.
     fn of(config: &Config, is_lent: bool) -> Self {
         let lower = |names: &[String]| names.iter().map(|name| name.to_lowercase()).collect();
-        let attach = config.app.attach.cdp_url.clone().filter(|_| !is_lent);
+        let attach = if is_lent { None } else { config.app.attach.cdp_url.clone() };
         Self {
             headless: config.run.headless || is_lent,
             viewport: (attach.is_none() && !is_lent || config.run.viewport.is_some()).then(|| config.run.viewport()),
@@ -122,9 +122,9 @@ impl Browser {
 
 pub(crate) fn adapter(config: &Config) -> std::result::Result<Arc<dyn Adapter>, Problem> {
     let settings = Arc::new(Settings::of(config, false));
-    Ok(match config.run.grid.as_ref().filter(|_| settings.attach.is_none()) {
-        Some(address) => Arc::new(Grid::new(address, settings)?),
-        None => Arc::new(Chromium { settings, running: Mutex::default() }),
+    Ok(match &config.run.grid {
+        Some(address) if settings.attach.is_none() => Arc::new(Grid::new(address, settings)?),
+        _ => Arc::new(Chromium { settings, running: Mutex::default() }),
     })
 }
 

@@ -241,7 +241,7 @@ impl BrowserSession {
             ..EvaluateParams::new(format!("yam.elementOf({})", element.0))
         };
         let found: Evaluated = self.connection.ask_for(&frame.session, by_reference).await.map_err(stale_if_lost)?;
-        let object = found.result.object_id.filter(|_| found.exception_details.is_none()).ok_or(Fault::Stale)?;
+        let (Some(object), None) = (found.result.object_id, found.exception_details) else { return Err(Fault::Stale) };
         let describe = DescribeNodeParams::builder().object_id(RemoteObjectId::new(object)).build();
         let answer: DescribedNode = self.connection.ask_for(&frame.session, describe).await.map_err(stale_if_lost)?;
         Ok(answer.node)

@@ -111,7 +111,10 @@ impl BrowserSession {
         let is_lost =
             |world: &World| world.is_gone || world.tab(&tab).is_some_and(|tab| tab.has_crashed || tab.is_closed);
         self.world.until(|world| (is_set_up(world) || is_lost(world)).then_some(())).await;
-        if let Some(size) = self.world.viewport.filter(|_| !self.browser.settings.headless && self.context.is_some()) {
+        if let Some(size) = self.world.viewport
+            && !self.browser.settings.headless
+            && self.context.is_some()
+        {
             // A window that cannot be resized only shows less of the page.
             let _ = self.fit_window(&tab, size).await;
         }

@@ -67,7 +67,7 @@ async fn follow(call: &Call, jar: &mut Jar, browser: &Jar) -> Result<Response> {
         }
         let status = answer.status().as_u16();
         let is_followed = request.follow_redirects != Some(false) && matches!(status, 301..=303 | 307 | 308);
-        let Some(location) = answer.headers().get(header::LOCATION).filter(|_| is_followed) else {
+        let (true, Some(location)) = (is_followed, answer.headers().get(header::LOCATION)) else {
             return read(answer).await;
         };
         let next = hop.url.join(&String::from_utf8_lossy(location.as_bytes())).map_err(failed)?;
@@ -172,7 +172,9 @@ fn client(call: &Call, hop: &Hop) -> Result<Client> {
         }
         None => builder,
     };
-    if let Some(path) = cert_file.as_ref().filter(|_| hop.is_trusted) {
+    if let Some(path) = cert_file.as_ref()
+        && hop.is_trusted
+    {
         let pair = [pem(path)?, key_file.as_ref().map(pem).transpose()?.unwrap_or_default()].join(&b'\n');
         let unusable = |_| unsendable("`tls.certFile` and `tls.keyFile` must be a PEM certificate and its key");
         builder = builder.identity(Identity::from_pem(&pair).map_err(unusable)?);

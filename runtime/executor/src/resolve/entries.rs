@@ -73,7 +73,7 @@ impl<'a> Entries<'a> {
             .chain(added.iter().rev())
             .filter(|recorded| recorded.id == target.id)
             .map(|recorded| &recorded.entry);
-        let binding = self.store.get(&target.id).filter(|_| with_stored);
+        let binding = if with_stored { self.store.get(&target.id) } else { None };
         let all: Vec<&Entry> = new.chain(binding.iter().flat_map(|binding| &binding.entries)).collect();
         let mut signs = signs_of(target);
         // An entry that was written by hand has no signs, and is meant for the phrases that its file lists.
@@ -122,7 +122,9 @@ impl<'a> Entries<'a> {
 /// The entry with the values of its phrase in place of their placeholders.
 pub(crate) fn filled(entry: &Entry, phrase: &Phrase) -> Entry {
     let mut entry = entry.clone();
-    entry.texts_mut().filter(|_| phrase.has_values()).for_each(|text| *text = phrase.fill(text));
+    if phrase.has_values() {
+        entry.texts_mut().for_each(|text| *text = phrase.fill(text));
+    }
     entry
 }
 
@@ -219,9 +221,12 @@ impl Session<'_> {
         entry.texts_mut().for_each(|text| *text = phrase.generalise(text));
 
         // A candidate without a placeholder would find the same element whatever the values are.
-        let varies = |candidate: &mut Candidate| match phrase.name_has_values() {
-            true => [&candidate.name, &candidate.value].into_iter().flatten().any(|text| phrase.fill(text) != *text),
-            false => !phrase.has_values() || candidate.texts_mut().any(|text| phrase.fill(text) != *text),
+        let varies = |candidate: &mut Candidate| {
+            if phrase.name_has_values() {
+                [&candidate.name, &candidate.value].into_iter().flatten().any(|text| phrase.fill(text) != *text)
+            } else {
+                !phrase.has_values() || candidate.texts_mut().any(|text| phrase.fill(text) != *text)
+            }
         };
         entry.candidates.retain_mut(varies);
         self.shared.withheld.remove_from(&mut entry, &sought.target.phrase);

@@ -81,10 +81,10 @@ pub fn refusal(
             )
         }
     };
-    others
-        .into_iter()
-        .filter(|_| in_detail)
-        .fold(failure, |failure, other| failure.finding(about, naming::mention(tree, other, purpose)))
+    if !in_detail {
+        return failure;
+    }
+    others.into_iter().fold(failure, |failure, other| failure.finding(about, naming::mention(tree, other, purpose)))
 }
 
 /// Why an entry's candidates did not do.

@@ -100,9 +100,11 @@ impl Session<'_> {
             message: Some(clean(&why)),
             ..Repair::new(&sought.target.id, Some(&sought.target.phrase), outcome)
         };
-        let chosen = match found.best.filter(|_| found.verdict == Verdict::Found) {
-            Some(best) => Some((best.node, Outcome::Repaired, broken.provenance.clone())),
-            None => self.reground(sought, &tree).await?.map(|(node, by)| (node, Outcome::Regrounded, by)),
+        let chosen = match found.best {
+            Some(best) if found.verdict == Verdict::Found => {
+                Some((best.node, Outcome::Repaired, broken.provenance.clone()))
+            }
+            _ => self.reground(sought, &tree).await?.map(|(node, by)| (node, Outcome::Regrounded, by)),
         };
         let mut replacement = None;
         if let Some((node, outcome, provenance)) = chosen {

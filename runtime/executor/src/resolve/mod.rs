@@ -340,7 +340,8 @@ impl Session<'_> {
         // Where a list has lost a row, the next one may be just like it.
         let is_one_of_a_kind =
             |entry: &&&Entry| !sought.phrase.is_placed() && !sought.phrase.has_values() && !entry.fingerprint.twinned;
-        if let Some(best) = seen.iter().filter(|_| sought.may_be_missing).filter(is_one_of_a_kind).find_map(look_alike)
+        if sought.may_be_missing
+            && let Some(best) = seen.iter().filter(is_one_of_a_kind).find_map(look_alike)
         {
             trace.note(format!(
                 "its binding no longer finds it, but {} looks just like it",

@@ -61,15 +61,16 @@ impl Resume {
         let directory = project.root.join(&project.config.run.output_dir).join(id);
         let folder = directory.join(FOLDER);
         if !folder.join(MANIFEST).exists() {
-            return Err(match directory.exists() {
-                true => misuse(
+            return Err(if directory.exists() {
+                misuse(
                     format!("the run {id} has no checkpoints"),
                     "start it again; a test keeps them with `run.checkpoints: true`",
-                ),
-                false => misuse(
+                )
+            } else {
+                misuse(
                     format!("there is no run {id}"),
                     format!("runs are the folders in {}", project.config.run.output_dir),
-                ),
+                )
             });
         }
         let _lock = store::lock(&folder).map_err(|error| match error.kind() {

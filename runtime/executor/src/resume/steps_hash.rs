@@ -16,7 +16,10 @@ pub(super) fn steps_hash(project: &Project, flows: &[Flow], inputs: &Inputs) -> 
     let mut meanings = BTreeMap::new();
     let mut pending: Vec<&str> = flows.iter().flat_map(|flow| &flow.stories).map(String::as_str).collect();
     while let Some(name) = pending.pop() {
-        let Some(story) = stories.get(name).filter(|_| !meanings.contains_key(name)) else { continue };
+        if meanings.contains_key(name) {
+            continue;
+        }
+        let Some(story) = stories.get(name) else { continue };
         pending.extend(story.steps.iter().filter_map(|step| Some(step.invoke.as_ref()?.story.as_str())));
         if let OnFailure::Compensate(compensation) = &story.meta.on_failure {
             pending.push(compensation);

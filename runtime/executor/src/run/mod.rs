@@ -80,9 +80,11 @@ pub struct Outcome {
 impl Outcome {
     /// Those of the one story that a workflow or tool call runs, by their own names. Nothing if it did not pass.
     pub fn own_outputs(&self, outputs: &Values) -> Values {
-        let has_passed = matches!(self.summary.exit_code, Exit::SUCCESS | Exit::HEALED);
+        if !matches!(self.summary.exit_code, Exit::SUCCESS | Exit::HEALED) {
+            return Values::new();
+        }
         let own = |(name, value): (&String, &Value)| Some((name.rsplit_once('.')?.1.to_owned(), value.clone()));
-        outputs.iter().filter(|_| has_passed).filter_map(own).collect()
+        outputs.iter().filter_map(own).collect()
     }
 }
 
@@ -117,8 +119,9 @@ pub async fn execute(project: &Project, adapter: &dyn Adapter, run: &Run, hooks:
     let mut outputs = BTreeMap::new();
     for (name, end) in &ends {
         totals += end.totals;
-        outputs
-            .extend(end.outputs.clone().into_iter().filter(|_| name != SIGN_IN_FLOW || run.behavior == Behavior::Test));
+        if name != SIGN_IN_FLOW || run.behavior == Behavior::Test {
+            outputs.extend(end.outputs.clone());
+        }
     }
     let stopped = ends.iter().any(|(_, end)| end.was_stopped);
     let exit_code = match ends.iter().map(|(_, end)| end.status).max() {

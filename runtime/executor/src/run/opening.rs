@@ -74,7 +74,7 @@ impl<'a> FlowRunner<'a> {
     /// The first step of the flow, looking into the stories that it begins by running.
     fn first_step(&self) -> Option<&'a Step> {
         let called = |step: &&'a Step| {
-            let invoke = step.invoke.as_ref().filter(|_| step.guard.is_none())?;
+            let (Some(invoke), None) = (&step.invoke, &step.guard) else { return None };
             self.shared.stories.get(invoke.story.as_str())?.steps.first()
         };
         std::iter::successors(self.stories().next()?.steps.first(), called).take(MAX_DEPTH).last()
@@ -86,13 +86,14 @@ impl<'a> FlowRunner<'a> {
         let Some(session) = self.session.surface.as_mut() else { return };
         // Closing at once could cut off the request that the last click has just made.
         session.settle(if keeps_storage { Quiet::Page } else { Quiet::Writes }, limit.min(LONGEST_WRITE)).await;
-        let storage = match keeps_storage {
-            true => Some(
+        let storage = if keeps_storage {
+            Some(
                 timeout(limit, session.storage())
                     .await
                     .unwrap_or(Err(Fault::Closed("the page did not answer".to_owned()))),
-            ),
-            false => None,
+            )
+        } else {
+            None
         };
         let last = self.stories().last();
         match storage.transpose() {
@@ -105,8 +106,9 @@ impl<'a> FlowRunner<'a> {
                 .await
             }
         }
-        if let Some(failure) =
-            self.session.unfinished_dialog().filter(|_| self.end.status < Status::Failed && !self.session.was_stopped)
+        if let Some(failure) = self.session.unfinished_dialog()
+            && self.end.status < Status::Failed
+            && !self.session.was_stopped
         {
             self.fail_outside_steps(ResultLine::beside(&self.flow.name, "dialog", "End the flow", last), failure).await;
         }

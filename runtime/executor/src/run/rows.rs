@@ -36,15 +36,19 @@ pub(crate) fn load(project: &Project, story: &Story, given: &Values) -> Result<O
             (format!("data.{list}"), found.and_then(|found| listed(found, None)))
         }
     };
-    let rows = written.and_then(|rows| match rows.is_empty() {
-        true => Err("it has no rows, so nothing would be tested".to_owned()),
-        false => rows.into_iter().map(|row| as_inputs(row, story, given)).collect(),
+    let rows = written.and_then(|rows| {
+        if rows.is_empty() {
+            Err("it has no rows, so nothing would be tested".to_owned())
+        } else {
+            rows.into_iter().map(|row| as_inputs(row, story, given)).collect()
+        }
     });
     rows.map(Some).map_err(|why| {
         let inputs = near::listed(story.signature.inputs.keys(), "and");
-        let next = match inputs.is_empty() {
-            true => format!("declare the columns as `inputs:` of \"{}\"", story.name),
-            false => format!("its columns are the inputs of \"{}\": {inputs}", story.name),
+        let next = if inputs.is_empty() {
+            format!("declare the columns as `inputs:` of \"{}\"", story.name)
+        } else {
+            format!("its columns are the inputs of \"{}\": {inputs}", story.name)
         };
         Problem::usage("bad-rows", format!("cannot take rows from {source}: {why}"), next)
     })

@@ -22,7 +22,7 @@ pub(crate) async fn run_flows(state: &RunState<'_>) -> Ends {
     let flows = &state.run.flows;
     let is_restored =
         |flow: &Flow| state.run.resume.as_ref().is_some_and(|resume| resume.checkpoint_of(&flow.name).is_some());
-    let sign_in = shared.project.config.run.sign_in.clone().filter(|_| !flows.iter().all(is_restored));
+    let sign_in = if flows.iter().all(is_restored) { None } else { shared.project.config.run.sign_in.clone() };
     let sign_in = sign_in.map(|story| Flow { name: SIGN_IN_FLOW.to_owned(), stories: vec![story] });
     let stories =
         sign_in.iter().chain(flows).flat_map(|flow| &flow.stories).filter_map(|name| shared.stories.get(name.as_str()));
@@ -56,10 +56,10 @@ impl Schedule<'_> {
         let running = stream::iter(0..run.flows.len()).map(|index| async move {
             let (flow, another_follows) =
                 (&run.flows[index], index + 1 < run.flows.len() || run.behavior == Behavior::Tool);
-            let end = match self.may_start(None).await && !(hooks.fails_fast && self.has_failed.load(Ordering::Relaxed))
-            {
-                true => self.with_retries(flow, None, another_follows).await,
-                false => FlowRunner::new(self.state, flow).skip(),
+            let end = if self.may_start(None).await && !(hooks.fails_fast && self.has_failed.load(Ordering::Relaxed)) {
+                self.with_retries(flow, None, another_follows).await
+            } else {
+                FlowRunner::new(self.state, flow).skip()
             };
             self.has_failed.fetch_or(end.status >= Status::Failed, Ordering::Relaxed);
             (flow.name.clone(), end)
@@ -101,9 +101,10 @@ impl Schedule<'_> {
     }
 
     async fn serve(&self, Visit { flow, retry, guest }: Visit) -> (String, FlowEnd) {
-        let end = match self.may_start(Some(&*guest)).await {
-            true => self.attempt(&flow, retry, Some(&*guest), false).await,
-            false => FlowRunner::new(self.state, &flow).skip(),
+        let end = if self.may_start(Some(&*guest)).await {
+            self.attempt(&flow, retry, Some(&*guest), false).await
+        } else {
+            FlowRunner::new(self.state, &flow).skip()
         };
         guest.leave(end.status);
         (flow.name, end)

@@ -62,7 +62,10 @@ impl<'a> FlowRunner<'a> {
 
     async fn enter(&mut self, story: &'a Story, given: &Values) -> StoryEnd {
         let (resumed, depth) = (self.resuming.pop_front(), self.session.frames.len());
-        let given = resumed.as_ref().filter(|_| depth > 0).map_or(given, |frame| &frame.inputs);
+        let given = match &resumed {
+            Some(frame) if depth > 0 => &frame.inputs,
+            _ => given,
+        };
         let declared = &story.signature.inputs;
         for (name, parameter) in declared.iter() {
             match given.get(name).or(parameter.default.as_ref()) {

@@ -26,6 +26,15 @@ fn said_something_else(seen: &DialogSeen) -> Option<Failed> {
     Some(Failure::new(FailureClass::Assertion, message))
 }
 
+/// Whether `next` has no guard, or the very guard that `step` has just passed.
+fn is_sure_to_follow(step: &Step, next: &Step) -> bool {
+    let Some(guard) = &next.guard else { return true };
+    let Some(own) = &step.guard else { return false };
+    let has_same_target =
+        guard.target.is_none() || guard.target.as_ref() == own.target.as_ref().or(step.target.as_ref());
+    own.mode == guard.mode && own.predicate == guard.predicate && has_same_target
+}
+
 impl Session<'_> {
     fn answer_of(&self, step: &Step) -> Result<Answer, Failed> {
         let text = |value: Option<_>| value.map(|value| self.values().text(value)).transpose();
@@ -41,18 +50,10 @@ impl Session<'_> {
             self.dialogs_seen.clear();
         }
         let next = steps.get(index + 1).filter(|next| next.action == Action::Dialog && step.action != Action::Invoke);
-        // A guard that repeats this step's has just been found true.
-        let shares_guard = |next: &&Step| {
-            next.guard.as_ref().is_none_or(|guard| {
-                step.guard.as_ref().is_some_and(|own| {
-                    (own.mode, &own.predicate) == (guard.mode, &guard.predicate)
-                        && own.target.as_ref().or(step.target.as_ref()).filter(|_| guard.target.is_some())
-                            == guard.target.as_ref()
-                })
-            })
-        };
         // Its answer may be a value that this very step captures, and then it can only be for a later dialog.
-        if let Some(answer) = next.filter(shares_guard).and_then(|next| self.answer_of(next).ok()) {
+        if let Some(answer) =
+            next.filter(|next| is_sure_to_follow(step, next)).and_then(|next| self.answer_of(next).ok())
+        {
             self.surface().map_err(failure_of)?.dialogs().stand_by(answer.clone());
             self.standby = Some(answer);
         }
@@ -110,7 +111,10 @@ impl Session<'_> {
             }
             // A dialog step that is still to come reports on its own answer.
             let is_for_next_step = self.standby.is_some() && seen.answer == self.standby;
-            failure = failure.or(unanswered(&seen)).or(said_something_else(&seen).filter(|_| !is_for_next_step));
+            failure = failure.or(unanswered(&seen));
+            if !is_for_next_step {
+                failure = failure.or(said_something_else(&seen));
+            }
             self.dialogs_seen.push(seen);
         }
         failure.map_or(Ok(()), Err)

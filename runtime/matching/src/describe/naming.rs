@@ -58,9 +58,10 @@ pub fn phrase_for(tree: &Tree, index: usize, purpose: Use) -> Option<String> {
             .chain(after)
             .chain(placed(vec![bare.clone()]).filter(|_| noun != "text"))
     });
-    let heads = match records::is_record(node) {
-        true => [by_identifier.clone(), by_label, vec![bare.clone()]].concat(),
-        false => [by_label, by_identifier.clone(), vec![bare.clone()]].concat(),
+    let heads = if records::is_record(node) {
+        [by_identifier.clone(), by_label, vec![bare.clone()]].concat()
+    } else {
+        [by_label, by_identifier.clone(), vec![bare.clone()]].concat()
     };
     let usual = placed(heads.clone()).filter(|phrase| *phrase != bare).chain([bare.clone()]);
     let all = by_content.chain(as_a_value.into_iter().flatten()).chain(usual);
@@ -89,9 +90,8 @@ fn by_label(node: &Node, noun: &str) -> Vec<String> {
     let labels =
         [node.label(), node.attr("placeholder"), node.attr("title")].map(|label| label.trim_matches(is_decoration));
     let phrases = |label: &str| {
-        let plain = is_plain(label).then(|| match label.to_lowercase().ends_with(noun) {
-            true => format!("the {label}"),
-            false => format!("the {label} {noun}"),
+        let plain = is_plain(label).then(|| {
+            if label.to_lowercase().ends_with(noun) { format!("the {label}") } else { format!("the {label} {noun}") }
         });
         plain.into_iter().chain([format!("the {} {noun}", ValueRef::literal(label))])
     };

@@ -88,9 +88,10 @@ pub fn items(tree: &Tree, range: Range<usize>, interactive_only: bool) -> Vec<It
             at += 1;
             continue;
         }
-        let is_whole = match roles::is_control(&node.role) {
-            true => below(&controls, at) == 0,
-            false => below(&with_roles, at) == 0 && (below(&blocks, at) == 0 || node.is_control()),
+        let is_whole = if roles::is_control(&node.role) {
+            below(&controls, at) == 0
+        } else {
+            below(&with_roles, at) == 0 && (below(&blocks, at) == 0 || node.is_control())
         };
         let only_wraps = !is_whole
             && match node.role.as_str() {

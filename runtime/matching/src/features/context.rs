@@ -86,9 +86,8 @@ pub(crate) fn label_beside(tree: &Tree, index: usize) -> Option<&str> {
     let is_alone_in = |at: &usize| tree.below(*at).all(|other| other == index || !roles::is_field(&tree[other].role));
     let mut outward =
         [index].into_iter().chain(tree.ancestors(index).take(if is_value { 0 } else { 2 }).take_while(is_alone_in));
-    let label = outward.find_map(|at| match roles::is_checkable(&node.role) {
-        true => tree.siblings_after(at).next(),
-        false => tree.siblings_before(at).next(),
+    let label = outward.find_map(|at| {
+        if roles::is_checkable(&node.role) { tree.siblings_after(at).next() } else { tree.siblings_before(at).next() }
     })?;
     let is_label = tree.subtree(label).all(|at| !tree[at].is_control())
         && (!is_value || matches!(tree[label].tag.as_str(), "dt" | "th"));

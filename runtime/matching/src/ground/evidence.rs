@@ -356,10 +356,12 @@ fn is_filler(word: &str) -> bool {
 fn sameness(name: &str, quoted: &Text, node: &Node) -> f64 {
     let differs_in_case = |name: &str| name.to_lowercase() == quoted.text.to_lowercase();
     let bare = name.trim_matches(|c: char| " :*".contains(c) || ('\u{e000}'..='\u{f8ff}').contains(&c));
-    match () {
-        () if name == quoted.text || (node.is(State::Recased) && differs_in_case(name)) => 1.0,
-        () if !quoted.is_value && (differs_in_case(name) || differs_in_case(bare)) => 0.91,
-        () => 0.0,
+    if name == quoted.text || (node.is(State::Recased) && differs_in_case(name)) {
+        1.0
+    } else if !quoted.is_value && (differs_in_case(name) || differs_in_case(bare)) {
+        0.91
+    } else {
+        0.0
     }
 }
 
@@ -374,10 +376,12 @@ fn spells(wanted: &Description, name: &str, name_words: &[String]) -> Option<f64
     let with_noun = said.concat() + &wanted.noun.concat();
     let is_spelt = |gist: String| gist == said.concat() || gist == with_noun;
     let same_signs = significant(name) == significant(&wanted.written);
-    match () {
-        () if is_spelt(name_words.concat()) => Some(if same_signs { NAMED } else { NAMED - 0.09 })
-            .filter(|_| same_signs || significant(&wanted.written).is_empty()),
-        () if !has_numbers && is_spelt(words::gist(name_words)) => Some(NAMED - 0.11),
-        () => None,
+    if is_spelt(name_words.concat()) {
+        Some(if same_signs { NAMED } else { NAMED - 0.09 })
+            .filter(|_| same_signs || significant(&wanted.written).is_empty())
+    } else if !has_numbers && is_spelt(words::gist(name_words)) {
+        Some(NAMED - 0.11)
+    } else {
+        None
     }
 }

@@ -168,11 +168,14 @@ impl Kind {
     pub(crate) fn fit(&self, node: &Node) -> Fit {
         let is_marked =
             || node.attr("class").split_whitespace().chain([node.attr("id")]).any(|name| self.is_marked_by(name));
-        match () {
-            () if self.is.split(' ').any(|what| is_a(what, node)) => Fit::Exact,
-            () if !self.marks.is_empty() && !roles::is_field(&node.role) && is_marked() => Fit::Exact,
-            () if self.may_be.split(' ').any(|what| is_a(what, node)) => Fit::Loose,
-            () => Fit::No,
+        if self.is.split(' ').any(|what| is_a(what, node)) {
+            Fit::Exact
+        } else if !self.marks.is_empty() && !roles::is_field(&node.role) && is_marked() {
+            Fit::Exact
+        } else if self.may_be.split(' ').any(|what| is_a(what, node)) {
+            Fit::Loose
+        } else {
+            Fit::No
         }
     }
 }

@@ -30,11 +30,14 @@ fn holding(tree: &Tree, index: usize, wanted: &Text) -> Option<(u8, String)> {
         let may_differ_in_case = !wanted.is_value || node.is(State::Recased);
         let in_any_case =
             || words::find_whole(&text.to_lowercase(), &lower).and_then(|start| text.get(start..start + lower.len()));
-        match () {
-            () if text == wanted.text => Some((4, text)),
-            () if may_differ_in_case && text.to_lowercase() == lower => Some((3, text)),
-            () if words::find_whole(text, &wanted.text).is_some() => Some((2, wanted.text.as_str())),
-            () => in_any_case().filter(|_| may_differ_in_case).map(|spelt| (1, spelt)),
+        if text == wanted.text {
+            Some((4, text))
+        } else if may_differ_in_case && text.to_lowercase() == lower {
+            Some((3, text))
+        } else if words::find_whole(text, &wanted.text).is_some() {
+            Some((2, wanted.text.as_str()))
+        } else {
+            in_any_case().filter(|_| may_differ_in_case).map(|spelt| (1, spelt))
         }
     };
     let outside_lists =

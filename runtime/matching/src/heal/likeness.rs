@@ -102,16 +102,16 @@ impl Looks {
 
 /// The share of `part` that `whole` has.
 fn share(part: &[String], whole: &[String], is_same: fn(&str, &str) -> bool) -> f64 {
-    let credit = |at: usize| match () {
-        () if whole
-            .iter()
-            .any(|other| words::is_in_compound(part, at, other) || words::share_a_stem(other, &part[at])) =>
-        {
+    let credit = |at: usize| {
+        if whole.iter().any(|other| words::is_in_compound(part, at, other) || words::share_a_stem(other, &part[at])) {
             1.0
+        } else if (0..whole.len()).any(|other| words::is_in_compound(whole, other, &part[at])) {
+            1.0
+        } else if whole.iter().any(|other| is_same(other, &part[at])) {
+            0.85
+        } else {
+            0.0
         }
-        () if (0..whole.len()).any(|other| words::is_in_compound(whole, other, &part[at])) => 1.0,
-        () if whole.iter().any(|other| is_same(other, &part[at])) => 0.85,
-        () => 0.0,
     };
     (0..part.len()).map(credit).sum::<f64>() / part.len().max(1) as f64
 }
@@ -119,11 +119,13 @@ fn share(part: &[String], whole: &[String], is_same: fn(&str, &str) -> bool) -> 
 fn of_texts(a: &[String], b: &[String]) -> f64 {
     let (of_a, of_b) = (share(a, b, synonyms::say_the_same), share(b, a, synonyms::say_the_same));
     let (more, less) = (of_a.max(of_b), of_a.min(of_b));
-    match () {
-        () if a.concat() == b.concat() => 1.0,
+    if a.concat() == b.concat() {
+        1.0
+    } else if more >= 0.85 {
         // One is the other with words added.
-        () if more >= 0.85 => more * (0.55 + 0.4 * less),
-        () => 0.7 * more * less.sqrt(),
+        more * (0.55 + 0.4 * less)
+    } else {
+        0.7 * more * less.sqrt()
     }
 }
 
@@ -172,11 +174,14 @@ fn of_keys(old: &Looks, new: &Looks) -> f64 {
     let same_ending = from.len().min(to.len()) > 0 && from.iter().zip(&to).all(|(a, b)| a == b);
     let alike = |a: &[String], b: &[String]| share(a, b, synonyms::say_the_same) * share(b, a, synonyms::say_the_same);
     let alike_ids = alike(&old.id, &new.id).max(alike(&old.data, &new.data));
-    match () {
-        () if equal(Trait::TestId) || equal(Trait::Id) => 1.0,
-        () if equal(Trait::Field) || equal(Trait::Address) => 0.9_f64.max(0.95 * alike_ids),
-        () if same_ending || equal(Trait::Data) => 0.8_f64.max(0.95 * alike_ids),
-        () => 0.95 * alike_ids,
+    if equal(Trait::TestId) || equal(Trait::Id) {
+        1.0
+    } else if equal(Trait::Field) || equal(Trait::Address) {
+        0.9_f64.max(0.95 * alike_ids)
+    } else if same_ending || equal(Trait::Data) {
+        0.8_f64.max(0.95 * alike_ids)
+    } else {
+        0.95 * alike_ids
     }
 }
 

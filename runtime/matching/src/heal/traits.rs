@@ -99,12 +99,13 @@ impl<'a> Sketcher<'a> {
     pub(super) fn setting(&self, index: usize, for_keeping: bool) -> Traits {
         let tree = self.tree;
         let own = |text: &&str| tree.texts(index).any(|at| tree[at].text == *text);
-        let record = records::around(tree, index).map(|record| match for_keeping {
-            true => records::distinguishing_texts(tree, record)
-                .find(|text| !own(text) && text.len() <= LONGEST_TEXT)
-                .unwrap_or_default()
-                .to_owned(),
-            false => {
+        let record = records::around(tree, index).map(|record| {
+            if for_keeping {
+                records::distinguishing_texts(tree, record)
+                    .find(|text| !own(text) && text.len() <= LONGEST_TEXT)
+                    .unwrap_or_default()
+                    .to_owned()
+            } else {
                 let texts = tree.texts(record).map(|at| tree[at].text.as_str()).filter(|text| !own(text));
                 texts.take(MOST_TEXTS).collect::<Vec<_>>().join(BETWEEN_TEXTS)
             }

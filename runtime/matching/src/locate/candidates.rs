@@ -19,15 +19,16 @@ pub fn propose(tree: &Tree, found: &Found, phrase: &Phrase, test_ids: &[String])
     let is_content = phrase.is_placed() && !node.is_control();
     let is_nameless = !found.is_named && (is_content || is_placed && (found.nth.is_some() || phrase.has_values()));
     let by_name = if is_nameless { by_kind(tree, found) } else { by_name(node, phrase) };
-    let mut all = match found.nth.is_some() || phrase.name_has_values() {
-        true => by_name,
-        false => [
+    let mut all = if found.nth.is_some() || phrase.name_has_values() {
+        by_name
+    } else {
+        [
             by_identifier(node, test_ids),
             by_name,
             by_icon(tree, found.node),
             by_path(tree, found.node, test_ids, !is_placed),
         ]
-        .concat(),
+        .concat()
     };
     for candidate in &mut all {
         (candidate.within, candidate.nth) = (found.within.clone(), found.nth);
@@ -102,9 +103,12 @@ fn by_name(node: &Node, phrase: &Phrase) -> Vec<Candidate> {
         exact(By::AltText, 0.78, node.attr("alt")),
         exact(By::Title, 0.76, node.attr("title")),
         exact(By::Text, 0.75, &node.text).filter(|_| !is_input && node.role != "listbox"),
-        stem.map(|stem| match node.name.is_empty() {
-            true => Candidate { exact: Some(false), ..candidate(By::Text, 0.7, stem) },
-            false => by_role(node, Some(stem), false, 0.7),
+        stem.map(|stem| {
+            if node.name.is_empty() {
+                Candidate { exact: Some(false), ..candidate(By::Text, 0.7, stem) }
+            } else {
+                by_role(node, Some(stem), false, 0.7)
+            }
         }),
         is_one_of_a_kind.then(|| Candidate { exact: Some(false), ..by_role(node, None, false, 0.6) }),
     ]
@@ -178,9 +182,10 @@ fn by_path(tree: &Tree, index: usize, test_ids: &[String], may_be_positional: bo
     let mut paths = Vec::new();
     paths.extend((is_telling || !may_be_positional).then(|| candidate(By::Css, 0.68, &own)));
     paths.extend((may_be_positional && is_telling).then(|| candidate(By::Css, 0.66, &by_class.join(" > "))));
-    paths.push(match may_be_positional {
-        true => candidate(By::Css, 0.55, &by_position.join(" > ")),
-        false => candidate(By::Css, 0.55, &format!(":scope {}", by_position.last().map_or("*", String::as_str))),
+    paths.push(if may_be_positional {
+        candidate(By::Css, 0.55, &by_position.join(" > "))
+    } else {
+        candidate(By::Css, 0.55, &format!(":scope {}", by_position.last().map_or("*", String::as_str)))
     });
     paths
 }

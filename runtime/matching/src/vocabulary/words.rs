@@ -17,9 +17,10 @@ pub(crate) fn of_name(name: &str) -> Vec<String> {
     let plain: Vec<&str> = without_shortcut(name).split(' ').filter(|word| !is_chord(word)).collect();
     let pairs = |word: String| {
         let characters: Vec<char> = word.chars().collect();
-        match characters.len() > 2 && characters.iter().copied().any(runs_together) {
-            true => characters.windows(2).map(String::from_iter).collect(),
-            false => vec![word],
+        if characters.len() > 2 && characters.iter().copied().any(runs_together) {
+            characters.windows(2).map(String::from_iter).collect()
+        } else {
+            vec![word]
         }
     };
     of(&plain.join(" ")).into_iter().filter(|word| !is_number(word) && !is_slight(word)).flat_map(pairs).collect()

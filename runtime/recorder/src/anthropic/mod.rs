@@ -149,12 +149,12 @@ impl Anthropic {
                 (shortened(&why, 200), |name: &String| nodes.get(name.strip_prefix('r')?.parse::<usize>().ok()?));
             let node = *shown(&reference.ok_or_else(|| format!("it found nothing: {why}"))?)
                 .ok_or("it named an element that it was not shown")?;
-            match () {
-                () if confidence < LEAST_CONFIDENCE => Err(format!("it is not sure: {why}")),
-                () if !suits(ask.tree, node, ask.purpose) => {
-                    Err("it named an element that this step cannot use".to_owned())
-                }
-                () => Ok(Pick::Element(Found::explaining(ask.tree, ask.phrase, ask.purpose, node), provenance.into())),
+            if confidence < LEAST_CONFIDENCE {
+                Err(format!("it is not sure: {why}"))
+            } else if !suits(ask.tree, node, ask.purpose) {
+                Err("it named an element that this step cannot use".to_owned())
+            } else {
+                Ok(Pick::Element(Found::explaining(ask.tree, ask.phrase, ask.purpose, node), provenance.into()))
             }
         }))
     }

@@ -45,15 +45,14 @@ pub(super) struct Question {
 /// Lower goes first.
 fn priority(tree: &Tree, item: &Item, closest: &[usize]) -> u8 {
     let node = &tree[item.node];
-    match () {
-        () if closest.contains(&item.node)
-            || records::around(tree, item.node).is_some_and(|row| closest.contains(&row)) =>
-        {
-            0
-        }
-        () if node.is_control() && node.tag != "option" => 1,
-        () if node.is_heading() || roles::is_landmark(&node.role) => 2,
-        () => 3,
+    if closest.contains(&item.node) || records::around(tree, item.node).is_some_and(|row| closest.contains(&row)) {
+        0
+    } else if node.is_control() && node.tag != "option" {
+        1
+    } else if node.is_heading() || roles::is_landmark(&node.role) {
+        2
+    } else {
+        3
     }
 }
 

@@ -142,8 +142,9 @@ async fn converse(child: &mut Child, input: String) -> io::Result<(ExitStatus, S
 async fn bounded(stream: Option<impl AsyncRead + Unpin>) -> io::Result<String> {
     let mut bytes = Vec::new();
     stream.ok_or(io::ErrorKind::BrokenPipe)?.take(MAX_OUTPUT_BYTES + 1).read_to_end(&mut bytes).await?;
-    match bytes.len() as u64 > MAX_OUTPUT_BYTES {
-        true => Err(io::Error::other(format!("printed more than {} MB, and was stopped", MAX_OUTPUT_BYTES >> 20))),
-        false => Ok(String::from_utf8_lossy(&bytes).into_owned()),
+    if bytes.len() as u64 > MAX_OUTPUT_BYTES {
+        Err(io::Error::other(format!("printed more than {} MB, and was stopped", MAX_OUTPUT_BYTES >> 20)))
+    } else {
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 }

@@ -91,7 +91,8 @@ impl Session<'_> {
 
     pub(crate) async fn passes_guard(&mut self, step: &Step, trace: &mut Trace) -> Result<bool, Failed> {
         let Some(guard) = &step.guard else { return Ok(true) };
-        let target = guard.target.as_ref().or(step.target.as_ref()).filter(|_| guard.subject == Subject::Target);
+        let target =
+            if guard.subject == Subject::Target { guard.target.as_ref().or(step.target.as_ref()) } else { None };
         let purpose = if probe_for(&guard.predicate).text { Use::Read } else { Use::Look };
         let runs_if = guard.mode == GuardMode::OnlyIf;
         let evaluated = async {

@@ -133,7 +133,10 @@ impl ValueReader<'_> {
 
 /// The text from shortly before `part` on, so that a quotation of a long page shows it. `None` if it is not there.
 fn excerpt(text: &str, part: &str) -> Option<String> {
-    let at = text.find(part).filter(|_| !part.is_empty())?;
+    if part.is_empty() {
+        return None;
+    }
+    let at = text.find(part)?;
     let lead = &text[..text.floor_char_boundary(at.saturating_sub(QUOTED / 2))];
     Some(lead.rfind(' ').map_or_else(|| text.to_owned(), |space| format!("…{}", &text[space..])))
 }
@@ -187,7 +190,7 @@ pub(crate) fn holds_between(op: Op, actual: f64, expected: f64) -> bool {
 pub(crate) fn probe_for(predicate: &Predicate) -> Probe {
     Probe {
         text: matches!(predicate.kind, Kind::Text | Kind::TextContains | Kind::TextMatches | Kind::Value | Kind::Empty),
-        attribute: predicate.name.clone().filter(|_| predicate.kind == Kind::Attribute),
-        style: predicate.name.clone().filter(|_| predicate.kind == Kind::Css),
+        attribute: if predicate.kind == Kind::Attribute { predicate.name.clone() } else { None },
+        style: if predicate.kind == Kind::Css { predicate.name.clone() } else { None },
     }
 }
