@@ -10,7 +10,7 @@ mod survey;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 use std::sync::{Arc, LazyLock, OnceLock};
 
@@ -55,6 +55,9 @@ struct Known {
     /// For the secrets of all full batches, and for the rest. Each is built at the first search after it has changed.
     older: OnceLock<Search>,
     newest: OnceLock<Search>,
+    /// The beginnings of the secrets that have been typed.
+    beginnings: BTreeSet<String>,
+    among_beginnings: OnceLock<Search>,
     /// The words of the paths that the project itself has written.
     path_words: HashSet<String>,
     /// The secrets that a step has put into an address.
@@ -104,6 +107,21 @@ impl Secrets {
                 known.newest.take();
                 if known.plain.len().is_multiple_of(BATCH) {
                     known.older.take();
+                }
+            }
+        });
+    }
+
+    /// A page hears a text key by key, and may log or send each stage of it. The last stage but one is as good as the secret.
+    pub(crate) fn note_typed(&self, text: &str) {
+        if !self.known().plain.iter().any(|secret| secret == text) {
+            return;
+        }
+        let beginnings = spellings::telling_beginnings(text);
+        self.learn(&|known| {
+            for beginning in &beginnings {
+                if known.beginnings.insert((*beginning).to_owned()) {
+                    known.among_beginnings.take();
                 }
             }
         });
@@ -167,7 +185,7 @@ impl Secrets {
     /// Grows with all that it learns, so a writer can tell that what it wrote earlier may hold a secret.
     pub fn version(&self) -> usize {
         let known = self.known();
-        known.plain.len() + known.in_addresses.len()
+        known.plain.len() + known.in_addresses.len() + known.beginnings.len()
     }
 
     /// What a picture has to cover.
@@ -255,8 +273,11 @@ impl Secrets {
     fn occurrences(&self, text: &str, counts: impl Fn(&Known, &str, &Range<usize>) -> bool) -> Vec<Range<usize>> {
         let known = self.known();
         let (older, newest) = known.plain.split_at(known.plain.len() / BATCH * BATCH);
-        let searches =
-            [known.older.get_or_init(|| Search::new(older)), known.newest.get_or_init(|| Search::new(newest))];
+        let searches = [
+            known.older.get_or_init(|| Search::new(older)),
+            known.newest.get_or_init(|| Search::new(newest)),
+            known.among_beginnings.get_or_init(|| Search::new(&Vec::from_iter(known.beginnings.iter().cloned()))),
+        ];
         searches.iter().flat_map(|search| search.find(text, &|text, found| counts(&known, text, found))).collect()
     }
 

@@ -95,6 +95,18 @@ pub(super) fn with_other_signs(secret: &str) -> Vec<String> {
     all
 }
 
+/// What a field holds on the way to the secret, from where that could no longer be anything else. An address starts as
+/// many others do, so it has none.
+pub(super) fn telling_beginnings(secret: &str) -> Vec<&str> {
+    const SHORTEST: usize = 8;
+    const MOST: usize = 64;
+    if secret.contains("://") {
+        return Vec::new();
+    }
+    let all = secret.char_indices().skip(SHORTEST).map(|(end, _)| &secret[..end]);
+    all.filter(|beginning| !is_ordinary_word(beginning)).take(MOST).collect()
+}
+
 /// Whether a page or a flow may have it for reasons of its own, as with `admin` or `Welcome`.
 pub(super) fn is_ordinary_word(secret: &str) -> bool {
     let mut letters = secret.bytes();

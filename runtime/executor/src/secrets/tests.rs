@@ -110,3 +110,12 @@ fn overlapping_secrets_leave_nothing_behind() {
 fn the_start_of_a_secret_goes_from_a_text_that_was_cut() {
     assert_eq!(knowing(&["sk-live-123", "ng-1234"]).text("Saving… Your key is sk-li…"), "Saving… Your key is █…");
 }
+
+#[test]
+fn what_a_page_heard_of_a_secret_while_it_was_typed_goes_too() {
+    let secrets = knowing(&["Password7xq2"]);
+    let logged = "GET /check?q=Password7x for the Password field";
+    assert_eq!(secrets.text(logged), logged);
+    secrets.note_typed("Password7xq2");
+    assert_eq!(secrets.text(logged), "GET /check?q=█ for the Password field");
+}

@@ -55,8 +55,11 @@ impl<Build: Fn(Option<Ref>, Option<Ref>) -> Option<Act> + Send + Sync> Attempt f
         }
         let handles = (elements.first().map(|first| first.handle), elements.last().map(|last| last.handle));
         let act = (self.build)(handles.0, handles.1).ok_or_else(|| data_failure("this step names no element"))?;
-        if let (Act::Type(_, text), true) = (&act, elements.iter().any(|element| element.password)) {
-            session.shared.secrets.add(text);
+        if let Act::Type(_, text) = &act {
+            if elements.iter().any(|element| element.password) {
+                session.shared.secrets.add(text);
+            }
+            session.shared.secrets.note_typed(text);
         }
         session.send(self.step, trace, &act).await
     }
