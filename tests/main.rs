@@ -5,6 +5,7 @@
 mod agent;
 mod allowances;
 mod application;
+mod bundles;
 mod by_hand;
 mod callers;
 mod canaries;

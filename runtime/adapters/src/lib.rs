@@ -4,6 +4,7 @@ mod chromium;
 mod environment;
 mod http;
 mod terminal;
+mod web;
 
 use std::path::Path;
 use std::sync::Arc;

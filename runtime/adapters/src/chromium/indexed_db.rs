@@ -8,8 +8,9 @@ use yam_formats::number;
 use yam_formats::run::FailureClass;
 
 use super::events::exception;
-use super::script::{flattened, stale_if_lost};
+use super::script::stale_if_lost;
 use super::session::BrowserSession;
+use crate::web::INDEXED_DB;
 
 #[derive(Deserialize)]
 pub(super) struct Databases {
@@ -36,14 +37,13 @@ impl BrowserSession {
     async fn call_database_script(&self, function: &str, argument: Value) -> Result<String> {
         let frame = self.arrived(self.tab_id()).await?;
         let (context, _) = frame.script.ok_or(Fault::Stale)?;
-        let script = flattened(include_str!("indexed_db.js"));
         let call = CallFunctionOnParams {
             arguments: Some(vec![CallArgument { value: Some(argument.to_string().into()), ..CallArgument::default() }]),
             unique_context_id: Some(context),
             await_promise: Some(true),
             return_by_value: Some(true),
             ..CallFunctionOnParams::new(format!(
-                "async (given) => {{\n{script}return JSON.stringify(await {function}(JSON.parse(given)));\n}}"
+                "async (given) => {{\n{INDEXED_DB}return JSON.stringify(await library.{function}(JSON.parse(given)));\n}}"
             ))
         };
         let answer: Value = self.connection.ask_for(&frame.session, call).await.map_err(stale_if_lost)?;

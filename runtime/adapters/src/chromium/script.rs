@@ -1,7 +1,5 @@
 //! Puts the page script into every document, and calls it.
 
-use std::sync::LazyLock;
-
 use chromiumoxide::cdp::browser_protocol::dom::{BackendNodeId, DescribeNodeParams, ResolveNodeParams};
 use chromiumoxide::cdp::browser_protocol::page::AddScriptToEvaluateOnNewDocumentParams;
 use chromiumoxide::cdp::js_protocol::runtime::{
@@ -18,97 +16,24 @@ use super::connection::{Connection, Error};
 use super::events::exception;
 use super::session::BrowserSession;
 use super::world::Frame;
+use crate::web::{HOOKS, PAGE_SCRIPT, SITE_TOOL};
 
 pub(super) const WORLD_NAME: &str = "yam";
-
-/// Each module follows those whose constants it reads as it loads.
-const MODULES: &[&str] = &[
-    include_str!("page/outcome.js"),
-    include_str!("page/dom.js"),
-    include_str!("page/shadows.js"),
-    include_str!("page/handles.js"),
-    include_str!("page/roles.js"),
-    include_str!("page/clipping.js"),
-    include_str!("page/visibility.js"),
-    include_str!("page/standins.js"),
-    include_str!("page/modals.js"),
-    include_str!("page/text.js"),
-    include_str!("page/editors.js"),
-    include_str!("page/states.js"),
-    include_str!("page/titles.js"),
-    include_str!("page/names.js"),
-    include_str!("page/marks.js"),
-    include_str!("page/views.js"),
-    include_str!("page/unfinished.js"),
-    include_str!("page/locate.js"),
-    include_str!("page/tree.js"),
-    include_str!("page/read.js"),
-    include_str!("page/watch.js"),
-    include_str!("page/stillness.js"),
-    include_str!("page/aim.js"),
-    include_str!("page/typing.js"),
-    include_str!("page/guard.js"),
-    include_str!("page/fields.js"),
-    include_str!("page/lists.js"),
-    include_str!("page/frames.js"),
-    include_str!("page/drops.js"),
-    include_str!("page/secrets.js"),
-    include_str!("page/overlay.js"),
-    include_str!("page/person.js"),
-    include_str!("page/main.js"),
-];
-const HOOK_MODULES: &[&str] = &[
-    include_str!("hooks/tasks.js"),
-    include_str!("hooks/masks.js"),
-    include_str!("hooks/timers.js"),
-    include_str!("hooks/requests.js"),
-    include_str!("hooks/messages.js"),
-    include_str!("hooks/services.js"),
-    include_str!("hooks/elements.js"),
-    include_str!("hooks/report.js"),
-    include_str!("hooks/main.js"),
-];
-
-static PAGE_SCRIPT: LazyLock<String> = LazyLock::new(|| bundled(MODULES));
-static HOOKS: LazyLock<String> = LazyLock::new(|| bundled(HOOK_MODULES));
-
-fn bundled(modules: &[&str]) -> String {
-    format!("(() => {{\n\"use strict\";\n{}}})();", modules.iter().copied().map(flattened).collect::<String>())
-}
-
-/// A module as part of one script. The modules' names are all distinct, so imports can simply go.
-pub(super) fn flattened(module: &str) -> String {
-    let mut is_importing = false;
-    let mut code = String::new();
-    for line in module.lines().map(str::trim_start) {
-        is_importing |= line.starts_with("import ");
-        let is_comment = line.starts_with("//")
-            || line.starts_with("* ")
-            || line == "*/"
-            || line == "/**"
-            || (line.starts_with("/**") && line.find("*/") == Some(line.len() - 2));
-        if !is_importing && !is_comment && !line.is_empty() {
-            code.extend([line.strip_prefix("export ").unwrap_or(line), "\n"]);
-        }
-        is_importing &= !line.ends_with(';');
-    }
-    code
-}
 
 pub(super) fn install(connection: &Connection, session: &str) {
     let world_name = Some(WORLD_NAME.to_owned());
     connection
         .tell(session, AddBindingParams { name: "yamReport".to_owned(), execution_context_name: world_name.clone() });
-    let hooks = AddScriptToEvaluateOnNewDocumentParams::new(HOOKS.as_str());
+    let hooks = AddScriptToEvaluateOnNewDocumentParams::new(HOOKS);
     connection.tell(session, AddScriptToEvaluateOnNewDocumentParams { run_immediately: Some(true), ..hooks });
-    let script = AddScriptToEvaluateOnNewDocumentParams::new(PAGE_SCRIPT.as_str());
+    let script = AddScriptToEvaluateOnNewDocumentParams::new(PAGE_SCRIPT);
     connection
         .tell(session, AddScriptToEvaluateOnNewDocumentParams { world_name, run_immediately: Some(true), ..script });
 }
 
 /// The worker is still paused, so this runs before its own script.
 pub(super) fn install_in_worker(connection: &Connection, session: &str) {
-    connection.tell(session, EvaluateParams::new(HOOKS.as_str()));
+    connection.tell(session, EvaluateParams::new(HOOKS));
 }
 
 #[derive(Deserialize)]
@@ -280,7 +205,8 @@ impl BrowserSession {
         self.look::<Value>("page", ()).await?;
         let frame = self.arrived(self.frame_id()).await?;
         let arguments = [name.into(), input.clone().into()].map(given);
-        let mut outcome = self.run_in_page(&frame, flattened(include_str!("site_tool.js")), arguments.into()).await?;
+        let function = format!("(name, input) => {{\n{SITE_TOOL}return library.callSiteTool(name, input);\n}}");
+        let mut outcome = self.run_in_page(&frame, function, arguments.into()).await?;
         match outcome["declared"].as_array() {
             Some(declared) if declared.is_empty() => {
                 Err(Fault::NotYet("not declared; the page has no tools".to_owned()))
