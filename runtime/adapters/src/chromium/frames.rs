@@ -3,10 +3,10 @@
 use chromiumoxide::cdp::browser_protocol::dom::GetFrameOwnerParams;
 use yam_driver::{Fault, Ref, Result};
 
+use super::protocol::world::Frame;
 use super::session::BrowserSession;
-use super::world::Frame;
 
-pub(super) struct EnteredFrame {
+pub(crate) struct EnteredFrame {
     pub id: String,
     /// Its element in the frame around it.
     pub element: Ref,
@@ -15,7 +15,7 @@ pub(super) struct EnteredFrame {
 }
 
 impl BrowserSession {
-    pub(super) async fn enter_frame(&mut self, element: Ref) -> Result<()> {
+    pub(crate) async fn enter_frame(&mut self, element: Ref) -> Result<()> {
         let id = self.described(element).await?.1.frame_id.ok_or(Fault::NotYet("not a frame".to_owned()))?;
         // A frame that loads lazily does so only once it is in view.
         self.call::<()>("scrollIntoView", [element]).await?;
@@ -30,7 +30,7 @@ impl BrowserSession {
 
     /// Enters again, by their names, the frames that the page has thrown away and made anew. Until they are all back,
     /// the session stays in the ones that have gone, and so nothing is looked for in the page around them.
-    pub(super) async fn follow_frames(&mut self) -> Result<()> {
+    pub(crate) async fn follow_frames(&mut self) -> Result<()> {
         let has_gone = |entered: &EnteredFrame| !self.world.look(|world| world.frames.contains_key(&entered.id));
         let Some(depth) = self.frames.iter().position(has_gone) else { return Ok(()) };
         for index in depth..self.frames.len() {
@@ -44,12 +44,12 @@ impl BrowserSession {
         Ok(())
     }
 
-    pub(super) fn parent_of_entered(&self, index: usize) -> &str {
+    pub(crate) fn parent_of_entered(&self, index: usize) -> &str {
         index.checked_sub(1).map_or(self.tab_id(), |outer| &self.frames[outer].id)
     }
 
     /// Whether its element is visible in the frame around it, and so on up to the page.
-    pub(super) async fn is_frame_visible(&self, id: &str) -> Result<bool> {
+    pub(crate) async fn is_frame_visible(&self, id: &str) -> Result<bool> {
         let mut id = id.to_owned();
         loop {
             let known = self.world.look(|world| {
@@ -81,7 +81,7 @@ impl BrowserSession {
     }
 
     /// The visible text of the page and of each of its frames.
-    pub(super) async fn text_of_all_frames(&self) -> Result<Vec<String>> {
+    pub(crate) async fn text_of_all_frames(&self) -> Result<Vec<String>> {
         let mut texts = Vec::new();
         let mut frames = self.world.look(|world| world.frames_of(self.tab_id()));
         frames.retain(|id| id != self.tab_id());

@@ -3,36 +3,17 @@
 //! Only chromiumoxide's protocol types are used. Its own client opens a port that other users can reach, leaves the
 //! browser running when killed, and reports clicks on covered buttons as done.
 
-mod activity;
-mod bridge;
-mod connection;
-mod delivery;
-mod drops;
-mod events;
-mod files;
+mod connect;
 mod frames;
-mod grid;
-mod indexed_db;
-mod keyboard;
-mod keys;
-mod launch;
-#[cfg(test)]
-mod locate_test;
-#[cfg(test)]
-mod names_test;
+mod input;
 mod navigation;
-mod person;
-mod picture;
-mod pointer;
-mod router;
+mod observe;
+mod protocol;
 mod script;
 mod session;
-mod shadows;
-mod storage;
 mod tabs;
-mod transport;
-mod typing;
-mod world;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -45,14 +26,14 @@ use yam_driver::{Adapter, Fault, Result, Surface};
 use yam_formats::config::Config;
 use yam_formats::{Exit, Problem};
 
-pub use self::bridge::Bridge;
-use self::connection::{BROWSER, Connection};
-use self::grid::{Grid, Lease};
-use self::launch::Process;
-pub use self::launch::find_browser;
-use self::router::Router;
+pub use self::connect::bridge::Bridge;
+use self::connect::grid::{Grid, Lease};
+use self::connect::launch::Process;
+pub use self::connect::launch::find_browser;
+use self::protocol::connection::{BROWSER, Connection};
+use self::protocol::router::Router;
+use self::protocol::transport::{self, Transport};
 use self::session::BrowserSession;
-use self::transport::Transport;
 
 const START_LIMIT: Duration = Duration::from_secs(30);
 
@@ -115,7 +96,10 @@ impl Browser {
     async fn over(transport: Transport, settings: Arc<Settings>) -> Option<Self> {
         let router = Arc::new(Router::default());
         let connection = Connection::open(transport, router.clone());
-        tokio::time::timeout(START_LIMIT, connection.ask(BROWSER, router::auto_attach(&["page"]))).await.ok()?.ok()?;
+        tokio::time::timeout(START_LIMIT, connection.ask(BROWSER, protocol::router::auto_attach(&["page"])))
+            .await
+            .ok()?
+            .ok()?;
         Some(Self { connection, router, settings, lease: None })
     }
 }

@@ -12,9 +12,9 @@ use tokio::time::timeout;
 use yam_driver::{Fault, Quiet, Result};
 use yam_formats::run::FailureClass;
 
-use super::connection::Error;
+use super::protocol::connection::Error;
+use super::protocol::world::{Frame, Navigation, Request, World};
 use super::session::BrowserSession;
-use super::world::{Frame, Navigation, Request, World};
 
 /// How long a page must go unchanged to count as settled.
 const QUIET_SPAN_MS: u64 = 60;
@@ -31,7 +31,7 @@ impl BrowserSession {
     }
 
     /// Gives the status of the page, or 0 where nothing was loaded.
-    pub(super) async fn navigate(&mut self, url: &str) -> Result<u16> {
+    pub(crate) async fn navigate(&mut self, url: &str) -> Result<u16> {
         self.frames.clear();
         let before = self.main_frame().arrivals;
         let status_before = self.world.change(|world| std::mem::take(&mut world.frame(self.tab_id()).status));
@@ -56,7 +56,7 @@ impl BrowserSession {
         }
     }
 
-    pub(super) async fn step_through_history(&mut self, step: isize) -> Result<()> {
+    pub(crate) async fn step_through_history(&mut self, step: isize) -> Result<()> {
         let session = self.tab_session()?;
         let history = self.connection.ask(&session, GetNavigationHistoryParams::default()).await?;
         let entry =
@@ -71,7 +71,7 @@ impl BrowserSession {
         self.arrival_after(before).await.map(drop)
     }
 
-    pub(super) async fn refresh(&mut self) -> Result<u16> {
+    pub(crate) async fn refresh(&mut self) -> Result<u16> {
         let before = self.main_frame().arrivals;
         self.connection.ask(&self.tab_session()?, ReloadParams::default()).await?;
         self.frames.clear();
@@ -79,7 +79,7 @@ impl BrowserSession {
     }
 
     /// The status of the tab's page, once any load that is under way has been answered.
-    pub(super) async fn page_status(&self) -> Result<u16> {
+    pub(crate) async fn page_status(&self) -> Result<u16> {
         // The reply to a call comes after the events of a load that has been asked for.
         match self.call_in::<IgnoredAny>(self.tab_id(), "page", ()).await {
             _ if self.is_navigating() => Err(Fault::Stale),
@@ -89,7 +89,7 @@ impl BrowserSession {
     }
 
     /// Waits until the page that the last input asked for has been answered.
-    pub(super) async fn await_answer(&self) {
+    pub(crate) async fn await_answer(&self) {
         let Some(frame) = self.world.look(|world| world.frames.get(self.frame_id()).cloned()) else { return };
         self.ask_after_input::<IgnoredAny>(&frame, "viewport", Value::Null).await;
         self.world.until(|world| (!self.is_navigating_in(world)).then_some(())).await;
@@ -113,7 +113,7 @@ impl BrowserSession {
         }
     }
 
-    pub(super) async fn become_quiet(&self, quiet: Quiet, limit: Duration) {
+    pub(crate) async fn become_quiet(&self, quiet: Quiet, limit: Duration) {
         let is_awaited = |request: &Request| {
             let is_wanted = request.is_write() || (quiet >= Quiet::Requests && request.sent_at >= self.last_action.0);
             is_wanted && matches!(request.kind.as_str(), "XHR" | "Fetch") && request.sent_at.elapsed() < limit
@@ -141,7 +141,7 @@ impl BrowserSession {
     }
 
     /// Stops a load that hangs, or a script that never ends.
-    pub(super) async fn interrupt(&self) {
+    pub(crate) async fn interrupt(&self) {
         let Ok(session) = self.tab_session() else { return };
         if self.is_navigating() {
             let _ = timeout(PULSE, self.connection.ask(&session, StopLoadingParams::default())).await;

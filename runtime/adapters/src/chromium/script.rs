@@ -12,15 +12,15 @@ use serde_json::{Map, Value};
 use yam_driver::{Fault, Ref, Result};
 use yam_formats::run::FailureClass;
 
-use super::connection::{Connection, Error};
-use super::events::exception;
+use super::protocol::connection::{Connection, Error};
+use super::protocol::events::exception;
+use super::protocol::world::Frame;
 use super::session::BrowserSession;
-use super::world::Frame;
 use crate::web::{HOOKS, PAGE_SCRIPT, SITE_TOOL};
 
-pub(super) const WORLD_NAME: &str = "yam";
+pub(crate) const WORLD_NAME: &str = "yam";
 
-pub(super) fn install(connection: &Connection, session: &str) {
+pub(crate) fn install(connection: &Connection, session: &str) {
     let world_name = Some(WORLD_NAME.to_owned());
     connection
         .tell(session, AddBindingParams { name: "yamReport".to_owned(), execution_context_name: world_name.clone() });
@@ -32,13 +32,13 @@ pub(super) fn install(connection: &Connection, session: &str) {
 }
 
 /// The worker is still paused, so this runs before its own script.
-pub(super) fn install_in_worker(connection: &Connection, session: &str) {
+pub(crate) fn install_in_worker(connection: &Connection, session: &str) {
     connection.tell(session, EvaluateParams::new(HOOKS));
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Evaluated {
+pub(crate) struct Evaluated {
     #[serde(default, alias = "object")]
     pub result: Returned,
     exception_details: Option<Value>,
@@ -46,7 +46,7 @@ pub(super) struct Evaluated {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Returned {
+pub(crate) struct Returned {
     pub value: Value,
     pub object_id: Option<String>,
     pub deep_serialized_value: Value,
@@ -54,7 +54,7 @@ pub(super) struct Returned {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Described {
+pub(crate) struct Described {
     pub backend_node_id: i64,
     pub frame_id: Option<String>,
 }
@@ -69,17 +69,17 @@ fn is_lost_context(error: &Error) -> bool {
         || *error == Error::Detached
 }
 
-pub(super) fn stale_if_lost(error: Error) -> Fault {
+pub(crate) fn stale_if_lost(error: Error) -> Fault {
     if is_lost_context(&error) { Fault::Stale } else { error.into() }
 }
 
 impl BrowserSession {
     /// Calls the page script in the current frame, once that has arrived where it was going.
-    pub(super) async fn call<T: DeserializeOwned>(&self, method: &str, args: impl Serialize + Send) -> Result<T> {
+    pub(crate) async fn call<T: DeserializeOwned>(&self, method: &str, args: impl Serialize + Send) -> Result<T> {
         self.call_in(self.frame_id(), method, args).await
     }
 
-    pub(super) async fn call_in<T: DeserializeOwned>(
+    pub(crate) async fn call_in<T: DeserializeOwned>(
         &self,
         id: &str,
         method: &str,
@@ -91,13 +91,13 @@ impl BrowserSession {
     }
 
     /// As [`call`](Self::call), for an answer that is worthless if the page has meanwhile begun to leave.
-    pub(super) async fn look<T: DeserializeOwned>(&self, method: &str, args: impl Serialize + Send) -> Result<T> {
+    pub(crate) async fn look<T: DeserializeOwned>(&self, method: &str, args: impl Serialize + Send) -> Result<T> {
         let answer = self.call(method, args).await;
         if self.is_navigating() { Err(Fault::Stale) } else { answer }
     }
 
     /// Calls the page script in one document, without waiting for anything.
-    pub(super) async fn eval_now<T: DeserializeOwned>(
+    pub(crate) async fn eval_now<T: DeserializeOwned>(
         &self,
         frame: &Frame,
         method: &str,
@@ -132,7 +132,7 @@ impl BrowserSession {
     }
 
     /// Gives a node that the protocol knows to a function of the page script.
-    pub(super) async fn hand_over(&self, frame: &Frame, node: i64, function: &str) -> Result<Value> {
+    pub(crate) async fn hand_over(&self, frame: &Frame, node: i64, function: &str) -> Result<Value> {
         let resolve = ResolveNodeParams {
             backend_node_id: Some(BackendNodeId::new(node)),
             execution_context_id: Some(ExecutionContextId::new(frame.script_context)),
@@ -149,13 +149,13 @@ impl BrowserSession {
     }
 
     /// The element as the protocol's DOM domain knows it, and the session that it is in.
-    pub(super) async fn described(&self, element: Ref) -> Result<(Frame, Described)> {
+    pub(crate) async fn described(&self, element: Ref) -> Result<(Frame, Described)> {
         let frame = self.arrived(self.frame_id()).await?;
         let described = self.described_in(&frame, element).await?;
         Ok((frame, described))
     }
 
-    pub(super) async fn described_in(&self, frame: &Frame, element: Ref) -> Result<Described> {
+    pub(crate) async fn described_in(&self, frame: &Frame, element: Ref) -> Result<Described> {
         #[derive(Deserialize)]
         struct DescribedNode {
             node: Described,
@@ -173,7 +173,7 @@ impl BrowserSession {
     }
 
     /// Runs a flow's own script in the page's world. A lone expression gives its value without `return`.
-    pub(super) async fn evaluate(&self, script: &str, element: Option<Ref>) -> Result<Value> {
+    pub(crate) async fn evaluate(&self, script: &str, element: Option<Ref>) -> Result<Value> {
         self.look::<Value>("page", ()).await?;
         let frame = self.arrived(self.frame_id()).await?;
         let as_expression =
@@ -201,7 +201,7 @@ impl BrowserSession {
         self.run_in_page(&frame, function, arguments).await
     }
 
-    pub(super) async fn call_site_tool(&self, name: &str, input: &Map<String, Value>) -> Result<Value> {
+    pub(crate) async fn call_site_tool(&self, name: &str, input: &Map<String, Value>) -> Result<Value> {
         self.look::<Value>("page", ()).await?;
         let frame = self.arrived(self.frame_id()).await?;
         let arguments = [name.into(), input.clone().into()].map(given);

@@ -22,14 +22,14 @@ use yam_formats::bindings::{Candidate, Platform};
 use yam_formats::run::storage::{Origin, Storage};
 
 use super::Browser;
-use super::connection::{BROWSER, Connection};
 use super::frames::EnteredFrame;
-use super::picture::Framing;
-use super::pointer::Mouse;
-use super::world::{Navigation, SharedWorld, World};
+use super::input::pointer::Mouse;
+use super::observe::picture::Framing;
+use super::protocol::connection::{BROWSER, Connection};
+use super::protocol::world::{Navigation, SharedWorld, World};
 use crate::http::{Jar, exchange};
 
-pub(super) struct BrowserSession {
+pub(crate) struct BrowserSession {
     pub browser: Browser,
     pub connection: Connection,
     pub world: Arc<SharedWorld>,
@@ -61,7 +61,7 @@ pub(super) struct BrowserSession {
 }
 
 impl BrowserSession {
-    pub(super) async fn open(browser: Browser) -> Result<Self> {
+    pub(crate) async fn open(browser: Browser) -> Result<Self> {
         let (connection, world) = (browser.connection.clone(), Arc::new(SharedWorld::new(browser.settings.viewport)));
         let mut context = None;
         if browser.settings.attach.is_none() {
@@ -97,7 +97,7 @@ impl BrowserSession {
         Ok(session)
     }
 
-    pub(super) async fn new_tab(&self) -> Result<String> {
+    pub(crate) async fn new_tab(&self) -> Result<String> {
         let create =
             CreateTargetParams { browser_context_id: self.context.clone(), ..CreateTargetParams::new("about:blank") };
         let tab = self.connection.ask(BROWSER, create).await?.target_id;
@@ -334,7 +334,7 @@ impl Surface for BrowserSession {
     }
 
     async fn storage(&mut self) -> Result<Storage> {
-        self.storage_up_to(super::storage::LARGEST_DATABASE).await
+        self.storage_up_to(super::observe::storage::LARGEST_DATABASE).await
     }
 
     async fn storage_up_to(&mut self, most_bytes: u32) -> Result<Storage> {

@@ -8,9 +8,9 @@ use chromiumoxide::cdp::browser_protocol::target::CloseTargetParams;
 use yam_driver::{Fault, Result, Window};
 use yam_formats::run::FailureClass;
 
-use super::connection::{BROWSER, Error};
+use super::protocol::connection::{BROWSER, Error};
+use super::protocol::world::{Frame, World};
 use super::session::BrowserSession;
-use super::world::{Frame, World};
 
 /// A new tab is blank until its first page starts to load. One that stays so is meant to be.
 const BLANK_AT_FIRST: Duration = Duration::from_secs(1);
@@ -18,19 +18,19 @@ const BLANK_AT_FIRST: Duration = Duration::from_secs(1);
 const SLOWEST_OPENING: Duration = Duration::from_secs(2);
 
 impl BrowserSession {
-    pub(super) fn tab_id(&self) -> &str {
+    pub(crate) fn tab_id(&self) -> &str {
         self.visited.last().map_or("", String::as_str)
     }
 
-    pub(super) fn frame_id(&self) -> &str {
+    pub(crate) fn frame_id(&self) -> &str {
         self.frames.last().map_or(self.tab_id(), |entered| &entered.id)
     }
 
-    pub(super) fn tab_session(&self) -> Result<String> {
+    pub(crate) fn tab_session(&self) -> Result<String> {
         self.world.look(|world| self.live_tab_session(world))
     }
 
-    pub(super) fn live_tab_session(&self, world: &World) -> Result<String> {
+    pub(crate) fn live_tab_session(&self, world: &World) -> Result<String> {
         match world.tab(self.tab_id()) {
             _ if world.is_gone => Err(Error::BrowserGone.into()),
             Some(tab) if tab.has_crashed => Err(Error::Crashed.into()),
@@ -44,17 +44,17 @@ impl BrowserSession {
     }
 
     /// A tab that died on its way somewhere will never arrive.
-    pub(super) fn is_navigating(&self) -> bool {
+    pub(crate) fn is_navigating(&self) -> bool {
         self.world.look(|world| self.is_navigating_in(world))
     }
 
-    pub(super) fn is_navigating_in(&self, world: &World) -> bool {
+    pub(crate) fn is_navigating_in(&self, world: &World) -> bool {
         let is_leaving = |id: &&str| world.frames.get(*id).is_some_and(Frame::is_navigating);
         self.live_tab_session(world).is_ok() && [self.tab_id(), self.frame_id()].iter().any(is_leaving)
     }
 
     /// Waits until the frame has a document that is not about to be replaced.
-    pub(super) async fn arrived(&self, id: &str) -> Result<Frame> {
+    pub(crate) async fn arrived(&self, id: &str) -> Result<Frame> {
         let look = |world: &World| {
             self.live_tab_session(world)?;
             let Some(frame) = world.frames.get(id) else {
@@ -73,11 +73,11 @@ impl BrowserSession {
         self.world.until(|world| look(world).transpose()).await
     }
 
-    pub(super) fn open_tabs(&self) -> Vec<String> {
+    pub(crate) fn open_tabs(&self) -> Vec<String> {
         self.world.look(|world| world.tabs.iter().filter(|tab| !tab.is_closed).map(|tab| tab.id.clone()).collect())
     }
 
-    pub(super) fn switch_tab(&mut self, window: &Window) -> Result<()> {
+    pub(crate) fn switch_tab(&mut self, window: &Window) -> Result<()> {
         let open = self.open_tabs();
         let main = self.world.look(|world| world.tabs.first().map(|tab| tab.id.clone()));
         let unvisited = open.iter().rfind(|id| !self.visited.contains(id));
@@ -107,7 +107,7 @@ impl BrowserSession {
         Ok(())
     }
 
-    pub(super) async fn close_other_tabs(&mut self) -> Result<()> {
+    pub(crate) async fn close_other_tabs(&mut self) -> Result<()> {
         for other in self.open_tabs().into_iter().filter(|id| id != self.tab_id()) {
             // One that has just closed by itself is as good as closed.
             let _ = self.connection.ask(BROWSER, CloseTargetParams::new(other.clone())).await;
@@ -118,14 +118,14 @@ impl BrowserSession {
         Ok(())
     }
 
-    pub(super) async fn resize(&self, size: [u32; 2]) -> Result<()> {
-        self.connection.ask(&self.tab_session()?, super::router::viewport(size)).await?;
+    pub(crate) async fn resize(&self, size: [u32; 2]) -> Result<()> {
+        self.connection.ask(&self.tab_session()?, super::protocol::router::viewport(size)).await?;
         // Media queries and resize handlers take effect with the next frame.
         self.call("nextFrame", ()).await.or(Ok(()))
     }
 
     /// So that a person sees the whole viewport.
-    pub(super) async fn fit_window(&self, tab: &str, [width, height]: [u32; 2]) -> Result<()> {
+    pub(crate) async fn fit_window(&self, tab: &str, [width, height]: [u32; 2]) -> Result<()> {
         let window = GetWindowForTargetParams { target_id: Some(tab.to_owned().into()) };
         let window_id = self.connection.ask(BROWSER, window).await?.window_id;
         let size = SetContentsSizeParams { window_id, width: Some(width.into()), height: Some(height.into()) };

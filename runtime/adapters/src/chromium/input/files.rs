@@ -15,15 +15,15 @@ use yam_driver::{Button, Fault, Ref, Result};
 use yam_formats::run::FailureClass;
 use yam_os::files::{private_file, private_folder};
 
-use super::connection::{BROWSER, Error};
-use super::session::BrowserSession;
-use super::world::World;
+use crate::chromium::protocol::connection::{BROWSER, Error};
+use crate::chromium::protocol::world::World;
+use crate::chromium::session::BrowserSession;
 
 /// A chooser that a click opens is there by then.
 const PROMPT_CHOOSER: Duration = Duration::from_secs(1);
 
 impl BrowserSession {
-    pub(super) async fn upload(&mut self, element: Ref, files: &[PathBuf]) -> Result<()> {
+    pub(crate) async fn upload(&mut self, element: Ref, files: &[PathBuf]) -> Result<()> {
         let mut paths = Vec::new();
         for file in files {
             paths.push(self.within_reach(file).await?);
@@ -98,7 +98,7 @@ impl BrowserSession {
         self.world.until(|world| look(world).map(Ok).or(world.is_gone.then(|| Err(Error::BrowserGone.into())))).await
     }
 
-    pub(super) async fn download(&mut self, element: Ref, folder: &Path) -> Result<Value> {
+    pub(crate) async fn download(&mut self, element: Ref, folder: &Path) -> Result<Value> {
         let unwritable = |error: std::io::Error| {
             Fault::Failed(FailureClass::Infrastructure, format!("cannot write in {}: {error}", folder.display()))
         };

@@ -11,8 +11,8 @@ use yam_formats::letters;
 use yam_formats::run::FailureClass;
 
 use super::keyboard::{Sent, combination, first_error};
-use super::session::BrowserSession;
-use super::world::{Frame, GuardOutcome};
+use crate::chromium::protocol::world::{Frame, GuardOutcome};
+use crate::chromium::session::BrowserSession;
 
 /// Of a longer text, the start goes in at once, as if pasted.
 const MOST_KEYS: usize = 500;
@@ -74,7 +74,7 @@ fn strokes_of(text: &str) -> Vec<Stroke<'_>> {
 }
 
 impl BrowserSession {
-    pub(super) async fn type_into(&mut self, element: Ref, text: &str) -> Result<Value> {
+    pub(crate) async fn type_into(&mut self, element: Ref, text: &str) -> Result<Value> {
         let frame = self.arrived(self.frame_id()).await?;
         let field: Option<Field> = self.look("startTyping", (element, text, self.last_token)).await?;
         // A picker has been set, or there is nothing to clear.

@@ -7,7 +7,7 @@ use yam_formats::config::Config;
 use yam_matching::ground::{Grounding, Phrase, Use, ground};
 use yam_matching::locate::candidates;
 
-use super::{BrowserSession, Chromium, Settings};
+use crate::chromium::{BrowserSession, Chromium, Settings};
 
 const GUESTS: [&str; 6] = ["Ann", "Anna", "Ann Lee", "ann@example.com", "Émile", "O'Neil"];
 const ACTIONS: [&str; 3] = ["Edit", "Edit copy", "Send"];

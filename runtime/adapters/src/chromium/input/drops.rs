@@ -4,14 +4,14 @@ use chromiumoxide::cdp::browser_protocol::input::{DispatchDragEventType, DragDat
 use yam_driver::{Fault, Ref, Result};
 use yam_formats::run::FailureClass;
 
-use super::session::BrowserSession;
+use crate::chromium::session::BrowserSession;
 
 /// The protocol's bit for copying.
 const COPY: i64 = 1;
 
 impl BrowserSession {
     /// Drags the files over the element, and drops them if it takes them. Says whether it did.
-    pub(super) async fn drop_files(&mut self, element: Ref, paths: &[String]) -> Result<bool> {
+    pub(crate) async fn drop_files(&mut self, element: Ref, paths: &[String]) -> Result<bool> {
         let (frame, point) = self.point_in_tab(element).await?;
         let data = DragData { items: Vec::new(), files: Some(paths.to_vec()), drag_operations_mask: COPY };
         self.eval_now::<()>(&frame, "watchDrag", ()).await?;

@@ -10,11 +10,11 @@ use serde::Deserialize;
 use yam_driver::{Fault, Page, Result};
 use yam_formats::run::storage::{Cookie, Item, Origin};
 
-use super::connection::BROWSER;
-use super::session::BrowserSession;
+use crate::chromium::protocol::connection::BROWSER;
+use crate::chromium::session::BrowserSession;
 
 /// A larger database is a cache rather than a sign-in, and copying it into every session would take seconds.
-pub(super) const LARGEST_DATABASE: u32 = 16 << 20;
+pub(crate) const LARGEST_DATABASE: u32 = 16 << 20;
 
 /// The protocol has an object where the file has two fields.
 #[derive(Deserialize)]
@@ -36,7 +36,7 @@ impl From<BrowserCookie> for Cookie {
 }
 
 impl BrowserSession {
-    pub(super) async fn read_cookies(&self) -> Result<Vec<Cookie>> {
+    pub(crate) async fn read_cookies(&self) -> Result<Vec<Cookie>> {
         #[derive(Deserialize)]
         struct CookieList {
             cookies: Vec<BrowserCookie>,
@@ -48,7 +48,7 @@ impl BrowserSession {
         Ok(answer.cookies.into_iter().map(Cookie::from).collect())
     }
 
-    pub(super) async fn write_cookies(&self, cookies: &[Cookie]) -> Result<()> {
+    pub(crate) async fn write_cookies(&self, cookies: &[Cookie]) -> Result<()> {
         // The protocol refuses an empty list.
         if cookies.is_empty() {
             return Ok(());
@@ -76,7 +76,7 @@ impl BrowserSession {
 
     /// The current page's storage is read from it. Other origins are visited in a tab of their own, but only those
     /// that have been open since they were last read.
-    pub(super) async fn read_origins(&mut self, most_bytes: u32) -> Result<Vec<Origin>> {
+    pub(crate) async fn read_origins(&mut self, most_bytes: u32) -> Result<Vec<Origin>> {
         let page: Page = self.call_in(self.tab_id(), "page", ()).await?;
         let current = url::Url::parse(&page.url)
             .ok()
@@ -128,7 +128,7 @@ impl BrowserSession {
         })
     }
 
-    pub(super) async fn write_origins(&mut self, origins: &[Origin]) -> Result<()> {
+    pub(crate) async fn write_origins(&mut self, origins: &[Origin]) -> Result<()> {
         for origin in origins {
             self.visit_empty_page_of(&origin.origin).await?;
             self.call::<()>("restore", [&origin.local_storage, &origin.session_storage]).await?;

@@ -2,8 +2,8 @@
 
 use yam_driver::{Fault, Gesture, Prompt, Result, Window};
 
-use super::session::BrowserSession;
-use super::world::World;
+use crate::chromium::protocol::world::World;
+use crate::chromium::session::BrowserSession;
 
 enum News {
     Gesture(Gesture),
@@ -14,7 +14,7 @@ enum News {
 }
 
 impl BrowserSession {
-    pub(super) async fn await_gesture(&mut self, prompt: &Prompt) -> Result<Gesture> {
+    pub(crate) async fn await_gesture(&mut self, prompt: &Prompt) -> Result<Gesture> {
         let is_picking = matches!(prompt, Prompt::Pick { .. });
         self.world.change(|world| {
             world.is_driven_by_hand = !is_picking;

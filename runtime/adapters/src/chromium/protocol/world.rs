@@ -15,7 +15,7 @@ use super::router::TargetInfo;
 /// A page can ask for a navigation that the browser never starts, as with a `mailto:` link.
 const UNSTARTED_NAVIGATION: Duration = Duration::from_secs(1);
 
-pub(super) struct SharedWorld {
+pub(crate) struct SharedWorld {
     state: watch::Sender<World>,
     pub dialogs: Dialogs,
     /// `None` leaves a person's own window as it is.
@@ -23,22 +23,22 @@ pub(super) struct SharedWorld {
 }
 
 impl SharedWorld {
-    pub(super) fn new(viewport: Option<[u32; 2]>) -> Self {
+    pub(crate) fn new(viewport: Option<[u32; 2]>) -> Self {
         Self { state: watch::Sender::default(), dialogs: Dialogs::default(), viewport }
     }
 
-    pub(super) fn look<T>(&self, look: impl FnOnce(&World) -> T) -> T {
+    pub(crate) fn look<T>(&self, look: impl FnOnce(&World) -> T) -> T {
         look(&self.state.borrow())
     }
 
-    pub(super) fn change<T: Default>(&self, change: impl FnOnce(&mut World) -> T) -> T {
+    pub(crate) fn change<T: Default>(&self, change: impl FnOnce(&mut World) -> T) -> T {
         let mut outcome = T::default();
         self.state.send_modify(|world| outcome = change(world));
         outcome
     }
 
     /// Waits until `look` finds something. It looks again on every event, and now and then for what merely expires.
-    pub(super) async fn until<T>(&self, look: impl Fn(&World) -> Option<T>) -> T {
+    pub(crate) async fn until<T>(&self, look: impl Fn(&World) -> Option<T>) -> T {
         let mut changes = self.state.subscribe();
         loop {
             if let Some(found) = look(&changes.borrow_and_update()) {
@@ -50,7 +50,7 @@ impl SharedWorld {
 }
 
 #[derive(Default)]
-pub(super) struct World {
+pub(crate) struct World {
     /// In the order in which they opened, closed ones too.
     pub tabs: Vec<Tab>,
     pub frames: HashMap<String, Frame>,
@@ -88,7 +88,7 @@ pub(super) struct World {
     pub is_gone: bool,
 }
 
-pub(super) struct Tab {
+pub(crate) struct Tab {
     /// Also the id of its main frame.
     pub id: String,
     pub session: String,
@@ -98,7 +98,7 @@ pub(super) struct Tab {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Frame {
+pub(crate) struct Frame {
     pub session: String,
     pub url: String,
     /// The isolated world that runs the page script, and the number of its document.
@@ -130,7 +130,7 @@ pub(super) struct Frame {
 }
 
 #[derive(Clone, Default, PartialEq)]
-pub(super) enum Navigation {
+pub(crate) enum Navigation {
     #[default]
     Idle,
     Requested(Instant),
@@ -139,7 +139,7 @@ pub(super) enum Navigation {
 }
 
 impl Frame {
-    pub(super) fn is_navigating(&self) -> bool {
+    pub(crate) fn is_navigating(&self) -> bool {
         match &self.navigation {
             Navigation::Idle => false,
             Navigation::Requested(at) => at.elapsed() < UNSTARTED_NAVIGATION,
@@ -148,7 +148,7 @@ impl Frame {
     }
 }
 
-pub(super) struct Request {
+pub(crate) struct Request {
     pub method: String,
     pub url: String,
     pub frame: String,
@@ -160,7 +160,7 @@ pub(super) struct Request {
 
 /// Whether two addresses are of one site, as `example.com` and `api.example.com` are. One with no host, such as a
 /// blank frame's, is of any site.
-pub(super) fn is_same_site(first: &str, second: &str) -> bool {
+pub(crate) fn is_same_site(first: &str, second: &str) -> bool {
     let site_of = |address: &str| {
         let url = url::Url::parse(address).ok()?;
         let host = url.host_str()?;
@@ -170,14 +170,14 @@ pub(super) fn is_same_site(first: &str, second: &str) -> bool {
 }
 
 impl Request {
-    pub(super) fn is_write(&self) -> bool {
+    pub(crate) fn is_write(&self) -> bool {
         !Method::parse(&self.method).is_some_and(Method::only_reads)
     }
 }
 
 /// What the page script's guard made of some input.
 #[derive(Clone, Copy, Deserialize)]
-pub(super) struct Report {
+pub(crate) struct Report {
     /// 0 for input that no action had announced.
     pub token: u64,
     pub verdict: GuardOutcome,
@@ -188,7 +188,7 @@ pub(super) struct Report {
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) enum GuardOutcome {
+pub(crate) enum GuardOutcome {
     Hit,
     Miss,
     /// It began on the element and then went elsewhere.
@@ -196,7 +196,7 @@ pub(super) enum GuardOutcome {
 }
 
 #[derive(Clone)]
-pub(super) struct Download {
+pub(crate) struct Download {
     pub id: String,
     pub name: String,
     /// Whether it completed, once it has ended.
@@ -204,7 +204,7 @@ pub(super) struct Download {
 }
 
 impl World {
-    pub(super) fn attach(&mut self, session: &str, parent_session: &str, target: &TargetInfo) {
+    pub(crate) fn attach(&mut self, session: &str, parent_session: &str, target: &TargetInfo) {
         let tab = self.tab_of.get(parent_session).unwrap_or(&target.target_id).clone();
         if target.kind == "worker" {
             self.workers.insert(session.to_owned());
@@ -227,7 +227,7 @@ impl World {
         };
     }
 
-    pub(super) fn detach(&mut self, session: &str) {
+    pub(crate) fn detach(&mut self, session: &str) {
         self.tab_of.remove(session);
         self.workers.remove(session);
         self.forget_contexts(session);
@@ -237,22 +237,22 @@ impl World {
         }
     }
 
-    pub(super) fn forget_contexts(&mut self, session: &str) {
+    pub(crate) fn forget_contexts(&mut self, session: &str) {
         for frame in self.frames.values_mut().filter(|frame| frame.session == session) {
             (frame.script, frame.context) = (None, None);
         }
     }
 
-    pub(super) fn frame(&mut self, id: &str) -> &mut Frame {
+    pub(crate) fn frame(&mut self, id: &str) -> &mut Frame {
         self.frames.entry(id.to_owned()).or_default()
     }
 
-    pub(super) fn tab(&self, id: &str) -> Option<&Tab> {
+    pub(crate) fn tab(&self, id: &str) -> Option<&Tab> {
         self.tabs.iter().rfind(|tab| tab.id == id)
     }
 
     /// Forgets a frame that has left its page, with the frames inside it and their requests.
-    pub(super) fn remove_frame(&mut self, id: &str) {
+    pub(crate) fn remove_frame(&mut self, id: &str) {
         self.frames.remove(id);
         self.requests.retain(|_, request| request.frame != id);
         let inner = self.frames.iter().filter(|(_, frame)| frame.parent.as_deref() == Some(id));
@@ -262,7 +262,7 @@ impl World {
     }
 
     /// The frames of a tab that the page script runs in.
-    pub(super) fn frames_of(&self, tab: &str) -> Vec<String> {
+    pub(crate) fn frames_of(&self, tab: &str) -> Vec<String> {
         let is_in_tab =
             |frame: &Frame| frame.script.is_some() && self.tab_of.get(&frame.session).is_some_and(|other| other == tab);
         self.frames.iter().filter(|(_, frame)| is_in_tab(frame)).map(|(id, _)| id.clone()).collect()

@@ -7,13 +7,13 @@ use yam_driver::{Fault, Result};
 use yam_formats::number;
 use yam_formats::run::FailureClass;
 
-use super::events::exception;
-use super::script::stale_if_lost;
-use super::session::BrowserSession;
+use crate::chromium::protocol::events::exception;
+use crate::chromium::script::stale_if_lost;
+use crate::chromium::session::BrowserSession;
 use crate::web::INDEXED_DB;
 
 #[derive(Deserialize)]
-pub(super) struct Databases {
+pub(crate) struct Databases {
     pub kept: Vec<Value>,
     /// By name.
     pub omitted: Vec<String>,
@@ -24,12 +24,12 @@ fn failed(why: impl std::fmt::Display) -> Fault {
 }
 
 impl BrowserSession {
-    pub(super) async fn read_databases(&self, most_bytes: u32) -> Result<Databases> {
+    pub(crate) async fn read_databases(&self, most_bytes: u32) -> Result<Databases> {
         let answer = self.call_database_script("readDatabases", json!(most_bytes)).await?;
         serde_json::from_value(number::parse_json(&answer).map_err(failed)?).map_err(failed)
     }
 
-    pub(super) async fn write_databases(&self, databases: &[Value]) -> Result<()> {
+    pub(crate) async fn write_databases(&self, databases: &[Value]) -> Result<()> {
         self.call_database_script("writeDatabases", json!(databases)).await.map(drop)
     }
 

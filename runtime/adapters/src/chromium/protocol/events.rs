@@ -12,8 +12,8 @@ use yam_formats::plan::value::text_of;
 use yam_formats::shortened;
 
 use super::connection::{Connection, Error, Event};
-use super::script::WORLD_NAME;
 use super::world::{Download, Navigation, Report, Request, SharedWorld, World, is_same_site};
+use crate::chromium::script::WORLD_NAME;
 
 /// How many console errors and failed requests are kept for a failure to show.
 const EVIDENCE_KEPT: usize = 20;
@@ -73,7 +73,7 @@ struct Inner {
 }
 
 impl SharedWorld {
-    pub(super) fn hear(&self, connection: &Connection, event: &Event) {
+    pub(crate) fn hear(&self, connection: &Connection, event: &Event) {
         let session = event.session;
         let handle: fn(&mut World, &str, Fields) = match event.method {
             "Page.javascriptDialogOpening" if self.look(|world| world.is_driven_by_hand) => {
@@ -237,7 +237,7 @@ fn described(object: &Value) -> String {
 }
 
 /// What a script threw, without its stack.
-pub(super) fn exception(details: &Value) -> String {
+pub(crate) fn exception(details: &Value) -> String {
     let thrown = details.get("exception").map_or_else(|| text_of(&details["text"]), described);
     thrown.split("\n    at ").next().unwrap_or_default().to_owned()
 }

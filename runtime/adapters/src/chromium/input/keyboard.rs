@@ -7,18 +7,18 @@ use serde::de::IgnoredAny;
 use yam_driver::{Fault, Ref, Result};
 use yam_formats::run::FailureClass;
 
-use super::connection::Error;
 use super::keys::Key;
-use super::session::BrowserSession;
-use super::world::Frame;
+use crate::chromium::protocol::connection::Error;
+use crate::chromium::protocol::world::Frame;
+use crate::chromium::session::BrowserSession;
 
-pub(super) type Sent = BoxFuture<'static, std::result::Result<IgnoredAny, Error>>;
+pub(crate) type Sent = BoxFuture<'static, std::result::Result<IgnoredAny, Error>>;
 
-pub(super) async fn first_error(sent: Vec<Sent>) -> Option<Error> {
+pub(crate) async fn first_error(sent: Vec<Sent>) -> Option<Error> {
     join_all(sent).await.into_iter().find_map(std::result::Result::err)
 }
 
-pub(super) fn combination(written: &str) -> Result<Vec<Key>> {
+pub(crate) fn combination(written: &str) -> Result<Vec<Key>> {
     Key::combination(written).map_err(|message| Fault::Failed(FailureClass::Data, message))
 }
 
@@ -28,13 +28,13 @@ impl BrowserSession {
         self.connection.ask_for(&frame.session, key.event(is_down, self.modifiers)).boxed()
     }
 
-    pub(super) fn send_stroke(&mut self, frame: &Frame, keys: &[Key]) -> Vec<Sent> {
+    pub(crate) fn send_stroke(&mut self, frame: &Frame, keys: &[Key]) -> Vec<Sent> {
         let strokes = keys.iter().map(|key| (key, true)).chain(keys.iter().rev().map(|key| (key, false)));
         strokes.map(|(key, is_down)| self.send_key(frame, key, is_down)).collect()
     }
 
     /// No key types a joined emoji, and the Enter and Tab keys would do more than type.
-    pub(super) fn send_text(&mut self, frame: &Frame, text: &str) -> Vec<Sent> {
+    pub(crate) fn send_text(&mut self, frame: &Frame, text: &str) -> Vec<Sent> {
         let mut characters = text.chars();
         match (characters.next(), characters.next()) {
             (Some(only), None) if !only.is_control() => self.send_stroke(frame, &[Key::typing(only)]),
@@ -51,7 +51,7 @@ impl BrowserSession {
         }
     }
 
-    pub(super) async fn press(&mut self, target: Option<Ref>, written: &str) -> Result<()> {
+    pub(crate) async fn press(&mut self, target: Option<Ref>, written: &str) -> Result<()> {
         let keys = combination(written)?;
         match target {
             Some(element) => self.look::<IgnoredAny>("focus", (element, self.last_token)).await?,
@@ -66,7 +66,7 @@ impl BrowserSession {
         }
     }
 
-    pub(super) async fn hold_keys(&mut self, written: &str, is_down: bool) -> Result<()> {
+    pub(crate) async fn hold_keys(&mut self, written: &str, is_down: bool) -> Result<()> {
         let keys = combination(written)?;
         self.look::<IgnoredAny>("page", ()).await?;
         let frame = self.arrived(self.frame_id()).await?;

@@ -8,9 +8,9 @@ use serde_json::Value;
 use yam_driver::{Fault, Result};
 use yam_formats::run::FailureClass;
 
-use super::connection::Error;
-use super::session::BrowserSession;
-use super::world::{Frame, GuardOutcome, World};
+use crate::chromium::protocol::connection::Error;
+use crate::chromium::protocol::world::{Frame, GuardOutcome, World};
+use crate::chromium::session::BrowserSession;
 
 /// How long a report may trail the acknowledgement of its input, when its page is no longer there to be asked.
 const LATEST_REPORT: Duration = Duration::from_millis(500);
@@ -27,7 +27,7 @@ impl BrowserSession {
     }
 
     /// Asks the page about its input. One that has begun to leave answers no calls until it has gone, and gives `None`.
-    pub(super) async fn ask_after_input<T: DeserializeOwned>(
+    pub(crate) async fn ask_after_input<T: DeserializeOwned>(
         &self,
         frame: &Frame,
         method: &str,
@@ -42,7 +42,7 @@ impl BrowserSession {
     }
 
     /// For a press or a key. `error` is the first among its acknowledgements.
-    pub(super) async fn delivery(&self, frame: &Frame, error: Option<Error>) -> Result<()> {
+    pub(crate) async fn delivery(&self, frame: &Frame, error: Option<Error>) -> Result<()> {
         let mut verdict = self.world.look(|world| self.reported(world));
         if verdict.is_none() && error.is_none() {
             verdict = self.ask_after_input::<GuardReply>(frame, "verdict", Value::Null).await.and_then(|it| it.verdict);
@@ -50,7 +50,7 @@ impl BrowserSession {
         self.conclude(verdict, error).await
     }
 
-    pub(super) async fn conclude(&self, mut verdict: Option<GuardOutcome>, error: Option<Error>) -> Result<()> {
+    pub(crate) async fn conclude(&self, mut verdict: Option<GuardOutcome>, error: Option<Error>) -> Result<()> {
         if verdict.is_none() {
             verdict = tokio::time::timeout(LATEST_REPORT, self.world.until(|world| self.reported(world))).await.ok();
         }

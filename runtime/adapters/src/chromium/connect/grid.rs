@@ -18,9 +18,11 @@ use url::Url;
 use yam_driver::{Adapter, Fault, Result, Surface};
 use yam_formats::{Problem, shortened};
 
-use super::session::BrowserSession;
-use super::transport::Transport;
-use super::{Browser, Settings, launch, transport};
+use super::launch;
+use crate::chromium::protocol::transport;
+use crate::chromium::protocol::transport::Transport;
+use crate::chromium::session::BrowserSession;
+use crate::chromium::{Browser, Settings};
 
 /// A full Grid queues a request, by default for five minutes, and then says so itself.
 const LONGEST_QUEUE: Duration = Duration::from_secs(3600);
@@ -75,7 +77,7 @@ impl Hub {
 }
 
 /// One of the Grid's sessions.
-pub(super) struct Lease {
+pub(crate) struct Lease {
     hub: Hub,
     id: String,
     /// Why the Grid ended it, if it did.
@@ -89,7 +91,7 @@ impl Lease {
         self.hub.call(method, &format!("session/{}{path}", self.id), body, limit).await
     }
 
-    pub(super) async fn give_back(&self) {
+    pub(crate) async fn give_back(&self) {
         if self.returned.get().is_none() {
             let _ = self.call(Method::DELETE, "", None).await;
             let _ = self.returned.set(());
@@ -97,7 +99,7 @@ impl Lease {
     }
 
     /// Gives the file's path on the node.
-    pub(super) async fn send_file(&self, name: &str, bytes: &[u8]) -> Result<String> {
+    pub(crate) async fn send_file(&self, name: &str, bytes: &[u8]) -> Result<String> {
         let zipped = || {
             let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
             archive.start_file(name, zip::write::SimpleFileOptions::default())?;
@@ -111,7 +113,7 @@ impl Lease {
     }
 
     /// A folder on the node that goes with the session.
-    pub(super) async fn new_folder(&self) -> Result<String> {
+    pub(crate) async fn new_folder(&self) -> Result<String> {
         Ok(Path::new(&self.send_file("placeholder", b"-").await?).with_file_name("").to_string_lossy().into_owned())
     }
 
@@ -160,7 +162,7 @@ pub(crate) struct Grid {
 }
 
 impl Grid {
-    pub(super) fn new(address: &str, settings: Arc<Settings>) -> std::result::Result<Self, Problem> {
+    pub(crate) fn new(address: &str, settings: Arc<Settings>) -> std::result::Result<Self, Problem> {
         let url = Url::parse(&format!("{}/", address.trim_end_matches('/'))).ok();
         let url = url
             .filter(|url| matches!(url.scheme(), "http" | "https"))
@@ -210,8 +212,9 @@ impl Adapter for Grid {
                 Browser::over(lease.watching(transport), self.settings.clone()).await.ok_or("it did not answer")?;
             BrowserSession::open(Browser { lease: Some(lease), ..browser }).await.map_err(|fault| format!("{fault:?}"))
         };
-        let opened =
-            tokio::time::timeout(super::START_LIMIT * 2, opening).await.unwrap_or(Err("it did not answer".to_owned()));
+        let opened = tokio::time::timeout(crate::chromium::START_LIMIT * 2, opening)
+            .await
+            .unwrap_or(Err("it did not answer".to_owned()));
         Ok(Box::new(opened.map_err(|why| Fault::Closed(format!("{} gave a browser, but {why}", self.hub.shown())))?))
     }
 

@@ -13,22 +13,22 @@ use serde_json::{Value, json};
 use yam_driver::{Button, Fault, Ref, Result};
 use yam_formats::run::FailureClass;
 
-use super::connection::Error;
-use super::session::BrowserSession;
-use super::world::Frame;
+use crate::chromium::protocol::connection::Error;
+use crate::chromium::protocol::world::Frame;
+use crate::chromium::session::BrowserSession;
 
 /// Drag libraries start after a few pixels, and look for their target on a later move.
 const DRAG_THRESHOLD: f64 = 12.0;
 const DRAG_MOVES: u32 = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Point {
+pub(crate) struct Point {
     pub x: f64,
     pub y: f64,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Mouse {
+pub(crate) struct Mouse {
     at: Point,
     held: Option<MouseButton>,
     /// The element that it was last held down on.
@@ -60,7 +60,7 @@ impl Command for DragEvent {
 }
 
 impl Mouse {
-    pub(super) fn is_down(&self) -> bool {
+    pub(crate) fn is_down(&self) -> bool {
         self.held.is_some()
     }
 }
@@ -107,12 +107,12 @@ impl BrowserSession {
     }
 
     /// The element's frame, and a point of the tab that is on the element.
-    pub(super) async fn point_in_tab(&mut self, element: Ref) -> Result<(Frame, Point)> {
+    pub(crate) async fn point_in_tab(&mut self, element: Ref) -> Result<(Frame, Point)> {
         let spot = self.aim(element, false).await?;
         Ok((spot.frame, spot.in_tab))
     }
 
-    pub(super) async fn send_drag(&self, kind: DispatchDragEventType, at: Point, data: &DragData) -> Result<()> {
+    pub(crate) async fn send_drag(&self, kind: DispatchDragEventType, at: Point, data: &DragData) -> Result<()> {
         let modifiers = Some(self.modifiers);
         let event = DispatchDragEventParams { r#type: kind, x: at.x, y: at.y, data: data.clone(), modifiers };
         self.connection.ask(&self.tab_session()?, DragEvent::of(&event)).await?;
@@ -121,7 +121,7 @@ impl BrowserSession {
 
     /// A point of the current frame in the coordinates of its own session, and then of the tab. Input sent to a
     /// cross-site frame through the tab can be lost, so it goes to the frame's own session.
-    pub(super) async fn in_session_of(&self, frame: &Frame, point: Point, token: u64) -> Result<(Point, Point)> {
+    pub(crate) async fn in_session_of(&self, frame: &Frame, point: Point, token: u64) -> Result<(Point, Point)> {
         let (mut local, mut outer, mut is_same_session) = (point, point, true);
         for depth in (0..self.frames.len()).rev() {
             let parent = self.arrived(self.parent_of_entered(depth)).await?;
@@ -166,7 +166,7 @@ impl BrowserSession {
         self.send_mouse(MouseMoved, None, 0)
     }
 
-    pub(super) async fn click(&mut self, element: Ref, button: Button, count: u8) -> Result<()> {
+    pub(crate) async fn click(&mut self, element: Ref, button: Button, count: u8) -> Result<()> {
         let button = Some(if button == Button::Right { MouseButton::Right } else { MouseButton::Left });
         let spot = self.aim(element, true).await?;
         // A move that is awaited alone waits for the next frame. The press that follows it flushes it at once.
@@ -186,14 +186,14 @@ impl BrowserSession {
         self.delivery(&spot.frame, acknowledged.err()).await
     }
 
-    pub(super) async fn hover(&mut self, element: Ref) -> Result<()> {
+    pub(crate) async fn hover(&mut self, element: Ref) -> Result<()> {
         let spot = self.aim(element, false).await?;
         self.send_move(&spot.frame, spot.point).await?;
         // Arriving may have made the page redraw it somewhere else. Hovering twice does no harm.
         self.eval_now::<Point>(&spot.frame, "corner", [element]).await.map(drop)
     }
 
-    pub(super) async fn hold(&mut self, element: Ref) -> Result<()> {
+    pub(crate) async fn hold(&mut self, element: Ref) -> Result<()> {
         let spot = self.aim(element, true).await?;
         drop(self.send_move(&spot.frame, spot.point));
         let error = self.send_mouse(MousePressed, Some(MouseButton::Left), 1).await.err();
@@ -205,7 +205,7 @@ impl BrowserSession {
         delivered
     }
 
-    pub(super) async fn release(&mut self, over: Option<Ref>) -> Result<()> {
+    pub(crate) async fn release(&mut self, over: Option<Ref>) -> Result<()> {
         if self.mouse.held.is_none() {
             return Err(Fault::Failed(
                 FailureClass::Data,
@@ -256,7 +256,7 @@ impl BrowserSession {
         Ok(())
     }
 
-    pub(super) async fn drag(&mut self, source: Ref, destination: Ref) -> Result<()> {
+    pub(crate) async fn drag(&mut self, source: Ref, destination: Ref) -> Result<()> {
         self.aim(destination, false).await.map_err(|fault| match fault {
             Fault::NotYet(why) => Fault::NotYet(format!("bound for a place that is {why}")),
             other => other,

@@ -18,10 +18,10 @@ use yam_formats::run::FailureClass;
 use super::transport::Transport;
 
 /// The session of the browser itself.
-pub(super) const BROWSER: &str = "";
+pub(crate) const BROWSER: &str = "";
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Error {
+pub(crate) enum Error {
     /// The browser answered with this error.
     Refused(String),
     /// The tab or frame went away before it answered.
@@ -41,7 +41,7 @@ impl From<Error> for Fault {
     }
 }
 
-pub(super) struct Event<'a> {
+pub(crate) struct Event<'a> {
     pub session: &'a str,
     pub method: &'a str,
     params: &'a RawValue,
@@ -49,12 +49,12 @@ pub(super) struct Event<'a> {
 
 impl Event<'_> {
     /// Only the fields that a listener declares are read, so that changes elsewhere in the protocol cannot lose it.
-    pub(super) fn read<T: DeserializeOwned>(&self) -> Option<T> {
+    pub(crate) fn read<T: DeserializeOwned>(&self) -> Option<T> {
         serde_json::from_str(self.params.get()).ok()
     }
 }
 
-pub(super) trait Listener: Send + Sync + 'static {
+pub(crate) trait Listener: Send + Sync + 'static {
     /// Runs before any later reply is delivered, so a caller always sees the events that came before its reply.
     fn hear(&self, connection: &Connection, event: &Event);
     fn disconnected(&self);
@@ -63,7 +63,7 @@ pub(super) trait Listener: Send + Sync + 'static {
 type Outcome = Result<Box<RawValue>, Error>;
 
 #[derive(Clone)]
-pub(super) struct Connection {
+pub(crate) struct Connection {
     outgoing: UnboundedSender<String>,
     calls: Arc<Mutex<Calls>>,
 }
@@ -102,7 +102,7 @@ struct ProtocolError {
 }
 
 impl Connection {
-    pub(super) fn open(transport: Transport, listener: Arc<dyn Listener>) -> Self {
+    pub(crate) fn open(transport: Transport, listener: Arc<dyn Listener>) -> Self {
         let connection = Self { outgoing: transport.outgoing, calls: Arc::default() };
         let (calls, outgoing, mut incoming) =
             (connection.calls.clone(), connection.outgoing.downgrade(), transport.incoming);
@@ -123,7 +123,7 @@ impl Connection {
         self.calls.lock()
     }
 
-    pub(super) fn is_closed(&self) -> bool {
+    pub(crate) fn is_closed(&self) -> bool {
         self.calls().is_closed
     }
 
@@ -151,7 +151,7 @@ impl Connection {
     }
 
     /// Fails the calls that a closed or crashed tab will never answer.
-    pub(super) fn abandon(&self, session: &str, error: &Error) {
+    pub(crate) fn abandon(&self, session: &str, error: &Error) {
         for (_, (_, caller)) in self.calls().waiting.extract_if(|_, (other, _)| other == session) {
             drop(caller.send(Err(error.clone())));
         }
@@ -174,12 +174,12 @@ impl Connection {
     }
 
     /// Sends a command whose answer does not matter.
-    pub(super) fn tell<C: Command>(&self, session: &str, command: C) {
+    pub(crate) fn tell<C: Command>(&self, session: &str, command: C) {
         self.write(session, command, None);
     }
 
     /// Sends at once, not when awaited, so that several commands can be on their way together.
-    pub(super) fn ask<C: Command>(
+    pub(crate) fn ask<C: Command>(
         &self,
         session: &str,
         command: C,
@@ -188,7 +188,7 @@ impl Connection {
     }
 
     /// As [`ask`](Self::ask), reading only the fields that `Reply` declares.
-    pub(super) fn ask_for<Reply: DeserializeOwned, C: Command>(
+    pub(crate) fn ask_for<Reply: DeserializeOwned, C: Command>(
         &self,
         session: &str,
         command: C,

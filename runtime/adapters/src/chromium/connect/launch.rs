@@ -10,7 +10,8 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 use yam_formats::{Exit, Problem};
-use yam_os::process::{self, Stop};
+use yam_os::process;
+use yam_os::process::Stop;
 use yam_os::socket::BlockingSocket;
 
 /// With `--remote-debugging-pipe`, Chromium reads commands from the first and writes to the second.
@@ -56,13 +57,13 @@ const FLAGS: [&str; 23] = [
         OptimizationHints,AutofillServerCommunication,PaintHolding,HttpsUpgrades,RenderDocument",
 ];
 
-pub(super) fn flags(headless: bool) -> impl Iterator<Item = &'static str> {
+pub(crate) fn flags(headless: bool) -> impl Iterator<Item = &'static str> {
     let unseen = ["--headless", "--mute-audio", "--hide-scrollbars", POINTER_OF_A_DESKTOP];
     FLAGS.into_iter().chain(unseen.into_iter().filter(move |_| headless))
 }
 
 /// The headless shell cannot show a PDF and downloads it, so the full browser is told to do the same.
-pub(super) fn preferences() -> serde_json::Value {
+pub(crate) fn preferences() -> serde_json::Value {
     serde_json::json!({"plugins": {"always_open_pdf_externally": true}})
 }
 
@@ -92,7 +93,7 @@ pub fn find_browser(headless: bool) -> Result<PathBuf, Problem> {
 }
 
 /// A browser that Yam started. Dropping it ends every process of it and removes its profile.
-pub(super) struct Process {
+pub(crate) struct Process {
     child: Child,
     binary: PathBuf,
     profile: TempDir,
@@ -101,7 +102,7 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub(super) fn start(headless: bool) -> Result<(Self, BlockingSocket), Problem> {
+    pub(crate) fn start(headless: bool) -> Result<(Self, BlockingSocket), Problem> {
         let has_display =
             ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some_and(|set| !set.is_empty()));
         if !headless && !has_display && cfg!(target_os = "linux") {
@@ -148,7 +149,7 @@ impl Process {
     }
 
     /// Why it did not answer, from the last thing that it wrote.
-    pub(super) fn failure(&self) -> Problem {
+    pub(crate) fn failure(&self) -> Problem {
         let log = fs::read_to_string(self.profile.path().join("log")).unwrap_or_default();
         let last =
             log.lines().find(|line| line.contains("FATAL")).or(log.lines().next_back()).unwrap_or("it said nothing");

@@ -28,7 +28,7 @@ const ALIASES: [(&str, &str); 14] = [
 ];
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Key {
+pub(crate) struct Key {
     name: String,
     code: &'static str,
     number: i64,
@@ -42,7 +42,7 @@ fn on_layout(is_it: impl Fn(&KeyDefinition) -> bool) -> Option<&'static KeyDefin
 
 impl Key {
     /// One that is not on the layout still has its character, as it would on another keyboard.
-    pub(super) fn typing(character: char) -> Self {
+    pub(crate) fn typing(character: char) -> Self {
         let name = character.to_string();
         let (code, number) = match character {
             '*' => ("Digit8", 56),
@@ -52,7 +52,7 @@ impl Key {
         Self { code, number, text: Some(name.clone()), name }
     }
 
-    pub(super) fn named(written: &str) -> Result<Self, String> {
+    pub(crate) fn named(written: &str) -> Result<Self, String> {
         let squeezed = written.replace(' ', "");
         let name =
             ALIASES.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(&squeezed)).map_or(written, |(_, name)| name);
@@ -73,7 +73,7 @@ impl Key {
     }
 
     /// The keys of a combination such as `Control+Shift+K`, in the order in which they go down.
-    pub(super) fn combination(written: &str) -> Result<Vec<Self>, String> {
+    pub(crate) fn combination(written: &str) -> Result<Vec<Self>, String> {
         let split = written.char_indices().rev().skip(1).find(|(_, sign)| *sign == '+');
         let (held, last) =
             split.map_or((None, written), |(at, _)| (Some(&written[..at]), written[at + 1..].trim_start()));
@@ -93,7 +93,7 @@ impl Key {
         Ok(keys)
     }
 
-    pub(super) fn modifier(&self) -> i64 {
+    pub(crate) fn modifier(&self) -> i64 {
         MODIFIERS.iter().find(|(name, _)| *name == self.name).map_or(0, |(_, bit)| *bit)
     }
 
@@ -122,7 +122,7 @@ impl Key {
         Some(if selects { format!("{command}AndModifySelection") } else { command.to_owned() })
     }
 
-    pub(super) fn event(&self, is_down: bool, held: i64) -> DispatchKeyEventParams {
+    pub(crate) fn event(&self, is_down: bool, held: i64) -> DispatchKeyEventParams {
         let needs_shift = self.name.len() == 1
             && self.name.starts_with(|c: char| c.is_ascii_uppercase() || SHIFTED_SIGNS.contains(c));
         let text = if is_down && held & !SHIFT == 0 { self.text.clone() } else { None };

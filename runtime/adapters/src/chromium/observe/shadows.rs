@@ -6,16 +6,16 @@ use chromiumoxide::cdp::js_protocol::runtime::{
 use serde_json::json;
 use yam_driver::{Fault, Result};
 
-use super::script::{Evaluated, stale_if_lost};
-use super::session::BrowserSession;
-use super::world::Frame;
+use crate::chromium::protocol::world::Frame;
+use crate::chromium::script::{Evaluated, stale_if_lost};
+use crate::chromium::session::BrowserSession;
 
 /// Each round finds the roots inside those of the round before.
 const DEEPEST_NESTING: usize = 16;
 
 impl BrowserSession {
     /// Looks once in each document, and says whether it found any.
-    pub(super) async fn find_closed_roots(&self, id: &str) -> Result<bool> {
+    pub(crate) async fn find_closed_roots(&self, id: &str) -> Result<bool> {
         let frame = self.arrived(id).await?;
         let document = frame.script.as_ref().map_or(0, |(_, serial)| *serial);
         if frame.searched_document == document {

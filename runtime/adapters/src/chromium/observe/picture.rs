@@ -8,9 +8,9 @@ use chromiumoxide::cdp::browser_protocol::page::{CaptureScreenshotParams, Viewpo
 use yam_driver::{Fault, Picture, Probe, Reading, Ref, Result};
 use yam_formats::run::FailureClass;
 
-use super::pointer::Point;
-use super::session::BrowserSession;
-use super::world::Frame;
+use crate::chromium::input::pointer::Point;
+use crate::chromium::protocol::world::Frame;
+use crate::chromium::session::BrowserSession;
 
 const MASK: [u8; 4] = [0x30, 0x30, 0x38, 0xff];
 
@@ -19,7 +19,7 @@ const OUTLINE: [u8; 4] = [0xe8, 0x1e, 0x8c, 0xff];
 type Rect = [f64; 4];
 type Patch = (Rect, [u8; 4]);
 
-pub(super) enum Framing {
+pub(crate) enum Framing {
     View,
     Only(Ref),
     /// The view, with the element outlined.
@@ -34,7 +34,7 @@ struct View {
 }
 
 impl BrowserSession {
-    pub(super) async fn screenshot(&mut self, framing: Framing, secrets: &[String]) -> Result<Picture> {
+    pub(crate) async fn screenshot(&mut self, framing: Framing, secrets: &[String]) -> Result<Picture> {
         let session = self.tab_session()?;
         let (area, marked) = match framing {
             Framing::View => (None, None),

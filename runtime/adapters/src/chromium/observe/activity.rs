@@ -10,9 +10,9 @@ use serde::de::IgnoredAny;
 use tokio::time::{Instant, timeout};
 use yam_driver::{Activity, Cause, Fault, Incident, Result, Setup, Task, TaskKind};
 
-use super::script::{Evaluated, stale_if_lost};
-use super::session::BrowserSession;
-use super::world::{Navigation, Request, World, is_same_site};
+use crate::chromium::protocol::world::{Navigation, Request, World, is_same_site};
+use crate::chromium::script::{Evaluated, stale_if_lost};
+use crate::chromium::session::BrowserSession;
 
 const HOOKS: &str = "globalThis[Symbol.for('yam')]";
 /// A worker that takes longer to answer is in the middle of its work.
@@ -111,7 +111,7 @@ impl BrowserSession {
     }
 
     /// Tells the hooks that whatever starts from now on is a new action's, if it `is_input`.
-    pub(super) fn announce_action(&self, is_input: bool) {
+    pub(crate) fn announce_action(&self, is_input: bool) {
         for realm in self.world.look(|world| [self.frame_realms(world), self.worker_realms(world)]).iter().flatten() {
             self.connection.tell(&realm.session, realm.call("beginAction", is_input));
         }
@@ -127,7 +127,7 @@ impl BrowserSession {
         }
     }
 
-    pub(super) async fn current_activity(&mut self) -> Result<Activity> {
+    pub(crate) async fn current_activity(&mut self) -> Result<Activity> {
         if let Some(load) = self.world.look(|world| self.page_load(world)) {
             return Ok(Activity { tasks: vec![load], ..Activity::default() });
         }
@@ -234,7 +234,7 @@ impl BrowserSession {
         std::iter::successors(Some(frame), parent).take(world.frames.len()).any(|id| id == self.tab_id())
     }
 
-    pub(super) fn scripts_on_their_way(&self) -> Vec<Task> {
+    pub(crate) fn scripts_on_their_way(&self) -> Vec<Task> {
         self.world.look(|world| {
             if world.frames.get(self.frame_id()).is_none_or(|frame| frame.has_had_input) {
                 return Vec::new();
@@ -244,7 +244,7 @@ impl BrowserSession {
     }
 
     /// After input has been delivered. `documents` are those that it was aimed at, which may have gone since.
-    pub(super) fn note_input(&mut self, began: Instant, documents: &[(String, String)]) {
+    pub(crate) fn note_input(&mut self, began: Instant, documents: &[(String, String)]) {
         self.last_input_began = began;
         self.world.change(|world| {
             for (id, loader) in documents {
@@ -255,7 +255,7 @@ impl BrowserSession {
         });
     }
 
-    pub(super) async fn current_setup(&self) -> Result<Setup> {
+    pub(crate) async fn current_setup(&self) -> Result<Setup> {
         #[derive(Deserialize)]
         struct Listeners {
             listeners: Vec<IgnoredAny>,
@@ -271,7 +271,7 @@ impl BrowserSession {
     }
 
     /// An error page in another frame or tab is only a failed request, until the session goes there.
-    pub(super) fn take_incidents(&self) -> Vec<Incident> {
+    pub(crate) fn take_incidents(&self) -> Vec<Incident> {
         self.world.change(|world| {
             let mut taken = Vec::new();
             for (frame, incident) in std::mem::take(&mut world.incidents) {
@@ -288,7 +288,7 @@ impl BrowserSession {
     }
 
     /// For a tab or a frame that the session has just gone into.
-    pub(super) fn notice_error_page(&self) {
+    pub(crate) fn notice_error_page(&self) {
         self.world.change(|world| {
             if let Some(frame) = world.frames.get(self.frame_id()).filter(|frame| frame.status >= 500) {
                 let url = frame.unreachable.clone().unwrap_or_else(|| frame.url.clone());

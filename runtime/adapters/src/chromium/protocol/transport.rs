@@ -20,14 +20,14 @@ use yam_os::socket::{BlockingSocket, Socket};
 
 const LONGEST_CONNECT: Duration = Duration::from_secs(10);
 
-pub(super) struct Transport {
+pub(crate) struct Transport {
     pub outgoing: UnboundedSender<String>,
     /// Ends when the browser has gone.
     pub incoming: BoxStream<'static, String>,
 }
 
 /// Messages are JSON, each ended by a NUL.
-pub(super) fn pipe(socket: BlockingSocket) -> io::Result<Transport> {
+pub(crate) fn pipe(socket: BlockingSocket) -> io::Result<Transport> {
     socket.set_nonblocking(true)?;
     let (reader, mut writer) = Socket::from_std(socket)?.into_split();
     let (outgoing, mut queued) = mpsc::unbounded_channel::<String>();
@@ -52,7 +52,7 @@ pub(super) fn pipe(socket: BlockingSocket) -> io::Result<Transport> {
 }
 
 /// For a browser or a Grid, which is reached directly and never by a redirect.
-pub(super) fn client(address: &Url) -> Result<Client, String> {
+pub(crate) fn client(address: &Url) -> Result<Client, String> {
     let builder = Client::builder().no_proxy().http1_only().redirect(Policy::none()).connect_timeout(LONGEST_CONNECT);
     // Loading the system's certificates takes longer than most requests.
     let builder = if address.scheme() == "http" { builder.tls_certs_only([]) } else { builder };
@@ -60,14 +60,14 @@ pub(super) fn client(address: &Url) -> Result<Client, String> {
 }
 
 /// What follows the name of the one that was called. It has no address, since that may hold a password.
-pub(super) fn why(error: reqwest::Error) -> String {
+pub(crate) fn why(error: reqwest::Error) -> String {
     let error = error.without_url();
     let cause = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source()).last();
     format!("cannot be reached: {}", cause.map(ToString::to_string).unwrap_or_default().to_lowercase())
 }
 
 /// `address` is a browser's WebSocket, or the HTTP address of its debugging port.
-pub(super) async fn debugging_port(address: &str) -> Result<Transport, String> {
+pub(crate) async fn debugging_port(address: &str) -> Result<Transport, String> {
     let url = Url::parse(address).map_err(|error| error.to_string())?;
     let mut socket = if url.scheme().starts_with("http") { discover(&url).await? } else { url };
     let scheme = socket.scheme().strip_prefix("ws").map(|secure| format!("http{secure}"));
@@ -76,7 +76,7 @@ pub(super) async fn debugging_port(address: &str) -> Result<Transport, String> {
 }
 
 /// `url` has an HTTP scheme. reqwest turns Nagle's algorithm off, which would triple the time of a click.
-pub(super) async fn web_socket(url: Url) -> Result<Transport, String> {
+pub(crate) async fn web_socket(url: Url) -> Result<Transport, String> {
     let key = generate_key();
     let headers = [
         ("connection", "Upgrade"),

@@ -13,9 +13,10 @@ use yam_formats::Problem;
 use yam_formats::config::Config;
 use yam_os::socket::BlockingSocket;
 
-use super::session::BrowserSession;
-use super::transport::Transport;
-use super::{Browser, Settings, transport};
+use crate::chromium::protocol::transport;
+use crate::chromium::protocol::transport::Transport;
+use crate::chromium::session::BrowserSession;
+use crate::chromium::{Browser, Settings};
 
 pub struct Bridge {
     outgoing: UnboundedSender<String>,

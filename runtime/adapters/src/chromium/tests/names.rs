@@ -8,7 +8,7 @@ use yam_formats::collapsed;
 use yam_formats::config::Config;
 use yam_matching::describe::outline;
 
-use super::{BrowserSession, Chromium, Settings};
+use crate::chromium::{BrowserSession, Chromium, Settings};
 
 /// Where Chromium departs from accname or web-platform-tests: an element's id, and its name by those.
 const BY_THE_STANDARD: [(&str, &str); 2] = [("kbd", "Control"), ("embedded-number-text", "Wait four days")];

@@ -13,11 +13,11 @@ use parking_lot::{Mutex, MutexGuard};
 use serde::Deserialize;
 
 use super::connection::{Connection, Error, Event, Listener};
-use super::script;
 use super::world::SharedWorld;
+use crate::chromium::script;
 
 #[derive(Default)]
-pub(super) struct Router(Mutex<Routes>);
+pub(crate) struct Router(Mutex<Routes>);
 
 #[derive(Default)]
 struct Routes {
@@ -35,7 +35,7 @@ struct Attached {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct TargetInfo {
+pub(crate) struct TargetInfo {
     pub target_id: String,
     #[serde(rename = "type")]
     pub kind: String,
@@ -55,13 +55,13 @@ struct Detached {
 const STARTED_BY_PAGES: [&str; 4] = ["iframe", "worker", "worklet", "shared_storage_worklet"];
 
 /// Pauses each new target of these kinds until it has been set up, so that its first script is already watched.
-pub(super) fn auto_attach(kinds: &[&str]) -> SetAutoAttachParams {
+pub(crate) fn auto_attach(kinds: &[&str]) -> SetAutoAttachParams {
     let entry = |kind: &&str| FilterEntry { exclude: None, r#type: Some((*kind).to_owned()) };
     let filter = TargetFilter::new(kinds.iter().map(entry).collect::<Vec<_>>());
     SetAutoAttachParams { flatten: Some(true), filter: Some(filter), ..SetAutoAttachParams::new(true, true) }
 }
 
-pub(super) fn viewport([width, height]: [u32; 2]) -> SetDeviceMetricsOverrideParams {
+pub(crate) fn viewport([width, height]: [u32; 2]) -> SetDeviceMetricsOverrideParams {
     SetDeviceMetricsOverrideParams::new(width, height, 1, false)
 }
 
@@ -70,11 +70,11 @@ impl Router {
         self.0.lock()
     }
 
-    pub(super) fn claim(&self, owner: &str, world: &Arc<SharedWorld>) {
+    pub(crate) fn claim(&self, owner: &str, world: &Arc<SharedWorld>) {
         self.routes().owners.insert(owner.to_owned(), world.clone());
     }
 
-    pub(super) fn release(&self, world: &Arc<SharedWorld>) {
+    pub(crate) fn release(&self, world: &Arc<SharedWorld>) {
         self.routes().owners.retain(|_, other| !Arc::ptr_eq(other, world));
     }
 

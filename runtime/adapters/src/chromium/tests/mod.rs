@@ -1,0 +1,4 @@
+//! Holds the page script against the browser, and against the rules in Rust.
+
+mod locate;
+mod names;
