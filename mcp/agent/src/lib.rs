@@ -7,7 +7,7 @@ mod options;
 mod project;
 mod server;
 mod surface;
-mod trail;
+mod trajectory;
 mod withholding;
 
 pub use options::Options;

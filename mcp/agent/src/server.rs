@@ -24,7 +24,7 @@ use yam_operations::{Application, Workspace};
 
 use crate::options::Options;
 use crate::surface::AgentSession;
-use crate::trail::TrajectoryWriter;
+use crate::trajectory::TrajectoryWriter;
 use crate::{catalogue, guides};
 
 const DEFAULT_DEADLINE: Duration = Duration::from_secs(600);

@@ -18,7 +18,7 @@ mod rewrite;
 mod run;
 mod selection;
 mod session;
-mod splitting;
+mod sharding;
 mod status;
 mod store;
 mod workflow;

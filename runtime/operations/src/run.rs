@@ -19,7 +19,7 @@ use crate::application::Application;
 use crate::playwright::Playwright;
 use crate::selection::Selection;
 use crate::session::{SessionOptions, Stage, adapter_for};
-use crate::splitting;
+use crate::sharding;
 
 #[derive(Clone, Debug, Default)]
 pub struct RunRequest {
@@ -74,7 +74,7 @@ impl RunRequest {
             return self.selection.resolve(project);
         }
         let is_narrowed = self.selection != Selection::default();
-        splitting::last_failed(project, is_narrowed.then(|| self.selection.resolve(project)).transpose()?)
+        sharding::last_failed(project, is_narrowed.then(|| self.selection.resolve(project)).transpose()?)
     }
 
     /// Under a host, these are the host's to carry out.
@@ -102,7 +102,7 @@ pub async fn run(mut project: Project, request: &RunRequest, hooks: &Hooks) -> R
     let run = match (&request.resume, request.shard) {
         (Some(resume), _) => resume.prepare(&project, &session)?,
         (_, Some(shard)) => {
-            session.prepare(&project, Behavior::Test, splitting::shard_of(&project, &selected, shard)?)?
+            session.prepare(&project, Behavior::Test, sharding::shard_of(&project, &selected, shard)?)?
         }
         _ => session.prepare(&project, Behavior::Test, selected.clone())?,
     };

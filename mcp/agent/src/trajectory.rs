@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use parking_lot::Mutex;
 use serde_json::Value;
 use yam_executor::Secrets;
-use yam_formats::disk::{self, Keep};
+use yam_formats::disk::Keep;
 use yam_formats::trajectory::{Line, WITHHELD};
-use yam_formats::{Problem, canonical};
+use yam_formats::{Problem, canonical, disk};
 
 use crate::withholding::withhold_from_every_field;
 
