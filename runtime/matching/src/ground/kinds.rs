@@ -168,9 +168,8 @@ impl Kind {
     pub(crate) fn fit(&self, node: &Node) -> Fit {
         let is_marked =
             || node.attr("class").split_whitespace().chain([node.attr("id")]).any(|name| self.is_marked_by(name));
-        if self.is.split(' ').any(|what| is_a(what, node)) {
-            Fit::Exact
-        } else if !self.marks.is_empty() && !roles::is_field(&node.role) && is_marked() {
+        let has_its_mark = || !self.marks.is_empty() && !roles::is_field(&node.role) && is_marked();
+        if self.is.split(' ').any(|what| is_a(what, node)) || has_its_mark() {
             Fit::Exact
         } else if self.may_be.split(' ').any(|what| is_a(what, node)) {
             Fit::Loose

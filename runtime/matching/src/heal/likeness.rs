@@ -103,9 +103,10 @@ impl Looks {
 /// The share of `part` that `whole` has.
 fn share(part: &[String], whole: &[String], is_same: fn(&str, &str) -> bool) -> f64 {
     let credit = |at: usize| {
-        if whole.iter().any(|other| words::is_in_compound(part, at, other) || words::share_a_stem(other, &part[at])) {
-            1.0
-        } else if (0..whole.len()).any(|other| words::is_in_compound(whole, other, &part[at])) {
+        let has_the_word =
+            |other: &String| words::is_in_compound(part, at, other) || words::share_a_stem(other, &part[at]);
+        let has_a_piece_of_it = |other: usize| words::is_in_compound(whole, other, &part[at]);
+        if whole.iter().any(has_the_word) || (0..whole.len()).any(has_a_piece_of_it) {
             1.0
         } else if whole.iter().any(|other| is_same(other, &part[at])) {
             0.85
