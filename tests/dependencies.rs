@@ -1,4 +1,4 @@
-//! Replay cannot reach a model, because nothing that replays is built with the crate that can.
+//! The layers that `docs/architecture.md` describes are the ones in the code.
 
 use std::collections::BTreeSet;
 use std::process::Command;
@@ -7,23 +7,79 @@ use serde_json::Value;
 
 use crate::support::repository;
 
+/// Each crate with the other crates of Yam that it may use, directly or through those.
+const CRATES: [(&str, &str); 14] = [
+    ("os", ""),
+    ("formats", "os"),
+    ("syntax", "os formats"),
+    ("queries", "os formats syntax"),
+    ("driver", "os formats"),
+    ("matching", "os formats driver"),
+    ("adapters", "os formats driver"),
+    ("executor", "os formats driver matching"),
+    ("recorder", "os formats syntax driver matching executor"),
+    ("report", "os formats"),
+    ("operations", "os formats syntax queries driver matching adapters executor recorder report"),
+    ("lsp", "os formats syntax queries"),
+    ("agent", "os formats syntax queries driver matching adapters executor recorder report operations"),
+    ("stories", "os formats driver matching executor"),
+];
+
+/// The executor's modules, from the bottom. None uses a module of a later layer.
+const EXECUTOR_LAYERS: [&str; 8] =
+    ["allowances", "project", "secrets", "values", "log", "step resolve hooks host", "run resume", "live"];
+
+/// Tests may use more.
 fn reachable_from(metadata: &Value, name: &str) -> BTreeSet<String> {
     let package = metadata["packages"].as_array().unwrap().iter().find(|package| package["name"] == name);
-    let own = package.unwrap_or_else(|| panic!("no crate {name}"))["dependencies"].as_array().unwrap().iter();
-    let own =
-        own.filter(|dependency| dependency["path"].is_string()).map(|dependency| dependency["name"].as_str().unwrap());
-    own.flat_map(|dependency| reachable_from(metadata, dependency).into_iter().chain([dependency.to_owned()])).collect()
+    let mut reachable = BTreeSet::new();
+    for dependency in package.unwrap_or_else(|| panic!("no crate {name}"))["dependencies"].as_array().unwrap() {
+        if dependency["path"].is_string() && dependency["kind"] != "dev" {
+            let name = dependency["name"].as_str().unwrap();
+            reachable.extend(reachable_from(metadata, name));
+            reachable.insert(name.to_owned());
+        }
+    }
+    reachable
+}
+
+/// Each Rust file below the folder, with its text.
+fn sources(folder: &str) -> Vec<(String, String)> {
+    let files = walkdir::WalkDir::new(repository(folder)).into_iter().flatten().map(|entry| entry.into_path());
+    let rust = files.filter(|path| path.extension().is_some_and(|end| end == "rs"));
+    let from_folder = |path: &std::path::Path| path.strip_prefix(repository(folder)).unwrap().display().to_string();
+    rust.map(|path| (from_folder(&path), std::fs::read_to_string(&path).unwrap())).collect()
+}
+
+/// So nothing that replays can reach a model: only the recorder can.
+#[test]
+fn each_crate_uses_only_those_that_it_may() {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["metadata", "--no-deps", "--offline", "--format-version=1"]).current_dir(repository(""));
+    let metadata: Value = serde_json::from_slice(&cargo.output().unwrap().stdout).unwrap();
+    let full_names = |names: &str| names.split_whitespace().map(|name| format!("yam-{name}")).collect::<BTreeSet<_>>();
+    assert_eq!(reachable_from(&metadata, "yam"), full_names(&CRATES.map(|(name, _)| name).join(" ")));
+    for (name, allowed) in CRATES {
+        let used = reachable_from(&metadata, &format!("yam-{name}"));
+        assert!(used.is_subset(&full_names(allowed)), "{name} uses {used:?}");
+    }
 }
 
 #[test]
-fn nothing_that_replays_depends_on_the_recorder() {
-    let output = Command::new(env!("CARGO"))
-        .args(["metadata", "--no-deps", "--offline", "--format-version=1"])
-        .current_dir(repository(""))
-        .output();
-    let metadata: Value = serde_json::from_slice(&output.unwrap().stdout).unwrap();
-    assert!(reachable_from(&metadata, "yam").contains("yam-recorder"));
-    for replaying in ["yam-executor", "yam-adapters", "yam-stories"] {
-        assert!(!reachable_from(&metadata, replaying).contains("yam-recorder"), "{replaying}");
+fn the_executors_modules_depend_downwards() {
+    let layer_of = |module: &str| EXECUTOR_LAYERS.iter().position(|layer| layer.split(' ').any(|it| it == module));
+    for (path, text) in sources("runtime/executor/src").into_iter().filter(|(path, _)| path != "lib.rs") {
+        let own = layer_of(path.split(['/', '.']).next().unwrap()).unwrap_or_else(|| panic!("{path} is in no layer"));
+        for used in text.split("crate::").skip(1).map(|rest| rest.split([':', ';']).next().unwrap()) {
+            assert!(layer_of(used).is_none_or(|layer| layer <= own), "{path} uses {used}");
+        }
+    }
+}
+
+#[test]
+fn only_one_crate_calls_what_only_unix_has() {
+    for (path, text) in ["compiler", "runtime", "lsp/server", "mcp", "src"].into_iter().flat_map(sources) {
+        let is_for_unix = ["::unix::", "rustix::", "net::Unix"].iter().any(|name| text.contains(name));
+        assert!(!is_for_unix || path.starts_with("os/"), "{path}");
     }
 }
