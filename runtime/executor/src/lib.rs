@@ -31,7 +31,7 @@ pub use run::inputs::Inputs;
 pub use run::prepare::{flow_of, new_run_id};
 pub use run::{Outcome, Run, SIGN_IN_FLOW, execute};
 pub use secrets::{Redact, Secrets};
-pub use step::checks::match_for_parent;
+pub use values::patterns::match_for_parent;
 pub use values::request_template::address_of;
 pub use yam_formats::run::checkpoint::Flow;
 

@@ -14,8 +14,7 @@ use super::flow::FlowRunner;
 use super::results::ResultLine;
 use crate::Failed;
 use crate::step::Trace;
-use crate::step::actions::data_failure;
-use crate::values::{Values, convert};
+use crate::values::{Values, convert, data_failure};
 
 pub(crate) enum StoryEnd {
     /// With its outputs.

@@ -7,9 +7,9 @@ use yam_formats::plan::value::{ValueRef, text_of};
 use yam_formats::run::{Failure, FailureClass};
 
 use super::ValueReader;
+use super::patterns::Pattern;
 use crate::Failed;
 use crate::secrets::UNRESERVED;
-use crate::step::checks::Pattern;
 
 impl ValueReader<'_> {
     /// Joins a template, passing each value through `protect` along with the literal text before it. A lone reference

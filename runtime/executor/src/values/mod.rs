@@ -1,6 +1,7 @@
 //! The values that a story can read.
 
 pub(crate) mod interpolate;
+pub(crate) mod patterns;
 pub(crate) mod request_template;
 
 use std::collections::BTreeMap;
@@ -68,4 +69,8 @@ pub(crate) fn convert(value: &Value, kind: Type) -> Result<Value, &'static str> 
         (Type::Json, Value::String(text)) => number::parse_json(text).map_err(|_| "JSON"),
         (Type::Json, _) => Ok(value.clone()),
     }
+}
+
+pub(crate) fn data_failure(message: impl Into<String>) -> Failed {
+    Failure::new(FailureClass::Data, message)
 }

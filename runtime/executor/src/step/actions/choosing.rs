@@ -9,13 +9,13 @@ use yam_formats::run::{Failure, FailureClass};
 use yam_matching::features::context::headline;
 use yam_matching::ground::Use;
 
-use super::data_failure;
 use super::sliding::Slide;
 use crate::Failed;
 use crate::resolve::{Lookup, Sought};
 use crate::step::Trace;
 use crate::step::retry::{Attempt, Retry, Wait};
 use crate::step::session::Session;
+use crate::values::data_failure;
 
 const OPTION_ROLES: [&str; 5] = ["option", "menuitemradio", "menuitemcheckbox", "menuitem", "radio"];
 

@@ -18,12 +18,11 @@ use yam_formats::run::{Failure, FailureClass};
 use yam_formats::{number, shortened};
 use yam_os::Watchdog;
 
-use super::data_failure;
 use crate::Failed;
 use crate::step::retry::failure_of;
 use crate::step::session::{LONGEST_WRITE, Session};
 use crate::step::{Done, Trace};
-use crate::values::convert;
+use crate::values::{convert, data_failure};
 
 const MAX_OUTPUT_BYTES: u64 = 1 << 20;
 

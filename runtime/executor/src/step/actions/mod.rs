@@ -28,11 +28,8 @@ use super::retry::{Attempt, Retry, Wait, failure_of};
 use super::session::{LONGEST_WRITE, Session};
 use crate::Failed;
 use crate::resolve::Sought;
+use crate::values::data_failure;
 use crate::values::interpolate::absolute;
-
-pub(crate) fn data_failure(message: impl Into<String>) -> Failed {
-    Failure::new(FailureClass::Data, message)
-}
 
 fn is_paste(keys: &str) -> bool {
     let keys = keys.to_lowercase().replace(' ', "");

@@ -11,11 +11,11 @@ use yam_formats::plan::value::text_of;
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::shortened;
 
-use super::data_failure;
 use crate::Failed;
 use crate::step::Trace;
 use crate::step::retry::failure_of;
 use crate::step::session::{LONGEST_WRITE, Session};
+use crate::values::data_failure;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);

@@ -8,13 +8,13 @@ use yam_driver::Act;
 use yam_formats::plan::step::Step;
 use yam_matching::ground::Use;
 
-use super::data_failure;
 use crate::Failed;
 use crate::resolve::{Lookup, Sought};
 use crate::step::Trace;
 use crate::step::quiet::Awaited;
 use crate::step::retry::{Attempt, Retry, Wait};
 use crate::step::session::Session;
+use crate::values::data_failure;
 
 #[derive(PartialEq)]
 enum Search {

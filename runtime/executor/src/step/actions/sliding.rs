@@ -4,11 +4,11 @@ use serde_json::Value;
 use yam_driver::{Act, Probe, Ref};
 
 use super::choosing::not_yet;
-use super::data_failure;
 use crate::resolve::Sought;
 use crate::step::Trace;
 use crate::step::retry::Retry;
 use crate::step::session::Session;
+use crate::values::data_failure;
 
 #[derive(Default)]
 pub(super) struct Slide {

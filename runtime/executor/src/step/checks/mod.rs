@@ -4,7 +4,6 @@ mod claim;
 mod denial;
 mod lists;
 mod page;
-mod patterns;
 mod predicates;
 mod sets;
 mod verdict;
@@ -19,8 +18,6 @@ use yam_matching::ground::Use;
 
 use self::claim::{Claim, Wanted};
 pub(crate) use self::denial::denied_text;
-pub(crate) use self::patterns::Pattern;
-pub use self::patterns::match_for_parent;
 use self::predicates::probe_for;
 use super::Trace;
 use super::retry::{Attempt, Retry, Wait};

@@ -6,10 +6,10 @@ use yam_formats::plan::value::ValueRef;
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::{collapsed, shortened};
 
-use super::Pattern;
 use super::verdict::Verdict;
 use crate::Failed;
 use crate::values::ValueReader;
+use crate::values::patterns::Pattern;
 
 /// How much of what was seen a failure quotes.
 const QUOTED: usize = 300;
