@@ -102,7 +102,8 @@ fn what_is_healed_and_what_is_refused() {
         (false, "the 保存する link", "<a href=#>保存する</a>".into(), "<button>削除する</button>".into()),
         (true, "the Сохранить link", "<a href=#>Сохранить</a>".into(), "<button>Удалить</button><button data-is=right>Сохранить файл</button>".into()),
     ];
-    let project = Project::new(&format!("//- yam.config.yaml\n{CONFIG}"));
+    // Several pages load at once, and the first in Japanese loads a font too. On a busy machine that takes over a second.
+    let project = Project::new(&format!("//- yam.config.yaml\n{}", CONFIG.replace("1000", "5000")));
     let page = |case: usize, html: &str| {
         project.write(&format!("site/{case}.html"), format!("<meta charset=utf-8><title>Start</title>{html}{MARKING}"))
     };
@@ -115,7 +116,7 @@ fn what_is_healed_and_what_is_refused() {
     }
     project.yam(&["record", "--all"]).exits(0);
     cases.iter().enumerate().for_each(|(case, (.., after))| page(case, after));
-    let done = project.yam(&["run", "--heal", "--workers", "3"]).exits(1);
+    let done = project.yam(&["run", "--heal", "--workers", "5"]).exits(1);
     for (case, (is_healed, phrase, ..)) in cases.iter().enumerate() {
         let title = project.results().into_iter().find(|result| result["story"] == format!("B{case}")).unwrap();
         assert_eq!(
