@@ -11,6 +11,7 @@ use yam_formats::shortened;
 
 use super::retry::{Attempt, Retry, Wait, failure_of};
 use super::session::Session;
+use super::upcoming::only_looks;
 use super::{Done, Trace};
 use crate::Failed;
 
@@ -45,8 +46,7 @@ impl Session<'_> {
     /// Before a step, puts on standby the answer of the dialog step that follows it.
     pub(crate) fn ready_dialog_answer(&mut self, steps: &[Step], index: usize) -> Result<(), Failed> {
         let step = &steps[index];
-        if !matches!(step.action, Action::Expect | Action::WaitFor | Action::Read | Action::Sleep | Action::Screenshot)
-        {
+        if !only_looks(step) {
             self.dialogs_seen.clear();
         }
         let next = steps.get(index + 1).filter(|next| next.action == Action::Dialog && step.action != Action::Invoke);

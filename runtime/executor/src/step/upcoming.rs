@@ -29,7 +29,8 @@ fn checks_value_of(next: &Step, step: &Step) -> bool {
     reads_it && next.guard.is_none() && id(next) == id(step)
 }
 
-fn only_looks(step: &Step) -> bool {
+/// Whether the step leaves the action before it as the last one.
+pub(super) fn only_looks(step: &Step) -> bool {
     use Action::{Dialog, Expect, Read, Screenshot, Sleep, WaitFor};
     matches!(step.action, Expect | WaitFor | Read | Sleep | Screenshot | Dialog)
 }

@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 use yam_formats::collapsed;
-use yam_formats::plan::step::{Action, Predicate, PredicateKind as Kind, Quantifier, Step, Subject};
+use yam_formats::plan::step::{Predicate, PredicateKind as Kind, Quantifier, Step, Subject};
 
 use super::claim::Claim;
+use super::is_a_wait;
 use super::verdict::Outcome;
 use crate::step::Trace;
 use crate::step::quiet::{Awaited, QuietWait};
@@ -25,8 +26,7 @@ pub(crate) fn denied_text(step: &Step) -> Option<&Predicate> {
     let is_for_none = expect.set.is_some_and(|set| set.quantifier == Quantifier::No);
     let is_about_text = matches!(expect.predicate.kind, Kind::TextContains | Kind::TextMatches)
         && matches!(expect.subject, Subject::Page | Subject::Target | Subject::Set);
-    let waits_it_out = step.action == Action::WaitFor || step.number("within").is_some();
-    (is_about_text && expect.predicate.negate != is_for_none && !waits_it_out).then_some(&expect.predicate)
+    (is_about_text && expect.predicate.negate != is_for_none && !is_a_wait(step)).then_some(&expect.predicate)
 }
 
 impl Session<'_> {

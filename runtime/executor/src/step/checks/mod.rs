@@ -30,11 +30,15 @@ fn needs_quiet(Expectation { subject, predicate, set }: &Expectation) -> bool {
     *subject != Subject::Scope && (is_negative || set.is_some())
 }
 
+/// Whether the flow asks to wait for the check to hold, with `Wait until` or `within N seconds`.
+fn is_a_wait(step: &Step) -> bool {
+    step.action == Action::WaitFor || step.number("within").is_some()
+}
+
 impl Session<'_> {
     pub(crate) fn expect_limit(&self, step: &Step) -> Duration {
         let usual = self.shared.project.config.run.expect_timeout_ms.into();
-        let has_own_limit = step.action == Action::WaitFor || step.number("within").is_some();
-        Duration::from_millis(if has_own_limit { step.timeout_ms } else { step.timeout_ms.min(usual) })
+        Duration::from_millis(if is_a_wait(step) { step.timeout_ms } else { step.timeout_ms.min(usual) })
     }
 
     pub(crate) async fn expect(
