@@ -54,7 +54,8 @@ fn mark_what_is_missing<'r>(run: &'r PastRun, flows: &mut BTreeMap<String, Vec<C
     let written = |name: &String| flows.get(name).into_iter().flatten().map(|case| case.steps.len()).sum::<usize>();
     let is_whole =
         |name: &String| ended.get(name).is_some_and(|it| written(name) >= it.passed + it.failed + it.skipped);
-    let planned = run.manifest.iter().filter(|_| run.summary.is_none()).flat_map(|manifest| &manifest.flows);
+    let manifest = if run.summary.is_none() { run.manifest.as_ref() } else { None };
+    let planned = manifest.into_iter().flat_map(|manifest| &manifest.flows);
     let planned =
         planned.map(|flow| (&flow.name, &flow.stories)).chain(ended.iter().map(|(name, it)| (name, &it.stories)));
     let unfinished: BTreeMap<_, _> = planned.filter(|(name, _)| !is_whole(name)).collect();

@@ -377,8 +377,13 @@ fn spells(wanted: &Description, name: &str, name_words: &[String]) -> Option<f64
     let is_spelt = |gist: String| gist == said.concat() || gist == with_noun;
     let same_signs = significant(name) == significant(&wanted.written);
     if is_spelt(name_words.concat()) {
-        Some(if same_signs { NAMED } else { NAMED - 0.09 })
-            .filter(|_| same_signs || significant(&wanted.written).is_empty())
+        if same_signs {
+            Some(NAMED)
+        } else if significant(&wanted.written).is_empty() {
+            Some(NAMED - 0.09)
+        } else {
+            None
+        }
     } else if !has_numbers && is_spelt(words::gist(name_words)) {
         Some(NAMED - 0.11)
     } else {

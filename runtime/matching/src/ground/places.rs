@@ -36,8 +36,10 @@ fn holding(tree: &Tree, index: usize, wanted: &Text) -> Option<(u8, String)> {
             Some((3, text))
         } else if words::find_whole(text, &wanted.text).is_some() {
             Some((2, wanted.text.as_str()))
+        } else if may_differ_in_case {
+            in_any_case().map(|spelt| (1, spelt))
         } else {
-            in_any_case().filter(|_| may_differ_in_case).map(|spelt| (1, spelt))
+            None
         }
     };
     let outside_lists =

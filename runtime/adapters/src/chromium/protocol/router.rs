@@ -88,8 +88,9 @@ impl Router {
         let claims = [target.browser_context_id.as_ref(), Some(&target.target_id), target.opener_id.as_ref()];
         let owner =
             routes.sessions.get(parent).or_else(|| claims.into_iter().flatten().find_map(|id| routes.owners.get(id)));
-        let Some(world) = owner.filter(|_| matches!(target.kind.as_str(), "page" | "iframe" | "worker")).cloned()
-        else {
+        let is_followed = matches!(target.kind.as_str(), "page" | "iframe" | "worker");
+        let owner = if is_followed { owner.cloned() } else { None };
+        let Some(world) = owner else {
             connection.tell(&session, runtime::RunIfWaitingForDebuggerParams::default());
             return connection.tell(parent, DetachFromTargetParams { session_id: Some(session.into()) });
         };

@@ -28,8 +28,10 @@ fn page(random: &mut Rng) -> String {
         let note = if random.bool() { format!("Comes with {}", pick(random, &GUESTS)) } else { "Alone".to_owned() };
         let (style, guest) = (pick(random, &STYLES), pick(random, &GUESTS));
         html += &format!("<{row} style='{style}'><{cell}>{guest}</{cell}> <{cell}>{note}</{cell}> <{cell}>");
-        for action in ACTIONS.iter().filter(|_| random.bool()) {
-            html += &format!("<button>{action}</button> ");
+        for action in ACTIONS {
+            if random.bool() {
+                html += &format!("<button>{action}</button> ");
+            }
         }
         html += &format!("</{cell}></{row}>");
     }
