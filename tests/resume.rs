@@ -45,48 +45,46 @@ fn killed_at_random_moments_it_books_each_slot_once() {
     let mut random = fastrand::Rng::with_seed(4);
     let mut kills = 0;
     for round in 0..3 {
-        let (mut latest, mut announced): (Option<String>, usize) = (None, 0);
+        let mut going_on: Vec<String> = Vec::new();
+        let mut announced = 0;
         for attempt in 0.. {
-            assert!(attempt < 60, "it makes no headway");
+            assert!(attempt < 100, "it makes no headway");
             let id = format!("r{round}-{attempt}");
-            let mut arguments = ["workflow", "run", "Four", "--run-id", &id].map(String::from).to_vec();
-            arguments.extend(latest.iter().map(|run| format!("--resume={run}")));
             let audit = format!("runs/{id}/audit.jsonl");
             let lines = random.usize(2..14);
-            let mut attempt = |arguments: &[String]| {
-                let mut child = project.command(&[]).args(arguments).spawn().unwrap();
-                let has_enough =
-                    || std::fs::read_to_string(project.path(&audit)).is_ok_and(|text| text.lines().count() >= lines);
-                eventually("the moment comes", || has_enough() || child.try_wait().unwrap().is_some());
-                std::thread::sleep(Duration::from_millis(random.u64(0..25)));
-                if child.try_wait().unwrap().is_none() {
-                    kill(child.id(), Signal::KILL);
-                }
-                let done = Done::of(child);
-                eventually("the browser is gone", || processes_with(project.home()).is_empty());
-                done
-            };
-            let mut done = attempt(&arguments);
-            if done.code == 12 {
-                // As a person would: look at what is booked, and go on with the first slot that is not.
-                let booked = site.requests("POST").len();
-                let step = done.stderr.split("ended with ").nth(1).unwrap_or_else(|| panic!("{}", done.stderr))[..5]
-                    .to_owned();
-                let from = if step == "One#4" { format!("Four#{}", booked + 1) } else { step };
-                done = attempt(&[&arguments[..], &[format!("--from={from}")]].concat());
+            let mut command = project.command(&["workflow", "run", "Four", "--run-id", &id]);
+            let mut child = command.args(&going_on).spawn().unwrap();
+            let has_enough =
+                || std::fs::read_to_string(project.path(&audit)).is_ok_and(|text| text.lines().count() >= lines);
+            eventually("the moment comes", || has_enough() || child.try_wait().unwrap().is_some());
+            std::thread::sleep(Duration::from_millis(random.u64(0..25)));
+            if child.try_wait().unwrap().is_none() {
+                kill(child.id(), Signal::KILL);
             }
-            assert!(matches!(done.code, 0 | -1), "{}", done.stderr);
+            let done = Done::of(child);
+            eventually("the browser is gone", || processes_with(project.home()).is_empty());
+
+            // After a refusal, do as a person would: look at what is booked, and go on with the first slot that is not.
+            let from_next_slot = format!("--from=Four#{}", site.requests("POST").len() + 1);
+            if let Some((_, rest)) = done.stderr.split_once("ended with ") {
+                let in_flight = &rest[..5];
+                going_on.push(if in_flight == "One#4" { from_next_slot } else { format!("--from={in_flight}") });
+                continue;
+            }
             let clicks = project
                 .json_lines(&audit)
                 .into_iter()
                 .filter(|line| line["stepId"] == "One#4" && line["phase"] == "sending");
             announced += clicks.count();
             assert!(site.requests("POST").len() <= announced, "a booking has no audit line");
-            latest = Some(id);
-            if done.code == 0 {
-                break;
+            going_on = vec![format!("--resume={id}")];
+            match done.code {
+                0 => break,
+                -1 => kills += 1,
+                // Killed between the click and its check, so the page that the check needs is lost.
+                12 if done.stderr.contains("may not bring back what One#4 did") => going_on.push(from_next_slot),
+                _ => panic!("{}", done.stderr),
             }
-            kills += 1;
         }
         let booked: Vec<String> =
             site.requests("POST").iter().map(|request| request.split("&late").next().unwrap().to_owned()).collect();
