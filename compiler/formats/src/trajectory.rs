@@ -5,7 +5,6 @@ use serde_json::Value;
 
 use crate::bindings::{Binding, Entry, Provenance};
 use crate::config::AdapterName;
-use crate::plan::Story;
 use crate::{Time, spelled};
 
 /// Stands for a secret in a trajectory and in whatever an agent is told.
@@ -110,8 +109,9 @@ pub struct Proposal {
     pub created_at: Time,
     pub provenance: Provenance,
     pub flow: String,
+    /// As `plan.json` would have it, for other tools to read.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub story: Option<Story>,
+    pub story: Option<Value>,
     pub bindings: Vec<Binding>,
     /// The names of the files under `api/`.
     #[serde(default)]

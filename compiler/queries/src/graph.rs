@@ -41,7 +41,7 @@ fn links(db: &dyn Db, file: File) -> Vec<(String, Vec<Link>)> {
         };
         for step in &parsed.steps {
             links.extend(step.marks.iter().filter_map(read));
-            links.extend(step.step.invoke.as_ref().map(|invoke| Link::Runs(invoke.story.clone())));
+            links.extend(step.step.story_call().map(|invoke| Link::Runs(invoke.story.clone())));
         }
         links.extend(parsed.guesses.iter().filter_map(read));
         links.extend(parsed.compensation.as_ref().map(|name| Link::CompensatesWith(name.text.clone())));

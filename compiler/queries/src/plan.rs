@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use yam_formats::plan::step::{Action, Step};
+use yam_formats::plan::step::{Action, Slot, Step, StepKind};
 use yam_formats::plan::value::ValueRef;
 use yam_formats::plan::{Phrases, Plan};
 use yam_formats::{SortedMap, plan};
@@ -23,22 +23,31 @@ fn planned<'db>(db: &'db dyn Db, story: Story<'db>) -> plan::Story {
     let (parsed, name, header_line) = (parsed(db, story), story.name(db), story.line(db));
     let (dictionary, data, timeout_ms) = (&dictionary(db).value, &data(db).value, config(db).run.step_timeout_ms.get());
     let settle = |step: &mut Step, id: String, line: u32, timeout_ms: u64| {
-        (step.id, step.story_name, step.line, step.timeout_ms) = (id, name.to_owned(), line, timeout_ms);
-        step.targets_mut().for_each(|target| dictionary.resolve(target));
-        for part in step.values_mut().flat_map(ValueRef::parts_mut) {
-            if let ValueRef::Data { path, secret } = part {
-                *secret = data.is_secret(path);
+        step.id = id;
+        step.story_name = name.to_owned();
+        step.line = line;
+        step.timeout_ms = timeout_ms;
+        step.visit(|slot| match slot {
+            Slot::Target(target) => dictionary.resolve(target),
+            Slot::Value(value) => {
+                for part in value.parts_mut() {
+                    if let ValueRef::Data { path, secret } = part {
+                        *secret = data.is_secret(path);
+                    }
+                }
             }
-        }
+        });
     };
     let steps = parsed.steps.iter().zip(1..).map(|(parsed, place): (_, usize)| {
         let mut step = Step::clone(&parsed.step);
-        let (line, timeout_ms) =
-            (header_line + step.line, if step.timeout_ms > 0 { step.timeout_ms } else { timeout_ms });
+        let line = header_line + step.line;
+        let timeout_ms = if step.timeout_ms > 0 { step.timeout_ms } else { timeout_ms };
         settle(&mut step, format!("{name}#{place}"), line, timeout_ms);
-        for part in step.custom.iter_mut().flat_map(|custom| &mut custom.body.steps) {
-            let own_limit = part.number("within").map(|_| part.timeout_ms);
-            settle(part, step.id.clone(), line, own_limit.unwrap_or(timeout_ms));
+        if let StepKind::Custom(custom) = &mut step.kind {
+            for part in &mut custom.body.steps {
+                let limit = if part.within().is_some() { part.timeout_ms } else { timeout_ms };
+                settle(part, step.id.clone(), line, limit);
+            }
         }
         step
     });
@@ -61,10 +70,10 @@ pub(crate) fn whole_plan(db: &dyn Db) -> Arc<Plan> {
     let sorted = |names: BTreeSet<&str>| names.into_iter().map(str::to_owned).collect();
     let plan = Plan {
         apis: sorted(
-            steps().filter(|step| step.action == Action::Api).filter_map(|step| step.literal("request")).collect(),
+            steps().filter(|step| step.action() == Action::Api).filter_map(|step| step.request_name()).collect(),
         ),
         compositions: flows.iter().flat_map(|file| lists(db, *file).compositions.clone()).collect(),
-        custom_steps: sorted(steps().filter_map(|step| Some(step.custom.as_ref()?.id.as_str())).collect()),
+        custom_steps: sorted(steps().filter_map(|step| Some(step.custom()?.id.as_str())).collect()),
         known_hash: Default::default(),
         project: config(db).project.clone().unwrap_or_else(|| project.folder_name(db).to_owned()),
         runs: flows.iter().map(|file| (file.path(db).to_owned(), lists(db, *file).runs.clone())).collect(),

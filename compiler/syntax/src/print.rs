@@ -2,10 +2,11 @@
 //! facts is the one.
 
 use serde_json::Number;
+use yam_formats::SortedMap;
+use yam_formats::plan::step::written::{Arg, WrittenCheck};
 use yam_formats::plan::step::*;
 use yam_formats::plan::value::ValueRef;
 
-use crate::lower::ABOUT_THE_PAGE;
 use crate::parse_sentence;
 use crate::pattern::{CONDITION, Pattern, SENTENCES};
 use crate::suggest::capitalised;
@@ -16,21 +17,19 @@ pub(crate) type Facts = Vec<(&'static str, String)>;
 /// The sentence for a step, or `None` when the language has none.
 pub fn print(step: &Step) -> Option<String> {
     let opening = match &step.guard {
-        Some(guard) => guard_clause(step, guard)?,
+        Some(guard) => guard_clause(guard)?,
         None => String::new(),
     };
     // After a phrase with a comma in it, some wordings read as two sentences.
     let reads_back = |sentence: &str| parse_sentence(&format!("{opening}{sentence}")).is_ok();
-    let sentence = first_sentence(step.action, &step_facts(step)?, &reads_back)?;
+    let sentence = first_sentence(step.action(), &step_facts(step)?, &reads_back)?;
     Some(opening_with_a_capital(opening + &sentence))
 }
 
 /// With its comma and a space.
-fn guard_clause(step: &Step, guard: &Guard) -> Option<String> {
-    let mut facts = claim_facts(guard.subject, &guard.predicate);
-    if guard.subject == Subject::Target {
-        facts.push(("guarded", guard.target.as_ref().or(step.target.as_ref())?.phrase.clone()));
-    }
+fn guard_clause(guard: &Guard) -> Option<String> {
+    let mut facts = check_facts(&guard.check.written());
+    facts.extend(guard.check.target().map(|target| ("guarded", target.phrase.clone())));
     let opening = if guard.mode == GuardMode::OnlyIf { "Only if" } else { "Unless" };
     Some(format!("{opening} {}, ", condition(&facts)?))
 }
@@ -119,72 +118,80 @@ fn quoted(text: &str) -> String {
 }
 
 fn step_facts(step: &Step) -> Option<Facts> {
-    const SAME_KEYS: [&str; 15] = [
+    const SAME_KEYS: [&str; 17] = [
         "url", "key", "value", "path", "label", "text", "script", "name", "request", "jsonPath", "index", "seconds",
-        "width", "height", "within",
+        "width", "height", "within", "checked", "which",
     ];
+    let written = step.written();
     let mut facts = Facts::new();
-    let tool = step.target.as_ref().and_then(Target::site_tool).filter(|_| step.action == Action::Click);
-    facts.extend(step.target.as_ref().map(|target| match (tool, step.action) {
-        (Some(tool), _) => ("tool", format!("\"{tool}\"")),
-        (_, Action::SwitchFrame) => {
-            let name = yam_formats::plan::phrase::without_article(&target.phrase);
-            ("frame", format!("\"{}\"", name.strip_suffix(" frame").unwrap_or(name)))
+    match &step.kind {
+        StepKind::SiteTool { name, inputs, .. } => {
+            facts.push(("tool", format!("\"{name}\"")));
+            facts.extend(argument_facts(inputs));
+            return Some(facts);
         }
-        _ => ("target", target.phrase.clone()),
-    }));
-    facts.extend(step.target2.as_ref().map(|target| ("target2", target.phrase.clone())));
-    for (key, arg) in step.args.iter() {
+        StepKind::Element { target, action: ElementAction::EnterFrame } => {
+            let name = yam_formats::plan::phrase::without_article(&target.phrase);
+            return Some(vec![("frame", format!("\"{}\"", name.strip_suffix(" frame").unwrap_or(name)))]);
+        }
+        StepKind::CallStory(call) => {
+            facts.push(("story", quoted(&call.story)));
+            facts.extend(argument_facts(&call.inputs));
+        }
+        _ => {}
+    }
+    facts.extend(written.target.map(|target| ("target", target.phrase.clone())));
+    facts.extend(written.target2.map(|target| ("target2", target.phrase.clone())));
+    for (name, arg) in &written.args {
+        let key = match *name {
+            "withSessionCookies" => "cookies",
+            "action" => "answer",
+            _ => SAME_KEYS.into_iter().find(|same| same == name)?,
+        };
         let text = match arg {
             Arg::Flag(flag) => flag.to_string(),
             Arg::Number(number) => in_digits(number),
             Arg::Value(value) => value.to_string(),
+            Arg::Word(word) => (*word).to_owned(),
         };
-        match key {
-            _ if tool.is_some() => facts.extend([("argument", key.to_owned()), ("given", text)]),
-            "checked" => facts.push(("checked", text)),
-            "withSessionCookies" => facts.push(("cookies", text)),
-            "action" => facts.push(("answer", step.literal(key)?.to_owned())),
-            "which" => facts.push(("which", step.literal(key)?.to_owned())),
-            _ => facts.push((SAME_KEYS.into_iter().find(|same| *same == key)?, text)),
-        }
+        facts.push((key, text));
     }
-    if let Some(invoke) = &step.invoke {
-        facts.push(("story", quoted(&invoke.story)));
-        for (name, value) in invoke.inputs.iter() {
-            facts.extend([("argument", name.to_owned()), ("given", value.to_string())]);
-        }
+    if let Some(capture) = &written.capture {
+        facts.extend([("capture", capture.name.to_owned()), ("from", capture.from.to_owned())]);
+        facts.extend(capture.attribute.map(|name| ("attribute", quoted(name))));
+        facts.extend(capture.json_path.map(|path| ("pick", quoted(path))));
+        facts.extend(capture.output.map(|name| ("output", name.to_owned())));
     }
-    if let Some(capture) = &step.capture {
-        facts.extend([("capture", capture.name.clone()), ("from", capture.from.to_string())]);
-        facts.extend(capture.attribute.as_deref().map(|name| ("attribute", quoted(name))));
-        facts.extend(capture.json_path.as_deref().map(|path| ("pick", quoted(path))));
-        facts.extend(capture.output.clone().map(|name| ("output", name)));
-    }
-    if let Some(expect) = &step.expect {
-        facts.extend(claim_facts(expect.subject, &expect.predicate));
-        facts.extend(
-            expect.set.iter().flat_map(|set| [("of", set.of.to_string()), ("quantifier", set.quantifier.to_string())]),
-        );
-    }
+    facts.extend(written.expect.iter().flat_map(check_facts));
     Some(facts)
 }
 
-fn claim_facts(subject: Subject, predicate: &Predicate) -> Facts {
-    let about = ABOUT_THE_PAGE.iter().find(|(.., of_page)| *of_page == predicate.kind);
-    let kind = about.map_or(predicate.kind, |(_, of_text, _)| *of_text);
-    let (op, negate) = match predicate.op {
-        Some(Op::Ne) => (Some(Op::Eq), !predicate.negate),
-        op => (op, predicate.negate),
-    };
-    let mut facts = vec![("subject", subject.to_string()), ("kind", kind.to_string())];
-    facts.extend(about.map(|(about, ..)| ("about", about.to_string())));
-    facts.extend(op.map(|op| ("op", op.to_string())));
-    facts.extend(negate.then(|| ("negate", "true".to_owned())));
-    facts.extend(predicate.name.as_deref().map(|name| ("property", quoted(name))));
+fn argument_facts(inputs: &SortedMap<ValueRef>) -> Facts {
+    inputs.iter().flat_map(|(name, value)| [("argument", name.to_owned()), ("given", value.to_string())]).collect()
+}
+
+fn check_facts(WrittenCheck { predicate, set, subject }: &WrittenCheck) -> Facts {
+    let mut facts = vec![("subject", (*subject).to_owned())];
+    // The table has `titleContains` as `textContains`, about the title.
+    match ["title", "url"].into_iter().find(|about| predicate.kind.starts_with(about)) {
+        Some(about) => facts.extend([("kind", predicate.kind.replace(about, "text")), ("about", about.to_owned())]),
+        None => facts.push(("kind", predicate.kind.to_owned())),
+    }
+    match predicate.op {
+        Some("ne") => facts.extend([("op", "eq".to_owned()), ("negate", "true".to_owned())]),
+        Some(op) => facts.push(("op", op.to_owned())),
+        None => {}
+    }
+    if predicate.negate {
+        facts.push(("negate", "true".to_owned()));
+    }
+    facts.extend(predicate.name.map(|name| ("property", quoted(name))));
     facts.extend(predicate.numbers.iter().map(|number| ("n", in_digits(number))));
-    for (key, value) in [("left", &predicate.left), ("right", &predicate.right), ("expected", &predicate.value)] {
-        facts.extend(value.as_ref().map(|value| (key, value.to_string())));
+    for (key, value) in [("left", predicate.left), ("right", predicate.right), ("expected", predicate.value)] {
+        facts.extend(value.map(|value| (key, value.to_string())));
+    }
+    if let Some(set) = set {
+        facts.extend([("of", set.of.to_string()), ("quantifier", set.quantifier.to_owned())]);
     }
     facts
 }
@@ -201,7 +208,7 @@ mod tests {
         let has_a_bare_value = |example: &str| example.contains(" 0") || example.contains(" 404");
         for form in FORMS.iter().filter(|form| !has_a_bare_value(form.example)) {
             let step = parse_sentence(form.example).unwrap();
-            assert_eq!((step.action, print(&step).unwrap().as_str()), (form.action, form.example));
+            assert_eq!((step.action(), print(&step).unwrap().as_str()), (form.action, form.example));
         }
         let claims = PREDICATES.iter().map(|clause| format!("The box should {}", clause.example));
         for text in claims.chain(CONDITIONS.iter().map(|clause| format!("Unless {}, go back", clause.example))) {
@@ -262,7 +269,7 @@ mod tests {
             generate(pattern, &mut random, &mut words);
             let text = words.join(" ");
             let step = parse_sentence(&text).unwrap_or_else(|error| panic!("{text}: {error:?}"));
-            assert_eq!(step.action, form.action, "{text}");
+            assert_eq!(step.action(), form.action, "{text}");
             let printed = print(&step).unwrap_or_else(|| panic!("no sentence for {text}"));
             assert_eq!(parse_sentence(&printed), Ok(step), "{text}\n{printed}");
         }

@@ -58,7 +58,7 @@ pub(crate) fn read_line(words: Words, templates: &[Template], marks: &mut Vec<Ma
     let condition = rest.slice(..end);
     let facts = condition_facts(condition).map_err(|misfit| no_match::condition(condition, misfit))?;
     let lowering = Lowering::new(condition, &facts);
-    let guard = lowering.guard(mode)?.ok_or_else(|| no_match::condition(condition, Misfit::NoForm))?;
+    let guard = lowering.guard(mode)?;
     lowering.marks(marks);
     if end == rest.len() {
         return Ok(Line::Guard(guard.into()));
@@ -76,8 +76,7 @@ pub(crate) fn read_line(words: Words, templates: &[Template], marks: &mut Vec<Ma
     Ok(Line::Step(guarded(read_step(sentence, templates, marks)?, guard).into()))
 }
 
-pub(crate) fn guarded(step: Step, mut guard: Guard) -> Step {
-    guard.target.take_if(|target| step.target.as_ref().is_some_and(|own| own.phrase == target.phrase));
+pub(crate) fn guarded(step: Step, guard: Guard) -> Step {
     Step { guard: Some(guard.into()), ..step }
 }
 
@@ -138,7 +137,7 @@ pub(crate) fn fit(words: Words) -> Result<(Step, Vec<Fact>), Misfit> {
     let mut stray = None;
     for facts in grammar::sentence(words.tokens) {
         let step = Lowering::new(words, &facts).step().map_err(Misfit::Malformed)?;
-        match stray_word(words, &facts, step.action) {
+        match stray_word(words, &facts, step.action()) {
             None => return Ok((step, facts)),
             found => stray = stray.or(found),
         }

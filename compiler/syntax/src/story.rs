@@ -48,7 +48,7 @@ impl ParsedStep {
 impl ParsedStory {
     /// The custom steps, each with its place.
     pub fn customs(&self) -> impl Iterator<Item = (Span, &Custom)> {
-        self.steps.iter().filter_map(|step| Some((step.span, &**step.step.custom.as_ref()?)))
+        self.steps.iter().filter_map(|step| Some((step.span, step.step.custom()?)))
     }
 
     pub fn signature(&self) -> Signature {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use yam_formats::plan::custom::{Body, Custom, Declaration, Placeholder};
-use yam_formats::plan::step::{Action, Origin, Step, Target};
+use yam_formats::plan::step::{Step, StepKind, Target};
 use yam_formats::plan::value::{ValueRef, escaped, is_name};
 use yam_formats::{Code, Diagnostic, near};
 
@@ -164,11 +164,9 @@ impl Template {
             custom.params.insert(name, value.ok_or_else(malformed)?);
         }
         Ok(Step {
-            custom: Some(custom.into()),
-            origin: Origin { confidence: 1, rule: self.id.clone().into(), tier: 0 },
             side_effect: self.declaration.side_effect,
             timeout_ms: self.declaration.timeout_ms.map_or(0, |millis| millis.get()),
-            ..Step::new(Action::Custom)
+            ..Step::new(StepKind::Custom(custom.into()))
         })
     }
 
@@ -179,7 +177,7 @@ impl Template {
             let step = parse_sentence(&expanded(sentence, filled, true))
                 .or_else(|_| parse_sentence(&expanded(sentence, filled, false)));
             match step.map_err(|error| flaw(&error.message))? {
-                step if step.action == Action::Invoke => Err(flaw("a custom step cannot run a story")),
+                step if step.story_call().is_some() => Err(flaw("a custom step cannot run a story")),
                 step => Ok(step),
             }
         };

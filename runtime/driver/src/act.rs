@@ -74,6 +74,10 @@ impl Act {
         )
     }
 
+    pub fn loads_a_page(&self) -> bool {
+        matches!(self, Self::Navigate(_) | Self::Back | Self::Forward | Self::Refresh)
+    }
+
     pub fn click(target: Ref) -> Self {
         Self::Click { target, button: Button::Left, count: 1 }
     }

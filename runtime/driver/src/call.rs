@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 use url::{Host, Url};
 use yam_formats::config::request::Request;
+pub use yam_formats::plan::step::Cookies;
 
 pub struct Call {
     /// Its `url` is absolute.
@@ -14,17 +15,6 @@ pub struct Call {
     /// The folder that its files are named from.
     pub root: PathBuf,
     pub cookies: Cookies,
-}
-
-/// Which cookies go with a request, beneath those that it lists itself.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Cookies {
-    /// None, and none that the answer sets are kept.
-    None,
-    /// Those that earlier answers have set.
-    Jar,
-    /// The browser's, laid over the jar.
-    Browser,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

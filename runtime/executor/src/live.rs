@@ -9,7 +9,7 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 use yam_driver::{Adapter, DialogSeen, Fault, Ref, Surface, Tree};
 use yam_formats::bindings::{Entry, Provenance};
-use yam_formats::plan::step::{Action, Step, Target};
+use yam_formats::plan::step::{PageAction, Step, StepKind, Target};
 use yam_formats::run::Failure;
 use yam_formats::run::checkpoint::Values;
 use yam_matching::ground::{Found, Use};
@@ -112,7 +112,7 @@ impl Live {
         purpose: Use,
         provenance: Provenance,
     ) -> Option<Entry> {
-        let step = Step::new(Action::Expect);
+        let step = Step::new(StepKind::Page(PageAction::Refresh));
         let target = Target::new(phrase);
         let hooks = Hooks::default();
         let journal = Journal::unkept(&self.directory, self.secrets.clone());

@@ -145,11 +145,8 @@ fn unbound(plan: &Plan) -> Vec<Unbound> {
 /// `--all` records what the flows run, so a story that none of them runs must be named.
 fn record_command(plan: &Plan, unbound: &[Unbound], first: &Unbound) -> String {
     let listed = plan.runs.values().flat_map(|names| plan.expanded(names));
-    let invoked = plan
-        .stories
-        .iter()
-        .flat_map(|story| &story.steps)
-        .filter_map(|step| Some(step.invoke.as_ref()?.story.as_str()));
+    let invoked =
+        plan.stories.iter().flat_map(|story| &story.steps).filter_map(|step| Some(step.story_call()?.story.as_str()));
     let reached: std::collections::HashSet<&str> = listed.chain(invoked).collect();
     if unbound.iter().any(|element| reached.contains(element.story.as_str())) {
         "yam record --all".to_owned()

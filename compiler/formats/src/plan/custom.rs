@@ -27,11 +27,11 @@ spelled! {
     Placeholder { String = "string", Number = "number", Boolean = "boolean", Value = "value", Target = "target" }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Custom {
     pub id: String,
     pub params: SortedMap<ValueRef>,
-    #[serde(default, skip_serializing_if = "SortedMap::is_empty")]
+    #[serde(skip_serializing_if = "SortedMap::is_empty")]
     pub targets: SortedMap<Target>,
     /// Like a request, what the step does stays in its own file and out of `plan.json`.
     #[serde(skip)]
@@ -39,7 +39,7 @@ pub struct Custom {
 }
 
 /// Either sentences or a command.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Body {
     /// The sentences, with the placeholders filled in.
     pub steps: Vec<Step>,
@@ -54,6 +54,6 @@ impl Custom {
     }
 
     pub fn captures(&self) -> impl Iterator<Item = &str> {
-        self.body.steps.iter().filter_map(|step| Some(step.capture.as_ref()?.name.as_str()))
+        self.body.steps.iter().filter_map(Step::capture)
     }
 }

@@ -128,7 +128,7 @@ spelled! {
     StoryKind { Story = "story", Scenario = "scenario" }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Story {
     pub file: String,
     pub kind: StoryKind,

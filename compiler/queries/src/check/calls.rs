@@ -1,6 +1,6 @@
 //! Checks the stories and requests that a story calls on.
 
-use yam_formats::plan::step::Invoke;
+use yam_formats::plan::step::StoryCall;
 use yam_formats::{Code, Diagnostic, Span, near};
 use yam_syntax::{Declared, MarkKind, ParsedStep};
 
@@ -17,16 +17,16 @@ impl<'db> Checker<'db> {
             if !self.has_room() {
                 return;
             }
-            if let Some((invoke, span)) = step.step.invoke.as_ref().zip(step.marked(MarkKind::Story).next())
+            if let Some((invoke, span)) = step.step.story_call().zip(step.marked(MarkKind::Story).next())
                 && let Some(callee) = self.story_named(&invoke.story, span)
             {
                 self.check_inputs(step, invoke, callee, span);
                 self.check_output(step, callee);
             }
-            if let Some((name, span)) = step.step.literal("request").zip(step.marked(MarkKind::Request).next()) {
+            if let Some((name, span)) = step.step.request_name().zip(step.marked(MarkKind::Request).next()) {
                 self.check_request(name, span);
             }
-            for name in step.step.with_parts().skip(1).filter_map(|part| part.literal("request")) {
+            for name in step.step.with_parts().skip(1).filter_map(|part| part.request_name()) {
                 let known = self.found.len();
                 self.check_request(name, step.span);
                 self.found[known..].iter_mut().for_each(|error| error.fixes.clear());
@@ -82,7 +82,7 @@ impl<'db> Checker<'db> {
         callee.point(self.db, error, declared.map(|d| d.span).unwrap_or_default(), "it has no default")
     }
 
-    fn check_inputs(&mut self, step: &ParsedStep, invoke: &Invoke, callee: Story<'db>, span: Span) {
+    fn check_inputs(&mut self, step: &ParsedStep, invoke: &StoryCall, callee: Story<'db>, span: Span) {
         let inputs = &interface(self.db, callee).signature.inputs;
         let mut misspelt = Vec::new();
         for argument in step.marked(MarkKind::Argument) {

@@ -1,7 +1,7 @@
 //! Warnings about stories that compile but may not do what their writer hopes.
 
 use yam_formats::plan::phrase;
-use yam_formats::plan::step::{Action, Step};
+use yam_formats::plan::step::{Action, ElementAction, Step, StepKind};
 use yam_formats::{Code, Diagnostic};
 use yam_syntax::{MarkKind, ParsedStep};
 
@@ -30,21 +30,19 @@ pub(super) fn lint_story<'db>(db: &'db dyn Db, story: Story<'db>) -> Vec<Diagnos
 }
 
 fn long_sleep(step: &ParsedStep) -> Option<Diagnostic> {
-    let seconds = step
-        .step
-        .number("seconds")
-        .filter(|seconds| step.step.action == Action::Sleep && *seconds > LONG_SLEEP_SECONDS)?;
+    let StepKind::Sleep { seconds } = &step.step.kind else { return None };
+    let seconds = seconds.as_f64().filter(|seconds| *seconds > LONG_SLEEP_SECONDS)?;
     let warning = Diagnostic::new(Code::LongSleep, step.span, format!("this step always takes {seconds} seconds"));
     Some(warning.label("a long sleep").help("steps wait by themselves; or write `Wait for the spinner to be hidden`"))
 }
 
 fn custom(step: &ParsedStep) -> Option<Diagnostic> {
-    let id = &step.step.custom.as_ref()?.id;
+    let id = &step.step.custom()?.id;
     Some(Diagnostic::new(Code::Custom, step.span, "this is a custom step").label(format!("{id} says what it does")))
 }
 
 fn history_button(step: &ParsedStep) -> Option<Diagnostic> {
-    let name = match step.step.action {
+    let name = match step.step.action() {
         Action::Back => "Back",
         Action::Forward => "Forward",
         _ => return None,
@@ -63,8 +61,10 @@ fn history_button(step: &ParsedStep) -> Option<Diagnostic> {
 
 impl Checker<'_> {
     fn literal_password(&self, step: &ParsedStep) -> Option<Diagnostic> {
-        let target = step.step.target.as_ref().filter(|_| step.step.action == Action::Type)?;
-        step.step.literal("value").filter(|text| !text.is_empty())?;
+        let StepKind::Element { target, action: ElementAction::Type(text) } = &step.step.kind else { return None };
+        if text.as_literal().is_none_or(str::is_empty) {
+            return None;
+        }
         let is_password = match dictionary(self.db).value.element(target).filter(|element| element.binding.is_some()) {
             Some(element) => element.is_password,
             None => phrase::suggests_password(&target.phrase),
@@ -108,11 +108,11 @@ impl Checker<'_> {
 
 /// Pairs each dialog step with the step that opens its dialog: the one just before it, or else the next.
 fn dialogs(steps: &[ParsedStep]) -> Vec<Diagnostic> {
-    let is_dialog = |step: &&ParsedStep| step.step.action == Action::Dialog;
+    let is_dialog = |step: &&ParsedStep| step.step.action() == Action::Dialog;
     if !steps.iter().any(|step| is_dialog(&step)) {
         return Vec::new();
     }
-    let first_navigation = steps.iter().find(|step| step.step.action == Action::Navigate).map(|step| step.span);
+    let first_navigation = steps.iter().find(|step| step.step.action() == Action::Navigate).map(|step| step.span);
     let (mut waiting, mut answered, mut unanswered) = (Vec::new(), Vec::<&Step>::new(), Vec::new());
     let mut answers_ahead = false;
     let mut rest = steps.iter().peekable();
@@ -128,7 +128,7 @@ fn dialogs(steps: &[ParsedStep]) -> Vec<Diagnostic> {
         }
     }
     // Where each answer follows its own step, the story's other clicks are just clicks.
-    unanswered.retain(|step| answers_ahead || answered.iter().any(|other| other.target == step.step.target));
+    unanswered.retain(|step| answers_ahead || answered.iter().any(|other| other.target() == step.step.target()));
     let unarmed = unanswered.into_iter().map(|step| {
         Diagnostic::new(Code::DialogUnarmed, step.span, "no answer is ready if this step opens a dialog")
             .label("a confirm or prompt would fail it")

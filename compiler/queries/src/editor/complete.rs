@@ -239,9 +239,9 @@ impl<'db> Names<'db> {
         let (parsed, offset) = (parsed(self.db, story), story.offset(self.db));
         let earlier = parsed.steps.iter().take_while(|step| step.span.shifted(offset).end < self.span.start);
         let parts = earlier.flat_map(|step| step.step.with_parts());
-        let captures: Vec<_> = parts.filter_map(|step| step.capture.as_deref()).collect();
+        let captures: Vec<_> = parts.filter_map(|step| step.written().capture).collect();
         for capture in captures {
-            self.enclosed(CompletionKind::Capture, '{', &capture.name, &format!("captured {}", capture.from));
+            self.enclosed(CompletionKind::Capture, '{', capture.name, &format!("captured {}", capture.from));
         }
         for input in &parsed.inputs {
             self.enclosed(CompletionKind::Input, '{', &format!("input.{}", input.name), &input.parameter.to_string());

@@ -48,7 +48,7 @@ impl Compiler {
     fn about_step(&self, step: &Step) -> Option<Vec<String>> {
         let guard =
             step.guard.as_ref().map(|_| "Its guard looks once, and may skip it.".to_owned()).unwrap_or_default();
-        if let Some(custom) = &step.custom {
+        if let Some(custom) = step.custom() {
             let declared = &templates(&self.db).value.iter().find(|template| template.id == custom.id)?.declaration;
             let body = declared.sentences.iter().map(|sentence| code(sentence));
             let command = (!declared.command.is_empty()).then(|| format!("runs {}", code(&declared.command.join(" "))));

@@ -1,7 +1,7 @@
 //! Every place in a file that names something. Definition, references, hover and rename all start from these.
 
 use yam_formats::plan::phrase;
-use yam_formats::plan::step::{Action, Step};
+use yam_formats::plan::step::{Action, Step, StepKind};
 use yam_formats::plan::value::{ValueRef, unescaped};
 use yam_formats::yaml::Node;
 use yam_formats::{Code, Span, yaml};
@@ -154,11 +154,13 @@ impl<'db> MentionCollector<'db> {
 
     fn mark(&mut self, Mark { kind, span }: Mark, step: Option<&Step>) {
         let name = self.text[span.range()].to_owned();
-        let callee = step.and_then(|step| Some(step.invoke.as_ref()?.story.clone()));
+        let callee = step.and_then(|step| Some(step.story_call()?.story.clone()));
         match (kind, callee) {
             (MarkKind::Target, _) => {
-                let names_itself = |step: &&Step| step.action == Action::SwitchFrame || step.text.contains("site tool");
-                let own = step.filter(names_itself).and_then(|step| step.target.as_ref());
+                let names_itself = |step: &&Step| {
+                    step.action() == Action::SwitchFrame || matches!(step.kind, StepKind::SiteTool { .. })
+                };
+                let own = step.filter(names_itself).and_then(|step| step.target());
                 match own.filter(|_| self.text[..span.range().start].ends_with(['"', '“', '„', '”'])) {
                     Some(target) => self.note(Symbol::Phrase(target.phrase.clone()), span, Spelling::Fixed),
                     None => self.note(Symbol::Phrase(clean_phrase(&name)), span, Spelling::Bare),
@@ -200,7 +202,7 @@ impl<'db> MentionCollector<'db> {
             let is_own_text = std::ptr::eq(scope.file(self.db).text(self.db), self.text);
             let is_captured = parsed.steps.iter().any(|step| {
                 let has_run = !is_own_text || step.span.shifted(scope.offset(self.db)).end < span.start;
-                has_run && step.step.with_parts().any(|part| part.capture.as_ref().is_some_and(|it| it.name == name))
+                has_run && step.step.with_parts().any(|part| part.capture() == Some(&name))
             });
             let symbol = if is_input || !is_captured && parsed.inputs.iter().any(|input| input.name == name) {
                 Symbol::Input { story, name: name.clone() }
@@ -261,7 +263,7 @@ impl<'db> MentionCollector<'db> {
         let spelling = request.name_span.map_or(Spelling::FileName, |_| Spelling::Scalar);
         self.declare(Symbol::Request(request.name.clone()), request.name_span.unwrap_or_default(), spelling);
         if request.references.iter().any(|(_, reference)| !matches!(reference, ValueRef::Data { .. })) {
-            self.used_by(|step| step.literal("request") == Some(&request.name));
+            self.used_by(|step| step.request_name() == Some(&request.name));
         }
         let mut scalars: Vec<Span> = request.references.iter().map(|(span, _)| *span).collect();
         scalars.dedup();
@@ -280,7 +282,7 @@ impl<'db> MentionCollector<'db> {
         let is_own = |id: &str| id.rsplit_once('#').is_some_and(|(path, _)| path == file.path(self.db));
         let Some(template) = templates(self.db).value.iter().find(|template| is_own(&template.id)) else { return };
         self.holes = template.holes().map(|(name, _)| name).collect();
-        self.used_by(|step| step.custom.as_ref().is_some_and(|custom| custom.id == template.id));
+        self.used_by(|step| step.custom().is_some_and(|custom| custom.id == template.id));
         let root = yaml::parse(self.text, Code::StepLoad).ok();
         for node in root.iter().filter_map(|root| root.at("sentences")).flat_map(Node::scalars) {
             let text = format!("{HEADER}{}", node.text());

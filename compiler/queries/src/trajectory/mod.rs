@@ -11,7 +11,7 @@ use serde_json::Value;
 use yam_formats::config::AdapterName;
 use yam_formats::config::request::Request;
 use yam_formats::plan::phrase;
-use yam_formats::plan::step::Action;
+use yam_formats::plan::step::{Step, StepKind};
 use yam_formats::plan::value::{is_name, text_of};
 use yam_formats::trajectory::{CallKind, Line, Named, Opening, WITHHELD, from_the_root};
 use yam_formats::{collapsed, counted, numbered};
@@ -156,10 +156,9 @@ impl Writer {
                 self.asserts |= asserts;
                 for sentence in &sentences {
                     self.echoes.doubt_about(sentence).into_iter().for_each(|doubt| self.note(doubt));
-                    let read = parse_sentence(sentence).ok().filter(|step| step.action == Action::Read);
-                    if let Some(capture) = read.and_then(|step| step.capture) {
-                        self.echoes.hear(&capture.name, line.result.as_ref().map(|result| &result["value"]));
-                        self.draft.outputs.push(capture.name);
+                    if let Ok(Step { kind: StepKind::Read { capture, .. }, .. }) = parse_sentence(sentence) {
+                        self.echoes.hear(&capture, line.result.as_ref().map(|result| &result["value"]));
+                        self.draft.outputs.push(capture);
                     }
                 }
                 self.draft.lines.extend(if is_own_sentence(&sentences) { vec![intent] } else { sentences });
@@ -306,7 +305,7 @@ impl Writer {
                 _ if sentence.starts_with("Upload {") => {
                     return refuse(format!("list the files under `files` in data.yaml: {}", line.args["args"]));
                 }
-                (_, Ok(step)) => asserts |= step.expect.is_some(),
+                (_, Ok(step)) => asserts |= step.asserts(),
             }
         }
         Ok(asserts)

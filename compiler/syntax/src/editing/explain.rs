@@ -1,6 +1,6 @@
 //! Finds the entries of the table that a step was written from.
 
-use yam_formats::plan::step::{Step, Subject};
+use yam_formats::plan::step::Step;
 
 use super::follow::Readings;
 use crate::pattern::SENTENCES;
@@ -20,10 +20,10 @@ pub fn explain(step: &Step) -> Option<Explanation> {
     let tokens = token::tokens(&step.text, &step.text);
     let words = Words { source: &step.text, tokens: &tokens };
     let sentence = words.slice(sentence_start(words).unwrap_or(0)..);
-    let mut forms = SENTENCES.iter().filter(|(form, _)| form.action == step.action);
+    let mut forms = SENTENCES.iter().filter(|(form, _)| form.action == step.action());
     let (form, _) = forms.find(|(_, pattern)| Readings::of(pattern, sentence).is_whole())?;
-    let claim = step.expect.as_ref().filter(|claim| matches!(claim.subject, Subject::Target | Subject::Set));
-    let stating = claim.map(|claim| format!("{{kind={}}}", claim.predicate.kind));
+    let claim = step.check().filter(|check| check.element_test().is_some());
+    let stating = claim.map(|check| format!("{{kind={}}}", check.written().predicate.kind));
     let predicate = stating.and_then(|fact| PREDICATES.iter().find(|clause| clause.pattern.contains(&fact)));
     Some(Explanation { form, predicate })
 }

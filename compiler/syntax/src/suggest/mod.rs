@@ -42,7 +42,7 @@ fn lexed<T>(text: &str, read: impl FnOnce(Words) -> T) -> T {
 }
 
 fn action_of(text: &str) -> Option<Action> {
-    lexed(text, |words| fit(words).ok()).map(|(step, _)| step.action)
+    lexed(text, |words| fit(words).ok()).map(|(step, _)| step.action())
 }
 
 /// Valid lines to write instead, best first.
@@ -129,8 +129,10 @@ fn with_guard(words: Words) -> Option<String> {
         _ => (words.slice(at + 1..), words.slice(..(1..=at).rfind(|end| !words.is(end - 1, "only ,"))?)),
     };
     let mut step = fit(step).ok()?.0;
-    let target = step.target.as_ref().map(|target| target.phrase.as_str()).filter(|_| written.is(0, "it"));
-    let written = target.map_or_else(|| written.clean(), |phrase| format!("{phrase} {}", written.slice(1..).clean()));
+    let written = match step.target() {
+        Some(target) if written.is(0, "it") => format!("{} {}", target.phrase, written.slice(1..).clean()),
+        _ => written.clean(),
+    };
     let condition =
         lexed(&written, |words| condition_facts(words).ok().map(|_| words.clean()).or_else(|| condition(words)))?;
     let opening = if words.is(at, "if") { "Only if" } else { "Unless" };

@@ -13,8 +13,10 @@ use super::Outcome;
 pub(super) fn compile(workspace: &Workspace, write: bool) -> Outcome {
     let compiled = workspace.compile(Strictness::Compile, write.then_some(Path::new(PLAN_PATH)))?;
     let brief = |step: &Step| {
-        let mut brief = json!({"text": step.text, "action": step.action, "tier": step.origin.tier, "confidence": step.origin.confidence});
-        if let Some(target) = &step.target {
+        let origin = step.written().origin;
+        let mut brief =
+            json!({"text": step.text, "action": step.action(), "tier": origin.tier, "confidence": origin.confidence});
+        if let Some(target) = step.target() {
             brief["target"] = json!({"ref": target.id, "status": target.status});
         }
         brief

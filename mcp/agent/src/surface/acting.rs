@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use yam_driver::{Act, Probe, Quiet, Ref, TERMINAL, Window};
 use yam_executor::Task;
 use yam_formats::config::AdapterName;
-use yam_formats::plan::step::Step;
+use yam_formats::plan::step::{ElementAction, Step, StepKind};
 use yam_formats::plan::value::{ValueRef, items_of, text_of};
 use yam_formats::run::Cause;
 use yam_formats::run::checkpoint::Values;
@@ -60,7 +60,7 @@ impl State {
             Err(_) if caller.stop.is_cancelled() => Err(Refusal::stopped()),
             Err(failure) if failure.class == yam_formats::run::FailureClass::Assertion && limit_ms.is_none() => {
                 let secrets = &self.live.secrets;
-                let expected = step.expect.as_ref().and_then(|expect| expect.predicate.value.as_ref()?.as_literal());
+                let expected = step.written().expect.and_then(|expect| expect.predicate.value?.as_literal());
                 let message = secrets.prose(&failure.message, &[]);
                 let actual = match &failure.cause {
                     Some(Cause::Found(found)) => Some(secrets.text(found)),
@@ -108,10 +108,11 @@ impl State {
             inputs.insert("files".to_owned(), args.get("files").unwrap_or(&args["value"]).clone());
             for sentence in sentences {
                 let mut step = step_of(&sentence)?;
-                let is_listed = |value: &&mut ValueRef| matches!(value, ValueRef::Data { .. });
-                step.values_mut()
-                    .filter(is_listed)
-                    .for_each(|files| *files = ValueRef::Input { name: "files".to_owned() });
+                if let StepKind::Element { action: ElementAction::Upload(files @ ValueRef::Data { .. }), .. } =
+                    &mut step.kind
+                {
+                    *files = ValueRef::Input { name: "files".to_owned() };
+                }
                 let (value, notes) = self.perform(step, &elements, inputs.clone(), limit, caller).await?;
                 result["value"] = value;
                 if !notes.is_empty() {

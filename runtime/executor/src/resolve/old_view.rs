@@ -24,7 +24,7 @@ impl Session<'_> {
         trace: &mut Trace,
         wait: Wait,
     ) -> Result<(), Retry> {
-        let limit = TIME_TO_CHANGE_VIEW.min(Duration::from_millis(sought.step.timeout_ms) / 2);
+        let limit = TIME_TO_CHANGE_VIEW.min(sought.step.limit() / 2);
         // Only once, since a page may rewrite its address all the time.
         if located.may_be_leaving && !trace.has_awaited_view {
             trace.has_awaited_view = true;

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use yam_driver::{Fault, Located, Ref, Surface, Tree};
 use yam_formats::bindings::recording::{BindingUse, Decision, Outcome};
 use yam_formats::bindings::{By, Entry, Provenance};
-use yam_formats::plan::step::{Step, Target};
+use yam_formats::plan::step::{Step, StepKind, Target};
 use yam_formats::run::{Failure, FailureClass};
 use yam_matching::describe::naming;
 use yam_matching::ground::{Found, Grounding, Phrase, Use, ground};
@@ -174,7 +174,8 @@ impl<'r> Session<'r> {
     /// While recording, gives the targets of a step that its guard skipped an entry with only their phrase.
     pub(crate) async fn note_unseen_targets(&mut self, step: &Step, trace: &mut Trace) -> Result<(), Retry> {
         let url = self.surface()?.locate(&[]).await?.url;
-        for target in step.targets().filter(|target| target.site_tool().is_none()) {
+        let tool = if let StepKind::SiteTool { target, .. } = &step.kind { Some(target) } else { None };
+        for target in step.targets().filter(|target| Some(*target) != tool) {
             let entries = self.shared.entries.of(target, self.surface()?.platform(), &trace.pending, true);
             if self.entry_for_page(&entries, &url).is_none() {
                 trace.pending.push(self.phrase_only_entry(target, &url)?);

@@ -4,7 +4,7 @@
 use yam_driver::roles;
 use yam_formats::bindings::{By, Candidate, Entry, Fingerprint, Neighbours, Trait, Traits};
 use yam_formats::plan::Plan;
-use yam_formats::plan::step::{Action, Step};
+use yam_formats::plan::step::{ReadSource, Step, StepKind};
 use yam_formats::{REDACTED, letters};
 
 use crate::Secrets;
@@ -171,15 +171,14 @@ fn is_plain_word(word: &str) -> bool {
 pub(crate) fn is_only_read(plan: &Plan, id: &str, print: &Fingerprint) -> bool {
     let steps = plan.stories.iter().flat_map(|story| &story.steps).flat_map(Step::with_parts);
     let steps: Vec<&Step> = steps.filter(|step| step.targets().any(|target| target.id == id)).collect();
-    let captures_text = |step: &&Step| {
-        step.action == Action::Read
-            && step.capture.as_ref().is_some_and(|capture| capture.attribute.is_none())
-            && step.target.as_ref().is_some_and(|target| target.id == id)
+    let captures_text = |step: &&Step| match &step.kind {
+        StepKind::Read { source: ReadSource::Text(target) | ReadSource::Value(target), .. } => target.id == id,
+        _ => false,
     };
     if print.role.as_deref().is_some_and(roles::is_control) {
         return !steps.is_empty() && steps.iter().all(captures_text);
     }
-    steps.iter().any(captures_text) && !steps.iter().any(|step| step.action.can_change_things())
+    steps.iter().any(captures_text) && !steps.iter().any(|step| step.action().can_change_things())
 }
 
 /// Takes the element's own text out of its entry. Where the phrase names it by that text, as in `the Order confirmed

@@ -52,8 +52,8 @@ fn has_finished(checkpoint: &Checkpoint, project: &Project) -> bool {
 
 fn may_change_the_page(step: &Step) -> bool {
     use Action::*;
-    let only_looks = matches!(step.action, Expect | WaitFor | Read | Screenshot);
-    step.action == Invoke || (step.needs_a_page() && !only_looks)
+    let only_looks = matches!(step.action(), Expect | WaitFor | Read | Screenshot);
+    step.action() == Invoke || (step.needs_a_page() && !only_looks)
 }
 
 impl Resume {
@@ -218,7 +218,7 @@ impl Resume {
         // What is passed over is taken to have happened, and a new page has lost it.
         let unsaved = &mut moved.session.unsaved;
         for (at, step) in story.steps.iter().enumerate().take(index).skip(frame.next) {
-            if can_be_redone(step.action) && step.guard.is_none() {
+            if can_be_redone(step.action()) && step.guard.is_none() {
                 let scope = Scope { story: story.name.clone(), inputs: frame.inputs.clone(), ..moved.scope.clone() };
                 unsaved.fills.push(Fill { step: at, scope, changed: BTreeMap::new() });
             } else if may_change_the_page(step) {

@@ -1,7 +1,7 @@
 //! Whether the steps that a resumed flow has left need the page that it was on.
 
 use yam_formats::plan::MAX_DEPTH;
-use yam_formats::plan::step::{Action, Step, Subject};
+use yam_formats::plan::step::Step;
 use yam_formats::run::checkpoint::Frame;
 
 use crate::run::flow::FlowRunner;
@@ -14,10 +14,7 @@ fn without_fragment(address: &str) -> &str {
 impl<'a> FlowRunner<'a> {
     /// Whether the step is sure to replace the page at `current`. Going to `#part` of the same address keeps it.
     pub(super) fn loads_a_new_page(&self, step: &Step, current: &str) -> bool {
-        if step.action != Action::Navigate || step.guard.is_some() {
-            return false;
-        }
-        let Some(written) = step.value("url") else { return false };
+        let Some(written) = step.certain_address() else { return false };
         let base = self.shared.project.config.app.base_url.as_deref();
         if let Ok(address) = self.session.values().address(written).and_then(|address| absolute(&address, base)) {
             return !address.contains('#') || without_fragment(&address) != without_fragment(current);
@@ -50,9 +47,9 @@ impl<'a> FlowRunner<'a> {
     }
 
     fn first_on_the_page(&self, step: &'a Step, depth: usize) -> Option<&'a Step> {
-        let callee = step.invoke.as_ref().and_then(|invoke| self.shared.stories.get(invoke.story.as_str()));
+        let callee = step.story_call().and_then(|invoke| self.shared.stories.get(invoke.story.as_str()));
         match (callee, &step.guard) {
-            (_, Some(guard)) if guard.subject != Subject::Scope || callee.is_some() => Some(step),
+            (_, Some(guard)) if guard.check.needs_a_page() || callee.is_some() => Some(step),
             (Some(story), _) if depth < MAX_DEPTH => {
                 story.steps.iter().find_map(|step| self.first_on_the_page(step, depth + 1))
             }

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use yam_formats::plan::step::Action;
 use yam_formats::run::checkpoint::Checkpoint;
 
 use super::in_flight::story_and_index;
@@ -18,9 +17,9 @@ pub(super) fn name_obstacles(project: &Project, oldest_first: &mut [Checkpoint])
             && let Some(step) = stories.get(story).and_then(|story| story.steps.get(index))
         {
             let is_filled_again = unsaved.fills.iter().any(|fill| fill.step == index && fill.scope.story == story);
-            if step.action == Action::Navigate && step.guard.is_none() {
+            if step.certain_address().is_some() {
                 obstacle_of_flow.remove(&checkpoint.flow);
-            } else if step.action.can_change_things() && step.needs_a_page() && !is_filled_again {
+            } else if step.action().can_change_things() && step.needs_a_page() && !is_filled_again {
                 obstacle_of_flow.entry(checkpoint.flow.clone()).or_insert_with(|| step.id.clone());
             }
         }

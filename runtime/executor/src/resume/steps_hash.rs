@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 use yam_formats::canonical;
+use yam_formats::plan::step::written::Origin;
 use yam_formats::plan::step::{Step, Target};
 use yam_formats::plan::{OnFailure, phrase};
 use yam_formats::run::checkpoint::Flow;
@@ -20,7 +21,7 @@ pub(super) fn steps_hash(project: &Project, flows: &[Flow], inputs: &Inputs) -> 
             continue;
         }
         let Some(story) = stories.get(name) else { continue };
-        pending.extend(story.steps.iter().filter_map(|step| Some(step.invoke.as_ref()?.story.as_str())));
+        pending.extend(story.steps.iter().filter_map(|step| Some(step.story_call()?.story.as_str())));
         if let OnFailure::Compensate(compensation) = &story.meta.on_failure {
             pending.push(compensation);
         }
@@ -30,13 +31,21 @@ pub(super) fn steps_hash(project: &Project, flows: &[Flow], inputs: &Inputs) -> 
     canonical::hash(&meanings)
 }
 
+/// The step as `plan.json` writes it, without its wording and its limit. Checkpoints store the hash of this.
 fn meaning(step: &Step) -> Value {
-    let origin = Step::new(step.action).origin;
-    let mut bare = Step { line: 0, text: String::new(), timeout_ms: 0, origin, side_effect: false, ..step.clone() };
-    bare.targets_mut().for_each(|target| *target = Target::new(phrase::key(&target.phrase)));
-    let body = step
-        .custom
-        .as_ref()
-        .map(|custom| (&custom.body.command, custom.body.steps.iter().map(meaning).collect::<Vec<_>>()));
+    let mut bare = json!(Step { line: 0, text: String::new(), timeout_ms: 0, side_effect: false, ..step.clone() });
+    bare["origin"] = json!(Origin::of_grammar(step.action()));
+    for place in ["/guard/target", "/target", "/target2"] {
+        bare.pointer_mut(place).into_iter().for_each(forget_wording);
+    }
+    if let Some(targets) = bare.pointer_mut("/custom/targets").and_then(Value::as_object_mut) {
+        targets.values_mut().for_each(forget_wording);
+    }
+    let body =
+        step.custom().map(|custom| (&custom.body.command, custom.body.steps.iter().map(meaning).collect::<Vec<_>>()));
     json!([bare, body])
+}
+
+fn forget_wording(target: &mut Value) {
+    *target = json!(Target::new(phrase::key(target["phrase"].as_str().unwrap_or_default())));
 }

@@ -86,7 +86,7 @@ impl Tracker {
         let mut is_lost = page_state.was_posted || page_state.is_midway || (is_other_document && !has_loaded);
         if is_touched {
             match performed {
-                Some(Performed { index, step, scope }) if can_be_redone(step.action) => {
+                Some(Performed { index, step, scope }) if can_be_redone(step.action()) => {
                     let mut changed = fields.clone();
                     changed.retain(|name, value| unsaved.fields.get(name) != Some(value));
                     unsaved.fills.push(Fill { step: index, scope: scope.clone(), changed });

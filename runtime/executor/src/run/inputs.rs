@@ -200,7 +200,7 @@ impl<'a> Survey<'a> {
                 ));
             }
             self.ensure_data_is_set(step)?;
-            if let Some(callee) = step.invoke.as_ref().and_then(|invoke| self.stories.get(invoke.story.as_str())) {
+            if let Some(callee) = step.story_call().and_then(|invoke| self.stories.get(invoke.story.as_str())) {
                 self.story(callee, depth + 1)?;
             }
         }
@@ -214,7 +214,7 @@ impl<'a> Survey<'a> {
 
     fn ensure_data_is_set(&self, step: &Step) -> Result<(), Problem> {
         let request = step
-            .literal("request")
+            .request_name()
             .and_then(|name| self.project.requests.get(name))
             .map(|request| canonical::to_value(request).to_string());
         let in_request = request.iter().flat_map(|text| ValueRef::references_in(text)).map(|(_, reference)| reference);

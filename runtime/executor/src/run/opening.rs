@@ -45,7 +45,7 @@ impl<'a> FlowRunner<'a> {
     }
 
     fn base_url_is_due(&self) -> BaseUrl {
-        let goes_back = self.stories().flat_map(|story| &story.steps).any(|step| step.action == Action::Back);
+        let goes_back = self.stories().flat_map(|story| &story.steps).any(|step| step.action() == Action::Back);
         if goes_back { BaseUrl::DueForHistory } else { BaseUrl::Due }
     }
 
@@ -74,7 +74,7 @@ impl<'a> FlowRunner<'a> {
     /// The first step of the flow, looking into the stories that it begins by running.
     fn first_step(&self) -> Option<&'a Step> {
         let called = |step: &&'a Step| {
-            let (Some(invoke), None) = (&step.invoke, &step.guard) else { return None };
+            let (Some(invoke), None) = (step.story_call(), &step.guard) else { return None };
             self.shared.stories.get(invoke.story.as_str())?.steps.first()
         };
         std::iter::successors(self.stories().next()?.steps.first(), called).take(MAX_DEPTH).last()

@@ -4,7 +4,7 @@ use tokio::time::Instant;
 use yam_formats::Time;
 use yam_formats::config::Screenshots;
 use yam_formats::plan::Story;
-use yam_formats::plan::step::{Action, Invoke, Step};
+use yam_formats::plan::step::{Step, StoryCall};
 use yam_formats::run::Status;
 
 use super::flow::FlowRunner;
@@ -20,7 +20,7 @@ impl<'a> FlowRunner<'a> {
         self.tell(Event::StepStarted(story, step));
         let (started_at, clock) = (Time::now(), Instant::now());
         let mut trace = Trace::default();
-        let outcome = match &step.invoke {
+        let outcome = match step.story_call() {
             Some(invoke) => self.guard_and_invoke(&story.steps, index, invoke, &mut trace).await,
             None => self.session.guard_and_perform(&story.steps, index, &mut trace).await,
         };
@@ -35,8 +35,8 @@ impl<'a> FlowRunner<'a> {
             Err(_) if trace.was_stopped => {}
             Ok(Done::Passed(value)) => {
                 result.status = if trace.is_healed { Status::Healed } else { Status::Passed };
-                if let Some(capture) = &step.capture {
-                    self.session.keep_capture(&capture.name, value, &mut trace);
+                if let Some(name) = step.capture() {
+                    self.session.keep_capture(name, value, &mut trace);
                 }
                 let config = &self.shared.project.config.run;
                 if (config.screenshots == Screenshots::Always || config.trace) && trace.screenshot.is_none() {
@@ -45,7 +45,7 @@ impl<'a> FlowRunner<'a> {
             }
             Err(mut failure) => {
                 failure.policy_applied = Some(self.policy_of(story));
-                if step.action != Action::Invoke {
+                if step.story_call().is_none() {
                     self.session.gather_evidence(&mut failure, &step.id, trace.handle).await;
                 }
                 result.status = Status::Failed;
@@ -67,7 +67,7 @@ impl<'a> FlowRunner<'a> {
         &mut self,
         steps: &[Step],
         index: usize,
-        invoke: &Invoke,
+        invoke: &StoryCall,
         trace: &mut Trace,
     ) -> Result<Done, Failed> {
         let step = &steps[index];
@@ -77,6 +77,6 @@ impl<'a> FlowRunner<'a> {
             return Ok(Done::Skipped);
         }
         self.session.ready_dialog_answer(steps, index)?;
-        self.invoke(step, invoke, trace).await.map(Done::Passed)
+        self.invoke(invoke, trace).await.map(Done::Passed)
     }
 }

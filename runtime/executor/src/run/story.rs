@@ -4,7 +4,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 use yam_formats::SortedMap;
-use yam_formats::plan::step::{Invoke, Step};
+use yam_formats::plan::step::{Step, StoryCall};
 use yam_formats::plan::{MAX_DEPTH, OnFailure, Parameter, Story, Type};
 use yam_formats::run::audit::{AppliedPolicy, AuditEvent, StoryStart};
 use yam_formats::run::checkpoint::Frame;
@@ -156,7 +156,7 @@ impl<'a> FlowRunner<'a> {
     }
 
     /// Gives the output that the step names, or all of them.
-    pub(crate) async fn invoke(&mut self, step: &Step, invoke: &Invoke, trace: &mut Trace) -> Result<Value, Failed> {
+    pub(crate) async fn invoke(&mut self, invoke: &StoryCall, trace: &mut Trace) -> Result<Value, Failed> {
         let name = &invoke.story;
         let story = *self
             .shared
@@ -173,7 +173,7 @@ impl<'a> FlowRunner<'a> {
             trace.was_stopped = self.session.was_stopped && self.end.status < Status::Failed;
             return Err(Failure::of_callee(name));
         };
-        let named = step.capture.as_ref().and_then(|capture| outputs.remove(capture.output.as_ref()?));
+        let named = invoke.capture.as_ref().and_then(|capture| outputs.remove(&capture.output));
         Ok(named.unwrap_or_else(|| json!(outputs)))
     }
 }

@@ -3,7 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use yam_formats::plan::step::{Action, Step};
+use yam_formats::SortedMap;
+use yam_formats::plan::step::{ElementAction, PageAction, ReadSource, Step, StepKind, Target};
 use yam_formats::plan::value::ValueRef;
 use yam_formats::plan::{OnFailure, Story, Type, phrase};
 
@@ -62,44 +63,48 @@ impl SecretUse {
     }
 
     fn add_step(&mut self, project: &Project, story: &Story, step: &Step) {
-        if let Some(capture) = &step.capture {
-            let last_key = capture.json_path.as_deref().and_then(|path| path.rsplit(['.', '[']).next());
-            if last_key.into_iter().chain(capture.attribute.as_deref()).any(is_credential) {
-                self.add_name(&story.name, &capture.name);
-            }
-        }
-        if let Some(value) = step.value("value")
-            && types_a_password(project, step)
+        if let Some(name) = step.capture()
+            && captured_key(step).is_some_and(is_credential)
         {
-            self.add_references(story, value);
+            self.add_name(&story.name, name);
         }
-        let parameters = step.custom.iter().flat_map(|custom| custom.params.iter());
-        let arguments = step.args.keys().filter_map(|name| Some((name, step.value(name)?)));
-        for (_, value) in parameters.chain(arguments).filter(|(name, _)| is_credential(name)) {
-            self.add_references(story, value);
+        match &step.kind {
+            StepKind::Element { target, action: ElementAction::Type(text) } if is_password(project, target) => {
+                self.add_references(story, text);
+            }
+            StepKind::SiteTool { inputs, .. } => self.add_credentials(story, inputs),
+            StepKind::Custom(custom) => self.add_credentials(story, &custom.params),
+            StepKind::Page(PageAction::Navigate(url)) => self.add_address(story, &url.to_string()),
+            _ => {}
         }
-        let request = step.literal("request").and_then(|name| project.requests.get(name));
-        let addresses = step.value("url").map(ToString::to_string).into_iter().chain(request.map(|it| it.url.clone()));
-        for address in addresses {
-            credential_references(&address).for_each(|reference| self.add_references(story, &reference));
-        }
-        for template in request.into_iter().flat_map(credentials::of_request) {
+        let Some(request) = step.request_name().and_then(|name| project.requests.get(name)) else { return };
+        self.add_address(story, &request.url);
+        for template in credentials::of_request(request) {
             ValueRef::references_in(&template).for_each(|(_, reference)| self.add_references(story, &reference));
         }
     }
 
+    fn add_credentials(&mut self, story: &Story, named: &SortedMap<ValueRef>) {
+        for (_, value) in named.iter().filter(|(name, _)| is_credential(name)) {
+            self.add_references(story, value);
+        }
+    }
+
+    fn add_address(&mut self, story: &Story, address: &str) {
+        credential_references(address).for_each(|reference| self.add_references(story, &reference));
+    }
+
     fn follow_call(&mut self, story: &Story, step: &Step) {
-        let Some(invoke) = &step.invoke else { return };
+        let Some(invoke) = step.story_call() else { return };
         for (name, value) in invoke.inputs.iter() {
             if self.is_secret(&invoke.story, name) {
                 self.add_references(story, value);
             }
         }
-        if let Some(capture) = &step.capture
-            && let Some(output) = &capture.output
+        if let Some(capture) = &invoke.capture
             && (self.is_secret(&story.name, &capture.name) || is_credential(&capture.name))
         {
-            self.add_name(&invoke.story, output);
+            self.add_name(&invoke.story, &capture.output);
         }
     }
 }
@@ -116,7 +121,7 @@ fn reachable<'a>(stories: &HashMap<&str, &'a Story>, started: &[&'a Story]) -> V
         if found.insert(&story.name, story).is_some() {
             continue;
         }
-        let called = steps_of(story).filter_map(|step| step.invoke.as_ref()).map(|invoke| &invoke.story);
+        let called = steps_of(story).filter_map(|step| step.story_call()).map(|invoke| &invoke.story);
         waiting.extend(called.filter_map(|name| stories.get(name.as_str())));
         if let OnFailure::Compensate(name) = &story.meta.on_failure {
             waiting.extend(stories.get(name.as_str()));
@@ -125,13 +130,19 @@ fn reachable<'a>(stories: &HashMap<&str, &'a Story>, started: &[&'a Story]) -> V
     found.into_values().collect()
 }
 
-fn types_a_password(project: &Project, step: &Step) -> bool {
-    match &step.target {
-        Some(target) if step.action == Action::Type => match project.bindings.get(&target.id) {
-            Some(binding) => binding.is_password(),
-            None => phrase::suggests_password(&target.phrase),
-        },
-        _ => false,
+/// The name under which the application holds what the step captures: an attribute, or the last key of a JSON path.
+fn captured_key(step: &Step) -> Option<&str> {
+    match &step.kind {
+        StepKind::Read { source: ReadSource::Attribute(_, name), .. } => Some(name),
+        StepKind::Request(call) => call.json_path.as_deref()?.rsplit(['.', '[']).next(),
+        _ => None,
+    }
+}
+
+fn is_password(project: &Project, target: &Target) -> bool {
+    match project.bindings.get(&target.id) {
+        Some(binding) => binding.is_password(),
+        None => phrase::suggests_password(&target.phrase),
     }
 }
 

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use yam_formats::plan::step::{Arg, Step};
+use yam_formats::plan::step::Step;
+use yam_formats::plan::step::written::Arg;
 use yam_formats::plan::value::ValueRef;
 use yam_formats::run::audit::{AuditEvent, CallOutcome, Delivery, Phase};
 use yam_formats::run::{Failure, FailureClass};
@@ -16,7 +17,7 @@ impl Session<'_> {
     pub(crate) fn announce_action(&mut self, step: &Step, trace: &mut Trace) -> Result<(), Failed> {
         if !trace.is_announced {
             let changes = !trace.is_refill
-                && trace.request.as_ref().map_or(step.action.can_change_things(), |(method, _)| !method.only_reads());
+                && trace.request.as_ref().map_or(step.action().can_change_things(), |(method, _)| !method.only_reads());
             let call = self.audited_call(step, trace);
             let sending = Delivery::Sending { phase: Phase::Sending, side_effect: changes, call };
             self.shared.journal.audit(self.about(&step.id), &AuditEvent::Surface(sending));
@@ -34,19 +35,21 @@ impl Session<'_> {
         let shown = |value: &ValueRef| secrets.redacted(&self.values().value(value).unwrap_or_default());
         let shown_arg = |arg: &Arg| match arg {
             Arg::Value(value) => shown(value),
+            Arg::Word(word) => json!(word),
             other => json!(other),
         };
-        let mut call = json!({"method": "act", "action": step.action});
-        if let Some(target) = &step.target {
+        let mut call = json!({"method": "act", "action": step.action()});
+        if let Some(target) = step.target() {
             call["ref"] = target.id.as_str().into();
         }
-        if !step.args.is_empty() {
-            call["args"] = step.args.iter().map(|(key, arg)| (key, shown_arg(arg))).collect();
+        let args = step.written().args;
+        if !args.is_empty() {
+            call["args"] = args.iter().map(|(key, arg)| (*key, shown_arg(arg))).collect();
         }
         if let Some((method, url)) = &trace.request {
             (call["method"], call["request"]) = ("request".into(), format!("{method} {}", secrets.text(url)).into());
         }
-        if let Some(custom) = &step.custom {
+        if let Some(custom) = step.custom() {
             (call["method"], call["ref"]) = ("command".into(), custom.id.as_str().into());
             call["args"] = custom.params.iter().map(|(key, value)| (key, shown(value))).collect();
         }

@@ -2,7 +2,7 @@
 
 use tokio::time::timeout;
 use yam_driver::{Act, Fault};
-use yam_formats::plan::step::{Action, Step, Subject};
+use yam_formats::plan::step::{Cookies, Step, StepKind};
 use yam_formats::run::{Failure, FailureClass};
 
 use super::retry::{START_THE_APPLICATION, failure_of};
@@ -19,13 +19,14 @@ pub(crate) enum BaseUrl {
 
 impl Session<'_> {
     pub(crate) async fn open_base_if_needed(&mut self, step: &Step) -> Result<(), Failed> {
-        let guard_looks_at_page = step.guard.as_ref().is_some_and(|guard| guard.subject != Subject::Scope);
-        let needs_page = step.needs_a_page() || guard_looks_at_page || step.flag("withSessionCookies") == Some(true);
+        let guard_looks_at_page = step.guard.as_ref().is_some_and(|guard| guard.check.needs_a_page());
+        let needs_cookies = matches!(&step.kind, StepKind::Request(call) if call.cookies == Cookies::Browser);
+        let needs_page = step.needs_a_page() || guard_looks_at_page || needs_cookies;
         if self.base_url == BaseUrl::NotDue || !needs_page {
             return Ok(());
         }
         let due = std::mem::replace(&mut self.base_url, BaseUrl::NotDue);
-        let goes_elsewhere = step.action == Action::Navigate && step.guard.is_none();
+        let goes_elsewhere = step.certain_address().is_some();
         let Some(base) = self.shared.project.config.app.base_url.clone() else { return Ok(()) };
         if goes_elsewhere && due == BaseUrl::Due {
             return Ok(());

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 use yam_driver::{Answer, DialogSeen};
-use yam_formats::plan::step::{Action, Step};
+use yam_formats::plan::step::{DialogReply, Step, StepKind};
+use yam_formats::plan::value::ValueRef;
 use yam_formats::run::audit::{AuditEvent, DialogAnswer, DialogText};
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::shortened;
@@ -29,18 +30,13 @@ fn said_something_else(seen: &DialogSeen) -> Option<Failed> {
 
 /// Whether `next` has no guard, or the very guard that `step` has just passed.
 fn is_sure_to_follow(step: &Step, next: &Step) -> bool {
-    let Some(guard) = &next.guard else { return true };
-    let Some(own) = &step.guard else { return false };
-    let has_same_target =
-        guard.target.is_none() || guard.target.as_ref() == own.target.as_ref().or(step.target.as_ref());
-    own.mode == guard.mode && own.predicate == guard.predicate && has_same_target
+    next.guard.is_none() || next.guard == step.guard
 }
 
 impl Session<'_> {
-    fn answer_of(&self, step: &Step) -> Result<Answer, Failed> {
-        let text = |value: Option<_>| value.map(|value| self.values().text(value)).transpose();
-        let must_say = text(step.expect.as_ref().and_then(|expect| expect.predicate.value.as_ref()))?;
-        Ok(Answer { accept: step.literal("action") == Some("accept"), text: text(step.value("text"))?, must_say })
+    fn answer_of(&self, reply: &DialogReply) -> Result<Answer, Failed> {
+        let text = |value: &Option<ValueRef>| value.as_ref().map(|value| self.values().text(value)).transpose();
+        Ok(Answer { accept: reply.accepts, must_say: text(&reply.must_say)?, text: text(&reply.text)? })
     }
 
     /// Before a step, puts on standby the answer of the dialog step that follows it.
@@ -49,10 +45,11 @@ impl Session<'_> {
         if !only_looks(step) {
             self.dialogs_seen.clear();
         }
-        let next = steps.get(index + 1).filter(|next| next.action == Action::Dialog && step.action != Action::Invoke);
         // Its answer may be a value that this very step captures, and then it can only be for a later dialog.
-        if let Some(answer) =
-            next.filter(|next| is_sure_to_follow(step, next)).and_then(|next| self.answer_of(next).ok())
+        if let Some(next @ Step { kind: StepKind::Dialog(reply), .. }) = steps.get(index + 1)
+            && step.story_call().is_none()
+            && is_sure_to_follow(step, next)
+            && let Ok(answer) = self.answer_of(reply)
         {
             self.surface().map_err(failure_of)?.dialogs().stand_by(answer.clone());
             self.standby = Some(answer);
@@ -62,6 +59,7 @@ impl Session<'_> {
 
     pub(crate) async fn answer_dialog(
         &mut self,
+        reply: &DialogReply,
         steps: &[Step],
         index: usize,
         trace: &mut Trace,
@@ -71,7 +69,7 @@ impl Session<'_> {
         if !was_on_standby && !self.passes_guard(step, trace).await? {
             return Ok(Done::Skipped);
         }
-        let answer = self.answer_of(step)?;
+        let answer = self.answer_of(reply)?;
         let dialogs = self.surface().map_err(failure_of)?.dialogs().clone();
         if was_on_standby && !dialogs.arm_standby() {
             self.hear_dialogs(step, trace)?;
@@ -83,7 +81,7 @@ impl Session<'_> {
             dialogs.arm(answer.clone());
         }
         let follows_its_opener = index.checked_sub(1).is_some_and(|before| steps[before].may_open_dialog());
-        let may_open_later = |step: &Step| step.may_open_dialog() || step.invoke.is_some();
+        let may_open_later = |step: &Step| step.may_open_dialog() || step.story_call().is_some();
         let is_last_chance = self.is_in_last_story && !self.later_steps(steps, index).any(may_open_later);
         if (follows_its_opener && !steps[index + 1..].iter().any(Step::may_open_dialog))
             || (is_last_chance && answer.must_say.is_some() && steps[index + 1..].is_empty())

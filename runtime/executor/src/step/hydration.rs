@@ -43,7 +43,7 @@ impl Session<'_> {
         if !sought.purpose.is_input() || self.hydration()?.is_awaited {
             return Ok(());
         }
-        let limit = LONGEST_SETUP.min(Duration::from_millis(sought.step.timeout_ms) / 2);
+        let limit = LONGEST_SETUP.min(sought.step.limit() / 2);
         self.wait_for_quiet(Awaited::Everything, limit).await?;
         if let Some(early) = self.hydration()?.first_look.as_ref().map(|(_, setup)| *setup) {
             let now = self.surface()?.setup().await?;

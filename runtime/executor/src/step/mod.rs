@@ -21,7 +21,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 use yam_driver::Ref;
 use yam_formats::config::request::Method;
-use yam_formats::plan::step::{Action, Step};
+use yam_formats::plan::step::{Step, StepKind};
 use yam_formats::run::Matched;
 
 use self::session::Session;
@@ -111,8 +111,8 @@ impl Session<'_> {
     ) -> Result<Done, Failed> {
         let step = &steps[index];
         self.prepare_step(steps, index, trace).await?;
-        if step.action == Action::Dialog {
-            return self.answer_dialog(steps, index, trace).await;
+        if let StepKind::Dialog(reply) = &step.kind {
+            return self.answer_dialog(reply, steps, index, trace).await;
         }
         if !self.passes_guard(step, trace).await? {
             return Ok(Done::Skipped);

@@ -106,7 +106,7 @@ impl Session<'_> {
             return !self.shared.supplied.iter().any(|supplied| supplied == name);
         };
         let step = self.shared.stories.get(caller.story.as_str()).and_then(|story| story.steps.get(caller.next));
-        let calls = step.into_iter().flat_map(Step::with_parts).filter_map(|step| step.invoke.as_ref());
+        let calls = step.into_iter().flat_map(Step::with_parts).filter_map(|step| step.story_call());
         let mut given = calls.filter(|call| call.story == callee.story).filter_map(|call| call.inputs.get(name));
         given.all(|value| self.is_approved_at(value, depth - 1))
     }

@@ -119,7 +119,7 @@ impl Session<'_> {
     ) -> Result<Value, Failed> {
         let (mut started, mut fresh_starts) = (Instant::now(), 0);
         loop {
-            let step_deadline = started + Duration::from_millis(step.timeout_ms).max(limit) + self.patience;
+            let step_deadline = started + step.limit().max(limit) + self.patience;
             let wait = Wait { started, limit, is_last: started.elapsed() >= limit };
             let may_heal = wait.is_last && self.shared.project.config.heal.on_fail;
             let deadline = step_deadline.max(Instant::now() + if may_heal { TIME_TO_HEAL } else { LAST_ATTEMPT });

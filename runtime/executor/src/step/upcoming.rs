@@ -1,6 +1,6 @@
 //! What the steps after this one are going to check. A step may leave some things to them, and must prepare for others.
 
-use yam_formats::plan::step::{Action, PredicateKind, Step, Subject};
+use yam_formats::plan::step::{Action, CheckKind, PagePart, Step};
 
 use super::checks::denied_text;
 use super::session::Session;
@@ -15,24 +15,24 @@ pub(crate) struct Upcoming {
     pub denies_text: bool,
 }
 
+/// The step's check, unless a guard may skip it.
+fn certain_check(step: &Step) -> Option<&CheckKind> {
+    if step.guard.is_some() { None } else { Some(&step.check()?.kind) }
+}
+
 fn checks_status(step: &Step) -> bool {
-    step.guard.is_none() && step.expect.as_ref().is_some_and(|expect| expect.predicate.kind == PredicateKind::Status)
+    matches!(certain_check(step), Some(CheckKind::Page { part: PagePart::Status, .. }))
 }
 
 fn checks_value_of(next: &Step, step: &Step) -> bool {
-    use PredicateKind::{Empty, Text, TextContains, TextMatches, Value};
-    let id = |step: &Step| step.target.as_ref().map(|target| target.id.clone());
-    let reads_it = next.expect.as_ref().is_some_and(|expect| {
-        expect.subject == Subject::Target
-            && matches!(expect.predicate.kind, Value | Text | TextContains | TextMatches | Empty)
-    });
-    reads_it && next.guard.is_none() && id(next) == id(step)
+    let Some(CheckKind::Element { target, test }) = certain_check(next) else { return false };
+    test.reads_text() && step.target().is_some_and(|own| own.id == target.id)
 }
 
 /// Whether the step leaves the action before it as the last one.
 pub(super) fn only_looks(step: &Step) -> bool {
     use Action::{Dialog, Expect, Read, Screenshot, Sleep, WaitFor};
-    matches!(step.action, Expect | WaitFor | Read | Sleep | Screenshot | Dialog)
+    matches!(step.action(), Expect | WaitFor | Read | Sleep | Screenshot | Dialog)
 }
 
 impl<'a> Session<'a> {
@@ -51,7 +51,7 @@ impl<'a> Session<'a> {
 
     pub(crate) fn upcoming(&self, steps: &[Step], index: usize) -> Upcoming {
         let step = &steps[index];
-        let next = self.later_steps(steps, index).find(|next| next.action != Action::Dialog);
+        let next = self.later_steps(steps, index).find(|next| next.action() != Action::Dialog);
         let mut looks = self.later_steps(steps, index).take_while(|later| only_looks(later));
         Upcoming {
             checks_status: checks_status(step) || next.is_some_and(checks_status),

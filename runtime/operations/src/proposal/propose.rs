@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use yam_formats::bindings::{Binding, Entry, Provenance};
 use yam_formats::disk::Keep;
+use yam_formats::plan::Story;
 use yam_formats::trajectory::Proposal;
 use yam_formats::{Exit, Problem, SCHEMA_VERSION, Time, canonical, disk, yaml};
 use yam_queries::{Doubt, Draft};
@@ -92,7 +93,7 @@ impl Workspace {
             .stories
             .iter()
             .find(|story| story.name == name)
-            .map(|story| yam_formats::plan::Story { file: format!("{dir}/{slug}.flow"), ..(**story).clone() });
+            .map(|story| serde_json::json!(Story { file: format!("{dir}/{slug}.flow"), ..(**story).clone() }));
         let proposal = Proposal {
             schema_version: SCHEMA_VERSION.to_owned(),
             name: name.clone(),

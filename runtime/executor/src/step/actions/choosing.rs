@@ -1,10 +1,8 @@
 //! Ticking boxes and choosing options, which take a look before the click and another after it.
 
-use std::time::Duration;
-
 use serde_json::Value;
 use yam_driver::{Act, Choice, Node, Probe, Ref, State, Tree};
-use yam_formats::plan::step::{Action, Step};
+use yam_formats::plan::step::{OptionChoice, Step, Target};
 use yam_formats::run::{Failure, FailureClass};
 use yam_matching::features::context::headline;
 use yam_matching::ground::Use;
@@ -158,33 +156,35 @@ async fn drawn_options(session: &mut Session<'_>, label: &str) -> Result<Vec<Ref
 }
 
 impl Session<'_> {
-    fn seek_own<'s>(&self, step: &'s Step, purpose: Use) -> Result<Sought<'s>, Failed> {
-        self.seek(step, step.target.as_ref().ok_or_else(|| data_failure("this step names no element"))?, purpose, false)
+    pub(super) async fn set_checked(
+        &mut self,
+        step: &Step,
+        target: &Target,
+        wanted: bool,
+        trace: &mut Trace,
+    ) -> Result<Value, Failed> {
+        let tick = Tick { sought: self.seek(step, target, Use::Check, false)?, wanted, is_clicked: false };
+        self.retry(step, trace, step.limit(), tick).await
     }
 
-    pub(super) async fn set_checked(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
-        let tick = Tick {
-            sought: self.seek_own(step, Use::Check)?,
-            wanted: step.flag("checked").unwrap_or(true),
-            is_clicked: false,
-        };
-        self.retry(step, trace, Duration::from_millis(step.timeout_ms), tick).await
+    pub(super) fn choice(&self, option: &OptionChoice) -> Result<Choice, Failed> {
+        Ok(match option {
+            OptionChoice::Label(label) => Choice::Label(yam_formats::collapsed(&self.values().text(label)?)),
+            OptionChoice::Value(value) => Choice::Value(self.values().text(value)?),
+            OptionChoice::Index(index) => Choice::Index(*index),
+        })
     }
 
-    pub(super) async fn select(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
-        let choice = match (step.value("label"), step.value("value"), step.number("index")) {
-            (Some(label), ..) => Choice::Label(yam_formats::collapsed(&self.values().text(label)?)),
-            (_, Some(value), _) => Choice::Value(self.values().text(value)?),
-            (.., Some(index)) => Choice::Index(index as u32),
-            _ => Choice::All,
-        };
-        let select = Select {
-            sought: self.seek_own(step, Use::Select)?,
-            choice,
-            selected: step.action == Action::SelectOption,
-            opened: None,
-            slide: Slide::default(),
-        };
-        self.retry(step, trace, Duration::from_millis(step.timeout_ms), select).await
+    pub(super) async fn select(
+        &mut self,
+        step: &Step,
+        target: &Target,
+        choice: Choice,
+        selected: bool,
+        trace: &mut Trace,
+    ) -> Result<Value, Failed> {
+        let sought = self.seek(step, target, Use::Select, false)?;
+        let select = Select { sought, choice, selected, opened: None, slide: Slide::default() };
+        self.retry(step, trace, step.limit(), select).await
     }
 }

@@ -2,7 +2,6 @@
 
 use std::io;
 use std::process::{ExitStatus, Stdio};
-use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -55,8 +54,8 @@ impl Session<'_> {
             let (is_healed, captured) = (whole.is_healed || trace.is_healed, std::mem::take(&mut whole.captured));
             *whole = Trace { is_healed, captured, is_announced: false, ..trace };
             let done = outcome.map_err(|failure| failure.finding("in its sentence", (index + 1).to_string()))?;
-            if let (Done::Passed(value), Some(capture)) = (done, &step.capture) {
-                self.keep_capture(&capture.name, value, whole);
+            if let (Done::Passed(value), Some(name)) = (done, step.capture()) {
+                self.keep_capture(name, value, whole);
             }
         }
         Ok(())
@@ -99,7 +98,7 @@ impl Session<'_> {
         watchdog.watch(command.as_std_mut());
         let mut child = command.spawn().map_err(cannot_start)?;
         trace.is_delivered = true;
-        let limit = Duration::from_millis(step.timeout_ms);
+        let limit = step.limit();
         let Ok(ended) = timeout(limit, converse(&mut child, Value::from(parameters).to_string())).await else {
             let message = format!("`{program}` did not end within {limit:?}, and was stopped");
             return Err(Failure::new(FailureClass::Timeout, message).next("give the custom step a longer `timeoutMs`"));

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use serde_json::Value;
-use yam_driver::{Probe, Ref};
-use yam_formats::plan::step::{Capture, CaptureSource, Step};
+use yam_driver::Probe;
+use yam_formats::plan::step::{ReadSource, Step, Target};
+use yam_formats::plan::value::ValueRef;
 use yam_formats::run::{Failure, FailureClass};
 use yam_matching::ground::Use;
 
@@ -17,71 +18,81 @@ use crate::step::session::Session;
 
 const TIME_BEFORE_A_PICTURE: Duration = Duration::from_secs(2);
 
-struct Observe<'a> {
-    step: &'a Step,
+struct Read<'a> {
+    source: &'a ReadSource,
     sought: Option<Sought<'a>>,
 }
 
-impl Attempt for Observe<'_> {
+impl Attempt for Read<'_> {
+    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
+        let Some(sought) = &self.sought else {
+            let page = session.surface()?.page().await?;
+            return Ok(if *self.source == ReadSource::Title { page.title } else { page.url }.into());
+        };
+        let element = session.find(sought, trace, wait).await?.handle;
+        if let ReadSource::Attribute(_, name) = self.source {
+            let probe = Probe { attribute: Some(name.clone()), ..Probe::default() };
+            return Ok(session.read(element, &probe).await?.attribute.into());
+        }
+        let reading = session.read(element, &Probe { text: true, ..Probe::default() }).await?;
+        let text = reading.text.into_iter().next();
+        Ok(if let ReadSource::Value(_) = self.source { reading.value.or(text) } else { text }.into())
+    }
+}
+
+struct Photograph<'a> {
+    /// Of the file.
+    name: String,
+    sought: Option<Sought<'a>>,
+}
+
+impl Attempt for Photograph<'_> {
     async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
         let element = match &self.sought {
             Some(sought) => Some(session.find(sought, trace, wait).await?.handle),
             None => None,
         };
-        match &self.step.capture {
-            Some(capture) => capture_from(session, capture, element).await,
-            None => take_screenshot(session, self.step, element, trace).await,
-        }
+        let secrets = session.shared.secrets.spelled_out();
+        let picture = session.surface()?.picture(element, &secrets).await?;
+        let saved = session.shared.journal.attach("screenshots", &self.name, picture.extension, &picture.bytes);
+        let path =
+            saved.map_err(|problem| Failure::new(FailureClass::Infrastructure, problem.message).next(problem.next))?;
+        trace.screenshot = Some(session.shown_path(&path));
+        Ok(Value::Null)
     }
-}
-
-async fn capture_from(session: &mut Session<'_>, capture: &Capture, element: Option<Ref>) -> Result<Value, Retry> {
-    let Some(element) = element else {
-        let page = session.surface()?.page().await?;
-        return Ok(if capture.from == CaptureSource::Title { page.title } else { page.url }.into());
-    };
-    let probe = Probe { text: capture.attribute.is_none(), attribute: capture.attribute.clone(), style: None };
-    let reading = session.read(element, &probe).await?;
-    let text = reading.text.into_iter().next();
-    Ok(match capture.from {
-        CaptureSource::Attribute => reading.attribute,
-        CaptureSource::Value => reading.value.or(text),
-        _ => text,
-    }
-    .into())
-}
-
-async fn take_screenshot(
-    session: &mut Session<'_>,
-    step: &Step,
-    element: Option<Ref>,
-    trace: &mut Trace,
-) -> Result<Value, Retry> {
-    let name = step.value("name").map(|name| session.values().text(name)).transpose()?;
-    let name = name.map_or_else(|| step.id.clone(), |name| session.shared.secrets.text(name.trim_end_matches(".png")));
-    let secrets = session.shared.secrets.spelled_out();
-    let picture = session.surface()?.picture(element, &secrets).await?;
-    let saved = session.shared.journal.attach("screenshots", &name, picture.extension, &picture.bytes);
-    let path =
-        saved.map_err(|problem| Failure::new(FailureClass::Infrastructure, problem.message).next(problem.next))?;
-    trace.screenshot = Some(session.shown_path(&path));
-    Ok(Value::Null)
 }
 
 impl Session<'_> {
-    pub(super) async fn observe(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
-        let reads_text = step.capture.as_ref().is_some_and(|capture| capture.attribute.is_none());
-        let purpose = if reads_text { Use::Read } else { Use::Look };
-        let sought = step.target.as_ref().map(|target| self.seek(step, target, purpose, false)).transpose()?;
-        let limit = Duration::from_millis(step.timeout_ms);
-        // A picture concludes nothing, so it is taken whatever is still going on.
-        let waited = match step.capture {
-            Some(_) => self.require_quiet(limit, trace).await,
-            None => self.wait_for_quiet(Awaited::Answers, TIME_BEFORE_A_PICTURE).await.map(drop),
-        };
-        if let Err(reason) = waited {
-            return Err(self.give_up(reason, trace, limit).await);
+    pub(super) async fn read_value(
+        &mut self,
+        step: &Step,
+        source: &ReadSource,
+        trace: &mut Trace,
+    ) -> Result<Value, Failed> {
+        let purpose = if let ReadSource::Attribute(..) = source { Use::Look } else { Use::Read };
+        let sought = source.target().map(|target| self.seek(step, target, purpose, false)).transpose()?;
+        if let Err(reason) = self.require_quiet(step.limit(), trace).await {
+            return Err(self.give_up(reason, trace, step.limit()).await);
         }
-        self.retry(step, trace, limit, Observe { step, sought }).await
+        self.retry(step, trace, step.limit(), Read { source, sought }).await
+    }
+
+    pub(super) async fn take_screenshot(
+        &mut self,
+        step: &Step,
+        name: Option<&ValueRef>,
+        of: Option<&Target>,
+        trace: &mut Trace,
+    ) -> Result<Value, Failed> {
+        let sought = of.map(|target| self.seek(step, target, Use::Look, false)).transpose()?;
+        let name = match name {
+            Some(name) => self.shared.secrets.text(self.values().text(name)?.trim_end_matches(".png")),
+            None => step.id.clone(),
+        };
+        // A picture concludes nothing, so it is taken whatever is still going on.
+        if let Err(reason) = self.wait_for_quiet(Awaited::Answers, TIME_BEFORE_A_PICTURE).await {
+            return Err(self.give_up(reason, trace, step.limit()).await);
+        }
+        self.retry(step, trace, step.limit(), Photograph { name, sought }).await
     }
 }

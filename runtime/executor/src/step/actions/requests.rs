@@ -6,13 +6,14 @@ use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 use yam_driver::{Call, Cookies, Fault, Quiet, Response};
 use yam_formats::config::request::JsonPath;
-use yam_formats::plan::step::{Predicate, Step};
-use yam_formats::plan::value::text_of;
+use yam_formats::plan::step::{AnswerWait, RequestCall, Step};
+use yam_formats::plan::value::{ValueRef, text_of};
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::shortened;
 
 use crate::Failed;
 use crate::step::Trace;
+use crate::step::checks::Expected;
 use crate::step::retry::failure_of;
 use crate::step::session::{LONGEST_WRITE, Session};
 use crate::values::data_failure;
@@ -21,17 +22,13 @@ const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 
 impl Session<'_> {
-    async fn prepare_call(&mut self, step: &Step) -> Result<Call, Failed> {
-        let (project, name) = (self.shared.project, self.text_argument(step, "request")?);
+    async fn prepare_call(&mut self, name: &ValueRef, cookies: Cookies) -> Result<Call, Failed> {
+        let project = self.shared.project;
+        let name = self.values().text(name)?;
         let written =
             project.requests.get(&name).ok_or_else(|| data_failure(format!("there is no request named \"{name}\"")))?;
         self.permit_request_files(&name)?;
         let request = self.values().filled(written, project.config.app.base_url.as_deref())?;
-        let cookies = match step.flag("withSessionCookies") {
-            Some(true) => Cookies::Browser,
-            Some(false) => Cookies::None,
-            None => Cookies::Jar,
-        };
         // The request may be about what the last click is still sending.
         self.surface().map_err(failure_of)?.settle(Quiet::Writes, LONGEST_WRITE).await;
         Ok(Call { request, root: project.root.clone(), cookies })
@@ -78,28 +75,38 @@ impl Session<'_> {
         picked.ok_or_else(|| self.with_answer(data_failure(format!("the answer {why} {path}")), answer))
     }
 
-    pub(super) async fn call_api(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
-        let call = self.prepare_call(step).await?;
+    pub(super) async fn call_api(
+        &mut self,
+        step: &Step,
+        request: &RequestCall,
+        trace: &mut Trace,
+    ) -> Result<Value, Failed> {
+        let call = self.prepare_call(&request.name, request.cookies).await?;
         let answer = self.ask(step, trace, &call).await??;
-        self.pick(&answer, step.capture.as_ref().and_then(|capture| capture.json_path.as_deref()))
+        self.pick(&answer, request.json_path.as_deref())
     }
 
     pub(super) async fn await_answer(
         &mut self,
         step: &Step,
-        predicate: &Predicate,
+        wait: &AnswerWait,
         trace: &mut Trace,
     ) -> Result<Value, Failed> {
-        let (call, path) = (self.prepare_call(step).await?, self.text_argument(step, "jsonPath")?);
-        let limit = Duration::from_millis(step.timeout_ms);
+        let call = self.prepare_call(&wait.request, Cookies::Jar).await?;
+        let path = self.values().text(&wait.json_path)?;
+        let limit = step.limit();
         let (deadline, mut pause) = (Instant::now() + limit, FIRST_PAUSE);
         let mut failure = Failure::new(FailureClass::Timeout, format!("{} did not answer", call.request.url));
         while let Ok(answer) = timeout_at(deadline, self.ask(step, trace, &call)).await {
             failure = match answer?.and_then(|answer| self.pick(&answer, Some(&path))) {
-                Ok(value) => match self.values().compare(predicate, &[text_of(&value)], "is").await? {
-                    verdict if verdict.holds() => return Ok(value),
-                    verdict => self.untrue(predicate, &format!("{path} {}", verdict.seen)),
-                },
+                Ok(value) => {
+                    let verdict = self.values().compare(&wait.test, &[text_of(&value)], "is").await?;
+                    let verdict = verdict.negated_if(wait.is_negated);
+                    if verdict.holds() {
+                        return Ok(value);
+                    }
+                    self.untrue(&format!("{path} {}", verdict.seen), Some(Expected::text(&wait.test, wait.is_negated)))
+                }
                 Err(failure) => failure,
             };
             let next = deadline.min(Instant::now() + pause);

@@ -1,11 +1,9 @@
 //! Scrolling. `Scroll to` also finds what a long list draws only on the way, or an endless one has yet to fetch.
 
-use std::time::Duration;
-
 use serde_json::Value;
 use tokio::time::Instant;
 use yam_driver::Act;
-use yam_formats::plan::step::Step;
+use yam_formats::plan::step::{Step, Target};
 use yam_matching::ground::Use;
 
 use crate::Failed;
@@ -14,7 +12,6 @@ use crate::step::Trace;
 use crate::step::quiet::Awaited;
 use crate::step::retry::{Attempt, Retry, Wait};
 use crate::step::session::Session;
-use crate::values::data_failure;
 
 #[derive(PartialEq)]
 enum Search {
@@ -56,9 +53,8 @@ impl ScrollTo<'_> {
 }
 
 impl Session<'_> {
-    pub(super) async fn scroll_to(&mut self, step: &Step, trace: &mut Trace) -> Result<(), Failed> {
-        let target = step.target.as_ref().ok_or_else(|| data_failure("this step names no element"))?;
-        let limit = Duration::from_millis(step.timeout_ms);
+    pub(super) async fn scroll_to(&mut self, step: &Step, target: &Target, trace: &mut Trace) -> Result<(), Failed> {
+        let limit = step.limit();
         let sought = self.seek(step, target, Use::Look, false)?;
         let job = ScrollTo { sought, search: Search::NotBegun, deadline: Instant::now() + limit };
         self.retry(step, trace, limit, job).await.map(drop)
@@ -66,7 +62,7 @@ impl Session<'_> {
 
     /// A scroll may set off the next page of a list, which the next scroll then needs.
     pub(super) async fn await_what_it_set_off(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
-        let limit = Duration::from_millis(step.timeout_ms);
+        let limit = step.limit();
         match self.wait_for_quiet(Awaited::Everything, limit).await {
             Ok(_) => Ok(Value::Null),
             Err(reason) => Err(self.give_up(reason, trace, limit).await),

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 use yam_driver::{Act, Probe, Reading, Ref, State};
-use yam_formats::plan::step::{Op, Predicate, PredicateKind as Kind, Quantifier, Set, Subject};
-use yam_formats::plan::value::ValueRef;
-use yam_formats::run::{Cause, Failure, FailureClass};
+use yam_formats::plan::step::{Check, CheckKind, ElementTest, PagePart, TextRelation};
+use yam_formats::run::Cause;
 
+use super::expected::Expected;
 use super::predicates::probe_for;
 use super::verdict::{Outcome, Verdict};
 use crate::Failed;
@@ -23,9 +23,8 @@ pub(super) enum Wanted {
 }
 
 pub(super) struct Claim<'a> {
-    pub subject: Subject,
-    pub predicate: &'a Predicate,
-    pub set: Option<Set>,
+    pub check: &'a Check,
+    /// The check's element, or its set's container.
     pub sought: Option<Sought<'a>>,
     pub wanted: Wanted,
     /// The last look did not find the element, so its answer rests on that.
@@ -49,20 +48,12 @@ impl Attempt for Claim<'_> {
 }
 
 impl<'a> Claim<'a> {
-    pub(super) fn new(
-        subject: Subject,
-        predicate: &'a Predicate,
-        set: Option<Set>,
-        sought: Option<Sought<'a>>,
-        wanted: Wanted,
-    ) -> Self {
-        Self { subject, predicate, set, sought, wanted, found_nothing: false, has_scrolled_to_text: false }
+    pub(super) fn new(check: &'a Check, sought: Option<Sought<'a>>, wanted: Wanted) -> Self {
+        Self { check, sought, wanted, found_nothing: false, has_scrolled_to_text: false }
     }
 
     pub(super) fn untrue(&self, session: &Session<'_>, message: &str) -> Failed {
-        let says_none = self.set.is_some_and(|set| set.quantifier == Quantifier::No);
-        let of_each = Predicate { negate: self.predicate.negate != says_none, ..self.predicate.clone() };
-        session.untrue(&of_each, message)
+        session.untrue(message, Expected::of(self.check))
     }
 
     /// What was looked at, and how it was.
@@ -72,47 +63,45 @@ impl<'a> Claim<'a> {
         trace: &mut Trace,
         wait: Wait,
     ) -> Result<(String, Verdict), Retry> {
-        let predicate = self.predicate;
-        if let Some(set) = self.set {
-            return session.judge_set(set, predicate, self.sought.as_ref(), trace, wait).await;
-        }
-        match (self.subject, &self.sought) {
-            (Subject::Target, Some(sought)) => {
+        let Check { kind, is_negated } = self.check;
+        let (name, verdict) = match (kind, &self.sought) {
+            (CheckKind::Element { target, test }, Some(sought)) => {
                 let lookup = session.look_for(sought, trace, wait).await?;
                 self.found_nothing = matches!(lookup, Lookup::Missing(_));
-                let verdict = self.judge_element(lookup, sought, session).await?;
-                Ok((sought.target.phrase.clone(), verdict))
+                return Ok((target.phrase.clone(), self.judge_element(test, lookup, sought, session).await?));
             }
-            (Subject::Scope, _) => {
-                let name = predicate.left.as_ref().map(ValueRef::to_string).unwrap_or_default();
-                Ok((name, session.values().relate(predicate).await?))
+            (CheckKind::Element { target, .. }, None) => {
+                (target.phrase.clone(), Verdict::cannot_be_judged("was not looked for"))
             }
-            (Subject::Dialog, _) => {
-                let tree = session.surface()?.tree(None).await?;
-                let is_drawn =
-                    tree.elements().any(|at| tree[at].role.ends_with("dialog") && !tree[at].is(State::Behind));
-                let is_there = is_drawn || !session.dialogs_seen.is_empty();
-                let seen = if is_there { "has opened" } else { "has not opened" };
-                Ok((
-                    "a dialog".to_owned(),
-                    Verdict::new(is_there == (predicate.kind == Kind::Present), predicate, seen),
-                ))
+            (CheckKind::Members { quantifier, set, test }, container) => {
+                let members = session.members_of(set, container.as_ref(), trace, wait).await?;
+                return session.judge_members(&members, *quantifier, test, *is_negated).await;
             }
-            _ => session.judge_page(predicate).await,
-        }
+            (CheckKind::Count { set, op, number }, container) => {
+                let members = session.members_of(set, container.as_ref(), trace, wait).await?;
+                return session.judge_count(&members, *op, number, *is_negated).await;
+            }
+            (CheckKind::Values { left, op, right }, _) => {
+                (left.to_string(), session.values().relate(left, *op, right).await?)
+            }
+            (CheckKind::Dialog { is_present }, _) => ("a dialog".to_owned(), judge_dialog(*is_present, session).await?),
+            (CheckKind::Page { part, test }, _) => session.judge_page(*part, test).await?,
+        };
+        Ok((name, verdict.negated_if(*is_negated)))
     }
 
     async fn judge_element(
         &self,
+        test: &ElementTest,
         lookup: Lookup,
         sought: &Sought<'_>,
         session: &mut Session<'_>,
     ) -> Result<Verdict, Retry> {
-        let of_nothing = Verdict::plain(self.predicate.holds_of_nothing(), "is not there");
+        let of_nothing = Verdict::new(self.check.holds_of_nothing(), "is not there");
         match lookup {
             Lookup::One(element, _) => {
-                let reading = session.read(element.handle, &probe_for(self.predicate)).await?;
-                Ok(session.values().judge(self.predicate, &reading).await?)
+                let reading = session.read(element.handle, &probe_for(test)).await?;
+                Ok(session.values().judge(test, &reading).await?.negated_if(self.check.is_negated))
             }
             Lookup::Hidden(_) | Lookup::Missing(_) if sought.may_be_missing => Ok(of_nothing),
             // Skipping a step does no harm, but running one or passing on a guess might.
@@ -126,16 +115,25 @@ impl<'a> Claim<'a> {
 
     /// Some pages fade their text in only as it is scrolled to.
     async fn scroll_to_wanted_text(&mut self, session: &mut Session<'_>) -> Result<(), Retry> {
-        let wants_text =
-            self.subject == Subject::Page && self.predicate.kind == Kind::TextContains && !self.predicate.negate;
-        if let (true, false, Some(value)) = (wants_text, self.has_scrolled_to_text, &self.predicate.value) {
+        if let CheckKind::Page { part: PagePart::Text, test } = &self.check.kind
+            && test.relation == TextRelation::Contains
+            && !self.check.is_negated
+            && !self.has_scrolled_to_text
+        {
             self.has_scrolled_to_text = true;
-            let text = session.values().text(value)?;
+            let text = session.values().text(&test.expected)?;
             // An application that has no page has nothing to scroll.
             let _ = session.surface()?.act(&Act::RevealText(text)).await;
         }
         Ok(())
     }
+}
+
+async fn judge_dialog(is_expected: bool, session: &mut Session<'_>) -> Result<Verdict, Retry> {
+    let tree = session.surface()?.tree(None).await?;
+    let is_drawn = tree.elements().any(|at| tree[at].role.ends_with("dialog") && !tree[at].is(State::Behind));
+    let is_there = is_drawn || !session.dialogs_seen.is_empty();
+    Ok(Verdict::new(is_there == is_expected, if is_there { "has opened" } else { "has not opened" }))
 }
 
 impl Session<'_> {
@@ -149,25 +147,5 @@ impl Session<'_> {
         if let (true, Some(password)) = (reading.password, &reading.value) {
             self.shared.secrets.add(password);
         }
-    }
-
-    /// The failure of a check, with what it expected.
-    pub(crate) fn untrue(&self, predicate: &Predicate, message: &str) -> Failed {
-        let failure = Failure::new(FailureClass::Assertion, message);
-        let value = predicate.value.as_ref().or(predicate.right.as_ref());
-        let Some(expected) = value.and_then(|value| self.values().text(value).ok()) else { return failure };
-        let relation = match (predicate.kind, predicate.op) {
-            (Kind::TextContains | Kind::TitleContains | Kind::UrlContains, _) | (_, Some(Op::Contains)) => {
-                "text containing "
-            }
-            (Kind::TextMatches | Kind::TitleMatches | Kind::UrlMatches, _) | (_, Some(Op::Matches)) => "text matching ",
-            (_, Some(Op::Gt)) => "more than ",
-            (_, Some(Op::Lt)) => "less than ",
-            (_, Some(Op::AtLeast)) => "at least ",
-            (_, Some(Op::AtMost)) => "at most ",
-            _ => "",
-        };
-        let negation = if predicate.negate || predicate.op == Some(Op::Ne) { "anything but " } else { "" };
-        failure.finding("expected", format!("{negation}{relation}{}", self.values().quoted(&expected)))
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 use yam_formats::collapsed;
-use yam_formats::plan::step::{Predicate, PredicateKind as Kind, Quantifier, Step, Subject};
+use yam_formats::plan::step::{Check, CheckKind, ElementTest, PagePart, Quantifier, Step, TextRelation, TextTest};
 
 use super::claim::Claim;
 use super::is_a_wait;
@@ -20,13 +20,23 @@ use crate::step::session::Session;
 /// How long a page may take to draw an answer. Nobody could read a message that is shown for less.
 const TIME_TO_DRAW: Duration = Duration::from_millis(250);
 
-/// The predicate, if the step says that some text should not be there, and has not asked to wait until it has gone.
-pub(crate) fn denied_text(step: &Step) -> Option<&Predicate> {
-    let expect = step.expect.as_ref()?;
-    let is_for_none = expect.set.is_some_and(|set| set.quantifier == Quantifier::No);
-    let is_about_text = matches!(expect.predicate.kind, Kind::TextContains | Kind::TextMatches)
-        && matches!(expect.subject, Subject::Page | Subject::Target | Subject::Set);
-    (is_about_text && expect.predicate.negate != is_for_none && !is_a_wait(step)).then_some(&expect.predicate)
+/// The text that the step says should not be there, unless it has asked to wait until that has gone.
+pub(crate) fn denied_text(step: &Step) -> Option<&TextTest> {
+    let check = step.check()?;
+    let says_none = matches!(check.kind, CheckKind::Members { quantifier: Quantifier::No, .. });
+    if check.is_negated == says_none || is_a_wait(step) {
+        return None;
+    }
+    sought_text(check)
+}
+
+/// The text that a check looks for somewhere in the page or in an element.
+pub(super) fn sought_text(check: &Check) -> Option<&TextTest> {
+    let test = match (&check.kind, check.element_test()) {
+        (CheckKind::Page { part: PagePart::Text, test }, _) | (_, Some(ElementTest::Text(test))) => test,
+        _ => return None,
+    };
+    (test.relation != TextRelation::Equals).then_some(test)
 }
 
 impl Session<'_> {
@@ -34,7 +44,7 @@ impl Session<'_> {
     pub(super) async fn watch_for_denied_text(
         &mut self,
         claim: &mut Claim<'_>,
-        denied: &Predicate,
+        denied: &TextTest,
         limit: Duration,
         trace: &mut Trace,
     ) -> Result<(), Retry> {
@@ -75,7 +85,7 @@ impl Session<'_> {
     async fn look_for_new_text(
         &mut self,
         claim: &mut Claim<'_>,
-        denied: &Predicate,
+        denied: &TextTest,
         trace: &mut Trace,
     ) -> Result<Option<String>, Retry> {
         let looked = loop {
@@ -97,9 +107,9 @@ impl Session<'_> {
         Ok(is_new.then(|| format!("{name} {}", verdict.seen)))
     }
 
-    async fn occurrences(&self, denied: &Predicate, texts: &[String]) -> Result<usize, Retry> {
-        let Some(value) = &denied.value else { return Ok(0) };
-        if denied.kind == Kind::TextMatches {
+    async fn occurrences(&self, denied: &TextTest, texts: &[String]) -> Result<usize, Retry> {
+        let value = &denied.expected;
+        if denied.relation == TextRelation::Matches {
             return Ok(usize::from(self.values().pattern(value)?.matches_any(texts).await?));
         }
         let part = collapsed(&self.values().text(value)?);

@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 use yam_driver::Sweep;
-use yam_formats::plan::step::{PredicateKind as Kind, Step, Subject};
+use yam_formats::plan::step::{CheckKind, Step};
 use yam_formats::run::{Failure, FailureClass};
 use yam_matching::ground::absence;
 
 use super::claim::{Claim, Wanted};
+use super::denial::sought_text;
 use crate::Failed;
 use crate::step::Trace;
 use crate::step::quiet::Awaited;
@@ -28,11 +29,10 @@ fn too_long() -> Failed {
 impl Claim<'_> {
     /// Whether a row that has not been drawn could overturn its answer.
     fn rests_on_absence(&self, holds: bool) -> bool {
-        let is_about_text = matches!(self.predicate.kind, Kind::TextContains | Kind::TextMatches);
-        let lacks_text = is_about_text && holds == self.predicate.negate && self.set.is_none();
+        let is_about_a_set = matches!(self.check.kind, CheckKind::Members { .. });
         match &self.sought {
             Some(sought) if self.found_nothing => absence::may_be_in_a_list(&sought.phrase),
-            _ => lacks_text && matches!(self.subject, Subject::Page | Subject::Target),
+            _ => sought_text(self.check).is_some() && holds == self.check.is_negated && !is_about_a_set,
         }
     }
 }
@@ -65,7 +65,7 @@ impl Session<'_> {
         holds: bool,
         trace: &mut Trace,
     ) -> Result<bool, Retry> {
-        let limit = Duration::from_millis(step.timeout_ms);
+        let limit = step.limit();
         let deadline = Instant::now() + limit;
         if let Some(element) = trace.handle
             && self.surface()?.partly_drawn_lists(Some(element)).await?.is_empty()

@@ -2,6 +2,7 @@
 
 mod claim;
 mod denial;
+mod expected;
 mod lists;
 mod page;
 mod predicates;
@@ -12,27 +13,41 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tokio::time::Instant;
-use yam_formats::plan::step::{Action, Expectation, GuardMode, PredicateKind as Kind, Step, Subject};
+use yam_formats::plan::step::{Action, Check, CheckKind, ElementState, ElementTest, GuardMode, Step};
 use yam_formats::run::FailureClass;
 use yam_matching::ground::Use;
 
 use self::claim::{Claim, Wanted};
 pub(crate) use self::denial::denied_text;
-use self::predicates::probe_for;
+pub(crate) use self::expected::Expected;
 use super::Trace;
 use super::retry::{Attempt, Retry, Wait};
 use super::session::Session;
 use crate::Failed;
 
 /// Whether it could hold now only because the page has not got round to something yet.
-fn needs_quiet(Expectation { subject, predicate, set }: &Expectation) -> bool {
-    let is_negative = predicate.negate || predicate.holds_of_nothing() || predicate.kind == Kind::Empty;
-    *subject != Subject::Scope && (is_negative || set.is_some())
+fn needs_quiet(check: &Check) -> bool {
+    match &check.kind {
+        CheckKind::Values { .. } => false,
+        CheckKind::Members { .. } | CheckKind::Count { .. } => true,
+        CheckKind::Dialog { is_present: false } => true,
+        CheckKind::Element { test: ElementTest::State(ElementState::Empty), .. } => true,
+        _ => check.is_negated || check.holds_of_nothing(),
+    }
+}
+
+/// What the check does with its target.
+fn purpose_of(check: &Check) -> Use {
+    match &check.kind {
+        CheckKind::Element { test, .. } if test.reads_text() => Use::Read,
+        CheckKind::Element { .. } => Use::Look,
+        _ => Use::Container,
+    }
 }
 
 /// Whether the flow asks to wait for the check to hold, with `Wait until` or `within N seconds`.
 fn is_a_wait(step: &Step) -> bool {
-    step.action == Action::WaitFor || step.number("within").is_some()
+    step.action() == Action::WaitFor || step.within().is_some()
 }
 
 impl Session<'_> {
@@ -41,25 +56,14 @@ impl Session<'_> {
         Duration::from_millis(if is_a_wait(step) { step.timeout_ms } else { step.timeout_ms.min(usual) })
     }
 
-    pub(crate) async fn expect(
-        &mut self,
-        step: &Step,
-        expectation: &Expectation,
-        trace: &mut Trace,
-    ) -> Result<Value, Failed> {
-        let Expectation { subject, predicate, set } = expectation;
-        let purpose = match set {
-            Some(_) => Use::Container,
-            None if probe_for(predicate).text => Use::Read,
-            None => Use::Look,
-        };
-        let may_be_missing = set.is_none() && predicate.holds_of_nothing();
-        let sought = step.target.as_ref().map(|target| self.seek(step, target, purpose, may_be_missing)).transpose()?;
-        let mut claim = Claim::new(*subject, predicate, *set, sought, Wanted::Truth);
+    pub(crate) async fn expect(&mut self, step: &Step, check: &Check, trace: &mut Trace) -> Result<Value, Failed> {
+        let may_be_missing = matches!(check.kind, CheckKind::Element { .. }) && check.holds_of_nothing();
+        let seek = |target| self.seek(step, target, purpose_of(check), may_be_missing);
+        let mut claim = Claim::new(check, check.target().map(seek).transpose()?, Wanted::Truth);
 
         let started = Instant::now();
-        let step_limit = Duration::from_millis(step.timeout_ms);
-        if needs_quiet(expectation) {
+        let step_limit = step.limit();
+        if needs_quiet(check) {
             let waited = match denied_text(step) {
                 Some(denied) => self.watch_for_denied_text(&mut claim, denied, step_limit, trace).await,
                 None => self.require_quiet(step_limit, trace).await,
@@ -68,10 +72,10 @@ impl Session<'_> {
                 return Err(self.give_up(reason, trace, started.elapsed()).await);
             }
         }
-        let limit = if *subject == Subject::Scope { Duration::ZERO } else { self.expect_limit(step) };
+        let limit = if check.needs_a_page() { self.expect_limit(step) } else { Duration::ZERO };
         let checked = self.judge_claim(step, &mut claim, limit, trace).await;
         checked.map(Value::from).map_err(|mut failure| {
-            if step.action == Action::WaitFor && failure.class == FailureClass::Assertion {
+            if step.action() == Action::WaitFor && failure.class == FailureClass::Assertion {
                 failure.class = FailureClass::Timeout;
             }
             failure
@@ -92,19 +96,17 @@ impl Session<'_> {
 
     pub(crate) async fn passes_guard(&mut self, step: &Step, trace: &mut Trace) -> Result<bool, Failed> {
         let Some(guard) = &step.guard else { return Ok(true) };
-        let target =
-            if guard.subject == Subject::Target { guard.target.as_ref().or(step.target.as_ref()) } else { None };
-        let purpose = if probe_for(&guard.predicate).text { Use::Read } else { Use::Look };
+        let check = &guard.check;
         let runs_if = guard.mode == GuardMode::OnlyIf;
         let evaluated = async {
-            let sought = target.map(|target| self.seek(step, target, purpose, true)).transpose()?;
+            let sought = check.target().map(|target| self.seek(step, target, purpose_of(check), true)).transpose()?;
             let limit = self.step_limit();
-            if guard.subject != Subject::Scope
+            if check.needs_a_page()
                 && let Err(reason) = self.require_quiet(limit, trace).await
             {
                 return Err(self.give_up(reason, trace, limit).await);
             }
-            let mut claim = Claim::new(guard.subject, &guard.predicate, None, sought, Wanted::Answer { runs_if });
+            let mut claim = Claim::new(check, sought, Wanted::Answer { runs_if });
             let passes = self.judge_claim(step, &mut claim, Duration::ZERO, trace).await? == runs_if;
             if !passes && self.shared.hooks.gateway.is_some() {
                 self.retry(step, trace, Duration::ZERO, NoteUnseen(step)).await?;

@@ -1,6 +1,6 @@
 //! Checks of the page as a whole: its text, title, address and status.
 
-use yam_formats::plan::step::{Predicate, PredicateKind as Kind};
+use yam_formats::plan::step::{PagePart, TextRelation, TextTest};
 
 use super::verdict::Verdict;
 use crate::step::retry::Retry;
@@ -8,35 +8,31 @@ use crate::step::session::Session;
 use crate::values::interpolate::absolute;
 
 impl Session<'_> {
-    pub(super) async fn judge_page(&mut self, predicate: &Predicate) -> Result<(String, Verdict), Retry> {
+    pub(super) async fn judge_page(&mut self, part: PagePart, test: &TextTest) -> Result<(String, Verdict), Retry> {
         let unknown = |name: &str, why: &str| Ok((name.to_owned(), Verdict::cannot_be_judged(why)));
-        let (name, verb, texts) = match predicate.kind {
-            Kind::Text | Kind::TextContains | Kind::TextMatches => {
-                ("the page", "says", self.surface()?.page_text().await?)
-            }
-            Kind::Title | Kind::TitleContains | Kind::TitleMatches => {
-                ("the title", "is", vec![self.surface()?.page().await?.title])
-            }
-            Kind::Status => match self.surface()?.status().await? {
+        let (name, verb, texts) = match part {
+            PagePart::Text => ("the page", "says", self.surface()?.page_text().await?),
+            PagePart::Title => ("the title", "is", vec![self.surface()?.page().await?.title]),
+            PagePart::Status => match self.surface()?.status().await? {
                 Some(status) => ("the page's status", "is", vec![status.to_string()]),
                 None => return unknown("the page", "has no status, since no server has sent it"),
             },
-            Kind::ExitCode => match self.surface()?.page().await?.exit_code {
+            PagePart::ExitCode => match self.surface()?.page().await?.exit_code {
                 Some(code) => ("the exit code", "is", vec![code.to_string()]),
                 None => return unknown("the program", "has not ended"),
             },
-            kind => {
+            PagePart::Url => {
                 let url = self.surface()?.page().await?.url;
-                ("the URL", "is", self.spellings_of(url, kind))
+                ("the URL", "is", self.spellings_of(url, test.relation))
             }
         };
-        Ok((name.to_owned(), self.values().compare(predicate, &texts, verb).await?))
+        Ok((name.to_owned(), self.values().compare(test, &texts, verb).await?))
     }
 
     /// The address as the browser has it and as a person would write it: decoded, or from the base URL's root.
-    fn spellings_of(&self, url: String, kind: Kind) -> Vec<String> {
+    fn spellings_of(&self, url: String, relation: TextRelation) -> Vec<String> {
         let mut encoded = vec![url.clone()];
-        if kind == Kind::Url {
+        if relation == TextRelation::Equals {
             let root = absolute("/", self.shared.project.config.app.base_url.as_deref()).unwrap_or_default();
             let local = url.strip_prefix(root.trim_end_matches('/')).filter(|path| path.starts_with('/'));
             let bare_origin = url.strip_suffix('/').filter(|bare| bare.matches('/').count() == 2);

@@ -1,13 +1,14 @@
 //! Claims about all the visible elements of a kind: `Every row …`, `No link …`, `There should be 3 items`. Each member
 //! is read and judged exactly as a check of that one element would be.
 
+use serde_json::Number;
 use yam_driver::{Reading, Ref, State, Tree, roles};
 use yam_formats::counted;
-use yam_formats::plan::step::{Noun, Op, Predicate, PredicateKind as Kind, Quantifier, Set};
+use yam_formats::plan::step::{ElementTest, Noun, Op, Quantifier, Set};
 use yam_matching::describe::naming;
 
 use super::predicates::{holds_between, probe_for};
-use super::verdict::{Outcome, Verdict};
+use super::verdict::Verdict;
 use crate::resolve::Sought;
 use crate::step::Trace;
 use crate::step::retry::{Retry, Wait};
@@ -32,53 +33,95 @@ fn members(tree: &Tree, noun: Noun) -> Vec<usize> {
     (0..tree.nodes.len()).filter(is_member).collect()
 }
 
+/// A set as the page has it now.
+pub(super) struct Members {
+    noun: Noun,
+    /// What a failure calls the container.
+    place: String,
+    container: Option<Ref>,
+    tree: Tree,
+    nodes: Vec<usize>,
+}
+
+impl Members {
+    fn census(&self) -> String {
+        format!("has {}", counted(self.nodes.len(), self.noun.as_str()))
+    }
+}
+
 impl Session<'_> {
-    pub(super) async fn judge_set(
+    pub(super) async fn members_of(
         &mut self,
-        set: Set,
-        predicate: &Predicate,
+        set: &Set,
         container: Option<&Sought<'_>>,
         trace: &mut Trace,
         wait: Wait,
-    ) -> Result<(String, Verdict), Retry> {
-        let root = match container {
+    ) -> Result<Members, Retry> {
+        let place = container.map_or("the page", |sought| &sought.target.phrase).to_owned();
+        let container = match container {
             Some(sought) => Some(self.find(sought, trace, wait).await?.handle),
             None => None,
         };
-        let tree = self.surface()?.tree(root).await?;
-        let members = members(&tree, set.of);
-        let place = container.map_or("the page", |sought| &sought.target.phrase).to_owned();
-        let census = format!("has {}", counted(members.len(), set.of.as_str()));
+        let tree = self.surface()?.tree(container).await?;
+        Ok(Members { noun: set.of, place, container, nodes: members(&tree, set.of), tree })
+    }
 
-        let verdict = if set.quantifier == Quantifier::Count {
-            let wanted = predicate.numbers.first().and_then(serde_json::Number::as_f64).unwrap_or_default();
-            Verdict::new(holds_between(predicate.op.unwrap_or(Op::Eq), members.len() as f64, wanted), predicate, census)
-        } else if members.is_empty() {
-            Verdict::cannot_be_judged(format!("has no {} to check", set.of))
-        } else if let Some(exception) = self.first_exception(&tree, &members, set.quantifier, predicate).await? {
-            return Ok(exception);
-        } else {
-            Verdict::plain(true, census)
-        };
-        let more_would_do_no_harm = predicate.op == Some(Op::AtLeast) && !predicate.negate && verdict.holds();
-        if !more_would_do_no_harm && self.has_undrawn_members(&tree, root, &members).await? {
-            let seen = format!("draws only the {}s in view, so they cannot all be checked or counted", set.of);
-            return Ok((place, Verdict::cannot_be_judged(seen)));
+    pub(super) async fn judge_count(
+        &mut self,
+        members: &Members,
+        op: Op,
+        number: &Number,
+        is_negated: bool,
+    ) -> Result<(String, Verdict), Retry> {
+        let holds = holds_between(op, members.nodes.len() as f64, number.as_f64().unwrap_or_default());
+        let verdict = Verdict::new(holds, members.census()).negated_if(is_negated);
+        let more_would_do_no_harm = op == Op::AtLeast && holds && !is_negated;
+        if more_would_do_no_harm {
+            return Ok((members.place.clone(), verdict));
         }
-        Ok((place, verdict))
+        self.unless_partly_drawn(members, verdict).await
+    }
+
+    pub(super) async fn judge_members(
+        &mut self,
+        members: &Members,
+        quantifier: Quantifier,
+        test: &ElementTest,
+        is_negated: bool,
+    ) -> Result<(String, Verdict), Retry> {
+        if members.nodes.is_empty() {
+            return Ok((members.place.clone(), Verdict::cannot_be_judged(format!("has no {} to check", members.noun))));
+        }
+        let each_is_negated = is_negated != (quantifier == Quantifier::No);
+        match self.first_exception(members, test, each_is_negated).await? {
+            Some(exception) => Ok(exception),
+            None => self.unless_partly_drawn(members, Verdict::new(true, members.census())).await,
+        }
+    }
+
+    /// The verdict stands only if the page has drawn all the members.
+    async fn unless_partly_drawn(
+        &mut self,
+        members: &Members,
+        mut verdict: Verdict,
+    ) -> Result<(String, Verdict), Retry> {
+        if self.has_undrawn_members(members).await? {
+            let seen = format!("draws only the {}s in view, so they cannot all be checked or counted", members.noun);
+            verdict = Verdict::cannot_be_judged(seen);
+        }
+        Ok((members.place.clone(), verdict))
     }
 
     /// The first member that does not bear the claim out, with why not.
     async fn first_exception(
         &mut self,
-        tree: &Tree,
-        members: &[usize],
-        quantifier: Quantifier,
-        predicate: &Predicate,
+        Members { tree, nodes: members, .. }: &Members,
+        test: &ElementTest,
+        is_negated: bool,
     ) -> Result<Option<(String, Verdict)>, Retry> {
         let handles: Vec<Ref> = members.iter().filter_map(|member| tree[*member].handle).collect();
-        let mut readings = self.surface()?.read_all(&handles, &probe_for(predicate)).await?.into_iter();
-        let expected = predicate.value.as_ref().map(|value| self.values().text(value)).transpose()?;
+        let mut readings = self.surface()?.read_all(&handles, &probe_for(test)).await?.into_iter();
+        let expected = test.expected().map(|value| self.values().text(value)).transpose()?;
         for member in members {
             let node = &tree[*member];
             // A run of text between elements cannot be read by itself.
@@ -90,25 +133,23 @@ impl Session<'_> {
             if reading.text.iter().all(String::is_empty) && !roles::is_field(&node.role) {
                 reading.text = vec![node.name.clone()];
             }
-            if predicate.kind == Kind::Tag && expected.as_ref() == Some(&node.role) {
+            if matches!(test, ElementTest::Tag(_)) && expected.as_ref() == Some(&node.role) {
                 reading.tag.clone_from(&node.role);
             }
-            let verdict = self.values().judge(predicate, &reading).await?;
-            let outcome = match (verdict.outcome, quantifier) {
-                (Outcome::Holds, Quantifier::Every) | (Outcome::Fails, Quantifier::No) => continue,
-                (Outcome::CannotBeJudged, _) => Outcome::CannotBeJudged,
-                _ => Outcome::Fails,
-            };
-            return Ok(Some((naming::describe(node), Verdict { outcome, ..verdict })));
+            let verdict = self.values().judge(test, &reading).await?.negated_if(is_negated);
+            if !verdict.holds() {
+                return Ok(Some((naming::describe(node), verdict)));
+            }
         }
         Ok(None)
     }
 
-    async fn has_undrawn_members(&mut self, tree: &Tree, root: Option<Ref>, members: &[usize]) -> Result<bool, Retry> {
+    async fn has_undrawn_members(&mut self, members: &Members) -> Result<bool, Retry> {
+        let Members { tree, container, nodes: members, .. } = members;
         if members.len() < FEWEST_IN_A_LIST {
             return Ok(false);
         }
-        let lists = self.surface()?.partly_drawn_lists(root).await?;
+        let lists = self.surface()?.partly_drawn_lists(*container).await?;
         Ok(lists.into_iter().any(|list| {
             // A list that is not in the tree is around the container.
             let inside = tree.subtree(tree.find(list).unwrap_or_default());

@@ -1,7 +1,5 @@
 //! What one look at a check comes to.
 
-use yam_formats::plan::step::Predicate;
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Outcome {
     Holds,
@@ -19,12 +17,7 @@ pub(crate) struct Verdict {
 }
 
 impl Verdict {
-    /// `is_true` is the answer before the predicate's `not` is applied.
-    pub(crate) fn new(is_true: bool, predicate: &Predicate, seen: impl Into<String>) -> Self {
-        Self::plain(is_true != predicate.negate, seen)
-    }
-
-    pub(crate) fn plain(holds: bool, seen: impl Into<String>) -> Self {
+    pub(crate) fn new(holds: bool, seen: impl Into<String>) -> Self {
         Self { outcome: if holds { Outcome::Holds } else { Outcome::Fails }, seen: seen.into(), found: None }
     }
 
@@ -34,6 +27,16 @@ impl Verdict {
 
     pub(crate) fn having_found(self, found: String) -> Self {
         Self { found: Some(found), ..self }
+    }
+
+    /// Applies a check's `not`. What cannot be judged stays so.
+    pub(crate) fn negated_if(self, is_negated: bool) -> Self {
+        let outcome = match self.outcome {
+            Outcome::Holds if is_negated => Outcome::Fails,
+            Outcome::Fails if is_negated => Outcome::Holds,
+            outcome => outcome,
+        };
+        Self { outcome, ..self }
     }
 
     pub(crate) fn holds(&self) -> bool {

@@ -1,0 +1,36 @@
+//! The name that `plan.json` and the audit give each kind of step.
+
+use crate::spelled;
+
+spelled! {
+    Action {
+        Navigate = "navigate", Back = "back", Forward = "forward", Refresh = "refresh",
+        Click = "click", DoubleClick = "doubleClick", RightClick = "rightClick", Hover = "hover",
+        HoverAndClick = "hoverAndClick", PressAndHold = "pressAndHold", Release = "release", DragTo = "dragTo",
+        Type = "type", Clear = "clear", Press = "press", KeyDown = "keyDown", KeyUp = "keyUp",
+        Submit = "submit", Upload = "upload",
+        SelectOption = "selectOption", DeselectOption = "deselectOption", DeselectAll = "deselectAll",
+        SetChecked = "setChecked",
+        ScrollIntoView = "scrollIntoView", ScrollToTop = "scrollToTop", ScrollToBottom = "scrollToBottom",
+        Sleep = "sleep", WaitFor = "waitFor",
+        SwitchWindow = "switchWindow", CloseOtherWindows = "closeOtherWindows", SwitchFrame = "switchFrame",
+        ResizeWindow = "resizeWindow", Quit = "quit", Dialog = "dialog",
+        Read = "read", Expect = "expect", Evaluate = "evaluate", Screenshot = "screenshot",
+        Api = "api", Custom = "custom", Invoke = "invoke",
+    }
+}
+
+impl Action {
+    /// It sets what a field holds, so doing it again on a fresh page changes nothing else.
+    pub fn fills_a_field(self) -> bool {
+        use Action::*;
+        matches!(self, Type | Clear | SelectOption | DeselectOption | DeselectAll | SetChecked | Upload)
+    }
+
+    /// A click, key, submit, script or command. Whether a request can depends on its method.
+    pub fn can_change_things(self) -> bool {
+        use Action::*;
+        let points = matches!(self, Click | DoubleClick | RightClick | HoverAndClick | PressAndHold | Release | DragTo);
+        points || self.fills_a_field() || matches!(self, Press | KeyDown | KeyUp | Submit | Evaluate | Refresh | Custom)
+    }
+}

@@ -1,0 +1,175 @@
+//! What an expectation, a wait or a guard says.
+
+use serde_json::Number;
+
+use super::Target;
+use crate::plan::value::ValueRef;
+use crate::spelled;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Check {
+    pub kind: CheckKind,
+    /// The sentence has a `not`. In `Every …` and `No …` it applies to each member.
+    pub is_negated: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum CheckKind {
+    /// `The Save button should be enabled`
+    Element { target: Target, test: ElementTest },
+    /// `Every button in the toolbar should be enabled`
+    Members { quantifier: Quantifier, set: Set, test: ElementTest },
+    /// `There should be at least 2 rows`
+    Count { set: Set, op: Op, number: Number },
+    /// `The URL should contain "/rooms"`
+    Page { part: PagePart, test: TextTest },
+    /// `The dialog should be absent`
+    Dialog { is_present: bool },
+    /// `{total} should be greater than 0`
+    Values { left: ValueRef, op: Op, right: ValueRef },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ElementTest {
+    State(ElementState),
+    Text(TextTest),
+    Value(ValueRef),
+    Tag(ValueRef),
+    Attribute {
+        name: String,
+        expected: ValueRef,
+    },
+    Style {
+        name: String,
+        expected: ValueRef,
+    },
+    /// The top left corner.
+    Location([Number; 2]),
+    Size([Number; 2]),
+    /// The top left corner, and then the size.
+    Box([Number; 4]),
+}
+
+spelled! {
+    ElementState {
+        Visible = "visible", Hidden = "hidden", Enabled = "enabled", Disabled = "disabled",
+        Checked = "checked", Unchecked = "unchecked", Selected = "selected", MultiSelect = "multiSelect",
+        Present = "present", Absent = "absent", Empty = "empty", Focused = "focused",
+        Expanded = "expanded", Collapsed = "collapsed", Invalid = "invalid",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TextTest {
+    pub relation: TextRelation,
+    pub expected: ValueRef,
+}
+
+spelled! {
+    TextRelation { Equals = "text", Contains = "textContains", Matches = "textMatches" }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PagePart {
+    Text,
+    Title,
+    Url,
+    Status,
+    /// Of a terminal program.
+    ExitCode,
+}
+
+spelled! {
+    Op { Eq = "eq", Gt = "gt", Lt = "lt", AtLeast = "gte", AtMost = "lte", Contains = "contains", Matches = "matches" }
+}
+
+spelled! {
+    Quantifier { Every = "every", No = "no" }
+}
+
+spelled! {
+    Noun {
+        Control = "control", Button = "button", Link = "link", Field = "field", Row = "row", Cell = "cell",
+        Heading = "heading", Item = "item", Tab = "tab", Checkbox = "checkbox", Text = "text", Element = "element",
+        Option = "option",
+    }
+}
+
+/// All the visible elements of one kind.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Set {
+    pub of: Noun,
+    /// Without one, the set is of the whole page.
+    pub container: Option<Target>,
+}
+
+spelled! {
+    GuardMode { OnlyIf = "onlyIf", Unless = "unless" }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Guard {
+    pub mode: GuardMode,
+    pub check: Check,
+}
+
+impl Check {
+    /// Whether it is true of an element that is missing. That is hidden, absent and not visible, and nothing else.
+    pub fn holds_of_nothing(&self) -> bool {
+        use ElementState::{Absent, Hidden, Present, Visible};
+        match self.element_test() {
+            Some(ElementTest::State(Hidden | Absent)) => !self.is_negated,
+            Some(ElementTest::State(Visible | Present)) => self.is_negated,
+            _ => false,
+        }
+    }
+
+    pub fn needs_a_page(&self) -> bool {
+        !matches!(self.kind, CheckKind::Values { .. })
+    }
+
+    /// What it says of its element, or of each member of its set.
+    pub fn element_test(&self) -> Option<&ElementTest> {
+        match &self.kind {
+            CheckKind::Element { test, .. } | CheckKind::Members { test, .. } => Some(test),
+            _ => None,
+        }
+    }
+
+    /// Its element, or its set's container.
+    pub fn target(&self) -> Option<&Target> {
+        match &self.kind {
+            CheckKind::Element { target, .. } => Some(target),
+            CheckKind::Members { set, .. } | CheckKind::Count { set, .. } => set.container.as_ref(),
+            CheckKind::Page { .. } | CheckKind::Dialog { .. } | CheckKind::Values { .. } => None,
+        }
+    }
+
+    /// The value that something is compared with.
+    pub fn expected(&self) -> Option<&ValueRef> {
+        match &self.kind {
+            CheckKind::Element { test, .. } | CheckKind::Members { test, .. } => test.expected(),
+            CheckKind::Page { test, .. } => Some(&test.expected),
+            CheckKind::Values { right, .. } => Some(right),
+            CheckKind::Count { .. } | CheckKind::Dialog { .. } => None,
+        }
+    }
+}
+
+impl ElementTest {
+    pub fn expected(&self) -> Option<&ValueRef> {
+        match self {
+            Self::Text(TextTest { expected, .. })
+            | Self::Value(expected)
+            | Self::Tag(expected)
+            | Self::Attribute { expected, .. }
+            | Self::Style { expected, .. } => Some(expected),
+            Self::State(_) | Self::Location(_) | Self::Size(_) | Self::Box(_) => None,
+        }
+    }
+
+    /// Whether it is about the element's text, or a field's content.
+    pub fn reads_text(&self) -> bool {
+        matches!(self, Self::Text(_) | Self::Value(_) | Self::State(ElementState::Empty))
+    }
+}

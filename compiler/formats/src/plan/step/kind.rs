@@ -1,0 +1,243 @@
+//! What a step does. Each variant holds exactly what its sentence gives, so an incomplete step cannot be built.
+
+use serde_json::Number;
+
+use super::{Action, Check, Target, TextTest};
+use crate::SortedMap;
+use crate::plan::custom::Custom;
+use crate::plan::value::ValueRef;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum StepKind {
+    Element {
+        target: Target,
+        action: ElementAction,
+    },
+    Page(PageAction),
+    /// Calls a tool that the page declares. The target gives the tool a binding.
+    SiteTool {
+        name: String,
+        target: Target,
+        inputs: SortedMap<ValueRef>,
+    },
+    Expect(Box<Expectation>),
+    /// An expectation that may take as long as a step.
+    WaitFor(Box<Expectation>),
+    WaitForAnswer(Box<AnswerWait>),
+    Sleep {
+        seconds: Number,
+    },
+    Dialog(DialogReply),
+    Read {
+        source: ReadSource,
+        capture: String,
+    },
+    Screenshot {
+        name: Option<ValueRef>,
+        of: Option<Target>,
+    },
+    Request(Box<RequestCall>),
+    CallStory(Box<StoryCall>),
+    Custom(Box<Custom>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ElementAction {
+    Click,
+    DoubleClick,
+    RightClick,
+    Hover,
+    HoverAndClick,
+    PressAndHold,
+    Release,
+    DragTo(Target),
+    /// Clicks, and captures the path of the file that this downloads.
+    Download {
+        capture: String,
+    },
+    Type(ValueRef),
+    Clear,
+    Press(ValueRef),
+    Submit,
+    Upload(ValueRef),
+    Select(OptionChoice),
+    Deselect(OptionChoice),
+    DeselectAll,
+    SetChecked(bool),
+    ScrollIntoView,
+    EnterFrame,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum OptionChoice {
+    Label(ValueRef),
+    Value(ValueRef),
+    /// From 0.
+    Index(u32),
+}
+
+/// An action that names no element.
+#[derive(Clone, Debug, PartialEq)]
+pub enum PageAction {
+    Navigate(ValueRef),
+    Back,
+    Forward,
+    Refresh,
+    Press(ValueRef),
+    KeyDown(ValueRef),
+    KeyUp(ValueRef),
+    ScrollToTop,
+    ScrollToBottom,
+    SwitchToNewTab,
+    SwitchToMainTab,
+    CloseOtherTabs,
+    LeaveFrames,
+    Resize { width: u32, height: u32 },
+    Evaluate { script: ValueRef, capture: Option<String> },
+    Quit,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Expectation {
+    pub check: Check,
+    /// The seconds of `within N seconds`.
+    pub within: Option<Number>,
+}
+
+/// Repeats a request until a value in its answer passes the test.
+#[derive(Clone, Debug, PartialEq)]
+pub struct AnswerWait {
+    pub request: ValueRef,
+    pub json_path: ValueRef,
+    pub test: TextTest,
+    pub is_negated: bool,
+    pub within: Option<Number>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct DialogReply {
+    pub accepts: bool,
+    /// What to type into a prompt.
+    pub text: Option<ValueRef>,
+    pub must_say: Option<ValueRef>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ReadSource {
+    Title,
+    Url,
+    Text(Target),
+    Value(Target),
+    Attribute(Target, String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct RequestCall {
+    /// Of a request in `api/`.
+    pub name: ValueRef,
+    pub cookies: Cookies,
+    pub capture: Option<String>,
+    /// The part of the answer that is captured, if not all of it.
+    pub json_path: Option<String>,
+}
+
+/// Which cookies go with a request, beneath those that it lists itself.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cookies {
+    /// None, and none that the answer sets are kept.
+    None,
+    /// Those that earlier answers have set.
+    Jar,
+    /// The browser's, laid over the jar.
+    Browser,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct StoryCall {
+    pub story: String,
+    pub inputs: SortedMap<ValueRef>,
+    pub capture: Option<OutputCapture>,
+}
+
+/// `remember OUTPUT as NAME`
+#[derive(Clone, Debug, PartialEq)]
+pub struct OutputCapture {
+    pub output: String,
+    pub name: String,
+}
+
+impl StepKind {
+    pub fn action(&self) -> Action {
+        match self {
+            Self::Element { action, .. } => action.name(),
+            Self::Page(action) => action.name(),
+            Self::SiteTool { .. } => Action::Click,
+            Self::Expect(_) => Action::Expect,
+            Self::WaitFor(_) | Self::WaitForAnswer(_) => Action::WaitFor,
+            Self::Sleep { .. } => Action::Sleep,
+            Self::Dialog(_) => Action::Dialog,
+            Self::Read { .. } => Action::Read,
+            Self::Screenshot { .. } => Action::Screenshot,
+            Self::Request(_) => Action::Api,
+            Self::CallStory(_) => Action::Invoke,
+            Self::Custom(_) => Action::Custom,
+        }
+    }
+}
+
+impl ElementAction {
+    fn name(&self) -> Action {
+        match self {
+            Self::Click | Self::Download { .. } => Action::Click,
+            Self::DoubleClick => Action::DoubleClick,
+            Self::RightClick => Action::RightClick,
+            Self::Hover => Action::Hover,
+            Self::HoverAndClick => Action::HoverAndClick,
+            Self::PressAndHold => Action::PressAndHold,
+            Self::Release => Action::Release,
+            Self::DragTo(_) => Action::DragTo,
+            Self::Type(_) => Action::Type,
+            Self::Clear => Action::Clear,
+            Self::Press(_) => Action::Press,
+            Self::Submit => Action::Submit,
+            Self::Upload(_) => Action::Upload,
+            Self::Select(_) => Action::SelectOption,
+            Self::Deselect(_) => Action::DeselectOption,
+            Self::DeselectAll => Action::DeselectAll,
+            Self::SetChecked(_) => Action::SetChecked,
+            Self::ScrollIntoView => Action::ScrollIntoView,
+            Self::EnterFrame => Action::SwitchFrame,
+        }
+    }
+}
+
+impl PageAction {
+    fn name(&self) -> Action {
+        match self {
+            Self::Navigate(_) => Action::Navigate,
+            Self::Back => Action::Back,
+            Self::Forward => Action::Forward,
+            Self::Refresh => Action::Refresh,
+            Self::Press(_) => Action::Press,
+            Self::KeyDown(_) => Action::KeyDown,
+            Self::KeyUp(_) => Action::KeyUp,
+            Self::ScrollToTop => Action::ScrollToTop,
+            Self::ScrollToBottom => Action::ScrollToBottom,
+            Self::SwitchToNewTab | Self::SwitchToMainTab => Action::SwitchWindow,
+            Self::CloseOtherTabs => Action::CloseOtherWindows,
+            Self::LeaveFrames => Action::SwitchFrame,
+            Self::Resize { .. } => Action::ResizeWindow,
+            Self::Evaluate { .. } => Action::Evaluate,
+            Self::Quit => Action::Quit,
+        }
+    }
+}
+
+impl ReadSource {
+    pub fn target(&self) -> Option<&Target> {
+        match self {
+            Self::Text(target) | Self::Value(target) | Self::Attribute(target, _) => Some(target),
+            Self::Title | Self::Url => None,
+        }
+    }
+}

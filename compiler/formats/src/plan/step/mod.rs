@@ -1,0 +1,204 @@
+//! One step of a plan.
+
+mod action;
+mod check;
+mod kind;
+mod target;
+mod visit;
+pub mod written;
+
+use std::time::Duration;
+
+pub use action::Action;
+pub use check::{
+    Check, CheckKind, ElementState, ElementTest, Guard, GuardMode, Noun, Op, PagePart, Quantifier, Set, TextRelation,
+    TextTest,
+};
+pub use kind::{
+    AnswerWait, Cookies, DialogReply, ElementAction, Expectation, OptionChoice, OutputCapture, PageAction, ReadSource,
+    RequestCall, StepKind, StoryCall,
+};
+use serde_json::Number;
+pub use target::{Target, TargetScope, TargetStatus};
+pub use visit::Slot;
+
+use super::custom::Custom;
+use super::value::ValueRef;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    pub kind: StepKind,
+    pub guard: Option<Box<Guard>>,
+    /// As in `Sign in#3`.
+    pub id: String,
+    pub story_name: String,
+    pub line: u32,
+    pub text: String,
+    pub timeout_ms: u64,
+    /// It may cost money or destroy something, going by its words.
+    pub side_effect: bool,
+}
+
+impl Step {
+    /// A step that has no place in a story yet.
+    pub fn new(kind: StepKind) -> Self {
+        Self {
+            kind,
+            guard: None,
+            id: String::new(),
+            story_name: String::new(),
+            line: 0,
+            text: String::new(),
+            timeout_ms: 0,
+            side_effect: false,
+        }
+    }
+
+    pub fn action(&self) -> Action {
+        self.kind.action()
+    }
+
+    /// How long it may take.
+    pub fn limit(&self) -> Duration {
+        Duration::from_millis(self.timeout_ms)
+    }
+
+    /// The first element that its sentence names. A guard and a custom step have their own.
+    pub fn target(&self) -> Option<&Target> {
+        match &self.kind {
+            StepKind::Element { target, .. } | StepKind::SiteTool { target, .. } => Some(target),
+            StepKind::Expect(expectation) | StepKind::WaitFor(expectation) => expectation.check.target(),
+            StepKind::Read { source, .. } => source.target(),
+            StepKind::Screenshot { of, .. } => of.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// Where it drags its element to.
+    fn destination(&self) -> Option<&Target> {
+        match &self.kind {
+            StepKind::Element { action: ElementAction::DragTo(destination), .. } => Some(destination),
+            _ => None,
+        }
+    }
+
+    /// The element of its guard, unless that is the step's own.
+    fn guarded_target(&self) -> Option<&Target> {
+        let guarded = self.guard.as_ref()?.check.target()?;
+        let is_own = self.target().is_some_and(|own| own.phrase == guarded.phrase);
+        if is_own { None } else { Some(guarded) }
+    }
+
+    /// Every target, in the order in which they are looked for.
+    pub fn targets(&self) -> impl Iterator<Item = &Target> {
+        let of_custom = self.custom().into_iter().flat_map(|custom| custom.targets.values());
+        [self.guarded_target(), self.target(), self.destination()].into_iter().flatten().chain(of_custom)
+    }
+
+    /// What it expects or waits for on the page or among the values.
+    pub fn check(&self) -> Option<&Check> {
+        match &self.kind {
+            StepKind::Expect(expectation) | StepKind::WaitFor(expectation) => Some(&expectation.check),
+            _ => None,
+        }
+    }
+
+    /// Whether it fails when the application is not as it says.
+    pub fn asserts(&self) -> bool {
+        match &self.kind {
+            StepKind::Expect(_) | StepKind::WaitFor(_) | StepKind::WaitForAnswer(_) => true,
+            StepKind::Dialog(reply) => reply.must_say.is_some(),
+            _ => false,
+        }
+    }
+
+    /// The seconds of its `within N seconds`.
+    pub fn within(&self) -> Option<&Number> {
+        match &self.kind {
+            StepKind::Expect(expectation) | StepKind::WaitFor(expectation) => expectation.within.as_ref(),
+            StepKind::WaitForAnswer(wait) => wait.within.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// The name under which it remembers a value.
+    pub fn capture(&self) -> Option<&str> {
+        match &self.kind {
+            StepKind::Read { capture, .. } | StepKind::Element { action: ElementAction::Download { capture }, .. } => {
+                Some(capture)
+            }
+            StepKind::Page(PageAction::Evaluate { capture, .. }) => capture.as_deref(),
+            StepKind::Request(call) => call.capture.as_deref(),
+            StepKind::CallStory(call) => call.capture.as_ref().map(|capture| capture.name.as_str()),
+            _ => None,
+        }
+    }
+
+    pub fn custom(&self) -> Option<&Custom> {
+        match &self.kind {
+            StepKind::Custom(custom) => Some(custom),
+            _ => None,
+        }
+    }
+
+    pub fn story_call(&self) -> Option<&StoryCall> {
+        match &self.kind {
+            StepKind::CallStory(call) => Some(call),
+            _ => None,
+        }
+    }
+
+    /// The name of the request that it sends, if the sentence spells that out.
+    pub fn request_name(&self) -> Option<&str> {
+        match &self.kind {
+            StepKind::Request(call) => call.name.as_literal(),
+            StepKind::WaitForAnswer(wait) => wait.request.as_literal(),
+            _ => None,
+        }
+    }
+
+    /// The address that it is sure to go to. A guard may skip it, so a guarded step has none.
+    pub fn certain_address(&self) -> Option<&ValueRef> {
+        match (&self.kind, &self.guard) {
+            (StepKind::Page(PageAction::Navigate(url)), None) => Some(url),
+            _ => None,
+        }
+    }
+
+    /// Every reference that the step reads, those in its phrases too.
+    pub fn references(&self) -> Vec<ValueRef> {
+        let in_phrases = self.targets().flat_map(|target| ValueRef::references_in(&target.phrase));
+        let mut references: Vec<ValueRef> = in_phrases.map(|(_, reference)| reference).collect();
+        self.clone().visit(|slot| {
+            if let Slot::Value(value) = slot {
+                references.extend(value.parts().iter().filter(|part| part.as_literal().is_none()).cloned());
+            }
+        });
+        references
+    }
+
+    /// The step, and then the sentences that it is made of if it is a custom one.
+    pub fn with_parts(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(self.custom().into_iter().flat_map(|custom| &custom.body.steps))
+    }
+
+    /// Whether its action does, whatever its guard looks at.
+    pub fn needs_a_page(&self) -> bool {
+        match &self.kind {
+            StepKind::Expect(expectation) | StepKind::WaitFor(expectation) => expectation.check.needs_a_page(),
+            StepKind::Custom(custom) => custom.body.steps.iter().any(Self::needs_a_page),
+            StepKind::WaitForAnswer(_) | StepKind::Request(_) | StepKind::CallStory(_) | StepKind::Sleep { .. } => {
+                false
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether a page commonly opens a dialog in answer to this step.
+    pub fn may_open_dialog(&self) -> bool {
+        use Action::*;
+        self.with_parts().any(|step| {
+            matches!(step.action(), Click | DoubleClick | RightClick | HoverAndClick | Press | Submit | Navigate)
+        })
+    }
+}

@@ -1,0 +1,120 @@
+//! Goes through the targets and values of a step, so that the compiler can fill in what only the project knows.
+
+use super::*;
+
+/// A part of a step that depends on the rest of the project.
+pub enum Slot<'a> {
+    Target(&'a mut Target),
+    /// One outside the target phrases.
+    Value(&'a mut ValueRef),
+}
+
+type Visitor<'v> = &'v mut dyn FnMut(Slot<'_>);
+
+impl Step {
+    /// A custom step's own sentences are left out.
+    pub fn visit(&mut self, mut visitor: impl FnMut(Slot<'_>)) {
+        if let Some(guard) = &mut self.guard {
+            visit_check(&mut guard.check, &mut visitor);
+        }
+        visit_kind(&mut self.kind, &mut visitor);
+    }
+}
+
+fn visit_targets<'a>(targets: impl IntoIterator<Item = &'a mut Target>, visitor: Visitor) {
+    targets.into_iter().for_each(|target| visitor(Slot::Target(target)));
+}
+
+fn visit_values<'a>(values: impl IntoIterator<Item = &'a mut ValueRef>, visitor: Visitor) {
+    values.into_iter().for_each(|value| visitor(Slot::Value(value)));
+}
+
+fn visit_kind(kind: &mut StepKind, visitor: Visitor) {
+    match kind {
+        StepKind::Element { target, action } => {
+            visitor(Slot::Target(target));
+            visit_element_action(action, visitor);
+        }
+        StepKind::Page(action) => visit_page_action(action, visitor),
+        StepKind::SiteTool { target, inputs, .. } => {
+            visitor(Slot::Target(target));
+            visit_values(inputs.values_mut(), visitor);
+        }
+        StepKind::Expect(expectation) | StepKind::WaitFor(expectation) => visit_check(&mut expectation.check, visitor),
+        StepKind::WaitForAnswer(wait) => {
+            visit_values([&mut wait.json_path, &mut wait.request, &mut wait.test.expected], visitor);
+        }
+        StepKind::Dialog(reply) => visit_values(reply.text.iter_mut().chain(&mut reply.must_say), visitor),
+        StepKind::Read { source, .. } => match source {
+            ReadSource::Text(target) | ReadSource::Value(target) | ReadSource::Attribute(target, _) => {
+                visitor(Slot::Target(target));
+            }
+            ReadSource::Title | ReadSource::Url => {}
+        },
+        StepKind::Screenshot { name, of } => {
+            visit_targets(of, visitor);
+            visit_values(name, visitor);
+        }
+        StepKind::Request(call) => visitor(Slot::Value(&mut call.name)),
+        StepKind::CallStory(call) => visit_values(call.inputs.values_mut(), visitor),
+        StepKind::Custom(custom) => {
+            visit_targets(custom.targets.values_mut(), visitor);
+            visit_values(custom.params.values_mut(), visitor);
+        }
+        StepKind::Sleep { .. } => {}
+    }
+}
+
+fn visit_element_action(action: &mut ElementAction, visitor: Visitor) {
+    use ElementAction::*;
+    match action {
+        DragTo(destination) => visitor(Slot::Target(destination)),
+        Type(value) | Press(value) | Upload(value) => visitor(Slot::Value(value)),
+        Select(choice) | Deselect(choice) => match choice {
+            OptionChoice::Label(value) | OptionChoice::Value(value) => visitor(Slot::Value(value)),
+            OptionChoice::Index(_) => {}
+        },
+        Click | DoubleClick | RightClick | Hover | HoverAndClick | PressAndHold | Release | Download { .. } => {}
+        Clear | Submit | DeselectAll | SetChecked(_) | ScrollIntoView | EnterFrame => {}
+    }
+}
+
+fn visit_page_action(action: &mut PageAction, visitor: Visitor) {
+    use PageAction::*;
+    match action {
+        Navigate(value) | Press(value) | KeyDown(value) | KeyUp(value) | Evaluate { script: value, .. } => {
+            visitor(Slot::Value(value));
+        }
+        Back | Forward | Refresh | ScrollToTop | ScrollToBottom | Resize { .. } | Quit => {}
+        SwitchToNewTab | SwitchToMainTab | CloseOtherTabs | LeaveFrames => {}
+    }
+}
+
+fn visit_check(check: &mut Check, visitor: Visitor) {
+    match &mut check.kind {
+        CheckKind::Element { target, test } => {
+            visitor(Slot::Target(target));
+            visit_element_test(test, visitor);
+        }
+        CheckKind::Members { set, test, .. } => {
+            visit_targets(&mut set.container, visitor);
+            visit_element_test(test, visitor);
+        }
+        CheckKind::Count { set, .. } => visit_targets(&mut set.container, visitor),
+        CheckKind::Page { test, .. } => visitor(Slot::Value(&mut test.expected)),
+        CheckKind::Values { left, right, .. } => visit_values([left, right], visitor),
+        CheckKind::Dialog { .. } => {}
+    }
+}
+
+fn visit_element_test(test: &mut ElementTest, visitor: Visitor) {
+    use ElementTest::*;
+    match test {
+        Text(TextTest { expected, .. })
+        | Value(expected)
+        | Tag(expected)
+        | Attribute { expected, .. }
+        | Style { expected, .. } => visitor(Slot::Value(expected)),
+        State(_) | Location(_) | Size(_) | Box(_) => {}
+    }
+}

@@ -1,0 +1,106 @@
+//! What an expectation, a wait or a guard says, as a [`Check`].
+
+use serde_json::Number;
+use yam_formats::Code;
+use yam_formats::plan::step::*;
+use yam_formats::plan::value::{self, ValueRef};
+
+use super::{Lowered, Lowering};
+
+impl Lowering<'_> {
+    /// `target_key` is the name of the slot that holds the check's element.
+    pub(super) fn check(&self, target_key: &str) -> Lowered<Check> {
+        let kind = match self.stated("subject") {
+            Some("target") => CheckKind::Element { target: self.target(target_key)?, test: self.element_test()? },
+            Some("set") => self.set_check()?,
+            Some("page") => self.page_check()?,
+            Some("dialog") => CheckKind::Dialog { is_present: self.stated("kind") == Some("present") },
+            _ => self.values_check()?,
+        };
+        Ok(Check { kind, is_negated: self.is_negated() })
+    }
+
+    /// Two cancel out, as in `should not have a name`, where `have a name` denies an empty one.
+    pub(super) fn is_negated(&self) -> bool {
+        self.facts.iter().filter(|fact| fact.key == "negate").count() % 2 == 1
+    }
+
+    fn set_check(&self) -> Lowered<CheckKind> {
+        let set = Set { of: self.stated_as("of", Noun::parse)?, container: self.optional_target("target") };
+        if let Some(quantifier) = self.stated("quantifier").and_then(Quantifier::parse) {
+            return Ok(CheckKind::Members { quantifier, set, test: self.element_test()? });
+        }
+        let [number] = self.numbers()?;
+        Ok(CheckKind::Count { set, op: self.stated_as("op", Op::parse)?, number })
+    }
+
+    fn page_check(&self) -> Lowered<CheckKind> {
+        let part = match (self.stated("about"), self.stated("kind")) {
+            (Some("title"), _) => PagePart::Title,
+            (Some("url"), _) => PagePart::Url,
+            (_, Some("status")) => PagePart::Status,
+            (_, Some("exitCode")) => PagePart::ExitCode,
+            _ => PagePart::Text,
+        };
+        Ok(CheckKind::Page { part, test: self.text_test()? })
+    }
+
+    fn values_check(&self) -> Lowered<CheckKind> {
+        let op = self.stated_as("op", Op::parse)?;
+        let left = self.value("left")?;
+        let right = if op == Op::Matches { self.regular_expression("right")? } else { self.value("right")? };
+        Ok(CheckKind::Values { left, op, right })
+    }
+
+    fn element_test(&self) -> Lowered<ElementTest> {
+        let kind = self.stated("kind").unwrap_or_default();
+        if let Some(state) = ElementState::parse(kind) {
+            return Ok(ElementTest::State(state));
+        }
+        let property = || self.required("property").map(|part| self.plain(part));
+        Ok(match kind {
+            "value" => ElementTest::Value(self.value("expected")?),
+            "tag" => ElementTest::Tag(self.value("expected")?),
+            "attribute" => ElementTest::Attribute { name: property()?, expected: self.value("expected")? },
+            "css" => ElementTest::Style { name: property()?, expected: self.value("expected")? },
+            "location" => ElementTest::Location(self.numbers()?),
+            "size" => ElementTest::Size(self.numbers()?),
+            "box" => ElementTest::Box(self.numbers()?),
+            _ => ElementTest::Text(self.text_test()?),
+        })
+    }
+
+    pub(super) fn text_test(&self) -> Lowered<TextTest> {
+        let relation = self.stated("kind").and_then(TextRelation::parse).unwrap_or(TextRelation::Equals);
+        let expected = match self.stated("edge") {
+            Some(edge) => anchored(&self.value("expected")?, edge == "start"),
+            None if relation == TextRelation::Matches => self.regular_expression("expected")?,
+            None => self.value("expected")?,
+        };
+        Ok(TextTest { relation, expected })
+    }
+
+    fn numbers<const COUNT: usize>(&self) -> Lowered<[Number; COUNT]> {
+        let numbers = self.facts.iter().filter(|fact| fact.key == "n").map(|fact| self.number(&fact.part));
+        numbers.collect::<Vec<_>>().try_into().map_err(|_| self.missing("n"))
+    }
+
+    fn regular_expression(&self, key: &str) -> Lowered<ValueRef> {
+        let pattern = self.value(key)?;
+        if let Some(Err(why)) = pattern.as_literal().map(regress::Regex::new) {
+            let error = self.error(Code::Pattern, self.required(key)?, "this is not a regular expression");
+            return Err(error.label(why.text.to_lowercase()).into());
+        }
+        Ok(pattern)
+    }
+}
+
+/// The regular expression for a text at the start or at the end. References are escaped when they get their values.
+fn anchored(text: &ValueRef, is_at_start: bool) -> ValueRef {
+    let written = |part: &ValueRef| match part.as_literal() {
+        Some(literal) => value::escaped(&regress::escape(literal)),
+        None => part.to_string(),
+    };
+    let inside: String = text.parts().iter().map(written).collect();
+    ValueRef::quoted(&if is_at_start { format!("^{inside}") } else { format!("{inside}$") })
+}

@@ -1,0 +1,159 @@
+//! What each form of the table does, as a [`StepKind`].
+
+use serde_json::Number;
+use yam_formats::collapsed;
+use yam_formats::plan::step::*;
+
+use super::{Lowered, Lowering};
+
+impl Lowering<'_> {
+    pub(super) fn step_kind(&self) -> Lowered<StepKind> {
+        let on_element = |action| Ok(StepKind::Element { target: self.target("target")?, action });
+        let on_page = |action| Ok(StepKind::Page(action));
+        match self.stated_as("action", Action::parse)? {
+            Action::Navigate => on_page(PageAction::Navigate(self.value("url")?)),
+            Action::Back => on_page(PageAction::Back),
+            Action::Forward => on_page(PageAction::Forward),
+            Action::Refresh => on_page(PageAction::Refresh),
+
+            Action::Click if self.part("tool").is_some() => self.site_tool(),
+            Action::Click => match self.capture()? {
+                Some(capture) => on_element(ElementAction::Download { capture }),
+                None => on_element(ElementAction::Click),
+            },
+            Action::DoubleClick => on_element(ElementAction::DoubleClick),
+            Action::RightClick => on_element(ElementAction::RightClick),
+            Action::Hover => on_element(ElementAction::Hover),
+            Action::HoverAndClick => on_element(ElementAction::HoverAndClick),
+            Action::PressAndHold => on_element(ElementAction::PressAndHold),
+            Action::Release => on_element(ElementAction::Release),
+            Action::DragTo => on_element(ElementAction::DragTo(self.target("target2")?)),
+
+            Action::Type => on_element(ElementAction::Type(self.value("value")?)),
+            Action::Clear => on_element(ElementAction::Clear),
+            Action::Press if self.part("target").is_some() => on_element(ElementAction::Press(self.value("key")?)),
+            Action::Press => on_page(PageAction::Press(self.value("key")?)),
+            Action::KeyDown => on_page(PageAction::KeyDown(self.value("key")?)),
+            Action::KeyUp => on_page(PageAction::KeyUp(self.value("key")?)),
+            Action::Submit => on_element(ElementAction::Submit),
+            Action::Upload => on_element(ElementAction::Upload(self.value("path")?)),
+            Action::SelectOption => on_element(ElementAction::Select(self.option()?)),
+            Action::DeselectOption => on_element(ElementAction::Deselect(self.option()?)),
+            Action::DeselectAll => on_element(ElementAction::DeselectAll),
+            Action::SetChecked => on_element(ElementAction::SetChecked(self.stated("checked") == Some("true"))),
+
+            Action::ScrollIntoView => on_element(ElementAction::ScrollIntoView),
+            Action::ScrollToTop => on_page(PageAction::ScrollToTop),
+            Action::ScrollToBottom => on_page(PageAction::ScrollToBottom),
+            Action::SwitchWindow if self.stated("which") == Some("new") => on_page(PageAction::SwitchToNewTab),
+            Action::SwitchWindow => on_page(PageAction::SwitchToMainTab),
+            Action::CloseOtherWindows => on_page(PageAction::CloseOtherTabs),
+            Action::SwitchFrame => Ok(self.frame_switch()),
+            Action::ResizeWindow => on_page(PageAction::Resize {
+                width: self.whole_quantity("width")?,
+                height: self.whole_quantity("height")?,
+            }),
+            Action::Evaluate => {
+                on_page(PageAction::Evaluate { script: self.value("script")?, capture: self.capture()? })
+            }
+            Action::Quit => on_page(PageAction::Quit),
+
+            Action::Expect => Ok(StepKind::Expect(self.expectation()?)),
+            Action::WaitFor if self.part("request").is_some() => self.answer_wait(),
+            Action::WaitFor => Ok(StepKind::WaitFor(self.expectation()?)),
+            Action::Sleep => Ok(StepKind::Sleep { seconds: self.quantity("seconds")? }),
+            Action::Dialog => self.dialog_reply(),
+            Action::Read => self.read(),
+            Action::Screenshot => {
+                Ok(StepKind::Screenshot { name: self.optional_value("name")?, of: self.optional_target("target") })
+            }
+            Action::Api => self.request(),
+            Action::Invoke => self.story_call(),
+            // A custom step comes from its template, and not from the table.
+            Action::Custom => Err(self.missing("template")),
+        }
+    }
+
+    fn site_tool(&self) -> Lowered<StepKind> {
+        let name = self.inside(self.required("tool")?).to_owned();
+        Ok(StepKind::SiteTool { target: Target::new(format!("the {name} site tool")), name, inputs: self.arguments()? })
+    }
+
+    fn option(&self) -> Lowered<OptionChoice> {
+        if let Some(label) = self.optional_value("label")? {
+            return Ok(OptionChoice::Label(label));
+        }
+        match self.optional_value("value")? {
+            Some(value) => Ok(OptionChoice::Value(value)),
+            None => Ok(OptionChoice::Index(self.whole_quantity("index")?)),
+        }
+    }
+
+    fn frame_switch(&self) -> StepKind {
+        let Some(name) = self.part("frame") else { return StepKind::Page(PageAction::LeaveFrames) };
+        let mut target = Target::new(format!("the {} frame", collapsed(self.inside(name))));
+        target.scope = Some(TargetScope::Frame);
+        StepKind::Element { target, action: ElementAction::EnterFrame }
+    }
+
+    fn within(&self) -> Lowered<Option<Number>> {
+        self.part("within").map(|_| self.quantity("within")).transpose()
+    }
+
+    fn expectation(&self) -> Lowered<Box<Expectation>> {
+        Ok(Box::new(Expectation { within: self.within()?, check: self.check("target")? }))
+    }
+
+    fn answer_wait(&self) -> Lowered<StepKind> {
+        Ok(StepKind::WaitForAnswer(Box::new(AnswerWait {
+            request: self.value("request")?,
+            json_path: self.json_path(self.required("jsonPath")?)?,
+            within: self.within()?,
+            test: self.text_test()?,
+            is_negated: self.is_negated(),
+        })))
+    }
+
+    fn dialog_reply(&self) -> Lowered<StepKind> {
+        Ok(StepKind::Dialog(DialogReply {
+            accepts: self.stated("answer") == Some("accept"),
+            text: self.optional_value("text")?,
+            must_say: self.optional_value("expected")?,
+        }))
+    }
+
+    fn read(&self) -> Lowered<StepKind> {
+        let source = match self.stated("from") {
+            Some("title") => ReadSource::Title,
+            Some("url") => ReadSource::Url,
+            Some("text") => ReadSource::Text(self.target("target")?),
+            Some("value") => ReadSource::Value(self.target("target")?),
+            _ => ReadSource::Attribute(self.target("target")?, self.plain(self.required("attribute")?)),
+        };
+        Ok(StepKind::Read { source, capture: self.capture()?.ok_or_else(|| self.missing("capture"))? })
+    }
+
+    fn request(&self) -> Lowered<StepKind> {
+        let cookies = match self.stated("cookies") {
+            Some("true") => Cookies::Browser,
+            Some(_) => Cookies::None,
+            None => Cookies::Jar,
+        };
+        let mut call = RequestCall { name: self.value("request")?, cookies, capture: self.capture()?, json_path: None };
+        if let Some(path) = self.part("pick") {
+            self.json_path(path)?;
+            call.json_path = Some(self.plain(path));
+        }
+        Ok(StepKind::Request(Box::new(call)))
+    }
+
+    fn story_call(&self) -> Lowered<StepKind> {
+        let story = collapsed(&self.plain(self.required("story")?));
+        let inputs = self.arguments()?;
+        let capture = match self.capture()? {
+            Some(name) => Some(OutputCapture { output: self.plain(self.required("output")?), name }),
+            None => None,
+        };
+        Ok(StepKind::CallStory(Box::new(StoryCall { story, inputs, capture })))
+    }
+}

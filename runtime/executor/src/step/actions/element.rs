@@ -1,0 +1,127 @@
+//! Actions on an element.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+use yam_driver::{Act, Button, Choice, Ref, Typed};
+use yam_formats::plan::step::{ElementAction, Step, Target};
+use yam_formats::plan::value::{self, ValueRef};
+use yam_formats::{letters, shortened};
+use yam_matching::ground::Use;
+
+use crate::Failed;
+use crate::step::Trace;
+use crate::step::session::Session;
+use crate::values::data_failure;
+
+fn double_click(target: Ref) -> Act {
+    Act::Click { target, button: Button::Left, count: 2 }
+}
+
+fn right_click(target: Ref) -> Act {
+    Act::Click { target, button: Button::Right, count: 1 }
+}
+
+impl Session<'_> {
+    pub(super) async fn act_on_element(
+        &mut self,
+        step: &Step,
+        target: &Target,
+        action: &ElementAction,
+        trace: &mut Trace,
+    ) -> Result<Value, Failed> {
+        match action {
+            ElementAction::Click => self.point(step, trace, target, Act::click).await,
+            ElementAction::DoubleClick => self.point(step, trace, target, double_click).await,
+            ElementAction::RightClick => self.point(step, trace, target, right_click).await,
+            ElementAction::Hover => self.point(step, trace, target, Act::Hover).await,
+            ElementAction::HoverAndClick => {
+                self.point(step, trace, target, Act::Hover).await?;
+                self.point(step, trace, target, Act::click).await
+            }
+            ElementAction::PressAndHold => self.point(step, trace, target, Act::Hold).await,
+            ElementAction::Release => self.point(step, trace, target, |over| Act::Release(Some(over))).await,
+            ElementAction::Submit => self.point(step, trace, target, Act::Submit).await,
+            ElementAction::DragTo(destination) => {
+                self.deliver(step, trace, [target, destination], Use::Point, |[from, to]| Act::Drag(from, to)).await
+            }
+            ElementAction::Download { .. } => self.download(step, target, trace).await,
+            ElementAction::Type(text) => self.type_text(step, target, self.values().text(text)?, trace).await,
+            ElementAction::Clear => self.type_text(step, target, String::new(), trace).await,
+            ElementAction::Press(keys) => {
+                let keys = self.keys_to_press(step, keys, trace).await?;
+                self.deliver(step, trace, [target], Use::Point, |[field]| Act::Press(Some(field), keys.clone())).await
+            }
+            ElementAction::Upload(paths) => {
+                let files = self.files_to_upload(paths)?;
+                self.deliver(step, trace, [target], Use::Upload, |[field]| Act::Upload(field, files.clone())).await
+            }
+            ElementAction::Select(option) => self.select(step, target, self.choice(option)?, true, trace).await,
+            ElementAction::Deselect(option) => self.select(step, target, self.choice(option)?, false, trace).await,
+            ElementAction::DeselectAll => self.select(step, target, Choice::All, false, trace).await,
+            ElementAction::SetChecked(wanted) => self.set_checked(step, target, *wanted, trace).await,
+            ElementAction::ScrollIntoView => {
+                self.scroll_to(step, target, trace).await?;
+                self.await_what_it_set_off(step, trace).await
+            }
+            ElementAction::EnterFrame => {
+                self.deliver(step, trace, [target], Use::Frame, |[frame]| Act::EnterFrame(frame)).await
+            }
+        }
+    }
+
+    async fn point(
+        &mut self,
+        step: &Step,
+        trace: &mut Trace,
+        target: &Target,
+        act: fn(Ref) -> Act,
+    ) -> Result<Value, Failed> {
+        self.deliver(step, trace, [target], Use::Point, |[element]| act(element)).await
+    }
+
+    async fn download(&mut self, step: &Step, target: &Target, trace: &mut Trace) -> Result<Value, Failed> {
+        let folder = self.shared.journal.directory.join("downloads");
+        let saved =
+            self.deliver(step, trace, [target], Use::Point, |[link]| Act::Download(link, folder.clone())).await?;
+        Ok(self.shown_path(value::text_of(&saved).as_ref()).into())
+    }
+
+    async fn type_text(
+        &mut self,
+        step: &Step,
+        target: &Target,
+        text: String,
+        trace: &mut Trace,
+    ) -> Result<Value, Failed> {
+        let held = self.deliver(step, trace, [target], Use::Type, |[field]| Act::Type(field, text.clone())).await?;
+        let Ok(typed) = serde_json::from_value::<Typed>(held) else { return Ok(Value::Null) };
+        let is_secret = self.shared.secrets.text(&text) != text;
+        let holds =
+            if is_secret { "something else".to_owned() } else { self.values().quoted(&shortened(&typed.holds, 100)) };
+        if typed.is_cut_short && !trace.upcoming.checks_value {
+            let phrase = &target.phrase;
+            let failure = data_failure(format!("{phrase} did not take all that was typed; it holds {holds}"));
+            return Err(failure.next("if that is meant, check the field's value in the next step"));
+        }
+        // A field that only formats what it is given is not worth a note.
+        if letters(&typed.holds) != letters(&text) {
+            trace.note(format!("the field now holds {holds}"));
+        }
+        Ok(Value::Null)
+    }
+
+    /// The browser would take a missing file for an empty one.
+    fn files_to_upload(&self, paths: &ValueRef) -> Result<Vec<PathBuf>, Failed> {
+        let given = self.values().value(paths)?;
+        let file = |path: &Value| {
+            let written = value::text_of(path);
+            self.permit_upload(paths, &written)?;
+            let paths = [written.clone(), written.replace('\\', "/")].map(|path| self.shared.project.root.join(path));
+            paths.into_iter().find(|path| path.is_file()).ok_or_else(|| {
+                data_failure(format!("there is no file {written} to upload; paths are relative to the project"))
+            })
+        };
+        value::items_of(&given).iter().map(file).collect()
+    }
+}

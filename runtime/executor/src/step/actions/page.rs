@@ -1,0 +1,112 @@
+//! Actions that name no element.
+
+use serde_json::{Map, Value};
+use yam_driver::{Act, Quiet, Window};
+use yam_formats::SortedMap;
+use yam_formats::bindings::recording::Outcome;
+use yam_formats::bindings::{By, Candidate, Provenance};
+use yam_formats::plan::step::{PageAction, Step, Target};
+use yam_formats::plan::value::ValueRef;
+
+use crate::Failed;
+use crate::step::Trace;
+use crate::step::incidents::error_page;
+use crate::step::retry::failure_of;
+use crate::step::session::{LONGEST_WRITE, Session};
+use crate::values::interpolate::absolute;
+
+fn is_paste(keys: &str) -> bool {
+    let keys = keys.to_lowercase().replace(' ', "");
+    keys.ends_with("+v") || keys == "shift+insert"
+}
+
+impl Session<'_> {
+    pub(super) async fn act_on_page(
+        &mut self,
+        step: &Step,
+        action: &PageAction,
+        trace: &mut Trace,
+    ) -> Result<Value, Failed> {
+        let act = match action {
+            PageAction::Navigate(url) => Act::Navigate(self.permitted_address(url)?),
+            PageAction::Back => Act::Back,
+            PageAction::Forward => Act::Forward,
+            PageAction::Refresh => Act::Refresh,
+            PageAction::Press(keys) => Act::Press(None, self.keys_to_press(step, keys, trace).await?),
+            PageAction::KeyDown(keys) => Act::KeyDown(self.values().text(keys)?),
+            PageAction::KeyUp(keys) => Act::KeyUp(self.values().text(keys)?),
+            PageAction::ScrollToTop => Act::ScrollToTop,
+            PageAction::ScrollToBottom => Act::ScrollToBottom,
+            PageAction::SwitchToNewTab => Act::SwitchWindow(Window::New),
+            PageAction::SwitchToMainTab => Act::SwitchWindow(Window::Main),
+            PageAction::CloseOtherTabs => Act::CloseOtherWindows,
+            PageAction::LeaveFrames => Act::LeaveFrames,
+            PageAction::Resize { width, height } => Act::Resize(*width, *height),
+            PageAction::Evaluate { script, .. } => Act::Evaluate(self.values().script(script)?, None),
+            PageAction::Quit => Act::Quit,
+        };
+        if act.loads_a_page() || act == Act::CloseOtherWindows {
+            // Leaving at once could cut off the request that the last click has just made.
+            let limit = self.step_limit().min(LONGEST_WRITE);
+            self.surface().map_err(failure_of)?.settle(Quiet::Writes, limit).await;
+        }
+        let answer = self.deliver_to_page(step, trace, act.clone()).await?;
+        match &act {
+            Act::Navigate(url) => ensure_no_error_page(url, &answer, trace),
+            Act::Refresh => ensure_no_error_page("the page", &answer, trace),
+            Act::ScrollToTop | Act::ScrollToBottom => self.await_what_it_set_off(step, trace).await,
+            _ => Ok(answer),
+        }
+    }
+
+    fn permitted_address(&self, written: &ValueRef) -> Result<String, Failed> {
+        let address = absolute(&self.values().address(written)?, self.shared.project.config.app.base_url.as_deref())?;
+        self.permit_address(written, &address)?;
+        Ok(address)
+    }
+
+    /// A paste waits first, because the browser copies a moment after the page has asked it to.
+    pub(super) async fn keys_to_press(
+        &mut self,
+        step: &Step,
+        keys: &ValueRef,
+        trace: &mut Trace,
+    ) -> Result<String, Failed> {
+        let keys = self.values().text(keys)?;
+        if is_paste(&keys) {
+            self.await_what_it_set_off(step, trace).await?;
+        }
+        Ok(keys)
+    }
+
+    pub(super) async fn use_site_tool(
+        &mut self,
+        step: &Step,
+        name: &str,
+        target: &Target,
+        inputs: &SortedMap<ValueRef>,
+        trace: &mut Trace,
+    ) -> Result<Value, Failed> {
+        let mut input = Map::new();
+        for (key, value) in inputs.iter() {
+            input.insert(key.to_owned(), self.values().value(value)?);
+        }
+        trace.element = Some(target.id.clone());
+        if self.shared.hooks.gateway.is_some() && !self.shared.project.bindings.contains_key(&target.id) {
+            let declared =
+                Candidate { by: By::WebMcp, score: 1.0, tool: Some(name.to_owned()), ..Candidate::default() };
+            let url = self.surface().map_err(failure_of)?.evidence().url.unwrap_or_default();
+            let provenance = Provenance::free("webmcp:declaration", "declared");
+            trace.pending.push(self.entry_with(target, &url, declared, provenance).map_err(failure_of)?);
+            self.announce(target, Outcome::Declared, None);
+        }
+        self.deliver_to_page(step, trace, Act::SiteTool(name.to_owned(), input)).await
+    }
+}
+
+fn ensure_no_error_page(url: &str, answer: &Value, trace: &Trace) -> Result<Value, Failed> {
+    match answer.as_u64().and_then(|status| u16::try_from(status).ok()) {
+        Some(status @ 400..) if !trace.upcoming.checks_status => Err(error_page(url, status)),
+        _ => Ok(Value::Null),
+    }
+}

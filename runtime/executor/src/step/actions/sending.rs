@@ -1,0 +1,99 @@
+//! Sends an action once its elements have been found, and tries again only while nothing has been delivered.
+
+use serde_json::Value;
+use yam_driver::{Act, Fault, Ref};
+use yam_formats::plan::step::{Step, Target};
+use yam_formats::run::{Failure, FailureClass};
+use yam_matching::ground::Use;
+
+use crate::Failed;
+use crate::resolve::Sought;
+use crate::step::Trace;
+use crate::step::retry::{Attempt, Retry, Wait};
+use crate::step::session::Session;
+
+/// Finds the step's elements, and then tries its action on them.
+struct Deliver<'a, Build, const COUNT: usize> {
+    step: &'a Step,
+    sought: Vec<Sought<'a>>,
+    build: Build,
+}
+
+impl<Build: Fn([Ref; COUNT]) -> Act + Send + Sync, const COUNT: usize> Attempt for Deliver<'_, Build, COUNT> {
+    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
+        let mut handles = [Ref::default(); COUNT];
+        let mut is_password = false;
+        for (handle, sought) in handles.iter_mut().zip(&self.sought) {
+            let element = session.find(sought, trace, wait).await?;
+            *handle = element.handle;
+            is_password |= element.password;
+        }
+        let act = (self.build)(handles);
+        if let Act::Type(_, text) = &act {
+            if is_password {
+                session.shared.secrets.add(text);
+            }
+            session.shared.secrets.note_typed(text);
+        }
+        session.send(self.step, trace, &act).await
+    }
+}
+
+impl Session<'_> {
+    /// `build` makes the action from the elements of the targets.
+    pub(super) async fn deliver<const COUNT: usize>(
+        &mut self,
+        step: &Step,
+        trace: &mut Trace,
+        targets: [&Target; COUNT],
+        purpose: Use,
+        build: impl Fn([Ref; COUNT]) -> Act + Send + Sync,
+    ) -> Result<Value, Failed> {
+        let sought = targets.iter().map(|target| self.seek(step, target, purpose, false)).collect::<Result<_, _>>()?;
+        self.retry(step, trace, step.limit(), Deliver { step, sought, build }).await
+    }
+
+    /// For an action that names no element.
+    pub(super) async fn deliver_to_page(&mut self, step: &Step, trace: &mut Trace, act: Act) -> Result<Value, Failed> {
+        self.deliver(step, trace, [], Use::Point, |[]| act.clone()).await
+    }
+
+    /// What must be true, or known, before the first part of an action is sent.
+    async fn prepare_for(&mut self, is_input: bool, step: &Step, trace: &mut Trace) -> Result<(), Retry> {
+        self.hear_incidents(trace)?;
+        if is_input {
+            self.await_scripts(step.limit(), trace).await?;
+        }
+        self.has_had_input = is_input;
+        self.texts_before_action.clear();
+        if is_input && trace.upcoming.denies_text {
+            self.texts_before_action = self.surface()?.page_text().await?;
+        }
+        Ok(())
+    }
+
+    /// Tries an action once. The audit hears of it first.
+    pub(crate) async fn send(&mut self, step: &Step, trace: &mut Trace, act: &Act) -> Result<Value, Retry> {
+        if !trace.is_delivered {
+            self.prepare_for(act.is_input() && !act.loads_a_page(), step, trace).await?;
+        }
+        self.track_action(act).await?;
+        self.announce_action(step, trace)?;
+        let subject = step.target().map_or("the new tab", |target| &target.phrase);
+        let unsent = match act {
+            Act::Click { .. } | Act::Download(..) | Act::Hold(_) | Act::Drag(..) => "; no click was sent",
+            Act::Type(..) | Act::Press(..) => "; no key was sent",
+            _ => "",
+        };
+        let was_delivered = std::mem::replace(&mut trace.is_delivered, true);
+        let outcome = self.surface()?.act(act).await;
+        trace.is_delivered =
+            was_delivered || !matches!(outcome, Err(Fault::NotYet(_) | Fault::Stale | Fault::Unsupported(_)));
+        outcome.map_err(|fault| match fault {
+            Fault::NotYet(reason) => {
+                Retry::Again(Failure::new(FailureClass::Timeout, format!("{subject} is {reason}{unsent}")))
+            }
+            other => other.into(),
+        })
+    }
+}
