@@ -3,55 +3,31 @@
 //! Only chromiumoxide's protocol types are used. Its own client opens a port that other users can reach, leaves the
 //! browser running when killed, and reports clicks on covered buttons as done.
 
+mod browser;
+mod cdp;
 mod connect;
-mod frames;
-mod input;
-mod navigation;
-mod observe;
-mod protocol;
-mod script;
-mod session;
-mod tabs;
+mod context;
+mod lease;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use async_trait::async_trait;
-use serde::Serialize;
 use tokio::sync::Mutex;
 use tokio::task::JoinHandle;
 use yam_driver::{Adapter, Fault, Result, Surface};
 use yam_formats::config::Config;
 use yam_formats::{Exit, Problem};
 
+use self::browser::{Browser, START_LIMIT, Settings};
+use self::cdp::transport;
 pub use self::connect::bridge::Bridge;
-use self::connect::grid::{Grid, Lease};
+use self::connect::grid::Grid;
 use self::connect::launch::Process;
 pub use self::connect::launch::find_browser;
-use self::protocol::connection::{BROWSER, Connection};
-use self::protocol::router::Router;
-use self::protocol::transport::{self, Transport};
-use self::session::BrowserSession;
-
-const START_LIMIT: Duration = Duration::from_secs(30);
-
-struct Settings {
-    headless: bool,
-    /// The address of a browser that is already running.
-    attach: Option<String>,
-    viewport: Option<[u32; 2]>,
-    attributes: Attributes,
-}
-
-/// Which attributes the page script reports.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Attributes {
-    test_ids: Vec<String>,
-    ignored: Vec<String>,
-}
+use self::context::open_session;
+use crate::web::session::WebSession;
 
 struct Chromium {
     settings: Arc<Settings>,
@@ -61,47 +37,8 @@ struct Chromium {
 struct Running {
     browser: Browser,
     /// A session that is being got ready for the next flow.
-    spare: Option<JoinHandle<Result<BrowserSession>>>,
+    spare: Option<JoinHandle<Result<WebSession>>>,
     _process: Option<Process>,
-}
-
-#[derive(Clone)]
-struct Browser {
-    connection: Connection,
-    router: Arc<Router>,
-    settings: Arc<Settings>,
-    /// It runs on a Grid's node, with another disk.
-    lease: Option<Arc<Lease>>,
-}
-
-impl Settings {
-    /// A browser that is lent keeps its own viewport, unless the configuration names one.
-    fn of(config: &Config, is_lent: bool) -> Self {
-        let lower = |names: &[String]| names.iter().map(|name| name.to_lowercase()).collect();
-        let attach = if is_lent { None } else { config.app.attach.cdp_url.clone() };
-        Self {
-            headless: config.run.headless || is_lent,
-            viewport: (attach.is_none() && !is_lent || config.run.viewport.is_some()).then(|| config.run.viewport()),
-            attach,
-            attributes: Attributes {
-                test_ids: lower(&config.bindings.test_id_attributes),
-                ignored: lower(&config.bindings.ignore_attributes),
-            },
-        }
-    }
-}
-
-impl Browser {
-    /// `None` if it does not answer.
-    async fn over(transport: Transport, settings: Arc<Settings>) -> Option<Self> {
-        let router = Arc::new(Router::default());
-        let connection = Connection::open(transport, router.clone());
-        tokio::time::timeout(START_LIMIT, connection.ask(BROWSER, protocol::router::auto_attach(&["page"])))
-            .await
-            .ok()?
-            .ok()?;
-        Some(Self { connection, router, settings, lease: None })
-    }
 }
 
 pub(crate) fn adapter(config: &Config) -> std::result::Result<Arc<dyn Adapter>, Problem> {
@@ -161,7 +98,7 @@ impl Adapter for Chromium {
     async fn open(&self, another_follows: bool) -> Result<Box<dyn Surface>> {
         let mut guard = self.running.lock().await;
         let running = self.ensure(&mut guard).await.map_err(|problem| Fault::Closed(problem.message))?;
-        let prepare = |browser: &Browser| tokio::spawn(BrowserSession::open(browser.clone()));
+        let prepare = |browser: &Browser| tokio::spawn(open_session(browser.clone()));
         let opening = running.spare.take().unwrap_or_else(|| prepare(&running.browser));
         running.spare = (another_follows && self.isolates()).then(|| prepare(&running.browser));
         let browser = running.browser.clone();
@@ -172,7 +109,7 @@ impl Adapter for Chromium {
         {
             return Ok(Box::new(session));
         }
-        Ok(Box::new(BrowserSession::open(browser).await?))
+        Ok(Box::new(open_session(browser).await?))
     }
 
     /// An attached browser is used as it is, with the cookies of the person who runs it.

@@ -1,12 +1,22 @@
-//! The scripts that Yam puts into pages. They speak no browser's protocol, so every browser can run them.
+//! All that browsers share: aiming, typing, waiting, and the check on delivery. A browser supplies a [`Protocol`] and
+//! reports [`BrowserEvent`]s, and [`WebSession`] does the rest.
 //!
-//! After changing one, run `node scripts/bundle.mjs`.
+//! [`Protocol`]: protocol::Protocol
+//! [`BrowserEvent`]: events::BrowserEvent
+//! [`WebSession`]: session::WebSession
 
-/// From `page/`. It runs in an isolated world of each document, where it finds, reads and guards elements.
-pub(crate) const PAGE_SCRIPT: &str = include_str!("bundles/page.js");
-/// From `hooks/`. They run in the page's own world and in its workers, and follow what each action sets off.
-pub(crate) const HOOKS: &str = include_str!("bundles/hooks.js");
-/// Defines `library.readDatabases` and `library.writeDatabases`.
-pub(crate) const INDEXED_DB: &str = include_str!("bundles/indexed_db.js");
-/// Defines `library.callSiteTool`.
-pub(crate) const SITE_TOOL: &str = include_str!("bundles/site_tool.js");
+pub(crate) mod events;
+pub(crate) mod keys;
+pub(crate) mod protocol;
+pub(crate) mod scripts;
+pub(crate) mod session;
+pub(crate) mod world;
+
+mod calls;
+mod evaluate;
+mod frames;
+mod input;
+mod navigation;
+mod observe;
+mod surface;
+mod tabs;

@@ -13,10 +13,10 @@ use yam_formats::Problem;
 use yam_formats::config::Config;
 use yam_os::socket::BlockingSocket;
 
-use crate::chromium::protocol::transport;
-use crate::chromium::protocol::transport::Transport;
-use crate::chromium::session::BrowserSession;
-use crate::chromium::{Browser, Settings};
+use crate::chromium::browser::{Browser, Settings};
+use crate::chromium::cdp::transport;
+use crate::chromium::cdp::transport::Transport;
+use crate::chromium::context::open_session;
 
 pub struct Bridge {
     outgoing: UnboundedSender<String>,
@@ -54,7 +54,7 @@ impl Adapter for Bridge {
             Browser::over(transport, self.settings.clone()).await
         };
         let browser = self.browser.get_or_init(connect).await.clone();
-        Ok(Box::new(BrowserSession::open(browser.ok_or(Fault::Closed("the host's test has ended".to_owned()))?).await?))
+        Ok(Box::new(open_session(browser.ok_or(Fault::Closed("the host's test has ended".to_owned()))?).await?))
     }
 
     async fn stop(&self) {}

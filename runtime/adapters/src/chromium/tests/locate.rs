@@ -7,7 +7,7 @@ use yam_formats::config::Config;
 use yam_matching::ground::{Grounding, Phrase, Use, ground};
 use yam_matching::locate::candidates;
 
-use crate::chromium::{BrowserSession, Chromium, Settings};
+use crate::chromium::{Chromium, Settings, open_session};
 
 const GUESTS: [&str; 6] = ["Ann", "Anna", "Ann Lee", "ann@example.com", "Émile", "O'Neil"];
 const ACTIONS: [&str; 3] = ["Edit", "Edit copy", "Send"];
@@ -54,7 +54,7 @@ fn phrase(random: &mut Rng, row: &str) -> String {
 async fn the_page_script_finds_the_element_that_rust_chose() {
     let chromium = Chromium { settings: Settings::of(&Config::default(), false).into(), running: Default::default() };
     let running = chromium.connect().await.unwrap();
-    let mut session = BrowserSession::open(running.browser.clone()).await.unwrap();
+    let mut session = open_session(running.browser.clone()).await.unwrap();
     let (mut compared, mut differences) = (0, Vec::new());
     for seed in 0..60 {
         let mut random = Rng::with_seed(seed);

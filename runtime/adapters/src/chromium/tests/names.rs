@@ -8,7 +8,7 @@ use yam_formats::collapsed;
 use yam_formats::config::Config;
 use yam_matching::describe::outline;
 
-use crate::chromium::{BrowserSession, Chromium, Settings};
+use crate::chromium::{Chromium, Settings, open_session};
 
 /// Where Chromium departs from accname or web-platform-tests: an element's id, and its name by those.
 const BY_THE_STANDARD: [(&str, &str); 2] = [("kbd", "Control"), ("embedded-number-text", "Wait four days")];
@@ -17,17 +17,17 @@ const BY_THE_STANDARD: [(&str, &str); 2] = [("kbd", "Control"), ("embedded-numbe
 async fn roles_and_names_agree_with_the_browser() {
     let chromium = Chromium { settings: Settings::of(&Config::default(), false).into(), running: Default::default() };
     let running = chromium.connect().await.unwrap();
-    let mut session = BrowserSession::open(running.browser.clone()).await.unwrap();
+    let mut session = open_session(running.browser.clone()).await.unwrap();
     let page = std::fs::canonicalize(concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/names.html")).unwrap();
     session.navigate(url::Url::from_file_path(page).unwrap().as_str()).await.unwrap();
     let tree = session.tree(None).await.unwrap();
 
     let (mut compared, mut differences) = (0, Vec::new());
     for node in tree.nodes.iter().filter(|node| !node.attr("id").is_empty()) {
-        let (frame, element) = session.described(node.handle.unwrap()).await.unwrap();
-        let ask = GetPartialAxTreeParams::builder().backend_node_id(BackendNodeId::new(element.backend_node_id));
+        let element = session.node_of(node.handle.unwrap()).await.unwrap();
+        let ask = GetPartialAxTreeParams::builder().backend_node_id(BackendNodeId::new(element.id.as_i64().unwrap()));
         let answer: Value =
-            session.connection.ask_for(&frame.session, ask.fetch_relatives(false).build()).await.unwrap();
+            running.browser.connection.ask_for(&element.channel, ask.fetch_relatives(false).build()).await.unwrap();
         let theirs = |key: &str| collapsed(answer["nodes"][0][key]["value"].as_str().unwrap_or_default());
         let role = match theirs("role").as_str() {
             "image" => "img".to_owned(),

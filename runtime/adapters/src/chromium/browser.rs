@@ -1,0 +1,54 @@
+//! A Chromium that answers, however it was reached.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use yam_formats::config::Config;
+
+use super::cdp::connection::{BROWSER, Connection};
+use super::cdp::router::{Router, auto_attach};
+use super::cdp::transport::Transport;
+use super::lease::Lease;
+use crate::web::session::Attributes;
+
+pub(super) const START_LIMIT: Duration = Duration::from_secs(30);
+
+pub(super) struct Settings {
+    pub headless: bool,
+    /// The address of a browser that is already running.
+    pub attach: Option<String>,
+    pub viewport: Option<[u32; 2]>,
+    pub attributes: Attributes,
+}
+
+#[derive(Clone)]
+pub(super) struct Browser {
+    pub connection: Connection,
+    pub router: Arc<Router>,
+    pub settings: Arc<Settings>,
+    /// It runs on a Grid's node, with another disk.
+    pub lease: Option<Arc<Lease>>,
+}
+
+impl Settings {
+    /// A browser that is lent keeps its own viewport, unless the configuration names one.
+    pub(super) fn of(config: &Config, is_lent: bool) -> Self {
+        let attach = if is_lent { None } else { config.app.attach.cdp_url.clone() };
+        Self {
+            headless: config.run.headless || is_lent,
+            viewport: (attach.is_none() && !is_lent || config.run.viewport.is_some()).then(|| config.run.viewport()),
+            attach,
+            attributes: Attributes::of(config),
+        }
+    }
+}
+
+impl Browser {
+    /// `None` if it does not answer.
+    pub(super) async fn over(transport: Transport, settings: Arc<Settings>) -> Option<Self> {
+        let router = Arc::new(Router::default());
+        let connection = Connection::open(transport, router.clone());
+        tokio::time::timeout(START_LIMIT, connection.ask(BROWSER, auto_attach(&["page"]))).await.ok()?.ok()?;
+        Some(Self { connection, router, settings, lease: None })
+    }
+}

@@ -1,0 +1,6 @@
+//! The DevTools protocol: messages in and out.
+
+pub(super) mod connection;
+pub(super) mod events;
+pub(super) mod router;
+pub(super) mod transport;

@@ -1,0 +1,89 @@
+//! Uploads and downloads, also where the browser runs on a Grid's node.
+
+use std::path::Path;
+
+use async_trait::async_trait;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use chromiumoxide::cdp::browser_protocol::browser::{SetDownloadBehaviorBehavior, SetDownloadBehaviorParams};
+use chromiumoxide::cdp::browser_protocol::dom::{BackendNodeId, SetFileInputFilesParams};
+use chromiumoxide::cdp::browser_protocol::page::SetInterceptFileChooserDialogParams;
+use chromiumoxide::cdp::js_protocol::runtime::CallFunctionOnParams;
+use yam_driver::{Fault, Result};
+use yam_formats::run::FailureClass;
+
+use super::BrowserContext;
+use super::scripts::evaluation;
+use crate::chromium::cdp::connection::BROWSER;
+use crate::web::protocol::{Files, Node, Pending, Realm, Reply};
+
+impl BrowserContext {
+    fn download_behavior(&self, behavior: SetDownloadBehaviorBehavior, folder: Option<String>) -> Pending<()> {
+        let browser_context_id = self.id.clone();
+        let set = SetDownloadBehaviorParams {
+            behavior,
+            browser_context_id,
+            download_path: folder,
+            events_enabled: Some(true),
+        };
+        self.connection.order(BROWSER, set)
+    }
+}
+
+#[async_trait]
+impl Files for BrowserContext {
+    async fn make_readable(&self, file: &Path) -> Result<String> {
+        let Some(lease) = &self.browser.lease else { return Ok(file.to_string_lossy().into_owned()) };
+        let unreadable = |why| Fault::Refused(format!("cannot read {}: {why}", file.display()));
+        let bytes = tokio::fs::read(file).await.map_err(unreadable)?;
+        lease.send_file(&file.file_name().unwrap_or_default().to_string_lossy(), &bytes).await
+    }
+
+    async fn set_files(&self, input: &Node, paths: Vec<String>) -> Reply<()> {
+        let backend_node_id = input.id.as_i64().map(BackendNodeId::new);
+        let set = SetFileInputFilesParams { backend_node_id, ..SetFileInputFilesParams::new(paths) };
+        self.connection.order(&input.channel, set).await
+    }
+
+    fn intercept_choosers(&self, channel: &str, is_on: bool) -> Pending<()> {
+        self.connection.order(channel, SetInterceptFileChooserDialogParams::new(is_on))
+    }
+
+    async fn save_downloads(&self, folder: &Path) -> Result<String> {
+        let landing = match &self.browser.lease {
+            Some(lease) => lease.new_folder().await?,
+            None => folder.to_string_lossy().into_owned(),
+        };
+        self.download_behavior(SetDownloadBehaviorBehavior::AllowAndName, Some(landing.clone())).await?;
+        Ok(landing)
+    }
+
+    /// Only a person's own browser has downloads that are not Yam's.
+    fn stop_saving_downloads(&self) {
+        if self.id.is_none() {
+            drop(self.download_behavior(SetDownloadBehaviorBehavior::Default, None));
+        }
+    }
+
+    fn is_remote(&self) -> bool {
+        self.browser.lease.is_some()
+    }
+
+    /// Through a file input that is in no document.
+    async fn fetch(&self, script: &Realm, path: &Path) -> Result<Vec<u8>> {
+        const INPUT: &str = "Object.assign(document.createElement('input'), {type: 'file'})";
+        const READ: &str = "async function () { const reader = new FileReader(); reader.readAsDataURL(this.files[0]); \
+            await new Promise((done) => (reader.onloadend = done)); return reader.result.split(',')[1] ?? '' }";
+        let object_id = self.connection.ask(&script.channel, evaluation(script, INPUT)).await?.result.object_id;
+        let paths = vec![path.to_string_lossy().into_owned()];
+        let choose = SetFileInputFilesParams { object_id: object_id.clone(), ..SetFileInputFilesParams::new(paths) };
+        self.connection.order(&script.channel, choose).await?;
+        let read = CallFunctionOnParams { object_id, await_promise: Some(true), ..CallFunctionOnParams::new(READ) };
+        let encoded = self.connection.ask(&script.channel, read).await?.result.value;
+        let bytes = encoded.and_then(|encoded| BASE64_STANDARD.decode(encoded.as_str()?).ok());
+        bytes.ok_or(Fault::Failed(
+            FailureClass::Infrastructure,
+            "the download cannot be fetched from the node".to_owned(),
+        ))
+    }
+}

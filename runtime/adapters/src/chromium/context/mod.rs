@@ -1,0 +1,61 @@
+//! One of Chromium's browser contexts, as a [`Protocol`]. Each file answers for one part of it.
+
+mod elements;
+mod files;
+mod input;
+mod navigation;
+mod scripts;
+mod storage;
+mod tabs;
+
+use std::sync::Arc;
+
+use chromiumoxide::cdp::browser_protocol::browser::{
+    BrowserContextId, PermissionDescriptor, PermissionSetting, SetPermissionParams,
+};
+use chromiumoxide::cdp::browser_protocol::target::{CreateBrowserContextParams, DisposeBrowserContextParams};
+use yam_driver::Result;
+
+use super::browser::Browser;
+use super::cdp::connection::{BROWSER, Connection};
+use crate::web::protocol::Protocol;
+use crate::web::session::WebSession;
+use crate::web::world::SharedWorld;
+
+struct BrowserContext {
+    browser: Browser,
+    connection: Connection,
+    world: Arc<SharedWorld>,
+    /// `None` in an attached browser, whose own context is used.
+    id: Option<BrowserContextId>,
+}
+
+impl Protocol for BrowserContext {}
+
+pub(super) async fn open_session(browser: Browser) -> Result<WebSession> {
+    let connection = browser.connection.clone();
+    let world = Arc::new(SharedWorld::new(browser.settings.viewport));
+    let mut id = None;
+    if browser.settings.attach.is_none() {
+        let create = CreateBrowserContextParams::builder().dispose_on_detach(true).build();
+        let created = connection.ask(BROWSER, create).await?.browser_context_id;
+        browser.router.claim(created.inner(), &world);
+        id = Some(created);
+        // A desktop browser lets a click copy, and a headless one has to be told to.
+        let copying =
+            SetPermissionParams::new(PermissionDescriptor::new("clipboard-write"), PermissionSetting::Granted);
+        connection.tell(BROWSER, SetPermissionParams { browser_context_id: id.clone(), ..copying });
+    }
+    let attributes = browser.settings.attributes.clone();
+    WebSession::open(Box::new(BrowserContext { browser, connection, world: world.clone(), id }), world, attributes)
+        .await
+}
+
+impl Drop for BrowserContext {
+    fn drop(&mut self) {
+        self.browser.router.release(&self.world);
+        if let Some(id) = self.id.take() {
+            self.connection.tell(BROWSER, DisposeBrowserContextParams::new(id));
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Opening, sizing, photographing and closing tabs.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use chromiumoxide::cdp::browser_protocol::browser::{GetWindowForTargetParams, SetContentsSizeParams};
+use chromiumoxide::cdp::browser_protocol::page::{BringToFrontParams, CaptureScreenshotParams, Viewport};
+use chromiumoxide::cdp::browser_protocol::target::{AttachToTargetParams, CloseTargetParams, CreateTargetParams};
+use tokio::time::timeout;
+
+use super::BrowserContext;
+use crate::chromium::cdp::connection::BROWSER;
+use crate::chromium::cdp::router::viewport;
+use crate::web::protocol::{Error, Pending, Reply, Tabs};
+
+#[async_trait]
+impl Tabs for BrowserContext {
+    async fn open_tab(&self) -> Reply<String> {
+        let create =
+            CreateTargetParams { browser_context_id: self.id.clone(), ..CreateTargetParams::new("about:blank") };
+        let tab = self.connection.ask(BROWSER, create).await?.target_id;
+        if self.id.is_none() {
+            self.browser.router.claim(tab.inner(), &self.world);
+            self.connection.ask(BROWSER, AttachToTargetParams { target_id: tab.clone(), flatten: Some(true) }).await?;
+        }
+        Ok(tab.inner().clone())
+    }
+
+    fn close_tab(&self, tab: &str) -> Pending<()> {
+        self.connection.order(BROWSER, CloseTargetParams::new(tab.to_owned()))
+    }
+
+    fn bring_to_front(&self, channel: &str) {
+        self.connection.tell(channel, BringToFrontParams::default());
+    }
+
+    async fn set_viewport(&self, channel: &str, size: [u32; 2]) -> Reply<()> {
+        self.connection.order(channel, viewport(size)).await
+    }
+
+    async fn fit_window(&self, tab: &str, [width, height]: [u32; 2]) {
+        if self.browser.settings.headless || self.id.is_none() {
+            return;
+        }
+        let window = GetWindowForTargetParams { target_id: Some(tab.to_owned().into()) };
+        // A window that cannot be resized only shows less of the page.
+        let Ok(window) = self.connection.ask(BROWSER, window).await else { return };
+        let window_id = window.window_id;
+        let size = SetContentsSizeParams { window_id, width: Some(width.into()), height: Some(height.into()) };
+        let _ = self.connection.order(BROWSER, size).await;
+    }
+
+    async fn screenshot(&self, channel: &str, area: Option<[f64; 4]>) -> Reply<Vec<u8>> {
+        let clip = area.map(|[x, y, width, height]| Viewport { x, y, width, height, scale: 1.0 });
+        let capture = CaptureScreenshotParams { clip, optimize_for_speed: Some(true), ..Default::default() };
+        let captured = self.connection.ask(channel, capture).await?;
+        BASE64_STANDARD.decode(&captured.data).map_err(|_| Error::Refused("its screenshot cannot be read".to_owned()))
+    }
+
+    /// A context of Yam's own goes with all its tabs when it is dropped.
+    async fn close(&self, tabs: &[String]) {
+        if let Some(lease) = &self.browser.lease {
+            lease.give_back().await;
+        } else if self.id.is_none() {
+            for tab in tabs {
+                let _ = timeout(Duration::from_secs(2), self.close_tab(tab)).await;
+            }
+        }
+    }
+
+    fn loss(&self) -> Option<String> {
+        self.browser.lease.as_ref()?.loss.get().cloned()
+    }
+}

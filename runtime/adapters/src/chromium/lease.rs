@@ -1,0 +1,164 @@
+//! One session of a Selenium Grid: taking it, moving files to its node, and giving it back.
+
+use std::io::{Cursor, Write};
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use futures_util::{StreamExt, stream};
+use reqwest::header::CONTENT_TYPE;
+use reqwest::{Client, Method};
+use serde_json::{Value, json};
+use url::Url;
+use yam_driver::{Fault, Result};
+use yam_formats::shortened;
+
+use super::cdp::transport::{self, Transport};
+
+/// A full Grid queues a request, by default for five minutes, and then says so itself.
+pub(super) const LONGEST_QUEUE: Duration = Duration::from_secs(3600);
+const LONGEST_CALL: Duration = Duration::from_secs(20);
+const LONGEST_UPLOAD: Duration = Duration::from_secs(300);
+const HEARTBEAT: Duration = Duration::from_secs(2);
+
+#[derive(Clone)]
+pub(super) struct Hub {
+    /// Ends with a slash, and may hold a password.
+    url: Url,
+    client: Client,
+}
+
+impl Hub {
+    pub(super) fn new(url: Url) -> std::result::Result<Self, String> {
+        Ok(Self { client: transport::client(&url)?, url })
+    }
+
+    pub(super) fn shown(&self) -> String {
+        format!("the Grid at {}", self.url.origin().ascii_serialization())
+    }
+
+    /// The answer's `value`.
+    async fn call(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<Value>,
+        limit: Duration,
+    ) -> std::result::Result<Value, String> {
+        let request =
+            self.client.request(method, self.url.join(path).map_err(|error| error.to_string())?).timeout(limit);
+        // The Grid insists on the charset.
+        let request = request.header(CONTENT_TYPE, "application/json; charset=utf-8");
+        let request = body.iter().fold(request, |request, body| request.json(body));
+        let response = request.send().await.map_err(|error| format!("{} {}", self.shown(), transport::why(error)))?;
+        let status = response.status();
+        let value = response.json::<Value>().await.ok().and_then(|mut answer| answer.get_mut("value").map(Value::take));
+        match value {
+            Some(value) if status.is_success() => Ok(value),
+            value => {
+                let said = value.as_ref().and_then(|value| value["message"].as_str()?.lines().next());
+                let said = said.map_or_else(
+                    || format!("{status}, and not as a Grid does"),
+                    |said| format!("“{}”", shortened(said.trim(), 300)),
+                );
+                Err(format!("{} answered {said}", self.shown()))
+            }
+        }
+    }
+}
+
+/// One of the Grid's sessions.
+pub(crate) struct Lease {
+    hub: Hub,
+    id: String,
+    /// Why the Grid ended it, if it did.
+    pub loss: OnceLock<String>,
+    returned: OnceLock<()>,
+}
+
+impl Lease {
+    async fn call(&self, method: Method, path: &str, body: Option<Value>) -> std::result::Result<Value, String> {
+        let limit = if body.is_some() { LONGEST_UPLOAD } else { LONGEST_CALL };
+        self.hub.call(method, &format!("session/{}{path}", self.id), body, limit).await
+    }
+
+    pub(crate) async fn give_back(&self) {
+        if self.returned.get().is_none() {
+            let _ = self.call(Method::DELETE, "", None).await;
+            let _ = self.returned.set(());
+        }
+    }
+
+    /// Gives the file's path on the node.
+    pub(crate) async fn send_file(&self, name: &str, bytes: &[u8]) -> Result<String> {
+        let zipped = || {
+            let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+            archive.start_file(name, zip::write::SimpleFileOptions::default())?;
+            archive.write_all(bytes)?;
+            archive.finish()
+        };
+        let unsent = |why: String| Fault::Unsupported(format!("cannot move {name} to the Grid's node: {why}"));
+        let file = BASE64_STANDARD.encode(zipped().map_err(|error| unsent(error.to_string()))?.into_inner());
+        let path = self.call(Method::POST, "/se/file", Some(json!({"file": file}))).await.map_err(unsent)?;
+        path.as_str().map(str::to_owned).ok_or_else(|| unsent("it named no path".to_owned()))
+    }
+
+    /// A folder on the node that goes with the session.
+    pub(crate) async fn new_folder(&self) -> Result<String> {
+        Ok(Path::new(&self.send_file("placeholder", b"-").await?).with_file_name("").to_string_lossy().into_owned())
+    }
+
+    /// Keeps the session from idling out, and says whether it still is one.
+    async fn is_alive(&self) -> bool {
+        let answer = self.call(Method::GET, "/timeouts", None).await;
+        answer.map_err(|why| self.loss.set(why)).is_ok()
+    }
+
+    /// The Grid leaves the socket of an ended session open, so the transport ends when the session is found gone.
+    pub(super) fn watching(self: &Arc<Self>, transport: Transport) -> Transport {
+        let (lease, last) = (Arc::downgrade(self), Arc::downgrade(self));
+        let death = async move {
+            let mut misses = 0;
+            while misses < 2 {
+                tokio::time::sleep(HEARTBEAT).await;
+                let Some(lease) = lease.upgrade() else { return };
+                misses = if lease.call(Method::GET, "/timeouts", None).await.is_ok() { 0 } else { misses + 1 };
+            }
+        };
+        let inquest =
+            stream::once(async move { last.upgrade()?.is_alive().await.then_some(()) }).filter_map(async |_| None);
+        Transport { incoming: transport.incoming.take_until(death).chain(inquest).boxed(), ..transport }
+    }
+}
+
+/// For a run that is abandoned, whose runtime is going away.
+impl Drop for Lease {
+    fn drop(&mut self) {
+        let (url, path) = (self.hub.url.clone(), format!("session/{}", self.id));
+        let give_back = move || {
+            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().ok()?;
+            runtime.block_on(async { Hub::new(url).ok()?.call(Method::DELETE, &path, None, HEARTBEAT * 2).await.ok() })
+        };
+        if self.returned.get().is_none() {
+            let _ = std::thread::spawn(give_back).join();
+        }
+    }
+}
+
+/// Asks for a browser with these options of ChromeDriver's. Gives its DevTools socket too.
+pub(super) async fn lease(hub: Hub, options: Value) -> std::result::Result<(Arc<Lease>, Url), String> {
+    let wanted = json!({"browserName": "chrome", "unhandledPromptBehavior": "ignore", "goog:chromeOptions": options});
+    let was_full = hub.call(Method::GET, "status", None, LONGEST_CALL).await?["ready"] == false;
+    let answer =
+        hub.call(Method::POST, "session", Some(json!({"capabilities": {"alwaysMatch": wanted}})), LONGEST_QUEUE).await;
+    let answer = answer.map_err(|why| if was_full { format!("no node had a free slot: {why}") } else { why })?;
+    let id = answer["sessionId"].as_str().ok_or_else(|| format!("{} gave no session", hub.shown()))?.to_owned();
+    let lease = Arc::new(Lease { hub, id, loss: OnceLock::new(), returned: OnceLock::new() });
+    let named = answer["capabilities"]["se:cdp"].as_str().and_then(|address| Url::parse(address).ok());
+    // The host that it names is often known only inside the Grid's own network.
+    let mut socket = lease.hub.url.clone();
+    socket.set_path(named.ok_or_else(|| format!("{} offers no `se:cdp`; use Grid 4", lease.hub.shown()))?.path());
+    Ok((lease, socket))
+}

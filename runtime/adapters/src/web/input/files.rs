@@ -1,0 +1,98 @@
+//! Uploads and downloads.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::time::timeout;
+use yam_driver::{Button, Fault, Ref, Result};
+use yam_formats::run::FailureClass;
+use yam_os::files::{private_file, private_folder};
+
+use crate::web::protocol::{Error, Node};
+use crate::web::session::WebSession;
+use crate::web::world::World;
+
+/// A chooser that a click opens is there by then.
+const PROMPT_CHOOSER: Duration = Duration::from_secs(1);
+
+impl WebSession {
+    pub(crate) async fn upload(&mut self, element: Ref, files: &[PathBuf]) -> Result<()> {
+        let mut paths = Vec::new();
+        for file in files {
+            paths.push(self.protocol.make_readable(file).await?);
+        }
+        let input = match self.eval_settled::<Option<Ref>>("fileInput", (element, files.len())).await? {
+            Some(input) => self.node_of(input).await?,
+            None => {
+                let invites_click: bool = self.eval_settled("invitesClick", [element]).await?;
+                if !invites_click && self.drop_files(element, &paths).await? {
+                    return Ok(());
+                }
+                let Some(chooser) = self.open_chooser(element, &paths).await? else { return Ok(()) };
+                chooser
+            }
+        };
+        Ok(self.protocol.set_files(&input, paths).await?)
+    }
+
+    /// Clicks something that is not a file input, and finds the input whose chooser that opens. `None` means that no
+    /// chooser opened, and that the files were dropped on it instead.
+    async fn open_chooser(&mut self, element: Ref, paths: &[String]) -> Result<Option<Node>> {
+        let channel = self.arrived(self.frame_id()).await?.channel;
+        self.world.change(|world| world.chooser = None);
+        self.protocol.intercept_choosers(&channel, true).await?;
+        self.click(element, Button::Left, 1).await?;
+        self.waiting_for = Some("the click opened no file chooser, and nothing there takes a dropped file");
+        let is_late = timeout(PROMPT_CHOOSER, self.until_or_gone(|world| world.chooser.clone())).await.is_err();
+        // The click has been delivered, so a drop that cannot be aimed must not start the step again.
+        let was_dropped = is_late && matches!(self.drop_files(element, paths).await, Ok(true));
+        let chooser =
+            if was_dropped { Ok(None) } else { self.until_or_gone(|world| world.chooser.clone()).await.map(Some) };
+        drop(self.protocol.intercept_choosers(&channel, false));
+        chooser
+    }
+
+    async fn until_or_gone<T>(&self, look: impl Fn(&World) -> Option<T>) -> Result<T> {
+        self.world.until(|world| look(world).map(Ok).or(world.is_gone.then(|| Err(Error::BrowserGone.into())))).await
+    }
+
+    pub(crate) async fn download(&mut self, element: Ref, folder: &Path) -> Result<Value> {
+        let unwritable = |error: std::io::Error| {
+            Fault::Failed(FailureClass::Infrastructure, format!("cannot write in {}: {error}", folder.display()))
+        };
+        std::fs::create_dir_all(folder).map_err(unwritable)?;
+        // Nothing redacts a download or its name, and the browser writes it with its own mode.
+        std::fs::set_permissions(folder, private_folder()).map_err(unwritable)?;
+        let landing = self.protocol.save_downloads(folder).await?;
+        self.world.change(|world| world.downloads.clear());
+        self.click(element, Button::Left, 1).await?;
+        self.waiting_for = Some("the click started no download");
+        self.until_or_gone(|world| world.downloads.first().map(drop)).await?;
+        self.waiting_for = Some("the download has not finished");
+        let download = self
+            .until_or_gone(|world| world.downloads.first().filter(|first| first.outcome.is_some()).cloned())
+            .await?;
+        self.protocol.stop_saving_downloads();
+        if download.outcome != Some(true) {
+            return Err(Fault::Failed(
+                FailureClass::Navigation,
+                format!("the download of {} broke off", download.name),
+            ));
+        }
+        // The server chose the name, so only its last part is used.
+        let name = Path::new(&download.name).file_name().map_or("download".into(), |name| name.to_string_lossy());
+        let places = [folder.to_owned()].into_iter().chain((2..).map(|nth: u32| folder.join(nth.to_string())));
+        let saved = places.map(|place| place.join(&*name)).find(|path| !path.exists()).unwrap_or_default();
+        saved.parent().map(std::fs::create_dir_all).transpose().map_err(unwritable)?;
+        let landed = Path::new(&landing).join(&download.id);
+        if self.protocol.is_remote() {
+            let script = self.arrived(self.tab_id()).await?.script_realm()?;
+            tokio::fs::write(&saved, self.protocol.fetch(&script, &landed).await?).await.map_err(unwritable)?;
+        } else {
+            std::fs::rename(landed, &saved).map_err(unwritable)?;
+        }
+        std::fs::set_permissions(&saved, private_file()).map_err(unwritable)?;
+        Ok(saved.to_string_lossy().into())
+    }
+}

@@ -1,0 +1,64 @@
+//! Pressing keys.
+
+use serde::de::IgnoredAny;
+use yam_driver::{Fault, Ref, Result};
+use yam_formats::run::FailureClass;
+
+use crate::web::keys::Key;
+use crate::web::protocol::{Error, InputEvent};
+use crate::web::session::WebSession;
+
+pub(crate) fn combination(written: &str) -> Result<Vec<Key>> {
+    Key::combination(written).map_err(|message| Fault::Failed(FailureClass::Data, message))
+}
+
+impl WebSession {
+    fn key_event(&mut self, key: &Key, is_down: bool) -> InputEvent {
+        if is_down {
+            self.modifiers.insert(key.modifier());
+        } else {
+            self.modifiers.remove(key.modifier());
+        }
+        InputEvent::Key { key: key.clone(), is_down, held: self.modifiers }
+    }
+
+    /// The keys go down in order, and come up the other way round.
+    pub(crate) fn stroke_events(&mut self, keys: &[Key]) -> Vec<InputEvent> {
+        let strokes = keys.iter().map(|key| (key, true)).chain(keys.iter().rev().map(|key| (key, false)));
+        strokes.map(|(key, is_down)| self.key_event(key, is_down)).collect()
+    }
+
+    /// No key types a joined emoji, and the Enter and Tab keys would do more than type.
+    pub(crate) fn text_events(&mut self, text: &str) -> Vec<InputEvent> {
+        let mut characters = text.chars();
+        match (characters.next(), characters.next()) {
+            (Some(only), None) if !only.is_control() => self.stroke_events(&[Key::typing(only)]),
+            (Some('\n'), None) => vec![InputEvent::LineBreak],
+            _ => vec![InputEvent::Text(text.to_owned())],
+        }
+    }
+
+    pub(crate) async fn press(&mut self, target: Option<Ref>, written: &str) -> Result<()> {
+        let keys = combination(written)?;
+        match target {
+            Some(element) => self.eval_settled::<IgnoredAny>("focus", (element, self.last_token)).await?,
+            None => self.eval_settled("page", ()).await?,
+        };
+        let frame = self.arrived(self.frame_id()).await?;
+        let events = self.stroke_events(&keys);
+        match (self.protocol.send(&frame.channel, events).await.err(), target) {
+            (error, Some(_)) => self.delivery(&frame, error).await,
+            // The key may have closed its own tab.
+            (None | Some(Error::Detached), None) => Ok(()),
+            (Some(error), None) => Err(error.into()),
+        }
+    }
+
+    pub(crate) async fn hold_keys(&mut self, written: &str, is_down: bool) -> Result<()> {
+        let keys = combination(written)?;
+        self.eval_settled::<IgnoredAny>("page", ()).await?;
+        let frame = self.arrived(self.frame_id()).await?;
+        let events = keys.iter().map(|key| self.key_event(key, is_down)).collect();
+        Ok(self.protocol.send(&frame.channel, events).await?)
+    }
+}

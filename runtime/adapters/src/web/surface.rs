@@ -1,0 +1,285 @@
+//! A [`WebSession`] as a [`Surface`].
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde_json::Value;
+use tokio::time::{Instant, timeout};
+use yam_driver::{
+    Act, Activity, Call, Cookies, Dialogs, Evidence, Fault, Gesture, Incident, Located, Page, PageState, Picture,
+    Probe, Prompt, Quiet, Reading, Ref, Response, Result, Setup, Surface, Sweep, Task, Tree,
+};
+use yam_formats::bindings::{Candidate, Platform};
+use yam_formats::run::storage::Storage;
+
+use super::observe::picture::Framing;
+use super::session::{LastAction, WebSession};
+use super::world::Navigation;
+use crate::http::{Jar, exchange};
+
+impl WebSession {
+    async fn perform(&mut self, act: &Act) -> Result<Value> {
+        match act {
+            Act::Navigate(url) => return Ok(self.navigate(url).await?.into()),
+            Act::Back => self.step_through_history(-1).await?,
+            Act::Forward => self.step_through_history(1).await?,
+            Act::Refresh => return Ok(self.refresh().await?.into()),
+            Act::Click { target, button, count } => self.click(*target, *button, *count).await?,
+            Act::Download(target, folder) => return self.download(*target, folder).await,
+            Act::Hover(target) => self.hover(*target).await?,
+            Act::Hold(target) => self.hold(*target).await?,
+            Act::Release(target) => self.release(*target).await?,
+            Act::Drag(source, destination) => self.drag(*source, *destination).await?,
+            Act::Type(target, text) => return self.type_into(*target, text).await,
+            Act::Press(target, keys) => self.press(*target, keys).await?,
+            Act::KeyDown(keys) => self.hold_keys(keys, true).await?,
+            Act::KeyUp(keys) => self.hold_keys(keys, false).await?,
+            Act::Submit(target) => self.eval("submit", [target]).await?,
+            Act::Upload(target, files) => self.upload(*target, files).await?,
+            Act::Select { target, choice, selected } => return self.eval("choose", (target, choice, selected)).await,
+            Act::ScrollIntoView(target) => self.eval("scrollIntoView", [target]).await?,
+            Act::Reveal(target) => self.eval("reveal", [target]).await?,
+            Act::RevealText(text) => self.eval("revealText", [text]).await?,
+            Act::ScrollToTop | Act::ScrollToBottom => self.eval("scrollPage", [*act == Act::ScrollToBottom]).await?,
+            Act::SwitchWindow(window) => self.switch_tab(window)?,
+            Act::CloseOtherWindows => self.close_other_tabs().await?,
+            Act::EnterFrame(frame) => self.enter_frame(*frame).await?,
+            Act::LeaveFrames => self.frames.clear(),
+            Act::Resize(width, height) => self.resize([*width, *height]).await?,
+            Act::Evaluate(script, element) => return self.evaluate(script, *element).await,
+            Act::SiteTool(name, input) => return self.call_site_tool(name, input).await,
+            Act::Quit => return Err(Fault::Unsupported("a browser has no application to quit".to_owned())),
+        }
+        Ok(Value::Null)
+    }
+}
+
+#[async_trait]
+impl Surface for WebSession {
+    fn platform(&self) -> Platform {
+        Platform::Web
+    }
+
+    async fn page(&mut self) -> Result<Page> {
+        let page = self.eval_in(self.tab_id(), "page", ()).await;
+        if self.is_navigating() { Err(Fault::Stale) } else { page }
+    }
+
+    async fn page_text(&mut self) -> Result<Vec<String>> {
+        self.text_of_all_frames().await
+    }
+
+    async fn locate(&mut self, candidates: &[Candidate]) -> Result<Located> {
+        self.follow_frames().await?;
+        let located: Located = self.eval_settled("locate", [candidates]).await?;
+        let has_missed = !candidates.is_empty() && located.matches.iter().all(|matches| matches.count == 0);
+        if has_missed && self.find_closed_roots(self.frame_id()).await? {
+            return self.eval_settled("locate", [candidates]).await;
+        }
+        Ok(located)
+    }
+
+    async fn tree(&mut self, root: Option<Ref>) -> Result<Tree> {
+        self.follow_frames().await?;
+        self.find_closed_roots(self.frame_id()).await?;
+        self.eval_settled("tree", (root, &self.attributes)).await
+    }
+
+    async fn tree_truncated(&mut self, most_alike: usize) -> Result<Tree> {
+        self.follow_frames().await?;
+        self.find_closed_roots(self.frame_id()).await?;
+        self.eval_settled("tree", ((), &self.attributes, most_alike)).await
+    }
+
+    async fn read(&mut self, element: Ref, probe: &Probe) -> Result<Reading> {
+        self.eval_settled("read", (element, probe)).await
+    }
+
+    async fn read_all(&mut self, elements: &[Ref], probe: &Probe) -> Result<Vec<Reading>> {
+        self.eval_settled("readAll", (elements, probe)).await
+    }
+
+    async fn partly_drawn_lists(&mut self, root: Option<Ref>) -> Result<Vec<Ref>> {
+        self.eval_settled("partlyDrawn", [root]).await
+    }
+
+    async fn start_sweep(&mut self, only_partly_drawn: bool) -> Result<usize> {
+        let views = self.eval_settled("startSweep", [only_partly_drawn]).await?;
+        if views > 0 {
+            self.announce_action(true);
+        }
+        Ok(views)
+    }
+
+    async fn sweep_on(&mut self) -> Result<Sweep> {
+        self.announce_action(false);
+        self.eval_settled("sweepOn", ()).await
+    }
+
+    async fn act(&mut self, act: &Act) -> Result<Value> {
+        self.follow_frames().await?;
+        let began = Instant::now();
+        let before = std::mem::replace(&mut self.last_action, LastAction { began, quiet: None });
+        self.last_token += 1;
+        let documents = self.world.change(|world| {
+            world.reports.clear();
+            let document = |id: &str| Some((id.to_owned(), world.frames.get(id)?.loader.clone()));
+            [self.tab_id(), self.frame_id()].into_iter().filter_map(document).collect::<Vec<_>>()
+        });
+        self.announce_action(act.is_input());
+        let outcome = self.perform(act).await;
+        self.waiting_for = None;
+        if matches!(outcome, Err(Fault::NotYet(_) | Fault::Stale)) {
+            self.last_action = before;
+            return outcome;
+        }
+        if !matches!(act, Act::SwitchWindow(_)) {
+            self.last_input = Instant::now();
+        }
+        if act.is_input() {
+            self.note_input(began, &documents);
+        }
+        let may_navigate = self.world.look(|world| world.reports.iter().any(|report| report.may_navigate));
+        if !may_navigate && !matches!(act, Act::Submit(_)) {
+            self.last_action.quiet = Some(Quiet::Arrival);
+        }
+        outcome
+    }
+
+    async fn activity(&mut self) -> Result<Activity> {
+        self.current_activity().await
+    }
+
+    fn scripts_before_first_input(&self) -> Vec<Task> {
+        self.scripts_on_their_way()
+    }
+
+    async fn setup(&mut self) -> Result<Setup> {
+        self.follow_frames().await?;
+        self.current_setup().await
+    }
+
+    async fn status(&mut self) -> Result<Option<u16>> {
+        Ok(Some(self.page_status().await?).filter(|status| *status != 0))
+    }
+
+    fn incidents(&mut self) -> Vec<Incident> {
+        self.take_incidents()
+    }
+
+    async fn changed(&mut self) {
+        /// Keeps a page that changes all the time from being searched all the time.
+        const LEAST_PAUSE: Duration = Duration::from_millis(8);
+        let _ =
+            tokio::join!(timeout(LEAST_PAUSE * 20, self.eval::<bool>("changed", ())), tokio::time::sleep(LEAST_PAUSE));
+    }
+
+    async fn settle(&mut self, quiet: Quiet, limit: Duration) {
+        if self.last_action.quiet >= Some(quiet) {
+            return;
+        }
+        if quiet == Quiet::Arrival {
+            let _ = timeout(limit, self.await_answer()).await;
+        } else {
+            let _ = timeout(limit, self.become_quiet(quiet, limit)).await;
+        }
+        self.last_action.quiet = Some(quiet);
+    }
+
+    fn busy_with(&self) -> Option<String> {
+        let loading = self.world.look(|world| {
+            [self.frame_id(), self.tab_id()].into_iter().find_map(|id| match &world.frames.get(id)?.navigation {
+                Navigation::Started(url) => Some(format!("the server has not answered for {url}")),
+                _ => None,
+            })
+        });
+        let is_large =
+            |elements| format!("the page has {elements} elements, and reading them takes longer than the step may");
+        let large_page = self.world.look(|world| world.large_page).map(is_large);
+        loading.or(self.waiting_for.map(str::to_owned)).or(large_page)
+    }
+
+    async fn recover(&mut self) {
+        self.waiting_for = None;
+        self.interrupt().await;
+    }
+
+    fn dialogs(&self) -> &Dialogs {
+        &self.world.dialogs
+    }
+
+    async fn picture(&mut self, of: Option<Ref>, secrets: &[String]) -> Result<Picture> {
+        self.screenshot(of.map_or(Framing::View, Framing::Only), secrets).await
+    }
+
+    async fn picture_marking(&mut self, element: Ref, secrets: &[String]) -> Result<Picture> {
+        self.screenshot(Framing::Marking(element), secrets).await
+    }
+
+    async fn attend(&mut self, prompt: &Prompt) -> Result<Gesture> {
+        self.await_gesture(prompt).await
+    }
+
+    fn evidence(&mut self) -> Evidence {
+        self.world.change(|world| Evidence {
+            url: world.frames.get(self.tab_id()).map(|frame| frame.unreachable.as_ref().unwrap_or(&frame.url).clone()),
+            console_errors: world.console_errors.drain(..).collect(),
+            failed_requests: world.failed_requests.drain(..).collect(),
+            downloads: world.downloads.drain(..).map(|download| download.name).collect(),
+            loss: self.protocol.loss(),
+        })
+    }
+
+    async fn storage(&mut self) -> Result<Storage> {
+        self.storage_up_to(super::observe::storage::LARGEST_DATABASE).await
+    }
+
+    async fn storage_up_to(&mut self, most_bytes: u32) -> Result<Storage> {
+        Ok(Storage {
+            cookies: self.protocol.cookies().await?,
+            origins: self.read_origins(most_bytes).await?,
+            request_cookies: self.jar.cookies(),
+        })
+    }
+
+    async fn restore(&mut self, storage: &Storage) -> Result<()> {
+        self.jar = Jar::of(&storage.request_cookies);
+        self.protocol.set_cookies(&storage.cookies).await?;
+        self.write_origins(&storage.origins).await
+    }
+
+    async fn request(&mut self, call: &Call) -> Result<Response> {
+        let shared = if call.cookies == Cookies::Browser { self.protocol.cookies().await? } else { Vec::new() };
+        exchange(call, &mut self.jar, &Jar::of(&shared)).await
+    }
+
+    fn tabs(&self) -> Vec<String> {
+        let url = |id: &String| self.world.look(|world| world.frames.get(id).map(|frame| frame.url.clone()));
+        self.open_tabs().iter().map(|id| url(id).unwrap_or_default()).collect()
+    }
+
+    async fn tab_titles(&mut self) -> Vec<String> {
+        let mut titles = Vec::new();
+        for id in self.open_tabs() {
+            let page = timeout(Duration::from_secs(2), self.eval_in::<Page>(&id, "page", ())).await;
+            titles.push(page.ok().and_then(Result::ok).unwrap_or_default().title);
+        }
+        titles
+    }
+
+    fn page_state(&self) -> Option<PageState> {
+        let has_more_tabs = self.open_tabs().len() > 1;
+        self.world.look(|world| {
+            Some(PageState {
+                document: world.frames.get(self.tab_id())?.loader.clone(),
+                writes: world.writes,
+                was_posted: world.posted_loads.contains(&world.frames.get(self.tab_id())?.loader),
+                is_midway: has_more_tabs || !self.modifiers.is_empty() || self.mouse.held.is_some(),
+            })
+        })
+    }
+
+    async fn close(&mut self) {
+        self.protocol.close(&self.open_tabs()).await;
+    }
+}
