@@ -83,3 +83,19 @@ fn only_one_crate_calls_what_only_unix_has() {
         assert!(!is_for_unix || path.starts_with("os/"), "{path}");
     }
 }
+
+/// The rest ask an adapter what it can do. A trajectory only stores the name.
+#[test]
+fn nothing_above_the_adapters_names_one() {
+    for (path, text) in ["runtime", "mcp", "src"].into_iter().flat_map(sources) {
+        let names_one = text.replace("AdapterName::parse", "").contains("AdapterName::");
+        assert!(!names_one || path.starts_with("adapters/"), "{path}");
+    }
+}
+
+#[test]
+fn what_browsers_share_speaks_no_browsers_protocol() {
+    for (path, text) in sources("runtime/adapters/src/web") {
+        assert!(!text.contains("chromiumoxide::cdp") && !text.contains("crate::chromium"), "{path}");
+    }
+}

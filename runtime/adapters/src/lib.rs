@@ -1,4 +1,5 @@
-//! The applications that Yam can drive. An adapter is one folder here, and one line in [`adapter`].
+//! The applications that Yam can drive. An adapter is one folder here, and a line in each function of this file.
+//! No other crate names one.
 
 mod chromium;
 mod environment;
@@ -9,14 +10,35 @@ mod web;
 use std::path::Path;
 use std::sync::Arc;
 
-use yam_driver::Adapter;
+use yam_driver::{Adapter, Capabilities};
 use yam_formats::Problem;
 use yam_formats::config::data::Environment;
 use yam_formats::config::{AdapterName, Browser, Config};
 
-pub use chromium::{Bridge, find_browser};
+pub use chromium::Bridge;
 pub use environment::scrubbed;
-pub use terminal::terminal_trouble;
+
+/// Those that Yam has, each under its own name. The first that can do a job is the usual one for it.
+pub const ADAPTERS: [(AdapterName, Capabilities); 3] = [
+    (AdapterName::Chromium, web::CAPABILITIES),
+    (AdapterName::Http, http::CAPABILITIES),
+    (AdapterName::Process, terminal::CAPABILITIES),
+];
+
+/// The adapter that a name stands for, if Yam has it.
+pub fn named(name: AdapterName) -> Option<(AdapterName, Capabilities)> {
+    let own = if name == AdapterName::Playwright { AdapterName::Chromium } else { name };
+    ADAPTERS.into_iter().find(|(other, _)| *other == own)
+}
+
+/// Tries whether the adapter works on this machine, and says what it found.
+pub async fn probe(name: AdapterName) -> Result<String, Problem> {
+    match name {
+        AdapterName::Chromium => chromium::probe().await,
+        AdapterName::Process => terminal::probe(),
+        _ => Ok("needs nothing".to_owned()),
+    }
+}
 
 /// The adapter that the configuration names. Nothing is started yet.
 pub fn adapter(root: &Path, config: &Config, environment: &Environment) -> Result<Arc<dyn Adapter>, Problem> {

@@ -9,7 +9,6 @@ use crate::Ref;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Act {
-    /// Gives the status that the page was answered with. So does `Refresh`.
     Navigate(String),
     Back,
     Forward,
@@ -19,13 +18,13 @@ pub enum Act {
         button: Button,
         count: u8,
     },
-    /// Clicks, and saves what that downloads in the folder. Gives the file's path.
+    /// Clicks, and saves what that downloads in the folder.
     Download(Ref, PathBuf),
     Hover(Ref),
     Hold(Ref),
     Release(Option<Ref>),
     Drag(Ref, Ref),
-    /// Replaces the content. Gives a [`Typed`] if the field does not then hold the text.
+    /// Replaces the content.
     Type(Ref, String),
     Press(Option<Ref>, String),
     KeyDown(String),
@@ -106,8 +105,28 @@ pub enum Window {
     Index(usize),
 }
 
+/// What an action that was delivered has come to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Acted {
+    Done,
+    /// A page has loaded, and was answered with this status.
+    Loaded(u16),
+    Downloaded(PathBuf),
+    /// The field does not hold the very text that was typed.
+    Typed(Typed),
+    /// What a script, a site's tool or a program that was ended gave back.
+    Returned(Value),
+}
+
+impl Acted {
+    /// The value that a caller is given for it.
+    pub fn into_value(self) -> Value {
+        if let Self::Returned(value) = self { value } else { Value::Null }
+    }
+}
+
 /// What a field holds when that is not what was typed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Typed {
     pub holds: String,
     /// Some of the text is missing or out of order. Otherwise the page has only formatted it, or taken it away.

@@ -1,29 +1,36 @@
 //! The contract between Yam and an application that it drives.
 //!
-//! An adapter implements [`Adapter`] and [`Surface`]. It looks, and it tries an action once. It never waits for an
+//! An adapter implements [`Adapter`], [`Surface`] and the capabilities that it has, such as [`Screen`].
+//! It looks, and it tries an action once. It never waits for an
 //! element or chooses between two.
 
+#[cfg(feature = "fake")]
+pub mod fake;
 pub mod roles;
 
 mod act;
 mod activity;
 mod adapter;
 mod call;
+mod capabilities;
 mod cards;
 mod dialogs;
 mod fault;
 mod observations;
 mod person;
+mod surface;
 mod tree;
 
-pub use act::{Act, Button, Choice, Sweep, Typed, Window};
+pub use act::{Act, Acted, Button, Choice, Sweep, Typed, Window};
 pub use activity::{Activity, Cause, Incident, Setup, Task, TaskKind};
-pub use adapter::{Adapter, Surface, TERMINAL};
+pub use adapter::{Adapter, Capabilities};
 pub use call::{Call, Cookies, Response, is_loopback};
+pub use capabilities::{Documents, Lists, Monitor, Person, Screen, Store, Tabs};
 pub use dialogs::{Answer, DialogSeen, Dialogs};
 pub use fault::{Fault, Result};
 pub use observations::{
-    Brief, Evidence, Located, Matches, Page, PageState, Picture, Probe, Quiet, Reading, Unfinished,
+    Brief, Evidence, Located, Matches, Page, PageState, Picture, Probe, Quiet, Reading, SoleElement, Unfinished,
 };
 pub use person::{Gesture, Prompt};
+pub use surface::Surface;
 pub use tree::{Node, Ref, State, Tree};

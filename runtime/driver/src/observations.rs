@@ -114,6 +114,16 @@ pub struct Reading {
     pub rect: [f64; 4],
 }
 
+/// The one element of a screen that has no others to choose from.
+#[derive(Clone, Copy, Debug)]
+pub struct SoleElement {
+    pub handle: Ref,
+    /// Its role, which is also what messages call it.
+    pub role: &'static str,
+    /// What else a phrase may call it.
+    pub other_names: &'static [&'static str],
+}
+
 pub struct Picture {
     pub bytes: Vec<u8>,
     pub extension: &'static str,

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
-use yam_driver::{Adapter, DialogSeen, Fault, Ref, Surface, Tree};
+use yam_driver::{Adapter, DialogSeen, Fault, Ref, Screen, Surface, Tree};
 use yam_formats::bindings::{Entry, Provenance};
 use yam_formats::plan::step::{PageAction, Step, StepKind, Target};
 use yam_formats::run::Failure;
@@ -77,6 +77,10 @@ impl Live {
         self.surface.as_deref_mut().ok_or_else(|| Fault::Closed("the session has ended".to_owned()))
     }
 
+    pub fn screen(&mut self) -> Result<&mut dyn Screen, Fault> {
+        self.surface()?.screen()
+    }
+
     pub async fn perform(&mut self, task: Task<'_>) -> Performed {
         let step = task.step;
         let mut trace = Trace::default();
@@ -84,7 +88,7 @@ impl Live {
         let journal = Journal::unkept(&self.directory, self.secrets.clone());
         let shared = Shared::new(&self.project, &hooks, self.secrets.clone(), journal);
         let mut session = Session::new(&shared, "");
-        session.surface = self.surface.take();
+        self.surface.take().into_iter().for_each(|surface| session.attach(surface));
         session.dialogs_seen = std::mem::take(&mut self.dialogs_seen);
         session.scope.inputs = task.inputs;
         session.patience = self.patience;
@@ -118,10 +122,10 @@ impl Live {
         let journal = Journal::unkept(&self.directory, self.secrets.clone());
         let shared = Shared::new(&self.project, &hooks, self.secrets.clone(), journal);
         let mut session = Session::new(&shared, "");
-        session.surface = self.surface.take();
+        self.surface.take().into_iter().for_each(|surface| session.attach(surface));
         let mut recorded = None;
-        if tree[node].role == "terminal" {
-            recorded = session.terminal_entry(&target, provenance).ok();
+        if let Some(sole) = session.screen().ok().and_then(|screen| screen.sole_element()) {
+            recorded = session.sole_entry(&target, sole, provenance).ok();
         } else if let Ok(sought) = session.seek(&step, &target, purpose, false) {
             let found = Found::explaining(tree, &sought.phrase, purpose, node);
             recorded = session.entry_for(&sought, tree, &found, provenance).await.ok().flatten();

@@ -5,13 +5,12 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 use yam_executor::{Live, Secrets};
-use yam_formats::config::AdapterName;
 use yam_formats::plan::phrase;
 use yam_formats::{Exit, Problem};
 use yam_recorder::Captured;
 
 use crate::drafting::{bindings_of, file_name};
-use crate::session::{SessionOptions, Stage};
+use crate::session::{SessionOptions, Stage, capabilities_of};
 use crate::workspace::Workspace;
 use crate::{change, store};
 
@@ -42,7 +41,7 @@ impl Workspace {
     ) -> Result<CaptureAnswer, Problem> {
         let mut project = self.project_with(self.compiler.plan());
         SessionOptions { headed: true, ..session.clone() }.apply(&mut project.config)?;
-        if matches!(project.config.adapter, AdapterName::Http | AdapterName::Process) {
+        if !capabilities_of(&project.config).is_browser {
             return Err(Problem::usage(
                 "cannot-pick",
                 "only a browser can be driven by hand",

@@ -1,9 +1,6 @@
 //! What is ready, found by trying it, and how to mend what is not. Nothing is written.
 
-use std::path::Path;
-
 use serde::Serialize;
-use yam_formats::config::{AdapterName, Config};
 use yam_formats::{Code, Diagnostic, counted};
 use yam_queries::Strictness;
 
@@ -27,27 +24,20 @@ impl Check {
 
 /// Starts a browser and opens a terminal, to see that they can be.
 pub async fn probe_adapters() -> Vec<Check> {
-    let browser = async {
-        let path = yam_adapters::find_browser(true)?;
-        let adapter = yam_adapters::adapter(Path::new("."), &Config::default(), &Default::default())?;
-        adapter.start().await?;
-        adapter.stop().await;
-        Ok(format!("{} starts", path.display()))
-    };
-    let terminal = yam_adapters::terminal_trouble().map(|why| (why, "mount /dev/pts".to_owned()));
-    vec![
-        Check::of("chromium", browser.await.map_err(|problem: yam_formats::Problem| (problem.message, problem.next))),
-        Check::of("http", Ok("needs nothing".to_owned())),
-        Check::of("process", terminal.map_or(Ok("a pseudo-terminal opens".to_owned()), Err)),
-    ]
+    let mut checks = Vec::new();
+    for (name, _) in yam_adapters::ADAPTERS {
+        let found = yam_adapters::probe(name).await;
+        checks.push(Check::of(name.as_str(), found.map_err(|problem| (problem.message, problem.next))));
+    }
+    checks
 }
 
 impl Workspace {
     /// `adapters` come from [`probe_adapters`]. Only the one that the project uses is kept.
     pub fn doctor(&self, mut adapters: Vec<Check>) -> Vec<Check> {
         let (config, (files, stories)) = (self.compiler.config(), self.compiler.size());
-        let own = if config.adapter == AdapterName::Playwright { AdapterName::Chromium } else { config.adapter };
-        adapters.retain(|check| check.name == own.as_str());
+        let own = yam_adapters::named(config.adapter).map(|(name, _)| name.as_str());
+        adapters.retain(|check| Some(check.name) == own);
         let errors: Vec<Diagnostic> =
             self.compiler.diagnostics(Strictness::Compile).into_iter().filter(Diagnostic::is_error).collect();
         let area_of = |error: &Diagnostic| match error.code {

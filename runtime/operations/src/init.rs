@@ -103,14 +103,16 @@ fn fresh(request: &InitRequest) -> Result<Vec<(String, Vec<u8>)>, Problem> {
     let folder = std::path::absolute(&request.folder).unwrap_or_default();
     let name =
         request.name.clone().unwrap_or_else(|| folder.file_name().unwrap_or_default().to_string_lossy().into_owned());
-    let adapter = request.adapter.as_deref().unwrap_or("chromium");
     let mut probe = yam_formats::config::Config::default();
+    let adapter = request.adapter.as_deref().unwrap_or(probe.adapter.as_str());
     probe.adapter = AdapterName::parse(adapter).ok_or_else(|| {
-        let next = near::hint(adapter, ["chromium", "http", "process"], "the adapters are").unwrap_or_default();
+        let next = near::hint(adapter, yam_adapters::ADAPTERS.map(|(name, _)| name.as_str()), "the adapters are")
+            .unwrap_or_default();
         Problem::usage("no-adapter", format!("there is no adapter named \"{adapter}\""), next)
     })?;
+    let capabilities = crate::session::capabilities_of(&probe);
     // A terminal has no program until its user names one.
-    if probe.adapter != AdapterName::Process {
+    if !capabilities.runs_a_program {
         yam_adapters::adapter(&request.folder, &probe, &Default::default())?;
     }
     let url = with_scheme(request.url.as_deref().unwrap_or("http://localhost:3000"));
@@ -119,15 +121,13 @@ fn fresh(request: &InitRequest) -> Result<Vec<(String, Vec<u8>)>, Problem> {
          # Yam can start the application for a run, and stop it afterwards:\n  # start: [npm, run, dev]\n",
         quoted(&name)
     );
-    let first_files = match probe.adapter {
-        AdapterName::Http => {
-            &[("flows/front-page.flow", FIRST_REQUEST_FLOW), ("api/front-page.yaml", "method: GET\nurl: /\n")][..]
-        }
-        AdapterName::Process => {
-            config += "  launch:\n    path: sh\n";
-            &[("flows/first.flow", FIRST_TERMINAL_FLOW)]
-        }
-        _ => &[("flows/front-page.flow", FIRST_FLOW)],
+    let first_files: &[(&str, &str)] = if capabilities.runs_a_program {
+        config += "  launch:\n    path: sh\n";
+        &[("flows/first.flow", FIRST_TERMINAL_FLOW)]
+    } else if capabilities.has_screen {
+        &[("flows/front-page.flow", FIRST_FLOW)]
+    } else {
+        &[("flows/front-page.flow", FIRST_REQUEST_FLOW), ("api/front-page.yaml", "method: GET\nurl: /\n")]
     };
     config += if request.endpoints.is_empty() { "" } else { "\nendpoints:\n" };
     for written in &request.endpoints {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use url::Url;
-use yam_driver::Adapter;
+use yam_driver::{Adapter, Capabilities};
 use yam_executor::{Flow, Hooks, Outcome, Project, Run, Secrets, execute};
 use yam_formats::config::{Config, Environment};
 use yam_formats::run::{Behavior, Invoker};
@@ -123,6 +123,11 @@ fn origin(url: &str) -> String {
 /// Nothing is started yet.
 pub fn adapter_for(project: &Project) -> Result<Arc<dyn Adapter>, Problem> {
     yam_adapters::adapter(&project.root, &project.config, &project.child_environment)
+}
+
+/// An adapter that Yam does not have can do nothing.
+pub(crate) fn capabilities_of(config: &Config) -> Capabilities {
+    yam_adapters::named(config.adapter).map(|(_, capabilities)| capabilities).unwrap_or_default()
 }
 
 /// The application and the adapter, both running. Dropping it ends what it started.

@@ -75,13 +75,14 @@ impl Capture<'_> {
             let last = self.captured.lines.last().cloned().unwrap_or_default();
             let prompt = Prompt::Capture { steps: self.captured.steps().count(), last };
             let Ok(surface) = self.live.surface() else { break };
-            let gesture = match self.stop.run_until_cancelled(surface.attend(&prompt)).await {
+            let Ok(person) = surface.person() else { break };
+            let gesture = match self.stop.run_until_cancelled(person.attend(&prompt)).await {
                 Some(gesture) => gesture,
-                None => tokio::time::timeout(std::time::Duration::from_secs(2), surface.attend(&Prompt::End))
+                None => tokio::time::timeout(std::time::Duration::from_secs(2), person.attend(&Prompt::End))
                     .await
                     .unwrap_or(Ok(Gesture::Done)),
             };
-            url = surface.evidence().url.or(url);
+            url = surface.take_evidence().url.or(url);
             match gesture {
                 Ok(Gesture::Done) | Err(_) => break,
                 Ok(gesture) => self.take(gesture).await.unwrap_or_else(|why| self.write(format!("// review: {why}"))),
@@ -163,7 +164,7 @@ impl Capture<'_> {
     async fn check(&mut self, element: Ref) -> Result<(), String> {
         let (named, node) = self.name(element, |node| if node.is_control() { Use::Look } else { Use::Read }).await?;
         let probe = Probe { text: true, ..Probe::default() };
-        let reading = self.live.surface().map_err(gone)?.read(element, &probe).await.map_err(gone)?;
+        let reading = self.live.screen().map_err(gone)?.read(element, &probe).await.map_err(gone)?;
         let is_open = |text: &&String| {
             !reading.password && self.live.secrets.text(text) == **text && !text.contains(char::is_control)
         };
@@ -222,7 +223,7 @@ impl Capture<'_> {
     }
 
     async fn name(&mut self, element: Ref, purpose: impl Fn(&Node) -> Use) -> Result<(Named, Node), String> {
-        let tree = self.live.surface().map_err(gone)?.tree(None).await.map_err(gone)?;
+        let tree = self.live.screen().map_err(gone)?.tree(None).await.map_err(gone)?;
         let index = tree.find(element).ok_or_else(|| gone(Fault::Stale))?;
         let purpose = purpose(&tree[index]);
         let phrase =

@@ -56,6 +56,7 @@ impl ListedChoice {
         if let Some(css) = &self.css {
             let nth = self.nth.and_then(|nth| nth.try_into().ok());
             let located = surface
+                .screen()?
                 .locate(&[Candidate { by: By::Css, value: Some(css.clone()), nth, ..Candidate::default() }])
                 .await?;
             let matches = located.matches.into_iter().next().unwrap_or_default();

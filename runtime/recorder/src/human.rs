@@ -24,7 +24,7 @@ impl Gateway for Human {
                 format!("nobody pointed at {} within {:?}", ask.target.phrase, self.deadline),
             )
         };
-        Ok(match tokio::time::timeout(self.deadline, surface.attend(&prompt)).await.map_err(late)?? {
+        Ok(match tokio::time::timeout(self.deadline, surface.person()?.attend(&prompt)).await.map_err(late)?? {
             Gesture::Pointed { element } => Pick::Pointed(element, Provenance::free("human", "pick").into()),
             Gesture::Absent => {
                 Pick::Nothing(Failure::new(FailureClass::Locator, format!("{} is not on the page", ask.target.phrase)))

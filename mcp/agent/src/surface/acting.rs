@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use yam_driver::{Act, Probe, Quiet, Ref, TERMINAL, Window};
+use yam_driver::{Act, Probe, Quiet, Ref, Window};
 use yam_executor::Task;
-use yam_formats::config::AdapterName;
 use yam_formats::plan::step::{ElementAction, Step, StepKind};
 use yam_formats::plan::value::{ValueRef, items_of, text_of};
 use yam_formats::run::Cause;
@@ -23,7 +22,6 @@ use crate::server::{Caller, Server};
 const PLACEHOLDERS: [&str; 2] = ["the element", "the destination"];
 const LONGEST_VALUE: usize = 50_000;
 const LONGEST_WAIT_MS: u64 = 600_000;
-const TERMINAL_ACTIONS: [&str; 7] = ["type", "press", "clear", "waitFor", "sleep", "quit", "read"];
 
 fn unsayable(why: Unsayable, action: &Value) -> Refusal {
     let missing = if let Unsayable::Missing(names) = &why { &names[..1] } else { &[] };
@@ -82,8 +80,8 @@ impl State {
             return self.check_dialog(&line.args["predicate"]);
         }
         let elements = self.elements_of(line).await?;
-        let (args, tabs) = (line.args["args"].clone(), self.live.surface()?.tabs().len());
-        let before = self.live.surface()?.evidence().url;
+        let (args, tabs) = (line.args["args"].clone(), self.live.surface()?.tab_addresses().len());
+        let before = self.live.surface()?.take_evidence().url;
         let mut inputs = Values::from([("left".to_owned(), json!(literal(&line.args["predicate"]["left"])))]);
         let mut result = json!({"ok": true});
         let direct = match (action.as_str(), elements.first()) {
@@ -94,9 +92,10 @@ impl State {
             _ => None,
         };
         if let Some(act) = direct {
-            result["value"] = tokio::time::timeout(self.limit(), self.live.surface()?.act(&act))
+            result["value"] = tokio::time::timeout(self.limit(), self.live.screen()?.act(&act))
                 .await
-                .map_err(|_| unanswered())??;
+                .map_err(|_| unanswered())??
+                .into_value();
         } else {
             let targets: Vec<String> = PLACEHOLDERS.map(str::to_owned).into_iter().take(elements.len()).collect();
             let sentences = Wording { targets: &targets, capture: "value" }
@@ -134,29 +133,29 @@ impl State {
 
     /// A terminal's `result` is the state of its program.
     async fn as_asked(&mut self, line: &Line, value: Value) -> ToolResult {
-        if self.adapter() != AdapterName::Process || line.args["kind"] != "result" {
+        let Some(sole) = self.live.screen()?.sole_element() else { return Ok(value) };
+        if line.args["kind"] != "result" {
             return Ok(value);
         }
         let facts = self
             .live
-            .surface()?
-            .read(TERMINAL, &Probe { attribute: Some("result".to_owned()), ..Probe::default() })
+            .screen()?
+            .read(sole.handle, &Probe { attribute: Some("result".to_owned()), ..Probe::default() })
             .await?;
         Ok(serde_json::from_str(&facts.attribute.unwrap_or_default()).unwrap_or_default())
     }
 
     fn permit(&self, action: &str, line: &Line, server: &Server) -> Result<(), Refusal> {
-        let (args, is_terminal) = (&line.args["args"], self.adapter() == AdapterName::Process);
+        let args = &line.args["args"];
+        let can = self.capabilities;
+        let is_taken = can.only_actions.is_none_or(|taken| taken.iter().any(|it| it.as_str() == action));
         match action {
             _ if !ACTIONS.split_whitespace().any(|known| known == action) => {
                 Err(Refusal::invalid(format!("`{action}` is not an action; see the tool's input schema")))
             }
             _ if !args.is_object() && !args.is_null() => Err(Refusal::invalid("`args` must be an object")),
             "screenshot" => Err(Refusal::invalid("call surface_screenshot instead")),
-            _ if action == "invoke"
-                || (action == "quit" && !is_terminal)
-                || (is_terminal && !TERMINAL_ACTIONS.contains(&action)) =>
-            {
+            _ if action == "invoke" || (action == "quit" && !can.runs_a_program) || !is_taken => {
                 Err(Refusal::unsupported(
                     format!("this adapter cannot `{action}`; see surface_capabilities"),
                     json!({"action": action, "adapter": self.adapter()}),
@@ -179,8 +178,11 @@ impl State {
         if title.is_empty() && url.is_empty() {
             return Ok(text_of(&args["index"]).parse().ok());
         }
-        let titles = self.live.surface()?.tab_titles().await;
-        let tabs = self.live.surface()?.tabs().into_iter().zip(titles).enumerate();
+        let titles = match self.live.surface()?.tabs() {
+            Some(tabs) => tabs.titles().await,
+            None => Vec::new(),
+        };
+        let tabs = self.live.surface()?.tab_addresses().into_iter().zip(titles).enumerate();
         match tabs.filter(|(_, (address, name))| address.contains(&url) && name.contains(&title)).collect::<Vec<_>>()[..]
         {
             [(index, _)] => {
@@ -228,11 +230,9 @@ impl State {
                 Duration::from_secs(2),
             )
             .await;
-        let (evidence, opened, late) = (
-            surface.evidence(),
-            surface.tabs().into_iter().skip(tabs).collect::<Vec<_>>(),
-            surface.dialogs().take_seen(),
-        );
+        let evidence = surface.take_evidence();
+        let opened: Vec<String> = surface.tab_addresses().into_iter().skip(tabs).collect();
+        let late = surface.dialogs().unwrap_or_default().take_seen();
         let has_moved = evidence.url != before || matches!(action, "navigate" | "back" | "forward" | "refresh");
         self.generation += u64::from(has_moved);
         let is_new = !matches!(action, "waitFor" | "sleep" | "read");

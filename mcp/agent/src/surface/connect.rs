@@ -5,8 +5,11 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
+use yam_adapters::ADAPTERS;
+use yam_driver::Capabilities;
 use yam_executor::{Live, Project};
 use yam_formats::config::{AdapterName, Launch};
+use yam_formats::near;
 use yam_formats::trajectory::Opening;
 use yam_operations::{Application, SessionOptions, contained, contained_environment, probe_adapters};
 
@@ -30,31 +33,34 @@ struct Connect {
     launch: Launch,
 }
 
-fn adapter_named(name: &str) -> Result<AdapterName, Refusal> {
-    let choices = "use chromium, http or process";
-    match AdapterName::parse(name) {
-        Some(AdapterName::Chromium | AdapterName::Playwright) => Ok(AdapterName::Chromium),
-        Some(known @ (AdapterName::Http | AdapterName::Process)) => Ok(known),
-        Some(_) => Err(Refusal::refused("ADAPTER_UNAVAILABLE", format!("this Yam cannot drive `{name}`; {choices}"))
-            .with_details(json!({"adapter": name}))),
-        None => Err(Refusal::refused("ADAPTER_NOT_REGISTERED", format!("there is no adapter `{name}`; {choices}"))
-            .with_details(json!({"adapter": name}))),
-    }
+fn adapter_named(name: &str) -> Result<(AdapterName, Capabilities), Refusal> {
+    let choices = near::joined(ADAPTERS.iter().map(|(name, _)| name.to_string()).collect(), "or");
+    let refusal = match AdapterName::parse(name).map(yam_adapters::named) {
+        Some(Some(known)) => return Ok(known),
+        Some(None) => Refusal::refused("ADAPTER_UNAVAILABLE", format!("this Yam cannot drive `{name}`; use {choices}")),
+        None => Refusal::refused("ADAPTER_NOT_REGISTERED", format!("there is no adapter `{name}`; use {choices}")),
+    };
+    Err(refusal.with_details(json!({"adapter": name})))
+}
+
+/// The name of the first adapter that can do the job.
+fn usual_adapter(can_do_it: impl Fn(&Capabilities) -> bool) -> &'static str {
+    ADAPTERS.iter().find(|(_, capabilities)| can_do_it(capabilities)).map_or("", |(name, _)| name.as_str())
 }
 
 pub(super) async fn targets(given: Value) -> ToolResult {
     let Connect { url, adapter, .. } = arguments(given)?;
     let only = adapter.as_deref().map(adapter_named).transpose()?;
     let (mut targets, mut adapters) = (Vec::new(), Vec::new());
-    for check in probe_adapters().await.into_iter().filter(|check| only.is_none_or(|only| only.as_str() == check.name))
+    for check in
+        probe_adapters().await.into_iter().filter(|check| only.is_none_or(|(only, _)| only.as_str() == check.name))
     {
         let reason = check.fix.as_ref().map(|fix| format!("{}; {fix}", check.detail));
         adapters.push(json!({"adapter": check.name, "registered": true, "available": check.ok, "platform": ["linux", "darwin"], "probe": check.detail, "install": check.fix}));
-        let (kind, id) = (
-            if check.name == "chromium" { "browser" } else { check.name },
-            url.as_ref().map_or(check.name.to_owned(), |url| format!("{}:{url}", check.name)),
-        );
-        if url.is_none() || kind != "process" {
+        let (_, can) = adapter_named(check.name)?;
+        let kind = if can.is_browser { "browser" } else { can.kind };
+        let id = url.as_ref().map_or(check.name.to_owned(), |url| format!("{}:{url}", check.name));
+        if url.is_none() || !can.runs_a_program {
             targets.push(json!({"id": id, "name": check.name, "kind": kind, "adapter": check.name, "url": url, "ready": check.ok, "reason": reason}));
         }
     }
@@ -100,25 +106,24 @@ impl Server {
                 .parse(url)
                 .map_err(|why| Refusal::invalid(format!("{url} is not an address: {why}")))
         });
-        let url = url
-            .transpose()?
-            .map(String::from)
-            .or(base_url.clone())
-            .filter(|_| wish.attach.is_none() && kind != AdapterName::Process);
+        let can = adapter.capabilities();
+        let mut url = url.transpose()?.map(String::from).or(base_url.clone());
+        let mut command = Vec::new();
+        if can.runs_a_program {
+            command.extend(app.process_name.iter().chain(&app.launch.args).map(|word| self.secrets.text(word)));
+        }
+        if can.runs_a_program || wish.attach.is_some() {
+            url = None;
+        }
         app.base_url = url.clone().or(base_url.clone());
-        let command = app
-            .process_name
-            .iter()
-            .chain(&app.launch.args)
-            .map(|word| self.secrets.text(word))
-            .filter(|_| kind == AdapterName::Process)
-            .collect();
 
         let live = Live::open(project, adapter, self.secrets.clone(), self.folder())
             .await
             .map_err(|failure| Refusal::failed("CONNECT_FAILED", failure.message))?;
-        let mut state = State::new(live);
-        if let Some(url) = url.as_ref().filter(|_| kind == AdapterName::Chromium) {
+        let mut state = State::new(live, can);
+        if let Some(url) = &url
+            && can.is_browser
+        {
             // A page that answers with an error is still a page to look at.
             let opened =
                 state.say(&format!("Go to {}", yam_formats::plan::value::ValueRef::literal(url)), &[], caller).await;
@@ -149,14 +154,15 @@ impl Server {
         self.secrets.add_project(&project);
         let config = &mut project.config;
         let implied = match wish {
-            Connect { app: Some(_), .. } => "process",
+            Connect { app: Some(_), .. } => usual_adapter(|can| can.runs_a_program),
             Connect { url: None, attach: None, .. } => config.adapter.as_str(),
-            _ => "chromium",
+            _ => usual_adapter(|can| can.is_browser),
         };
-        config.adapter = adapter_named(wish.adapter.as_deref().unwrap_or(implied))?;
+        let (adapter, can) = adapter_named(wish.adapter.as_deref().unwrap_or(implied))?;
+        config.adapter = adapter;
         config.app.attach.cdp_url = wish.attach.clone().or(config.app.attach.cdp_url.take());
-        match (config.adapter, &wish.app) {
-            (AdapterName::Process, Some(program)) => {
+        match (can.runs_a_program, &wish.app) {
+            (true, Some(program)) => {
                 if let Some(name) =
                     wish.launch.env.keys().find(|name| ["LD_", "DYLD_"].iter().any(|start| name.starts_with(start)))
                 {
@@ -174,10 +180,10 @@ impl Server {
                     .filter(|_| self.workspace.is_some())
                     .try_for_each(|folder| contained(&self.root, folder).map(drop))?;
             }
-            (AdapterName::Process, None) if config.app.process_name.is_none() && config.app.launch.path.is_none() => {
+            (true, None) if config.app.process_name.is_none() && config.app.launch.path.is_none() => {
                 return Err(Refusal::invalid("name the program in `app`"));
             }
-            (AdapterName::Process, None) | (_, None) => {}
+            (_, None) => {}
             (_, Some(_)) => return Err(Refusal::invalid("`app` is a terminal program, for the adapter `process`")),
         }
         Ok(project)

@@ -7,7 +7,6 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use yam_driver::{Fault, Quiet, Tree};
-use yam_formats::config::AdapterName;
 use yam_formats::trajectory::Line;
 use yam_formats::{canonical, collapsed, counted};
 use yam_matching::describe::outline;
@@ -49,7 +48,8 @@ impl State {
         let (limit, surface) = (self.limit(), self.live.surface()?);
         let reading = async {
             loop {
-                match if is_glimpse { surface.tree_truncated(GLIMPSED).await } else { surface.tree(None).await } {
+                let screen = surface.screen()?;
+                match if is_glimpse { screen.tree_truncated(GLIMPSED).await } else { screen.tree(None).await } {
                     Err(Fault::Stale) => surface.changed().await,
                     other => return other,
                 }
@@ -72,7 +72,7 @@ impl State {
     pub(super) async fn snapshot(&mut self, line: &mut Line) -> ToolResult {
         let wish: Args = arguments(line.args.clone())?;
         let mut tree = Tree::default();
-        if self.adapter() != AdapterName::Http {
+        if self.capabilities.has_screen {
             self.live.surface()?.settle(Quiet::Requests, Duration::from_secs(2)).await;
             let is_plain = wish.find.is_none() && wish.root.is_none() && wish.max_nodes.is_none() && !wish.changes;
             tree = self.look(is_plain).await?;
@@ -128,7 +128,7 @@ impl State {
         }
         let (text, hash) = (text.trim_end(), canonical::sha256(shape.join("\n")));
         let mut answer = json!({"text": text, "tokensEstimate": text.len().div_ceil(4), "hash": hash, "snapshotId": new_id("snap"), "generation": self.generation, "truncated": left_out > 0});
-        if self.adapter() == AdapterName::Chromium {
+        if self.capabilities.is_browser {
             answer["url"] = self.live.secrets.text(&tree.url).into();
         }
         if wish.changes {

@@ -1,9 +1,8 @@
 //! Turns a call's refs into live elements, refusing any that is stale, and names them for the trajectory.
 
 use serde_json::Value;
-use yam_driver::{Fault, Probe, Ref, TERMINAL, Tree};
+use yam_driver::{Fault, Probe, Ref, SoleElement, Tree};
 use yam_formats::bindings::Provenance;
-use yam_formats::config::AdapterName;
 use yam_formats::plan::value::{ValueRef, text_of};
 use yam_formats::trajectory::{CallKind, Line, Named};
 use yam_matching::describe::naming;
@@ -70,8 +69,8 @@ fn frame_in(tree: &Tree, args: &Value) -> Result<Option<usize>, Refusal> {
 
 impl State {
     pub(super) async fn elements_of(&mut self, line: &mut Line) -> Result<Vec<Ref>, Refusal> {
-        if self.adapter() == AdapterName::Process {
-            return self.on_the_terminal(line).await;
+        if let Some(sole) = self.live.screen()?.sole_element() {
+            return self.on_the_sole_element(sole, line).await;
         }
         let names: Vec<String> = line
             .handle
@@ -80,7 +79,7 @@ impl State {
             .chain(line.args["ref2"].as_str().map(str::to_owned).filter(|_| line.handle.is_some()))
             .collect();
         let known = names.iter().map(|name| self.refs.element(name)).collect::<Result<Vec<_>, _>>()?;
-        line.url = self.live.surface()?.evidence().url;
+        line.url = self.live.surface()?.take_evidence().url;
         if known.is_empty() && line.args["action"] != "switchFrame" {
             return Ok(Vec::new());
         }
@@ -105,12 +104,10 @@ impl State {
                     self.name(line, &tree, index, purpose).await;
                 }
                 None => {
-                    let reading = tokio::time::timeout(
-                        self.limit(),
-                        self.live.surface()?.read(element.handle, &Probe::default()),
-                    )
-                    .await
-                    .map_err(|_| unanswered())?;
+                    let reading =
+                        tokio::time::timeout(self.limit(), self.live.screen()?.read(element.handle, &Probe::default()))
+                            .await
+                            .map_err(|_| unanswered())?;
                     let is_this_page = self.last_tree.find(element.handle).is_some() || self.last_tree.url == tree.url;
                     match reading {
                         Err(Fault::Stale) if !(expects_it_gone(line) && is_this_page) => {
@@ -163,27 +160,28 @@ impl State {
     }
 
     /// In a flow, a terminal is one element, so a claim about a row becomes one about the screen.
-    async fn on_the_terminal(&mut self, line: &mut Line) -> Result<Vec<Ref>, Refusal> {
+    async fn on_the_sole_element(&mut self, sole: SoleElement, line: &mut Line) -> Result<Vec<Ref>, Refusal> {
         let is_input = line.call == CallKind::Act && line.args["action"] != "read";
-        let mut handle = TERMINAL;
+        let mut handle = sole.handle;
         if let Some(name) = &line.handle {
             let element = self.refs.element(name)?.handle;
             handle = if is_input {
-                TERMINAL
+                sole.handle
             } else {
-                self.live.surface()?.read(element, &Probe::default()).await.map(|_| element)?
+                self.live.screen()?.read(element, &Probe::default()).await.map(|_| element)?
             };
         }
         if let Some(kind) = line.args.pointer_mut("/predicate/kind") {
             match kind.as_str() {
                 Some("value") => *kind = "exitCode".into(),
-                Some("text") if handle != TERMINAL => *kind = "textContains".into(),
+                Some("text") if handle != sole.handle => *kind = "textContains".into(),
                 _ => {}
             }
         }
         let tree = self.tree().await?;
-        let entry = self.live.entry(&tree, 0, "the terminal", Use::Look, drafted()).await;
-        line.targets.push(Named { phrase: "the terminal".to_owned(), entry });
+        let phrase = format!("the {}", sole.role);
+        let entry = self.live.entry(&tree, 0, &phrase, Use::Look, drafted()).await;
+        line.targets.push(Named { phrase, entry });
         Ok(vec![handle])
     }
 }

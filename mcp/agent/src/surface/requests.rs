@@ -4,7 +4,6 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 use yam_driver::{Call, Cookies};
-use yam_formats::config::AdapterName;
 use yam_formats::config::request::Request;
 use yam_formats::plan::value::text_of;
 use yam_formats::shortened;
@@ -21,7 +20,7 @@ impl State {
     pub(super) async fn request(&mut self, line: &mut Line, server: &Server) -> ToolResult {
         let options = &server.options;
         self.live.secrets.add_credentials(&line.args["request"]);
-        if self.adapter() != AdapterName::Http {
+        if self.capabilities.has_screen {
             return Err(Refusal::unsupported(
                 "only an http session sends requests; call surface_connect with `adapter: \"http\"`",
                 json!({"adapter": self.adapter()}),
@@ -76,7 +75,7 @@ impl State {
         if line.call == CallKind::Act {
             return Err(Refusal::unsupported(
                 "an API has nothing to act on; call surface_request",
-                json!({"action": line.args["action"], "adapter": "http"}),
+                json!({"action": line.args["action"], "adapter": self.adapter()}),
             ));
         }
         let (shown, predicate) = (self.shown_answer()?, &line.args["predicate"]);

@@ -6,7 +6,7 @@ use std::time::Duration;
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
-use yam_driver::{DialogSeen, Response, Tree};
+use yam_driver::{Capabilities, DialogSeen, Response, Tree};
 use yam_executor::Live;
 use yam_formats::Time;
 use yam_formats::config::AdapterName;
@@ -24,6 +24,7 @@ pub(crate) struct AgentSession {
     pub(super) id: String,
     pub(super) state: tokio::sync::Mutex<State>,
     opening: Opening,
+    can: Capabilities,
     target_id: Option<String>,
     created_at: Time,
     hold: Mutex<Hold>,
@@ -36,6 +37,7 @@ pub(crate) struct AgentSession {
 /// What calls work on, one at a time.
 pub(super) struct State {
     pub live: Live,
+    pub capabilities: Capabilities,
     pub refs: Refs,
     /// The page at the last snapshot.
     pub last_tree: Tree,
@@ -57,9 +59,10 @@ struct History {
 }
 
 impl State {
-    pub(super) fn new(live: Live) -> Self {
+    pub(super) fn new(live: Live, capabilities: Capabilities) -> Self {
         Self {
             live,
+            capabilities,
             refs: Refs::default(),
             last_tree: Tree::default(),
             earlier_trees: Vec::new(),
@@ -80,10 +83,18 @@ impl State {
 
 impl AgentSession {
     pub(super) fn new(state: State, opening: Opening, target_id: Option<String>, hold: Hold) -> Self {
-        let (id, created_at) = (new_id("s"), Time::now());
-        let (history, turn, closing) = Default::default();
-        let session =
-            Self { id, state: state.into(), opening, target_id, created_at, hold: hold.into(), history, turn, closing };
+        let session = Self {
+            id: new_id("s"),
+            can: state.capabilities,
+            state: state.into(),
+            opening,
+            target_id,
+            created_at: Time::now(),
+            hold: hold.into(),
+            history: Mutex::default(),
+            turn: Default::default(),
+            closing: CancellationToken::new(),
+        };
         session.event("session.created", "connect", json!({}));
         session
     }
@@ -108,25 +119,22 @@ impl AgentSession {
         json!({"events": history.events, "steps": history.steps})
     }
 
-    fn kind(&self) -> &'static str {
-        if self.opening.adapter == AdapterName::Chromium { "web" } else { self.opening.adapter.as_str() }
-    }
-
     pub(super) fn capabilities(&self) -> Value {
-        let (web, http) = (self.kind() == "web", self.kind() == "http");
+        let Capabilities { is_browser, has_screen, can_be_restored, .. } = self.can;
         let flags = json!({
-            "dialogs": web, "frames": web, "windows": web, "upload": web, "drag": web, "screenshot": !http, "restore": web || http,
-            "trace": false, "webmcp": web, "pick": false, "observe": false,
+            "dialogs": is_browser, "frames": is_browser, "windows": is_browser, "upload": is_browser, "drag": is_browser,
+            "webmcp": is_browser, "screenshot": has_screen, "restore": can_be_restored,
+            "trace": false, "pick": false, "observe": false,
         });
-        json!({"adapter": self.opening.adapter, "kind": self.kind(), "capabilities": flags})
+        json!({"adapter": self.opening.adapter, "kind": self.can.kind, "capabilities": flags})
     }
 
     pub(super) fn listed(&self) -> Value {
         let (held, last) =
             (self.hold().status(), self.remembered().events.back().map(|event| event["timestamp"].clone()));
         let mut listed = json!({
-            "sessionId": self.id, "adapter": self.opening.adapter, "kind": self.kind(), "status": if self.turn.try_lock().is_ok() { "ready" } else { "busy" },
-            "mode": if self.target_id.is_some() || self.kind() == "process" { "attach" } else { "launch" }, "targetId": self.target_id,
+            "sessionId": self.id, "adapter": self.opening.adapter, "kind": self.can.kind, "status": if self.turn.try_lock().is_ok() { "ready" } else { "busy" },
+            "mode": if self.target_id.is_some() || self.can.runs_a_program { "attach" } else { "launch" }, "targetId": self.target_id,
             "createdAt": self.created_at, "lastActivity": last, "controller": held["holder"], "controlledSince": held["since"],
         });
         listed.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
@@ -209,7 +217,7 @@ impl Server {
             match kind {
                 CallKind::Snapshot => state.snapshot(&mut line).await,
                 CallKind::Request => state.request(&mut line, self).await,
-                _ if state.adapter() == AdapterName::Http => state.about_the_answer(&line),
+                _ if !state.capabilities.has_screen => state.about_the_answer(&line),
                 _ => state.call(&mut line, self, caller).await,
             }
         };

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use tokio::sync::Mutex;
 use tokio::task::JoinHandle;
-use yam_driver::{Adapter, Fault, Result, Surface};
+use yam_driver::{Adapter, Capabilities, Fault, Result, Screen, Surface};
 use yam_formats::config::Config;
 use yam_formats::{Exit, Problem};
 
@@ -25,7 +25,7 @@ use self::cdp::transport;
 pub use self::connect::bridge::Bridge;
 use self::connect::grid::Grid;
 use self::connect::launch::Process;
-pub use self::connect::launch::find_browser;
+use self::connect::launch::find_browser;
 use self::context::open_session;
 use crate::web::session::WebSession;
 
@@ -47,6 +47,15 @@ pub(crate) fn adapter(config: &Config) -> std::result::Result<Arc<dyn Adapter>, 
         Some(address) if settings.attach.is_none() => Arc::new(Grid::new(address, settings)?),
         _ => Arc::new(Chromium { settings, running: Mutex::default() }),
     })
+}
+
+/// Starts a browser, to see that one can be.
+pub(crate) async fn probe() -> std::result::Result<String, Problem> {
+    let path = find_browser(true)?;
+    let adapter = adapter(&Config::default())?;
+    adapter.start().await?;
+    adapter.stop().await;
+    Ok(format!("{} starts", path.display()))
 }
 
 impl Chromium {
@@ -91,6 +100,10 @@ impl Chromium {
 
 #[async_trait]
 impl Adapter for Chromium {
+    fn capabilities(&self) -> Capabilities {
+        crate::web::CAPABILITIES
+    }
+
     async fn start(&self) -> std::result::Result<(), Problem> {
         self.ensure(&mut *self.running.lock().await).await.map(drop)
     }

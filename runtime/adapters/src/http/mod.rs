@@ -7,22 +7,31 @@ mod jar;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use serde_json::Value;
-use yam_driver::{
-    Act, Adapter, Call, Dialogs, Fault, Located, Page, Picture, Probe, Quiet, Reading, Ref, Response, Result, Surface,
-    Tree,
-};
+use yam_driver::{Adapter, Call, Capabilities, Response, Result, Store, Surface};
 use yam_formats::Problem;
-use yam_formats::bindings::{Candidate, Platform};
+use yam_formats::bindings::Platform;
 use yam_formats::run::storage::Storage;
 
 pub(crate) use self::exchange::exchange;
 pub(crate) use self::jar::Jar;
 
+pub(crate) const CAPABILITIES: Capabilities = Capabilities {
+    kind: "http",
+    has_screen: false,
+    is_browser: false,
+    runs_a_program: false,
+    can_be_restored: true,
+    only_actions: None,
+};
+
 pub(crate) struct Http;
 
 #[async_trait]
 impl Adapter for Http {
+    fn capabilities(&self) -> Capabilities {
+        CAPABILITIES
+    }
+
     async fn start(&self) -> std::result::Result<(), Problem> {
         Ok(())
     }
@@ -37,45 +46,12 @@ impl Adapter for Http {
 #[derive(Default)]
 struct HttpSession {
     jar: Jar,
-    dialogs: Dialogs,
-}
-
-fn no_page<T>() -> Result<T> {
-    Err(Fault::Unsupported("the `http` adapter has no page, only requests".to_owned()))
 }
 
 #[async_trait]
 impl Surface for HttpSession {
     fn platform(&self) -> Platform {
         Platform::Web
-    }
-
-    async fn page(&mut self) -> Result<Page> {
-        no_page()
-    }
-
-    async fn page_text(&mut self) -> Result<Vec<String>> {
-        no_page()
-    }
-
-    async fn locate(&mut self, _: &[Candidate]) -> Result<Located> {
-        no_page()
-    }
-
-    async fn tree(&mut self, _: Option<Ref>) -> Result<Tree> {
-        no_page()
-    }
-
-    async fn read(&mut self, _: Ref, _: &Probe) -> Result<Reading> {
-        no_page()
-    }
-
-    async fn act(&mut self, _: &Act) -> Result<Value> {
-        no_page()
-    }
-
-    async fn picture(&mut self, _: Option<Ref>, _: &[String]) -> Result<Picture> {
-        no_page()
     }
 
     async fn request(&mut self, call: &Call) -> Result<Response> {
@@ -86,13 +62,14 @@ impl Surface for HttpSession {
         tokio::time::sleep(Duration::from_millis(100)).await;
     }
 
-    async fn settle(&mut self, _: Quiet, _: Duration) {}
-
-    fn dialogs(&self) -> &Dialogs {
-        &self.dialogs
+    fn store(&mut self) -> Option<&mut dyn Store> {
+        Some(self)
     }
+}
 
-    async fn storage(&mut self) -> Result<Storage> {
+#[async_trait]
+impl Store for HttpSession {
+    async fn read(&mut self, _largest_database: u32) -> Result<Storage> {
         Ok(Storage { cookies: self.jar.cookies(), ..Storage::default() })
     }
 
@@ -100,6 +77,4 @@ impl Surface for HttpSession {
         self.jar = Jar::of(&storage.cookies);
         Ok(())
     }
-
-    async fn close(&mut self) {}
 }

@@ -9,21 +9,41 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::time::timeout;
 use yam_driver::{
-    Act, Activity, Adapter, Brief, Call, Dialogs, Fault, Located, Matches, Node, Page, Picture, Probe, Quiet, Reading,
-    Ref, Response, Result, State, Surface, TERMINAL, Tree,
+    Act, Acted, Activity, Adapter, Brief, Call, Capabilities, Fault, Located, Matches, Node, Page, Picture, Probe,
+    Quiet, Reading, Ref, Response, Result, Screen, SoleElement, State, Surface, Tree,
 };
 use yam_formats::bindings::{Candidate, Platform};
 use yam_formats::config::App;
 use yam_formats::config::data::Environment;
+use yam_formats::plan::step::Action;
 use yam_formats::plan::value::text_of;
 use yam_formats::{Problem, collapsed, disk};
 
 use self::program::Program;
 use crate::http::{Jar, exchange};
 
+pub(crate) const CAPABILITIES: Capabilities = Capabilities {
+    kind: "process",
+    has_screen: true,
+    is_browser: false,
+    runs_a_program: true,
+    can_be_restored: false,
+    only_actions: Some(&[
+        Action::Type,
+        Action::Press,
+        Action::Clear,
+        Action::WaitFor,
+        Action::Sleep,
+        Action::Quit,
+        Action::Read,
+    ]),
+};
+
+/// The whole screen.
+const TERMINAL: Ref = Ref(1);
 /// Output that has paused for this long is taken to have ended.
 const QUIET_SPAN: Duration = Duration::from_millis(60);
 const LARGEST_SIDE: u32 = 1000;
@@ -82,13 +102,20 @@ impl Terminal {
     }
 }
 
-/// Why no terminal can be opened on this machine, if none can.
-pub fn terminal_trouble() -> Option<String> {
-    portable_pty::native_pty_system().openpty(Default::default()).err().map(|error| error.to_string())
+/// Opens a terminal, to see that one can be.
+pub(crate) fn probe() -> std::result::Result<String, Problem> {
+    match portable_pty::native_pty_system().openpty(Default::default()) {
+        Ok(_) => Ok("a pseudo-terminal opens".to_owned()),
+        Err(error) => Err(Problem::usage("no-adapter", error.to_string(), "mount /dev/pts")),
+    }
 }
 
 #[async_trait]
 impl Adapter for Terminal {
+    fn capabilities(&self) -> Capabilities {
+        CAPABILITIES
+    }
+
     async fn start(&self) -> std::result::Result<(), Problem> {
         Ok(())
     }
@@ -101,8 +128,7 @@ impl Adapter for Terminal {
             program.shown.subscribe().wait_for(|shown| !shown.stream.is_empty() || shown.exit_code.is_some()),
         )
         .await;
-        let mut session =
-            TerminalSession { program, launch: self.0.clone(), dialogs: Dialogs::default(), jar: Jar::default() };
+        let mut session = TerminalSession { program, launch: self.0.clone(), jar: Jar::default() };
         session.settle(Quiet::Page, Duration::from_secs(1)).await;
         Ok(Box::new(session))
     }
@@ -113,7 +139,6 @@ impl Adapter for Terminal {
 struct TerminalSession {
     program: Program,
     launch: Arc<Launch>,
-    dialogs: Dialogs,
     jar: Jar,
 }
 
@@ -188,6 +213,38 @@ impl Surface for TerminalSession {
         Platform::Process
     }
 
+    async fn request(&mut self, call: &Call) -> Result<Response> {
+        exchange(call, &mut self.jar, &Jar::default()).await
+    }
+
+    async fn changed(&mut self) {
+        let mut changes = self.program.shown.subscribe();
+        let _ = tokio::join!(timeout(QUIET_SPAN, changes.changed()), tokio::time::sleep(QUIET_SPAN / 10));
+    }
+
+    async fn activity(&mut self) -> Result<Activity> {
+        self.settle(Quiet::Page, Duration::from_secs(1)).await;
+        Ok(Activity::default())
+    }
+
+    async fn settle(&mut self, quiet: Quiet, limit: Duration) {
+        if quiet == Quiet::Arrival {
+            return;
+        }
+        let mut changes = self.program.shown.subscribe();
+        let _ = timeout(limit.min(Duration::from_secs(1)), async {
+            while timeout(QUIET_SPAN, changes.changed()).await.is_ok() {}
+        })
+        .await;
+    }
+
+    fn screen(&mut self) -> Result<&mut dyn Screen> {
+        Ok(self)
+    }
+}
+
+#[async_trait]
+impl Screen for TerminalSession {
     async fn page(&mut self) -> Result<Page> {
         let url = self.launch.folder.to_string_lossy().into_owned();
         Ok(Page { url, title: self.launch.command_line(), exit_code: self.program.shown.borrow().exit_code })
@@ -239,11 +296,11 @@ impl Surface for TerminalSession {
         })
     }
 
-    async fn act(&mut self, act: &Act) -> Result<Value> {
+    async fn act(&mut self, act: &Act) -> Result<Acted> {
         let bytes = match act {
             Act::Type(_, text) if text.is_empty() => {
                 self.program.shown.send_modify(|shown| shown.screen.process(b"\x1b[H\x1b[2J"));
-                return Ok(Value::Null);
+                return Ok(Acted::Done);
             }
             Act::Type(_, text) => text.clone().into_bytes(),
             Act::Press(_, key) => keys::bytes_of(key, self.program.shown.borrow().screen.screen().application_cursor())
@@ -253,45 +310,16 @@ impl Surface for TerminalSession {
                     .program
                     .quit(self.launch.patience)
                     .await
-                    .map(Value::from)
+                    .map(|code| Acted::Returned(code.into()))
                     .ok_or(Fault::Closed("the program will not end".to_owned()));
             }
             _ => return Err(Fault::Unsupported("a terminal takes only text and keys".to_owned())),
         };
         if self.program.send(bytes) {
-            Ok(Value::Null)
+            Ok(Acted::Done)
         } else {
             Err(Fault::Refused("the program has ended, and takes no more input".to_owned()))
         }
-    }
-
-    async fn request(&mut self, call: &Call) -> Result<Response> {
-        exchange(call, &mut self.jar, &Jar::default()).await
-    }
-
-    async fn changed(&mut self) {
-        let mut changes = self.program.shown.subscribe();
-        let _ = tokio::join!(timeout(QUIET_SPAN, changes.changed()), tokio::time::sleep(QUIET_SPAN / 10));
-    }
-
-    async fn activity(&mut self) -> Result<Activity> {
-        self.settle(Quiet::Page, Duration::from_secs(1)).await;
-        Ok(Activity::default())
-    }
-
-    async fn settle(&mut self, quiet: Quiet, limit: Duration) {
-        if quiet == Quiet::Arrival {
-            return;
-        }
-        let mut changes = self.program.shown.subscribe();
-        let _ = timeout(limit.min(Duration::from_secs(1)), async {
-            while timeout(QUIET_SPAN, changes.changed()).await.is_ok() {}
-        })
-        .await;
-    }
-
-    fn dialogs(&self) -> &Dialogs {
-        &self.dialogs
     }
 
     async fn picture(&mut self, _: Option<Ref>, secrets: &[String]) -> Result<Picture> {
@@ -299,5 +327,7 @@ impl Surface for TerminalSession {
         Ok(Picture { bytes: text.into_bytes(), extension: "txt" })
     }
 
-    async fn close(&mut self) {}
+    fn sole_element(&self) -> Option<SoleElement> {
+        Some(SoleElement { handle: TERMINAL, role: "terminal", other_names: &["screen"] })
+    }
 }

@@ -12,6 +12,7 @@ pub(crate) mod scripts;
 pub(crate) mod session;
 pub(crate) mod world;
 
+mod acting;
 mod calls;
 mod evaluate;
 mod frames;
@@ -20,3 +21,14 @@ mod navigation;
 mod observe;
 mod surface;
 mod tabs;
+
+use yam_driver::Capabilities;
+
+pub(crate) const CAPABILITIES: Capabilities = Capabilities {
+    kind: "web",
+    has_screen: true,
+    is_browser: true,
+    runs_a_program: false,
+    can_be_restored: true,
+    only_actions: None,
+};

@@ -1,58 +1,21 @@
-//! A [`WebSession`] as a [`Surface`].
+//! A [`WebSession`] as a [`Surface`] with every capability.
 
 use std::time::Duration;
 
 use async_trait::async_trait;
-use serde_json::Value;
-use tokio::time::{Instant, timeout};
+use tokio::time::timeout;
 use yam_driver::{
-    Act, Activity, Call, Cookies, Dialogs, Evidence, Fault, Gesture, Incident, Located, Page, PageState, Picture,
-    Probe, Prompt, Quiet, Reading, Ref, Response, Result, Setup, Surface, Sweep, Task, Tree,
+    Act, Acted, Activity, Call, Cookies, Dialogs, Documents, Evidence, Fault, Gesture, Incident, Lists, Located,
+    Monitor, Page, PageState, Person, Picture, Probe, Prompt, Quiet, Reading, Ref, Response, Result, Screen, Setup,
+    Store, Surface, Sweep, Tabs, Task, Tree,
 };
 use yam_formats::bindings::{Candidate, Platform};
 use yam_formats::run::storage::Storage;
 
 use super::observe::picture::Framing;
-use super::session::{LastAction, WebSession};
+use super::session::WebSession;
 use super::world::Navigation;
 use crate::http::{Jar, exchange};
-
-impl WebSession {
-    async fn perform(&mut self, act: &Act) -> Result<Value> {
-        match act {
-            Act::Navigate(url) => return Ok(self.navigate(url).await?.into()),
-            Act::Back => self.step_through_history(-1).await?,
-            Act::Forward => self.step_through_history(1).await?,
-            Act::Refresh => return Ok(self.refresh().await?.into()),
-            Act::Click { target, button, count } => self.click(*target, *button, *count).await?,
-            Act::Download(target, folder) => return self.download(*target, folder).await,
-            Act::Hover(target) => self.hover(*target).await?,
-            Act::Hold(target) => self.hold(*target).await?,
-            Act::Release(target) => self.release(*target).await?,
-            Act::Drag(source, destination) => self.drag(*source, *destination).await?,
-            Act::Type(target, text) => return self.type_into(*target, text).await,
-            Act::Press(target, keys) => self.press(*target, keys).await?,
-            Act::KeyDown(keys) => self.hold_keys(keys, true).await?,
-            Act::KeyUp(keys) => self.hold_keys(keys, false).await?,
-            Act::Submit(target) => self.eval("submit", [target]).await?,
-            Act::Upload(target, files) => self.upload(*target, files).await?,
-            Act::Select { target, choice, selected } => return self.eval("choose", (target, choice, selected)).await,
-            Act::ScrollIntoView(target) => self.eval("scrollIntoView", [target]).await?,
-            Act::Reveal(target) => self.eval("reveal", [target]).await?,
-            Act::RevealText(text) => self.eval("revealText", [text]).await?,
-            Act::ScrollToTop | Act::ScrollToBottom => self.eval("scrollPage", [*act == Act::ScrollToBottom]).await?,
-            Act::SwitchWindow(window) => self.switch_tab(window)?,
-            Act::CloseOtherWindows => self.close_other_tabs().await?,
-            Act::EnterFrame(frame) => self.enter_frame(*frame).await?,
-            Act::LeaveFrames => self.frames.clear(),
-            Act::Resize(width, height) => self.resize([*width, *height]).await?,
-            Act::Evaluate(script, element) => return self.evaluate(script, *element).await,
-            Act::SiteTool(name, input) => return self.call_site_tool(name, input).await,
-            Act::Quit => return Err(Fault::Unsupported("a browser has no application to quit".to_owned())),
-        }
-        Ok(Value::Null)
-    }
-}
 
 #[async_trait]
 impl Surface for WebSession {
@@ -60,6 +23,73 @@ impl Surface for WebSession {
         Platform::Web
     }
 
+    async fn request(&mut self, call: &Call) -> Result<Response> {
+        let shared = if call.cookies == Cookies::Browser { self.protocol.cookies().await? } else { Vec::new() };
+        exchange(call, &mut self.jar, &Jar::of(&shared)).await
+    }
+
+    async fn changed(&mut self) {
+        /// Keeps a page that changes all the time from being searched all the time.
+        const LEAST_PAUSE: Duration = Duration::from_millis(8);
+        let _ =
+            tokio::join!(timeout(LEAST_PAUSE * 20, self.eval::<bool>("changed", ())), tokio::time::sleep(LEAST_PAUSE));
+    }
+
+    async fn settle(&mut self, quiet: Quiet, limit: Duration) {
+        if self.last_action.quiet >= Some(quiet) {
+            return;
+        }
+        if quiet == Quiet::Arrival {
+            let _ = timeout(limit, self.await_answer()).await;
+        } else {
+            let _ = timeout(limit, self.become_quiet(quiet, limit)).await;
+        }
+        self.last_action.quiet = Some(quiet);
+    }
+
+    async fn activity(&mut self) -> Result<Activity> {
+        self.current_activity().await
+    }
+
+    async fn close(&mut self) {
+        self.protocol.close(&self.open_tabs()).await;
+    }
+
+    fn screen(&mut self) -> Result<&mut dyn Screen> {
+        Ok(self)
+    }
+
+    fn person(&mut self) -> Result<&mut dyn Person> {
+        Ok(self)
+    }
+
+    fn lists(&mut self) -> Option<&mut dyn Lists> {
+        Some(self)
+    }
+
+    fn documents(&mut self) -> Option<&mut dyn Documents> {
+        Some(self)
+    }
+
+    fn tabs(&mut self) -> Option<&mut dyn Tabs> {
+        Some(self)
+    }
+
+    fn store(&mut self) -> Option<&mut dyn Store> {
+        Some(self)
+    }
+
+    fn monitor(&mut self) -> Option<&mut dyn Monitor> {
+        Some(self)
+    }
+
+    fn dialogs(&self) -> Option<Dialogs> {
+        Some(self.world.dialogs.clone())
+    }
+}
+
+#[async_trait]
+impl Screen for WebSession {
     async fn page(&mut self) -> Result<Page> {
         let page = self.eval_in(self.tab_id(), "page", ()).await;
         if self.is_navigating() { Err(Fault::Stale) } else { page }
@@ -99,7 +129,22 @@ impl Surface for WebSession {
         self.eval_settled("readAll", (elements, probe)).await
     }
 
-    async fn partly_drawn_lists(&mut self, root: Option<Ref>) -> Result<Vec<Ref>> {
+    async fn picture(&mut self, of: Option<Ref>, secrets: &[String]) -> Result<Picture> {
+        self.screenshot(of.map_or(Framing::View, Framing::Only), secrets).await
+    }
+
+    async fn picture_marking(&mut self, element: Ref, secrets: &[String]) -> Result<Picture> {
+        self.screenshot(Framing::Marking(element), secrets).await
+    }
+
+    async fn act(&mut self, act: &Act) -> Result<Acted> {
+        self.try_once(act).await
+    }
+}
+
+#[async_trait]
+impl Lists for WebSession {
+    async fn partly_drawn(&mut self, root: Option<Ref>) -> Result<Vec<Ref>> {
         self.eval_settled("partlyDrawn", [root]).await
     }
 
@@ -115,39 +160,24 @@ impl Surface for WebSession {
         self.announce_action(false);
         self.eval_settled("sweepOn", ()).await
     }
+}
 
-    async fn act(&mut self, act: &Act) -> Result<Value> {
-        self.follow_frames().await?;
-        let began = Instant::now();
-        let before = std::mem::replace(&mut self.last_action, LastAction { began, quiet: None });
-        self.last_token += 1;
-        let documents = self.world.change(|world| {
-            world.reports.clear();
-            let document = |id: &str| Some((id.to_owned(), world.frames.get(id)?.loader.clone()));
-            [self.tab_id(), self.frame_id()].into_iter().filter_map(document).collect::<Vec<_>>()
-        });
-        self.announce_action(act.is_input());
-        let outcome = self.perform(act).await;
-        self.waiting_for = None;
-        if matches!(outcome, Err(Fault::NotYet(_) | Fault::Stale)) {
-            self.last_action = before;
-            return outcome;
-        }
-        if !matches!(act, Act::SwitchWindow(_)) {
-            self.last_input = Instant::now();
-        }
-        if act.is_input() {
-            self.note_input(began, &documents);
-        }
-        let may_navigate = self.world.look(|world| world.reports.iter().any(|report| report.may_navigate));
-        if !may_navigate && !matches!(act, Act::Submit(_)) {
-            self.last_action.quiet = Some(Quiet::Arrival);
-        }
-        outcome
+#[async_trait]
+impl Documents for WebSession {
+    async fn status(&mut self) -> Result<Option<u16>> {
+        Ok(Some(self.page_status().await?).filter(|status| *status != 0))
     }
 
-    async fn activity(&mut self) -> Result<Activity> {
-        self.current_activity().await
+    fn page_state(&self) -> Option<PageState> {
+        let has_more_tabs = self.open_tabs().len() > 1;
+        self.world.look(|world| {
+            Some(PageState {
+                document: world.frames.get(self.tab_id())?.loader.clone(),
+                writes: world.writes,
+                was_posted: world.posted_loads.contains(&world.frames.get(self.tab_id())?.loader),
+                is_midway: has_more_tabs || !self.modifiers.is_empty() || self.mouse.held.is_some(),
+            })
+        })
     }
 
     fn scripts_before_first_input(&self) -> Vec<Task> {
@@ -158,32 +188,56 @@ impl Surface for WebSession {
         self.follow_frames().await?;
         self.current_setup().await
     }
+}
 
-    async fn status(&mut self) -> Result<Option<u16>> {
-        Ok(Some(self.page_status().await?).filter(|status| *status != 0))
+#[async_trait]
+impl Tabs for WebSession {
+    fn addresses(&self) -> Vec<String> {
+        let url = |id: &String| self.world.look(|world| world.frames.get(id).map(|frame| frame.url.clone()));
+        self.open_tabs().iter().map(|id| url(id).unwrap_or_default()).collect()
     }
 
-    fn incidents(&mut self) -> Vec<Incident> {
-        self.take_incidents()
-    }
-
-    async fn changed(&mut self) {
-        /// Keeps a page that changes all the time from being searched all the time.
-        const LEAST_PAUSE: Duration = Duration::from_millis(8);
-        let _ =
-            tokio::join!(timeout(LEAST_PAUSE * 20, self.eval::<bool>("changed", ())), tokio::time::sleep(LEAST_PAUSE));
-    }
-
-    async fn settle(&mut self, quiet: Quiet, limit: Duration) {
-        if self.last_action.quiet >= Some(quiet) {
-            return;
+    async fn titles(&mut self) -> Vec<String> {
+        let mut titles = Vec::new();
+        for id in self.open_tabs() {
+            let page = timeout(Duration::from_secs(2), self.eval_in::<Page>(&id, "page", ())).await;
+            titles.push(page.ok().and_then(Result::ok).unwrap_or_default().title);
         }
-        if quiet == Quiet::Arrival {
-            let _ = timeout(limit, self.await_answer()).await;
-        } else {
-            let _ = timeout(limit, self.become_quiet(quiet, limit)).await;
-        }
-        self.last_action.quiet = Some(quiet);
+        titles
+    }
+}
+
+#[async_trait]
+impl Store for WebSession {
+    async fn read(&mut self, largest_database: u32) -> Result<Storage> {
+        Ok(Storage {
+            cookies: self.protocol.cookies().await?,
+            origins: self.read_origins(largest_database).await?,
+            request_cookies: self.jar.cookies(),
+        })
+    }
+
+    async fn restore(&mut self, storage: &Storage) -> Result<()> {
+        self.jar = Jar::of(&storage.request_cookies);
+        self.protocol.set_cookies(&storage.cookies).await?;
+        self.write_origins(&storage.origins).await
+    }
+}
+
+#[async_trait]
+impl Monitor for WebSession {
+    fn take_incidents(&mut self) -> Vec<Incident> {
+        self.incidents_since_last_call()
+    }
+
+    fn take_evidence(&mut self) -> Evidence {
+        self.world.change(|world| Evidence {
+            url: world.frames.get(self.tab_id()).map(|frame| frame.unreachable.as_ref().unwrap_or(&frame.url).clone()),
+            console_errors: world.console_errors.drain(..).collect(),
+            failed_requests: world.failed_requests.drain(..).collect(),
+            downloads: world.downloads.drain(..).map(|download| download.name).collect(),
+            loss: self.protocol.loss(),
+        })
     }
 
     fn busy_with(&self) -> Option<String> {
@@ -203,83 +257,11 @@ impl Surface for WebSession {
         self.waiting_for = None;
         self.interrupt().await;
     }
+}
 
-    fn dialogs(&self) -> &Dialogs {
-        &self.world.dialogs
-    }
-
-    async fn picture(&mut self, of: Option<Ref>, secrets: &[String]) -> Result<Picture> {
-        self.screenshot(of.map_or(Framing::View, Framing::Only), secrets).await
-    }
-
-    async fn picture_marking(&mut self, element: Ref, secrets: &[String]) -> Result<Picture> {
-        self.screenshot(Framing::Marking(element), secrets).await
-    }
-
+#[async_trait]
+impl Person for WebSession {
     async fn attend(&mut self, prompt: &Prompt) -> Result<Gesture> {
         self.await_gesture(prompt).await
-    }
-
-    fn evidence(&mut self) -> Evidence {
-        self.world.change(|world| Evidence {
-            url: world.frames.get(self.tab_id()).map(|frame| frame.unreachable.as_ref().unwrap_or(&frame.url).clone()),
-            console_errors: world.console_errors.drain(..).collect(),
-            failed_requests: world.failed_requests.drain(..).collect(),
-            downloads: world.downloads.drain(..).map(|download| download.name).collect(),
-            loss: self.protocol.loss(),
-        })
-    }
-
-    async fn storage(&mut self) -> Result<Storage> {
-        self.storage_up_to(super::observe::storage::LARGEST_DATABASE).await
-    }
-
-    async fn storage_up_to(&mut self, most_bytes: u32) -> Result<Storage> {
-        Ok(Storage {
-            cookies: self.protocol.cookies().await?,
-            origins: self.read_origins(most_bytes).await?,
-            request_cookies: self.jar.cookies(),
-        })
-    }
-
-    async fn restore(&mut self, storage: &Storage) -> Result<()> {
-        self.jar = Jar::of(&storage.request_cookies);
-        self.protocol.set_cookies(&storage.cookies).await?;
-        self.write_origins(&storage.origins).await
-    }
-
-    async fn request(&mut self, call: &Call) -> Result<Response> {
-        let shared = if call.cookies == Cookies::Browser { self.protocol.cookies().await? } else { Vec::new() };
-        exchange(call, &mut self.jar, &Jar::of(&shared)).await
-    }
-
-    fn tabs(&self) -> Vec<String> {
-        let url = |id: &String| self.world.look(|world| world.frames.get(id).map(|frame| frame.url.clone()));
-        self.open_tabs().iter().map(|id| url(id).unwrap_or_default()).collect()
-    }
-
-    async fn tab_titles(&mut self) -> Vec<String> {
-        let mut titles = Vec::new();
-        for id in self.open_tabs() {
-            let page = timeout(Duration::from_secs(2), self.eval_in::<Page>(&id, "page", ())).await;
-            titles.push(page.ok().and_then(Result::ok).unwrap_or_default().title);
-        }
-        titles
-    }
-
-    fn page_state(&self) -> Option<PageState> {
-        let has_more_tabs = self.open_tabs().len() > 1;
-        self.world.look(|world| {
-            Some(PageState {
-                document: world.frames.get(self.tab_id())?.loader.clone(),
-                writes: world.writes,
-                was_posted: world.posted_loads.contains(&world.frames.get(self.tab_id())?.loader),
-                is_midway: has_more_tabs || !self.modifiers.is_empty() || self.mouse.held.is_some(),
-            })
-        })
-    }
-
-    async fn close(&mut self) {
-        self.protocol.close(&self.open_tabs()).await;
     }
 }

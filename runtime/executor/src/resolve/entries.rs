@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use parking_lot::{Mutex, MutexGuard};
-use yam_driver::{Fault, Tree};
+use yam_driver::{Fault, SoleElement, Tree};
 use yam_formats::bindings::{By, Candidate, Context, Entry, Fingerprint, Platform, Provenance, Store};
 use yam_formats::plan::phrase;
 use yam_formats::plan::step::Target;
@@ -162,8 +162,13 @@ impl Session<'_> {
         self.entry_with(target, url, candidate, Provenance::free("local", "phrase"))
     }
 
-    pub(crate) fn terminal_entry(&mut self, target: &Target, provenance: Provenance) -> Result<Recorded, Fault> {
-        let candidate = Candidate { score: 1.0, role: Some("terminal".to_owned()), ..Candidate::default() };
+    pub(crate) fn sole_entry(
+        &mut self,
+        target: &Target,
+        sole: SoleElement,
+        provenance: Provenance,
+    ) -> Result<Recorded, Fault> {
+        let candidate = Candidate { score: 1.0, role: Some(sole.role.to_owned()), ..Candidate::default() };
         self.entry_with(target, "/", candidate, provenance)
     }
 
@@ -204,7 +209,7 @@ impl Session<'_> {
         let phrase = &sought.phrase;
         let proposed =
             candidates::propose(tree, found, phrase, &self.shared.project.config.bindings.test_id_attributes);
-        let located = self.surface()?.locate(&proposed).await?;
+        let located = self.screen()?.locate(&proposed).await?;
         let finds_it = |matches: &yam_driver::Matches| {
             matches.count == 1 && matches.found.first().map(|brief| brief.handle) == tree[found.node].handle
         };

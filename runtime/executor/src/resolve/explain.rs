@@ -33,6 +33,11 @@ pub(crate) fn recorded_elsewhere(target: &Target, entries: &[Entry], url: &str) 
         .next("if this is the right page, run `yam record --all`; if not, an earlier step did not lead where it should")
 }
 
+pub(crate) fn only_one_element(target: &Target, role: &str) -> Failed {
+    not_found(format!("a {role} has one element, `the {role}`, and not {}", target.phrase))
+        .next(format!("write `The {role} should contain \"…\"`"))
+}
+
 pub(crate) fn not_visible(target: &Target) -> Failed {
     not_found(format!("{} is on the page but not visible", target.phrase))
 }

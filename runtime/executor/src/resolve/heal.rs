@@ -86,7 +86,7 @@ impl Session<'_> {
         }
         self.surface()?.settle(Quiet::Page, TIME_TO_SETTLE).await;
         let clock = Instant::now();
-        let (tree, config) = (self.surface()?.tree(None).await?, &self.shared.project.config.heal);
+        let (tree, config) = (self.screen()?.tree(None).await?, &self.shared.project.config.heal);
         let bar = Bar { threshold: config.relocalize_threshold.0, margin: config.margin.0 };
         let lost = Lost { entry: &filled(broken, &sought.phrase), phrase: &sought.phrase, purpose: sought.purpose };
         let found = relocalize(&tree, &lost, bar);
@@ -158,7 +158,7 @@ impl Session<'_> {
         if self.shared.project.config.run.screenshots == Screenshots::Never {
             return None;
         }
-        let picture = tokio::time::timeout(TIME_FOR_A_PICTURE, self.surface().ok()?.picture_marking(element, &secrets));
+        let picture = tokio::time::timeout(TIME_FOR_A_PICTURE, self.screen().ok()?.picture_marking(element, &secrets));
         let picture = picture.await.ok()?.ok()?;
         let path =
             self.shared.journal.attach("screenshots", &format!("healed-{id}"), picture.extension, &picture.bytes);

@@ -10,9 +10,9 @@ pub(crate) mod withholding;
 
 use std::time::Duration;
 
-use yam_driver::{Act, Brief, Fault, Located, Probe, Quiet, Reading, Ref, TERMINAL, Tree};
+use yam_driver::{Act, Brief, Fault, Located, Probe, Quiet, Reading, Ref, SoleElement, Tree};
 use yam_formats::bindings::recording::Outcome;
-use yam_formats::bindings::{By, Entry, Platform, Provenance};
+use yam_formats::bindings::{By, Entry, Provenance};
 use yam_formats::plan::phrase;
 use yam_formats::plan::step::{Step, Target};
 use yam_formats::run::{Failure, FailureClass, Matched};
@@ -153,7 +153,7 @@ impl Session<'_> {
             return Ok(lookup);
         }
         if !sought.may_be_missing {
-            self.surface()?.act(&Act::Reveal(brief.handle)).await?;
+            self.screen()?.act(&Act::Reveal(brief.handle)).await?;
         }
         Ok(Lookup::Hidden(explain::not_visible(sought.target)))
     }
@@ -163,8 +163,8 @@ impl Session<'_> {
         if let Some((_, handle)) = self.resolver.pinned.iter().find(|(id, _)| *id == sought.target.id) {
             return self.pointed_at(*handle, sought).await;
         }
-        if self.surface()?.platform() == Platform::Process {
-            return self.the_terminal(sought, trace).await;
+        if let Some(sole) = self.screen()?.sole_element() {
+            return self.the_sole_element(sole, sought, trace).await;
         }
         if gateway.is_some() {
             self.watch_setup(sought).await?;
@@ -178,7 +178,7 @@ impl Session<'_> {
         // The page's address comes back with the matches, so a right guess at the entry saves a trip.
         let guess = self.entry_for_page(&entries, &self.resolver.url).or(entries.first());
         let entry = guess.map(|entry| filled(entry, &sought.phrase));
-        let located = self.surface()?.locate(entry.as_ref().map_or(&[], |entry| &entry.candidates)).await?;
+        let located = self.screen()?.locate(entry.as_ref().map_or(&[], |entry| &entry.candidates)).await?;
         self.resolver.url.clone_from(&located.url);
         self.wait_out_old_view(sought, &located, trace, wait).await?;
         let chosen = self.entry_for_page(&entries, &self.resolver.url);
@@ -212,10 +212,10 @@ impl Session<'_> {
     }
 
     async fn pointed_at(&mut self, handle: Ref, sought: &Sought<'_>) -> Result<Lookup, Retry> {
-        match self.surface()?.read(handle, &Probe::default()).await {
+        match self.screen()?.read(handle, &Probe::default()).await {
             Ok(Reading { tag, role, password, visible, .. }) => {
                 // An empty terminal is still there to be looked at.
-                let visible = visible || handle == TERMINAL;
+                let visible = visible || self.screen()?.sole_element().is_some_and(|sole| sole.handle == handle);
                 let matched = Matched { handle: handle.to_string(), candidate_index: 0, by: By::Role };
                 Ok(Lookup::One(Brief { handle, tag, role, name: String::new(), password, visible }, matched))
             }
@@ -226,21 +226,25 @@ impl Session<'_> {
     }
 
     /// There is nothing to choose between, so its entry only says that a recording has been through it.
-    async fn the_terminal(&mut self, sought: &Sought<'_>, trace: &mut Trace) -> Result<Lookup, Retry> {
+    async fn the_sole_element(
+        &mut self,
+        sole: SoleElement,
+        sought: &Sought<'_>,
+        trace: &mut Trace,
+    ) -> Result<Lookup, Retry> {
         let target = sought.target;
-        if !matches!(phrase::key(&target.phrase).as_str(), "terminal" | "screen") {
-            let message = format!("a terminal has one element, `the terminal`, and not {}", target.phrase);
-            return Err(Failure::new(FailureClass::Locator, message)
-                .next("write `The terminal should contain \"…\"`")
-                .into());
+        let name = phrase::key(&target.phrase);
+        if name != sole.role && !sole.other_names.contains(&name.as_str()) {
+            return Err(explain::only_one_element(target, sole.role).into());
         }
+        let platform = self.surface()?.platform();
         if self.shared.hooks.gateway.is_some()
-            && self.shared.entries.of(target, Platform::Process, &trace.pending, true).is_empty()
+            && self.shared.entries.of(target, platform, &trace.pending, true).is_empty()
         {
-            trace.pending.push(self.terminal_entry(target, Provenance::free("local", "terminal"))?);
+            trace.pending.push(self.sole_entry(target, sole, Provenance::free("local", sole.role))?);
             self.announce(target, Outcome::Grounded, None);
         }
-        self.pointed_at(TERMINAL, sought).await
+        self.pointed_at(sole.handle, sought).await
     }
 
     async fn by_entry(
@@ -271,14 +275,14 @@ impl Session<'_> {
         let has_new_twins = !entry.fingerprint.twinned
             && tried().any(|(candidate, matches)| candidate.by == By::Role && matches.count > 1);
         for (brief, matched) in with(Likeness::Same) {
-            let tree = if has_new_twins { Some(self.surface()?.tree(None).await?) } else { None };
+            let tree = if has_new_twins { Some(self.screen()?.tree(None).await?) } else { None };
             if !tree.is_some_and(|tree| tree.find(brief.handle).is_none_or(|index| identity.is_displaced(&tree, index)))
             {
                 return Ok(Lookup::One(brief.clone(), matched.clone()));
             }
         }
         for (brief, matched) in with(Likeness::SameIfInPlace) {
-            let tree = self.surface()?.tree(None).await?;
+            let tree = self.screen()?.tree(None).await?;
             if tree.find(brief.handle).is_some_and(|index| identity.stands_as_recorded(&tree, index)) {
                 return Ok(Lookup::One(brief.clone(), matched.clone()));
             }
@@ -297,7 +301,7 @@ impl Session<'_> {
             return self.by_phrase(sought, std::slice::from_ref(entry), trace, wait).await;
         }
         let needs_explaining = wait.is_last && (has_look_alikes || !sought.may_be_missing);
-        let tree = if needs_explaining { self.surface()?.tree(None).await.ok() } else { None };
+        let tree = if needs_explaining { self.screen()?.tree(None).await.ok() } else { None };
         let failure = explain::unresolved(sought, entry, located, has_look_alikes, tree.as_ref());
         let is_any_visible = located.matches.iter().flat_map(|matches| &matches.found).any(|brief| brief.visible);
         Ok(match (has_look_alikes, is_known_to_be_hidden) {
@@ -315,7 +319,7 @@ impl Session<'_> {
         trace: &mut Trace,
         wait: Wait,
     ) -> Result<Lookup, Retry> {
-        let tree = self.surface()?.tree(None).await?;
+        let tree = self.screen()?.tree(None).await?;
         let seen: Vec<&Entry> = entries.iter().filter(|entry| !entry.is_phrase_only()).collect();
         let has_waited = self.has_waited(wait);
         let grounding = ground(&tree, &sought.phrase, sought.purpose);

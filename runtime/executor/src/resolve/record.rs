@@ -89,14 +89,14 @@ impl<'r> Session<'r> {
         trace: &mut Trace,
         wait: Wait,
     ) -> Result<Lookup, Retry> {
-        let (mut tree, target, stop) = (self.surface()?.tree(None).await?, sought.target, &self.shared.hooks.stop);
+        let (mut tree, target, stop) = (self.screen()?.tree(None).await?, sought.target, &self.shared.hooks.stop);
         let has_waited = sought.may_be_missing || self.has_waited(wait);
         let ask = Ask { has_waited, is_last: wait.is_last, ..self.question(sought, &tree) };
         let pick = stop.run_until_cancelled(gateway.pick(ask, self.surface()?)).await;
         let (found, provenance) = match pick.unwrap_or(Ok(Pick::Stop))? {
             Pick::Element(found, provenance) => (found, *provenance),
             Pick::Pointed(element, provenance) => {
-                tree = self.surface()?.tree(None).await?;
+                tree = self.screen()?.tree(None).await?;
                 let unseen = || {
                     Failure::new(FailureClass::Locator, format!("what was given for {} is not on show", target.phrase))
                 };
@@ -147,7 +147,7 @@ impl<'r> Session<'r> {
         if !self.shared.entries.is_new(entry) {
             return Ok(());
         }
-        let tree = self.surface()?.tree(None).await?;
+        let tree = self.screen()?.tree(None).await?;
         let Grounding::One(found) = ground(&tree, &sought.phrase, sought.purpose) else { return Ok(()) };
         if tree[found.node].handle != Some(brief.handle) {
             return Ok(());
@@ -173,7 +173,7 @@ impl<'r> Session<'r> {
 
     /// While recording, gives the targets of a step that its guard skipped an entry with only their phrase.
     pub(crate) async fn note_unseen_targets(&mut self, step: &Step, trace: &mut Trace) -> Result<(), Retry> {
-        let url = self.surface()?.locate(&[]).await?.url;
+        let url = self.screen()?.locate(&[]).await?.url;
         let tool = if let StepKind::SiteTool { target, .. } = &step.kind { Some(target) } else { None };
         for target in step.targets().filter(|target| Some(*target) != tool) {
             let entries = self.shared.entries.of(target, self.surface()?.platform(), &trace.pending, true);

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use serde_json::Value;
 use tokio::time::timeout;
 use yam_driver::Act;
 use yam_formats::plan::step::Step;
@@ -31,8 +30,10 @@ struct Compare<'a> {
 }
 
 impl Attempt for Compare<'_> {
-    async fn attempt(&mut self, session: &mut Session<'_>, _: &mut Trace, _: Wait) -> Result<Value, Retry> {
-        let tree = session.surface()?.tree(None).await?;
+    type Output = ();
+
+    async fn attempt(&mut self, session: &mut Session<'_>, _: &mut Trace, _: Wait) -> Result<(), Retry> {
+        let tree = session.screen()?.tree(None).await?;
         if tree.url != self.url {
             return Err(Retry::Again(refusal(format!("opening {} again leads to {}", self.url, tree.url))));
         }
@@ -44,7 +45,7 @@ impl Attempt for Compare<'_> {
         };
         match self.fields.iter().find(differs) {
             Some((name, _)) => Err(Retry::Again(refusal(format!("on the restored page, {name} is not as it was")))),
-            None => Ok(Value::Null),
+            None => Ok(()),
         }
     }
 }
@@ -103,7 +104,7 @@ impl FlowRunner<'_> {
         }
         if self.session.base_url != BaseUrl::NotDue {
             self.session.open_base_if_needed(next).await?;
-            url = self.session.surface().map_err(failure_of)?.page().await.map_err(failure_of)?.url;
+            url = self.session.screen().map_err(failure_of)?.page().await.map_err(failure_of)?.url;
         } else {
             self.act_unaudited(&Act::Navigate(url.clone())).await?;
         }
@@ -116,7 +117,7 @@ impl FlowRunner<'_> {
 
     async fn act_unaudited(&mut self, act: &Act) -> Result<(), Failed> {
         let limit = self.session.step_limit();
-        match timeout(limit, self.session.surface().map_err(failure_of)?.act(act)).await {
+        match timeout(limit, self.session.screen().map_err(failure_of)?.act(act)).await {
             Ok(Ok(_)) => Ok(()),
             Ok(Err(fault)) => Err(refusal(failure_of(fault).message)),
             Err(_) => Err(refusal(format!("the page did not open again within {limit:?}"))),
@@ -134,10 +135,7 @@ impl FlowRunner<'_> {
         }
         let changed = unsaved.fills.iter().flat_map(|fill| fill.changed.keys()).collect();
         let limit = self.session.expect_limit(next).max(Duration::from_secs(1));
-        self.session
-            .retry(next, &mut Trace::default(), limit, Compare { url, fields: &unsaved.fields, changed })
-            .await
-            .map(drop)
+        self.session.retry(next, &mut Trace::default(), limit, Compare { url, fields: &unsaved.fields, changed }).await
     }
 
     /// A folder that Yam serves has a new port in each run.

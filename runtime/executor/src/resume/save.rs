@@ -65,8 +65,9 @@ impl FlowRunner<'_> {
         let surface = self.session.surface()?;
         surface.settle(Quiet::Writes, LONGEST_WRITE).await;
         let (tree, storage) = loop {
-            let tree = if surface.page_state().is_some() { surface.tree(None).await.map(Some) } else { Ok(None) };
-            match (tree, surface.storage_up_to(LARGEST_DATABASE).await) {
+            let tree =
+                if surface.page_state().is_some() { surface.screen()?.tree(None).await.map(Some) } else { Ok(None) };
+            match (tree, surface.storage(LARGEST_DATABASE).await) {
                 (Err(Fault::Stale | Fault::NotYet(_)), _) | (_, Err(Fault::Stale | Fault::NotYet(_))) => {
                     surface.changed().await
                 }

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::Value;
-use yam_formats::config::AdapterName;
 use yam_formats::config::data::Environment;
 use yam_formats::plan::step::Step;
 use yam_formats::plan::value::{ValueRef, text_of};
@@ -26,6 +25,8 @@ pub struct Inputs {
     pub(crate) secret_use: SecretUse,
     /// The values of the inputs and cells that are secrets as a whole.
     secret_values: Vec<Value>,
+    /// Its file and line.
+    pub(crate) first_step_on_a_page: Option<String>,
     /// By story.
     rows: BTreeMap<String, Vec<Row>>,
 }
@@ -82,7 +83,7 @@ impl Inputs {
         for value in inputs.secret_use.data_paths.iter().filter_map(|path| project.data.get(path)) {
             inputs.secrets.add_value(value);
         }
-        let mut survey = Survey { project, stories: &stories, seen: BTreeSet::new() };
+        let mut survey = Survey { project, stories: &stories, seen: BTreeSet::new(), first_step_on_a_page: None };
         for story in started {
             // A workflow or a tool runs once, with what its caller gives.
             if behavior == Behavior::Test
@@ -94,6 +95,7 @@ impl Inputs {
             inputs.check(story)?;
             survey.story(story, 0)?;
         }
+        inputs.first_step_on_a_page = survey.first_step_on_a_page;
         Ok(inputs)
     }
 
@@ -183,6 +185,7 @@ struct Survey<'a> {
     project: &'a Project,
     stories: &'a HashMap<&'a str, &'a Story>,
     seen: BTreeSet<&'a str>,
+    first_step_on_a_page: Option<String>,
 }
 
 impl<'a> Survey<'a> {
@@ -191,13 +194,8 @@ impl<'a> Survey<'a> {
             return Ok(());
         }
         for step in story.steps.iter().flat_map(Step::with_parts) {
-            if self.project.config.adapter == AdapterName::Http && step.needs_a_page() {
-                let message = format!("{}:{} needs a page, and the `http` adapter has none", story.file, step.line);
-                return Err(Problem::usage(
-                    "no-adapter",
-                    message,
-                    "set `adapter: chromium`, which can send requests too",
-                ));
+            if step.needs_a_page() {
+                self.first_step_on_a_page.get_or_insert_with(|| format!("{}:{}", story.file, step.line));
             }
             self.ensure_data_is_set(step)?;
             if let Some(callee) = step.story_call().and_then(|invoke| self.stories.get(invoke.story.as_str())) {

@@ -102,6 +102,7 @@ pub(crate) struct RunState<'a> {
 pub const SIGN_IN_FLOW: &str = "(sign-in)";
 
 pub async fn execute(project: &Project, adapter: &dyn Adapter, run: &Run, hooks: &Hooks) -> Result<Outcome, Problem> {
+    run.ensure_possible(project, adapter.capabilities())?;
     let started_at = Time::now();
     let secrets = run.inputs.secrets.clone();
     let journal = Journal::create(&run.directory, &run.id, run.journal_needs(&project.config), secrets.clone())?;

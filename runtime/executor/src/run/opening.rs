@@ -15,6 +15,9 @@ use crate::step::base_url::BaseUrl;
 use crate::step::retry::failure_of;
 use crate::step::session::LONGEST_WRITE;
 
+/// A larger database is a cache rather than a sign-in, and copying it into every session would take seconds.
+const LARGEST_DATABASE: u32 = 16 << 20;
+
 impl<'a> FlowRunner<'a> {
     /// Opens the session, at the base URL or where the flow's checkpoint left off.
     pub(crate) async fn begin(
@@ -67,7 +70,7 @@ impl<'a> FlowRunner<'a> {
             .await;
         let opened =
             opened.and_then(Result::ok).ok_or_else(|| infrastructure("the session did not open in time".to_owned()))?;
-        self.session.surface = Some(opened.map_err(|fault| infrastructure(failure_of(fault).message))?);
+        self.session.attach(opened.map_err(|fault| infrastructure(failure_of(fault).message))?);
         Ok(())
     }
 
@@ -88,7 +91,7 @@ impl<'a> FlowRunner<'a> {
         session.settle(if keeps_storage { Quiet::Page } else { Quiet::Writes }, limit.min(LONGEST_WRITE)).await;
         let storage = if keeps_storage {
             Some(
-                timeout(limit, session.storage())
+                timeout(limit, session.storage(LARGEST_DATABASE))
                     .await
                     .unwrap_or(Err(Fault::Closed("the page did not answer".to_owned()))),
             )

@@ -1,7 +1,8 @@
 //! Makes a [`Run`], once all that can be checked before its first step has been.
 
+use yam_driver::Capabilities;
+use yam_formats::config::Environment as Kind;
 use yam_formats::config::data::Environment;
-use yam_formats::config::{AdapterName, Environment as Kind};
 use yam_formats::plan::Story;
 use yam_formats::run::checkpoint::{Flow, Values};
 use yam_formats::run::storage::Storage;
@@ -49,18 +50,25 @@ impl Run {
         given: Values,
         environment: &Environment,
     ) -> Result<Self, Problem> {
-        if project.config.adapter == AdapterName::Process {
-            return Err(Problem::new(
-                Exit::CANNOT_RESUME,
-                "cannot-resume",
-                "a terminal program cannot be put back as it was",
-                "start a new run",
-            ));
-        }
         let run =
             Self::new(project, resume.behavior(), resume.all_flows().to_vec(), resume.inputs(given), environment)?;
         resume.ensure_same_job(project, &run.inputs)?;
         Ok(Self { flows: resume.flows().to_vec(), resume: Some(resume), ..run })
+    }
+
+    pub(super) fn ensure_possible(&self, project: &Project, capabilities: Capabilities) -> Result<(), Problem> {
+        let adapter = project.config.adapter;
+        if self.resume.is_some() && !capabilities.can_be_restored {
+            let message = format!("what the `{adapter}` adapter drives cannot be put back as it was");
+            return Err(Problem::new(Exit::CANNOT_RESUME, "cannot-resume", message, "start a new run"));
+        }
+        if let Some(place) = &self.inputs.first_step_on_a_page
+            && !capabilities.has_screen
+        {
+            let message = format!("{place} needs a page, and the `{adapter}` adapter has none");
+            return Err(Problem::usage("no-adapter", message, "set `adapter: chromium`, which can send requests too"));
+        }
+        Ok(())
     }
 }
 

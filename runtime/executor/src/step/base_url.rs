@@ -35,15 +35,15 @@ impl Session<'_> {
         opened.map_err(|message| Failure::new(FailureClass::Infrastructure, message).next(START_THE_APPLICATION))?;
         if goes_elsewhere {
             // No step is going to look at this page.
-            self.surface().map_err(failure_of)?.incidents();
+            self.surface().map_err(failure_of)?.take_incidents();
         }
         Ok(())
     }
 
     async fn open_at(&mut self, url: String) -> Result<(), String> {
         let limit = self.step_limit();
-        let surface = self.surface().map_err(|fault| failure_of(fault).message)?;
-        match timeout(limit, surface.act(&Act::Navigate(url.clone()))).await {
+        let opening = async { self.screen()?.act(&Act::Navigate(url.clone())).await };
+        match timeout(limit, opening).await {
             // An application need have no page at its root, and an adapter need have no pages at all.
             Ok(Ok(_) | Err(Fault::Unsupported(_))) => Ok(()),
             Ok(Err(fault)) => Err(failure_of(fault).message),

@@ -10,7 +10,7 @@ use yam_formats::run::audit::{AuditEvent, DialogAnswer, DialogText};
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::shortened;
 
-use super::retry::{Attempt, Retry, Wait, failure_of};
+use super::retry::{Attempt, Retry, Wait};
 use super::session::Session;
 use super::upcoming::only_looks;
 use super::{Done, Trace};
@@ -51,7 +51,7 @@ impl Session<'_> {
             && is_sure_to_follow(step, next)
             && let Ok(answer) = self.answer_of(reply)
         {
-            self.surface().map_err(failure_of)?.dialogs().stand_by(answer.clone());
+            self.dialogs.stand_by(answer.clone());
             self.standby = Some(answer);
         }
         Ok(())
@@ -70,7 +70,7 @@ impl Session<'_> {
             return Ok(Done::Skipped);
         }
         let answer = self.answer_of(reply)?;
-        let dialogs = self.surface().map_err(failure_of)?.dialogs().clone();
+        let dialogs = self.dialogs.clone();
         if was_on_standby && !dialogs.arm_standby() {
             self.hear_dialogs(step, trace)?;
             self.standby = None;
@@ -95,9 +95,8 @@ impl Session<'_> {
 
     /// Audits the dialogs that have opened, and fails if one of them should not have.
     pub(crate) fn hear_dialogs(&mut self, step: &Step, trace: &mut Trace) -> Result<(), Failed> {
-        let Ok(surface) = self.surface() else { return Ok(()) };
         let mut failure = None;
-        for seen in surface.dialogs().take_seen() {
+        for seen in self.dialogs.take_seen() {
             let event = AuditEvent::Dialog {
                 armed: seen.answer.is_some(),
                 answer: if seen.accepted { DialogAnswer::Accept } else { DialogAnswer::Dismiss },
@@ -119,21 +118,19 @@ impl Session<'_> {
     }
 
     /// Whether an answer is waiting for a dialog that has not opened yet.
-    pub(crate) fn expects_a_dialog(&mut self) -> bool {
-        self.standby.is_some() || self.surface().is_ok_and(|surface| !surface.dialogs().armed().is_empty())
+    pub(crate) fn expects_a_dialog(&self) -> bool {
+        self.standby.is_some() || !self.dialogs.armed().is_empty()
     }
 
     /// After a failure, so that no later story's dialog gets an answer that was meant for this one's.
     pub(crate) fn forget_dialog_answers(&mut self) {
         self.standby = None;
-        if let Ok(surface) = self.surface() {
-            surface.dialogs().disarm();
-        }
+        self.dialogs.disarm();
     }
 
     /// At the end of a flow: a dialog that came too late for any step, or a check that never met its dialog.
     pub(crate) fn unfinished_dialog(&mut self) -> Option<Failed> {
-        let dialogs = self.surface().ok()?.dialogs();
+        let dialogs = &self.dialogs;
         let late = dialogs.take_seen().iter().find_map(|seen| unanswered(seen).or(said_something_else(seen)));
         let unmet = dialogs.armed().into_iter().find_map(|answer| answer.must_say);
         late.or(unmet
@@ -156,12 +153,14 @@ struct AwaitDialog {
 }
 
 impl Attempt for AwaitDialog {
-    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
-        match session.surface()?.dialogs().armed().is_empty() {
-            true => Ok(Value::Null),
+    type Output = ();
+
+    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<(), Retry> {
+        match session.dialogs.armed().is_empty() {
+            true => Ok(()),
             false if wait.is_last && !self.is_checked => {
                 trace.note("no dialog has opened yet; this answers the next one".to_owned());
-                Ok(Value::Null)
+                Ok(())
             }
             false => Err(Retry::Again(Failure::new(FailureClass::Dialog, "no dialog opened"))),
         }

@@ -18,7 +18,7 @@ impl Session<'_> {
     pub(crate) async fn gather_evidence(&mut self, failure: &mut Failed, name: &str, element: Option<Ref>) {
         let wants_picture = self.shared.project.config.run.screenshots != Screenshots::Never;
         let Ok(surface) = self.surface() else { return };
-        let evidence = surface.evidence();
+        let evidence = surface.take_evidence();
         (failure.url, failure.console_errors, failure.failed_requests) =
             (evidence.url, evidence.console_errors, evidence.failed_requests);
         failure.findings.extend(evidence.loss.map(|found| Finding { about: "the cause".to_owned(), found }));
@@ -26,22 +26,23 @@ impl Session<'_> {
             return;
         }
         failure.screenshot = self.photograph(name, element).await;
-        if let Some((element, surface)) = element.zip(self.surface().ok()) {
-            let reading = timeout(TIME_FOR_A_PICTURE / 6, surface.read(element, &Probe::default())).await;
+        if let Some((element, screen)) = element.zip(self.screen().ok()) {
+            let reading = timeout(TIME_FOR_A_PICTURE / 6, screen.read(element, &Probe::default())).await;
             failure.rect = reading.ok().and_then(Result::ok).map(|reading| reading.rect);
         }
     }
 
     /// Gives the file's path, or nothing if the application cannot be photographed. The element is outlined if it can be.
     pub(crate) async fn photograph(&mut self, name: &str, element: Option<Ref>) -> Option<String> {
-        let (secrets, surface) = (self.shared.secrets.spelled_out(), self.surface().ok()?);
+        let secrets = self.shared.secrets.spelled_out();
+        let screen = self.screen().ok()?;
         let picture = async {
             if let Some(element) = element
-                && let Ok(marked) = surface.picture_marking(element, &secrets).await
+                && let Ok(marked) = screen.picture_marking(element, &secrets).await
             {
                 return Ok(marked);
             }
-            surface.picture(None, &secrets).await
+            screen.picture(None, &secrets).await
         };
         let picture = timeout(TIME_FOR_A_PICTURE, picture).await.ok()?.ok()?;
         let path = self.shared.journal.attach("screenshots", name, picture.extension, &picture.bytes).ok()?;

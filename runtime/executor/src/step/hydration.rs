@@ -38,6 +38,13 @@ impl Session<'_> {
         Ok(&mut self.hydration)
     }
 
+    async fn setup(&mut self) -> Result<Setup, Retry> {
+        match self.surface()?.documents() {
+            Some(documents) => Ok(documents.setup().await?),
+            None => Ok(Setup::default()),
+        }
+    }
+
     /// Lets the page finish setting itself up, once for each document. The step then gets its whole time again.
     pub(crate) async fn await_setup(&mut self, sought: &Sought<'_>) -> Result<(), Retry> {
         if !sought.purpose.is_input() || self.hydration()?.is_awaited {
@@ -46,7 +53,7 @@ impl Session<'_> {
         let limit = LONGEST_SETUP.min(sought.step.limit() / 2);
         self.wait_for_quiet(Awaited::Everything, limit).await?;
         if let Some(early) = self.hydration()?.first_look.as_ref().map(|(_, setup)| *setup) {
-            let now = self.surface()?.setup().await?;
+            let now = self.setup().await?;
             self.hydration.was_late = now.late_scripts > 0 || now.listeners > early.listeners;
         }
         self.hydration.is_awaited = true;
@@ -56,8 +63,8 @@ impl Session<'_> {
     /// Before each lookup of a recording.
     pub(crate) async fn watch_setup(&mut self, sought: &Sought<'_>) -> Result<(), Retry> {
         if self.hydration()?.first_look.is_none() {
-            let setup = self.surface()?.setup().await?;
-            let tree = self.surface()?.tree(None).await?;
+            let setup = self.setup().await?;
+            let tree = self.screen()?.tree(None).await?;
             self.hydration()?.first_look = Some((tree, setup));
         }
         self.await_setup(sought).await
@@ -71,7 +78,7 @@ impl Session<'_> {
 
     /// Holds back the first input to a page while its scripts are on their way.
     pub(crate) async fn await_scripts(&mut self, limit: Duration, trace: &mut Trace) -> Result<(), Retry> {
-        let scripts = self.surface()?.scripts_before_first_input();
+        let scripts = self.surface()?.documents().map(|it| it.scripts_before_first_input()).unwrap_or_default();
         if let Some(script) = scripts.iter().find(|script| script.is_awaited(limit)) {
             trace.has_awaited_scripts = true;
             let message = format!("the page is still loading {}; no input was sent", shortened(&script.name, 200));

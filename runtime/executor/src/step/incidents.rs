@@ -25,7 +25,7 @@ impl Session<'_> {
     pub(crate) fn hear_incidents(&mut self, trace: &Trace) -> Result<(), Failed> {
         let Ok(surface) = self.surface() else { return Ok(()) };
         let mut outcome = Ok(());
-        for incident in surface.incidents() {
+        for incident in surface.take_incidents() {
             let note = match incident {
                 Incident::ErrorPage { .. } if trace.upcoming.checks_status => continue,
                 Incident::ErrorPage { url, status } => {

@@ -3,7 +3,6 @@
 
 use std::time::Duration;
 
-use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 use yam_driver::Fault;
 use yam_formats::plan::step::Step;
@@ -94,29 +93,38 @@ impl Wait {
 
 /// Something that a step tries until it works.
 pub(crate) trait Attempt: Send {
+    type Output: Send;
+
     fn attempt(
         &mut self,
         session: &mut Session,
         trace: &mut Trace,
         wait: Wait,
-    ) -> impl Future<Output = Result<Value, Retry>> + Send;
+    ) -> impl Future<Output = Result<Self::Output, Retry>> + Send;
 }
 
 impl<Job: Attempt> Attempt for &mut Job {
-    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
+    type Output = Job::Output;
+
+    async fn attempt(
+        &mut self,
+        session: &mut Session<'_>,
+        trace: &mut Trace,
+        wait: Wait,
+    ) -> Result<Job::Output, Retry> {
         (**self).attempt(session, trace, wait).await
     }
 }
 
 impl Session<'_> {
     /// With a limit of zero it looks once, though a page that is loading gets the step's whole time to arrive.
-    pub(crate) async fn retry(
+    pub(crate) async fn retry<Job: Attempt>(
         &mut self,
         step: &Step,
         trace: &mut Trace,
         limit: Duration,
-        mut job: impl Attempt,
-    ) -> Result<Value, Failed> {
+        mut job: Job,
+    ) -> Result<Job::Output, Failed> {
         let (mut started, mut fresh_starts) = (Instant::now(), 0);
         loop {
             let step_deadline = started + step.limit().max(limit) + self.patience;
@@ -172,9 +180,9 @@ impl Session<'_> {
 
     async fn unanswered(&mut self, trace: &Trace, waited_for: Duration) -> Failed {
         let mut reason = "the page does not answer; a script of its own may be stuck".to_owned();
-        if let Ok(surface) = self.surface() {
-            reason = surface.busy_with().unwrap_or(reason);
-            surface.recover().await;
+        if let Some(monitor) = self.surface().ok().and_then(|surface| surface.monitor()) {
+            reason = monitor.busy_with().unwrap_or(reason);
+            monitor.recover().await;
         }
         let failure = waited(
             Failure::new(FailureClass::Timeout, reason),

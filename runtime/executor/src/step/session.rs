@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use yam_driver::{Act, Answer, DialogSeen, Fault, Ref, Surface};
+use yam_driver::{Act, Answer, DialogSeen, Dialogs, Fault, Ref, Screen, Surface};
 use yam_formats::run::audit::{AuditEvent, StopReason};
 use yam_formats::run::checkpoint::Frame;
 
@@ -34,6 +34,7 @@ pub(crate) struct Session<'a> {
     pub patience: Duration,
     /// Each action with the document that it was sent to, if someone is keeping track.
     pub actions_sent: Option<Vec<(Act, String)>>,
+    pub(super) dialogs: Dialogs,
     /// Those that have opened since the last action began.
     pub dialogs_seen: Vec<DialogSeen>,
     pub resolver: ResolverState,
@@ -74,6 +75,7 @@ impl<'a> Session<'a> {
             was_stopped: false,
             patience: shared.hooks.gateway.iter().chain(&shared.hooks.regrounder).map(|it| it.patience()).sum(),
             actions_sent: None,
+            dialogs: Dialogs::default(),
             dialogs_seen: Vec::new(),
             resolver: ResolverState::default(),
             standby: None,
@@ -86,6 +88,16 @@ impl<'a> Session<'a> {
 
     pub(crate) fn surface(&mut self) -> Result<&mut (dyn Surface + 'static), Fault> {
         self.surface.as_deref_mut().ok_or_else(|| Fault::Closed("the session is not open".to_owned()))
+    }
+
+    pub(crate) fn screen(&mut self) -> Result<&mut dyn Screen, Fault> {
+        self.surface()?.screen()
+    }
+
+    /// An application that has no dialogs leaves every answer unused.
+    pub(crate) fn attach(&mut self, surface: Box<dyn Surface>) {
+        self.dialogs = surface.dialogs().unwrap_or_default();
+        self.surface = Some(surface);
     }
 
     pub(crate) fn values(&self) -> ValueReader<'_> {
@@ -123,7 +135,7 @@ impl<'a> Session<'a> {
         let surface = self.surface()?;
         // These name no element, so they would go to a document that is still on its way.
         if matches!(act, Act::Press(None, _) | Act::Evaluate(..) | Act::SiteTool(..)) {
-            surface.page().await?;
+            surface.screen()?.page().await?;
         }
         if let (Some(page_state), Some(sent)) = (surface.page_state(), &mut self.actions_sent) {
             sent.push((act.clone(), page_state.document));

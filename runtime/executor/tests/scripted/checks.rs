@@ -1,7 +1,7 @@
 //! What a check may conclude, and when.
 
-use crate::fake::{App, Effect};
 use crate::harness::{Compiled, Ended};
+use yam_driver::fake::{App, Effect};
 
 async fn after_saving(effect: Effect, check: &str) -> Ended {
     let app = App::showing(&["Save"]).on_click("Save", effect);

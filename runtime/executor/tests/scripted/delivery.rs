@@ -2,8 +2,8 @@
 
 use yam_formats::Exit;
 
-use crate::fake::{App, Effect, Mishap};
 use crate::harness::Compiled;
+use yam_driver::fake::{App, Effect, Mishap};
 
 #[tokio::test(start_paused = true)]
 async fn the_last_reason_is_the_failure() {

@@ -6,7 +6,7 @@ use yam_formats::run::{Behavior, Failure};
 use yam_formats::{Exit, Problem};
 use yam_queries::{Compiler, Strictness};
 
-use crate::fake::App;
+use yam_driver::fake::App;
 
 pub(crate) struct Compiled {
     project: Project,

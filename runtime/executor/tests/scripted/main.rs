@@ -5,7 +5,6 @@
 
 mod checks;
 mod delivery;
-mod fake;
 mod harness;
 mod policies;
 mod resume;

@@ -2,8 +2,8 @@
 
 use yam_formats::Exit;
 
-use crate::fake::App;
 use crate::harness::Compiled;
+use yam_driver::fake::App;
 
 async fn with_policy(policy: &str) -> (Exit, Vec<&'static str>) {
     let flow = format!(

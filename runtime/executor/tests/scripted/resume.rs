@@ -2,8 +2,8 @@
 
 use yam_formats::Exit;
 
-use crate::fake::{App, Mishap};
 use crate::harness::Compiled;
+use yam_driver::fake::{App, Mishap};
 
 #[tokio::test(start_paused = true)]
 async fn it_goes_on_inside_the_story_that_failed_without_asking_its_guard_again() {

@@ -17,7 +17,7 @@ use tokio::process::{Child, Command};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use yam_executor::{FailedTest, Flow, Host, Project, Secrets, Visit};
-use yam_formats::config::{AdapterName, Config};
+use yam_formats::config::Config;
 use yam_formats::{Exit, Problem};
 use yam_os::socket::Listener;
 
@@ -53,7 +53,7 @@ impl Playwright {
         is_selective: bool,
         stop: CancellationToken,
     ) -> Result<(Self, Option<Hello>), Problem> {
-        if !matches!(project.config.adapter, AdapterName::Chromium | AdapterName::Playwright) {
+        if !crate::session::capabilities_of(&project.config).is_browser {
             let message = format!("Playwright cannot host the `{}` adapter", project.config.adapter);
             return Err(Problem::usage("host-not-ready", message, "leave out --host"));
         }

@@ -138,8 +138,8 @@ impl Anthropic {
         let words = json!({"type": "text", "text": text});
         let mut answered = self.answer(json!([words])).await?;
         if self.settings.vision_fallback && answered.as_ref().is_ok_and(|(answer, _)| answer.reference.is_none()) {
-            let data =
-                base64::prelude::BASE64_STANDARD.encode(surface.picture(None, &ask.secrets.spelled_out()).await?.bytes);
+            let data = base64::prelude::BASE64_STANDARD
+                .encode(surface.screen()?.picture(None, &ask.secrets.spelled_out()).await?.bytes);
             let picture =
                 json!({"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": data}});
             answered = self.answer(json!([picture, words])).await?;

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::OnceCell;
 use tokio::sync::mpsc::UnboundedSender;
-use yam_driver::{Adapter, Fault, Result, Surface};
+use yam_driver::{Adapter, Capabilities, Fault, Result, Surface};
 use yam_formats::Problem;
 use yam_formats::config::Config;
 use yam_os::socket::BlockingSocket;
@@ -44,6 +44,10 @@ impl Bridge {
 
 #[async_trait]
 impl Adapter for Bridge {
+    fn capabilities(&self) -> Capabilities {
+        crate::web::CAPABILITIES
+    }
+
     async fn start(&self) -> std::result::Result<(), Problem> {
         Ok(())
     }

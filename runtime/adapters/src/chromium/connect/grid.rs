@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use serde_json::json;
 use tokio::task::JoinSet;
 use url::Url;
-use yam_driver::{Adapter, Fault, Result, Surface};
+use yam_driver::{Adapter, Capabilities, Fault, Result, Surface};
 use yam_formats::Problem;
 
 use super::launch;
@@ -43,6 +43,10 @@ impl Grid {
 
 #[async_trait]
 impl Adapter for Grid {
+    fn capabilities(&self) -> Capabilities {
+        crate::web::CAPABILITIES
+    }
+
     /// A Grid that is down fails each flow, so that there is a report.
     async fn start(&self) -> std::result::Result<(), Problem> {
         Ok(())

@@ -70,7 +70,7 @@ pub(crate) fn preferences() -> serde_json::Value {
 const PROFILE_PREFIX: &str = "yam-profile-";
 
 /// `YAM_BROWSER`, or else the first browser that is installed. The headless shell starts fastest.
-pub fn find_browser(headless: bool) -> Result<PathBuf, Problem> {
+pub(crate) fn find_browser(headless: bool) -> Result<PathBuf, Problem> {
     let missing = |message: String, next: &str| Problem::new(Exit::FAILED, "no-browser", message, next);
     if let Some(named) = std::env::var_os("YAM_BROWSER").filter(|named| !named.is_empty()) {
         let message = format!("YAM_BROWSER names {}, which is not a program", named.display());

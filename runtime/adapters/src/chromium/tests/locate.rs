@@ -2,7 +2,7 @@
 //! agree on which element that is.
 
 use fastrand::Rng;
-use yam_driver::{Act, Surface};
+use yam_driver::{Act, Screen};
 use yam_formats::config::Config;
 use yam_matching::ground::{Grounding, Phrase, Use, ground};
 use yam_matching::locate::candidates;

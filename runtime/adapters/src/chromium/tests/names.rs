@@ -3,7 +3,7 @@
 use chromiumoxide::cdp::browser_protocol::accessibility::GetPartialAxTreeParams;
 use chromiumoxide::cdp::browser_protocol::dom::BackendNodeId;
 use serde_json::Value;
-use yam_driver::Surface;
+use yam_driver::Screen;
 use yam_formats::collapsed;
 use yam_formats::config::Config;
 use yam_matching::describe::outline;

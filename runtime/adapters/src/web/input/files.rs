@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde_json::Value;
 use tokio::time::timeout;
 use yam_driver::{Button, Fault, Ref, Result};
 use yam_formats::run::FailureClass;
@@ -57,7 +56,7 @@ impl WebSession {
         self.world.until(|world| look(world).map(Ok).or(world.is_gone.then(|| Err(Error::BrowserGone.into())))).await
     }
 
-    pub(crate) async fn download(&mut self, element: Ref, folder: &Path) -> Result<Value> {
+    pub(crate) async fn download(&mut self, element: Ref, folder: &Path) -> Result<PathBuf> {
         let unwritable = |error: std::io::Error| {
             Fault::Failed(FailureClass::Infrastructure, format!("cannot write in {}: {error}", folder.display()))
         };
@@ -93,6 +92,6 @@ impl WebSession {
             std::fs::rename(landed, &saved).map_err(unwritable)?;
         }
         std::fs::set_permissions(&saved, private_file()).map_err(unwritable)?;
-        Ok(saved.to_string_lossy().into())
+        Ok(saved)
     }
 }

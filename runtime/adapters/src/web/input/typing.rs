@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::time::Instant;
 use unicode_segmentation::UnicodeSegmentation;
 use yam_driver::{Fault, Ref, Result, Typed};
@@ -74,19 +74,19 @@ fn strokes_of(text: &str) -> Vec<Stroke<'_>> {
 }
 
 impl WebSession {
-    pub(crate) async fn type_into(&mut self, element: Ref, text: &str) -> Result<Value> {
+    /// Gives what the field holds, if that is not the text.
+    pub(crate) async fn type_into(&mut self, element: Ref, text: &str) -> Result<Option<Typed>> {
         let frame = self.arrived(self.frame_id()).await?;
         let field: Option<Field> = self.eval_settled("startTyping", (element, text, self.last_token)).await?;
         // A picker has been set, or there is nothing to clear.
         let Some(field) = field.filter(|field| !field.holds.is_empty() || !text.is_empty()) else {
-            return Ok(Value::Null);
+            return Ok(None);
         };
-        let typed = if field.is_editor {
-            self.fill_editor(&frame, &field, text).await?
+        if field.is_editor {
+            self.fill_editor(&frame, &field, text).await
         } else {
-            self.fill_field(&frame, &field, text).await?
-        };
-        Ok(json!(typed))
+            self.fill_field(&frame, &field, text).await
+        }
     }
 
     /// Sends the strokes at once, and asks how far they got. `is_last` ends the page's guard if they all did.

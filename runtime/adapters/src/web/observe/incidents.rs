@@ -6,7 +6,7 @@ use crate::web::session::WebSession;
 
 impl WebSession {
     /// An error page in another frame or tab is only a failed request, until the session goes there.
-    pub(crate) fn take_incidents(&self) -> Vec<Incident> {
+    pub(crate) fn incidents_since_last_call(&self) -> Vec<Incident> {
         self.world.change(|world| {
             let mut taken = Vec::new();
             for (frame, incident) in std::mem::take(&mut world.incidents) {

@@ -5,9 +5,6 @@ use yam_formats::run::storage::{Item, Origin};
 
 use crate::web::session::WebSession;
 
-/// A larger database is a cache rather than a sign-in, and copying it into every session would take seconds.
-pub(crate) const LARGEST_DATABASE: u32 = 16 << 20;
-
 impl WebSession {
     /// The current page's storage is read from it. Other origins are visited in a tab of their own, but only those
     /// that have been open since they were last read.

@@ -1,7 +1,7 @@
 //! Ticking boxes and choosing options, which take a look before the click and another after it.
 
 use serde_json::Value;
-use yam_driver::{Act, Choice, Node, Probe, Ref, State, Tree};
+use yam_driver::{Act, Acted, Choice, Node, Probe, Ref, State, Tree};
 use yam_formats::plan::step::{OptionChoice, Step, Target};
 use yam_formats::run::{Failure, FailureClass};
 use yam_matching::features::context::headline;
@@ -28,16 +28,18 @@ struct Tick<'a> {
 }
 
 impl Attempt for Tick<'_> {
-    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
+    type Output = ();
+
+    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<(), Retry> {
         let phrase = &self.sought.target.phrase;
         let element = match session.look_for(&self.sought, trace, wait).await? {
             // Ticking an item may well take it off its list, or lead to another page.
-            Lookup::Missing(_) | Lookup::Hidden(_) if self.is_clicked => return Ok(Value::Null),
+            Lookup::Missing(_) | Lookup::Hidden(_) if self.is_clicked => return Ok(()),
             lookup => lookup.into_element()?,
         };
         let reading = session.read(element.handle, &Probe::default()).await?;
         match reading.checked {
-            Some(checked) if checked == self.wanted => Ok(Value::Null),
+            Some(checked) if checked == self.wanted => Ok(()),
             _ if self.is_clicked => Err(not_yet(format!(
                 "{phrase} was clicked once, but did not become {}checked",
                 if self.wanted { "" } else { "un" }
@@ -67,7 +69,9 @@ struct Select<'a> {
 }
 
 impl Attempt for Select<'_> {
-    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
+    type Output = Acted;
+
+    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Acted, Retry> {
         let (step, phrase) = (self.sought.step, &self.sought.target.phrase);
         let options = match (&self.opened, &self.choice) {
             (Some(before), Choice::Label(label)) => {
@@ -89,7 +93,7 @@ impl Attempt for Select<'_> {
                         )
                         .await;
                 };
-                let tree = session.surface()?.tree(Some(list.handle)).await?;
+                let tree = session.screen()?.tree(Some(list.handle)).await?;
                 let inside: Vec<usize> =
                     tree.elements().filter(|at| OPTION_ROLES.contains(&tree[*at].role.as_str())).collect();
                 if inside.is_empty() {
@@ -117,7 +121,7 @@ impl Attempt for Select<'_> {
         // In a list that has dropped down, `aria-selected` may only mean highlighted, and the click also closes it.
         let toggles = reading.multiple || reading.checked.is_some();
         let needs_click = is_chosen != self.selected || (self.opened.is_some() && self.selected && !toggles);
-        if needs_click { session.send(step, trace, &Act::click(option)).await } else { Ok(Value::Null) }
+        if needs_click { session.send(step, trace, &Act::click(option)).await } else { Ok(Acted::Done) }
     }
 }
 
@@ -130,7 +134,7 @@ fn called(tree: &Tree, options: &[usize], label: &str) -> Vec<Ref> {
 
 async fn options_on_show(session: &mut Session<'_>) -> Result<String, Retry> {
     const MOST_LISTED: usize = 12;
-    let tree = session.surface()?.tree(None).await?;
+    let tree = session.screen()?.tree(None).await?;
     let is_option =
         |node: &&Node| OPTION_ROLES.contains(&node.role.as_str()) && node.tag != "option" && node.is_visible();
     let options: Vec<&Node> = tree.nodes.iter().filter(is_option).collect();
@@ -147,7 +151,7 @@ async fn options_on_show(session: &mut Session<'_>) -> Result<String, Retry> {
 
 /// Anywhere on the page, since a list that drops down is often drawn far from its field.
 async fn drawn_options(session: &mut Session<'_>, label: &str) -> Result<Vec<Ref>, Retry> {
-    let tree = session.surface()?.tree(None).await?;
+    let tree = session.screen()?.tree(None).await?;
     let is_drawn = |node: &Node| OPTION_ROLES[..4].contains(&node.role.as_str()) && node.tag != "option";
     let (behind, in_front): (Vec<usize>, Vec<usize>) =
         tree.elements().filter(|at| is_drawn(&tree[*at])).partition(|at| tree[*at].is(State::Behind));
@@ -164,7 +168,8 @@ impl Session<'_> {
         trace: &mut Trace,
     ) -> Result<Value, Failed> {
         let tick = Tick { sought: self.seek(step, target, Use::Check, false)?, wanted, is_clicked: false };
-        self.retry(step, trace, step.limit(), tick).await
+        self.retry(step, trace, step.limit(), tick).await?;
+        Ok(Value::Null)
     }
 
     pub(super) fn choice(&self, option: &OptionChoice) -> Result<Choice, Failed> {
@@ -185,6 +190,6 @@ impl Session<'_> {
     ) -> Result<Value, Failed> {
         let sought = self.seek(step, target, Use::Select, false)?;
         let select = Select { sought, choice, selected, opened: None, slide: Slide::default() };
-        self.retry(step, trace, step.limit(), select).await
+        self.retry(step, trace, step.limit(), select).await.map(Acted::into_value)
     }
 }

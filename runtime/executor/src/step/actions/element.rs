@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::Value;
-use yam_driver::{Act, Button, Choice, Ref, Typed};
+use yam_driver::{Act, Acted, Button, Choice, Ref};
 use yam_formats::plan::step::{ElementAction, Step, Target};
 use yam_formats::plan::value::{self, ValueRef};
 use yam_formats::{letters, shortened};
@@ -42,19 +42,24 @@ impl Session<'_> {
             ElementAction::PressAndHold => self.point(step, trace, target, Act::Hold).await,
             ElementAction::Release => self.point(step, trace, target, |over| Act::Release(Some(over))).await,
             ElementAction::Submit => self.point(step, trace, target, Act::Submit).await,
-            ElementAction::DragTo(destination) => {
-                self.deliver(step, trace, [target, destination], Use::Point, |[from, to]| Act::Drag(from, to)).await
-            }
+            ElementAction::DragTo(destination) => self
+                .deliver(step, trace, [target, destination], Use::Point, |[from, to]| Act::Drag(from, to))
+                .await
+                .map(Acted::into_value),
             ElementAction::Download { .. } => self.download(step, target, trace).await,
             ElementAction::Type(text) => self.type_text(step, target, self.values().text(text)?, trace).await,
             ElementAction::Clear => self.type_text(step, target, String::new(), trace).await,
             ElementAction::Press(keys) => {
                 let keys = self.keys_to_press(step, keys, trace).await?;
-                self.deliver(step, trace, [target], Use::Point, |[field]| Act::Press(Some(field), keys.clone())).await
+                self.deliver(step, trace, [target], Use::Point, |[field]| Act::Press(Some(field), keys.clone()))
+                    .await
+                    .map(Acted::into_value)
             }
             ElementAction::Upload(paths) => {
                 let files = self.files_to_upload(paths)?;
-                self.deliver(step, trace, [target], Use::Upload, |[field]| Act::Upload(field, files.clone())).await
+                self.deliver(step, trace, [target], Use::Upload, |[field]| Act::Upload(field, files.clone()))
+                    .await
+                    .map(Acted::into_value)
             }
             ElementAction::Select(option) => self.select(step, target, self.choice(option)?, true, trace).await,
             ElementAction::Deselect(option) => self.select(step, target, self.choice(option)?, false, trace).await,
@@ -64,9 +69,10 @@ impl Session<'_> {
                 self.scroll_to(step, target, trace).await?;
                 self.await_what_it_set_off(step, trace).await
             }
-            ElementAction::EnterFrame => {
-                self.deliver(step, trace, [target], Use::Frame, |[frame]| Act::EnterFrame(frame)).await
-            }
+            ElementAction::EnterFrame => self
+                .deliver(step, trace, [target], Use::Frame, |[frame]| Act::EnterFrame(frame))
+                .await
+                .map(Acted::into_value),
         }
     }
 
@@ -77,14 +83,15 @@ impl Session<'_> {
         target: &Target,
         act: fn(Ref) -> Act,
     ) -> Result<Value, Failed> {
-        self.deliver(step, trace, [target], Use::Point, |[element]| act(element)).await
+        self.deliver(step, trace, [target], Use::Point, |[element]| act(element)).await.map(Acted::into_value)
     }
 
     async fn download(&mut self, step: &Step, target: &Target, trace: &mut Trace) -> Result<Value, Failed> {
         let folder = self.shared.journal.directory.join("downloads");
         let saved =
             self.deliver(step, trace, [target], Use::Point, |[link]| Act::Download(link, folder.clone())).await?;
-        Ok(self.shown_path(value::text_of(&saved).as_ref()).into())
+        let Acted::Downloaded(path) = saved else { return Ok(Value::Null) };
+        Ok(self.shown_path(&path).into())
     }
 
     async fn type_text(
@@ -95,7 +102,7 @@ impl Session<'_> {
         trace: &mut Trace,
     ) -> Result<Value, Failed> {
         let held = self.deliver(step, trace, [target], Use::Type, |[field]| Act::Type(field, text.clone())).await?;
-        let Ok(typed) = serde_json::from_value::<Typed>(held) else { return Ok(Value::Null) };
+        let Acted::Typed(typed) = held else { return Ok(Value::Null) };
         let is_secret = self.shared.secrets.text(&text) != text;
         let holds =
             if is_secret { "something else".to_owned() } else { self.values().quoted(&shortened(&typed.holds, 100)) };

@@ -1,7 +1,7 @@
 //! Actions that name no element.
 
 use serde_json::{Map, Value};
-use yam_driver::{Act, Quiet, Window};
+use yam_driver::{Act, Acted, Quiet, Window};
 use yam_formats::SortedMap;
 use yam_formats::bindings::recording::Outcome;
 use yam_formats::bindings::{By, Candidate, Provenance};
@@ -55,7 +55,7 @@ impl Session<'_> {
             Act::Navigate(url) => ensure_no_error_page(url, &answer, trace),
             Act::Refresh => ensure_no_error_page("the page", &answer, trace),
             Act::ScrollToTop | Act::ScrollToBottom => self.await_what_it_set_off(step, trace).await,
-            _ => Ok(answer),
+            _ => Ok(answer.into_value()),
         }
     }
 
@@ -95,18 +95,18 @@ impl Session<'_> {
         if self.shared.hooks.gateway.is_some() && !self.shared.project.bindings.contains_key(&target.id) {
             let declared =
                 Candidate { by: By::WebMcp, score: 1.0, tool: Some(name.to_owned()), ..Candidate::default() };
-            let url = self.surface().map_err(failure_of)?.evidence().url.unwrap_or_default();
+            let url = self.surface().map_err(failure_of)?.take_evidence().url.unwrap_or_default();
             let provenance = Provenance::free("webmcp:declaration", "declared");
             trace.pending.push(self.entry_with(target, &url, declared, provenance).map_err(failure_of)?);
             self.announce(target, Outcome::Declared, None);
         }
-        self.deliver_to_page(step, trace, Act::SiteTool(name.to_owned(), input)).await
+        self.deliver_to_page(step, trace, Act::SiteTool(name.to_owned(), input)).await.map(Acted::into_value)
     }
 }
 
-fn ensure_no_error_page(url: &str, answer: &Value, trace: &Trace) -> Result<Value, Failed> {
-    match answer.as_u64().and_then(|status| u16::try_from(status).ok()) {
-        Some(status @ 400..) if !trace.upcoming.checks_status => Err(error_page(url, status)),
+fn ensure_no_error_page(url: &str, answer: &Acted, trace: &Trace) -> Result<Value, Failed> {
+    match *answer {
+        Acted::Loaded(status @ 400..) if !trace.upcoming.checks_status => Err(error_page(url, status)),
         _ => Ok(Value::Null),
     }
 }

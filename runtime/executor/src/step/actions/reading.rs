@@ -24,9 +24,11 @@ struct Read<'a> {
 }
 
 impl Attempt for Read<'_> {
+    type Output = Value;
+
     async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
         let Some(sought) = &self.sought else {
-            let page = session.surface()?.page().await?;
+            let page = session.screen()?.page().await?;
             return Ok(if *self.source == ReadSource::Title { page.title } else { page.url }.into());
         };
         let element = session.find(sought, trace, wait).await?.handle;
@@ -47,18 +49,20 @@ struct Photograph<'a> {
 }
 
 impl Attempt for Photograph<'_> {
-    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
+    type Output = ();
+
+    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<(), Retry> {
         let element = match &self.sought {
             Some(sought) => Some(session.find(sought, trace, wait).await?.handle),
             None => None,
         };
         let secrets = session.shared.secrets.spelled_out();
-        let picture = session.surface()?.picture(element, &secrets).await?;
+        let picture = session.screen()?.picture(element, &secrets).await?;
         let saved = session.shared.journal.attach("screenshots", &self.name, picture.extension, &picture.bytes);
         let path =
             saved.map_err(|problem| Failure::new(FailureClass::Infrastructure, problem.message).next(problem.next))?;
         trace.screenshot = Some(session.shown_path(&path));
-        Ok(Value::Null)
+        Ok(())
     }
 }
 
@@ -93,6 +97,7 @@ impl Session<'_> {
         if let Err(reason) = self.wait_for_quiet(Awaited::Answers, TIME_BEFORE_A_PICTURE).await {
             return Err(self.give_up(reason, trace, step.limit()).await);
         }
-        self.retry(step, trace, step.limit(), Photograph { name, sought }).await
+        self.retry(step, trace, step.limit(), Photograph { name, sought }).await?;
+        Ok(Value::Null)
     }
 }

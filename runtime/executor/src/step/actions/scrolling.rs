@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use tokio::time::Instant;
-use yam_driver::Act;
+use yam_driver::{Act, Acted};
 use yam_formats::plan::step::{Step, Target};
 use yam_matching::ground::Use;
 
@@ -27,7 +27,9 @@ struct ScrollTo<'a> {
 }
 
 impl Attempt for ScrollTo<'_> {
-    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
+    type Output = Acted;
+
+    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Acted, Retry> {
         match session.look_for(&self.sought, trace, wait).await? {
             Lookup::Missing(_) if self.search != Search::Over && !wait.is_last => {
                 self.search_on(session).await?;
@@ -43,7 +45,9 @@ impl ScrollTo<'_> {
         if self.search == Search::NotBegun {
             // The element, or its list, may only be on its way.
             session.wait_for_quiet(Awaited::Everything, self.deadline.duration_since(Instant::now()) / 2).await?;
-            session.surface()?.start_sweep(false).await?;
+            if let Some(lists) = session.surface()?.lists() {
+                lists.start_sweep(false).await?;
+            }
             self.search = Search::UnderWay;
         } else if !session.scroll_on(self.deadline).await? {
             self.search = Search::Over;

@@ -1,7 +1,6 @@
 //! Sends an action once its elements have been found, and tries again only while nothing has been delivered.
 
-use serde_json::Value;
-use yam_driver::{Act, Fault, Ref};
+use yam_driver::{Act, Acted, Fault, Ref};
 use yam_formats::plan::step::{Step, Target};
 use yam_formats::run::{Failure, FailureClass};
 use yam_matching::ground::Use;
@@ -20,7 +19,9 @@ struct Deliver<'a, Build, const COUNT: usize> {
 }
 
 impl<Build: Fn([Ref; COUNT]) -> Act + Send + Sync, const COUNT: usize> Attempt for Deliver<'_, Build, COUNT> {
-    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
+    type Output = Acted;
+
+    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Acted, Retry> {
         let mut handles = [Ref::default(); COUNT];
         let mut is_password = false;
         for (handle, sought) in handles.iter_mut().zip(&self.sought) {
@@ -48,13 +49,13 @@ impl Session<'_> {
         targets: [&Target; COUNT],
         purpose: Use,
         build: impl Fn([Ref; COUNT]) -> Act + Send + Sync,
-    ) -> Result<Value, Failed> {
+    ) -> Result<Acted, Failed> {
         let sought = targets.iter().map(|target| self.seek(step, target, purpose, false)).collect::<Result<_, _>>()?;
         self.retry(step, trace, step.limit(), Deliver { step, sought, build }).await
     }
 
     /// For an action that names no element.
-    pub(super) async fn deliver_to_page(&mut self, step: &Step, trace: &mut Trace, act: Act) -> Result<Value, Failed> {
+    pub(super) async fn deliver_to_page(&mut self, step: &Step, trace: &mut Trace, act: Act) -> Result<Acted, Failed> {
         self.deliver(step, trace, [], Use::Point, |[]| act.clone()).await
     }
 
@@ -67,13 +68,13 @@ impl Session<'_> {
         self.has_had_input = is_input;
         self.texts_before_action.clear();
         if is_input && trace.upcoming.denies_text {
-            self.texts_before_action = self.surface()?.page_text().await?;
+            self.texts_before_action = self.screen()?.page_text().await?;
         }
         Ok(())
     }
 
     /// Tries an action once. The audit hears of it first.
-    pub(crate) async fn send(&mut self, step: &Step, trace: &mut Trace, act: &Act) -> Result<Value, Retry> {
+    pub(crate) async fn send(&mut self, step: &Step, trace: &mut Trace, act: &Act) -> Result<Acted, Retry> {
         if !trace.is_delivered {
             self.prepare_for(act.is_input() && !act.loads_a_page(), step, trace).await?;
         }
@@ -86,7 +87,7 @@ impl Session<'_> {
             _ => "",
         };
         let was_delivered = std::mem::replace(&mut trace.is_delivered, true);
-        let outcome = self.surface()?.act(act).await;
+        let outcome = self.screen()?.act(act).await;
         trace.is_delivered =
             was_delivered || !matches!(outcome, Err(Fault::NotYet(_) | Fault::Stale | Fault::Unsupported(_)));
         outcome.map_err(|fault| match fault {

@@ -1,7 +1,6 @@
 //! Moves a slider or a rating to a number with the arrow keys, one press for each step that it is seen to take.
 
-use serde_json::Value;
-use yam_driver::{Act, Probe, Ref};
+use yam_driver::{Act, Acted, Probe, Ref};
 
 use super::choosing::not_yet;
 use crate::resolve::Sought;
@@ -24,7 +23,7 @@ impl Slide {
         sought: &Sought<'_>,
         session: &mut Session<'_>,
         trace: &mut Trace,
-    ) -> Result<Value, Retry> {
+    ) -> Result<Acted, Retry> {
         let phrase = &sought.target.phrase;
         let number = |text: &str| text.parse::<f64>().ok().filter(|number| number.is_finite());
         let goal = number(wanted).ok_or_else(|| data_failure(format!("{phrase} takes only a number")))?;
@@ -33,7 +32,7 @@ impl Slide {
         let now = reading.attribute.or(reading.value).as_deref().and_then(number);
         let now = now.ok_or_else(|| not_yet(format!("{phrase} does not say where it stands")))?;
         match self.left {
-            _ if now == goal => return Ok(Value::Null),
+            _ if now == goal => return Ok(Acted::Done),
             Some(before) if before == now => {
                 return Err(not_yet(format!("{phrase} stays at {now}{}", range_of(slider, session).await?)));
             }

@@ -1,6 +1,5 @@
 //! One look at what an expectation or a guard says.
 
-use serde_json::Value;
 use yam_driver::{Act, Probe, Reading, Ref, State};
 use yam_formats::plan::step::{Check, CheckKind, ElementTest, PagePart, TextRelation};
 use yam_formats::run::Cause;
@@ -33,11 +32,13 @@ pub(super) struct Claim<'a> {
 }
 
 impl Attempt for Claim<'_> {
-    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
+    type Output = bool;
+
+    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<bool, Retry> {
         let (name, verdict) = self.look(session, trace, wait).await?;
         match (verdict.outcome, self.wanted) {
-            (Outcome::Holds, _) => return Ok(true.into()),
-            (Outcome::Fails, Wanted::Answer { .. }) => return Ok(false.into()),
+            (Outcome::Holds, _) => return Ok(true),
+            (Outcome::Fails, Wanted::Answer { .. }) => return Ok(false),
             _ => {}
         }
         self.scroll_to_wanted_text(session).await?;
@@ -123,14 +124,14 @@ impl<'a> Claim<'a> {
             self.has_scrolled_to_text = true;
             let text = session.values().text(&test.expected)?;
             // An application that has no page has nothing to scroll.
-            let _ = session.surface()?.act(&Act::RevealText(text)).await;
+            let _ = session.screen()?.act(&Act::RevealText(text)).await;
         }
         Ok(())
     }
 }
 
 async fn judge_dialog(is_expected: bool, session: &mut Session<'_>) -> Result<Verdict, Retry> {
-    let tree = session.surface()?.tree(None).await?;
+    let tree = session.screen()?.tree(None).await?;
     let is_drawn = tree.elements().any(|at| tree[at].role.ends_with("dialog") && !tree[at].is(State::Behind));
     let is_there = is_drawn || !session.dialogs_seen.is_empty();
     Ok(Verdict::new(is_there == is_expected, if is_there { "has opened" } else { "has not opened" }))
@@ -138,7 +139,7 @@ async fn judge_dialog(is_expected: bool, session: &mut Session<'_>) -> Result<Ve
 
 impl Session<'_> {
     pub(crate) async fn read(&mut self, element: Ref, probe: &Probe) -> Result<Reading, Retry> {
-        let reading = self.surface()?.read(element, probe).await?;
+        let reading = self.screen()?.read(element, probe).await?;
         self.note_password(&reading);
         Ok(reading)
     }

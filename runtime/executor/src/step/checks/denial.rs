@@ -100,7 +100,7 @@ impl Session<'_> {
         if verdict.outcome != Outcome::Fails {
             return Ok(None);
         }
-        let Ok(texts) = self.surface()?.page_text().await else { return Ok(None) };
+        let Ok(texts) = self.screen()?.page_text().await else { return Ok(None) };
         let before = self.occurrences(denied, &self.texts_before_action).await?;
         // A field's own text is no part of the page's.
         let is_new = before == 0 || self.occurrences(denied, &texts).await? > before;

@@ -67,12 +67,13 @@ impl Session<'_> {
     ) -> Result<bool, Retry> {
         let limit = step.limit();
         let deadline = Instant::now() + limit;
+        let Some(lists) = self.surface()?.lists() else { return Ok(holds) };
         if let Some(element) = trace.handle
-            && self.surface()?.partly_drawn_lists(Some(element)).await?.is_empty()
+            && lists.partly_drawn(Some(element)).await?.is_empty()
         {
             return Ok(holds);
         }
-        let views = self.surface()?.start_sweep(true).await?;
+        let views = lists.start_sweep(true).await?;
         if views == 0 {
             return Ok(holds);
         }
@@ -81,7 +82,7 @@ impl Session<'_> {
         }
         while self.scroll_on(deadline).await? {
             // An expectation that no longer holds fails here. A guard gets its other answer.
-            let answer = self.retry(step, trace, Duration::ZERO, &mut *claim).await? == true;
+            let answer = self.retry(step, trace, Duration::ZERO, &mut *claim).await?;
             if answer != holds && claim.wanted != Wanted::Truth {
                 return Ok(answer);
             }
@@ -94,7 +95,8 @@ impl Session<'_> {
 
     /// Scrolls a search on by one view, and waits for its rows. False once every list has been gone through.
     pub(crate) async fn scroll_on(&mut self, deadline: Instant) -> Result<bool, Retry> {
-        let awaited = match self.surface()?.sweep_on().await? {
+        let Some(lists) = self.surface()?.lists() else { return Ok(false) };
+        let awaited = match lists.sweep_on().await? {
             Sweep::Moved => Awaited::Answers,
             Sweep::End => Awaited::Everything,
             Sweep::Done => return Ok(false),

@@ -90,7 +90,7 @@ impl Session<'_> {
         limit: Duration,
         trace: &mut Trace,
     ) -> Result<bool, Failed> {
-        let holds = self.retry(step, trace, limit, &mut *claim).await? == true;
+        let holds = self.retry(step, trace, limit, &mut *claim).await?;
         self.confirm_in_lists(step, claim, holds, trace).await
     }
 
@@ -125,7 +125,9 @@ impl Session<'_> {
 struct NoteUnseen<'a>(&'a Step);
 
 impl Attempt for NoteUnseen<'_> {
-    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, _: Wait) -> Result<Value, Retry> {
-        session.note_unseen_targets(self.0, trace).await.map(|()| Value::Null)
+    type Output = ();
+
+    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, _: Wait) -> Result<(), Retry> {
+        session.note_unseen_targets(self.0, trace).await
     }
 }

@@ -11,22 +11,29 @@ impl Session<'_> {
     pub(super) async fn judge_page(&mut self, part: PagePart, test: &TextTest) -> Result<(String, Verdict), Retry> {
         let unknown = |name: &str, why: &str| Ok((name.to_owned(), Verdict::cannot_be_judged(why)));
         let (name, verb, texts) = match part {
-            PagePart::Text => ("the page", "says", self.surface()?.page_text().await?),
-            PagePart::Title => ("the title", "is", vec![self.surface()?.page().await?.title]),
-            PagePart::Status => match self.surface()?.status().await? {
+            PagePart::Text => ("the page", "says", self.screen()?.page_text().await?),
+            PagePart::Title => ("the title", "is", vec![self.screen()?.page().await?.title]),
+            PagePart::Status => match self.page_status().await? {
                 Some(status) => ("the page's status", "is", vec![status.to_string()]),
                 None => return unknown("the page", "has no status, since no server has sent it"),
             },
-            PagePart::ExitCode => match self.surface()?.page().await?.exit_code {
+            PagePart::ExitCode => match self.screen()?.page().await?.exit_code {
                 Some(code) => ("the exit code", "is", vec![code.to_string()]),
                 None => return unknown("the program", "has not ended"),
             },
             PagePart::Url => {
-                let url = self.surface()?.page().await?.url;
+                let url = self.screen()?.page().await?.url;
                 ("the URL", "is", self.spellings_of(url, test.relation))
             }
         };
         Ok((name.to_owned(), self.values().compare(test, &texts, verb).await?))
+    }
+
+    async fn page_status(&mut self) -> Result<Option<u16>, Retry> {
+        match self.surface()?.documents() {
+            Some(documents) => Ok(documents.status().await?),
+            None => Ok(None),
+        }
     }
 
     /// The address as the browser has it and as a person would write it: decoded, or from the base URL's root.

@@ -62,7 +62,7 @@ impl Session<'_> {
             Some(sought) => Some(self.find(sought, trace, wait).await?.handle),
             None => None,
         };
-        let tree = self.surface()?.tree(container).await?;
+        let tree = self.screen()?.tree(container).await?;
         Ok(Members { noun: set.of, place, container, nodes: members(&tree, set.of), tree })
     }
 
@@ -120,7 +120,7 @@ impl Session<'_> {
         is_negated: bool,
     ) -> Result<Option<(String, Verdict)>, Retry> {
         let handles: Vec<Ref> = members.iter().filter_map(|member| tree[*member].handle).collect();
-        let mut readings = self.surface()?.read_all(&handles, &probe_for(test)).await?.into_iter();
+        let mut readings = self.screen()?.read_all(&handles, &probe_for(test)).await?.into_iter();
         let expected = test.expected().map(|value| self.values().text(value)).transpose()?;
         for member in members {
             let node = &tree[*member];
@@ -149,8 +149,8 @@ impl Session<'_> {
         if members.len() < FEWEST_IN_A_LIST {
             return Ok(false);
         }
-        let lists = self.surface()?.partly_drawn_lists(*container).await?;
-        Ok(lists.into_iter().any(|list| {
+        let Some(lists) = self.surface()?.lists() else { return Ok(false) };
+        Ok(lists.partly_drawn(*container).await?.into_iter().any(|list| {
             // A list that is not in the tree is around the container.
             let inside = tree.subtree(tree.find(list).unwrap_or_default());
             members.iter().filter(|member| inside.contains(member)).count() >= FEWEST_IN_A_LIST

@@ -1,17 +1,17 @@
-//! An application that does what its script says: a row of buttons, which a click may change later.
+//! An application that does what its script says: a row of buttons, which a click may change later. With
+//! tokio's clock paused, tests of waiting and retrying take milliseconds.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::{
+    Act, Acted, Activity, Adapter, Call, Capabilities, Cause, Fault, Located, Node, Page, Picture, Probe, Reading, Ref,
+    Response, Result, Screen, State, Surface, Task, TaskKind, Tree, Unfinished,
+};
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use serde_json::Value;
 use tokio::time::{Instant, sleep};
-use yam_driver::{
-    Act, Activity, Adapter, Call, Cause, Dialogs, Fault, Located, Node, Page, Picture, Probe, Quiet, Reading, Ref,
-    Response, Result, State, Surface, Task, TaskKind, Tree, Unfinished,
-};
 use yam_formats::Problem;
 use yam_formats::bindings::{Candidate, Platform};
 use yam_formats::run::FailureClass;
@@ -20,7 +20,7 @@ const URL: &str = "http://app.test/";
 
 /// What becomes of one attempt at a click.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Mishap {
+pub enum Mishap {
     Covered,
     Replaced,
     /// It arrives, but the page never says so.
@@ -31,7 +31,7 @@ pub(crate) enum Mishap {
 
 /// What a click sets off: a request that is open for a while, and the buttons that show from each moment on.
 #[derive(Clone, Default)]
-pub(crate) struct Effect {
+pub struct Effect {
     pub request_ms: u64,
     pub views: Vec<(u64, &'static [&'static str])>,
 }
@@ -50,7 +50,7 @@ struct World {
 impl World {
     /// The buttons that show now. Those of another view have other handles.
     fn buttons(&self) -> Vec<(Ref, &'static str)> {
-        let view = self.views.iter().rposition(|(from, _)| *from <= Instant::now()).unwrap();
+        let view = self.views.iter().rposition(|(from, _)| *from <= Instant::now()).unwrap_or_default();
         let names = self.views[view].1.iter().enumerate();
         names.map(|(place, name)| (Ref((100 * view + place + 2) as u64), *name)).collect()
     }
@@ -79,35 +79,34 @@ impl World {
 
 /// All of its sessions meet the same application, as they would meet the same server.
 #[derive(Clone, Default)]
-pub(crate) struct App {
+pub struct App {
     world: Arc<Mutex<World>>,
-    dialogs: Dialogs,
 }
 
 impl App {
-    pub(crate) fn showing(buttons: &'static [&'static str]) -> Self {
+    pub fn showing(buttons: &'static [&'static str]) -> Self {
         let app = Self::default();
         app.show(buttons);
         app
     }
 
-    pub(crate) fn show(&self, buttons: &'static [&'static str]) {
+    pub fn show(&self, buttons: &'static [&'static str]) {
         self.world.lock().views.push((Instant::now(), buttons));
     }
 
-    pub(crate) fn on_click(self, button: &'static str, effect: Effect) -> Self {
+    pub fn on_click(self, button: &'static str, effect: Effect) -> Self {
         self.world.lock().effects.push((button, effect));
         self
     }
 
     /// One for each of the next attempts.
-    pub(crate) fn with_mishaps(self, mishaps: &[Mishap]) -> Self {
+    pub fn with_mishaps(self, mishaps: &[Mishap]) -> Self {
         self.world.lock().mishaps.extend(mishaps);
         self
     }
 
     /// The buttons that clicks have reached, in order.
-    pub(crate) fn clicked(&self) -> Vec<&'static str> {
+    pub fn clicked(&self) -> Vec<&'static str> {
         self.world.lock().clicked.clone()
     }
 }
@@ -118,6 +117,10 @@ fn unsupported<T>() -> Result<T> {
 
 #[async_trait]
 impl Adapter for App {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { kind: "fake", has_screen: true, can_be_restored: true, ..Capabilities::default() }
+    }
+
     async fn start(&self) -> std::result::Result<(), Problem> {
         Ok(())
     }
@@ -135,6 +138,25 @@ impl Surface for App {
         Platform::Web
     }
 
+    async fn request(&mut self, _: &Call) -> Result<Response> {
+        unsupported()
+    }
+
+    async fn changed(&mut self) {
+        sleep(Duration::from_millis(100)).await;
+    }
+
+    async fn activity(&mut self) -> Result<Activity> {
+        Ok(Activity { tasks: self.world.lock().open_request().into_iter().collect(), ..Activity::default() })
+    }
+
+    fn screen(&mut self) -> Result<&mut dyn Screen> {
+        Ok(self)
+    }
+}
+
+#[async_trait]
+impl Screen for App {
     async fn page(&mut self) -> Result<Page> {
         Ok(Page { url: URL.to_owned(), ..Page::default() })
     }
@@ -144,7 +166,6 @@ impl Surface for App {
         Ok(vec![names.join(" ")])
     }
 
-    /// There are no bindings, so there is never a candidate to match.
     async fn locate(&mut self, _: &[Candidate]) -> Result<Located> {
         let unfinished = self.world.lock().open_request().map(|_| Unfinished::Other);
         Ok(Located { url: URL.to_owned(), matches: Vec::new(), may_be_leaving: false, unfinished })
@@ -173,7 +194,7 @@ impl Surface for App {
         Ok(Reading { text, visible: true, ..Reading::default() })
     }
 
-    async fn act(&mut self, act: &Act) -> Result<Value> {
+    async fn act(&mut self, act: &Act) -> Result<Acted> {
         let Act::Click { target, .. } = act else { return unsupported() };
         let name = self.world.lock().name_of(*target)?;
         let mishap = self.world.lock().mishaps.pop_front();
@@ -185,31 +206,11 @@ impl Surface for App {
         match mishap {
             Some(Mishap::Unreported) => Err(Fault::Failed(FailureClass::Unknown, "it was never reported".to_owned())),
             Some(Mishap::Hangs) => std::future::pending().await,
-            _ => Ok(Value::Null),
+            _ => Ok(Acted::Done),
         }
-    }
-
-    async fn request(&mut self, _: &Call) -> Result<Response> {
-        unsupported()
-    }
-
-    async fn changed(&mut self) {
-        sleep(Duration::from_millis(100)).await;
-    }
-
-    async fn settle(&mut self, _: Quiet, _: Duration) {}
-
-    async fn activity(&mut self) -> Result<Activity> {
-        Ok(Activity { tasks: self.world.lock().open_request().into_iter().collect(), ..Activity::default() })
-    }
-
-    fn dialogs(&self) -> &Dialogs {
-        &self.dialogs
     }
 
     async fn picture(&mut self, _: Option<Ref>, _: &[String]) -> Result<Picture> {
         unsupported()
     }
-
-    async fn close(&mut self) {}
 }

@@ -1,0 +1,124 @@
+//! What only some applications have. A [`Surface`](crate::Surface) gives out those that it implements.
+
+use async_trait::async_trait;
+use yam_formats::bindings::Candidate;
+use yam_formats::run::storage::Storage;
+
+use crate::{
+    Act, Acted, Evidence, Gesture, Incident, Located, Page, PageState, Picture, Probe, Prompt, Reading, Ref, Result,
+    Setup, SoleElement, Sweep, Task, Tree,
+};
+
+/// Elements to look at and to act on.
+#[async_trait]
+pub trait Screen: Send + Sync {
+    async fn page(&mut self) -> Result<Page>;
+
+    /// The text that is on show, in all frames.
+    async fn page_text(&mut self) -> Result<Vec<String>>;
+
+    /// What each candidate matches now, in one trip.
+    async fn locate(&mut self, candidates: &[Candidate]) -> Result<Located>;
+
+    /// Everything that is rendered in the current frame, or below `root`.
+    async fn tree(&mut self, root: Option<Ref>) -> Result<Tree>;
+
+    /// As [`tree`](Self::tree), but it may stop each list after `most_alike` items.
+    async fn tree_truncated(&mut self, _most_alike: usize) -> Result<Tree> {
+        self.tree(None).await
+    }
+
+    async fn read(&mut self, element: Ref, probe: &Probe) -> Result<Reading>;
+
+    async fn read_all(&mut self, elements: &[Ref], probe: &Probe) -> Result<Vec<Reading>> {
+        let mut readings = Vec::new();
+        for element in elements {
+            readings.push(self.read(*element, probe).await?);
+        }
+        Ok(readings)
+    }
+
+    /// Tries once. It gives [`NotYet`](crate::Fault::NotYet) or [`Stale`](crate::Fault::Stale) only when it is certain
+    /// that nothing was delivered.
+    async fn act(&mut self, act: &Act) -> Result<Acted>;
+
+    /// With every occurrence of the secrets covered.
+    async fn picture(&mut self, of: Option<Ref>, secrets: &[String]) -> Result<Picture>;
+
+    /// The same, of the whole view, with the element in it and outlined.
+    async fn picture_marking(&mut self, _element: Ref, secrets: &[String]) -> Result<Picture> {
+        self.picture(None, secrets).await
+    }
+
+    /// For a screen that a flow speaks of as one element.
+    fn sole_element(&self) -> Option<SoleElement> {
+        None
+    }
+}
+
+/// Lists that scroll, and may draw only the rows in view.
+#[async_trait]
+pub trait Lists: Send + Sync {
+    /// Those in `root` that draw only the rows in view.
+    async fn partly_drawn(&mut self, root: Option<Ref>) -> Result<Vec<Ref>>;
+
+    /// Begins a search through the lists, and gives the number of views that it will take.
+    async fn start_sweep(&mut self, only_partly_drawn: bool) -> Result<usize>;
+
+    /// Scrolls on by one view.
+    async fn sweep_on(&mut self) -> Result<Sweep>;
+}
+
+/// Pages that a server sends, and that scripts then set up.
+#[async_trait]
+pub trait Documents: Send + Sync {
+    /// The HTTP status of the page, once it has arrived.
+    async fn status(&mut self) -> Result<Option<u16>>;
+
+    fn page_state(&self) -> Option<PageState>;
+
+    /// The scripts that are on their way to a page which has had no input yet.
+    fn scripts_before_first_input(&self) -> Vec<Task>;
+
+    async fn setup(&mut self) -> Result<Setup>;
+}
+
+/// The open tabs, in the order in which they opened.
+#[async_trait]
+pub trait Tabs: Send + Sync {
+    fn addresses(&self) -> Vec<String>;
+
+    async fn titles(&mut self) -> Vec<String>;
+}
+
+/// What keeps a person signed in: cookies, and a browser's storage.
+#[async_trait]
+pub trait Store: Send + Sync {
+    /// A database of more than `largest_database` bytes is left out, and only named.
+    async fn read(&mut self, largest_database: u32) -> Result<Storage>;
+
+    async fn restore(&mut self, storage: &Storage) -> Result<()>;
+}
+
+/// What has gone wrong in the application.
+#[async_trait]
+pub trait Monitor: Send + Sync {
+    /// Those since the last call.
+    fn take_incidents(&mut self) -> Vec<Incident>;
+
+    /// What a failure shows of the time since the last call.
+    fn take_evidence(&mut self) -> Evidence;
+
+    /// Why a call may be taking so long, if the adapter knows.
+    fn busy_with(&self) -> Option<String>;
+
+    /// After a call has run out of time, stops whatever holds the application up, so that it can be looked at.
+    async fn recover(&mut self);
+}
+
+/// A person who can see the application.
+#[async_trait]
+pub trait Person: Send + Sync {
+    /// Shows the prompt, and waits for what they do. Their clicks are held back from the application.
+    async fn attend(&mut self, prompt: &Prompt) -> Result<Gesture>;
+}

@@ -1,0 +1,106 @@
+//! One session with an application: the little that all can do, and the way to what only some can.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use yam_formats::bindings::Platform;
+use yam_formats::run::storage::Storage;
+
+use crate::{
+    Activity, Call, Dialogs, Documents, Evidence, Fault, Incident, Lists, Monitor, PageState, Person, Quiet, Response,
+    Result, Screen, Store, Tabs,
+};
+
+/// A caller gives each call its deadline by dropping it.
+#[async_trait]
+pub trait Surface: Send + Sync {
+    fn platform(&self) -> Platform;
+
+    /// Sends it once. It gives [`Fault::Unreachable`] only when no connection was made.
+    async fn request(&mut self, call: &Call) -> Result<Response>;
+
+    /// Returns when something may have changed, and soon in any case.
+    async fn changed(&mut self);
+
+    /// Waits, for no longer than `limit`, until what the last action set off has ended.
+    async fn settle(&mut self, _quiet: Quiet, _limit: Duration) {}
+
+    /// What is going on now, once the application has drawn what has ended.
+    async fn activity(&mut self) -> Result<Activity> {
+        Ok(Activity::default())
+    }
+
+    async fn close(&mut self) {}
+
+    fn screen(&mut self) -> Result<&mut dyn Screen> {
+        Err(Fault::Unsupported("this adapter has no page, only requests".to_owned()))
+    }
+
+    fn person(&mut self) -> Result<&mut dyn Person> {
+        Err(Fault::Unsupported("only a browser can be pointed at".to_owned()))
+    }
+
+    fn lists(&mut self) -> Option<&mut dyn Lists> {
+        None
+    }
+
+    fn documents(&mut self) -> Option<&mut dyn Documents> {
+        None
+    }
+
+    fn tabs(&mut self) -> Option<&mut dyn Tabs> {
+        None
+    }
+
+    fn store(&mut self) -> Option<&mut dyn Store> {
+        None
+    }
+
+    fn monitor(&mut self) -> Option<&mut dyn Monitor> {
+        None
+    }
+
+    fn dialogs(&self) -> Option<Dialogs> {
+        None
+    }
+}
+
+/// For callers to whom a missing capability is the same as one with nothing to report.
+impl dyn Surface + '_ {
+    pub fn take_incidents(&mut self) -> Vec<Incident> {
+        self.monitor().map(|monitor| monitor.take_incidents()).unwrap_or_default()
+    }
+
+    pub fn take_evidence(&mut self) -> Evidence {
+        self.monitor().map(|monitor| monitor.take_evidence()).unwrap_or_default()
+    }
+
+    pub async fn recover(&mut self) {
+        if let Some(monitor) = self.monitor() {
+            monitor.recover().await;
+        }
+    }
+
+    /// `None` where there is no page to come back to.
+    pub fn page_state(&mut self) -> Option<PageState> {
+        self.documents()?.page_state()
+    }
+
+    pub fn tab_addresses(&mut self) -> Vec<String> {
+        self.tabs().map(|tabs| tabs.addresses()).unwrap_or_default()
+    }
+
+    pub async fn storage(&mut self, largest_database: u32) -> Result<Storage> {
+        match self.store() {
+            Some(store) => store.read(largest_database).await,
+            None => Ok(Storage::default()),
+        }
+    }
+
+    pub async fn restore(&mut self, storage: &Storage) -> Result<()> {
+        match self.store() {
+            Some(store) => store.restore(storage).await,
+            None => Ok(()),
+        }
+    }
+}
