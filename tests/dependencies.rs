@@ -26,8 +26,8 @@ const CRATES: [(&str, &str); 14] = [
 ];
 
 /// The executor's modules, from the bottom. None uses a module of a later layer.
-const EXECUTOR_LAYERS: [&str; 8] =
-    ["allowances", "project", "secrets", "values", "log", "step resolve hooks host", "run resume", "live"];
+const EXECUTOR_LAYERS: &str =
+    "blocking allowances project secrets values inputs log bindings hooks shared attempt resolve step resume run";
 
 /// Tests may use more.
 fn reachable_from(metadata: &Value, name: &str) -> BTreeSet<String> {
@@ -67,7 +67,7 @@ fn each_crate_uses_only_those_that_it_may() {
 
 #[test]
 fn the_executors_modules_depend_downwards() {
-    let layer_of = |module: &str| EXECUTOR_LAYERS.iter().position(|layer| layer.split(' ').any(|it| it == module));
+    let layer_of = |module: &str| EXECUTOR_LAYERS.split(' ').position(|layer| layer == module);
     for (path, text) in sources("runtime/executor/src").into_iter().filter(|(path, _)| path != "lib.rs") {
         let own = layer_of(path.split(['/', '.']).next().unwrap()).unwrap_or_else(|| panic!("{path} is in no layer"));
         for used in text.split("crate::").skip(1).map(|rest| rest.split([':', ';']).next().unwrap()) {

@@ -23,7 +23,7 @@ use crate::tools::{Catalogue, StoryTool, inputs_of};
 const CALLS_AT_ONCE: u32 = 8;
 
 struct Server {
-    project: Project,
+    project: Arc<Project>,
     adapter: Arc<dyn Adapter>,
     catalogue: Catalogue,
     environment: Environment,
@@ -42,7 +42,7 @@ pub async fn serve(
     let wanted = project.config.run.workers.map_or(CALLS_AT_ONCE, |workers| workers.get().min(1024) as u32);
     let at_once = if adapter.isolates() { wanted } else { 1 };
     let server = Arc::new(Server {
-        project,
+        project: Arc::new(project),
         adapter,
         catalogue,
         environment,

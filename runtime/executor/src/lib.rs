@@ -1,36 +1,36 @@
 //! Replays a plan. Waiting, uniqueness, predicates, policies and the audit live here once, above every adapter.
 //!
 //! An action is tried again only when its adapter is certain that nothing was delivered. This crate cannot reach a
-//! model: recording plugs in from outside, through [`Gateway`].
+//! model: recording plugs in from outside, through [`ElementPicker`].
 
 mod allowances;
+mod attempt;
+mod bindings;
+mod blocking;
 mod hooks;
-mod host;
-mod live;
+mod inputs;
 mod log;
 mod project;
 mod resolve;
 mod resume;
 mod run;
 mod secrets;
+mod shared;
 mod step;
 mod values;
 
 pub use allowances::{Allowances, NOT_ALLOWED, OUTSIDE, Unapproved, contained};
-pub use hooks::{Event, Hooks};
-pub use host::{FailedTest, Guest, Host, Visit};
-pub use live::{Live, Performed, Task};
+pub use bindings::entries::Recorded;
+pub use bindings::repairs::RepairAttempt;
+pub use bindings::withholding::{Withheld, forget_own_text};
+pub use hooks::{Ask, ElementPicker, Event, FailedTest, Guest, Hooks, Host, Pick, Visit};
+pub use inputs::Inputs;
 pub use project::Project;
-pub use resolve::entries::Recorded;
 pub use resolve::explain::refusal;
-pub use resolve::heal::RepairAttempt;
-pub use resolve::record::{Ask, Gateway, Pick};
-pub use resolve::withholding::{Withheld, forget_own_text};
 pub use resume::Resume;
-pub use run::inputs::Inputs;
-pub use run::prepare::{flow_of, new_run_id};
-pub use run::{Outcome, Run, SIGN_IN_FLOW, execute};
+pub use run::{Outcome, Run, SIGN_IN_FLOW, execute, flow_of, new_run_id};
 pub use secrets::{Redact, Secrets};
+pub use step::{Performed, Session, Task};
 pub use values::patterns::match_for_parent;
 pub use values::request_template::address_of;
 pub use yam_formats::run::checkpoint::Flow;

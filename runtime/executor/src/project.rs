@@ -9,11 +9,13 @@ use yam_formats::config::Config;
 use yam_formats::config::data::{Data, Environment};
 use yam_formats::config::request::Request;
 use yam_formats::plan::{Plan, Story};
+use yam_formats::run::storage::Storage;
+use yam_formats::{Problem, disk, number};
 
 use crate::allowances::{Allowances, Unapproved};
 
 /// All that a run reads of a project. The configuration has the command's options laid over it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Project {
     pub root: PathBuf,
     pub config: Config,
@@ -33,5 +35,17 @@ pub struct Project {
 impl Project {
     pub fn stories(&self) -> HashMap<&str, &Story> {
         self.plan.stories.iter().map(|story| (story.name.as_str(), &**story)).collect()
+    }
+
+    pub(crate) fn storage_state(&self, path: &str) -> Result<Storage, Problem> {
+        let read = disk::read_text(&self.root.join(path)).map_err(|error| error.to_string());
+        read.and_then(|text| {
+            number::parse_json(&text).and_then(serde_json::from_value).map_err(|error| error.to_string())
+        })
+        .map_err(|why| {
+            let next =
+                "give the path, from the project, of a JSON file with `cookies` and `origins`, as Playwright saves one";
+            Problem::usage("bad-storage-state", format!("cannot read the storage state {path}: {why}"), next)
+        })
     }
 }

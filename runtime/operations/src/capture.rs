@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
-use yam_executor::{Live, Secrets};
+use yam_executor::{Secrets, Session};
 use yam_formats::plan::phrase;
 use yam_formats::{Exit, Problem};
 use yam_recorder::Captured;
@@ -57,12 +57,13 @@ impl Workspace {
             |why: String| Problem::new(Exit::FAILED, "cannot-open", why, "check that the application is running");
         let (downloads, secrets) = (project.root.join(".yam/record"), Secrets::default());
         secrets.add_project(&project);
-        let opened = Live::open(project, stage.adapter.clone(), secrets, downloads).await;
-        let mut live = opened.map_err(|failure| cannot_start(failure.message))?;
-        live.patience = patience.duration();
-        let captured = yam_recorder::capture(&mut live, &start, tell, stop).await.map_err(cannot_start);
+        let opened = Session::open(project, &*stage.adapter, secrets, &downloads).await;
+        let mut session = opened.map_err(|failure| cannot_start(failure.message))?;
+        session.set_patience(patience.duration());
+        let captured = yam_recorder::capture(&mut session, &start, tell, stop).await.map_err(cannot_start);
         let answer = captured.and_then(|captured| self.keep_capture(name, &captured));
-        live.close().await;
+        session.close().await;
+        stage.adapter.stop().await;
         answer
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use yam_executor::{Event, Gateway, Hooks, Project, Redact, Run, Secrets};
+use yam_executor::{ElementPicker, Event, Hooks, Project, Redact, Run, Secrets};
 use yam_formats::bindings::recording::{GatewayInfo, Report};
 use yam_formats::config::Environment;
 use yam_formats::disk::Keep;
@@ -60,7 +60,7 @@ pub async fn record(mut project: Project, request: &RecordRequest, hooks: &Hooks
     let model = (name == GatewayName::Anthropic)
         .then(|| Anthropic::new(&project, &crate::environment()).map(Arc::new))
         .transpose()?;
-    let gateway: Arc<dyn Gateway> = match (name, &model) {
+    let gateway: Arc<dyn ElementPicker> = match (name, &model) {
         (_, Some(model)) => model.clone(),
         (GatewayName::Human, _) => Arc::new(Human { deadline: settings.decision_deadline_ms.duration() }),
         (GatewayName::Fake, _) => Arc::new(Fake::open(&project.root, settings.answers.as_deref())?),
@@ -77,7 +77,7 @@ pub async fn record(mut project: Project, request: &RecordRequest, hooks: &Hooks
         listeners.1.hear(&event, &outer);
         (outer.progress)(event);
     });
-    let hooks = Hooks { gateway: Some(gateway), rebinds: request.rebind, progress, ..hooks.clone() };
+    let hooks = Hooks { picker: Some(gateway), rebinds: request.rebind, progress, ..hooks.clone() };
     let stage = Stage::set(&mut project).await?;
     run::clear(&run.directory);
     let outcome = stage.play(&project, &run, &hooks).await?;

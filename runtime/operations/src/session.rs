@@ -151,7 +151,7 @@ impl Stage {
     }
 
     pub(crate) async fn play(self, project: &Project, run: &Run, hooks: &Hooks) -> Result<Outcome, Problem> {
-        let outcome = execute(project, &*self.adapter, run, hooks).await;
+        let outcome = execute(&Arc::new(project.clone()), &*self.adapter, run, hooks).await;
         self.adapter.stop().await;
         outcome
     }

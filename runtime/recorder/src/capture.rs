@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use tokio_util::sync::CancellationToken;
 use yam_driver::{Fault, Gesture, Node, Probe, Prompt, Ref, State, roles};
-use yam_executor::{Live, Task};
+use yam_executor::{Session, Task};
 use yam_formats::bindings::Provenance;
 use yam_formats::plan::phrase::{slug, suggests_password, without_article};
 use yam_formats::plan::value::{ValueRef, is_name};
@@ -40,7 +40,7 @@ impl Captured {
 }
 
 struct Capture<'a> {
-    live: &'a mut Live,
+    session: &'a mut Session,
     tell: &'a (dyn Fn(&str) + Sync),
     stop: &'a CancellationToken,
     captured: Captured,
@@ -55,12 +55,12 @@ fn quoted(text: &str) -> String {
 /// Goes on from `start` until the person finishes or `stop` is cancelled. `tell` hears each line as it is written.
 /// Only a start that fails is an error: a browser that goes away later ends the capture, with all that it has.
 pub async fn capture(
-    live: &mut Live,
+    session: &mut Session,
     start: &str,
     tell: &(dyn Fn(&str) + Sync),
     stop: &CancellationToken,
 ) -> Result<Captured, String> {
-    let mut capture = Capture { live, tell, stop, captured: Captured::default(), entered: HashMap::new() };
+    let mut capture = Capture { session, tell, stop, captured: Captured::default(), entered: HashMap::new() };
     let opening = format!("Go to {}", quoted(&capture.local(start)));
     capture.perform(&opening, &[]).await?;
     capture.write(opening);
@@ -74,7 +74,7 @@ impl Capture<'_> {
         loop {
             let last = self.captured.lines.last().cloned().unwrap_or_default();
             let prompt = Prompt::Capture { steps: self.captured.steps().count(), last };
-            let Ok(surface) = self.live.surface() else { break };
+            let Ok(surface) = self.session.surface() else { break };
             let Ok(person) = surface.person() else { break };
             let gesture = match self.stop.run_until_cancelled(person.attend(&prompt)).await {
                 Some(gesture) => gesture,
@@ -89,7 +89,7 @@ impl Capture<'_> {
             }
         }
         // Up to any id in it, which will differ next time.
-        let page = pattern::of(&url.unwrap_or_default(), false, &self.live.secrets.plain());
+        let page = pattern::of(&url.unwrap_or_default(), false, &self.session.secrets().plain());
         let fixed = page.split("/:").next().unwrap_or_default().split("/#").last().unwrap_or_default();
         if fixed.len() > 1 && fixed.starts_with('/') {
             self.write(format!("The URL should contain {}", quoted(fixed)));
@@ -125,7 +125,7 @@ impl Capture<'_> {
                 self.write(format!("Answer the dialog with {}", quoted(&text)))
             }
             Gesture::Went { url } => {
-                self.write(format!("Go to {}", quoted(&self.live.secrets.text(&self.local(&url)))))
+                self.write(format!("Go to {}", quoted(&self.session.secrets().text(&self.local(&url)))))
             }
             Gesture::Switched { is_main: true } => self.write("Switch back to the main tab".to_owned()),
             Gesture::Switched { is_main: false } => self.write("Switch to the new tab".to_owned()),
@@ -164,9 +164,9 @@ impl Capture<'_> {
     async fn check(&mut self, element: Ref) -> Result<(), String> {
         let (named, node) = self.name(element, |node| if node.is_control() { Use::Look } else { Use::Read }).await?;
         let probe = Probe { text: true, ..Probe::default() };
-        let reading = self.live.screen().map_err(gone)?.read(element, &probe).await.map_err(gone)?;
+        let reading = self.session.screen().map_err(gone)?.read(element, &probe).await.map_err(gone)?;
         let is_open = |text: &&String| {
-            !reading.password && self.live.secrets.text(text) == **text && !text.contains(char::is_control)
+            !reading.password && self.session.secrets().text(text) == **text && !text.contains(char::is_control)
         };
         let claim =
             match (reading.checked, reading.value.as_ref().filter(is_open), reading.text.first().filter(is_open)) {
@@ -183,8 +183,9 @@ impl Capture<'_> {
 
     fn typed(&mut self, element: Ref, text: &str) -> Result<(), String> {
         let (named, node) = self.field(element)?;
-        let is_secret =
-            node.attr("type") == "password" || suggests_password(&named.phrase) || self.live.secrets.text(text) != text;
+        let is_secret = node.attr("type") == "password"
+            || suggests_password(&named.phrase)
+            || self.session.secrets().text(text) != text;
         let into = format!(" into {}", named.phrase);
         let sentence = match text {
             "" => format!("Clear {}", named.phrase),
@@ -207,7 +208,7 @@ impl Capture<'_> {
         if let Some((name, _)) = inputs.iter().find(|(_, known)| known == secret) {
             return name.clone();
         }
-        self.live.secrets.add(secret);
+        self.session.secrets().add(secret);
         let words = slug(without_article(phrase)).replace('-', "_");
         let wanted = Some(words.trim_end_matches("_field")).filter(|name| is_name(name)).unwrap_or("secret");
         let name = numbered(wanted, "_").find(|name| inputs.iter().all(|(other, _)| other != name)).unwrap_or_default();
@@ -223,27 +224,27 @@ impl Capture<'_> {
     }
 
     async fn name(&mut self, element: Ref, purpose: impl Fn(&Node) -> Use) -> Result<(Named, Node), String> {
-        let tree = self.live.screen().map_err(gone)?.tree(None).await.map_err(gone)?;
+        let tree = self.session.screen().map_err(gone)?.tree(None).await.map_err(gone)?;
         let index = tree.find(element).ok_or_else(|| gone(Fault::Stale))?;
         let purpose = purpose(&tree[index]);
-        let phrase =
-            naming::phrase_for(&tree, index, purpose).filter(|phrase| self.live.secrets.prose(phrase, &[]) == *phrase);
+        let phrase = naming::phrase_for(&tree, index, purpose)
+            .filter(|phrase| self.session.secrets().prose(phrase, &[]) == *phrase);
         let phrase = phrase.ok_or("no phrase tells that element from the others")?;
-        let entry = self.live.entry(&tree, index, &phrase, purpose, Provenance::free("human", "capture")).await;
+        let entry = self.session.entry(&tree, index, &phrase, purpose, Provenance::free("human", "capture")).await;
         Ok((Named { phrase, entry }, tree[index].clone()))
     }
 
     async fn perform(&mut self, sentence: &str, elements: &[Ref]) -> Result<(), String> {
         let mut step = yam_syntax::parse_sentence(sentence).map_err(|error| error.message)?;
-        step.timeout_ms = self.live.project.config.run.step_timeout_ms.get();
+        step.timeout_ms = self.session.project().config.run.step_timeout_ms.get();
         let performed = self
-            .live
-            .perform(Task { step: &step, elements, inputs: Default::default(), stop: self.stop.clone() })
+            .session
+            .perform_task(Task { step: &step, elements, inputs: Default::default(), stop: self.stop.clone() })
             .await;
         performed
             .outcome
             .map(drop)
-            .map_err(|failure| yam_formats::collapsed(&self.live.secrets.prose(&failure.message, &[])))
+            .map_err(|failure| yam_formats::collapsed(&self.session.secrets().prose(&failure.message, &[])))
     }
 
     fn write(&mut self, line: String) {
@@ -254,7 +255,7 @@ impl Capture<'_> {
     }
 
     fn local(&self, url: &str) -> String {
-        yam_formats::trajectory::from_the_root(url, self.live.project.config.app.base_url.as_deref())
+        yam_formats::trajectory::from_the_root(url, self.session.project().config.app.base_url.as_deref())
     }
 }
 

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use serde::Deserialize;
 use yam_driver::{Fault, Ref, Surface};
-use yam_executor::{Ask, Gateway, Pick};
+use yam_executor::{Ask, ElementPicker, Pick};
 use yam_formats::bindings::{By, Candidate, Provenance};
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::{Problem, collapsed, counted, disk};
@@ -74,7 +74,7 @@ impl ListedChoice {
 }
 
 #[async_trait]
-impl Gateway for Fake {
+impl ElementPicker for Fake {
     async fn pick(&self, ask: Ask<'_>, surface: &mut dyn Surface) -> Result<Pick, Fault> {
         let phrase = &ask.target.phrase;
         let refusal =

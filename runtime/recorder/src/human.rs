@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use yam_driver::{Fault, Gesture, Prompt, Surface};
-use yam_executor::{Ask, Gateway, Pick};
+use yam_executor::{Ask, ElementPicker, Pick};
 use yam_formats::bindings::Provenance;
 use yam_formats::run::{Failure, FailureClass};
 
@@ -14,7 +14,7 @@ pub struct Human {
 }
 
 #[async_trait]
-impl Gateway for Human {
+impl ElementPicker for Human {
     async fn pick(&self, ask: Ask<'_>, surface: &mut dyn Surface) -> Result<Pick, Fault> {
         let phrase = ask.secrets.prose(&ask.phrase.fill(&ask.target.phrase), &[&ask.target.phrase]);
         let prompt = Prompt::Pick { phrase, step: ask.step.to_owned(), may_be_missing: ask.may_be_missing };

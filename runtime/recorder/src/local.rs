@@ -2,14 +2,14 @@
 
 use async_trait::async_trait;
 use yam_driver::{Fault, Surface};
-use yam_executor::{Ask, Gateway, Pick, refusal};
+use yam_executor::{Ask, ElementPicker, Pick, refusal};
 use yam_formats::bindings::Provenance;
 use yam_matching::ground::{Grounding, ground};
 
 pub struct Local;
 
 #[async_trait]
-impl Gateway for Local {
+impl ElementPicker for Local {
     async fn pick(&self, ask: Ask<'_>, _: &mut dyn Surface) -> Result<Pick, Fault> {
         let grounding = ground(ask.tree, ask.phrase, ask.purpose);
         let refused = |in_detail| refusal(ask.tree, ask.target, ask.phrase, ask.purpose, &grounding, in_detail);

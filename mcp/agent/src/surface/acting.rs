@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::{Number, Value, json};
 use yam_driver::{Act, Probe, Quiet, Ref, Window};
 use yam_executor::Task;
 use yam_formats::plan::step::{ElementAction, Step, StepKind};
@@ -46,18 +46,18 @@ impl State {
         limit_ms: Option<u64>,
         caller: &Caller,
     ) -> Result<(Value, Vec<String>), Refusal> {
-        let run = &mut self.live.project.config.run;
-        step.timeout_ms = limit_ms.unwrap_or(run.step_timeout_ms.get());
-        let usual = run.expect_timeout_ms;
-        run.expect_timeout_ms = limit_ms.map_or(usual, |millis| millis as u32);
-        let performed = self.live.perform(Task { step: &step, elements, inputs, stop: caller.stop.clone() }).await;
-        self.live.project.config.run.expect_timeout_ms = usual;
-        self.last_dialog = self.live.dialogs_seen.last().cloned().or(self.last_dialog.take());
+        step.timeout_ms = limit_ms.unwrap_or(self.limit().as_millis() as u64);
+        if let (StepKind::Expect(expectation), Some(millis)) = (&mut step.kind, limit_ms) {
+            expectation.within = Number::from_f64(millis as f64 / 1000.0);
+        }
+        let performed =
+            self.session.perform_task(Task { step: &step, elements, inputs, stop: caller.stop.clone() }).await;
+        self.last_dialog = self.session.last_dialog().cloned().or(self.last_dialog.take());
         match &performed.outcome {
             Ok(value) => Ok((value.clone(), performed.notes)),
             Err(_) if caller.stop.is_cancelled() => Err(Refusal::stopped()),
             Err(failure) if failure.class == yam_formats::run::FailureClass::Assertion && limit_ms.is_none() => {
-                let secrets = &self.live.secrets;
+                let secrets = self.session.secrets();
                 let expected = step.written().expect.and_then(|expect| expect.predicate.value?.as_literal());
                 let message = secrets.prose(&failure.message, &[]);
                 let actual = match &failure.cause {
@@ -80,8 +80,8 @@ impl State {
             return self.check_dialog(&line.args["predicate"]);
         }
         let elements = self.elements_of(line).await?;
-        let (args, tabs) = (line.args["args"].clone(), self.live.surface()?.tab_addresses().len());
-        let before = self.live.surface()?.take_evidence().url;
+        let (args, tabs) = (line.args["args"].clone(), self.session.surface()?.tab_addresses().len());
+        let before = self.session.surface()?.take_evidence().url;
         let mut inputs = Values::from([("left".to_owned(), json!(literal(&line.args["predicate"]["left"])))]);
         let mut result = json!({"ok": true});
         let direct = match (action.as_str(), elements.first()) {
@@ -92,7 +92,7 @@ impl State {
             _ => None,
         };
         if let Some(act) = direct {
-            result["value"] = tokio::time::timeout(self.limit(), self.live.screen()?.act(&act))
+            result["value"] = tokio::time::timeout(self.limit(), self.session.screen()?.act(&act))
                 .await
                 .map_err(|_| unanswered())??
                 .into_value();
@@ -128,17 +128,17 @@ impl State {
             (result["value"], result["truncated"]) =
                 (shortened(&text_of(&result["value"]), LONGEST_VALUE).into(), true.into());
         }
-        Ok(self.live.secrets.redacted(&result))
+        Ok(self.session.secrets().redacted(&result))
     }
 
     /// A terminal's `result` is the state of its program.
     async fn as_asked(&mut self, line: &Line, value: Value) -> ToolResult {
-        let Some(sole) = self.live.screen()?.sole_element() else { return Ok(value) };
+        let Some(sole) = self.session.screen()?.sole_element() else { return Ok(value) };
         if line.args["kind"] != "result" {
             return Ok(value);
         }
         let facts = self
-            .live
+            .session
             .screen()?
             .read(sole.handle, &Probe { attribute: Some("result".to_owned()), ..Probe::default() })
             .await?;
@@ -178,11 +178,11 @@ impl State {
         if title.is_empty() && url.is_empty() {
             return Ok(text_of(&args["index"]).parse().ok());
         }
-        let titles = match self.live.surface()?.tabs() {
+        let titles = match self.session.surface()?.tabs() {
             Some(tabs) => tabs.titles().await,
             None => Vec::new(),
         };
-        let tabs = self.live.surface()?.tab_addresses().into_iter().zip(titles).enumerate();
+        let tabs = self.session.surface()?.tab_addresses().into_iter().zip(titles).enumerate();
         match tabs.filter(|(_, (address, name))| address.contains(&url) && name.contains(&title)).collect::<Vec<_>>()[..]
         {
             [(index, _)] => {
@@ -208,7 +208,7 @@ impl State {
             }
         };
         let result =
-            self.live.secrets.redacted(&json!({"ok": is_true != (predicate["negate"] == true), "actual": said}));
+            self.session.secrets().redacted(&json!({"ok": is_true != (predicate["negate"] == true), "actual": said}));
         let seen = said.map_or("no dialog has opened".to_owned(), |said| {
             format!("the last dialog said \"{}\"", shortened(said, 300))
         });
@@ -223,7 +223,7 @@ impl State {
         before: Option<String>,
         tabs: usize,
     ) -> Result<(), Refusal> {
-        let surface = self.live.surface()?;
+        let surface = self.session.surface()?;
         surface
             .settle(
                 if matches!(action, "type" | "dialog") { Quiet::Writes } else { Quiet::Requests },
@@ -236,7 +236,7 @@ impl State {
         let has_moved = evidence.url != before || matches!(action, "navigate" | "back" | "forward" | "refresh");
         self.generation += u64::from(has_moved);
         let is_new = !matches!(action, "waitFor" | "sleep" | "read");
-        let dialog = late.last().or(self.live.dialogs_seen.last().filter(|_| is_new)).cloned();
+        let dialog = late.last().or(if is_new { self.session.last_dialog() } else { None }).cloned();
         let hint = "it was dismissed; to accept it, call surface_act with `dialog` and then repeat the action";
         let news = json!({
             "navigated": has_moved.then_some(true),

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use url::Url;
 use yam_adapters::ADAPTERS;
 use yam_driver::Capabilities;
-use yam_executor::{Live, Project};
+use yam_executor::{Project, Session};
 use yam_formats::config::{AdapterName, Launch};
 use yam_formats::near;
 use yam_formats::trajectory::Opening;
@@ -117,10 +117,10 @@ impl Server {
         }
         app.base_url = url.clone().or(base_url.clone());
 
-        let live = Live::open(project, adapter, self.secrets.clone(), self.folder())
+        let session = Session::open(project, &*adapter, self.secrets.clone(), &self.folder())
             .await
             .map_err(|failure| Refusal::failed("CONNECT_FAILED", failure.message))?;
-        let mut state = State::new(live, can);
+        let mut state = State::new(session, adapter);
         if let Some(url) = &url
             && can.is_browser
         {

@@ -45,7 +45,7 @@ impl State {
     }
 
     async fn look(&mut self, is_glimpse: bool) -> Result<Tree, Refusal> {
-        let (limit, surface) = (self.limit(), self.live.surface()?);
+        let (limit, surface) = (self.limit(), self.session.surface()?);
         let reading = async {
             loop {
                 let screen = surface.screen()?;
@@ -66,14 +66,14 @@ impl State {
 
     fn written(&self, tree: &Tree, item: Item) -> (String, Option<String>) {
         let (name, value) = outline::words(tree, item);
-        (self.live.secrets.text(&name), value.map(|value| self.live.secrets.text(&value)))
+        (self.session.secrets().text(&name), value.map(|value| self.session.secrets().text(&value)))
     }
 
     pub(super) async fn snapshot(&mut self, line: &mut Line) -> ToolResult {
         let wish: Args = arguments(line.args.clone())?;
         let mut tree = Tree::default();
         if self.capabilities.has_screen {
-            self.live.surface()?.settle(Quiet::Requests, Duration::from_secs(2)).await;
+            self.session.surface()?.settle(Quiet::Requests, Duration::from_secs(2)).await;
             let is_plain = wish.find.is_none() && wish.root.is_none() && wish.max_nodes.is_none() && !wish.changes;
             tree = self.look(is_plain).await?;
         }
@@ -129,7 +129,7 @@ impl State {
         let (text, hash) = (text.trim_end(), canonical::sha256(shape.join("\n")));
         let mut answer = json!({"text": text, "tokensEstimate": text.len().div_ceil(4), "hash": hash, "snapshotId": new_id("snap"), "generation": self.generation, "truncated": left_out > 0});
         if self.capabilities.is_browser {
-            answer["url"] = self.live.secrets.text(&tree.url).into();
+            answer["url"] = self.session.secrets().text(&tree.url).into();
         }
         if wish.changes {
             let now: HashSet<_> = tree.nodes.iter().filter_map(|node| node.handle).collect();
@@ -174,7 +174,7 @@ impl State {
                 let row = Some(items[index].node)
                     .filter(|_| wish.interactive_only)
                     .and_then(|at| tree.ancestors(at).find(|at| tree[*at].role == "row"));
-                [Some(name), value, row.map(|row| self.live.secrets.text(&tree[row].text))]
+                [Some(name), value, row.map(|row| self.session.secrets().text(&tree[row].text))]
                     .into_iter()
                     .flatten()
                     .any(|text| text.to_lowercase().contains(&wanted))
@@ -226,7 +226,7 @@ impl State {
         (description["name"], description["text"], description["value"]) =
             (node.name.as_str().into(), node.text.as_str().into(), json!(node.value));
         for key in ["name", "text", "value", "attrs", "neighbours"] {
-            description[key] = self.live.secrets.redacted(&description[key]);
+            description[key] = self.session.secrets().redacted(&description[key]);
         }
         (description["ref"], description["role"], description["states"]) =
             (name.into(), outline::role(node).into(), json!(outline::states(node)));

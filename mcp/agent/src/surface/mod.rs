@@ -110,7 +110,7 @@ impl Server {
     async fn screenshot(&self, session: &AgentSession, picture: &mut Option<ContentBlock>) -> ToolResult {
         let mut state = session.state.lock().await;
         let limit = state.limit();
-        let taken = tokio::time::timeout(limit, state.live.screen()?.picture(None, &self.secrets.spelled_out()))
+        let taken = tokio::time::timeout(limit, state.session.screen()?.picture(None, &self.secrets.spelled_out()))
             .await
             .map_err(|_| looking::unanswered())??;
         let path = self.folder().join("screenshots").join(format!("{}.{}", new_id("shot"), taken.extension));

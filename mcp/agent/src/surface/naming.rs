@@ -69,7 +69,7 @@ fn frame_in(tree: &Tree, args: &Value) -> Result<Option<usize>, Refusal> {
 
 impl State {
     pub(super) async fn elements_of(&mut self, line: &mut Line) -> Result<Vec<Ref>, Refusal> {
-        if let Some(sole) = self.live.screen()?.sole_element() {
+        if let Some(sole) = self.session.screen()?.sole_element() {
             return self.on_the_sole_element(sole, line).await;
         }
         let names: Vec<String> = line
@@ -79,7 +79,7 @@ impl State {
             .chain(line.args["ref2"].as_str().map(str::to_owned).filter(|_| line.handle.is_some()))
             .collect();
         let known = names.iter().map(|name| self.refs.element(name)).collect::<Result<Vec<_>, _>>()?;
-        line.url = self.live.surface()?.take_evidence().url;
+        line.url = self.session.surface()?.take_evidence().url;
         if known.is_empty() && line.args["action"] != "switchFrame" {
             return Ok(Vec::new());
         }
@@ -104,16 +104,20 @@ impl State {
                     self.name(line, &tree, index, purpose).await;
                 }
                 None => {
-                    let reading =
-                        tokio::time::timeout(self.limit(), self.live.screen()?.read(element.handle, &Probe::default()))
-                            .await
-                            .map_err(|_| unanswered())?;
+                    let reading = tokio::time::timeout(
+                        self.limit(),
+                        self.session.screen()?.read(element.handle, &Probe::default()),
+                    )
+                    .await
+                    .map_err(|_| unanswered())?;
                     let is_this_page = self.last_tree.find(element.handle).is_some() || self.last_tree.url == tree.url;
                     match reading {
                         Err(Fault::Stale) if !(expects_it_gone(line) && is_this_page) => {
                             return Err(stale(name, "is no longer on the page"));
                         }
-                        Ok(reading) if reading.password => self.live.secrets.add_value(&line.args["args"]["value"]),
+                        Ok(reading) if reading.password => {
+                            self.session.secrets().add_value(&line.args["args"]["value"])
+                        }
                         Err(Fault::Stale) | Ok(_) => {}
                         Err(other) => return Err(other.into()),
                     }
@@ -134,7 +138,7 @@ impl State {
     async fn name(&mut self, line: &mut Line, tree: &Tree, index: usize, purpose: Use) {
         let node = &tree[index];
         if node.attr("type") == "password" && line.args["action"] == "type" {
-            self.live.secrets.add_value(&line.args["args"]["value"]);
+            self.session.secrets().add_value(&line.args["args"]["value"]);
         }
         if line.intent.is_none() {
             return;
@@ -146,9 +150,9 @@ impl State {
             _ => naming::nearest_phrase(tree, index, purpose),
         };
         if let Some((index, phrase)) = named {
-            let clean = self.live.secrets.prose(&phrase, &[]);
+            let clean = self.session.secrets().prose(&phrase, &[]);
             let mut entry =
-                if clean == phrase { self.live.entry(tree, index, &phrase, purpose, drafted()).await } else { None };
+                if clean == phrase { self.session.entry(tree, index, &phrase, purpose, drafted()).await } else { None };
             if let Some(entry) = &mut entry
                 && line.call == CallKind::Read
                 && !tree[index].is_control()
@@ -168,7 +172,7 @@ impl State {
             handle = if is_input {
                 sole.handle
             } else {
-                self.live.screen()?.read(element, &Probe::default()).await.map(|_| element)?
+                self.session.screen()?.read(element, &Probe::default()).await.map(|_| element)?
             };
         }
         if let Some(kind) = line.args.pointer_mut("/predicate/kind") {
@@ -180,7 +184,7 @@ impl State {
         }
         let tree = self.tree().await?;
         let phrase = format!("the {}", sole.role);
-        let entry = self.live.entry(&tree, 0, &phrase, Use::Look, drafted()).await;
+        let entry = self.session.entry(&tree, 0, &phrase, Use::Look, drafted()).await;
         line.targets.push(Named { phrase, entry });
         Ok(vec![handle])
     }

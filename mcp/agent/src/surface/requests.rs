@@ -19,7 +19,7 @@ const LONGEST_BODY: usize = 50_000;
 impl State {
     pub(super) async fn request(&mut self, line: &mut Line, server: &Server) -> ToolResult {
         let options = &server.options;
-        self.live.secrets.add_credentials(&line.args["request"]);
+        self.session.secrets().add_credentials(&line.args["request"]);
         if self.capabilities.has_screen {
             return Err(Refusal::unsupported(
                 "only an http session sends requests; call surface_connect with `adapter: \"http\"`",
@@ -31,9 +31,9 @@ impl State {
             fields.into_iter().flatten().for_each(|(_, value)| *value = text_of(value).into());
         }
         let mut request: Request = arguments(line.args["request"].clone())?;
-        self.live.secrets.add_request(&request);
+        self.session.secrets().add_request(&request);
         options.check_url(&request.url.as_str().into())?;
-        let (project, tls) = (&self.live.project, &request.tls);
+        let (project, tls) = (self.session.project(), &request.tls);
         for path in request.files.values().chain([&tls.ca_file, &tls.cert_file, &tls.key_file].into_iter().flatten()) {
             options.allowances.permit_file(Some(&project.root), path)?;
         }
@@ -41,7 +41,7 @@ impl State {
             .map_err(|failure| Refusal::invalid(failure.message))?;
         let (call, clock) = (Call { request, root: project.root.clone(), cookies: Cookies::Jar }, Instant::now());
         self.last_response = None;
-        let response = self.live.surface()?.request(&call).await?;
+        let response = self.session.surface()?.request(&call).await?;
         if let Some((trail, json)) = server.trail.as_ref().zip(response.json.as_ref()) {
             trail.received.add_credentials(json);
         }
@@ -56,7 +56,7 @@ impl State {
             .last_response
             .as_ref()
             .ok_or_else(|| Refusal::invalid("there is no answer yet; call surface_request"))?;
-        let secrets = &self.live.secrets;
+        let secrets = self.session.secrets();
         let mut headers = secrets.redacted(&json!(response.headers));
         headers
             .get_mut("set-cookie")
@@ -102,7 +102,7 @@ impl State {
             }
             _ => return Err(Refusal::invalid("an answer is checked with `status`, `text` or `textContains`")),
         };
-        let result = json!({"ok": is_true != (predicate["negate"] == true), "actual": actual, "expected": self.live.secrets.text(&expected)});
+        let result = json!({"ok": is_true != (predicate["negate"] == true), "actual": actual, "expected": self.session.secrets().text(&expected)});
         if result["ok"] == true {
             Ok(result)
         } else {

@@ -1,13 +1,14 @@
 //! One session: what it remembers, and the record of its calls.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
-use yam_driver::{Capabilities, DialogSeen, Response, Tree};
-use yam_executor::Live;
+use yam_driver::{Adapter, Capabilities, DialogSeen, Response, Tree};
+use yam_executor::Session;
 use yam_formats::Time;
 use yam_formats::config::AdapterName;
 use yam_formats::trajectory::{CallKind, Line, Opening};
@@ -36,7 +37,8 @@ pub(crate) struct AgentSession {
 
 /// What calls work on, one at a time.
 pub(super) struct State {
-    pub live: Live,
+    pub session: Session,
+    adapter: Arc<dyn Adapter>,
     pub capabilities: Capabilities,
     pub refs: Refs,
     /// The page at the last snapshot.
@@ -59,10 +61,11 @@ struct History {
 }
 
 impl State {
-    pub(super) fn new(live: Live, capabilities: Capabilities) -> Self {
+    pub(super) fn new(session: Session, adapter: Arc<dyn Adapter>) -> Self {
         Self {
-            live,
-            capabilities,
+            session,
+            capabilities: adapter.capabilities(),
+            adapter,
             refs: Refs::default(),
             last_tree: Tree::default(),
             earlier_trees: Vec::new(),
@@ -73,11 +76,11 @@ impl State {
     }
 
     pub(super) fn adapter(&self) -> AdapterName {
-        self.live.project.config.adapter
+        self.session.project().config.adapter
     }
 
     pub(super) fn limit(&self) -> Duration {
-        self.live.project.config.run.step_timeout_ms.duration()
+        self.session.step_limit()
     }
 }
 
@@ -165,7 +168,9 @@ impl AgentSession {
 
     pub(super) async fn close(&self) {
         self.closing.cancel();
-        self.state.lock().await.live.close().await;
+        let mut state = self.state.lock().await;
+        state.session.close().await;
+        state.adapter.stop().await;
         let _ = self.hold().release();
     }
 }

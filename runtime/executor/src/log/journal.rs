@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -13,6 +14,7 @@ use yam_formats::run::audit::AuditEvent;
 use yam_formats::run::{StepResult, Summary};
 use yam_formats::{Problem, Time, canonical, disk, numbered};
 
+use crate::blocking::off_thread;
 use crate::secrets::Secrets;
 
 /// The keys of an audit line whose texts are Yam's own words or the project's ids.
@@ -50,21 +52,20 @@ struct Files {
 
 struct Lines {
     path: PathBuf,
-    file: File,
+    file: Arc<File>,
     length: u64,
 }
 
 impl Lines {
     fn create(path: PathBuf) -> Result<Self, Problem> {
         let file = File::create(&path).map_err(|error| Problem::cannot_write(&path, &error))?;
-        Ok(Self { path, file, length: 0 })
+        Ok(Self { path, file: Arc::new(file), length: 0 })
     }
 
-    fn append(&mut self, line: &impl Serialize, sync: bool) -> Result<(), Problem> {
+    fn append(&mut self, line: &impl Serialize) -> Result<(), Problem> {
         let mut bytes = serde_json::to_vec(line).unwrap_or_default();
         bytes.push(b'\n');
-        let written = self.file.write_all(&bytes).and_then(|()| if sync { self.file.sync_data() } else { Ok(()) });
-        if let Err(error) = written {
+        if let Err(error) = self.file.write_all(&bytes) {
             // Half a line would spoil the file for its readers.
             let _ = self.file.set_len(self.length);
             return Err(Problem::cannot_write(&self.path, &error));
@@ -159,23 +160,33 @@ impl Journal {
     }
 
     /// The number of the next audit line, once those before it are on the disk.
-    pub(crate) fn next_audit_seq(&self) -> u64 {
-        let mut sequence = 0;
-        self.write(|files| {
-            sequence = files.sequence;
-            files.audit.iter().try_for_each(|audit| {
-                audit.file.sync_data().map_err(|error| Problem::cannot_write(&audit.path, &error))
-            })
-        });
+    pub(crate) async fn next_audit_seq(&self) -> u64 {
+        let sequence = self.files.lock().sequence;
+        self.sync_audit().await;
         sequence
     }
 
+    async fn sync_audit(&self) {
+        let audit = self.files.lock().audit.as_ref().map(|audit| (audit.path.clone(), audit.file.clone()));
+        if let Some((path, file)) = audit {
+            let synced = off_thread(move || file.sync_data()).await;
+            self.require(synced.map_err(|error| Problem::cannot_write(&path, &error)));
+        }
+    }
+
+    /// For the line that comes before an action. A durable audit has a side effect on the disk when this returns.
+    pub(crate) async fn announce(&self, about: About<'_>, event: &AuditEvent) {
+        self.audit(about, event);
+        if self.is_durable && event.announces_a_side_effect() {
+            self.sync_audit().await;
+        }
+    }
+
     pub(crate) fn result(&self, result: &StepResult) {
-        self.write(|files| files.results.as_mut().map_or(Ok(()), |results| results.append(result, false)));
+        self.write(|files| files.results.as_mut().map_or(Ok(()), |results| results.append(result)));
     }
 
     pub(crate) fn audit(&self, about: About, event: &AuditEvent) {
-        let sync = self.is_durable && event.announces_a_side_effect();
         let mut fields = json!(event);
         // The kind is part of the line's header, which is never redacted.
         let kind = fields.as_object_mut().and_then(|fields| fields.remove("kind")).unwrap_or_default();
@@ -183,7 +194,7 @@ impl Journal {
         self.write(|files| {
             let line = AuditLine { run_id: &self.run_id, at: Time::now(), seq: files.sequence, kind, about, fields };
             files.sequence += 1;
-            files.audit.as_mut().map_or(Ok(()), |audit| audit.append(&line, sync))
+            files.audit.as_mut().map_or(Ok(()), |audit| audit.append(&line))
         });
     }
 

@@ -10,7 +10,6 @@ use yam_matching::ground::absence::Doubt;
 use yam_matching::ground::{Grounding, Phrase, Use, ground};
 use yam_matching::locate::pattern;
 
-use super::Sought;
 use crate::Failed;
 
 const LOOK_ALIKES_SHOWN: usize = 5;
@@ -94,17 +93,19 @@ pub fn refusal(
 
 /// Why an entry's candidates did not do.
 pub(crate) fn unresolved(
-    sought: &Sought,
+    target: &Target,
+    sought: &Phrase,
+    purpose: Use,
     entry: &Entry,
     located: &Located,
     has_look_alikes: bool,
     tree: Option<&Tree>,
 ) -> Failed {
-    let phrase = &sought.target.phrase;
+    let phrase = &target.phrase;
     let is_hidden = located.matches.iter().take(2).any(|matches| matches.hidden > 0 && matches.count == 0);
     let mut failure = match (has_look_alikes, is_hidden) {
         (true, _) => not_found(format!("{phrase} now has look-alikes, and none was chosen")).next(SAY_WHICH),
-        (false, true) => not_visible(sought.target),
+        (false, true) => not_visible(target),
         (false, false) => not_found(format!("cannot find {phrase}")).next("if the page has changed, run `yam heal`"),
     };
     for (candidate, matches) in entry.candidates.iter().zip(&located.matches) {
@@ -118,11 +119,9 @@ pub(crate) fn unresolved(
                 "one is",
                 matches.found.iter().filter_map(|brief| tree.find(brief.handle)).take(LOOK_ALIKES_SHOWN).collect(),
             ),
-            None => ("closest", naming::closest(tree, &sought.phrase, if is_hidden { 0 } else { 1 })),
+            None => ("closest", naming::closest(tree, sought, if is_hidden { 0 } else { 1 })),
         };
-    others
-        .into_iter()
-        .fold(failure, |failure, other| failure.finding(about, naming::mention(tree, other, sought.purpose)))
+    others.into_iter().fold(failure, |failure, other| failure.finding(about, naming::mention(tree, other, purpose)))
 }
 
 fn outcome(matches: &Matches) -> String {

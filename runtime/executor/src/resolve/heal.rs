@@ -1,5 +1,4 @@
-//! Repairs an entry that no longer finds its element. The step then goes through the new entry as any replay would,
-//! and the repair counts as verified only if every story that used it gets to its end.
+//! Repairs an entry that no longer finds its element. The step then goes through the new entry as any replay would.
 
 use std::time::Instant;
 
@@ -13,38 +12,15 @@ use yam_matching::ground::Found;
 use yam_matching::heal::{Bar, Lost, Relocalized, Verdict, relocalize};
 use yam_matching::locate::pattern;
 
-use super::entries::{Recorded, filled};
-use super::record::{Ask, Pick};
-use super::{Sought, TIME_TO_SETTLE};
+use super::finder::{Finder, TIME_TO_SETTLE};
+use super::lookup::Sought;
 use crate::Failed;
-use crate::step::Trace;
-use crate::step::evidence::TIME_FOR_A_PICTURE;
-use crate::step::retry::Retry;
-use crate::step::session::Session;
-use crate::step::shared::Shared;
-
-/// What became of one broken entry.
-#[derive(Clone, Debug)]
-pub struct RepairAttempt {
-    pub repair: Repair,
-    /// The entry as the store has it.
-    pub broken: Entry,
-    pub replacement: Option<Recorded>,
-    /// Whether every story that has gone through the replacement passed. `None` until one has ended.
-    held: Option<bool>,
-}
-
-impl Shared<'_> {
-    /// One for each entry, with the outcome that its stories have earned it.
-    pub(crate) fn take_repair_attempts(&self) -> Vec<RepairAttempt> {
-        let mut all = std::mem::take(&mut *self.repair_attempts.lock());
-        for attempt in all.iter_mut().filter(|attempt| attempt.replacement.is_some() && attempt.held != Some(true)) {
-            (attempt.replacement, attempt.repair.outcome) = (None, Outcome::Unverified);
-            attempt.repair.message = Some("a story that went through it did not pass".to_owned());
-        }
-        all
-    }
-}
+use crate::attempt::{Retry, Trace};
+use crate::bindings::entries::{Recorded, filled};
+use crate::blocking::off_thread;
+use crate::hooks::{Ask, Pick};
+use crate::log::journal::About;
+use crate::shared::TIME_FOR_A_PICTURE;
 
 fn rounded(score: f64) -> f64 {
     (score * 1000.0).round() / 1000.0
@@ -68,7 +44,7 @@ fn doubt(tree: &Tree, found: &Relocalized, bar: Bar) -> (Outcome, String) {
     }
 }
 
-impl Session<'_> {
+impl Finder<'_> {
     /// Gives [`Retry::Afresh`] when there is a new entry to try, and otherwise the failure with the reason added.
     pub(crate) async fn heal(
         &mut self,
@@ -84,13 +60,18 @@ impl Session<'_> {
         if is_only_hidden || self.shared.entries.is_repair(&sought.target.id, broken, &trace.pending) {
             return Ok(failure);
         }
-        self.surface()?.settle(Quiet::Page, TIME_TO_SETTLE).await;
+        self.surface.settle(Quiet::Page, TIME_TO_SETTLE).await;
         let clock = Instant::now();
-        let (tree, config) = (self.screen()?.tree(None).await?, &self.shared.project.config.heal);
+        let tree = self.screen()?.tree(None).await?;
+        let config = &self.shared.project.config.heal;
         let bar = Bar { threshold: config.relocalize_threshold.0, margin: config.margin.0 };
-        let lost = Lost { entry: &filled(broken, &sought.phrase), phrase: &sought.phrase, purpose: sought.purpose };
-        let found = relocalize(&tree, &lost, bar);
-        let (took, (outcome, why)) = (clock.elapsed(), doubt(&tree, &found, bar));
+        let entry = filled(broken, &sought.phrase);
+        let phrase = sought.phrase.clone();
+        let purpose = sought.purpose;
+        let (found, tree) =
+            off_thread(move || (relocalize(&tree, &Lost { entry: &entry, phrase: &phrase, purpose }, bar), tree)).await;
+        let took = clock.elapsed();
+        let (outcome, why) = doubt(&tree, &found, bar);
         let clean = |text: &str| self.shared.secrets.prose(text, &[&sought.target.phrase]);
         let mut repair = Repair {
             url: Some(self.shared.secrets.text(&tree.url)),
@@ -110,7 +91,7 @@ impl Session<'_> {
         if let Some((node, outcome, provenance)) = chosen {
             let element = self.shared.secrets.prose(&naming::mention(&tree, node, sought.purpose), &[]);
             let found = Found::explaining(&tree, &sought.phrase, sought.purpose, node);
-            replacement = self.entry_for(sought, &tree, &found, provenance).await?;
+            replacement = self.entry_for(sought.wanted(), &tree, &found, provenance).await?;
             (repair.outcome, repair.message) = match &mut replacement {
                 Some(Recorded { entry, .. }) => {
                     succeed(broken, entry, &tree.url);
@@ -120,19 +101,15 @@ impl Session<'_> {
                 }
                 None => (Outcome::Unverified, Some(format!("nothing about {element} would find it again"))),
             };
-            (repair.picture, repair.element) = (self.portray(&tree, node, &sought.target.id).await, Some(element));
+            repair.picture = self.portray(&tree, node, &sought.target.id).await;
+            repair.element = Some(element);
         }
         let duration_ms = took.as_millis() as u64;
         let detail =
             HealAttempt { element: repair.id.clone(), outcome: repair.outcome, score: repair.score, duration_ms };
-        self.shared.journal.audit(self.about(&sought.step.id), &AuditEvent::Heal { detail });
+        self.shared.journal.audit(About { step_id: &sought.step.id, ..self.about }, &AuditEvent::Heal { detail });
         let why = repair.message.clone();
-        self.note_repair_attempt(RepairAttempt {
-            repair,
-            broken: broken.clone(),
-            replacement: replacement.clone(),
-            held: None,
-        });
+        self.shared.repairs.add(repair, broken.clone(), replacement.clone());
         match replacement {
             Some(recorded) => {
                 trace.pending.push(Recorded { is_repair: true, ..recorded });
@@ -146,15 +123,16 @@ impl Session<'_> {
 
     async fn reground(&mut self, sought: &Sought<'_>, tree: &Tree) -> Result<Option<(usize, Provenance)>, Retry> {
         let Some(model) = self.shared.hooks.regrounder.as_deref() else { return Ok(None) };
-        let ask = Ask { has_waited: true, is_last: true, ..self.question(sought, tree) };
-        Ok(match model.pick(ask, self.surface()?).await? {
+        let ask = Ask { has_waited: true, is_last: true, ..sought.question(tree, &self.shared.secrets) };
+        Ok(match model.pick(ask, self.surface).await? {
             Pick::Element(found, provenance) => Some((found.node, *provenance)),
             _ => None,
         })
     }
 
     async fn portray(&mut self, tree: &Tree, node: usize, id: &str) -> Option<String> {
-        let (secrets, element) = (self.shared.secrets.spelled_out(), tree[node].handle?);
+        let element = tree[node].handle?;
+        let secrets = self.shared.secrets.spelled_out();
         if self.shared.project.config.run.screenshots == Screenshots::Never {
             return None;
         }
@@ -162,30 +140,12 @@ impl Session<'_> {
         let picture = picture.await.ok()?.ok()?;
         let path =
             self.shared.journal.attach("screenshots", &format!("healed-{id}"), picture.extension, &picture.bytes);
-        Some(self.shown_path(&path.ok()?))
-    }
-
-    /// A flow that finds a replacement outweighs one that finds none, and two that disagree cancel out.
-    fn note_repair_attempt(&self, new: RepairAttempt) {
-        let mut all = self.shared.repair_attempts.lock();
-        let ways =
-            |attempt: &RepairAttempt| attempt.replacement.as_ref().map(|it| it.entry.candidates.first().cloned());
-        match all.iter_mut().find(|old| old.repair.id == new.repair.id && old.broken.has_same_place(&new.broken)) {
-            Some(old) if old.replacement.is_none() => *old = new,
-            Some(old) if new.replacement.is_some() && ways(old) != ways(&new) => old.held = Some(false),
-            Some(_) => {}
-            None => all.push(new),
-        }
+        Some(self.shared.shown_path(&path.ok()?))
     }
 
     /// Marks the step as healed, and the story as one that the repair must see through.
-    pub(crate) fn note_use_of_repair(&mut self, sought: &Sought<'_>, trace: &mut Trace) {
-        let all = self.shared.repair_attempts.lock();
-        let is_used = |attempt: &&RepairAttempt| {
-            let applies = |it: &Recorded| pattern::fits(&it.entry.context.pattern, &self.resolver.url);
-            attempt.repair.id == sought.target.id && attempt.replacement.as_ref().is_some_and(applies)
-        };
-        for (index, RepairAttempt { repair, .. }) in all.iter().enumerate().filter(|(_, attempt)| is_used(attempt)) {
+    pub(super) fn note_use_of_repair(&mut self, sought: &Sought<'_>, trace: &mut Trace) {
+        for (index, repair) in self.shared.repairs.serving(&sought.target.id, &self.resolver.url) {
             let how = match (repair.outcome, repair.score) {
                 (Outcome::Repaired, Some(score)) => format!("score {score:.2}"),
                 _ => "chosen by the model".to_owned(),
@@ -193,20 +153,12 @@ impl Session<'_> {
             trace.note(format!(
                 "healed: {} is now {} ({how})",
                 sought.target.phrase,
-                repair.element.as_deref().unwrap_or_default()
+                repair.element.unwrap_or_default()
             ));
-            trace.screenshot = trace.screenshot.take().or(repair.picture.clone());
+            trace.screenshot = trace.screenshot.take().or(repair.picture);
             self.resolver.repairs_in_use.push(index);
         }
         trace.is_healed = true;
-    }
-
-    /// At the end of one of the flow's own stories.
-    pub(crate) fn judge_repairs(&mut self, story_passed: bool) {
-        let mut all = self.shared.repair_attempts.lock();
-        for index in self.resolver.repairs_in_use.drain(..) {
-            all[index].held = Some(story_passed && all[index].held != Some(false));
-        }
     }
 }
 
@@ -214,7 +166,8 @@ impl Session<'_> {
 fn succeed(broken: &Entry, new: &mut Entry, url: &str) {
     new.context.late_scripts = broken.context.late_scripts;
     if pattern::fits(&broken.context.pattern, url) {
-        (new.context.pattern, new.context.signs) = (broken.context.pattern.clone(), broken.context.signs.clone());
+        new.context.pattern.clone_from(&broken.context.pattern);
+        new.context.signs.clone_from(&broken.context.signs);
         new.succeed(broken.clone());
     }
 }

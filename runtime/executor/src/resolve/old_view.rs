@@ -6,16 +6,15 @@ use std::time::Duration;
 use yam_driver::{Located, Unfinished};
 use yam_matching::ground::Use;
 
-use super::Sought;
-use crate::step::Trace;
-use crate::step::quiet::{Awaited, PAUSE_BETWEEN_LOOKS};
-use crate::step::retry::{Retry, Wait};
-use crate::step::session::Session;
+use super::finder::Finder;
+use super::lookup::Sought;
+use crate::attempt::quiet::PAUSE_BETWEEN_LOOKS;
+use crate::attempt::{Retry, Trace, Wait};
 
 /// How long a step waits for a view that may be leaving. It may also be staying.
 const TIME_TO_CHANGE_VIEW: Duration = Duration::from_secs(3);
 
-impl Session<'_> {
+impl Finder<'_> {
     /// Asks for another attempt if what was located may belong to the old view.
     pub(super) async fn wait_out_old_view(
         &mut self,
@@ -28,7 +27,7 @@ impl Session<'_> {
         // Only once, since a page may rewrite its address all the time.
         if located.may_be_leaving && !trace.has_awaited_view {
             trace.has_awaited_view = true;
-            self.wait_for_quiet(Awaited::Everything, limit).await?;
+            self.wait_for_quiet(limit).await?;
             return Err(Retry::Afresh);
         }
         if !sought.purpose.is_input() || trace.is_delivered || trace.has_awaited_view {
@@ -49,7 +48,7 @@ impl Session<'_> {
         } else if trace.is_awaiting_last_action {
             // The last answer has come, but may not have been drawn yet.
             trace.is_awaiting_last_action = false;
-            self.surface()?.activity().await?;
+            self.surface.activity().await?;
             return Err(Retry::Onward);
         }
         Ok(())

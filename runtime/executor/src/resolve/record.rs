@@ -1,98 +1,69 @@
-//! Recording: a gateway points at the element that a phrase means, and the step goes through the entry made for it.
+//! Recording: a picker points at the element that a phrase means, and the step goes through the entry made for it.
 
-use std::time::Duration;
-
-use async_trait::async_trait;
-use yam_driver::{Fault, Located, Ref, Surface, Tree};
-use yam_formats::bindings::recording::{BindingUse, Decision, Outcome};
-use yam_formats::bindings::{By, Entry, Provenance};
+use yam_driver::{Located, Quiet};
+use yam_formats::bindings::recording::Outcome;
+use yam_formats::bindings::{By, Candidate, Entry, Provenance};
 use yam_formats::plan::step::{Step, StepKind, Target};
 use yam_formats::run::{Failure, FailureClass};
 use yam_matching::describe::naming;
-use yam_matching::ground::{Found, Grounding, Phrase, Use, ground};
+use yam_matching::ground::{Found, Grounding, ground};
 
-use super::{Lookup, Sought, explain};
-use crate::Secrets;
-use crate::hooks::Event;
-use crate::step::Trace;
-use crate::step::retry::{Retry, Wait};
-use crate::step::session::Session;
+use super::explain;
+use super::finder::{Finder, TIME_TO_SETTLE};
+use super::lookup::{Lookup, Sought};
+use super::replay::OnThisPage;
+use crate::attempt::{Retry, Trace, Wait};
+use crate::hooks::{Ask, ElementPicker, Pick};
 
-/// Points at the element that a phrase means. The executor does the rest: it derives the candidates, performs the
-/// step through them, and keeps the entry only if that works.
-#[async_trait]
-pub trait Gateway: Send + Sync {
-    async fn pick(&self, ask: Ask<'_>, surface: &mut dyn Surface) -> Result<Pick, Fault>;
-
-    /// How long one answer may take.
-    fn patience(&self) -> Duration {
-        Duration::ZERO
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Ask<'a> {
-    pub tree: &'a Tree,
-    pub target: &'a Target,
-    pub phrase: &'a Phrase,
-    pub purpose: Use,
-    /// The sentence that the phrase is in.
-    pub step: &'a str,
-    /// The step has waited long enough that nothing better is likely to come.
-    pub has_waited: bool,
-    /// There will be no further ask, so a refusal should explain itself.
-    pub is_last: bool,
-    /// The step is content to find nothing.
-    pub may_be_missing: bool,
-    pub secrets: &'a Secrets,
-}
-
-pub enum Pick {
-    /// A node of the tree that came with the ask.
-    Element(Found, Box<Provenance>),
-    /// An element of the page as it is now, which may have changed since.
-    Pointed(Ref, Box<Provenance>),
-    /// Nothing on the page fits.
-    Nothing(Box<Failure>),
-    /// Several things fit.
-    Unsure(Box<Failure>),
-    /// The recording is to end here.
-    Stop,
-}
-
-impl<'r> Session<'r> {
-    pub(crate) fn question<'a>(&self, sought: &'a Sought<'a>, tree: &'a Tree) -> Ask<'a>
-    where
-        'r: 'a,
-    {
-        let Sought { step, target, phrase, purpose, may_be_missing } = sought;
-        let (purpose, may_be_missing, secrets) = (*purpose, *may_be_missing, &self.shared.secrets);
-        Ask {
-            tree,
-            target,
-            phrase,
-            purpose,
-            step: &step.text,
-            has_waited: false,
-            is_last: false,
-            may_be_missing,
-            secrets,
+impl Finder<'_> {
+    pub(super) async fn record(
+        &mut self,
+        sought: &Sought<'_>,
+        picker: &dyn ElementPicker,
+        trace: &mut Trace,
+        wait: Wait,
+    ) -> Result<Lookup, Retry> {
+        self.watch_setup(sought).await?;
+        self.surface.settle(Quiet::Page, TIME_TO_SETTLE).await;
+        let entries = self.entries_of(sought, trace);
+        match self.try_entries(sought, &entries, trace, wait).await? {
+            OnThisPage::Entry(tried) => {
+                let lookup = self.through_entry(sought, &tried, trace, wait).await?;
+                if matches!(lookup, Lookup::Missing(_)) && !sought.may_be_missing {
+                    self.learn_second_label(sought, tried.stored, &tried.located, trace).await?;
+                }
+                Ok(lookup)
+            }
+            OnThisPage::OnlyItsPhrase => self.ask_picker(sought, picker, &entries, true, trace, wait).await,
+            OnThisPage::Nothing => self.ask_picker(sought, picker, &entries, false, trace, wait).await,
         }
     }
 
-    pub(crate) async fn by_gateway(
+    /// A recording gives a tool that the page declares a binding, if it has none.
+    pub(crate) fn declare_site_tool(&mut self, name: &str, target: &Target, trace: &mut Trace) {
+        if !self.resolver.is_recording() || self.shared.project.bindings.contains_key(&target.id) {
+            return;
+        }
+        let declared = Candidate { by: By::WebMcp, score: 1.0, tool: Some(name.to_owned()), ..Candidate::default() };
+        let url = self.surface.take_evidence().url.unwrap_or_default();
+        trace.pending.push(self.entry_with(target, &url, declared, Provenance::free("webmcp:declaration", "declared")));
+        self.announce(target, Outcome::Declared, None);
+    }
+
+    async fn ask_picker(
         &mut self,
         sought: &Sought<'_>,
-        gateway: &dyn Gateway,
+        picker: &dyn ElementPicker,
         entries: &[Entry],
         has_phrase_entry: bool,
         trace: &mut Trace,
         wait: Wait,
     ) -> Result<Lookup, Retry> {
-        let (mut tree, target, stop) = (self.screen()?.tree(None).await?, sought.target, &self.shared.hooks.stop);
+        let mut tree = self.screen()?.tree(None).await?;
+        let target = sought.target;
         let has_waited = sought.may_be_missing || self.has_waited(wait);
-        let ask = Ask { has_waited, is_last: wait.is_last, ..self.question(sought, &tree) };
-        let pick = stop.run_until_cancelled(gateway.pick(ask, self.surface()?)).await;
+        let ask = Ask { has_waited, is_last: wait.is_last, ..sought.question(&tree, &self.shared.secrets) };
+        let pick = self.stop.run_until_cancelled(picker.pick(ask, self.surface)).await;
         let (found, provenance) = match pick.unwrap_or(Ok(Pick::Stop))? {
             Pick::Element(found, provenance) => (found, *provenance),
             Pick::Pointed(element, provenance) => {
@@ -106,7 +77,7 @@ impl<'r> Session<'r> {
             Pick::Unsure(failure) => return Ok(Lookup::Many(failure)),
             Pick::Nothing(failure) => {
                 if sought.may_be_missing && !has_phrase_entry {
-                    trace.pending.push(self.phrase_only_entry(target, &tree.url)?);
+                    trace.pending.push(self.phrase_only_entry(target, &tree.url));
                     self.announce(target, Outcome::NeverSeen, None);
                 }
                 if entries.iter().all(Entry::is_phrase_only) {
@@ -115,13 +86,12 @@ impl<'r> Session<'r> {
                 return Ok(Lookup::Missing(failure));
             }
             Pick::Stop => {
-                stop.cancel();
-                trace.was_stopped = self.must_stop();
-                return Err(Failure::new(FailureClass::Infrastructure, "the recording was stopped").into());
+                self.stop.cancel();
+                return Err(Retry::Stopped);
             }
         };
         let described = naming::describe(&tree[found.node]);
-        let Some(mut recorded) = self.entry_for(sought, &tree, &found, provenance).await? else {
+        let Some(mut recorded) = self.entry_for(sought.wanted(), &tree, &found, provenance).await? else {
             return Err(Retry::Again(explain::unrepeatable(target, &described)));
         };
         recorded.entry.context.late_scripts = self.comes_before_its_scripts(sought);
@@ -133,7 +103,7 @@ impl<'r> Session<'r> {
 
     /// A control may have two labels, as a switch between themes does. If this recording has bound it under one, and
     /// its phrase and its id now lead to it under another, the entry is made to accept both.
-    pub(crate) async fn learn_second_label(
+    async fn learn_second_label(
         &mut self,
         sought: &Sought<'_>,
         entry: &Entry,
@@ -152,7 +122,7 @@ impl<'r> Session<'r> {
         if tree[found.node].handle != Some(brief.handle) {
             return Ok(());
         }
-        let Some(mut both) = self.entry_for(sought, &tree, &found, entry.provenance.clone()).await? else {
+        let Some(mut both) = self.entry_for(sought.wanted(), &tree, &found, entry.provenance.clone()).await? else {
             return Ok(());
         };
         let now = std::mem::replace(&mut both.entry, entry.clone()).candidates;
@@ -162,23 +132,14 @@ impl<'r> Session<'r> {
         Err(Retry::Afresh)
     }
 
-    pub(crate) fn announce(&self, target: &Target, outcome: Outcome, why: Option<String>) {
-        let is_bound_again = self.shared.project.bindings.contains_key(&target.id) && self.shared.hooks.rebinds;
-        let why = why.map(|why| self.shared.secrets.prose(&why, &[]));
-        (self.shared.hooks.progress)(Event::Bound(
-            if is_bound_again { BindingUse::Rebound } else { BindingUse::Grounded },
-            &Decision { id: target.id.clone(), phrase: target.phrase.clone(), outcome, why },
-        ));
-    }
-
     /// While recording, gives the targets of a step that its guard skipped an entry with only their phrase.
     pub(crate) async fn note_unseen_targets(&mut self, step: &Step, trace: &mut Trace) -> Result<(), Retry> {
         let url = self.screen()?.locate(&[]).await?.url;
         let tool = if let StepKind::SiteTool { target, .. } = &step.kind { Some(target) } else { None };
         for target in step.targets().filter(|target| Some(*target) != tool) {
-            let entries = self.shared.entries.of(target, self.surface()?.platform(), &trace.pending, true);
+            let entries = self.shared.entries.of(target, self.surface.platform(), &trace.pending, true);
             if self.entry_for_page(&entries, &url).is_none() {
-                trace.pending.push(self.phrase_only_entry(target, &url)?);
+                trace.pending.push(self.phrase_only_entry(target, &url));
                 self.announce(target, Outcome::NeverSeen, None);
             }
         }

@@ -16,15 +16,15 @@ use super::steps_hash::steps_hash;
 use super::store::{FOLDER, MANIFEST, damaged};
 use super::tracker::can_be_redone;
 use super::{older, store};
+use crate::inputs::Inputs;
 use crate::project::Project;
-use crate::run::inputs::Inputs;
 
 pub struct Resume {
     id: String,
     folder: PathBuf,
     manifest: ResumeManifest,
     /// Those that the new run inherits. Each flow goes on from its last.
-    pub(super) checkpoints: Vec<Checkpoint>,
+    pub(crate) checkpoints: Vec<Checkpoint>,
     flows: Vec<Flow>,
     _lock: File,
 }
@@ -135,8 +135,8 @@ impl Resume {
         self.checkpoints.iter().rfind(|checkpoint| checkpoint.flow == flow)
     }
 
-    pub(super) fn hand_over(&self, heir: &str) -> Result<(), Problem> {
-        store::write_undertaking(
+    pub(crate) fn hand_over(&self, heir: &str) -> Result<(), Problem> {
+        store::write_manifest(
             &self.folder,
             &ResumeManifest { resumed_by: Some(heir.to_owned()), ..self.manifest.clone() },
         )

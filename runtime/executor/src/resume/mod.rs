@@ -2,7 +2,6 @@
 
 mod choose;
 mod in_flight;
-mod next_step;
 mod older;
 mod restore;
 mod save;
@@ -12,5 +11,6 @@ mod store;
 mod tracker;
 
 pub use choose::Resume;
-pub(crate) use store::Checkpoints;
-pub(crate) use tracker::Tracker;
+pub(crate) use save::{Checkpointer, Progress};
+pub(crate) use steps_hash::steps_hash;
+pub(crate) use store::{Checkpoints, base_url};

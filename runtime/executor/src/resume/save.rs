@@ -1,72 +1,95 @@
-//! Writing a checkpoint.
+//! Watches a flow, and writes a checkpoint after each of its steps.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
+use serde_json::Value;
 use tokio::time::timeout;
 use yam_driver::{Fault, Quiet, State, Tree, roles};
 use yam_formats::plan::step::Step;
-use yam_formats::run::Status;
-use yam_formats::run::checkpoint::{Checkpoint, Fields};
+use yam_formats::run::checkpoint::{Checkpoint, Fields, Position, Values};
 use yam_formats::{SCHEMA_VERSION, Time};
 
-use super::tracker::{PageNow, Performed};
-use crate::run::SIGN_IN_FLOW;
-use crate::run::flow::FlowRunner;
+use super::seal::seal;
+use super::store::Checkpoints;
+use super::tracker::{PageNow, Performed, Tracker};
+use crate::blocking::off_thread;
 use crate::secrets::Secrets;
-use crate::step::session::LONGEST_WRITE;
+use crate::step::{LONGEST_WRITE, Session};
 
 /// Storage is read and written after every step, so a larger IndexedDB database is left out.
 const LARGEST_DATABASE: u32 = 256 << 10;
 
-impl FlowRunner<'_> {
-    pub(super) fn track_actions_sent(&mut self) {
-        for (act, document) in self.session.actions_sent.iter_mut().flat_map(std::mem::take) {
+pub(crate) struct Checkpointer<'a> {
+    store: Arc<Checkpoints>,
+    pub(super) run_id: &'a str,
+    flow: &'a str,
+    pub(super) tracker: Tracker,
+}
+
+/// How far a flow has got.
+pub(crate) struct Progress<'a> {
+    pub step_id: &'a str,
+    /// The step that has just been performed, with its place in the running story.
+    pub done: Option<(usize, &'a Step)>,
+    pub position: Position,
+    /// Those of the flow's own story that is running.
+    pub inputs: Values,
+    pub outputs: &'a BTreeMap<String, Value>,
+}
+
+impl<'a> Checkpointer<'a> {
+    pub(crate) fn new(store: Arc<Checkpoints>, run_id: &'a str, flow: &'a str, session: &mut Session) -> Self {
+        session.keep_track_of_actions();
+        Self { store, run_id, flow, tracker: Tracker::default() }
+    }
+
+    pub(super) fn track_actions_sent(&mut self, session: &mut Session) {
+        for (act, document) in session.take_actions_sent() {
             self.tracker.note_action(&act, document);
         }
     }
 
-    /// `done` is the step that has just been performed, with its place in the running story.
-    pub(crate) async fn checkpoint(&mut self, step_id: &str, done: Option<(usize, &Step)>) {
-        self.track_actions_sent();
-        // Going on from beyond a failure would pass over it.
-        let is_wanted = self.flow.name != SIGN_IN_FLOW && self.end.status < Status::Failed;
-        let (Some(checkpoints), true) = (&self.state.checkpoints, is_wanted) else { return };
-        if !matches!(timeout(self.session.step_limit(), self.track(step_id, done)).await, Ok(Ok(()))) {
+    pub(crate) async fn save(&mut self, session: &mut Session, progress: Progress<'_>) {
+        self.track_actions_sent(session);
+        if !matches!(timeout(session.step_limit(), self.track(session, &progress)).await, Ok(Ok(()))) {
             // With no checkpoint, the audit still stops a resumed run from repeating the step.
-            self.tracker.session.unsaved.obstacle = Some(step_id.to_owned());
+            self.tracker.session.unsaved.obstacle = Some(progress.step_id.to_owned());
             return;
         }
-        if self.session.expects_a_dialog() {
+        if session.expects_a_dialog() {
             return;
         }
         self.tracker.seq += 1;
         self.tracker.session.unsaved.is_complete = true;
+        let shared = session.shared();
         let mut checkpoint = Checkpoint {
             schema_version: SCHEMA_VERSION.to_owned(),
-            run_id: self.state.run.id.clone(),
-            flow: self.flow.name.clone(),
-            story: self.session.scope.story.clone(),
-            step_id: step_id.to_owned(),
+            run_id: self.run_id.to_owned(),
+            flow: self.flow.to_owned(),
+            story: session.scope().story.clone(),
+            step_id: progress.step_id.to_owned(),
             at: Time::now(),
-            plan_hash: self.shared.project.plan.hash().to_owned(),
-            bindings_hash: checkpoints.bindings_hash.clone(),
+            plan_hash: shared.project.plan.hash().to_owned(),
+            bindings_hash: self.store.bindings_hash.clone(),
             seq: self.tracker.seq,
-            audit_seq: self.shared.journal.next_audit_seq(),
-            position: self.position(),
-            scope: self.session.scope.clone(),
-            outputs: self.end.outputs.clone(),
+            audit_seq: shared.journal.next_audit_seq().await,
+            position: progress.position,
+            scope: session.scope().clone(),
+            outputs: progress.outputs.clone(),
             session: self.tracker.session.clone(),
         };
-        self.seal(&mut checkpoint);
-        self.shared.journal.require(checkpoints.write(&checkpoint));
+        seal(&mut checkpoint, shared, &progress.inputs);
+        let store = self.store.clone();
+        shared.journal.require(off_thread(move || store.write(&checkpoint)).await);
     }
 
-    async fn track(&mut self, step_id: &str, done: Option<(usize, &Step)>) -> Result<(), Fault> {
-        let surface = self.session.surface()?;
+    async fn track(&mut self, session: &mut Session, progress: &Progress<'_>) -> Result<(), Fault> {
+        let surface = session.surface()?;
         surface.settle(Quiet::Writes, LONGEST_WRITE).await;
         let (tree, storage) = loop {
-            let tree =
-                if surface.page_state().is_some() { surface.screen()?.tree(None).await.map(Some) } else { Ok(None) };
+            let has_a_page = surface.page_state().is_some();
+            let tree = if has_a_page { surface.screen()?.tree(None).await.map(Some) } else { Ok(None) };
             match (tree, surface.storage(LARGEST_DATABASE).await) {
                 (Err(Fault::Stale | Fault::NotYet(_)), _) | (_, Err(Fault::Stale | Fault::NotYet(_))) => {
                     surface.changed().await
@@ -77,9 +100,9 @@ impl FlowRunner<'_> {
         let page_state = surface.page_state();
         self.tracker.session.storage = storage;
         if let Some((tree, page_state)) = tree.zip(page_state) {
-            let fields = fields_of(&tree, &self.shared.secrets);
-            let performed = done.map(|(index, step)| Performed { index, step, scope: &self.session.scope });
-            self.tracker.advance(step_id, performed, PageNow { url: tree.url, page_state, fields });
+            let fields = fields_of(&tree, &session.shared().secrets);
+            let performed = progress.done.map(|(index, step)| Performed { index, step, scope: session.scope() });
+            self.tracker.advance(progress.step_id, performed, PageNow { url: tree.url, page_state, fields });
         }
         Ok(())
     }

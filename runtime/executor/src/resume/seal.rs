@@ -7,75 +7,73 @@ use yam_formats::REDACTED;
 use yam_formats::plan::value::text_of;
 use yam_formats::run::checkpoint::{Checkpoint, Values};
 
-use crate::run::flow::FlowRunner;
 use crate::secrets::{Secrets, credentials, spellings};
+use crate::shared::Shared;
 
 /// How each mark starts.
 const MARKS: [&str; 4] = [REDACTED, "«input.", "«data.", "«baseUrl."];
 const SHORTEST_SECRET_NUMBER: usize = 6;
 
-impl FlowRunner<'_> {
-    /// The secrets that a resumed run can look up again, by their names.
-    fn named_secrets(&self, inputs: &Values) -> BTreeMap<String, String> {
-        let project = self.shared.project;
-        let secrets = self.shared.secrets.plain();
-        let base_url = Value::from(project.config.app.base_url.clone());
-        let mut sources = vec![("baseUrl".to_owned(), &base_url)];
-        sources.extend(inputs.iter().map(|(name, value)| (format!("input.{name}"), value)));
-        let data = &project.data;
-        sources.extend(data.keys.keys().filter_map(|path| Some((format!("data.{path}"), data.get(path)?))));
-        let mut named = BTreeMap::new();
-        for (name, value) in sources {
-            let text = text_of(value);
-            if secrets.contains(&text) {
-                named.insert(name, text);
-            } else if !value.is_object() || name.starts_with("input.") {
-                let parts = credentials::within(&serde_json::from_str(&text).unwrap_or(value.clone()));
-                named.extend(parts.into_iter().enumerate().map(|(nth, part)| (format!("{name}.{nth}"), part)));
-            }
+/// The secrets that a resumed run can look up again, by their names.
+fn named_secrets(shared: &Shared, inputs: &Values) -> BTreeMap<String, String> {
+    let project = &shared.project;
+    let secrets = shared.secrets.plain();
+    let base_url = Value::from(project.config.app.base_url.clone());
+    let mut sources = vec![("baseUrl".to_owned(), &base_url)];
+    sources.extend(inputs.iter().map(|(name, value)| (format!("input.{name}"), value)));
+    let data = &project.data;
+    sources.extend(data.keys.keys().filter_map(|path| Some((format!("data.{path}"), data.get(path)?))));
+    let mut named = BTreeMap::new();
+    for (name, value) in sources {
+        let text = text_of(value);
+        if secrets.contains(&text) {
+            named.insert(name, text);
+        } else if !value.is_object() || name.starts_with("input.") {
+            let parts = credentials::within(&serde_json::from_str(&text).unwrap_or(value.clone()));
+            named.extend(parts.into_iter().enumerate().map(|(nth, part)| (format!("{name}.{nth}"), part)));
         }
-        named
     }
+    named
+}
 
-    pub(super) fn seal(&self, checkpoint: &mut Checkpoint) {
-        let named = self.named_secrets(&self.inputs_at(&checkpoint.position));
-        let mut seals: Vec<_> = marks(&named).map(|(mark, spelling)| (spelling, mark)).collect();
-        seals.sort_by_key(|(spelling, _)| std::cmp::Reverse(spelling.len()));
-        // The session's other cookies and storage are the application's own. They stay, and the file is private.
-        let of_the_flow = Secrets::apart();
-        named.values().for_each(|secret| of_the_flow.add(secret));
-        let captures = serde_json::json!(checkpoint.scope.captures).to_string();
-        for secret in self.shared.secrets.plain().iter().filter(|secret| captures.contains(secret.as_str())) {
-            of_the_flow.add(secret);
-        }
-        for text in session_texts(checkpoint) {
-            *text = swapped(text, &seals, |rest| of_the_flow.stored_value(rest));
-        }
-        if let Some(url) = &mut checkpoint.session.url {
-            *url = of_the_flow.name(url);
-        }
-        for database in databases(checkpoint) {
-            each_text(database, &mut |text| *text = swapped(text, &seals, |rest| of_the_flow.stored_value(rest)));
-        }
-        for value in values(checkpoint) {
-            each_text(value, &mut |text| *text = swapped(text, &seals, |rest| self.shared.secrets.text(rest)));
-        }
+pub(super) fn seal(checkpoint: &mut Checkpoint, shared: &Shared, inputs: &Values) {
+    let named = named_secrets(shared, inputs);
+    let mut seals: Vec<_> = marks(&named).map(|(mark, spelling)| (spelling, mark)).collect();
+    seals.sort_by_key(|(spelling, _)| std::cmp::Reverse(spelling.len()));
+    // The session's other cookies and storage are the application's own. They stay, and the file is private.
+    let of_the_flow = Secrets::apart();
+    named.values().for_each(|secret| of_the_flow.add(secret));
+    let captures = serde_json::json!(checkpoint.scope.captures).to_string();
+    for secret in shared.secrets.plain().iter().filter(|secret| captures.contains(secret.as_str())) {
+        of_the_flow.add(secret);
     }
+    for text in session_texts(checkpoint) {
+        *text = swapped(text, &seals, |rest| of_the_flow.stored_value(rest));
+    }
+    if let Some(url) = &mut checkpoint.session.url {
+        *url = of_the_flow.name(url);
+    }
+    for database in databases(checkpoint) {
+        each_text(database, &mut |text| *text = swapped(text, &seals, |rest| of_the_flow.stored_value(rest)));
+    }
+    for value in values(checkpoint) {
+        each_text(value, &mut |text| *text = swapped(text, &seals, |rest| shared.secrets.text(rest)));
+    }
+}
 
-    /// Says whether every value could be brought back.
-    pub(super) fn unseal(&self, checkpoint: &mut Checkpoint) -> bool {
-        let named = self.named_secrets(&self.inputs_at(&checkpoint.position));
-        let seals: Vec<_> = marks(&named).collect();
-        let mut is_whole = true;
-        let mut open = |text: &mut String| {
-            *text = swapped(text, &seals, str::to_owned);
-            is_whole &= !MARKS.iter().any(|mark| text.contains(mark));
-        };
-        session_texts(checkpoint).for_each(&mut open);
-        values(checkpoint).for_each(|value| each_text(value, &mut open));
-        databases(checkpoint).for_each(|database| each_text(database, &mut open));
-        is_whole
-    }
+/// Says whether every value could be brought back.
+pub(super) fn unseal(checkpoint: &mut Checkpoint, shared: &Shared, inputs: &Values) -> bool {
+    let named = named_secrets(shared, inputs);
+    let seals: Vec<_> = marks(&named).collect();
+    let mut is_whole = true;
+    let mut open = |text: &mut String| {
+        *text = swapped(text, &seals, str::to_owned);
+        is_whole &= !MARKS.iter().any(|mark| text.contains(mark));
+    };
+    session_texts(checkpoint).for_each(&mut open);
+    values(checkpoint).for_each(|value| each_text(value, &mut open));
+    databases(checkpoint).for_each(|database| each_text(database, &mut open));
+    is_whole
 }
 
 /// Each mark, with the spelling of a secret that it stands for.

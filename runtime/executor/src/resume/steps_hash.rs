@@ -9,10 +9,10 @@ use yam_formats::plan::step::{Step, Target};
 use yam_formats::plan::{OnFailure, phrase};
 use yam_formats::run::checkpoint::Flow;
 
+use crate::inputs::Inputs;
 use crate::project::Project;
-use crate::run::inputs::Inputs;
 
-pub(super) fn steps_hash(project: &Project, flows: &[Flow], inputs: &Inputs) -> String {
+pub(crate) fn steps_hash(project: &Project, flows: &[Flow], inputs: &Inputs) -> String {
     let stories = project.stories();
     let mut meanings = BTreeMap::new();
     let mut pending: Vec<&str> = flows.iter().flat_map(|flow| &flow.stories).map(String::as_str).collect();

@@ -7,14 +7,11 @@ use std::path::{Path, PathBuf};
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use yam_formats::disk::Keep;
-use yam_formats::run::Behavior;
 use yam_formats::run::checkpoint::{Checkpoint, ResumeManifest};
-use yam_formats::{Exit, Problem, SCHEMA_VERSION, canonical, disk, number};
+use yam_formats::{Exit, Problem, canonical, disk, number};
 
-use super::steps_hash::steps_hash;
 use crate::log::journal::file_stem;
 use crate::project::Project;
-use crate::run::Run;
 use crate::secrets::Secrets;
 
 pub(super) const FOLDER: &str = "checkpoints";
@@ -36,37 +33,29 @@ pub(super) fn lock(folder: &Path) -> std::io::Result<File> {
 }
 
 /// Without its credentials.
-pub(super) fn base_url(project: &Project) -> Option<String> {
+pub(crate) fn base_url(project: &Project) -> Option<String> {
     let app = &project.config.app;
     if app.serve.is_some() { None } else { Some(Secrets::apart().text(app.base_url.as_ref()?)) }
 }
 
 impl Checkpoints {
-    /// `None` for a run that keeps none. A resumed run starts with those of the run that it takes over.
-    pub(crate) fn create(project: &Project, run: &Run) -> Result<Option<Self>, Problem> {
-        if run.behavior == Behavior::Test && !project.config.run.checkpoints && run.resume.is_none() {
-            return Ok(None);
-        }
-        let folder = run.directory.join(FOLDER);
+    /// A resumed run starts with the checkpoints that it has `inherited`.
+    pub(crate) fn create(
+        project: &Project,
+        directory: &Path,
+        manifest: &ResumeManifest,
+        inherited: &[Checkpoint],
+    ) -> Result<Self, Problem> {
+        let folder = directory.join(FOLDER);
         let locked = fs::create_dir_all(&folder).and_then(|()| lock(&folder));
         let _lock = locked.map_err(|error| Problem::cannot_write(&folder, &error))?;
         let checkpoints =
             Self { folder, bindings_hash: canonical::hash(&project.bindings), names: Mutex::default(), _lock };
-        for inherited in run.resume.iter().flat_map(|resume| &resume.checkpoints) {
-            checkpoints.write(&Checkpoint { audit_seq: 0, ..inherited.clone() })?;
+        for checkpoint in inherited {
+            checkpoints.write(&Checkpoint { audit_seq: 0, ..checkpoint.clone() })?;
         }
-        let manifest = ResumeManifest {
-            schema_version: SCHEMA_VERSION.to_owned(),
-            behavior: run.behavior,
-            flows: run.flows.clone(),
-            inputs: run.inputs.public_values(),
-            base_url: base_url(project),
-            steps_hash: steps_hash(project, &run.flows, &run.inputs),
-            resumed_by: None,
-        };
-        write_undertaking(&checkpoints.folder, &manifest)?;
-        run.resume.iter().try_for_each(|resume| resume.hand_over(&run.id))?;
-        Ok(Some(checkpoints))
+        write_manifest(&checkpoints.folder, manifest)?;
+        Ok(checkpoints)
     }
 
     pub(super) fn write(&self, checkpoint: &Checkpoint) -> Result<(), Problem> {
@@ -80,7 +69,7 @@ impl Checkpoints {
     }
 }
 
-pub(super) fn write_undertaking(folder: &Path, manifest: &ResumeManifest) -> Result<(), Problem> {
+pub(super) fn write_manifest(folder: &Path, manifest: &ResumeManifest) -> Result<(), Problem> {
     disk::replace(&folder.join(MANIFEST), canonical::file_text(manifest), Keep::Private)
 }
 

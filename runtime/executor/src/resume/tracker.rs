@@ -11,7 +11,7 @@ use yam_formats::run::checkpoint::{Fields, Fill, SavedSession, Scope, Unsaved};
 
 /// The session as of the flow's last checkpoint.
 #[derive(Default)]
-pub(crate) struct Tracker {
+pub(super) struct Tracker {
     pub(super) seq: u64,
     pub(super) session: SavedSession,
     page_state: PageState,

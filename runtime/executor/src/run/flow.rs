@@ -3,21 +3,22 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use serde_json::{Value, json};
+use yam_formats::plan::step::Step;
 use yam_formats::plan::{OnFailure, Story};
 use yam_formats::run::audit::{AuditEvent, RunStart};
 use yam_formats::run::checkpoint::{Flow, Frame, Position, Values};
 use yam_formats::run::storage::Storage;
 use yam_formats::run::{FlowSummary, Status, Totals};
 
-use super::RunState;
 use super::results::ResultLine;
+use super::state::{RunState, SIGN_IN_FLOW};
 use super::story::StoryEnd;
 use crate::Failed;
 use crate::hooks::Event;
-use crate::host::Guest;
-use crate::resume::Tracker;
-use crate::step::session::Session;
-use crate::step::shared::Shared;
+use crate::hooks::Guest;
+use crate::resume::{Checkpointer, Progress};
+use crate::shared::Shared;
+use crate::step::Session;
 
 pub(crate) struct FlowEnd {
     pub status: Status,
@@ -50,11 +51,11 @@ impl FlowEnd {
 /// Takes one flow's stories through a session, in order, with their rows, policies, results and checkpoints.
 pub(crate) struct FlowRunner<'a> {
     pub state: &'a RunState<'a>,
-    pub shared: &'a Shared<'a>,
+    pub shared: &'a Shared,
     pub flow: &'a Flow,
     /// The host's test that it runs in.
     pub guest: Option<&'a dyn Guest>,
-    pub session: Session<'a>,
+    pub session: Session,
     pub end: FlowEnd,
     /// Which of the flow's stories is running, and for which of its data rows.
     pub story_index: usize,
@@ -62,7 +63,8 @@ pub(crate) struct FlowRunner<'a> {
     pub row_name: Option<String>,
     /// The stories that a resumed flow has yet to get back into, outermost first.
     pub resuming: VecDeque<Frame>,
-    pub tracker: Tracker,
+    /// `None` for a flow that cannot be resumed.
+    pub checkpointer: Option<Checkpointer<'a>>,
     pub is_compensating: bool,
 }
 
@@ -78,8 +80,9 @@ impl<'a> FlowRunner<'a> {
             could_not_resume: false,
             storage: None,
         };
-        let mut session = Session::new(&state.shared, &flow.name);
-        session.actions_sent = state.checkpoints.is_some().then(Vec::new);
+        let mut session = Session::new(state.shared.clone(), &flow.name);
+        let store = if flow.name == SIGN_IN_FLOW { None } else { state.checkpoints.clone() };
+        let checkpointer = store.map(|store| Checkpointer::new(store, &state.run.id, &flow.name, &mut session));
         Self {
             state,
             shared: &state.shared,
@@ -91,13 +94,27 @@ impl<'a> FlowRunner<'a> {
             row_index: 0,
             row_name: None,
             resuming: VecDeque::new(),
-            tracker: Tracker::default(),
+            checkpointer,
             is_compensating: false,
         }
     }
 
     pub(crate) fn position(&self) -> Position {
-        Position { story: self.story_index, row: self.row_index, frames: self.session.frames.clone() }
+        Position { story: self.story_index, row: self.row_index, frames: self.session.frames().to_vec() }
+    }
+
+    /// `done` is the step that has just been performed, with its place in the running story.
+    pub(crate) async fn checkpoint(&mut self, step_id: &str, done: Option<(usize, &Step)>) {
+        // Going on from beyond a failure would pass over it.
+        if self.checkpointer.is_none() || self.end.status >= Status::Failed {
+            return;
+        }
+        let position = self.position();
+        let progress =
+            Progress { step_id, done, inputs: self.inputs_at(&position), position, outputs: &self.end.outputs };
+        if let Some(checkpointer) = &mut self.checkpointer {
+            checkpointer.save(&mut self.session, progress).await;
+        }
     }
 
     pub(crate) fn tell(&self, event: Event) {
@@ -106,8 +123,8 @@ impl<'a> FlowRunner<'a> {
     }
 
     pub(crate) fn stories(&self) -> impl Iterator<Item = &'a Story> + use<'a> {
-        let known = &self.shared.stories;
-        self.flow.stories.iter().filter_map(|name| known.get(name.as_str()).copied()).filter(|story| story.meta.enabled)
+        let shared = self.shared;
+        self.flow.stories.iter().filter_map(|name| shared.story(name)).filter(|story| story.meta.enabled)
     }
 
     /// Writes every step as skipped.
@@ -142,8 +159,8 @@ impl<'a> FlowRunner<'a> {
         }
         for (place, story) in self.stories().enumerate().skip(self.story_index) {
             self.story_index = place;
-            self.session.is_in_last_story = place + 1 == self.stories().count();
-            if goes_on && !self.session.is_lost && !self.session.must_stop() {
+            self.session.set_in_last_story(place + 1 == self.stories().count());
+            if goes_on && !self.session.is_lost() && !self.session.must_stop() {
                 goes_on = self.run_from_the_top(story).await;
             } else if !self.end.could_not_resume {
                 self.skip_steps(story, 0);
@@ -170,7 +187,7 @@ impl<'a> FlowRunner<'a> {
         for row in self.row_index..rows.len().max(1) {
             self.row_index = row;
             self.row_name = rows.get(row).map(|row| self.shared.secrets.text(&self.state.run.inputs.row_name(row)));
-            if has_ended || self.session.is_lost {
+            if has_ended || self.session.is_lost() {
                 self.skip_steps(story, 0);
                 continue;
             }
@@ -192,7 +209,7 @@ impl<'a> FlowRunner<'a> {
     }
 
     pub(crate) fn finish(mut self) -> FlowEnd {
-        self.end.was_stopped |= self.session.was_stopped;
+        self.end.was_stopped |= self.session.was_stopped();
         if self.end.was_stopped && self.end.status < Status::Failed {
             self.end.status = Status::Skipped;
         }

@@ -4,16 +4,16 @@ use tokio::time::timeout;
 use yam_driver::{Fault, Quiet};
 use yam_formats::plan::MAX_DEPTH;
 use yam_formats::plan::step::{Action, Step};
+use yam_formats::run::checkpoint::Checkpoint;
 use yam_formats::run::storage::Storage;
 use yam_formats::run::{Failure, FailureClass, Status};
 
-use super::SIGN_IN_FLOW;
 use super::flow::FlowRunner;
 use super::results::ResultLine;
+use super::state::SIGN_IN_FLOW;
 use crate::Failed;
-use crate::step::base_url::BaseUrl;
-use crate::step::retry::failure_of;
-use crate::step::session::LONGEST_WRITE;
+use crate::attempt::failure_of;
+use crate::step::LONGEST_WRITE;
 
 /// A larger database is a cache rather than a sign-in, and copying it into every session would take seconds.
 const LARGEST_DATABASE: u32 = 16 << 20;
@@ -30,26 +30,41 @@ impl<'a> FlowRunner<'a> {
         let Some(saved) = self.state.run.resume.as_ref().and_then(|resume| resume.checkpoint_of(&self.flow.name))
         else {
             self.open(storage, another_follows).await.map_err(opening)?;
-            self.session.base_url = self.base_url_is_due();
+            self.start_at_base_url();
             let Some(first) = self.first_step() else { return Ok(()) };
             return self.session.open_base_if_needed(first).await.map_err(opening);
         };
-        let story = self.shared.stories.get(saved.story.as_str()).copied();
+        let story = self.shared.story(&saved.story);
         let resuming = |failure| (ResultLine::beside(&saved.story, "resume", "Resume the flow", story), failure);
         self.end.could_not_resume = true;
         let checkpoint = self.take_over(saved).map_err(resuming)?;
         self.open(Some(&checkpoint.session.storage), another_follows).await.map_err(opening)?;
         if checkpoint.session.url.as_deref().is_none_or(|url| url == "about:blank") {
-            self.session.base_url = self.base_url_is_due();
+            self.start_at_base_url();
         }
-        self.restore_page(checkpoint).await.map_err(resuming)?;
+        if let Some((next, checkpointer)) = self.next_step_on_the_page().zip(self.checkpointer.as_mut()) {
+            checkpointer.restore_page(&mut self.session, checkpoint.session, next).await.map_err(resuming)?;
+        }
         self.end.could_not_resume = false;
         Ok(())
     }
 
-    fn base_url_is_due(&self) -> BaseUrl {
+    /// Moves the flow to the checkpoint's place.
+    fn take_over(&mut self, saved: &Checkpoint) -> Result<Checkpoint, Failed> {
+        let inputs = self.inputs_at(&saved.position);
+        let no_checkpoints = || Failure::new(FailureClass::Infrastructure, "this flow keeps no checkpoints");
+        let checkpointer = self.checkpointer.as_mut().ok_or_else(no_checkpoints)?;
+        let checkpoint = checkpointer.take_over(&mut self.session, saved, &inputs)?;
+        self.story_index = checkpoint.position.story;
+        self.row_index = checkpoint.position.row;
+        self.resuming = checkpoint.position.frames.clone().into();
+        self.end.outputs = checkpoint.outputs.clone();
+        Ok(checkpoint)
+    }
+
+    fn start_at_base_url(&mut self) {
         let goes_back = self.stories().flat_map(|story| &story.steps).any(|step| step.action() == Action::Back);
-        if goes_back { BaseUrl::DueForHistory } else { BaseUrl::Due }
+        self.session.start_at_base_url(goes_back);
     }
 
     async fn open(&mut self, storage: Option<&Storage>, another_follows: bool) -> Result<(), Failed> {
@@ -78,15 +93,15 @@ impl<'a> FlowRunner<'a> {
     fn first_step(&self) -> Option<&'a Step> {
         let called = |step: &&'a Step| {
             let (Some(invoke), None) = (step.story_call(), &step.guard) else { return None };
-            self.shared.stories.get(invoke.story.as_str())?.steps.first()
+            self.shared.story(&invoke.story)?.steps.first()
         };
         std::iter::successors(self.stories().next()?.steps.first(), called).take(MAX_DEPTH).last()
     }
 
     pub(crate) async fn close(&mut self) {
-        let (limit, keeps_storage) =
-            (self.session.step_limit(), self.flow.name == SIGN_IN_FLOW && self.end.status < Status::Failed);
-        let Some(session) = self.session.surface.as_mut() else { return };
+        let limit = self.session.step_limit();
+        let keeps_storage = self.flow.name == SIGN_IN_FLOW && self.end.status < Status::Failed;
+        let Ok(session) = self.session.surface() else { return };
         // Closing at once could cut off the request that the last click has just made.
         session.settle(if keeps_storage { Quiet::Page } else { Quiet::Writes }, limit.min(LONGEST_WRITE)).await;
         let storage = if keeps_storage {
@@ -111,12 +126,10 @@ impl<'a> FlowRunner<'a> {
         }
         if let Some(failure) = self.session.unfinished_dialog()
             && self.end.status < Status::Failed
-            && !self.session.was_stopped
+            && !self.session.was_stopped()
         {
             self.fail_outside_steps(ResultLine::beside(&self.flow.name, "dialog", "End the flow", last), failure).await;
         }
-        if let Some(mut session) = self.session.surface.take() {
-            session.close().await;
-        }
+        self.session.close().await;
     }
 }

@@ -5,12 +5,11 @@ use yam_formats::config::Environment as Kind;
 use yam_formats::config::data::Environment;
 use yam_formats::plan::Story;
 use yam_formats::run::checkpoint::{Flow, Values};
-use yam_formats::run::storage::Storage;
 use yam_formats::run::{Behavior, Invoker};
-use yam_formats::{Exit, Problem, Time, collapsed, disk, near, number};
+use yam_formats::{Exit, Problem, Time, collapsed, near};
 
-use super::Run;
-use super::inputs::Inputs;
+use super::state::Run;
+use crate::inputs::Inputs;
 use crate::project::Project;
 use crate::resume::Resume;
 
@@ -104,18 +103,6 @@ impl Project {
             ));
         }
         Ok(story)
-    }
-
-    pub(crate) fn storage_state(&self, path: &str) -> Result<Storage, Problem> {
-        let read = disk::read_text(&self.root.join(path)).map_err(|error| error.to_string());
-        read.and_then(|text| {
-            number::parse_json(&text).and_then(serde_json::from_value).map_err(|error| error.to_string())
-        })
-        .map_err(|why| {
-            let next =
-                "give the path, from the project, of a JSON file with `cookies` and `origins`, as Playwright saves one";
-            Problem::usage("bad-storage-state", format!("cannot read the storage state {path}: {why}"), next)
-        })
     }
 }
 

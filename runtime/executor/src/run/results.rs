@@ -11,7 +11,7 @@ use super::flow::FlowRunner;
 use crate::Failed;
 use crate::hooks::Event;
 use crate::secrets::Redact;
-use crate::step::shared::Shared;
+use crate::shared::Shared;
 
 /// Which line of the results something belongs on.
 #[derive(Clone)]
@@ -49,7 +49,7 @@ impl FlowRunner<'_> {
     }
 
     pub(crate) fn blank_result(&self, place: ResultLine, status: Status, at: Time) -> StepResult {
-        let own = self.session.frames.first().map(|frame| &frame.story);
+        let own = self.session.frames().first().map(|frame| &frame.story);
         StepResult {
             run_id: self.state.run.id.clone(),
             behavior: self.state.run.behavior,
@@ -91,12 +91,12 @@ impl FlowRunner<'_> {
     }
 }
 
-impl Shared<'_> {
+impl Shared {
     /// The phrases of the result's step stay, since they are the flow's own words.
     pub(crate) fn redact_result(&self, result: &mut StepResult) {
         let mut phrases = Vec::new();
         if result.failure.is_some() || !result.notes.is_empty() {
-            let story = self.stories.get(result.story.as_str());
+            let story = self.story(&result.story);
             let step = story.and_then(|story| story.steps.iter().find(|step| step.id == result.step_id));
             let targets = step.into_iter().flat_map(Step::with_parts).flat_map(Step::targets);
             phrases.extend(targets.map(|target| target.phrase.as_str()));

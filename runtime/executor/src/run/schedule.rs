@@ -9,10 +9,10 @@ use yam_formats::run::{Behavior, Failure, FailureClass, Status};
 
 use super::flow::{FlowEnd, FlowRunner};
 use super::results::ResultLine;
-use super::{RunState, SIGN_IN_FLOW};
+use super::state::{RunState, SIGN_IN_FLOW};
 use crate::hooks::Event;
-use crate::host::{FailedTest, Guest, Host, Visit};
-use crate::step::shared::Shared;
+use crate::hooks::{FailedTest, Guest, Host, Visit};
+use crate::shared::Shared;
 
 /// Each flow by its name, as its last attempt ended.
 pub(crate) type Ends = Vec<(String, FlowEnd)>;
@@ -24,8 +24,7 @@ pub(crate) async fn run_flows(state: &RunState<'_>) -> Ends {
         |flow: &Flow| state.run.resume.as_ref().is_some_and(|resume| resume.checkpoint_of(&flow.name).is_some());
     let sign_in = if flows.iter().all(is_restored) { None } else { shared.project.config.run.sign_in.clone() };
     let sign_in = sign_in.map(|story| Flow { name: SIGN_IN_FLOW.to_owned(), stories: vec![story] });
-    let stories =
-        sign_in.iter().chain(flows).flat_map(|flow| &flow.stories).filter_map(|name| shared.stories.get(name.as_str()));
+    let stories = sign_in.iter().chain(flows).flat_map(|flow| &flow.stories).filter_map(|name| shared.story(name));
     let steps = stories
         .filter(|story| story.meta.enabled)
         .map(|story| story.steps.len() * state.run.inputs.rows(&story.name).len().max(1))
@@ -49,13 +48,14 @@ struct Schedule<'a> {
 
 impl Schedule<'_> {
     async fn own(&self) -> Ends {
-        let RunState { shared: Shared { project, hooks, .. }, run, adapter, .. } = self.state;
+        let RunState { shared, run, adapter, .. } = self.state;
+        let Shared { project, hooks, .. } = &**shared;
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let is_parallel = adapter.isolates() && hooks.gateway.is_none();
+        let is_parallel = adapter.isolates() && hooks.picker.is_none();
         let workers = if is_parallel { project.config.run.workers.map_or(cores, usize::from) } else { 1 };
         let running = stream::iter(0..run.flows.len()).map(|index| async move {
-            let (flow, another_follows) =
-                (&run.flows[index], index + 1 < run.flows.len() || run.behavior == Behavior::Tool);
+            let flow = &run.flows[index];
+            let another_follows = index + 1 < run.flows.len() || run.behavior == Behavior::Tool;
             let end = if self.may_start(None).await && !(hooks.fails_fast && self.has_failed.load(Ordering::Relaxed)) {
                 self.with_retries(flow, None, another_follows).await
             } else {
@@ -74,7 +74,7 @@ impl Schedule<'_> {
     }
 
     async fn with_retries(&self, flow: &Flow, guest: Option<&dyn Guest>, another_follows: bool) -> FlowEnd {
-        let hooks = self.state.shared.hooks;
+        let hooks = &self.state.shared.hooks;
         let mut end = self.attempt(flow, 0, guest, another_follows).await;
         while end.status >= Status::Failed
             && end.retries < hooks.retries
@@ -91,7 +91,8 @@ impl Schedule<'_> {
     async fn attempt(&self, flow: &Flow, retry: u32, guest: Option<&dyn Guest>, another_follows: bool) -> FlowEnd {
         let storage = self.signed_in.get().map_or(&self.state.run.storage, |end| &end.storage);
         let mut runner = FlowRunner::new(self.state, flow);
-        (runner.guest, runner.end.retries) = (guest, retry);
+        runner.guest = guest;
+        runner.end.retries = retry;
         let end = runner.run(storage.as_ref(), another_follows).await;
         if retry > 0 && end.status >= Status::Failed {
             let mut troubles = self.state.troubles.lock();

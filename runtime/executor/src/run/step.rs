@@ -10,8 +10,9 @@ use yam_formats::run::Status;
 use super::flow::FlowRunner;
 use super::results::ResultLine;
 use crate::Failed;
+use crate::attempt::Trace;
 use crate::hooks::Event;
-use crate::step::{Done, Trace};
+use crate::step::Done;
 
 impl<'a> FlowRunner<'a> {
     pub(crate) async fn run_step(&mut self, story: &'a Story, index: usize) -> Status {
@@ -24,7 +25,7 @@ impl<'a> FlowRunner<'a> {
             Some(invoke) => self.guard_and_invoke(&story.steps, index, invoke, &mut trace).await,
             None => self.session.guard_and_perform(&story.steps, index, &mut trace).await,
         };
-        let ends_own_story = index + 1 == story.steps.len() && self.session.frames.len() == 1;
+        let ends_own_story = index + 1 == story.steps.len() && self.session.frames().len() == 1;
         if ends_own_story && outcome.is_ok() {
             self.session.await_last_answers().await;
         }

@@ -7,13 +7,12 @@ use yam_formats::SortedMap;
 use yam_formats::plan::step::{Step, StoryCall};
 use yam_formats::plan::{MAX_DEPTH, OnFailure, Parameter, Story, Type};
 use yam_formats::run::audit::{AppliedPolicy, AuditEvent, StoryStart};
-use yam_formats::run::checkpoint::Frame;
 use yam_formats::run::{Failure, Status};
 
 use super::flow::FlowRunner;
 use super::results::ResultLine;
 use crate::Failed;
-use crate::step::Trace;
+use crate::attempt::Trace;
 use crate::values::{Values, convert, data_failure};
 
 pub(crate) enum StoryEnd {
@@ -46,21 +45,17 @@ impl<'a> FlowRunner<'a> {
     /// Boxed, because stories run each other.
     pub(crate) fn run_story<'b>(&'b mut self, story: &'a Story, given: &'b Values) -> BoxFuture<'b, StoryEnd> {
         async move {
-            let caller = (
-                std::mem::replace(&mut self.session.scope.story, story.name.clone()),
-                std::mem::take(&mut self.session.scope.inputs),
-            );
-            let depth = self.session.frames.len();
+            let caller = self.session.enter_story(&story.name);
             let end = self.enter(story, given).await;
-            self.session.frames.truncate(depth);
-            (self.session.scope.story, self.session.scope.inputs) = caller;
+            self.session.leave_story(caller);
             end
         }
         .boxed()
     }
 
     async fn enter(&mut self, story: &'a Story, given: &Values) -> StoryEnd {
-        let (resumed, depth) = (self.resuming.pop_front(), self.session.frames.len());
+        let resumed = self.resuming.pop_front();
+        let depth = self.session.frames().len();
         let given = match &resumed {
             Some(frame) if depth > 0 => &frame.inputs,
             _ => given,
@@ -75,8 +70,9 @@ impl<'a> FlowRunner<'a> {
                 None => {}
             }
         }
+        let resumed_at = resumed.as_ref().map(|frame| frame.next);
         match typed(declared, "input", |name| given.get(name).cloned()) {
-            Ok(inputs) if depth < MAX_DEPTH => self.session.scope.inputs = inputs,
+            Ok(inputs) if depth < MAX_DEPTH => self.session.start_story(inputs, resumed_at),
             refused => {
                 let failure = refused
                     .err()
@@ -87,12 +83,8 @@ impl<'a> FlowRunner<'a> {
                 return StoryEnd::EndsFlow;
             }
         }
-        if resumed.is_none() {
-            self.session.scope.captures.remove(&story.name);
-        }
-        let next = resumed.map_or(0, |frame| frame.next);
-        self.session.frames.push(Frame { story: story.name.clone(), next, inputs: self.session.scope.inputs.clone() });
-        let detail = StoryStart { inputs: self.shared.secrets.redacted(&json!(self.session.scope.inputs)) };
+        let next = resumed_at.unwrap_or_default();
+        let detail = StoryStart { inputs: self.shared.secrets.redacted(&json!(self.session.scope().inputs)) };
         self.shared.journal.audit(self.session.about(""), &AuditEvent::Story { detail });
         if self.resuming.is_empty() {
             self.checkpoint(&format!("{}#{next}", story.name), None).await;
@@ -107,16 +99,17 @@ impl<'a> FlowRunner<'a> {
                 self.skip_steps(story, index + 1);
                 return self.apply_policy(story, step).await;
             }
-            if status != Status::Skipped || !self.session.was_stopped {
-                self.session.frames[depth].next = index + 1;
+            if status != Status::Skipped || !self.session.was_stopped() {
+                self.session.move_to_step(index + 1);
                 self.checkpoint(&step.id, (status != Status::Skipped).then_some((index, step))).await;
             }
         }
-        if self.session.was_stopped {
+        if self.session.was_stopped() {
             return StoryEnd::EndsFlow;
         }
-        match typed(&story.signature.outputs, "output", |name| self.session.scope.captured(&story.name, name).cloned())
-        {
+        match typed(&story.signature.outputs, "output", |name| {
+            self.session.scope().captured(&story.name, name).cloned()
+        }) {
             Ok(outputs) => {
                 let detail = self.shared.secrets.redacted(&json!(outputs));
                 self.shared.journal.audit(self.session.about(""), &AuditEvent::Output { detail });
@@ -142,7 +135,7 @@ impl<'a> FlowRunner<'a> {
             return if self.end.status == Status::Aborted { StoryEnd::EndsFlow } else { StoryEnd::Failed };
         };
         self.end.status = Status::Aborted;
-        if let Some(compensation) = self.shared.stories.get(name.as_str()) {
+        if let Some(compensation) = self.shared.story(&name) {
             self.is_compensating = true;
             self.run_story(compensation, &Values::new()).await;
             self.is_compensating = false;
@@ -158,11 +151,7 @@ impl<'a> FlowRunner<'a> {
     /// Gives the output that the step names, or all of them.
     pub(crate) async fn invoke(&mut self, invoke: &StoryCall, trace: &mut Trace) -> Result<Value, Failed> {
         let name = &invoke.story;
-        let story = *self
-            .shared
-            .stories
-            .get(name.as_str())
-            .ok_or_else(|| data_failure(format!("the plan has no story \"{name}\"")))?;
+        let story = self.shared.story(name).ok_or_else(|| data_failure(format!("the plan has no story \"{name}\"")))?;
         if !story.meta.enabled {
             return Err(data_failure(format!("the story \"{name}\" is not enabled")));
         }
@@ -170,7 +159,7 @@ impl<'a> FlowRunner<'a> {
             invoke.inputs.iter().map(|(name, value)| Ok((name.to_owned(), self.session.values().value(value)?)));
         let given = given.collect::<Result<Values, Failed>>()?;
         let StoryEnd::Passed(mut outputs) = self.run_story(story, &given).await else {
-            trace.was_stopped = self.session.was_stopped && self.end.status < Status::Failed;
+            trace.was_stopped = self.session.was_stopped() && self.end.status < Status::Failed;
             return Err(Failure::of_callee(name));
         };
         let named = invoke.capture.as_ref().and_then(|capture| outputs.remove(&capture.output));

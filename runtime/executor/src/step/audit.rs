@@ -9,18 +9,18 @@ use yam_formats::plan::value::ValueRef;
 use yam_formats::run::audit::{AuditEvent, CallOutcome, Delivery, Phase};
 use yam_formats::run::{Failure, FailureClass};
 
-use super::Trace;
 use super::session::Session;
 use crate::Failed;
+use crate::attempt::Trace;
 
-impl Session<'_> {
-    pub(crate) fn announce_action(&mut self, step: &Step, trace: &mut Trace) -> Result<(), Failed> {
+impl Session {
+    pub(crate) async fn announce_action(&mut self, step: &Step, trace: &mut Trace) -> Result<(), Failed> {
         if !trace.is_announced {
             let changes = !trace.is_refill
                 && trace.request.as_ref().map_or(step.action().can_change_things(), |(method, _)| !method.only_reads());
             let call = self.audited_call(step, trace);
             let sending = Delivery::Sending { phase: Phase::Sending, side_effect: changes, call };
-            self.shared.journal.audit(self.about(&step.id), &AuditEvent::Surface(sending));
+            self.shared.journal.announce(self.about(&step.id), &AuditEvent::Surface(sending)).await;
             if let Some(problem) = self.shared.journal.broken() {
                 let message = format!("{}; the action was not sent", problem.message);
                 return Err(Failure::new(FailureClass::Infrastructure, message).next(problem.next));

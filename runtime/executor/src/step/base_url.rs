@@ -5,19 +5,19 @@ use yam_driver::{Act, Fault};
 use yam_formats::plan::step::{Cookies, Step, StepKind};
 use yam_formats::run::{Failure, FailureClass};
 
-use super::retry::{START_THE_APPLICATION, failure_of};
-use super::session::Session;
+use super::session::{BaseUrl, Session};
 use crate::Failed;
+use crate::attempt::{START_THE_APPLICATION, failure_of};
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum BaseUrl {
-    NotDue,
-    Due,
-    /// Even before a `Go to`, since the flow has a `Go back` that may lead there.
-    DueForHistory,
-}
+impl Session {
+    pub(crate) fn start_at_base_url(&mut self, flow_goes_back: bool) {
+        self.base_url = if flow_goes_back { BaseUrl::DueForHistory } else { BaseUrl::Due };
+    }
 
-impl Session<'_> {
+    pub(crate) fn is_base_url_due(&self) -> bool {
+        self.base_url != BaseUrl::NotDue
+    }
+
     pub(crate) async fn open_base_if_needed(&mut self, step: &Step) -> Result<(), Failed> {
         let guard_looks_at_page = step.guard.as_ref().is_some_and(|guard| guard.check.needs_a_page());
         let needs_cookies = matches!(&step.kind, StepKind::Request(call) if call.cookies == Cookies::Browser);

@@ -10,11 +10,13 @@ use yam_formats::run::audit::{AuditEvent, DialogAnswer, DialogText};
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::shortened;
 
-use super::retry::{Attempt, Retry, Wait};
+use super::retry::Attempt;
 use super::session::Session;
 use super::upcoming::only_looks;
-use super::{Done, Trace};
 use crate::Failed;
+use crate::attempt::Trace;
+use crate::attempt::{Retry, Wait};
+use crate::step::perform::Done;
 
 /// How long a dialog that no step checks is waited for, when it comes a moment after its click.
 const LATE_DIALOG: Duration = Duration::from_secs(1);
@@ -33,7 +35,7 @@ fn is_sure_to_follow(step: &Step, next: &Step) -> bool {
     next.guard.is_none() || next.guard == step.guard
 }
 
-impl Session<'_> {
+impl Session {
     fn answer_of(&self, reply: &DialogReply) -> Result<Answer, Failed> {
         let text = |value: &Option<ValueRef>| value.as_ref().map(|value| self.values().text(value)).transpose();
         Ok(Answer { accept: reply.accepts, must_say: text(&reply.must_say)?, text: text(&reply.text)? })
@@ -155,7 +157,7 @@ struct AwaitDialog {
 impl Attempt for AwaitDialog {
     type Output = ();
 
-    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<(), Retry> {
+    async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<(), Retry> {
         match session.dialogs.armed().is_empty() {
             true => Ok(()),
             false if wait.is_last && !self.is_checked => {

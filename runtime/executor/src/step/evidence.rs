@@ -1,8 +1,5 @@
 //! What a failure shows besides its message: the page's errors, and a picture.
 
-use std::path::Path;
-use std::time::Duration;
-
 use tokio::time::timeout;
 use yam_driver::{Probe, Ref};
 use yam_formats::config::Screenshots;
@@ -10,17 +7,16 @@ use yam_formats::run::Finding;
 
 use super::session::Session;
 use crate::Failed;
+use crate::shared::TIME_FOR_A_PICTURE;
 
-/// A page that has just failed a step may not be fit to be photographed.
-pub(crate) const TIME_FOR_A_PICTURE: Duration = Duration::from_secs(3);
-
-impl Session<'_> {
+impl Session {
     pub(crate) async fn gather_evidence(&mut self, failure: &mut Failed, name: &str, element: Option<Ref>) {
         let wants_picture = self.shared.project.config.run.screenshots != Screenshots::Never;
         let Ok(surface) = self.surface() else { return };
         let evidence = surface.take_evidence();
-        (failure.url, failure.console_errors, failure.failed_requests) =
-            (evidence.url, evidence.console_errors, evidence.failed_requests);
+        failure.url = evidence.url;
+        failure.console_errors = evidence.console_errors;
+        failure.failed_requests = evidence.failed_requests;
         failure.findings.extend(evidence.loss.map(|found| Finding { about: "the cause".to_owned(), found }));
         if !wants_picture || self.is_lost {
             return;
@@ -46,11 +42,6 @@ impl Session<'_> {
         };
         let picture = timeout(TIME_FOR_A_PICTURE, picture).await.ok()?.ok()?;
         let path = self.shared.journal.attach("screenshots", name, picture.extension, &picture.bytes).ok()?;
-        Some(self.shown_path(&path))
-    }
-
-    /// Relative to the project, where it lies inside it.
-    pub(crate) fn shown_path(&self, path: &Path) -> String {
-        path.strip_prefix(&self.shared.project.root).unwrap_or(path).to_string_lossy().into_owned()
+        Some(self.shared.shown_path(&path))
     }
 }

@@ -6,9 +6,9 @@ use yam_driver::{Incident, Quiet};
 use yam_formats::run::{Cause, Failure, FailureClass};
 use yam_formats::shortened;
 
-use super::Trace;
 use super::session::{LONGEST_WRITE, Session};
 use crate::Failed;
+use crate::attempt::Trace;
 
 /// How long a story that has passed waits to hear how its last input's requests were answered.
 const TIME_FOR_LAST_ANSWERS: Duration = Duration::from_secs(1);
@@ -20,7 +20,7 @@ pub(crate) fn error_page(url: &str, status: u16) -> Failed {
         .caused_by(Cause::ErrorPage(status))
 }
 
-impl Session<'_> {
+impl Session {
     /// Fails if the page has been answered with 500 or above, and no step is about to check that.
     pub(crate) fn hear_incidents(&mut self, trace: &Trace) -> Result<(), Failed> {
         let Ok(surface) = self.surface() else { return Ok(()) };

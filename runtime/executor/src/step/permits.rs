@@ -22,10 +22,10 @@ fn is_in_the_application(address: &str, base_url: Option<&str>) -> bool {
     folder.zip(path_of(address)).is_some_and(|(folder, path)| contained(&folder, &path.to_string_lossy()).is_ok())
 }
 
-impl Session<'_> {
+impl Session {
     /// `address` is what the step's `written` value has come to.
     pub(crate) fn permit_address(&self, written: &ValueRef, address: &str) -> Result<(), Failed> {
-        let project = self.shared.project;
+        let project = &self.shared.project;
         let Some(allowances) = project.allowances else { return Ok(()) };
         if self.is_approved(written) || is_in_the_application(address, project.config.app.base_url.as_deref()) {
             return Ok(());
@@ -40,7 +40,7 @@ impl Session<'_> {
 
     /// For each file that the named request would read.
     pub(crate) fn permit_request_files(&self, name: &str) -> Result<(), Failed> {
-        let project = self.shared.project;
+        let project = &self.shared.project;
         let Some(request) = project.requests.get(name) else { return Ok(()) };
         let is_proposed = project.unapproved.requests.iter().any(|proposed| proposed == name);
         for written in request.files.values().map(|text| self.values().template(text)) {
@@ -52,7 +52,7 @@ impl Session<'_> {
     }
 
     fn permit_file(&self, is_approved: bool, path: &str) -> Result<(), Failed> {
-        let project = self.shared.project;
+        let project = &self.shared.project;
         let Some(allowances) = project.allowances else { return Ok(()) };
         if is_approved || self.is_own_download(path) {
             return Ok(());
@@ -80,7 +80,7 @@ impl Session<'_> {
 
     fn is_approved_story(&self, depth: usize) -> bool {
         let frame = self.frames[..depth].last();
-        let story = frame.and_then(|frame| self.shared.stories.get(frame.story.as_str()));
+        let story = frame.and_then(|frame| self.shared.story(&frame.story));
         story.is_some_and(|story| story.file != self.shared.project.unapproved.flow_file)
     }
 
@@ -105,7 +105,7 @@ impl Session<'_> {
         let [.., caller, callee] = &self.frames[..depth] else {
             return !self.shared.supplied.iter().any(|supplied| supplied == name);
         };
-        let step = self.shared.stories.get(caller.story.as_str()).and_then(|story| story.steps.get(caller.next));
+        let step = self.shared.story(&caller.story).and_then(|story| story.steps.get(caller.next));
         let calls = step.into_iter().flat_map(Step::with_parts).filter_map(|step| step.story_call());
         let mut given = calls.filter(|call| call.story == callee.story).filter_map(|call| call.inputs.get(name));
         given.all(|value| self.is_approved_at(value, depth - 1))

@@ -8,88 +8,13 @@ use yam_driver::Fault;
 use yam_formats::plan::step::Step;
 use yam_formats::run::{Failure, FailureClass};
 
-use super::Trace;
 use super::session::Session;
 use crate::Failed;
-
-/// An attempt that starts just before the deadline still gets this long, so that a slow answer is not taken for none.
-pub(crate) const LAST_ATTEMPT: Duration = Duration::from_secs(1);
-
-pub(crate) const START_THE_APPLICATION: &str =
-    "start the application, or let Yam do it with `app.start` in yam.config.yaml";
+use crate::attempt::{LAST_ATTEMPT, Retry, Trace, Wait, failure_of};
 
 /// For the page to settle, and to read and photograph it.
 const TIME_TO_HEAL: Duration = Duration::from_secs(10);
 const MOST_FRESH_STARTS: u32 = 4;
-
-pub(crate) enum Retry {
-    /// Nothing was delivered. This is the failure if time runs out.
-    Again(Failed),
-    /// The page changed under the attempt, which therefore says nothing.
-    Stale,
-    /// One part of the job is done, and the next attempt does the next.
-    Onward,
-    /// As `Onward`, after something that took so long that the rest gets its whole time again.
-    Afresh,
-    Fatal(Failed),
-    /// The page has not answered a call in all the time that there was.
-    Unanswered,
-    /// The run was asked to stop while the step was only waiting.
-    Stopped,
-    /// The session is over.
-    Lost(Failed),
-}
-
-impl From<Failed> for Retry {
-    fn from(failure: Failed) -> Self {
-        Self::Fatal(failure)
-    }
-}
-
-impl From<Fault> for Retry {
-    fn from(fault: Fault) -> Self {
-        match fault {
-            Fault::Stale => Self::Stale,
-            Fault::NotYet(_) => Self::Again(failure_of(fault)),
-            Fault::Closed(_) => Self::Lost(failure_of(fault)),
-            Fault::Failed(..) | Fault::Unreachable(_) | Fault::Refused(_) | Fault::Unsupported(_) => {
-                Self::Fatal(failure_of(fault))
-            }
-        }
-    }
-}
-
-pub(crate) fn failure_of(fault: Fault) -> Failed {
-    match fault {
-        Fault::NotYet(reason) => Failure::new(FailureClass::Timeout, format!("the step is {reason}")),
-        Fault::Stale => Failure::new(FailureClass::Timeout, "the page kept changing under the step"),
-        Fault::Unreachable(message) => Failure::new(FailureClass::Navigation, message).next(START_THE_APPLICATION),
-        Fault::Failed(class, message) => Failure::new(class, message),
-        Fault::Refused(message) => Failure::new(FailureClass::Data, message),
-        Fault::Unsupported(message) | Fault::Closed(message) => Failure::new(FailureClass::Infrastructure, message),
-    }
-}
-
-/// How long a step has been waiting, and may still wait.
-#[derive(Clone, Copy)]
-pub(crate) struct Wait {
-    started: Instant,
-    limit: Duration,
-    /// Time is up, so this attempt may take the trouble to explain itself.
-    pub is_last: bool,
-}
-
-impl Wait {
-    /// For a look outside the retry loop, which takes what it finds and need not explain itself.
-    pub(crate) fn single_look() -> Self {
-        Self { started: Instant::now(), limit: Duration::ZERO, is_last: false }
-    }
-
-    /// Whether a second-best answer will do by now, since no better one has come.
-    pub(crate) fn has_lasted(&self, grace: Duration) -> bool {
-        self.is_last || self.started.elapsed() >= grace.min(self.limit / 2)
-    }
-}
 
 /// Something that a step tries until it works.
 pub(crate) trait Attempt: Send {
@@ -106,17 +31,12 @@ pub(crate) trait Attempt: Send {
 impl<Job: Attempt> Attempt for &mut Job {
     type Output = Job::Output;
 
-    async fn attempt(
-        &mut self,
-        session: &mut Session<'_>,
-        trace: &mut Trace,
-        wait: Wait,
-    ) -> Result<Job::Output, Retry> {
+    async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<Job::Output, Retry> {
         (**self).attempt(session, trace, wait).await
     }
 }
 
-impl Session<'_> {
+impl Session {
     /// With a limit of zero it looks once, though a page that is loading gets the step's whole time to arrive.
     pub(crate) async fn retry<Job: Attempt>(
         &mut self,
@@ -125,10 +45,11 @@ impl Session<'_> {
         limit: Duration,
         mut job: Job,
     ) -> Result<Job::Output, Failed> {
-        let (mut started, mut fresh_starts) = (Instant::now(), 0);
+        let mut started = Instant::now();
+        let mut fresh_starts = 0;
         loop {
             let step_deadline = started + step.limit().max(limit) + self.patience;
-            let wait = Wait { started, limit, is_last: started.elapsed() >= limit };
+            let wait = Wait::since(started, limit);
             let may_heal = wait.is_last && self.shared.project.config.heal.on_fail;
             let deadline = step_deadline.max(Instant::now() + if may_heal { TIME_TO_HEAL } else { LAST_ATTEMPT });
             let outcome = timeout_at(deadline, job.attempt(self, trace, wait)).await;
@@ -143,7 +64,8 @@ impl Session<'_> {
                 }
                 Err(Retry::Again(failure)) if wait.is_last => return Err(waited(failure, limit)),
                 Err(Retry::Afresh) if fresh_starts < MOST_FRESH_STARTS => {
-                    (started, fresh_starts) = (Instant::now(), fresh_starts + 1);
+                    started = Instant::now();
+                    fresh_starts += 1;
                     continue;
                 }
                 Err(Retry::Stale | Retry::Onward | Retry::Afresh) if Instant::now() >= step_deadline + LAST_ATTEMPT => {
@@ -161,7 +83,7 @@ impl Session<'_> {
         }
     }
 
-    /// The failure that an attempt's setback comes to when there will be no further attempt.
+    /// The failure that an attempt's outcome comes to when there will be no further attempt.
     pub(crate) async fn give_up(&mut self, reason: Retry, trace: &mut Trace, waited_for: Duration) -> Failed {
         match reason {
             Retry::Again(failure) | Retry::Fatal(failure) => failure,

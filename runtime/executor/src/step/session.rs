@@ -1,46 +1,50 @@
 //! A session performs one step at a time in one application. It knows nothing of which step comes next, of results or
 //! of checkpoints.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use yam_driver::{Act, Answer, DialogSeen, Dialogs, Fault, Ref, Screen, Surface};
+use tokio_util::sync::CancellationToken;
+use yam_driver::{Act, Answer, Brief, DialogSeen, Dialogs, Fault, Screen, Surface};
+use yam_formats::plan::step::{Step, Target};
 use yam_formats::run::audit::{AuditEvent, StopReason};
 use yam_formats::run::checkpoint::Frame;
+use yam_matching::ground::Use;
 
-use super::base_url::BaseUrl;
-use super::hydration::Hydration;
-use super::shared::Shared;
+use crate::Failed;
+use crate::attempt::{Retry, Trace, Wait};
 use crate::log::journal::About;
+use crate::resolve::{Finder, Lookup, Mode, Resolver, Sought};
+use crate::shared::Shared;
 use crate::values::{Scope, ValueReader};
 
 /// How long a request that an action has set off may hold up leaving its page.
 pub(crate) const LONGEST_WRITE: Duration = Duration::from_secs(5);
 
-pub(crate) struct Session<'a> {
-    pub shared: &'a Shared<'a>,
-    flow_name: &'a str,
+pub struct Session {
+    pub(super) shared: Arc<Shared>,
+    flow_name: String,
     /// `None` until it has opened, and once it has closed.
-    pub surface: Option<Box<dyn Surface>>,
-    pub scope: Scope,
+    surface: Option<Box<dyn Surface>>,
+    pub(super) resolver: Resolver,
+    pub(super) stop: CancellationToken,
+    pub(super) scope: Scope,
     /// The stories that are running, outermost first.
-    pub frames: Vec<Frame>,
+    pub(super) frames: Vec<Frame>,
     /// No story of the flow follows the one that is running.
-    pub is_in_last_story: bool,
-    pub base_url: BaseUrl,
-    /// The application is gone, so nothing more can run whatever the policy says.
-    pub is_lost: bool,
-    pub was_stopped: bool,
+    pub(super) is_in_last_story: bool,
+    pub(super) base_url: BaseUrl,
+    pub(super) is_lost: bool,
+    was_stopped: bool,
     /// A person or a model may take far longer to answer than a step may take.
-    pub patience: Duration,
+    pub(super) patience: Duration,
     /// Each action with the document that it was sent to, if someone is keeping track.
-    pub actions_sent: Option<Vec<(Act, String)>>,
+    actions_sent: Option<Vec<(Act, String)>>,
     pub(super) dialogs: Dialogs,
     /// Those that have opened since the last action began.
-    pub dialogs_seen: Vec<DialogSeen>,
-    pub resolver: ResolverState,
+    pub(super) dialogs_seen: Vec<DialogSeen>,
     /// The answer of the dialog step that comes next, offered ahead of its turn.
     pub(super) standby: Option<Answer>,
-    pub(super) hydration: Hydration,
     /// The last action was a click, a key or the like, and not a load.
     pub(super) has_had_input: bool,
     /// The page's text before the last action, if a check after it needs to know what that brought up.
@@ -49,49 +53,44 @@ pub(crate) struct Session<'a> {
     pub(super) unreported_incidents: Vec<String>,
 }
 
-/// What finding one step's element leaves for finding the next.
-#[derive(Default)]
-pub(crate) struct ResolverState {
-    /// Targets whose elements a caller has pointed at, by id.
-    pub pinned: Vec<(String, Ref)>,
-    /// The address at the last look, to guess which entry the next one needs.
-    pub url: String,
-    /// The repairs that the current story has gone through, by their place among the run's.
-    pub repairs_in_use: Vec<usize>,
+/// Whether the session has yet to load the base URL.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum BaseUrl {
+    NotDue,
+    Due,
+    /// Even before a `Go to`, since the flow has a `Go back` that may lead there.
+    DueForHistory,
 }
 
-impl<'a> Session<'a> {
+fn not_open() -> Fault {
+    Fault::Closed("the session is not open".to_owned())
+}
+
+impl Session {
     /// `flow_name` is for the audit.
-    pub(crate) fn new(shared: &'a Shared<'a>, flow_name: &'a str) -> Self {
+    pub(crate) fn new(shared: Arc<Shared>, flow_name: &str) -> Self {
+        let hooks = &shared.hooks;
         Self {
-            shared,
-            flow_name,
+            flow_name: flow_name.to_owned(),
             surface: None,
+            resolver: Resolver::new(hooks.picker.clone().map_or(Mode::Replay, Mode::Record)),
+            stop: hooks.stop.clone(),
             scope: Scope::default(),
             frames: Vec::new(),
             is_in_last_story: false,
             base_url: BaseUrl::NotDue,
             is_lost: false,
             was_stopped: false,
-            patience: shared.hooks.gateway.iter().chain(&shared.hooks.regrounder).map(|it| it.patience()).sum(),
+            patience: hooks.picker.iter().chain(&hooks.regrounder).map(|picker| picker.patience()).sum(),
             actions_sent: None,
             dialogs: Dialogs::default(),
             dialogs_seen: Vec::new(),
-            resolver: ResolverState::default(),
             standby: None,
-            hydration: Hydration::default(),
             has_had_input: false,
             texts_before_action: Vec::new(),
             unreported_incidents: Vec::new(),
+            shared,
         }
-    }
-
-    pub(crate) fn surface(&mut self) -> Result<&mut (dyn Surface + 'static), Fault> {
-        self.surface.as_deref_mut().ok_or_else(|| Fault::Closed("the session is not open".to_owned()))
-    }
-
-    pub(crate) fn screen(&mut self) -> Result<&mut dyn Screen, Fault> {
-        self.surface()?.screen()
     }
 
     /// An application that has no dialogs leaves every answer unused.
@@ -100,15 +99,91 @@ impl<'a> Session<'a> {
         self.surface = Some(surface);
     }
 
+    pub async fn close(&mut self) {
+        if let Some(mut surface) = self.surface.take() {
+            surface.close().await;
+        }
+    }
+
+    pub fn surface(&mut self) -> Result<&mut (dyn Surface + 'static), Fault> {
+        self.surface.as_deref_mut().ok_or_else(not_open)
+    }
+
+    pub fn screen(&mut self) -> Result<&mut dyn Screen, Fault> {
+        self.surface()?.screen()
+    }
+
+    pub(crate) fn shared(&self) -> &Shared {
+        &self.shared
+    }
+
     pub(crate) fn values(&self) -> ValueReader<'_> {
         ValueReader { scope: &self.scope, data: &self.shared.project.data, secrets: &self.shared.secrets }
     }
 
     pub(crate) fn about<'b>(&'b self, step_id: &'b str) -> About<'b> {
-        About { flow: self.flow_name, story: &self.scope.story, step_id }
+        About { flow: &self.flow_name, story: &self.scope.story, step_id }
     }
 
-    pub(crate) fn step_limit(&self) -> Duration {
+    pub(super) fn finder(&mut self) -> Result<Finder<'_>, Fault> {
+        Ok(Finder {
+            resolver: &mut self.resolver,
+            shared: &self.shared,
+            surface: self.surface.as_deref_mut().ok_or_else(not_open)?,
+            values: ValueReader { scope: &self.scope, data: &self.shared.project.data, secrets: &self.shared.secrets },
+            about: About { flow: &self.flow_name, story: &self.scope.story, step_id: "" },
+            stop: &self.stop,
+        })
+    }
+
+    pub(super) fn seek<'s>(
+        &self,
+        step: &'s Step,
+        target: &'s Target,
+        purpose: Use,
+        may_be_missing: bool,
+    ) -> Result<Sought<'s>, Failed> {
+        Sought::new(step, target, purpose, may_be_missing, self.values())
+    }
+
+    pub(super) async fn look_for(
+        &mut self,
+        sought: &Sought<'_>,
+        trace: &mut Trace,
+        wait: Wait,
+    ) -> Result<Lookup, Retry> {
+        self.finder()?.look_for(sought, trace, wait).await
+    }
+
+    /// The element, which must be there.
+    pub(super) async fn find(&mut self, sought: &Sought<'_>, trace: &mut Trace, wait: Wait) -> Result<Brief, Retry> {
+        self.look_for(sought, trace, wait).await?.into_element()
+    }
+
+    /// The application is gone, so nothing more can run whatever the policy says.
+    pub(crate) fn is_lost(&self) -> bool {
+        self.is_lost
+    }
+
+    pub(crate) fn was_stopped(&self) -> bool {
+        self.was_stopped
+    }
+
+    /// For a new call, which an earlier call's stop does not concern.
+    pub(super) fn obey(&mut self, stop: CancellationToken) {
+        self.stop = stop;
+        self.was_stopped = false;
+    }
+
+    pub(crate) fn keep_track_of_actions(&mut self) {
+        self.actions_sent = Some(Vec::new());
+    }
+
+    pub(crate) fn take_actions_sent(&mut self) -> Vec<(Act, String)> {
+        self.actions_sent.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    pub fn step_limit(&self) -> Duration {
         self.shared.project.config.run.step_timeout_ms.duration()
     }
 
@@ -116,7 +191,7 @@ impl<'a> Session<'a> {
     pub(crate) fn must_stop(&mut self) -> bool {
         let reason = match self.shared.journal.broken() {
             Some(problem) => Some(problem.message),
-            None => self.shared.hooks.stop.is_cancelled().then(|| "a stop was requested".to_owned()),
+            None => self.stop.is_cancelled().then(|| "a stop was requested".to_owned()),
         };
         if let Some(reason) = reason
             && !self.was_stopped

@@ -4,16 +4,7 @@ use yam_formats::plan::step::{Action, CheckKind, PagePart, Step};
 
 use super::checks::denied_text;
 use super::session::Session;
-
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Upcoming {
-    /// This step or the next checks the page's status, so an error page is no surprise.
-    pub checks_status: bool,
-    /// The next step checks what this step's field holds, so the field may cut the text short.
-    pub checks_value: bool,
-    /// A check before the next action says that some text should not be there.
-    pub denies_text: bool,
-}
+use crate::attempt::Upcoming;
 
 /// The step's check, unless a guard may skip it.
 fn certain_check(step: &Step) -> Option<&CheckKind> {
@@ -35,14 +26,11 @@ pub(super) fn only_looks(step: &Step) -> bool {
     matches!(step.action(), Expect | WaitFor | Read | Sleep | Screenshot | Dialog)
 }
 
-impl<'a> Session<'a> {
+impl Session {
     /// The steps after `steps[index]`, and then those that follow in each story that is running it.
-    pub(crate) fn later_steps<'s>(&self, steps: &'s [Step], index: usize) -> impl Iterator<Item = &'s Step>
-    where
-        'a: 's,
-    {
+    pub(crate) fn later_steps<'s>(&'s self, steps: &'s [Step], index: usize) -> impl Iterator<Item = &'s Step> {
         let running = self.frames.iter().rev().filter_map(|frame| {
-            let story = self.shared.stories.get(frame.story.as_str())?;
+            let story = self.shared.story(&frame.story)?;
             // `steps` are the innermost story's own, unless they are a custom step's sentences.
             if std::ptr::eq(story.steps.as_slice(), steps) { None } else { story.steps.get(frame.next + 1..) }
         });

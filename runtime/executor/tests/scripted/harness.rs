@@ -1,5 +1,7 @@
 //! Compiles a flow, and runs it against the scripted application.
 
+use std::sync::Arc;
+
 use tempfile::TempDir;
 use yam_executor::{Flow, Hooks, Outcome, Project, Resume, Run, execute};
 use yam_formats::run::{Behavior, Failure};
@@ -9,7 +11,7 @@ use yam_queries::{Compiler, Strictness};
 use yam_driver::fake::App;
 
 pub(crate) struct Compiled {
-    project: Project,
+    project: Arc<Project>,
     scenarios: Vec<String>,
     _folder: TempDir,
 }
@@ -33,7 +35,11 @@ impl Compiled {
             is_draft: true,
             ..Project::default()
         };
-        Self { project, scenarios: scenarios.iter().map(|name| (*name).to_owned()).collect(), _folder: folder }
+        Self {
+            project: Arc::new(project),
+            scenarios: scenarios.iter().map(|name| (*name).to_owned()).collect(),
+            _folder: folder,
+        }
     }
 
     /// One scenario, named A.

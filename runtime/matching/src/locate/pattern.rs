@@ -113,7 +113,7 @@ pub struct Page<'a> {
     /// The run's inputs and captures.
     pub values: &'a [String],
     /// The patterns of all the project's entries.
-    pub recorded: &'a [&'a str],
+    pub recorded: &'a [String],
 }
 
 impl Page<'_> {
@@ -156,7 +156,8 @@ mod tests {
 
     fn serves(pattern: &str, url: &str, values: &[&str], recorded: &[&str]) -> bool {
         let values: Vec<String> = values.iter().map(ToString::to_string).collect();
-        Page { url, values: &values, recorded }.distance_from(pattern).is_some()
+        let recorded: Vec<String> = recorded.iter().map(|pattern| (*pattern).to_owned()).collect();
+        Page { url, values: &values, recorded: &recorded }.distance_from(pattern).is_some()
     }
 
     #[test]
@@ -200,7 +201,7 @@ mod tests {
                 (format!("http://a.test/{}/{}/commit/{}", values[0], values[1], generated("")), values)
             });
             let patterns = [&recording, &another_story].map(|(url, values)| of(url, false, values));
-            let page = Page { url: &replay.0, values: &replay.1, recorded: &[&patterns[0], &patterns[1]] };
+            let page = Page { url: &replay.0, values: &replay.1, recorded: &patterns };
             assert!(page.distance_from(&patterns[0]).is_some(), "{} on {}", patterns[0], replay.0);
         }
     }

@@ -12,7 +12,7 @@ use parking_lot::{Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use yam_driver::{Fault, Surface};
-use yam_executor::{Ask, Gateway, Pick, Project};
+use yam_executor::{Ask, ElementPicker, Pick, Project};
 use yam_formats::bindings::Provenance;
 use yam_formats::config::Record;
 use yam_formats::config::data::Environment;
@@ -161,7 +161,7 @@ impl Anthropic {
 }
 
 #[async_trait]
-impl Gateway for Anthropic {
+impl ElementPicker for Anthropic {
     async fn pick(&self, ask: Ask<'_>, surface: &mut dyn Surface) -> Result<Pick, Fault> {
         let (local, subject) = (Local.pick(ask, surface).await?, Some((ask.step.to_owned(), ask.target.id.clone())));
         // A step looks again and again, so the model is asked once when it has waited, and once more at its end.

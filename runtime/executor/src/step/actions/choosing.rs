@@ -9,9 +9,10 @@ use yam_matching::ground::Use;
 
 use super::sliding::Slide;
 use crate::Failed;
+use crate::attempt::Trace;
+use crate::attempt::{Retry, Wait};
 use crate::resolve::{Lookup, Sought};
-use crate::step::Trace;
-use crate::step::retry::{Attempt, Retry, Wait};
+use crate::step::retry::Attempt;
 use crate::step::session::Session;
 use crate::values::data_failure;
 
@@ -30,7 +31,7 @@ struct Tick<'a> {
 impl Attempt for Tick<'_> {
     type Output = ();
 
-    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<(), Retry> {
+    async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<(), Retry> {
         let phrase = &self.sought.target.phrase;
         let element = match session.look_for(&self.sought, trace, wait).await? {
             // Ticking an item may well take it off its list, or lead to another page.
@@ -71,7 +72,7 @@ struct Select<'a> {
 impl Attempt for Select<'_> {
     type Output = Acted;
 
-    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Acted, Retry> {
+    async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<Acted, Retry> {
         let (step, phrase) = (self.sought.step, &self.sought.target.phrase);
         let options = match (&self.opened, &self.choice) {
             (Some(before), Choice::Label(label)) => {
@@ -132,7 +133,7 @@ fn called(tree: &Tree, options: &[usize], label: &str) -> Vec<Ref> {
     options.iter().filter(|at| name(**at) == Some(label)).filter_map(|at| tree[*at].handle).collect()
 }
 
-async fn options_on_show(session: &mut Session<'_>) -> Result<String, Retry> {
+async fn options_on_show(session: &mut Session) -> Result<String, Retry> {
     const MOST_LISTED: usize = 12;
     let tree = session.screen()?.tree(None).await?;
     let is_option =
@@ -150,7 +151,7 @@ async fn options_on_show(session: &mut Session<'_>) -> Result<String, Retry> {
 }
 
 /// Anywhere on the page, since a list that drops down is often drawn far from its field.
-async fn drawn_options(session: &mut Session<'_>, label: &str) -> Result<Vec<Ref>, Retry> {
+async fn drawn_options(session: &mut Session, label: &str) -> Result<Vec<Ref>, Retry> {
     let tree = session.screen()?.tree(None).await?;
     let is_drawn = |node: &Node| OPTION_ROLES[..4].contains(&node.role.as_str()) && node.tag != "option";
     let (behind, in_front): (Vec<usize>, Vec<usize>) =
@@ -159,7 +160,7 @@ async fn drawn_options(session: &mut Session<'_>, label: &str) -> Result<Vec<Ref
     Ok(if options.is_empty() { called(&tree, &behind, label) } else { options })
 }
 
-impl Session<'_> {
+impl Session {
     pub(super) async fn set_checked(
         &mut self,
         step: &Step,

@@ -18,14 +18,15 @@ use yam_formats::{number, shortened};
 use yam_os::Watchdog;
 
 use crate::Failed;
-use crate::step::retry::failure_of;
+use crate::attempt::Trace;
+use crate::attempt::failure_of;
+use crate::step::perform::Done;
 use crate::step::session::{LONGEST_WRITE, Session};
-use crate::step::{Done, Trace};
 use crate::values::{convert, data_failure};
 
 const MAX_OUTPUT_BYTES: u64 = 1 << 20;
 
-impl Session<'_> {
+impl Session {
     /// Boxed, because its sentences are steps too.
     pub(super) fn run_custom<'b>(
         &'b mut self,
@@ -85,10 +86,10 @@ impl Session<'_> {
         parameters: Map<String, Value>,
         trace: &mut Trace,
     ) -> Result<(), Failed> {
-        let project = self.shared.project;
+        let project = self.shared.project.clone();
         let failure = |what: String| Failure::new(FailureClass::Script, format!("`{program}` {what}"));
         self.surface().map_err(failure_of)?.settle(Quiet::Writes, LONGEST_WRITE).await;
-        self.announce_action(step, trace)?;
+        self.announce_action(step, trace).await?;
         let mut command = Command::new(if program.contains('/') { project.root.join(program) } else { program.into() });
         command.args(arguments).current_dir(&project.root).env_clear().envs(&project.child_environment);
         command.envs(project.config.app.base_url.iter().map(|url| ("YAM_BASE_URL", url)));

@@ -10,7 +10,7 @@ use yam_formats::{letters, shortened};
 use yam_matching::ground::Use;
 
 use crate::Failed;
-use crate::step::Trace;
+use crate::attempt::Trace;
 use crate::step::session::Session;
 use crate::values::data_failure;
 
@@ -22,7 +22,7 @@ fn right_click(target: Ref) -> Act {
     Act::Click { target, button: Button::Right, count: 1 }
 }
 
-impl Session<'_> {
+impl Session {
     pub(super) async fn act_on_element(
         &mut self,
         step: &Step,
@@ -91,7 +91,7 @@ impl Session<'_> {
         let saved =
             self.deliver(step, trace, [target], Use::Point, |[link]| Act::Download(link, folder.clone())).await?;
         let Acted::Downloaded(path) = saved else { return Ok(Value::Null) };
-        Ok(self.shown_path(&path).into())
+        Ok(self.shared.shown_path(&path).into())
     }
 
     async fn type_text(

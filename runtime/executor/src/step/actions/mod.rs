@@ -16,12 +16,12 @@ use serde_json::{Number, Value};
 use tokio::time::Instant;
 use yam_formats::plan::step::{Step, StepKind};
 
-use super::Trace;
 use super::session::Session;
 use crate::Failed;
+use crate::attempt::Trace;
 use crate::values::data_failure;
 
-impl Session<'_> {
+impl Session {
     /// Gives the value that the step would capture.
     pub(crate) async fn perform(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
         let clock = Instant::now();
@@ -47,7 +47,7 @@ impl Session<'_> {
 
     async fn sleep(&mut self, seconds: &Number, trace: &mut Trace) -> Result<Value, Failed> {
         let length = Duration::try_from_secs_f64(seconds.as_f64().unwrap_or_default()).unwrap_or_default();
-        self.shared.hooks.stop.run_until_cancelled(tokio::time::sleep(length)).await;
+        self.stop.run_until_cancelled(tokio::time::sleep(length)).await;
         trace.was_stopped = self.must_stop();
         if trace.was_stopped { Err(data_failure("the run was stopped")) } else { Ok(Value::Null) }
     }

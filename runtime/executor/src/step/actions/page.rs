@@ -3,15 +3,13 @@
 use serde_json::{Map, Value};
 use yam_driver::{Act, Acted, Quiet, Window};
 use yam_formats::SortedMap;
-use yam_formats::bindings::recording::Outcome;
-use yam_formats::bindings::{By, Candidate, Provenance};
 use yam_formats::plan::step::{PageAction, Step, Target};
 use yam_formats::plan::value::ValueRef;
 
 use crate::Failed;
-use crate::step::Trace;
+use crate::attempt::Trace;
+use crate::attempt::failure_of;
 use crate::step::incidents::error_page;
-use crate::step::retry::failure_of;
 use crate::step::session::{LONGEST_WRITE, Session};
 use crate::values::interpolate::absolute;
 
@@ -20,7 +18,7 @@ fn is_paste(keys: &str) -> bool {
     keys.ends_with("+v") || keys == "shift+insert"
 }
 
-impl Session<'_> {
+impl Session {
     pub(super) async fn act_on_page(
         &mut self,
         step: &Step,
@@ -92,14 +90,7 @@ impl Session<'_> {
             input.insert(key.to_owned(), self.values().value(value)?);
         }
         trace.element = Some(target.id.clone());
-        if self.shared.hooks.gateway.is_some() && !self.shared.project.bindings.contains_key(&target.id) {
-            let declared =
-                Candidate { by: By::WebMcp, score: 1.0, tool: Some(name.to_owned()), ..Candidate::default() };
-            let url = self.surface().map_err(failure_of)?.take_evidence().url.unwrap_or_default();
-            let provenance = Provenance::free("webmcp:declaration", "declared");
-            trace.pending.push(self.entry_with(target, &url, declared, provenance).map_err(failure_of)?);
-            self.announce(target, Outcome::Declared, None);
-        }
+        self.finder().map_err(failure_of)?.declare_site_tool(name, target, trace);
         self.deliver_to_page(step, trace, Act::SiteTool(name.to_owned(), input)).await.map(Acted::into_value)
     }
 }

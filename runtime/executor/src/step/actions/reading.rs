@@ -10,10 +10,11 @@ use yam_formats::run::{Failure, FailureClass};
 use yam_matching::ground::Use;
 
 use crate::Failed;
+use crate::attempt::Trace;
+use crate::attempt::quiet::Awaited;
+use crate::attempt::{Retry, Wait};
 use crate::resolve::Sought;
-use crate::step::Trace;
-use crate::step::quiet::Awaited;
-use crate::step::retry::{Attempt, Retry, Wait};
+use crate::step::retry::Attempt;
 use crate::step::session::Session;
 
 const TIME_BEFORE_A_PICTURE: Duration = Duration::from_secs(2);
@@ -26,7 +27,7 @@ struct Read<'a> {
 impl Attempt for Read<'_> {
     type Output = Value;
 
-    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
+    async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
         let Some(sought) = &self.sought else {
             let page = session.screen()?.page().await?;
             return Ok(if *self.source == ReadSource::Title { page.title } else { page.url }.into());
@@ -51,7 +52,7 @@ struct Photograph<'a> {
 impl Attempt for Photograph<'_> {
     type Output = ();
 
-    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<(), Retry> {
+    async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<(), Retry> {
         let element = match &self.sought {
             Some(sought) => Some(session.find(sought, trace, wait).await?.handle),
             None => None,
@@ -61,12 +62,12 @@ impl Attempt for Photograph<'_> {
         let saved = session.shared.journal.attach("screenshots", &self.name, picture.extension, &picture.bytes);
         let path =
             saved.map_err(|problem| Failure::new(FailureClass::Infrastructure, problem.message).next(problem.next))?;
-        trace.screenshot = Some(session.shown_path(&path));
+        trace.screenshot = Some(session.shared.shown_path(&path));
         Ok(())
     }
 }
 
-impl Session<'_> {
+impl Session {
     pub(super) async fn read_value(
         &mut self,
         step: &Step,
@@ -75,9 +76,7 @@ impl Session<'_> {
     ) -> Result<Value, Failed> {
         let purpose = if let ReadSource::Attribute(..) = source { Use::Look } else { Use::Read };
         let sought = source.target().map(|target| self.seek(step, target, purpose, false)).transpose()?;
-        if let Err(reason) = self.require_quiet(step.limit(), trace).await {
-            return Err(self.give_up(reason, trace, step.limit()).await);
-        }
+        self.require_quiet(step.limit(), trace).await?;
         self.retry(step, trace, step.limit(), Read { source, sought }).await
     }
 
@@ -94,9 +93,7 @@ impl Session<'_> {
             None => step.id.clone(),
         };
         // A picture concludes nothing, so it is taken whatever is still going on.
-        if let Err(reason) = self.wait_for_quiet(Awaited::Answers, TIME_BEFORE_A_PICTURE).await {
-            return Err(self.give_up(reason, trace, step.limit()).await);
-        }
+        self.pause_for_quiet(Awaited::Answers, TIME_BEFORE_A_PICTURE, trace).await?;
         self.retry(step, trace, step.limit(), Photograph { name, sought }).await?;
         Ok(Value::Null)
     }

@@ -12,18 +12,18 @@ use yam_formats::run::{Failure, FailureClass};
 use yam_formats::shortened;
 
 use crate::Failed;
-use crate::step::Trace;
+use crate::attempt::Trace;
+use crate::attempt::failure_of;
 use crate::step::checks::Expected;
-use crate::step::retry::failure_of;
 use crate::step::session::{LONGEST_WRITE, Session};
 use crate::values::data_failure;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 
-impl Session<'_> {
+impl Session {
     async fn prepare_call(&mut self, name: &ValueRef, cookies: Cookies) -> Result<Call, Failed> {
-        let project = self.shared.project;
+        let project = self.shared.project.clone();
         let name = self.values().text(name)?;
         let written =
             project.requests.get(&name).ok_or_else(|| data_failure(format!("there is no request named \"{name}\"")))?;
@@ -37,7 +37,7 @@ impl Session<'_> {
     /// Sends it once. The inner error is one that may pass by itself.
     async fn ask(&mut self, step: &Step, trace: &mut Trace, call: &Call) -> Result<Result<Response, Failed>, Failed> {
         trace.request = Some((call.request.method, call.request.url.clone()));
-        self.announce_action(step, trace)?;
+        self.announce_action(step, trace).await?;
         let was_delivered = std::mem::replace(&mut trace.is_delivered, true);
         let answer = self.surface().map_err(failure_of)?.request(call).await;
         trace.is_delivered = was_delivered || matches!(answer, Ok(_) | Err(Fault::Failed(..)));
@@ -110,7 +110,7 @@ impl Session<'_> {
                 Err(failure) => failure,
             };
             let next = deadline.min(Instant::now() + pause);
-            self.shared.hooks.stop.run_until_cancelled(tokio::time::sleep_until(next)).await;
+            self.stop.run_until_cancelled(tokio::time::sleep_until(next)).await;
             trace.was_stopped = self.must_stop();
             if trace.was_stopped || next == deadline {
                 break;

@@ -7,10 +7,11 @@ use yam_formats::plan::step::{Step, Target};
 use yam_matching::ground::Use;
 
 use crate::Failed;
+use crate::attempt::Trace;
+use crate::attempt::quiet::Awaited;
+use crate::attempt::{Retry, Wait};
 use crate::resolve::{Lookup, Sought};
-use crate::step::Trace;
-use crate::step::quiet::Awaited;
-use crate::step::retry::{Attempt, Retry, Wait};
+use crate::step::retry::Attempt;
 use crate::step::session::Session;
 
 #[derive(PartialEq)]
@@ -29,7 +30,7 @@ struct ScrollTo<'a> {
 impl Attempt for ScrollTo<'_> {
     type Output = Acted;
 
-    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Acted, Retry> {
+    async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<Acted, Retry> {
         match session.look_for(&self.sought, trace, wait).await? {
             Lookup::Missing(_) if self.search != Search::Over && !wait.is_last => {
                 self.search_on(session).await?;
@@ -41,7 +42,7 @@ impl Attempt for ScrollTo<'_> {
 }
 
 impl ScrollTo<'_> {
-    async fn search_on(&mut self, session: &mut Session<'_>) -> Result<(), Retry> {
+    async fn search_on(&mut self, session: &mut Session) -> Result<(), Retry> {
         if self.search == Search::NotBegun {
             // The element, or its list, may only be on its way.
             session.wait_for_quiet(Awaited::Everything, self.deadline.duration_since(Instant::now()) / 2).await?;
@@ -56,7 +57,7 @@ impl ScrollTo<'_> {
     }
 }
 
-impl Session<'_> {
+impl Session {
     pub(super) async fn scroll_to(&mut self, step: &Step, target: &Target, trace: &mut Trace) -> Result<(), Failed> {
         let limit = step.limit();
         let sought = self.seek(step, target, Use::Look, false)?;
@@ -66,10 +67,7 @@ impl Session<'_> {
 
     /// A scroll may set off the next page of a list, which the next scroll then needs.
     pub(super) async fn await_what_it_set_off(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
-        let limit = step.limit();
-        match self.wait_for_quiet(Awaited::Everything, limit).await {
-            Ok(_) => Ok(Value::Null),
-            Err(reason) => Err(self.give_up(reason, trace, limit).await),
-        }
+        self.pause_for_quiet(Awaited::Everything, step.limit(), trace).await?;
+        Ok(Value::Null)
     }
 }

@@ -6,9 +6,10 @@ use yam_formats::run::{Failure, FailureClass};
 use yam_matching::ground::Use;
 
 use crate::Failed;
+use crate::attempt::Trace;
+use crate::attempt::{Retry, Wait};
 use crate::resolve::Sought;
-use crate::step::Trace;
-use crate::step::retry::{Attempt, Retry, Wait};
+use crate::step::retry::Attempt;
 use crate::step::session::Session;
 
 /// Finds the step's elements, and then tries its action on them.
@@ -21,7 +22,7 @@ struct Deliver<'a, Build, const COUNT: usize> {
 impl<Build: Fn([Ref; COUNT]) -> Act + Send + Sync, const COUNT: usize> Attempt for Deliver<'_, Build, COUNT> {
     type Output = Acted;
 
-    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<Acted, Retry> {
+    async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<Acted, Retry> {
         let mut handles = [Ref::default(); COUNT];
         let mut is_password = false;
         for (handle, sought) in handles.iter_mut().zip(&self.sought) {
@@ -40,7 +41,7 @@ impl<Build: Fn([Ref; COUNT]) -> Act + Send + Sync, const COUNT: usize> Attempt f
     }
 }
 
-impl Session<'_> {
+impl Session {
     /// `build` makes the action from the elements of the targets.
     pub(super) async fn deliver<const COUNT: usize>(
         &mut self,
@@ -79,7 +80,7 @@ impl Session<'_> {
             self.prepare_for(act.is_input() && !act.loads_a_page(), step, trace).await?;
         }
         self.track_action(act).await?;
-        self.announce_action(step, trace)?;
+        self.announce_action(step, trace).await?;
         let subject = step.target().map_or("the new tab", |target| &target.phrase);
         let unsent = match act {
             Act::Click { .. } | Act::Download(..) | Act::Hold(_) | Act::Drag(..) => "; no click was sent",

@@ -3,9 +3,9 @@
 use yam_driver::{Act, Acted, Probe, Ref};
 
 use super::choosing::not_yet;
+use crate::attempt::Retry;
+use crate::attempt::Trace;
 use crate::resolve::Sought;
-use crate::step::Trace;
-use crate::step::retry::Retry;
 use crate::step::session::Session;
 use crate::values::data_failure;
 
@@ -21,7 +21,7 @@ impl Slide {
         wanted: &str,
         slider: Ref,
         sought: &Sought<'_>,
-        session: &mut Session<'_>,
+        session: &mut Session,
         trace: &mut Trace,
     ) -> Result<Acted, Retry> {
         let phrase = &sought.target.phrase;
@@ -50,7 +50,7 @@ impl Slide {
 }
 
 /// As the end of a message, or nothing if the slider does not give its range.
-async fn range_of(slider: Ref, session: &mut Session<'_>) -> Result<String, Retry> {
+async fn range_of(slider: Ref, session: &mut Session) -> Result<String, Retry> {
     for names in [["aria-valuemin", "aria-valuemax"], ["min", "max"]] {
         let mut ends = Vec::new();
         for name in names {

@@ -8,9 +8,10 @@ use super::expected::Expected;
 use super::predicates::probe_for;
 use super::verdict::{Outcome, Verdict};
 use crate::Failed;
+use crate::attempt::Trace;
+use crate::attempt::{Retry, Wait};
 use crate::resolve::{Lookup, Sought};
-use crate::step::Trace;
-use crate::step::retry::{Attempt, Retry, Wait};
+use crate::step::retry::Attempt;
 use crate::step::session::Session;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,7 +35,7 @@ pub(super) struct Claim<'a> {
 impl Attempt for Claim<'_> {
     type Output = bool;
 
-    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, wait: Wait) -> Result<bool, Retry> {
+    async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<bool, Retry> {
         let (name, verdict) = self.look(session, trace, wait).await?;
         match (verdict.outcome, self.wanted) {
             (Outcome::Holds, _) => return Ok(true),
@@ -53,14 +54,14 @@ impl<'a> Claim<'a> {
         Self { check, sought, wanted, found_nothing: false, has_scrolled_to_text: false }
     }
 
-    pub(super) fn untrue(&self, session: &Session<'_>, message: &str) -> Failed {
+    pub(super) fn untrue(&self, session: &Session, message: &str) -> Failed {
         session.untrue(message, Expected::of(self.check))
     }
 
     /// What was looked at, and how it was.
     pub(super) async fn look(
         &mut self,
-        session: &mut Session<'_>,
+        session: &mut Session,
         trace: &mut Trace,
         wait: Wait,
     ) -> Result<(String, Verdict), Retry> {
@@ -96,7 +97,7 @@ impl<'a> Claim<'a> {
         test: &ElementTest,
         lookup: Lookup,
         sought: &Sought<'_>,
-        session: &mut Session<'_>,
+        session: &mut Session,
     ) -> Result<Verdict, Retry> {
         let of_nothing = Verdict::new(self.check.holds_of_nothing(), "is not there");
         match lookup {
@@ -115,7 +116,7 @@ impl<'a> Claim<'a> {
     }
 
     /// Some pages fade their text in only as it is scrolled to.
-    async fn scroll_to_wanted_text(&mut self, session: &mut Session<'_>) -> Result<(), Retry> {
+    async fn scroll_to_wanted_text(&mut self, session: &mut Session) -> Result<(), Retry> {
         if let CheckKind::Page { part: PagePart::Text, test } = &self.check.kind
             && test.relation == TextRelation::Contains
             && !self.check.is_negated
@@ -130,14 +131,14 @@ impl<'a> Claim<'a> {
     }
 }
 
-async fn judge_dialog(is_expected: bool, session: &mut Session<'_>) -> Result<Verdict, Retry> {
+async fn judge_dialog(is_expected: bool, session: &mut Session) -> Result<Verdict, Retry> {
     let tree = session.screen()?.tree(None).await?;
     let is_drawn = tree.elements().any(|at| tree[at].role.ends_with("dialog") && !tree[at].is(State::Behind));
     let is_there = is_drawn || !session.dialogs_seen.is_empty();
     Ok(Verdict::new(is_there == is_expected, if is_there { "has opened" } else { "has not opened" }))
 }
 
-impl Session<'_> {
+impl Session {
     pub(crate) async fn read(&mut self, element: Ref, probe: &Probe) -> Result<Reading, Retry> {
         let reading = self.screen()?.read(element, probe).await?;
         self.note_password(&reading);

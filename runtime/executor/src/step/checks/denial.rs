@@ -12,9 +12,10 @@ use yam_formats::plan::step::{Check, CheckKind, ElementTest, PagePart, Quantifie
 use super::claim::Claim;
 use super::is_a_wait;
 use super::verdict::Outcome;
-use crate::step::Trace;
-use crate::step::quiet::{Awaited, QuietWait};
-use crate::step::retry::{Retry, Wait};
+use crate::Failed;
+use crate::attempt::Trace;
+use crate::attempt::quiet::{Awaited, QuietWait};
+use crate::attempt::{Retry, Wait};
 use crate::step::session::Session;
 
 /// How long a page may take to draw an answer. Nobody could read a message that is shown for less.
@@ -39,22 +40,36 @@ pub(super) fn sought_text(check: &Check) -> Option<&TextTest> {
     (test.relation != TextRelation::Equals).then_some(test)
 }
 
-impl Session<'_> {
+impl Session {
     /// Waits for a quiet page, and fails if the action turns out to have brought the text up.
-    pub(super) async fn watch_for_denied_text(
+    pub(super) async fn refuse_denied_text(
+        &mut self,
+        claim: &mut Claim<'_>,
+        denied: &TextTest,
+        limit: Duration,
+        trace: &mut Trace,
+    ) -> Result<(), Failed> {
+        let started = Instant::now();
+        match self.watch_for_denied_text(claim, denied, limit, trace).await {
+            Ok(()) => Ok(()),
+            Err(reason) => Err(self.give_up(reason, trace, started.elapsed()).await),
+        }
+    }
+
+    async fn watch_for_denied_text(
         &mut self,
         claim: &mut Claim<'_>,
         denied: &TextTest,
         limit: Duration,
         trace: &mut Trace,
     ) -> Result<(), Retry> {
-        let mut wait = QuietWait::new(Awaited::Everything, limit);
+        let mut wait = QuietWait::new(Awaited::Everything, limit, &self.stop);
         // A later request means that the action had not had all its answers when the text showed.
         let mut requests_sent = 0;
         let mut showing_since: Option<Instant> = None;
         let mut shown = None;
         loop {
-            let goes_on = wait.goes_on(self).await?;
+            let goes_on = wait.goes_on(self.surface()?).await?;
             if wait.requests_sent() != requests_sent {
                 requests_sent = wait.requests_sent();
                 showing_since = None;

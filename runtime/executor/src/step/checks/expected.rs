@@ -37,7 +37,7 @@ impl<'a> Expected<'a> {
     }
 }
 
-impl Session<'_> {
+impl Session {
     /// The failure of a check.
     pub(crate) fn untrue(&self, message: &str, expected: Option<Expected>) -> Failed {
         let failure = Failure::new(FailureClass::Assertion, message);

@@ -12,9 +12,9 @@ use yam_matching::ground::absence;
 use super::claim::{Claim, Wanted};
 use super::denial::sought_text;
 use crate::Failed;
-use crate::step::Trace;
-use crate::step::quiet::Awaited;
-use crate::step::retry::Retry;
+use crate::attempt::Retry;
+use crate::attempt::Trace;
+use crate::attempt::quiet::Awaited;
 use crate::step::session::Session;
 
 /// No list is scrolled through faster than this, so a longer one is refused at once.
@@ -37,7 +37,7 @@ impl Claim<'_> {
     }
 }
 
-impl Session<'_> {
+impl Session {
     /// Gives the claim's answer once the rows that are not drawn have been looked at too.
     pub(super) async fn confirm_in_lists(
         &mut self,

@@ -12,7 +12,6 @@ mod verdict;
 use std::time::Duration;
 
 use serde_json::Value;
-use tokio::time::Instant;
 use yam_formats::plan::step::{Action, Check, CheckKind, ElementState, ElementTest, GuardMode, Step};
 use yam_formats::run::FailureClass;
 use yam_matching::ground::Use;
@@ -20,10 +19,11 @@ use yam_matching::ground::Use;
 use self::claim::{Claim, Wanted};
 pub(crate) use self::denial::denied_text;
 pub(crate) use self::expected::Expected;
-use super::Trace;
-use super::retry::{Attempt, Retry, Wait};
+use super::retry::Attempt;
 use super::session::Session;
 use crate::Failed;
+use crate::attempt::Trace;
+use crate::attempt::{Retry, Wait};
 
 /// Whether it could hold now only because the page has not got round to something yet.
 fn needs_quiet(check: &Check) -> bool {
@@ -50,7 +50,7 @@ fn is_a_wait(step: &Step) -> bool {
     step.action() == Action::WaitFor || step.within().is_some()
 }
 
-impl Session<'_> {
+impl Session {
     pub(crate) fn expect_limit(&self, step: &Step) -> Duration {
         let usual = self.shared.project.config.run.expect_timeout_ms.into();
         Duration::from_millis(if is_a_wait(step) { step.timeout_ms } else { step.timeout_ms.min(usual) })
@@ -61,15 +61,10 @@ impl Session<'_> {
         let seek = |target| self.seek(step, target, purpose_of(check), may_be_missing);
         let mut claim = Claim::new(check, check.target().map(seek).transpose()?, Wanted::Truth);
 
-        let started = Instant::now();
-        let step_limit = step.limit();
         if needs_quiet(check) {
-            let waited = match denied_text(step) {
-                Some(denied) => self.watch_for_denied_text(&mut claim, denied, step_limit, trace).await,
-                None => self.require_quiet(step_limit, trace).await,
-            };
-            if let Err(reason) = waited {
-                return Err(self.give_up(reason, trace, started.elapsed()).await);
+            match denied_text(step) {
+                Some(denied) => self.refuse_denied_text(&mut claim, denied, step.limit(), trace).await?,
+                None => self.require_quiet(step.limit(), trace).await?,
             }
         }
         let limit = if check.needs_a_page() { self.expect_limit(step) } else { Duration::ZERO };
@@ -100,15 +95,12 @@ impl Session<'_> {
         let runs_if = guard.mode == GuardMode::OnlyIf;
         let evaluated = async {
             let sought = check.target().map(|target| self.seek(step, target, purpose_of(check), true)).transpose()?;
-            let limit = self.step_limit();
-            if check.needs_a_page()
-                && let Err(reason) = self.require_quiet(limit, trace).await
-            {
-                return Err(self.give_up(reason, trace, limit).await);
+            if check.needs_a_page() {
+                self.require_quiet(self.step_limit(), trace).await?;
             }
             let mut claim = Claim::new(check, sought, Wanted::Answer { runs_if });
             let passes = self.judge_claim(step, &mut claim, Duration::ZERO, trace).await? == runs_if;
-            if !passes && self.shared.hooks.gateway.is_some() {
+            if !passes && self.resolver.is_recording() {
                 self.retry(step, trace, Duration::ZERO, NoteUnseen(step)).await?;
             }
             Ok(passes)
@@ -127,7 +119,7 @@ struct NoteUnseen<'a>(&'a Step);
 impl Attempt for NoteUnseen<'_> {
     type Output = ();
 
-    async fn attempt(&mut self, session: &mut Session<'_>, trace: &mut Trace, _: Wait) -> Result<(), Retry> {
-        session.note_unseen_targets(self.0, trace).await
+    async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, _: Wait) -> Result<(), Retry> {
+        session.finder()?.note_unseen_targets(self.0, trace).await
     }
 }

@@ -3,11 +3,11 @@
 use yam_formats::plan::step::{PagePart, TextRelation, TextTest};
 
 use super::verdict::Verdict;
-use crate::step::retry::Retry;
+use crate::attempt::Retry;
 use crate::step::session::Session;
 use crate::values::interpolate::absolute;
 
-impl Session<'_> {
+impl Session {
     pub(super) async fn judge_page(&mut self, part: PagePart, test: &TextTest) -> Result<(String, Verdict), Retry> {
         let unknown = |name: &str, why: &str| Ok((name.to_owned(), Verdict::cannot_be_judged(why)));
         let (name, verb, texts) = match part {

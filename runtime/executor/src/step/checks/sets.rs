@@ -9,9 +9,9 @@ use yam_matching::describe::naming;
 
 use super::predicates::{holds_between, probe_for};
 use super::verdict::Verdict;
+use crate::attempt::Trace;
+use crate::attempt::{Retry, Wait};
 use crate::resolve::Sought;
-use crate::step::Trace;
-use crate::step::retry::{Retry, Wait};
 use crate::step::session::Session;
 
 /// A list with fewer members than this is not a list of them, even if it has some.
@@ -49,7 +49,7 @@ impl Members {
     }
 }
 
-impl Session<'_> {
+impl Session {
     pub(super) async fn members_of(
         &mut self,
         set: &Set,

@@ -4,29 +4,11 @@ use yam_formats::plan::MAX_DEPTH;
 use yam_formats::plan::step::Step;
 use yam_formats::run::checkpoint::Frame;
 
-use crate::run::flow::FlowRunner;
-use crate::values::interpolate::absolute;
-
-fn without_fragment(address: &str) -> &str {
-    address.split_once('#').map_or(address, |(before, _)| before)
-}
+use super::flow::FlowRunner;
 
 impl<'a> FlowRunner<'a> {
-    /// Whether the step is sure to replace the page at `current`. Going to `#part` of the same address keeps it.
-    pub(super) fn loads_a_new_page(&self, step: &Step, current: &str) -> bool {
-        let Some(written) = step.certain_address() else { return false };
-        let base = self.shared.project.config.app.base_url.as_deref();
-        if let Ok(address) = self.session.values().address(written).and_then(|address| absolute(&address, base)) {
-            return !address.contains('#') || without_fragment(&address) != without_fragment(current);
-        }
-        // The address needs a value that is not known yet. A `#` in it is escaped, unless the value comes first.
-        let parts = written.parts();
-        let starts_with_text = parts.first().is_some_and(|first| first.as_literal().is_some());
-        starts_with_text && !parts.iter().filter_map(|part| part.as_literal()).any(|text| text.contains('#'))
-    }
-
     pub(super) fn next_step_on_the_page(&self) -> Option<&'a Step> {
-        let steps_of = |name: &str| self.shared.stories.get(name).map_or(&[][..], |story| &story.steps);
+        let steps_of = |name: &str| self.shared.story(name).map_or(&[][..], |story| &story.steps);
         let innermost = self.resuming.len().saturating_sub(1);
         let rest = |(depth, frame): (usize, &Frame)| {
             steps_of(&frame.story).iter().skip(frame.next + usize::from(depth < innermost))
@@ -47,7 +29,7 @@ impl<'a> FlowRunner<'a> {
     }
 
     fn first_on_the_page(&self, step: &'a Step, depth: usize) -> Option<&'a Step> {
-        let callee = step.story_call().and_then(|invoke| self.shared.stories.get(invoke.story.as_str()));
+        let callee = step.story_call().and_then(|invoke| self.shared.story(&invoke.story));
         match (callee, &step.guard) {
             (_, Some(guard)) if guard.check.needs_a_page() || callee.is_some() => Some(step),
             (Some(story), _) if depth < MAX_DEPTH => {

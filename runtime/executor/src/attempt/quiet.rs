@@ -6,13 +6,14 @@
 use std::time::Duration;
 
 use tokio::time::{Instant, timeout_at};
-use yam_driver::{Activity, Fault, Task, TaskKind};
+use tokio_util::sync::CancellationToken;
+use yam_driver::{Activity, Fault, Surface, Task, TaskKind};
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::shortened;
 
-use super::Trace;
-use super::retry::{LAST_ATTEMPT, Retry};
-use super::session::Session;
+use super::outcome::{LAST_ATTEMPT, Retry};
+use super::trace::Trace;
+use crate::Failed;
 
 pub(crate) const PAUSE_BETWEEN_LOOKS: Duration = Duration::from_millis(10);
 const MOST_NAMED: usize = 3;
@@ -30,13 +31,14 @@ pub(crate) struct QuietWait {
     awaited: Awaited,
     started: Instant,
     limit: Duration,
+    stop: CancellationToken,
     /// As of the last look. `None` before the first.
     activity: Option<Activity>,
 }
 
 impl QuietWait {
-    pub(crate) fn new(awaited: Awaited, limit: Duration) -> Self {
-        Self { awaited, started: Instant::now(), limit, activity: None }
+    pub(crate) fn new(awaited: Awaited, limit: Duration, stop: &CancellationToken) -> Self {
+        Self { awaited, started: Instant::now(), limit, stop: stop.clone(), activity: None }
     }
 
     fn is_waiting_for(&self, task: &Task) -> bool {
@@ -54,17 +56,17 @@ impl QuietWait {
     }
 
     /// Takes another look, and says whether there is still something to wait for and time to wait for it.
-    pub(crate) async fn goes_on(&mut self, session: &mut Session<'_>) -> Result<bool, Retry> {
+    pub(crate) async fn goes_on(&mut self, surface: &mut dyn Surface) -> Result<bool, Retry> {
         if self.activity.as_ref().is_some_and(|activity| !activity.is_settling) {
             tokio::time::sleep(PAUSE_BETWEEN_LOOKS).await;
         }
         let deadline = (self.started + self.limit).max(Instant::now() + LAST_ATTEMPT);
-        let activity = match timeout_at(deadline, session.surface()?.activity()).await {
+        let activity = match timeout_at(deadline, surface.activity()).await {
             Ok(Err(Fault::Stale)) => Activity { is_settling: true, ..Activity::default() },
             Ok(activity) => activity?,
             Err(_) => return Err(Retry::Unanswered),
         };
-        if session.shared.hooks.stop.is_cancelled() {
+        if self.stop.is_cancelled() {
             return Err(Retry::Stopped);
         }
         let is_busy = activity.is_settling || activity.tasks.iter().any(|task| self.is_waiting_for(task));
@@ -74,14 +76,20 @@ impl QuietWait {
         Ok(is_busy && self.started.elapsed() < self.limit)
     }
 
+    /// Waits until the page is quiet or the time is up, whatever is open then.
+    pub(crate) async fn finish(mut self, surface: &mut dyn Surface) -> Result<Self, Retry> {
+        while self.goes_on(surface).await? {}
+        Ok(self)
+    }
+
     /// For a step that draws a conclusion. What the action set off must have ended, and other open requests are noted.
-    pub(crate) fn conclude(self, trace: &mut Trace) -> Result<(), Retry> {
+    pub(crate) fn conclude(self, trace: &mut Trace) -> Result<(), Failed> {
         let tasks = self.activity.map(|activity| activity.tasks).unwrap_or_default();
         if let Some(open) = tasks.iter().find(|task| task.is_decisive()) {
             let message = format!("{} has not ended, so the page may still change", shortened(&open.name, 200));
             let next = "if it is only slow, add `within 30 seconds` to this check, or wait for what it brings first";
             let failure = Failure::new(FailureClass::Timeout, message).finding("waited", format!("{:?}", self.limit));
-            return Err(failure.next(next).into());
+            return Err(failure.next(next));
         }
         note_open(&tasks, trace);
         Ok(())
@@ -93,19 +101,5 @@ pub(crate) fn note_open(tasks: &[Task], trace: &mut Trace) {
     let has_name = |task: &&Task| !matches!(task.kind, TaskKind::Timer | TaskKind::Message);
     for task in tasks.iter().filter(has_name).take(MOST_NAMED) {
         trace.note(format!("went on while {} had not ended", shortened(&task.name, 200)));
-    }
-}
-
-impl Session<'_> {
-    /// Waits for as long as `limit`, and then goes on whatever is open.
-    pub(crate) async fn wait_for_quiet(&mut self, awaited: Awaited, limit: Duration) -> Result<QuietWait, Retry> {
-        let mut wait = QuietWait::new(awaited, limit);
-        while wait.goes_on(self).await? {}
-        Ok(wait)
-    }
-
-    /// Fails if the page is still busy with the last action once `limit` is up.
-    pub(crate) async fn require_quiet(&mut self, limit: Duration, trace: &mut Trace) -> Result<(), Retry> {
-        self.wait_for_quiet(Awaited::Everything, limit).await?.conclude(trace)
     }
 }

@@ -1,31 +1,15 @@
 //! How a caller steers a run, and what it is told as the run goes on.
 
+mod event;
+mod host;
+mod picker;
+
 use std::sync::Arc;
 
+pub use event::Event;
+pub use host::{FailedTest, Guest, Host, Visit};
+pub use picker::{Ask, ElementPicker, Pick};
 use tokio_util::sync::CancellationToken;
-use yam_formats::bindings::recording::{BindingUse, Decision};
-use yam_formats::plan::Story;
-use yam_formats::plan::step::Step;
-use yam_formats::run::{FlowSummary, StepResult};
-
-use crate::host::Host;
-use crate::resolve::entries::Recorded;
-use crate::resolve::record::Gateway;
-
-pub enum Event<'a> {
-    /// The number of steps is a forecast: stories that others run add to it.
-    Started {
-        flows: usize,
-        steps: usize,
-    },
-    StepStarted(&'a Story, &'a Step),
-    /// While recording, how the step in flight came by an element.
-    Bound(BindingUse, &'a Decision),
-    /// A new entry that a step has passed through.
-    Kept(&'a Recorded),
-    StepEnded(&'a StepResult),
-    FlowEnded(&'a str, &'a FlowSummary),
-}
 
 #[derive(Clone)]
 pub struct Hooks {
@@ -33,11 +17,11 @@ pub struct Hooks {
     /// Takes effect between steps, and while a step is only waiting.
     pub stop: CancellationToken,
     /// Makes the run a recording.
-    pub gateway: Option<Arc<dyn Gateway>>,
+    pub picker: Option<Arc<dyn ElementPicker>>,
     /// The recording makes again the entries that exist.
     pub rebinds: bool,
     /// Is asked for an element that healing cannot find.
-    pub regrounder: Option<Arc<dyn Gateway>>,
+    pub regrounder: Option<Arc<dyn ElementPicker>>,
     /// How often a flow that fails is run again from its start.
     pub retries: u32,
     /// No flow starts after one has failed.
@@ -50,7 +34,7 @@ impl Default for Hooks {
         Self {
             progress: Arc::new(|_| ()),
             stop: CancellationToken::new(),
-            gateway: None,
+            picker: None,
             rebinds: false,
             regrounder: None,
             retries: 0,

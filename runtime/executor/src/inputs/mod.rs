@@ -1,18 +1,19 @@
 //! A run's inputs, and the checks that are made before anything starts.
 
+mod rows;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::Value;
 use yam_formats::config::data::Environment;
 use yam_formats::plan::step::Step;
 use yam_formats::plan::value::{ValueRef, text_of};
-use yam_formats::plan::{MAX_DEPTH, OnFailure, Story, Type, phrase};
+use yam_formats::plan::{MAX_DEPTH, OnFailure, Story, Type};
 use yam_formats::run::Behavior;
 use yam_formats::run::checkpoint::Flow;
 use yam_formats::{Problem, REDACTED, canonical, near, number, shortened};
 
-use super::rows;
-use super::rows::Row;
+use self::rows::{Row, squeezed};
 use crate::project::Project;
 use crate::secrets::{SecretUse, Secrets};
 use crate::values::{Values, convert};
@@ -173,11 +174,6 @@ impl Inputs {
     pub(crate) fn names(&self) -> Vec<String> {
         self.values.keys().cloned().collect()
     }
-}
-
-/// `cardNumber`, `CARD_NUMBER` and `Card number` are one name.
-pub(crate) fn squeezed(name: &str) -> String {
-    phrase::slug(name).replace('-', "")
 }
 
 /// Goes through every story that a run can reach, before any of them starts.

@@ -5,7 +5,7 @@ use yam_driver::Adapter;
 use yam_formats::run::Status;
 use yam_formats::run::checkpoint::Flow;
 
-use crate::hooks::Event;
+use super::event::Event;
 
 #[async_trait]
 pub trait Host: Send + Sync {

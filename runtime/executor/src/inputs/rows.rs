@@ -5,12 +5,16 @@ use std::path::Path;
 
 use serde_json::Value;
 use yam_formats::plan::value::text_of;
-use yam_formats::plan::{Story, Type};
+use yam_formats::plan::{Story, Type, phrase};
 use yam_formats::{Code, Lines, Problem, disk, near, number, yaml};
 
-use super::inputs::squeezed;
 use crate::project::Project;
 use crate::values::{Values, convert};
+
+/// `cardNumber`, `CARD_NUMBER` and `Card number` are one name.
+pub(crate) fn squeezed(name: &str) -> String {
+    phrase::slug(name).replace('-', "")
+}
 
 /// How far down a sheet its header is looked for, in rows that are not empty.
 const HEADER_WITHIN: usize = 20;

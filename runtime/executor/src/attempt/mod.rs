@@ -1,0 +1,9 @@
+//! What finding an element and performing a step have in common: each tries, and either works or says why not yet.
+
+pub(crate) mod quiet;
+
+mod outcome;
+mod trace;
+
+pub(crate) use outcome::{LAST_ATTEMPT, Retry, START_THE_APPLICATION, Wait, failure_of};
+pub(crate) use trace::{Trace, Upcoming};

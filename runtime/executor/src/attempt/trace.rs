@@ -1,0 +1,59 @@
+//! What a step learns as it goes, for its later attempts and for its result.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+use yam_driver::Ref;
+use yam_formats::config::request::Method;
+use yam_formats::run::Matched;
+
+use crate::bindings::entries::Recorded;
+
+#[derive(Default)]
+pub(crate) struct Trace {
+    pub element: Option<String>,
+    pub matched: Option<Matched>,
+    pub handle: Option<Ref>,
+    pub notes: Vec<String>,
+    pub captured: BTreeMap<String, Value>,
+    /// Entries made for this step, which are kept only if it gets through them.
+    pub pending: Vec<Recorded>,
+    pub screenshot: Option<String>,
+    /// The audit has been told that the action is about to be sent.
+    pub is_announced: bool,
+    /// It puts back what a resumed page held, which sends nothing and is done again by any later resume.
+    pub is_refill: bool,
+    /// Some part of the action has reached the application.
+    pub is_delivered: bool,
+    /// It was only waiting when the run was stopped.
+    pub was_stopped: bool,
+    pub is_healed: bool,
+    /// The step has waited once for the view that a link or a new address leads to.
+    pub has_awaited_view: bool,
+    /// At the step's last look, the action before it was still under way.
+    pub is_awaiting_last_action: bool,
+    /// It has been held back while the page's scripts were on their way.
+    pub has_awaited_scripts: bool,
+    pub upcoming: Upcoming,
+    /// The named request that it sends.
+    pub request: Option<(Method, String)>,
+}
+
+impl Trace {
+    pub(crate) fn note(&mut self, note: String) {
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+}
+
+/// What the steps after this one are going to check.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Upcoming {
+    /// This step or the next checks the page's status, so an error page is no surprise.
+    pub checks_status: bool,
+    /// The next step checks what this step's field holds, so the field may cut the text short.
+    pub checks_value: bool,
+    /// A check before the next action says that some text should not be there.
+    pub denies_text: bool,
+}

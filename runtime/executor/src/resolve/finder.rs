@@ -1,0 +1,117 @@
+//! What finding elements needs: the resolver's own memory, and a view of its session.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+use yam_driver::{Fault, Ref, Screen, Setup, Surface, Tree};
+use yam_formats::bindings::Entry;
+use yam_formats::bindings::recording::{BindingUse, Decision, Outcome};
+use yam_formats::plan::step::Target;
+use yam_matching::locate::pattern;
+
+use crate::attempt::quiet::{Awaited, QuietWait};
+use crate::attempt::{Retry, Wait};
+use crate::hooks::{ElementPicker, Event};
+use crate::log::journal::About;
+use crate::shared::Shared;
+use crate::values::ValueReader;
+
+/// How long a page may go on loading and changing before a recording or a repair looks at it anyway.
+pub(super) const TIME_TO_SETTLE: Duration = Duration::from_secs(2);
+
+/// How elements are found.
+pub(crate) enum Mode {
+    /// Through their entries, which are repaired if the configuration says so.
+    Replay,
+    /// As in a replay, but the picker points at each element that has no entry yet.
+    Record(Arc<dyn ElementPicker>),
+    /// The caller has pointed at the element of each target, by the target's id.
+    Pinned(Vec<(String, Ref)>),
+}
+
+/// What finding one step's element leaves for finding the next.
+pub(crate) struct Resolver {
+    pub(super) mode: Mode,
+    /// The address at the last look, to guess which entry the next one needs.
+    pub(super) url: String,
+    /// The repairs that the current story has gone through, by their place among the run's.
+    pub(super) repairs_in_use: Vec<usize>,
+    pub(super) hydration: Hydration,
+}
+
+/// What is known of the current document's setting up.
+#[derive(Default)]
+pub(super) struct Hydration {
+    pub document: String,
+    /// The page as a recording first saw it.
+    pub first_look: Option<(Tree, Setup)>,
+    pub is_awaited: bool,
+    pub was_late: bool,
+}
+
+impl Resolver {
+    pub(crate) fn new(mode: Mode) -> Self {
+        Self { mode, url: String::new(), repairs_in_use: Vec::new(), hydration: Hydration::default() }
+    }
+
+    pub(crate) fn is_recording(&self) -> bool {
+        matches!(self.mode, Mode::Record(_))
+    }
+
+    pub(crate) fn take_repairs_in_use(&mut self) -> Vec<usize> {
+        std::mem::take(&mut self.repairs_in_use)
+    }
+}
+
+/// A resolver at work. Its session lends it the rest for one lookup.
+pub(crate) struct Finder<'a> {
+    pub resolver: &'a mut Resolver,
+    pub shared: &'a Shared,
+    pub surface: &'a mut dyn Surface,
+    pub values: ValueReader<'a>,
+    pub about: About<'a>,
+    pub stop: &'a CancellationToken,
+}
+
+impl Finder<'_> {
+    pub(super) fn screen(&mut self) -> Result<&mut dyn Screen, Fault> {
+        self.surface.screen()
+    }
+
+    pub(super) async fn wait_for_quiet(&mut self, limit: Duration) -> Result<(), Retry> {
+        QuietWait::new(Awaited::Everything, limit, self.stop).finish(self.surface).await.map(drop)
+    }
+
+    /// The entry for the page at this address. A recording takes only one that was made for such a page, and
+    /// otherwise makes another. A replay takes the nearest that serves.
+    pub(super) fn entry_for_page<'e>(&self, entries: &'e [Entry], url: &str) -> Option<&'e Entry> {
+        let is_recording = self.resolver.is_recording();
+        let values = self.values.variables();
+        let page = pattern::Page { url, values: &values, recorded: self.shared.entries.patterns() };
+        let ranked = entries.iter().filter_map(|entry| {
+            let pattern = &entry.context.pattern;
+            if is_recording {
+                let distance = pattern::Page { recorded: &[], ..page }.distance_from(pattern)?;
+                return pattern::describes(pattern, url).then_some(((false, entry.is_phrase_only(), distance), entry));
+            }
+            Some(((!pattern::fits(pattern, url), entry.is_phrase_only(), page.distance_from(pattern)?), entry))
+        });
+        ranked.min_by_key(|(rank, _)| *rank).map(|(_, entry)| entry)
+    }
+
+    /// Whether a second-best match will do by now.
+    pub(super) fn has_waited(&self, wait: Wait) -> bool {
+        wait.has_lasted(self.shared.project.config.run.candidate_timeout_ms.duration())
+    }
+
+    /// Tells the caller of a recording how a target came by its entry.
+    pub(super) fn announce(&self, target: &Target, outcome: Outcome, why: Option<String>) {
+        let is_bound_again = self.shared.project.bindings.contains_key(&target.id) && self.shared.hooks.rebinds;
+        let why = why.map(|why| self.shared.secrets.prose(&why, &[]));
+        (self.shared.hooks.progress)(Event::Bound(
+            if is_bound_again { BindingUse::Rebound } else { BindingUse::Grounded },
+            &Decision { id: target.id.clone(), phrase: target.phrase.clone(), outcome, why },
+        ));
+    }
+}

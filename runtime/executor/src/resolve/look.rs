@@ -1,0 +1,86 @@
+//! The way in: looks for an element as the resolver's mode has it.
+
+use yam_driver::{Act, Brief, Fault, Probe, Reading, Ref, SoleElement};
+use yam_formats::bindings::recording::Outcome;
+use yam_formats::bindings::{By, Provenance};
+use yam_formats::plan::phrase;
+use yam_formats::run::Matched;
+
+use super::explain;
+use super::finder::{Finder, Mode};
+use super::lookup::{Lookup, Sought};
+use crate::attempt::{Retry, Trace, Wait};
+
+impl Finder<'_> {
+    /// A transparent element counts as hidden, except for input, where pointing at it may still bring it out.
+    pub(crate) async fn look_for(
+        &mut self,
+        sought: &Sought<'_>,
+        trace: &mut Trace,
+        wait: Wait,
+    ) -> Result<Lookup, Retry> {
+        trace.element = Some(sought.target.id.clone());
+        trace.matched = None;
+        trace.handle = None;
+        let lookup = self.look_in_mode(sought, trace, wait).await?;
+        let Lookup::One(brief, matched) = &lookup else { return Ok(lookup) };
+        trace.matched = Some(matched.clone());
+        trace.handle = Some(brief.handle);
+        if brief.visible || sought.purpose.is_input() {
+            return Ok(lookup);
+        }
+        if !sought.may_be_missing {
+            self.screen()?.act(&Act::Reveal(brief.handle)).await?;
+        }
+        Ok(Lookup::Hidden(explain::not_visible(sought.target)))
+    }
+
+    async fn look_in_mode(&mut self, sought: &Sought<'_>, trace: &mut Trace, wait: Wait) -> Result<Lookup, Retry> {
+        if let Mode::Pinned(elements) = &self.resolver.mode
+            && let Some((_, handle)) = elements.iter().find(|(id, _)| *id == sought.target.id)
+        {
+            return self.pointed_at(*handle, sought).await;
+        }
+        if let Some(sole) = self.screen()?.sole_element() {
+            return self.the_sole_element(sole, sought, trace).await;
+        }
+        match &self.resolver.mode {
+            Mode::Record(picker) => self.record(sought, &*picker.clone(), trace, wait).await,
+            Mode::Replay | Mode::Pinned(_) => self.replay(sought, trace, wait).await,
+        }
+    }
+
+    async fn pointed_at(&mut self, handle: Ref, sought: &Sought<'_>) -> Result<Lookup, Retry> {
+        match self.screen()?.read(handle, &Probe::default()).await {
+            Ok(Reading { tag, role, password, visible, .. }) => {
+                // An empty terminal is still there to be looked at.
+                let visible = visible || self.screen()?.sole_element().is_some_and(|sole| sole.handle == handle);
+                let matched = Matched { handle: handle.to_string(), candidate_index: 0, by: By::Role };
+                Ok(Lookup::One(Brief { handle, tag, role, name: String::new(), password, visible }, matched))
+            }
+            Err(Fault::Stale) if sought.may_be_missing => Ok(Lookup::Missing(explain::gone())),
+            Err(Fault::Stale) => Err(explain::gone().into()),
+            Err(other) => Err(other.into()),
+        }
+    }
+
+    /// There is nothing to choose between, so its entry only says that a recording has been through it.
+    async fn the_sole_element(
+        &mut self,
+        sole: SoleElement,
+        sought: &Sought<'_>,
+        trace: &mut Trace,
+    ) -> Result<Lookup, Retry> {
+        let target = sought.target;
+        let name = phrase::key(&target.phrase);
+        if name != sole.role && !sole.other_names.contains(&name.as_str()) {
+            return Err(explain::only_one_element(target, sole.role).into());
+        }
+        let platform = self.surface.platform();
+        if self.resolver.is_recording() && self.shared.entries.of(target, platform, &trace.pending, true).is_empty() {
+            trace.pending.push(self.sole_entry(target, sole, Provenance::free("local", sole.role)));
+            self.announce(target, Outcome::Grounded, None);
+        }
+        self.pointed_at(sole.handle, sought).await
+    }
+}

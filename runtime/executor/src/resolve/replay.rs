@@ -1,0 +1,93 @@
+//! Goes to an element through the entry that it has for the current page.
+
+use yam_driver::Located;
+use yam_formats::bindings::Entry;
+
+use super::explain;
+use super::finder::Finder;
+use super::lookup::{Lookup, Sought};
+use crate::attempt::{Retry, Trace, Wait};
+use crate::bindings::entries::filled;
+
+/// What a target has for the page that is showing.
+pub(super) enum OnThisPage<'e> {
+    Entry(Box<Tried<'e>>),
+    /// A recording looked for it on such a page, and did not see it.
+    OnlyItsPhrase,
+    Nothing,
+}
+
+pub(super) struct Tried<'e> {
+    pub stored: &'e Entry,
+    /// With the values of the phrase in place of their placeholders.
+    filled: Entry,
+    pub located: Located,
+}
+
+impl Finder<'_> {
+    pub(super) async fn replay(&mut self, sought: &Sought<'_>, trace: &mut Trace, wait: Wait) -> Result<Lookup, Retry> {
+        let entries = self.entries_of(sought, trace);
+        if entries.is_empty() && !self.shared.project.is_draft {
+            return Err(explain::never_recorded(sought.target).into());
+        }
+        match self.try_entries(sought, &entries, trace, wait).await? {
+            OnThisPage::Entry(tried) => self.through_entry(sought, &tried, trace, wait).await,
+            OnThisPage::Nothing if !entries.is_empty() && !sought.may_be_missing => {
+                Ok(Lookup::Missing(explain::recorded_elsewhere(sought.target, &entries, &self.resolver.url)))
+            }
+            OnThisPage::Nothing | OnThisPage::OnlyItsPhrase => self.by_phrase(sought, &entries, trace, wait).await,
+        }
+    }
+
+    pub(super) fn entries_of(&self, sought: &Sought<'_>, trace: &Trace) -> Vec<Entry> {
+        self.shared.entries.of(sought.target, self.surface.platform(), &trace.pending, !self.shared.hooks.rebinds)
+    }
+
+    /// Asks the page what the candidates of its entry match.
+    pub(super) async fn try_entries<'e>(
+        &mut self,
+        sought: &Sought<'_>,
+        entries: &'e [Entry],
+        trace: &mut Trace,
+        wait: Wait,
+    ) -> Result<OnThisPage<'e>, Retry> {
+        // The page's address comes back with the matches, so a right guess at the entry saves a trip.
+        let guess = self.entry_for_page(entries, &self.resolver.url).or(entries.first());
+        let filled = guess.map(|entry| filled(entry, &sought.phrase));
+        let located = self.screen()?.locate(filled.as_ref().map_or(&[], |entry| &entry.candidates)).await?;
+        self.resolver.url.clone_from(&located.url);
+        self.wait_out_old_view(sought, &located, trace, wait).await?;
+        match (self.entry_for_page(entries, &located.url), filled) {
+            (None, _) => Ok(OnThisPage::Nothing),
+            (Some(stored), _) if stored.is_phrase_only() => Ok(OnThisPage::OnlyItsPhrase),
+            (Some(stored), Some(filled)) if Some(stored) == guess => {
+                Ok(OnThisPage::Entry(Box::new(Tried { stored, filled, located })))
+            }
+            // The guess was wrong, and the next attempt knows the address.
+            (Some(_), _) => Err(Retry::Onward),
+        }
+    }
+
+    pub(super) async fn through_entry(
+        &mut self,
+        sought: &Sought<'_>,
+        tried: &Tried<'_>,
+        trace: &mut Trace,
+        wait: Wait,
+    ) -> Result<Lookup, Retry> {
+        let Tried { stored, filled, located } = tried;
+        if self.shared.entries.is_repair(&sought.target.id, stored, &trace.pending) {
+            self.note_use_of_repair(sought, trace);
+        }
+        if stored.context.late_scripts {
+            self.await_setup(sought).await?;
+        }
+        let may_heal = wait.is_last && self.shared.project.config.heal.on_fail && !sought.may_be_missing;
+        match self.by_entry(sought, filled, located, trace, wait).await? {
+            Lookup::Missing(failure) | Lookup::Many(failure) | Lookup::Hidden(failure) if may_heal => {
+                self.heal(sought, stored, located, failure, trace).await.map(Lookup::Missing)
+            }
+            lookup => Ok(lookup),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! What all the sessions of a run have in common.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use yam_formats::plan::Story;
+
+use crate::bindings::entries::Entries;
+use crate::bindings::repairs::Repairs;
+use crate::bindings::withholding::Withheld;
+use crate::hooks::Hooks;
+use crate::log::journal::Journal;
+use crate::project::Project;
+use crate::secrets::{SecretUse, Secrets};
+
+/// A page that has just failed a step may not be fit to be photographed.
+pub(crate) const TIME_FOR_A_PICTURE: Duration = Duration::from_secs(3);
+
+pub(crate) struct Shared {
+    pub project: Arc<Project>,
+    pub hooks: Hooks,
+    stories: HashMap<String, Arc<Story>>,
+    /// The names of the inputs that the run's caller gave.
+    pub supplied: Vec<String>,
+    pub secrets: Secrets,
+    pub secret_use: SecretUse,
+    pub withheld: Withheld,
+    pub journal: Journal,
+    pub entries: Entries,
+    pub repairs: Repairs,
+}
+
+impl Shared {
+    /// For steps that have no inputs. A run fills in what it knows of its own.
+    pub(crate) fn new(project: Arc<Project>, hooks: Hooks, secrets: Secrets, journal: Journal) -> Self {
+        Self {
+            stories: project.plan.stories.iter().map(|story| (story.name.clone(), story.clone())).collect(),
+            entries: Entries::new(project.clone()),
+            project,
+            hooks,
+            supplied: Vec::new(),
+            withheld: Withheld::new(secrets.clone()),
+            secrets,
+            secret_use: SecretUse::default(),
+            journal,
+            repairs: Repairs::default(),
+        }
+    }
+
+    pub(crate) fn story(&self, name: &str) -> Option<&Story> {
+        self.stories.get(name).map(|story| &**story)
+    }
+
+    /// Relative to the project, where it lies inside it.
+    pub(crate) fn shown_path(&self, path: &Path) -> String {
+        path.strip_prefix(&self.project.root).unwrap_or(path).to_string_lossy().into_owned()
+    }
+}

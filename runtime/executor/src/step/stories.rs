@@ -1,0 +1,68 @@
+//! Where in its stories a session is, and the values that it has there. A flow runner moves it along.
+
+use yam_formats::run::checkpoint::{Frame, Scope, Values};
+
+use super::session::Session;
+
+/// What a story's caller had, to be put back when the story ends.
+pub(crate) struct Caller {
+    story: String,
+    inputs: Values,
+    depth: usize,
+}
+
+impl Session {
+    pub(crate) fn scope(&self) -> &Scope {
+        &self.scope
+    }
+
+    pub(crate) fn replace_scope(&mut self, scope: Scope) -> Scope {
+        std::mem::replace(&mut self.scope, scope)
+    }
+
+    /// The stories that are running, outermost first.
+    pub(crate) fn frames(&self) -> &[Frame] {
+        &self.frames
+    }
+
+    pub(crate) fn set_in_last_story(&mut self, is_last: bool) {
+        self.is_in_last_story = is_last;
+    }
+
+    /// The story has no inputs until it is [started](Self::start_story).
+    pub(crate) fn enter_story(&mut self, name: &str) -> Caller {
+        Caller {
+            story: std::mem::replace(&mut self.scope.story, name.to_owned()),
+            inputs: std::mem::take(&mut self.scope.inputs),
+            depth: self.frames.len(),
+        }
+    }
+
+    /// A story that is resumed at a step keeps what it had captured.
+    pub(crate) fn start_story(&mut self, inputs: Values, resumed_at: Option<usize>) {
+        if resumed_at.is_none() {
+            self.scope.captures.remove(&self.scope.story);
+        }
+        let next = resumed_at.unwrap_or_default();
+        self.frames.push(Frame { story: self.scope.story.clone(), next, inputs: inputs.clone() });
+        self.scope.inputs = inputs;
+    }
+
+    /// In the innermost story.
+    pub(crate) fn move_to_step(&mut self, next: usize) {
+        if let Some(frame) = self.frames.last_mut() {
+            frame.next = next;
+        }
+    }
+
+    pub(crate) fn leave_story(&mut self, caller: Caller) {
+        self.frames.truncate(caller.depth);
+        self.scope.story = caller.story;
+        self.scope.inputs = caller.inputs;
+    }
+
+    /// At the end of one of the flow's own stories.
+    pub(crate) fn judge_repairs(&mut self, story_passed: bool) {
+        self.shared.repairs.judge(&self.resolver.take_repairs_in_use(), story_passed);
+    }
+}
