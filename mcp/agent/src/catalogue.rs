@@ -18,7 +18,7 @@ enum Reach {
     Acts,
 }
 
-/// A property whose name ends in `?` may be left out.
+/// Describes one tool. A property whose name ends in `?` is optional.
 fn tool(name: &str, title: &str, reach: Reach, description: &str, properties: Value) -> Tool {
     let entries = || properties.as_object().into_iter().flatten();
     let required: Vec<&String> = entries().map(|(key, _)| key).filter(|key| !key.ends_with('?')).collect();

@@ -19,7 +19,7 @@ pub(crate) struct Refusal {
     pub message: String,
     /// The step led to a page that did load, though with an error's status.
     pub is_error_page: bool,
-    /// Boxed, because most answers are no refusals.
+    /// Details of the refusal, boxed to keep every `ToolResult` small.
     extras: Box<[Value; 2]>,
 }
 
@@ -137,7 +137,8 @@ impl From<Problem> for Refusal {
     }
 }
 
-/// An agent reads every byte, so it is told only of a session that it did not name, and of time that was long.
+/// Wraps an answer for the client. To save the agent's tokens, it names the session only if the call did not, and gives
+/// the time taken only if that was long.
 pub(crate) fn enveloped(answer: ToolResult, took: Duration, secrets: &Secrets) -> CallToolResult {
     let mut envelope = json!({"schemaVersion": "1.0", "requestId": new_id("req"), "status": "succeeded"});
     if took >= Duration::from_secs(1) {

@@ -12,7 +12,7 @@ use crate::envelope::Refusal;
 
 #[derive(Default)]
 pub struct Options {
-    /// Without one, there are only the surface tools.
+    /// The project's folder. Without a project, only the surface tools are offered.
     pub project: Option<PathBuf>,
     pub trajectory: Option<PathBuf>,
     pub session: SessionOptions,
@@ -22,7 +22,8 @@ pub struct Options {
 }
 
 impl Options {
-    /// Refuses a call before any of it is tried. The executor asks again when the address is whole.
+    /// Refuses a forbidden address before any part of the call is tried. The executor checks a relative address again
+    /// once it is absolute.
     pub(crate) fn check_url(&self, url: &Value) -> Result<(), Refusal> {
         let mut addresses = items_of(url).iter().filter_map(Value::as_str);
         Ok(addresses.try_for_each(|address| self.allowances.permit_address(address))?)
@@ -42,7 +43,7 @@ impl Options {
     }
 }
 
-/// What every Yam process calls the browser at this address, which must be on this machine.
+/// The id by which all Yam processes know the browser at this address. The address must be on this machine.
 pub(crate) fn target_id(attach: &str) -> Result<String, Refusal> {
     let port = Url::parse(attach).ok().filter(is_loopback).and_then(|url| url.port_or_known_default());
     port.map(|port| format!("attach:loopback:{port}")).ok_or_else(|| {

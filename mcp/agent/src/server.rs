@@ -33,7 +33,7 @@ const TIME_TO_STOP: Duration = Duration::from_secs(3);
 
 pub(crate) struct Server {
     pub options: Options,
-    /// Resolved once.
+    /// The project's folder, with its links resolved once at the start.
     pub root: PathBuf,
     pub workspace: Option<Mutex<Workspace>>,
     pub trail: Option<TrajectoryWriter>,
@@ -59,7 +59,7 @@ impl Caller {
         format!("{} (MCP)", self.client)
     }
 
-    /// `None` if the job was told to stop and did not.
+    /// Runs the job to its end. Gives `None` if it was told to stop and did not within [`TIME_TO_STOP`].
     pub(crate) async fn finish<T>(&self, job: impl Future<Output = T>) -> Option<T> {
         let given_up = async {
             self.stop.cancelled().await;

@@ -20,7 +20,7 @@ const STRUCTURE: [&str; 12] = [
     "/subject",
 ];
 
-/// For the line of a call that has just ended. Its result and its elements were redacted as they were made.
+/// Redacts the line of a call that has just ended. Its result and its elements were redacted as they were made.
 pub(crate) fn withhold_secrets(line: &mut Line, secrets: &Secrets) {
     line.secret = longest_in(&line.args, secrets);
     let mut args = secrets.redacted(&line.args);
@@ -29,7 +29,7 @@ pub(crate) fn withhold_secrets(line: &mut Line, secrets: &Secrets) {
             redacted.clone_from(written);
         }
     }
-    // Nobody has seen that the field is not for a password.
+    // The call failed before its field was seen, so the text may have been a password.
     if args["action"] == "type" && line.error.is_some() && line.describe.is_none() {
         args.pointer_mut("/args/value").into_iter().for_each(|value| *value = WITHHELD.into());
     }
@@ -39,8 +39,8 @@ pub(crate) fn withhold_secrets(line: &mut Line, secrets: &Secrets) {
     line.url = line.url.as_ref().map(|url| secrets.text(url));
 }
 
-/// For a line as it goes into the file, or is there already. Every field loses what cannot be in it by chance, so a
-/// user name that was typed before an equal password stays.
+/// Redacts a line of the file, new or old. A field loses only secrets that it cannot hold by chance, so a user name
+/// that was typed before an equal password stays.
 pub(crate) fn withhold_from_every_field(line: &mut Value, secrets: &Secrets) {
     if !line.is_object() {
         return;

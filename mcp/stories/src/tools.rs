@@ -147,7 +147,7 @@ impl StoryTool {
             .with_annotations(annotations)
     }
 
-    /// Holds the arguments to the schema that the client was given.
+    /// Checks the arguments against the schema that the client was given.
     pub(crate) fn check(&self, arguments: &JsonObject) -> Result<(), Problem> {
         let known = &self.input_schema["properties"];
         let refuse = |message: String| Err(Problem::usage("bad-input", message, "see the tool's input schema"));

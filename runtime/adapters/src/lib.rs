@@ -18,7 +18,7 @@ use yam_formats::config::{AdapterName, Browser, Config};
 pub use chromium::Bridge;
 pub use environment::scrubbed;
 
-/// Those that Yam has, each under its own name. The first that can do a job is the usual one for it.
+/// The adapters that Yam has. The first that can do a job is the default for it.
 pub const ADAPTERS: [(AdapterName, Capabilities); 3] = [
     (AdapterName::Chromium, web::CAPABILITIES),
     (AdapterName::Http, http::CAPABILITIES),

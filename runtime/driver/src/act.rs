@@ -24,7 +24,7 @@ pub enum Act {
     Hold(Ref),
     Release(Option<Ref>),
     Drag(Ref, Ref),
-    /// Replaces the content.
+    /// Replaces the field's content with the text.
     Type(Ref, String),
     Press(Option<Ref>, String),
     KeyDown(String),
@@ -39,7 +39,7 @@ pub enum Act {
     ScrollIntoView(Ref),
     /// Scrolls to this text, if it is transparent and out of view. Some pages fade content in on the way.
     RevealText(String),
-    /// The same for a transparent element.
+    /// Scrolls to this element, if it is transparent and out of view.
     Reveal(Ref),
     ScrollToTop,
     ScrollToBottom,
@@ -48,7 +48,7 @@ pub enum Act {
     EnterFrame(Ref),
     LeaveFrames,
     Resize(u32, u32),
-    /// Gives what the script returns. With an element, the script sees it as `element`.
+    /// Runs a script, and gives what it returns. With an element, the script sees it as `element`.
     Evaluate(String, Option<Ref>),
     /// Calls a tool that the page declares, and gives its answer.
     SiteTool(String, Map<String, Value>),
@@ -56,8 +56,8 @@ pub enum Act {
 }
 
 impl Act {
-    /// Whether the page can take it for a new request of the user's. The others only look elsewhere, or finish what an
-    /// earlier action began, so that action's requests are still awaited after them.
+    /// Whether the page can take the action for new input from the user. The other actions only look elsewhere, or
+    /// finish an earlier action, whose requests are therefore still awaited after them.
     pub fn is_input(&self) -> bool {
         !matches!(
             self,
@@ -100,12 +100,12 @@ pub enum Choice {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Window {
     Main,
-    /// The last one opened that the session has not been in yet.
+    /// The newest tab that the session has not been in yet.
     New,
     Index(usize),
 }
 
-/// What an action that was delivered has come to.
+/// The result of an action that was delivered.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Acted {
     Done,
@@ -119,7 +119,7 @@ pub enum Acted {
 }
 
 impl Acted {
-    /// The value that a caller is given for it.
+    /// The result as a value that a step can capture.
     pub fn into_value(self) -> Value {
         if let Self::Returned(value) = self { value } else { Value::Null }
     }

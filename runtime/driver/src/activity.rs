@@ -6,10 +6,11 @@ use std::time::Duration;
 const PATIENCE_WITH_OTHER_REQUESTS: Duration = Duration::from_secs(3);
 /// How long another site's script may hold up the page.
 const PATIENCE_WITH_OTHER_SCRIPTS: Duration = Duration::from_secs(2);
-/// A worker or a socket need not answer at all.
+/// How long the answer to a message is awaited. A worker or a socket may never answer.
 const PATIENCE_WITH_MESSAGES: Duration = Duration::from_secs(1);
 
-/// Background traffic is left out: beacons, images, streams, and what was there before the action or repeats by itself.
+/// The application's open tasks. Background traffic is left out: beacons, images, streams, and whatever began before
+/// the action or repeats by itself.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Activity {
     pub tasks: Vec<Task>,
@@ -24,22 +25,22 @@ pub struct Task {
     pub kind: TaskKind,
     pub cause: Cause,
     pub age: Duration,
-    /// It goes to another site than the page's.
+    /// The task goes to another site than the page's.
     pub is_foreign: bool,
-    /// As in `POST http://shop.test/pay`. Empty for a timer or a message.
+    /// The request, as in `POST http://shop.test/pay`. Empty for a timer or a message.
     pub name: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TaskKind {
-    /// One that a script is waiting for.
+    /// A request that a script is waiting for.
     Request,
     /// A page or a frame that is loading.
     Document,
     Script,
-    /// Of under a second, or an animation.
+    /// A timer of under a second, or an animation.
     Timer,
-    /// To a worker, a socket or the clipboard, and not answered yet.
+    /// A message to a worker, a socket or the clipboard that has no answer yet.
     Message,
     /// A worker that is too busy to say what it is doing.
     Worker,
@@ -55,7 +56,7 @@ pub enum Cause {
 }
 
 impl Task {
-    /// How long it is awaited, if that is not until the step's limit.
+    /// How long the task is awaited. `None` means until the step's limit.
     fn patience(&self) -> Option<Duration> {
         match self.kind {
             TaskKind::Timer => None,
@@ -66,7 +67,8 @@ impl Task {
         }
     }
 
-    /// What the load began is awaited for one step's `limit` in all, and not again by each later step.
+    /// Whether the task is still worth waiting for. One that the load began is awaited for one `limit` in all, and not
+    /// again by each later step.
     pub fn is_awaited(&self, limit: Duration) -> bool {
         match self.patience() {
             Some(patience) => self.age < patience,
@@ -74,7 +76,7 @@ impl Task {
         }
     }
 
-    /// Whether nothing can be concluded while it is open, however long that lasts.
+    /// Whether a check must not conclude anything while this task is open, however long that lasts.
     pub fn is_decisive(&self) -> bool {
         self.kind != TaskKind::Timer && self.cause == Cause::LastAction && self.patience().is_none()
     }
@@ -93,7 +95,7 @@ pub enum Incident {
         url: String,
         status: u16,
     },
-    /// Any other request was.
+    /// Some other request was answered with 500 or above.
     ServerError {
         method: String,
         url: String,

@@ -13,15 +13,15 @@ use crate::{Result, Surface};
 pub struct Capabilities {
     /// The kind of application, as agents are told it: `web`, `http` or `process`.
     pub kind: &'static str,
-    /// Its sessions have a [`Screen`](crate::Screen).
+    /// The adapter's sessions have a [`Screen`](crate::Screen).
     pub has_screen: bool,
-    /// It loads pages by their address, with tabs, frames, dialogs, files and a pointer.
+    /// The adapter loads pages by their address, with tabs, frames, dialogs, files and a pointer.
     pub is_browser: bool,
-    /// It starts a program that the configuration names.
+    /// The adapter starts a program that the configuration names.
     pub runs_a_program: bool,
     /// A new session can be brought to where an earlier one was.
     pub can_be_restored: bool,
-    /// All the actions that its screen takes, where those are only a few.
+    /// The only actions that the screen takes. `None` means that it takes all.
     pub only_actions: Option<&'static [Action]>,
 }
 
@@ -35,7 +35,7 @@ pub trait Adapter: Send + Sync {
     /// Opens a session that shares nothing with any other. With `another_follows`, the next is got ready meanwhile.
     async fn open(&self, another_follows: bool) -> Result<Box<dyn Surface>>;
 
-    /// A browser that is starting cold, on a busy machine, can take far longer than a step.
+    /// How long opening a session may take. A cold browser on a busy machine needs far longer than a step.
     fn time_to_open(&self) -> Duration {
         Duration::from_secs(30)
     }

@@ -10,20 +10,20 @@ use yam_formats::config::request::Request;
 pub use yam_formats::plan::step::Cookies;
 
 pub struct Call {
-    /// Its `url` is absolute.
+    /// The request, with an absolute `url`.
     pub request: Request,
-    /// The folder that its files are named from.
+    /// The folder that the paths of the request's files start from.
     pub root: PathBuf,
     pub cookies: Cookies,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Response {
-    /// After redirects.
+    /// The address that answered, after any redirects.
     pub url: String,
     pub status: u16,
     pub status_text: &'static str,
-    /// By lower-case name.
+    /// The headers, by lower-case name.
     pub headers: BTreeMap<String, String>,
     pub body: String,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -38,19 +38,19 @@ pub trait Screen: Send + Sync {
         Ok(readings)
     }
 
-    /// Tries once. It gives [`NotYet`](crate::Fault::NotYet) or [`Stale`](crate::Fault::Stale) only when it is certain
-    /// that nothing was delivered.
+    /// Tries the action once. It gives [`NotYet`](crate::Fault::NotYet) or [`Stale`](crate::Fault::Stale) only when it
+    /// is certain that nothing was delivered.
     async fn act(&mut self, act: &Act) -> Result<Acted>;
 
-    /// With every occurrence of the secrets covered.
+    /// A picture of the element or the view, with every occurrence of the secrets covered.
     async fn picture(&mut self, of: Option<Ref>, secrets: &[String]) -> Result<Picture>;
 
-    /// The same, of the whole view, with the element in it and outlined.
+    /// As [`picture`](Self::picture) of the whole view, with the element in view and outlined.
     async fn picture_marking(&mut self, _element: Ref, secrets: &[String]) -> Result<Picture> {
         self.picture(None, secrets).await
     }
 
-    /// For a screen that a flow speaks of as one element.
+    /// The screen's one element, if flows speak of the whole screen as one, as they do of a terminal.
     fn sole_element(&self) -> Option<SoleElement> {
         None
     }
@@ -59,7 +59,7 @@ pub trait Screen: Send + Sync {
 /// Lists that scroll, and may draw only the rows in view.
 #[async_trait]
 pub trait Lists: Send + Sync {
-    /// Those in `root` that draw only the rows in view.
+    /// The lists in `root` that draw only the rows in view.
     async fn partly_drawn(&mut self, root: Option<Ref>) -> Result<Vec<Ref>>;
 
     /// Begins a search through the lists, and gives the number of views that it will take.
@@ -94,7 +94,7 @@ pub trait Tabs: Send + Sync {
 /// What keeps a person signed in: cookies, and a browser's storage.
 #[async_trait]
 pub trait Store: Send + Sync {
-    /// A database of more than `largest_database` bytes is left out, and only named.
+    /// Reads the cookies and storage. A database of more than `largest_database` bytes is left out, and only named.
     async fn read(&mut self, largest_database: u32) -> Result<Storage>;
 
     async fn restore(&mut self, storage: &Storage) -> Result<()>;
@@ -103,7 +103,7 @@ pub trait Store: Send + Sync {
 /// What has gone wrong in the application.
 #[async_trait]
 pub trait Monitor: Send + Sync {
-    /// Those since the last call.
+    /// The incidents since the last call.
     fn take_incidents(&mut self) -> Vec<Incident>;
 
     /// What a failure shows of the time since the last call.

@@ -31,7 +31,7 @@ impl DialogSeen {
         self.answer.as_ref()?.must_say.as_deref().filter(|expected| collapsed(expected) != collapsed(&self.message))
     }
 
-    /// It asked a question, and no step had answered it.
+    /// Whether the dialog asked a question that no step had answered.
     pub fn was_unanswered(&self) -> bool {
         self.answer.is_none() && matches!(self.kind.as_str(), "confirm" | "prompt")
     }

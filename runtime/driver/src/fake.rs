@@ -23,9 +23,9 @@ const URL: &str = "http://app.test/";
 pub enum Mishap {
     Covered,
     Replaced,
-    /// It arrives, but the page never says so.
+    /// The click arrives, but the page never says so.
     Unreported,
-    /// It arrives, and the page then stops answering.
+    /// The click arrives, and the page then stops answering.
     Hangs,
 }
 
@@ -38,7 +38,7 @@ pub struct Effect {
 
 #[derive(Default)]
 struct World {
-    /// Each from its moment on, in order.
+    /// The sets of buttons in order, each with the moment from which it shows.
     views: Vec<(Instant, &'static [&'static str])>,
     effects: Vec<(&'static str, Effect)>,
     mishaps: VecDeque<Mishap>,
@@ -77,7 +77,7 @@ impl World {
     }
 }
 
-/// All of its sessions meet the same application, as they would meet the same server.
+/// The scripted application. All its sessions share one state, as they would share one server.
 #[derive(Clone, Default)]
 pub struct App {
     world: Arc<Mutex<World>>,
@@ -99,7 +99,7 @@ impl App {
         self
     }
 
-    /// One for each of the next attempts.
+    /// Sets what becomes of the next attempts at a click, one entry for each.
     pub fn with_mishaps(self, mishaps: &[Mishap]) -> Self {
         self.world.lock().mishaps.extend(mishaps);
         self

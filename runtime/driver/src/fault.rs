@@ -16,7 +16,7 @@ pub enum Fault {
     Unreachable(String),
     /// Nothing was sent, and trying again would not help.
     Refused(String),
-    /// This adapter can never do it.
+    /// The adapter does not support what was asked.
     Unsupported(String),
     /// The session is over.
     Closed(String),

@@ -7,17 +7,17 @@ use crate::Ref;
 /// What tells whether opening the page's address again would bring its state back.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PageState {
-    /// Changes with every load.
+    /// The document's id, which changes with every load.
     pub document: String,
     /// How many requests that change something, and messages on a WebSocket, the page has sent.
     pub writes: u64,
     /// The document is the answer to a form's POST, so its address alone leads to another.
     pub was_posted: bool,
-    /// It has a second tab open, or holds a key or a button down.
+    /// The session has a second tab open, or holds a key or a button down.
     pub is_midway: bool,
 }
 
-/// How much must have ended. Each includes those before it.
+/// How much of the page's activity a wait is for. Each level includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Quiet {
     /// The load of the page that a link or a form leads to.
@@ -42,7 +42,7 @@ pub struct Page {
 #[serde(rename_all = "camelCase")]
 pub struct Located {
     pub url: String,
-    /// One for each candidate.
+    /// The matches of each candidate, in the candidates' order.
     pub matches: Vec<Matches>,
     /// The application has set out for another view, and some match dates from before that.
     pub may_be_leaving: bool,
@@ -50,7 +50,7 @@ pub struct Located {
     pub unfinished: Option<Unfinished>,
 }
 
-/// What the action was that has not ended.
+/// The kind of the last action, while it has not ended.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Unfinished {
@@ -62,7 +62,7 @@ pub enum Unfinished {
 pub struct Matches {
     /// How many elements match. Those that are transparent or behind a dialog count only when no others do.
     pub count: usize,
-    /// The first few of them.
+    /// The first few of the matches.
     pub found: Vec<Brief>,
     /// How many match but are hidden by more than their opacity.
     pub hidden: usize,
@@ -76,7 +76,7 @@ pub struct Brief {
     /// The accessible name, or else the start of the text.
     pub name: String,
     pub password: bool,
-    /// Otherwise it is transparent.
+    /// False for an element that is transparent.
     pub visible: bool,
 }
 
@@ -93,7 +93,7 @@ pub struct Probe {
 pub struct Reading {
     pub tag: String,
     pub role: String,
-    /// As it is shown, and then as the page spells it if CSS changes its capitals.
+    /// The text as it is shown, and then as the page spells it if CSS changes its capitals.
     pub text: Vec<String>,
     pub value: Option<String>,
     pub attribute: Option<String>,
@@ -108,7 +108,7 @@ pub struct Reading {
     pub expanded: Option<bool>,
     pub invalid: bool,
     pub focused: bool,
-    /// It, or the list that it is an option of, takes several choices.
+    /// The element, or the list that it is an option of, takes several choices.
     pub multiple: bool,
     pub password: bool,
     pub rect: [f64; 4],
@@ -120,7 +120,7 @@ pub struct SoleElement {
     pub handle: Ref,
     /// Its role, which is also what messages call it.
     pub role: &'static str,
-    /// What else a phrase may call it.
+    /// Other words that a phrase may use for the element.
     pub other_names: &'static [&'static str],
 }
 

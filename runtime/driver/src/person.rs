@@ -11,7 +11,7 @@ pub enum Prompt {
     Pick { phrase: String, step: String, may_be_missing: bool },
     /// Lets the person use the application, and shows the last thing that was written down.
     Capture { steps: usize, last: String },
-    /// Takes the prompt away, once any typing that is in progress has been told.
+    /// Takes the prompt away, once any typing that is in progress has been reported.
     End,
 }
 
@@ -42,18 +42,18 @@ pub enum Gesture {
     Confirmed {
         element: Ref,
     },
-    /// Something that no sentence is written for.
+    /// The person did something that no sentence can express.
     Unsaid {
         what: String,
     },
-    /// By the address bar, or by going back or forward.
+    /// The person navigated by the address bar, or by going back or forward.
     Went {
         url: String,
     },
     Switched {
         is_main: bool,
     },
-    /// A native dialog, with the text of a prompt.
+    /// The person answered a native dialog. A prompt's answer has its text.
     Answered {
         accepted: bool,
         text: Option<String>,

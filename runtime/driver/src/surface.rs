@@ -11,12 +11,12 @@ use crate::{
     Result, Screen, Store, Tabs,
 };
 
-/// A caller gives each call its deadline by dropping it.
+/// One session with an application. Calls have no timeouts of their own: a caller ends one by dropping its future.
 #[async_trait]
 pub trait Surface: Send + Sync {
     fn platform(&self) -> Platform;
 
-    /// Sends it once. It gives [`Fault::Unreachable`] only when no connection was made.
+    /// Sends the request once. It gives [`Fault::Unreachable`] only when no connection was made.
     async fn request(&mut self, call: &Call) -> Result<Response>;
 
     /// Returns when something may have changed, and soon in any case.
@@ -65,7 +65,7 @@ pub trait Surface: Send + Sync {
     }
 }
 
-/// For callers to whom a missing capability is the same as one with nothing to report.
+/// Shortcuts that treat a missing capability as one with nothing to report.
 impl dyn Surface + '_ {
     pub fn take_incidents(&mut self) -> Vec<Incident> {
         self.monitor().map(|monitor| monitor.take_incidents()).unwrap_or_default()
@@ -81,7 +81,7 @@ impl dyn Surface + '_ {
         }
     }
 
-    /// `None` where there is no page to come back to.
+    /// The state of the page, or `None` for an application that has no pages.
     pub fn page_state(&mut self) -> Option<PageState> {
         self.documents()?.page_state()
     }

@@ -10,7 +10,7 @@ pub const OUTSIDE: &str = "outside-project";
 /// The code of the problem for what no option has allowed.
 pub const NOT_ALLOWED: &str = "PERMISSION_REQUIRED";
 
-/// Chosen by the person who starts Yam. The default allows nothing.
+/// What an agent is allowed, as chosen by the person who starts Yam. The default allows nothing.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Allowances {
     pub file_urls: bool,
@@ -29,7 +29,7 @@ fn needs(flag: &str, message: &str) -> Problem {
 }
 
 impl Allowances {
-    /// An address that is still relative passes, and is asked about again once it is whole.
+    /// Checks that the address may be opened. A relative address passes, and is checked again once it is absolute.
     pub fn permit_address(self, address: &str) -> Result<(), Problem> {
         let Ok(url) = Url::parse(address) else { return Ok(()) };
         match url.scheme() {

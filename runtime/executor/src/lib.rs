@@ -35,5 +35,5 @@ pub use values::patterns::match_for_parent;
 pub use values::request_template::address_of;
 pub use yam_formats::run::checkpoint::Flow;
 
-/// Boxed, because a failure carries its evidence and most results are not failures.
+/// A step's failure. It is boxed, because it carries its evidence and most results are not failures.
 type Failed = Box<yam_formats::run::Failure>;

@@ -15,7 +15,7 @@ use crate::log::journal::Journal;
 use crate::project::Project;
 use crate::secrets::{SecretUse, Secrets};
 
-/// A page that has just failed a step may not be fit to be photographed.
+/// How long a failure's picture may take. A page that has just failed a step may not answer at all.
 pub(crate) const TIME_FOR_A_PICTURE: Duration = Duration::from_secs(3);
 
 pub(crate) struct Shared {
@@ -33,7 +33,7 @@ pub(crate) struct Shared {
 }
 
 impl Shared {
-    /// For steps that have no inputs. A run fills in what it knows of its own.
+    /// The shared state for steps that have no inputs. A run then fills in its own.
     pub(crate) fn new(project: Arc<Project>, hooks: Hooks, secrets: Secrets, journal: Journal) -> Self {
         Self {
             stories: project.plan.stories.iter().map(|story| (story.name.clone(), story.clone())).collect(),
@@ -53,7 +53,7 @@ impl Shared {
         self.stories.get(name).map(|story| &**story)
     }
 
-    /// Relative to the project, where it lies inside it.
+    /// The path as results show it: relative to the project, if it lies inside.
     pub(crate) fn shown_path(&self, path: &Path) -> String {
         path.strip_prefix(&self.project.root).unwrap_or(path).to_string_lossy().into_owned()
     }

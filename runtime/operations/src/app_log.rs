@@ -13,10 +13,11 @@ use yam_formats::shortened;
 
 pub(crate) const LOG_PATH: &str = ".yam/app.log";
 const LONGEST_LINE: u64 = 16 << 20;
-/// A process that has left the application's group may hold the pipe open for good.
+/// How long the rest of the output is waited for. A process that has left the application's group may hold the pipe
+/// open for good.
 const TIME_TO_DRAIN: Duration = Duration::from_secs(1);
 
-/// Drop it after the application has ended.
+/// The application's log file. Drop it after the application has ended.
 pub struct AppLog {
     path: PathBuf,
     /// The [version](Secrets::version) of the secrets before the first line.
@@ -26,7 +27,7 @@ pub struct AppLog {
 }
 
 impl AppLog {
-    /// Also gives the pipe that the application prints to.
+    /// Creates the log, and gives it with the pipe that the application prints to.
     pub(crate) fn create(root: &Path) -> io::Result<(Self, PipeWriter)> {
         let path = root.join(LOG_PATH);
         fs::create_dir_all(root.join(".yam"))?;
@@ -58,7 +59,7 @@ impl AppLog {
     }
 }
 
-/// An application prints a token when it issues it, which is before a step has captured it.
+/// Redacts the log again, since an application may print a token before any step has captured it.
 impl Drop for AppLog {
     fn drop(&mut self) {
         self.await_the_end();

@@ -21,19 +21,19 @@ use crate::app_log::{AppLog, LOG_PATH};
 const POLL: Duration = Duration::from_millis(20);
 const TIME_TO_EXIT: Duration = Duration::from_secs(3);
 
-/// Dropping it stops what it started.
+/// The application under test. Dropping it stops what Yam started for it.
 pub enum Application {
-    /// It runs without Yam.
+    /// The application runs without Yam.
     Elsewhere,
     Served(JoinHandle<()>),
     Started {
         program: Program,
-        /// Comes after the program, so that it is dropped once that has ended.
+        /// The log comes after the program, so that it is dropped once that has ended.
         log: AppLog,
     },
 }
 
-/// Dropping it asks the program to stop, and then kills what is left of its process group.
+/// The program of `app.start`. Dropping it asks the program to stop, and then kills what is left of its process group.
 pub struct Program {
     child: Child,
     watchdog: Watchdog,

@@ -37,7 +37,7 @@ pub struct Listed {
     pub entries: usize,
     pub candidates: usize,
     pub verified: bool,
-    /// Who chose its elements.
+    /// Who chose the binding's elements.
     pub provenance: BTreeSet<String>,
 }
 
@@ -48,12 +48,12 @@ pub struct Pruned {
     pub applied: bool,
 }
 
-/// One entry of a binding.
+/// The result of verifying one entry of a binding.
 #[derive(Serialize)]
 pub struct Verified {
     pub id: String,
     pub page: String,
-    /// `None` when it cannot be checked without running a flow.
+    /// Whether the entry found its element. `None` when that cannot be checked without running a flow.
     pub ok: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub by: Option<By>,
@@ -77,7 +77,7 @@ impl Workspace {
         Listing { dir, hash: canonical::hash(&store), bindings: store.values().map(listed).collect() }
     }
 
-    /// By its id, or by one of its phrases.
+    /// Finds a binding by its id, or by one of its phrases.
     pub fn binding(&self, name: &str) -> Result<Binding, Problem> {
         let store = self.compiler.bindings();
         let has_phrase = |binding: &&Binding| binding.phrases.iter().any(|own| phrase::key(own) == phrase::key(name));
@@ -88,9 +88,9 @@ impl Workspace {
         })
     }
 
-    /// A binding stays if a step of the plan uses it, if any flow or custom step in the project has its phrase, even
-    /// one that is excluded or proposed, or if a file in the usual code folders or under `used_in` has its id.
-    /// The project must compile.
+    /// Finds the unused bindings, and removes them if `apply`. A binding stays if a step of the plan uses it, if any
+    /// flow or custom step in the project has its phrase, even one that is excluded or proposed, or if a file in the
+    /// usual code folders or under `used_in` has its id. The project must compile.
     pub fn prune(&mut self, used_in: &[String], apply: bool) -> Result<Pruned, Problem> {
         let _lock = store::lock(self.root())?;
         self.compiler.sync();
@@ -211,7 +211,7 @@ impl Workspace {
     }
 }
 
-/// The error says why there is none.
+/// A sentence that looks for the entry's element without acting on it, or else why there is none.
 fn sentence_for(binding: &Binding, entry: &Entry) -> Result<String, &'static str> {
     let is_its_own = |own: &&String| entry.context.signs.is_empty() || phrase::signs(own) == entry.context.signs;
     match binding.phrases.iter().find(is_its_own) {

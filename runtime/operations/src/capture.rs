@@ -16,22 +16,23 @@ use crate::{change, store};
 
 #[derive(Serialize)]
 pub struct CaptureAnswer {
-    /// From the project.
+    /// The new flow's path, relative to the project.
     pub file: String,
     pub story: String,
     pub steps: Vec<String>,
     pub inputs: Vec<String>,
-    /// Phrases.
+    /// The phrases that were bound.
     pub bound: Vec<String>,
     pub unbound: Vec<String>,
-    /// Paths of bindings.
+    /// The paths of the binding files that were written.
     pub written: Vec<String>,
     /// How many comments ask for review.
     pub review: usize,
 }
 
 impl Workspace {
-    /// `tell` hears each line as it is written. Cancelling `stop` finishes the flow.
+    /// Records what a person does as a new flow. `tell` gets each line as it is written. Cancelling `stop` finishes the
+    /// flow.
     pub async fn capture(
         &mut self,
         name: &str,

@@ -10,7 +10,7 @@ use yam_formats::disk::{self, Keep};
 
 #[derive(Serialize)]
 pub(crate) struct Change {
-    /// From the project.
+    /// The file's path, relative to the project.
     pub path: String,
     pub before: Option<String>,
     pub after: String,
@@ -38,7 +38,7 @@ impl Change {
     }
 }
 
-/// Every file is written in full beside its place before the first is moved there.
+/// Makes all the changes or none. Every file is written in full beside its place before the first is moved there.
 pub(crate) fn make<'a>(root: &Path, changes: impl Iterator<Item = &'a Change>) -> Result<(), Problem> {
     let stage = |change: &'a Change| Ok((change, disk::staged(&root.join(&change.path), &change.after)?));
     let mut made: Vec<&Change> = Vec::new();

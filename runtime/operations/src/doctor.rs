@@ -22,7 +22,7 @@ impl Check {
     }
 }
 
-/// Starts a browser and opens a terminal, to see that they can be.
+/// Checks each adapter by trying it: a browser is started, and a terminal opened.
 pub async fn probe_adapters() -> Vec<Check> {
     let mut checks = Vec::new();
     for (name, _) in yam_adapters::ADAPTERS {
@@ -33,7 +33,7 @@ pub async fn probe_adapters() -> Vec<Check> {
 }
 
 impl Workspace {
-    /// `adapters` come from [`probe_adapters`]. Only the one that the project uses is kept.
+    /// Checks the project. `adapters` come from [`probe_adapters`], and only the one that the project uses is kept.
     pub fn doctor(&self, mut adapters: Vec<Check>) -> Vec<Check> {
         let (config, (files, stories)) = (self.compiler.config(), self.compiler.size());
         let own = yam_adapters::named(config.adapter).map(|(name, _)| name.as_str());

@@ -20,7 +20,7 @@ pub(crate) fn file_name(name: &str, fallback: &str) -> String {
     Some(slug.trim_matches('-')).filter(|slug| !slug.is_empty()).unwrap_or(fallback).to_owned()
 }
 
-/// Without the signs that would end a header or a reference to the story.
+/// The wanted name without the signs that would end a header or a reference to the story.
 fn story_name(wanted: &str) -> String {
     let name = collapsed(&wanted.replace(|c: char| c.is_control() || "\"“”„{}():#/\\".contains(c), " "));
     let mut letters = name.trim_end_matches('.').chars().take(80);
@@ -29,7 +29,7 @@ fn story_name(wanted: &str) -> String {
     })
 }
 
-/// One for each phrase, with an entry for each page that it was used on.
+/// A binding for each phrase, with an entry for each page that it was used on.
 pub(crate) fn bindings_of(elements: &[Named], id_for: impl Fn(&str, &Entry) -> String) -> Vec<Binding> {
     let mut by_key: BTreeMap<String, Binding> = BTreeMap::new();
     for (phrase, entry) in elements.iter().filter_map(|named| Some((&named.phrase, named.entry.as_ref()?))) {
@@ -60,7 +60,8 @@ impl Workspace {
         }
     }
 
-    /// Under the id that the project has for the phrase, if any. What the project has recorded is never replaced.
+    /// The change that adds a proposed binding, under the id that the project has for the phrase, if any. What the
+    /// project has recorded is never replaced.
     pub(crate) fn merged(&self, proposed: Binding) -> Result<Option<Change>, Problem> {
         let (plan, key) =
             (self.compiler.plan(), proposed.phrases.first().map(|first| phrase::key(first)).unwrap_or_default());

@@ -18,16 +18,16 @@ use crate::session::{SessionOptions, Stage};
 use crate::store::Store;
 use crate::{change, store};
 
-/// Holds the latest proposal, and the results and pictures of its replay.
+/// The folder of the latest proposal, and of the results and pictures of its replay.
 pub const HEAL_FOLDER: &str = ".yam/heal";
 
 #[derive(Clone, Debug, Default)]
 pub struct HealRequest {
     pub session: SessionOptions,
-    /// The last run, if none is named.
+    /// The run to heal. `None` means the last.
     pub run: Option<String>,
     pub apply: bool,
-    /// In place of `heal.useModel`.
+    /// Overrides `heal.useModel`.
     pub use_model: Option<bool>,
 }
 
@@ -89,7 +89,7 @@ pub async fn heal(mut project: Project, request: &HealRequest, hooks: &Hooks) ->
     Ok(HealAnswer { report, exit, troubles: replay.failures })
 }
 
-/// A step that says something else now may mean another element.
+/// Refuses a step whose text has changed since the run, since it may now mean another element.
 fn ensure_unchanged(project: &Project, past: &PastRun, result: &StepResult) -> Result<(), Problem> {
     let story = project.plan.stories.iter().find(|story| story.name == result.story);
     if story.is_some_and(|story| story.steps.iter().any(|step| step.text == result.text)) {
@@ -102,7 +102,8 @@ fn ensure_unchanged(project: &Project, past: &PastRun, result: &StepResult) -> R
     Err(Problem::usage("stale-run", message, "run `yam run` again, and heal that run"))
 }
 
-/// Whole, since a step may need all that came before it, and the steps after it may be broken too.
+/// The flows that lost an element. Each is replayed whole, since a step may need all that came before it, and the steps
+/// after it may be broken too.
 fn flows_to_replay(project: &Project, past: &PastRun, lost: &[StepResult]) -> Vec<Flow> {
     let mut names: BTreeSet<String> = lost.iter().map(|result| result.flow.clone()).collect();
     if names.remove(SIGN_IN_FLOW) {
@@ -170,7 +171,7 @@ impl Replay {
     }
 }
 
-/// Another step still found the element, so the page has two states and the repair must serve both.
+/// Makes a repair keep the old name too. Another step still found the element by it, so the page has two states.
 fn keep_the_old_name(attempt: &mut RepairAttempt) {
     let Some(new) = &mut attempt.replacement else { return };
     let states_it =

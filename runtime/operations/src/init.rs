@@ -36,13 +36,13 @@ pub struct InitRequest {
     pub name: Option<String>,
     pub adapter: Option<String>,
     pub url: Option<String>,
-    /// Each `name=url` or `name=url@kind`.
+    /// The endpoints, each as `name=url` or `name=url@kind`.
     pub endpoints: Vec<String>,
     pub force: bool,
     pub only_schemas: bool,
 }
 
-/// Gives the files that it wrote.
+/// Creates a project, and gives the paths of the files that it wrote.
 pub fn init(request: &InitRequest) -> Result<Vec<String>, Problem> {
     let root = &request.folder;
     let write =
@@ -68,7 +68,7 @@ fn schema_path(name: &str) -> String {
     format!("schemas/yam-{name}.json")
 }
 
-/// With the settings that make VS Code use them, unless the folder has settings of its own.
+/// The JSON schema files, with the settings that make VS Code use them unless the folder has settings of its own.
 fn schemas(root: &Path) -> Vec<(String, Vec<u8>)> {
     const SETTINGS: &str = ".vscode/settings.json";
     let globs = [("config", "yam.config.y*ml"), ("request", "api/**/*.yaml"), ("binding", "bindings/**/*.yaml")];
@@ -78,7 +78,7 @@ fn schemas(root: &Path) -> Vec<(String, Vec<u8>)> {
     all.chain((!root.join(SETTINGS).exists()).then_some(settings)).map(|(path, text)| (path, text.into())).collect()
 }
 
-/// The configuration comes first, here and in [`fresh`].
+/// The files of the example project. The configuration comes first, here and in [`fresh`].
 fn example() -> Vec<(String, Vec<u8>)> {
     let inside = |folder: &'static str, dir: Dir<'static>| {
         dir.files()

@@ -15,11 +15,12 @@ pub struct Reported {
     pub html: PathBuf,
     pub junit: PathBuf,
     pub runs: Vec<String>,
-    /// The shards and the ends of runs that it lacks.
+    /// The shards and the ends of runs that the report lacks.
     pub missing: Vec<String>,
 }
 
-/// Each of `named` is a run's id or directory, and none means the last run. A directory needs no project.
+/// Writes the reports. Each of `named` is a run's id or directory, and none means the last run. A directory needs no
+/// project.
 pub fn report(named: &[String], out: Option<&Path>) -> Result<Reported, Problem> {
     let workspace = Workspace::open(Path::new(".")).ok();
     let root = workspace.as_ref().map_or(Path::new(""), Workspace::root);

@@ -22,7 +22,7 @@ pub struct Applied {
     pub title: String,
 }
 
-/// Writes through a link, so that the link stays.
+/// Makes the changes. A link is written through, so that it stays a link.
 fn rewrite(changes: Vec<Change>, root: &Path) -> Result<(), Problem> {
     let followed = |change: Change| {
         let real = root.join(&change.path).canonicalize().map(|real| real.to_string_lossy().into_owned());
@@ -31,8 +31,8 @@ fn rewrite(changes: Vec<Change>, root: &Path) -> Result<(), Problem> {
     change::make(root, changes.into_iter().map(followed).collect::<Vec<_>>().iter())
 }
 
-/// Each path is a flow, or a folder in a project, which stands for the project's flows. Answers with those that were
-/// not laid out.
+/// Formats flows, and gives those that were not formatted before. Each path is a flow, or a folder in a project, which
+/// stands for the project's flows.
 pub fn format(paths: &[PathBuf], only_check: bool) -> Result<Vec<Reformatted>, Problem> {
     let (here, mut flows) = (Path::new(".").canonicalize().unwrap_or_default(), Vec::new());
     for path in paths {

@@ -35,14 +35,14 @@ pub struct RunRequest {
     pub fail_fast: bool,
     /// Runs inside Playwright Test, which is given these further options.
     pub playwright: Option<Vec<String>>,
-    /// Replaces the selection.
+    /// The run to resume, which replaces the selection.
     pub resume: Option<Resumption>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Resumption {
     pub run_id: String,
-    /// A step's id.
+    /// The id of the step to go on from.
     pub from: Option<String>,
 }
 
@@ -58,11 +58,11 @@ impl Resumption {
 pub struct RunAnswer {
     pub root: PathBuf,
     pub summary: Summary,
-    /// From the project, where it lies inside it.
+    /// The run's directory, relative to the project if it lies inside.
     pub directory: String,
     /// The steps that failed or healed.
     pub troubles: Vec<StepResult>,
-    /// A workflow's, with secrets left in.
+    /// A workflow's outputs, with secrets left in.
     pub outputs: Values,
     /// Why the record of a workflow that passed could not be written to its end.
     pub unrecorded: Option<Problem>,
@@ -77,7 +77,7 @@ impl RunRequest {
         sharding::last_failed(project, is_narrowed.then(|| self.selection.resolve(project)).transpose()?)
     }
 
-    /// Under a host, these are the host's to carry out.
+    /// The options that Playwright must carry out itself when it is the host.
     fn options_for_playwright(&self) -> Vec<String> {
         let numbers =
             [self.workers.map(|it| format!("--workers={it}")), self.retries.map(|it| format!("--retries={it}"))];
@@ -141,7 +141,7 @@ pub async fn run(mut project: Project, request: &RunRequest, hooks: &Hooks) -> R
     perform(&project, stage, &run, Some(&manifest), &Hooks { host: Some(Arc::new(host)), ..hooks.clone() }).await
 }
 
-/// A run with a `manifest` is a test, and gets reports.
+/// Performs the run. One with a `manifest` is a test, and gets reports.
 pub(crate) async fn perform(
     project: &Project,
     stage: Stage,

@@ -5,11 +5,11 @@ use std::path::Path;
 use yam_executor::{Flow, Project};
 use yam_formats::{Problem, collapsed, near};
 
-/// With nothing set, every flow.
+/// Which flows to run. With nothing set, it selects every flow.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Selection {
     pub flows: Vec<String>,
-    /// These replace everything else with one flow.
+    /// Stories to run as one flow. If there are any, the other fields are ignored.
     pub stories: Vec<String>,
     pub tags: Vec<String>,
 }

@@ -31,7 +31,8 @@ pub struct SessionOptions {
 }
 
 impl SessionOptions {
-    /// An option wins over its environment variable, and that over the configuration.
+    /// Lays the options over the configuration. An option wins over its environment variable, and that over the
+    /// configuration.
     pub fn apply(&self, config: &mut Config) -> Result<(), Problem> {
         let given = |option: &Option<String>, variable: &str| {
             option.clone().or(std::env::var(variable).ok()).filter(|text| !text.is_empty())
@@ -50,7 +51,7 @@ impl SessionOptions {
         if let Some(url) =
             given(&self.base_url, "YAM_BASE_URL").or(endpoint.as_ref().map(|endpoint| endpoint.base_url.clone()))
         {
-            // What the project serves or starts is its own address only.
+            // `app.serve` and `app.start` provide only the project's own address, so another address turns them off.
             app.serve = None;
             if app.base_url.as_ref().is_some_and(|own| origin(own) != origin(&url)) {
                 app.start.clear();
@@ -120,12 +121,12 @@ fn origin(url: &str) -> String {
     Url::parse(url).map_or_else(|_| url.to_owned(), |url| url.origin().ascii_serialization())
 }
 
-/// Nothing is started yet.
+/// The project's adapter, not started yet.
 pub fn adapter_for(project: &Project) -> Result<Arc<dyn Adapter>, Problem> {
     yam_adapters::adapter(&project.root, &project.config, &project.child_environment)
 }
 
-/// An adapter that Yam does not have can do nothing.
+/// What the configured adapter can do. One that Yam does not have can do nothing.
 pub(crate) fn capabilities_of(config: &Config) -> Capabilities {
     yam_adapters::named(config.adapter).map(|(_, capabilities)| capabilities).unwrap_or_default()
 }
@@ -137,9 +138,9 @@ pub(crate) struct Stage {
 }
 
 impl Stage {
-    /// Sets the project's base URL if the application's port is only now known.
+    /// Starts both. Sets the project's base URL if the application's port is only now known.
     pub(crate) async fn set(project: &mut Project) -> Result<Self, Problem> {
-        // The application may print them before any run has begun.
+        // The project's secrets are noted first, since the application may print them before any run has begun.
         Secrets::of_process().add_project(project);
         let adapter = adapter_for(project)?;
         let (started, application) = tokio::join!(

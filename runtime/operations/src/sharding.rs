@@ -8,8 +8,8 @@ use yam_formats::run::directory::PastRun;
 use yam_formats::run::manifest::Shard;
 use yam_formats::{Problem, counted};
 
-/// Each flow, longest first, goes to the shard with the fewest steps so far. Only the plan decides, so every machine
-/// makes the same split.
+/// The flows of one shard. Each flow, longest first, goes to the shard with the fewest steps so far. Only the plan
+/// decides, so every machine makes the same split.
 pub(crate) fn shard_of(project: &Project, flows: &[Flow], shard: Shard) -> Result<Vec<Flow>, Problem> {
     let stories = project.stories();
     let weight = |flow: &Flow| {

@@ -1,4 +1,4 @@
-//! Bare `yam`: where the project stands, and what to do next.
+//! Bare `yam`: the project's status, and what to do next.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -19,7 +19,7 @@ pub struct Standing {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub project: Option<Named>,
     pub flows: Flows,
-    /// `current`, `stale` or `missing`.
+    /// The state of the stored plan: `current`, `stale` or `missing`.
     pub plan: &'static str,
     pub unbound: Vec<Unbound>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -46,7 +46,7 @@ pub struct Flows {
 pub struct Unbound {
     pub id: String,
     pub phrase: String,
-    /// A story that uses it.
+    /// A story that uses the phrase.
     pub story: String,
 }
 
@@ -142,7 +142,8 @@ fn unbound(plan: &Plan) -> Vec<Unbound> {
     by_id.into_values().collect()
 }
 
-/// `--all` records what the flows run, so a story that none of them runs must be named.
+/// The command that records the unbound phrases. `--all` records what the flows run, so a story that none of them runs
+/// must be named.
 fn record_command(plan: &Plan, unbound: &[Unbound], first: &Unbound) -> String {
     let listed = plan.runs.values().flat_map(|names| plan.expanded(names));
     let invoked =
@@ -155,7 +156,7 @@ fn record_command(plan: &Plan, unbound: &[Unbound], first: &Unbound) -> String {
     }
 }
 
-/// Whether it lost an element, and the bindings are still those that it ran with.
+/// Whether the run lost an element, and the bindings are still those that it ran with.
 fn wants_healing(workspace: &Workspace, past: &PastRun) -> bool {
     let is_unmended = |summary: &Summary| {
         summary.exit_code != Exit::SUCCESS && summary.bindings_hash == canonical::hash(&workspace.compiler.bindings())

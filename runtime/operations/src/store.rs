@@ -12,7 +12,7 @@ use yam_matching::locate::pattern;
 use crate::change;
 use crate::change::Change;
 
-/// Keeps other commands from writing the store until it is dropped.
+/// Locks the store. Other commands cannot write it until the file is dropped.
 pub(crate) fn lock(root: &Path) -> Result<File, Problem> {
     let path = root.join(".yam/bindings.lock");
     let locked = fs::create_dir_all(root.join(".yam"))
@@ -32,7 +32,7 @@ impl Store {
         Self { root: project.root.clone(), folder: project.config.bindings.dir.clone() }
     }
 
-    /// From the project.
+    /// The path of a binding's file, relative to the project.
     pub(crate) fn path(&self, id: &str) -> String {
         change::in_folder(&self.folder, &Binding::path(id))
     }
@@ -82,7 +82,7 @@ impl Store {
         Ok(())
     }
 
-    /// Says whether its file changed.
+    /// Saves an entry, and says whether its file changed.
     pub(crate) fn save(&self, recorded: &Recorded) -> Result<bool, Problem> {
         let _lock = lock(&self.root)?;
         let changes = self.changes(std::slice::from_ref(recorded))?;

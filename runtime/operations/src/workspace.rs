@@ -35,7 +35,7 @@ pub struct Workspace {
 
 pub struct Compiled {
     pub diagnostics: Vec<Diagnostic>,
-    /// Only when there is no error.
+    /// The plan, if there is no error.
     pub plan: Option<Arc<Plan>>,
 }
 
@@ -94,7 +94,7 @@ impl Workspace {
         contained(self.root(), written)
     }
 
-    /// Writes nothing.
+    /// Checks the project with all lints, and writes nothing.
     pub fn lint(&self) -> Compiled {
         Compiled { diagnostics: self.compiler.diagnostics(Strictness::Lint), plan: None }
     }

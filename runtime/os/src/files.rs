@@ -8,17 +8,17 @@ use std::path::{Path, PathBuf};
 const PRIVATE_FILE: u32 = 0o600;
 const PRIVATE_FOLDER: u32 = 0o700;
 
-/// For a file that only its owner may read.
+/// The permissions of a file that only its owner may read.
 pub fn private_file() -> Permissions {
     Permissions::from_mode(PRIVATE_FILE)
 }
 
-/// For a file that is as open as the user's other new files.
+/// The permissions of a file that is as open as the user's other new files.
 pub fn shared_file() -> Permissions {
     Permissions::from_mode(0o666)
 }
 
-/// For a folder that only its owner may enter.
+/// The permissions of a folder that only its owner may enter.
 pub fn private_folder() -> Permissions {
     Permissions::from_mode(PRIVATE_FOLDER)
 }
@@ -28,7 +28,7 @@ pub fn append_privately(path: &Path) -> io::Result<File> {
     File::options().create(true).append(true).mode(PRIVATE_FILE).open(path)
 }
 
-/// A temporary folder that all of this user's Yam processes share. Whoever writes there hears if it could not be made.
+/// A temporary folder that all of this user's Yam processes share. If it cannot be made, the first write to it fails.
 pub fn users_own_folder() -> PathBuf {
     let folder = std::env::temp_dir().join(format!("yam-{}", rustix::process::geteuid().as_raw()));
     let _ = DirBuilder::new().mode(PRIVATE_FOLDER).create(&folder);

@@ -4,7 +4,7 @@ use std::io;
 
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
-/// From its making on, Ctrl-C and `kill` no longer end the process by themselves.
+/// Listens for Ctrl-C and `kill`. Once one has been made, those no longer end the process by themselves.
 pub struct StopSignals {
     interrupt: Signal,
     terminate: Signal,

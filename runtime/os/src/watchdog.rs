@@ -6,7 +6,8 @@ use std::process::{Child, Command, Stdio};
 
 use crate::process::{Stop, stop_group};
 
-/// The shell's standard input closes when Yam ends, even by SIGKILL. It outlasts a request to its group to stop.
+/// Kills the group once standard input closes, which it does when Yam ends, even by SIGKILL. The trap lets the shell
+/// survive a request to its group to stop.
 const SCRIPT: &str = "trap '' HUP INT TERM; read _; kill -KILL 0";
 
 /// The leader of a process group. A program that is started in the group is watched from its first moment, with all

@@ -17,14 +17,14 @@ use yam_matching::describe::naming;
 use yam_matching::ground::Use;
 use yam_matching::locate::pattern;
 
-/// Longer text is checked by its start.
+/// The most characters that a written check quotes. A longer text is checked by its start.
 const LONGEST_CHECK: usize = 60;
 
 #[derive(Default)]
 pub struct Captured {
-    /// Sentences, and comments on what has none.
+    /// The sentences, with a comment for each gesture that has none.
     pub lines: Vec<String>,
-    /// Each with the secret that was typed for it.
+    /// The secret inputs, each with the text that was typed for it.
     secret_inputs: Vec<(String, String)>,
     pub elements: Vec<Named>,
 }
@@ -88,7 +88,7 @@ impl Capture<'_> {
                 Ok(gesture) => self.take(gesture).await.unwrap_or_else(|why| self.write(format!("// review: {why}"))),
             }
         }
-        // Up to any id in it, which will differ next time.
+        // The page's path is checked only up to the first id in it, which will differ next time.
         let page = pattern::of(&url.unwrap_or_default(), false, &self.session.secrets().plain());
         let fixed = page.split("/:").next().unwrap_or_default().split("/#").last().unwrap_or_default();
         if fixed.len() > 1 && fixed.starts_with('/') {
@@ -146,7 +146,7 @@ impl Capture<'_> {
         self.act(|it| format!("{verb} {it}"), element, named.map(|(named, _)| named)).await
     }
 
-    /// The action is the person's, so it happens even if there are no words for it.
+    /// Performs the person's action, even if no sentence can be written for it.
     async fn act(
         &mut self,
         sentence: impl Fn(&str) -> String,
@@ -202,7 +202,7 @@ impl Capture<'_> {
         Ok(())
     }
 
-    /// The same secret is the same input, wherever it is typed.
+    /// The input for a typed secret. The same secret gets the same input, wherever it is typed.
     fn secret_input(&mut self, phrase: &str, secret: &str) -> String {
         let inputs = &mut self.captured.secret_inputs;
         if let Some((name, _)) = inputs.iter().find(|(_, known)| known == secret) {

@@ -18,7 +18,7 @@ struct ListedChoice {
     phrase: String,
     role: Option<String>,
     name: Option<String>,
-    /// From 0.
+    /// Which of several matches is meant, from 0.
     nth: Option<usize>,
     css: Option<String>,
 }
@@ -28,7 +28,7 @@ fn key(phrase: &str) -> String {
 }
 
 impl Fake {
-    /// `path` is from the project.
+    /// Reads the file of answers. `path` is relative to the project.
     pub fn open(root: &std::path::Path, path: Option<&str>) -> Result<Self, Problem> {
         let bad = |message: String| {
             let next = r#"name a JSON Lines file in `record.answers`, with lines like {"phrase": "the Save button", "role": "button", "name": "Save"}"#;

@@ -11,7 +11,7 @@ use yam_formats::{Time, shell_word};
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Verdict {
     Failed,
-    /// It failed, and then passed on a retry.
+    /// The case failed, and then passed on a retry.
     Flaky,
     Healed,
     Passed,
@@ -31,7 +31,7 @@ pub(crate) struct Step {
 }
 
 pub(crate) struct Case<'r> {
-    /// `None` for a shard that is missing.
+    /// The case's run. `None` for a shard that is missing.
     pub run: Option<&'r PastRun>,
     pub flow: String,
     pub story: String,
@@ -42,12 +42,12 @@ pub(crate) struct Case<'r> {
     pub started_at: Time,
     pub millis: u64,
     pub steps: Vec<Step>,
-    /// The attempts before this one in which it failed.
+    /// The earlier attempts in which the case failed.
     pub earlier: Vec<Case<'r>>,
 }
 
 impl<'r> Case<'r> {
-    /// One that stands for what is missing.
+    /// A failed case that stands for a missing shard, or the missing end of a run.
     pub(crate) fn gap(run: Option<&'r PastRun>, flow: &str, story: &str, why: &str, at: Time) -> Self {
         let (flow, story, steps) = (flow.to_owned(), story.to_owned(), vec![Step::gap(why)]);
         Self {
@@ -91,7 +91,7 @@ impl<'r> Case<'r> {
         flow.is_some_and(|flow| flow.status == Status::Skipped)
     }
 
-    /// Each with its place among the steps, without those that only pass on the failure of a story that they ran.
+    /// The failed steps with their places, without those that only pass on the failure of a story that they ran.
     pub(crate) fn failures(&self) -> impl Iterator<Item = (usize, &Step, &Failure)> {
         let mut previous: Option<&Step> = None;
         let all = self.steps.iter().enumerate().filter_map(|(at, step)| Some((at, step, step.failure.as_deref()?)));
@@ -105,7 +105,7 @@ impl<'r> Case<'r> {
         step.callee.as_ref().map_or(&self.file, |callee| &callee.1)
     }
 
-    /// The command that runs it again. A story that is not its flow's first may need those before it.
+    /// The command that runs the case again. It includes the flow's earlier stories, which this one may need.
     pub(crate) fn rerun(&self) -> Option<String> {
         let run = self.run?;
         let flow = run.summary.as_ref().and_then(|summary| summary.flows.get(&self.flow)).map(|flow| &flow.stories);
@@ -125,7 +125,7 @@ impl Step {
     }
 }
 
-/// By flow, each in the order in which its stories ran.
+/// The run's cases by flow, each in the order in which its stories ran.
 pub(crate) fn cases(run: &PastRun) -> BTreeMap<String, Vec<Case<'_>>> {
     let mut flows: BTreeMap<String, Vec<Case>> = BTreeMap::new();
     for result in run.results() {

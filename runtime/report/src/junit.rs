@@ -40,7 +40,7 @@ fn screenshot(case: &Case) -> Option<PathBuf> {
     Some(file.strip_prefix(base).unwrap_or(&file).to_owned())
 }
 
-/// An error, as opposed to a failure, says nothing about the application.
+/// Whether JUnit calls it an error or a failure. An error says nothing about the application.
 fn kind(failure: &Failure) -> NonSuccessKind {
     if failure.class == FailureClass::Infrastructure { NonSuccessKind::Error } else { NonSuccessKind::Failure }
 }

@@ -13,7 +13,7 @@ pub(crate) struct Merged<'r> {
     pub runs: &'r [PastRun],
     pub project: &'r str,
     pub started_at: Time,
-    /// From the first run's start to the last one's end.
+    /// The time from the first run's start to the last one's end.
     pub millis: u64,
     pub cases: Vec<Case<'r>>,
     pub gaps: Vec<String>,

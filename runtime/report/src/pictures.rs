@@ -27,7 +27,8 @@ pub(crate) struct Pictures {
 }
 
 impl Pictures {
-    /// Only the name counts, since the directory may come from another machine and must lead nowhere else.
+    /// Reads a screenshot by its file name alone, since the run may come from another machine and its paths must lead
+    /// nowhere else.
     fn read(&mut self, run: Option<&PastRun>, path: &str) -> Option<Vec<u8>> {
         let file = run?.folder.join("screenshots").join(Path::new(path).file_name()?);
         file.symlink_metadata().ok().filter(|found| found.is_file() && found.len() <= LARGEST_FILE)?;
@@ -42,13 +43,13 @@ impl Pictures {
         url
     }
 
-    /// As a data URL.
+    /// The screenshot at full size, as a data URL.
     pub(crate) fn whole(&mut self, run: Option<&PastRun>, path: &str) -> Option<String> {
         let bytes = self.read(run, path)?;
         Some(self.embedded("png", &bytes))
     }
 
-    /// Its place among the frames.
+    /// Adds the screenshot to the frames, and gives its place among them.
     pub(crate) fn frame(&mut self, run: Option<&PastRun>, path: &str) -> Option<usize> {
         let bytes = self.read(run, path)?;
         let hash = canonical::sha256(&bytes);

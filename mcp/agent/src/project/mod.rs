@@ -45,7 +45,7 @@ fn bad_arguments(why: impl std::fmt::Display) -> Problem {
 }
 
 impl Server {
-    /// Up to date with the disk.
+    /// The project's workspace, brought up to date with the disk.
     pub(crate) fn workspace(&self) -> Result<MutexGuard<'_, Workspace>, Problem> {
         let workspace = self
             .workspace
@@ -89,7 +89,8 @@ impl Server {
             }
             Ok(answered) => (false, answered),
         };
-        // The other tools only quote the project's files, and an edit that is based on a changed quote would harm them.
+        // Only these tools' answers are redacted. The others quote the project's files, and an edit based on a redacted
+        // quote would damage the file.
         if ["yam_run", "yam_record", "yam_heal", "yam_verify", "yam_results"].contains(&name) {
             self.secrets.redact_names(&mut answer);
         }
@@ -98,7 +99,7 @@ impl Server {
                 answer.get_mut(list).and_then(Value::as_array_mut).filter(|items| items.len() > MOST_LISTED)
             {
                 let omitted = items.len() - MOST_LISTED;
-                // What failed is what the caller is looking for.
+                // Failed items go first, so that they survive when the list is cut.
                 items.sort_by_key(|item| item["status"] != "failed");
                 items.truncate(MOST_LISTED);
                 answer["omitted"][list] = omitted.into();

@@ -15,7 +15,7 @@ use yam_operations::{
 use super::{Given, Outcome, bad_arguments, reading};
 use crate::server::{Caller, Server};
 
-/// The whole diff is in `.yam/heal`.
+/// The most of a heal's diff that an answer holds. The whole diff is in `.yam/heal`.
 const LONGEST_DIFF: usize = 50_000;
 
 fn hooks(caller: &Caller) -> Hooks {
@@ -95,7 +95,7 @@ impl Server {
         let mut answer =
             yam_operations::heal(project, &HealRequest { session, run, apply, use_model }, &hooks(caller)).await?;
         self.compiled(&Given::default())?;
-        // The diff says the same in far fewer words.
+        // The changed bindings are left out, because the diff says the same in far fewer words.
         answer.report.changed.clear();
         answer.report.diff = shortened(&answer.report.diff, LONGEST_DIFF);
         Ok((json!(answer.report), answer.exit))

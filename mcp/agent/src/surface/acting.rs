@@ -131,7 +131,7 @@ impl State {
         Ok(self.session.secrets().redacted(&result))
     }
 
-    /// A terminal's `result` is the state of its program.
+    /// Shapes a step's value as the call asked for it. For a terminal, `result` is the state of its program.
     async fn as_asked(&mut self, line: &Line, value: Value) -> ToolResult {
         let Some(sole) = self.session.screen()?.sole_element() else { return Ok(value) };
         if line.args["kind"] != "result" {
@@ -215,7 +215,8 @@ impl State {
         if result["ok"] == true { Ok(result) } else { Err(Refusal::failed("CHECK_FAILED", seen).with_result(result)) }
     }
 
-    /// Waits for what the action set off, and adds what is new.
+    /// Waits for what the action set off, and adds its effects to the answer: a new address, tabs, downloads and
+    /// errors.
     async fn report(
         &mut self,
         result: &mut Value,

@@ -140,7 +140,7 @@ impl Server {
         Ok(answer)
     }
 
-    /// The project's configuration, with the agent's wishes laid over it as far as they are allowed.
+    /// The project's configuration, with the arguments of the call laid over it as far as they are allowed.
     fn setting(&self, wish: &Connect) -> Result<Project, Refusal> {
         let mut project = match self.workspace() {
             Ok(workspace) => workspace.project_with(Arc::default()),

@@ -17,11 +17,11 @@ use super::refs::{Element, stale};
 use super::session::State;
 use crate::envelope::{Refusal, ToolResult, arguments, new_id};
 
-/// A plain snapshot lists only the start of a long list, so it reads no further than this.
+/// How many items of each long list a plain snapshot reads. It shows only the start of such a list.
 const GLIMPSED: usize = 100;
 const MOST_NODES_REMEMBERED: usize = 10_000;
 const DEFAULT_BYTES: usize = 14_000;
-/// Even when the agent asks for many nodes.
+/// The largest size of a snapshot, however many nodes the agent asks for.
 const MOST_BYTES: usize = 400_000;
 
 #[derive(Default, Deserialize)]
@@ -98,7 +98,7 @@ impl State {
             }
             let (node, (name, value)) = (&tree[item.node], self.written(&tree, *item));
             let (indent, states) = ("  ".repeat(item.depth), outline::states(node));
-            // A native list's options are chosen by what they say.
+            // The options of a native list get no refs, because they are chosen by their text.
             names[index] =
                 node.handle.filter(|_| node.tag != "option").map(|_| self.refs.name(Element::at(&tree, item.node)));
             let handle = names[index].as_ref().map(|name| format!(" [ref={name}]")).unwrap_or_default();
@@ -168,7 +168,8 @@ impl State {
 
     fn choose(&self, tree: &Tree, items: &[Item], wish: &Args) -> Vec<bool> {
         if let Some(wanted) = wish.find.as_ref().map(|text| collapsed(text).to_lowercase()) {
-            // On what the agent would be shown, or a search would give a secret away letter by letter.
+            // The search runs on the redacted text. Otherwise repeated searches could spell out a secret letter by
+            // letter.
             let matches = |index: usize| {
                 let (name, value) = self.written(tree, items[index]);
                 let row = Some(items[index].node)
@@ -190,7 +191,7 @@ impl State {
                     .iter()
                     .map(|item| look(&self.last_tree, item))
                     .collect();
-            // What the last snapshot did not read cannot be compared.
+            // Lists that the last snapshot cut short are left out of the comparison.
             let cut_short: HashSet<_> =
                 self.last_tree.nodes.iter().filter(|node| node.omitted > 0).map(|node| node.handle).collect();
             let is_far = |at: usize| {

@@ -17,7 +17,7 @@ fn drafted() -> Provenance {
     Provenance::free("none:trajectory-compile", "t-1")
 }
 
-/// As the executor looks for the element of that step.
+/// What the call uses its element for. It must agree with what the executor assumes when it replays the step.
 fn purpose(line: &Line) -> Use {
     let kind = [&line.args["kind"], &line.args["predicate"]["kind"]].map(text_of).concat();
     match (line.call, line.args["action"].as_str().unwrap_or_default()) {
@@ -190,7 +190,8 @@ impl State {
     }
 }
 
-/// A snapshot shows what an option says and not its value, so that is what an agent is likely to give.
+/// Lets a choice name an option by its label. A snapshot shows labels and not values, so an agent is likely to give
+/// one.
 fn by_label(line: &mut Line, tree: &Tree, list: usize) {
     let is_choice = matches!(line.args["action"].as_str(), Some("selectOption" | "deselectOption"));
     let args = &line.args["args"];

@@ -10,9 +10,9 @@ use yam_matching::layout::records;
 
 use crate::envelope::{Refusal, SNAPSHOT_AGAIN};
 
-/// Shared by all sessions, so that a ref of one means nothing in another.
+/// The number of the last ref. All sessions share it, so that a ref of one session means nothing in another.
 static LAST: AtomicU64 = AtomicU64::new(0);
-/// Past this many, the older half is forgotten, and so refused.
+/// How many refs a session keeps. Past this, the older half is forgotten, and using one of those is refused.
 const MOST_KEPT: usize = 50_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -22,10 +22,11 @@ pub(super) struct Element {
 }
 
 impl Element {
-    /// Lists reuse their elements for other records, so a control is also its name and what its row says.
+    /// Identifies the node by its handle, its name and the text of its row, because a list may reuse one element for
+    /// another record.
     pub(super) fn at(tree: &Tree, index: usize) -> Self {
         let (node, mut stamp) = (&tree[index], DefaultHasher::new());
-        // A card may be a whole form, where a message can appear, so it is known by its title.
+        // A card counts by its title and not its whole text, since it may be a form in which a message appears.
         let said = records::around(tree, index)
             .and_then(|record| if tree[record].is(State::Card) { tree.texts(record).next() } else { Some(record) });
         let without_clocks = |text: &str| {

@@ -30,12 +30,12 @@ pub(crate) struct AgentSession {
     created_at: Time,
     hold: Mutex<Hold>,
     history: Mutex<History>,
-    /// Taken by the one action that may be in flight.
+    /// Held while an action is in flight, so that there is only one at a time.
     turn: tokio::sync::Mutex<()>,
     closing: CancellationToken,
 }
 
-/// What calls work on, one at a time.
+/// The part of a session that calls change. One call has it at a time.
 pub(super) struct State {
     pub session: Session,
     adapter: Arc<dyn Adapter>,
@@ -43,7 +43,7 @@ pub(super) struct State {
     pub refs: Refs,
     /// The page at the last snapshot.
     pub last_tree: Tree,
-    /// The page at the latest snapshots that showed something which has gone since, to name it by.
+    /// The trees of recent snapshots that showed an element which has gone since. They are kept to name such elements.
     pub earlier_trees: Vec<Tree>,
     pub last_dialog: Option<DialogSeen>,
     pub last_response: Option<Response>,
@@ -56,7 +56,7 @@ struct History {
     steps: VecDeque<Line>,
     count: u64,
     is_on_record: bool,
-    /// Actions since the last recorded call.
+    /// How many actions without an intent have been made since the last recorded call.
     unrecorded: u32,
 }
 
@@ -155,7 +155,7 @@ impl AgentSession {
         changed.map(|()| self.hold().status())
     }
 
-    /// Closing the session ends the job at once.
+    /// Runs the job, and ends it at once if the session is closed.
     pub(super) async fn until_closed(&self, caller: &Caller, job: impl Future<Output = ToolResult>) -> ToolResult {
         match self.closing.run_until_cancelled(caller.finish(job)).await {
             Some(Some(answer)) => answer,

@@ -1,4 +1,4 @@
-//! A Chromium that answers, however it was reached.
+//! A running Chromium, whether it was launched, attached to or leased.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -26,12 +26,13 @@ pub(super) struct Browser {
     pub connection: Connection,
     pub router: Arc<Router>,
     pub settings: Arc<Settings>,
-    /// It runs on a Grid's node, with another disk.
+    /// The Grid session, if the browser runs on a Grid's node and so has another disk.
     pub lease: Option<Arc<Lease>>,
 }
 
 impl Settings {
-    /// A browser that is lent keeps its own viewport, unless the configuration names one.
+    /// The settings that the configuration asks for. A lent browser keeps its own viewport, unless the configuration
+    /// names one.
     pub(super) fn of(config: &Config, is_lent: bool) -> Self {
         let attach = if is_lent { None } else { config.app.attach.cdp_url.clone() };
         Self {
@@ -44,7 +45,7 @@ impl Settings {
 }
 
 impl Browser {
-    /// `None` if it does not answer.
+    /// Connects to a browser over the transport. Gives `None` if the browser does not answer.
     pub(super) async fn over(transport: Transport, settings: Arc<Settings>) -> Option<Self> {
         let router = Arc::new(Router::default());
         let connection = Connection::open(transport, router.clone());

@@ -17,7 +17,7 @@ use yam_formats::shortened;
 
 use super::cdp::transport::{self, Transport};
 
-/// A full Grid queues a request, by default for five minutes, and then says so itself.
+/// How long Yam waits for a browser. A full Grid refuses sooner by itself, by default after five minutes.
 pub(super) const LONGEST_QUEUE: Duration = Duration::from_secs(3600);
 const LONGEST_CALL: Duration = Duration::from_secs(20);
 const LONGEST_UPLOAD: Duration = Duration::from_secs(300);
@@ -25,7 +25,7 @@ const HEARTBEAT: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub(super) struct Hub {
-    /// Ends with a slash, and may hold a password.
+    /// The Grid's address. It ends with a slash, and may hold a password.
     url: Url,
     client: Client,
 }
@@ -39,7 +39,7 @@ impl Hub {
         format!("the Grid at {}", self.url.origin().ascii_serialization())
     }
 
-    /// The answer's `value`.
+    /// Sends a WebDriver request, and gives the `value` of its answer.
     async fn call(
         &self,
         method: Method,
@@ -73,7 +73,7 @@ impl Hub {
 pub(crate) struct Lease {
     hub: Hub,
     id: String,
-    /// Why the Grid ended it, if it did.
+    /// Why the Grid ended the session, if it did.
     pub loss: OnceLock<String>,
     returned: OnceLock<()>,
 }
@@ -91,7 +91,7 @@ impl Lease {
         }
     }
 
-    /// Gives the file's path on the node.
+    /// Uploads a file to the node, and gives its path there.
     pub(crate) async fn send_file(&self, name: &str, bytes: &[u8]) -> Result<String> {
         let zipped = || {
             let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
@@ -105,18 +105,18 @@ impl Lease {
         path.as_str().map(str::to_owned).ok_or_else(|| unsent("it named no path".to_owned()))
     }
 
-    /// A folder on the node that goes with the session.
+    /// Makes a folder on the node, which is removed when the session ends.
     pub(crate) async fn new_folder(&self) -> Result<String> {
         Ok(Path::new(&self.send_file("placeholder", b"-").await?).with_file_name("").to_string_lossy().into_owned())
     }
 
-    /// Keeps the session from idling out, and says whether it still is one.
+    /// Whether the Grid still has the session. Asking also keeps it from timing out.
     async fn is_alive(&self) -> bool {
         let answer = self.call(Method::GET, "/timeouts", None).await;
         answer.map_err(|why| self.loss.set(why)).is_ok()
     }
 
-    /// The Grid leaves the socket of an ended session open, so the transport ends when the session is found gone.
+    /// Wraps the transport so that it ends when the session does. The Grid leaves the socket of an ended session open.
     pub(super) fn watching(self: &Arc<Self>, transport: Transport) -> Transport {
         let (lease, last) = (Arc::downgrade(self), Arc::downgrade(self));
         let death = async move {
@@ -133,7 +133,7 @@ impl Lease {
     }
 }
 
-/// For a run that is abandoned, whose runtime is going away.
+/// Gives the session back when a run is abandoned and its async runtime is shutting down.
 impl Drop for Lease {
     fn drop(&mut self) {
         let (url, path) = (self.hub.url.clone(), format!("session/{}", self.id));
@@ -157,7 +157,8 @@ pub(super) async fn lease(hub: Hub, options: Value) -> std::result::Result<(Arc<
     let id = answer["sessionId"].as_str().ok_or_else(|| format!("{} gave no session", hub.shown()))?.to_owned();
     let lease = Arc::new(Lease { hub, id, loss: OnceLock::new(), returned: OnceLock::new() });
     let named = answer["capabilities"]["se:cdp"].as_str().and_then(|address| Url::parse(address).ok());
-    // The host that it names is often known only inside the Grid's own network.
+    // The socket is reached through the Grid's own address, since the host that the Grid names is often private to its
+    // network.
     let mut socket = lease.hub.url.clone();
     socket.set_path(named.ok_or_else(|| format!("{} offers no `se:cdp`; use Grid 4", lease.hub.shown()))?.path());
     Ok((lease, socket))

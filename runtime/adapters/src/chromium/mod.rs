@@ -49,7 +49,7 @@ pub(crate) fn adapter(config: &Config) -> std::result::Result<Arc<dyn Adapter>, 
     })
 }
 
-/// Starts a browser, to see that one can be.
+/// Checks that a browser can be started, by starting one.
 pub(crate) async fn probe() -> std::result::Result<String, Problem> {
     let path = find_browser(true)?;
     let adapter = adapter(&Config::default())?;
@@ -125,7 +125,7 @@ impl Adapter for Chromium {
         Ok(Box::new(open_session(browser).await?))
     }
 
-    /// An attached browser is used as it is, with the cookies of the person who runs it.
+    /// False for an attached browser, whose sessions all share the cookies of the person who runs it.
     fn isolates(&self) -> bool {
         self.settings.attach.is_none()
     }

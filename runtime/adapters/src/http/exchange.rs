@@ -32,11 +32,11 @@ struct Hop {
     url: Url,
     method: Method,
     has_body: bool,
-    /// Every hop so far has had the first one's origin, so it may carry what the request was given.
+    /// Every request so far went to the first one's origin, so this one may carry the given headers and credentials.
     is_trusted: bool,
 }
 
-/// Gives [`Fault::Unreachable`] when no connection was made.
+/// Sends the request and follows its redirects. Gives [`Fault::Unreachable`] when no connection was made.
 pub(crate) async fn exchange(call: &Call, jar: &mut Jar, browser: &Jar) -> Result<Response> {
     let limit = call.request.timeout_ms.map_or(DEFAULT_TIMEOUT, |millis| millis.duration());
     let late =
@@ -112,7 +112,7 @@ async fn send(call: &Call, hop: &Hop, mut cookies: BTreeMap<String, String>) -> 
     let own = request.headers.iter().map(|(name, value)| (name.as_str(), value));
     for (name, value) in
         [("cookie", &cookies)].into_iter().filter(|_| !cookies.is_empty()).chain(own.filter(|(name, _)| {
-            // Any header of one's own may be a key.
+            // Any header that the request was given may hold a credential, so only harmless ones go to another origin.
             match name.to_lowercase().as_str() {
                 "content-type" => hop.has_body && hop.is_trusted && request.files.is_empty(),
                 "accept" | "accept-language" | "user-agent" => true,
@@ -148,7 +148,8 @@ async fn with_body(builder: RequestBuilder, Call { request, root, .. }: &Call) -
     })
 }
 
-/// A new client has a new connection, so no request is ever sent again because an idle one had closed.
+/// A new client for each request. A reused connection may have closed while idle, and the request would then be sent
+/// twice.
 fn client(call: &Call, hop: &Hop) -> Result<Client> {
     let Tls { insecure, ca_file, cert_file, key_file } = &call.request.tls;
     let pem = |path: &String| {

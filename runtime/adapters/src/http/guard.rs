@@ -47,7 +47,8 @@ pub(super) fn check(url: &Url) -> Result<(), ForbiddenAddress> {
     refuse_if(is_guarded_host(url), url.host_str().unwrap_or_default())
 }
 
-/// Judges the very addresses that are then connected to, so a name cannot change its answer in between.
+/// A DNS resolver that refuses forbidden addresses. The addresses that it checks are the ones connected to, so a name
+/// cannot change its answer in between.
 pub(super) struct Resolver;
 
 impl Resolve for Resolver {

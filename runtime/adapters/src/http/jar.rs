@@ -39,7 +39,7 @@ impl Jar {
         jar
     }
 
-    /// Like a browser, it passes over a cookie that is malformed or for another site.
+    /// Stores a `Set-Cookie` line. Like a browser, it ignores a cookie that is malformed or for another site.
     pub(super) fn set(&mut self, line: &str, url: &Url) {
         let Ok(mut cookie) = RawCookie::parse(line) else { return };
         if is_loopback(url) {
@@ -50,7 +50,7 @@ impl Jar {
 
     pub(super) fn values_for(&self, url: &Url) -> BTreeMap<String, String> {
         let mut cookies = self.0.matches(&filed_under(url));
-        // Of two with one name, the longer path wins.
+        // Of two cookies with one name, the one with the longer path wins.
         cookies.sort_by_key(|cookie| cookie.path.len());
         cookies.into_iter().map(|cookie| (cookie.name().to_owned(), cookie.value().to_owned())).collect()
     }

@@ -42,7 +42,7 @@ pub(crate) const CAPABILITIES: Capabilities = Capabilities {
     ]),
 };
 
-/// The whole screen.
+/// The handle of the whole screen.
 const TERMINAL: Ref = Ref(1);
 /// Output that has paused for this long is taken to have ended.
 const QUIET_SPAN: Duration = Duration::from_millis(60);
@@ -102,7 +102,7 @@ impl Terminal {
     }
 }
 
-/// Opens a terminal, to see that one can be.
+/// Checks that a terminal can be opened, by opening one.
 pub(crate) fn probe() -> std::result::Result<String, Problem> {
     match portable_pty::native_pty_system().openpty(Default::default()) {
         Ok(_) => Ok("a pseudo-terminal opens".to_owned()),
@@ -165,7 +165,7 @@ impl TerminalSession {
         };
         let rows = screen.rows(0, self.launch.size[0]).zip(0..).filter_map(|(text, row): (String, u16)| {
             let has_cursor = row == screen.cursor_position().0;
-            // A row is what it says, so its handle dies when it says something else.
+            // A row's handle is a hash of its text, so the handle goes stale when the text changes.
             let mut identity = DefaultHasher::new();
             (row, &text).hash(&mut identity);
             (has_cursor || !text.trim().is_empty()).then(|| Node {

@@ -14,7 +14,7 @@ use yam_os::process::{Stop, stop_group};
 use super::Launch;
 
 const STREAM_KEPT: usize = 256 * 1024;
-/// How long a program's last words are waited for, when a child of its own keeps the terminal open.
+/// How long the last output of a program is waited for, when a child of its own keeps the terminal open.
 const LAST_WORDS: Duration = Duration::from_millis(200);
 
 pub(super) struct Shown {
@@ -25,7 +25,7 @@ pub(super) struct Shown {
     pub signal: Option<String>,
 }
 
-/// Dropping it ends the program and all that it started.
+/// A running program. Dropping it ends the program and all that it started.
 pub(super) struct Program {
     pub shown: watch::Sender<Shown>,
     pub pid: Option<u32>,
@@ -77,7 +77,7 @@ impl Program {
         Ok(Self { shown, pid, input, _master: pty.master.into() })
     }
 
-    /// False once the program has ended.
+    /// Writes to the program's input. Gives false once the program has ended.
     pub(super) fn send(&self, bytes: Vec<u8>) -> bool {
         self.shown.borrow().exit_code.is_none() && self.input.send(bytes).is_ok()
     }
@@ -88,7 +88,7 @@ impl Program {
         }
     }
 
-    /// Asks it to end, and then makes it. Gives its exit code.
+    /// Asks the program to end, kills it after `patience`, and gives its exit code.
     pub(super) async fn quit(&self, patience: Duration) -> Option<i32> {
         let mut changes = self.shown.subscribe();
         for how in [Stop::Ask, Stop::Force] {

@@ -8,7 +8,7 @@ use super::protocol::{Error, Node};
 use super::session::WebSession;
 use super::world::Frame;
 
-/// One fixed function, which the browser compiles once. What it is given is only ever data.
+/// The function that every call goes through. The browser compiles it once, and its argument is only ever data.
 const CALL: &str = "(call) => yam.call(...JSON.parse(call))";
 
 impl WebSession {

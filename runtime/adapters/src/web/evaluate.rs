@@ -11,7 +11,7 @@ use super::session::WebSession;
 use super::world::Frame;
 
 impl WebSession {
-    /// A lone expression gives its value without `return`.
+    /// Runs a flow's script. A lone expression, such as `document.title`, gives its value without `return`.
     pub(crate) async fn evaluate(&self, script: &str, element: Option<Ref>) -> Result<Value> {
         self.eval_settled::<IgnoredAny>("page", ()).await?;
         let frame = self.arrived(self.frame_id()).await?;

@@ -18,7 +18,7 @@ pub(crate) enum BrowserEvent {
     ContextDestroyed {
         id: String,
     },
-    /// All those of the channel.
+    /// All script contexts of the channel have gone.
     ContextsCleared,
     /// The page script has called `yamReport` with this JSON.
     Reported(String),
@@ -54,7 +54,7 @@ pub(crate) enum BrowserEvent {
 
     /// A redirect is sent under the id of its first request.
     RequestSent(SentRequest),
-    /// The headers have come.
+    /// The headers of a response have come.
     Answered {
         request: String,
         frame: String,
@@ -64,7 +64,7 @@ pub(crate) enum BrowserEvent {
     RequestFinished {
         request: String,
     },
-    /// A request that was cancelled has no error.
+    /// A request has ended without its answer. One that was cancelled has no error.
     RequestFailed {
         request: String,
         error: Option<String>,
@@ -77,7 +77,7 @@ pub(crate) enum BrowserEvent {
         text: String,
     },
     ChooserOpened(Node),
-    /// With what is being dragged, as the protocol takes it back.
+    /// The page has begun a drag. The value is the dragged data, in the form that the protocol takes back.
     DragStarted(Value),
     DownloadStarted {
         frame: String,
@@ -92,7 +92,7 @@ pub(crate) enum BrowserEvent {
 
 pub(crate) struct Attached {
     pub kind: TargetKind,
-    /// Of its frame, or of the worker.
+    /// The id of the target's frame, or of the worker.
     pub id: String,
     pub url: String,
     pub parent_channel: String,
@@ -140,7 +140,7 @@ pub(crate) enum RequestKind {
     /// A worker's own script, whose end the page is never told of.
     WorkerScript,
     Stylesheet,
-    /// One that a script has sent.
+    /// A request that a script has sent.
     Fetch,
     Other,
 }

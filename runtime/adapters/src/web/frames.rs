@@ -20,8 +20,8 @@ impl WebSession {
         Ok(())
     }
 
-    /// Enters again, by their names, the frames that the page has thrown away and made anew. Until they are all back,
-    /// the session stays in the ones that have gone, and so nothing is looked for in the page around them.
+    /// Re-enters, by their names, the frames that the page has replaced. Until all are back, the session stays in the
+    /// frames that have gone, so that nothing is looked for in the page around them.
     pub(crate) async fn follow_frames(&mut self) -> Result<()> {
         let has_gone = |entered: &EnteredFrame| !self.world.look(|world| world.frames.contains_key(&entered.id));
         let Some(depth) = self.frames.iter().position(has_gone) else { return Ok(()) };
@@ -40,7 +40,7 @@ impl WebSession {
         index.checked_sub(1).map_or(self.tab_id(), |outer| &self.frames[outer].id)
     }
 
-    /// Whether its element is visible in the frame around it, and so on up to the page.
+    /// Whether the frame's element is visible in its parent frame, and so on up to the page.
     pub(crate) async fn is_frame_visible(&self, id: &str) -> Result<bool> {
         let mut id = id.to_owned();
         loop {

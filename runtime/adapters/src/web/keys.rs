@@ -38,7 +38,7 @@ pub(crate) struct Key {
     pub name: String,
     pub code: &'static str,
     pub number: i64,
-    /// What it types.
+    /// The text that the key types.
     pub text: Option<String>,
 }
 
@@ -48,7 +48,7 @@ fn on_layout(is_it: impl Fn(&KeyDefinition) -> bool) -> Option<&'static KeyDefin
 }
 
 impl Key {
-    /// One that is not on the layout still has its character, as it would on another keyboard.
+    /// The key that types the character. One that a US keyboard lacks still gets a key, as it would on another layout.
     pub(crate) fn typing(character: char) -> Self {
         let name = character.to_string();
         let (code, number) = match character {
@@ -100,7 +100,7 @@ impl Key {
         Ok(keys)
     }
 
-    /// Empty for a key that is no modifier.
+    /// The modifier that this key is. Empty for any other key.
     pub(crate) fn modifier(&self) -> Modifiers {
         match self.name.as_str() {
             "Alt" => Modifiers::ALT,
@@ -111,7 +111,7 @@ impl Key {
         }
     }
 
-    /// Whether a person would hold Shift to type it.
+    /// Whether a person would hold Shift to type this key.
     pub(crate) fn needs_shift(&self) -> bool {
         self.name.len() == 1 && self.name.starts_with(|c: char| c.is_ascii_uppercase() || SHIFTED_SIGNS.contains(c))
     }

@@ -27,7 +27,7 @@ impl WebSession {
         self.world.look(|world| world.frames.get(self.tab_id()).cloned()).unwrap_or_default()
     }
 
-    /// Gives the status of the page, or 0 where nothing was loaded.
+    /// Loads the address, and gives the HTTP status of the page, or 0 where nothing was loaded.
     pub(crate) async fn navigate(&mut self, url: &str) -> Result<u16> {
         self.frames.clear();
         let before = self.main_frame().arrivals;

@@ -53,7 +53,7 @@ impl From<Error> for Fault {
 }
 
 impl Error {
-    /// For a request that only looks, which can be made again if its frame has gone.
+    /// The fault for a request that only reads: if its frame has gone, it can be made again.
     pub(crate) fn stale_if_lost(self) -> Fault {
         if self == Self::Detached { Fault::Stale } else { self.into() }
     }
@@ -96,13 +96,13 @@ pub(crate) enum Departure {
     Download,
     /// No connection could be made.
     Refused,
-    /// With the browser's reason. The server may have answered, with an error or with no content.
+    /// The load failed, for this reason. The server may still have answered, with an error or with no content.
     Failed(String),
 }
 
 #[async_trait]
 pub(crate) trait Navigation {
-    /// Returns once the server has answered, and before the page has loaded.
+    /// Starts loading the address. Returns once the server has answered, and before the page has loaded.
     async fn navigate(&self, channel: &str, url: &str) -> Reply<Departure>;
 
     async fn reload(&self, channel: &str) -> Reply<()>;
@@ -119,18 +119,18 @@ pub(crate) trait Navigation {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Realm {
     pub channel: String,
-    /// `None` is the channel's own: a worker's, or that of a tab's page.
+    /// `None` means the channel's default context: a worker's, or that of a tab's page.
     pub context: Option<Context>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Context {
     pub id: String,
-    /// Its other name, for a protocol that has two.
+    /// The context's numeric id, for a protocol that has two kinds of id.
     pub number: i64,
 }
 
-/// Results are awaited, and come back as JSON.
+/// Runs scripts. Their promises are awaited, and their results come back as JSON.
 #[async_trait]
 pub(crate) trait Scripts {
     fn evaluate(&self, realm: &Realm, expression: String) -> Pending<Value>;
@@ -184,7 +184,7 @@ pub(crate) struct Point {
 
 pub(crate) enum InputEvent {
     Mouse(MouseEvent),
-    /// `held` includes the key itself while it is down.
+    /// A key goes down or up. `held` includes the key itself while it is down.
     Key {
         key: Key,
         is_down: bool,
@@ -207,7 +207,7 @@ pub(crate) struct MouseEvent {
 #[derive(Clone, Copy)]
 pub(crate) enum MouseChange {
     Move,
-    /// With the count of the click that it belongs to: 2 in the second half of a double click.
+    /// A button goes down. The number counts its click: 2 in the second half of a double click.
     Press(Button, u8),
     Release(Button, u8),
 }
@@ -237,7 +237,7 @@ pub(crate) trait Input {
     async fn drag(&self, channel: &str, phase: DragPhase, at: Point, dragged: &Dragged, held: Modifiers) -> Reply<()>;
 }
 
-/// The browser may run on another machine, with another disk.
+/// Uploads and downloads. The browser may run on another machine, with another disk.
 #[async_trait]
 pub(crate) trait Files {
     /// Gives the path under which the browser can read the file.

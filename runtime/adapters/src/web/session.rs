@@ -25,7 +25,7 @@ pub(crate) struct WebSession {
     pub(super) mouse: Mouse,
     /// The modifier keys that are held down.
     pub(super) modifiers: Modifiers,
-    /// Tells one action's reports from another's.
+    /// The latest action's token, which tells its guard reports from those of other actions.
     pub(super) last_token: u64,
     pub(super) last_action: LastAction,
     /// When the page was last given a key, a press or a script.
@@ -34,11 +34,11 @@ pub(crate) struct WebSession {
     pub(super) last_input_began: Instant,
     /// How many loads had ended when the page was last given time to draw.
     pub(super) loads_drawn: u64,
-    /// What the action in flight has yet to see, for when its time runs out.
+    /// What the action in flight is waiting for, to be named if its time runs out.
     pub(super) waiting_for: Option<&'static str>,
     /// Each origin's storage, as last read.
     pub(super) origins: BTreeMap<String, Origin>,
-    /// For named requests.
+    /// The cookies of named requests.
     pub(super) jar: Jar,
 }
 
@@ -62,15 +62,15 @@ impl Attributes {
 
 pub(super) struct LastAction {
     pub began: Instant,
-    /// How far what it set off is known to have ended.
+    /// How much of what the action set off is known to have ended.
     pub quiet: Option<Quiet>,
 }
 
 pub(super) struct EnteredFrame {
     pub id: String,
-    /// Its element in the frame around it.
+    /// The frame's element in its parent frame.
     pub element: Ref,
-    /// What it is found by if the page makes it again.
+    /// The name by which the frame is found again if the page replaces it.
     pub name: String,
 }
 
@@ -80,7 +80,7 @@ pub(super) struct Mouse {
     /// The channel whose coordinates `at` is in.
     pub channel: String,
     pub held: Option<Button>,
-    /// The element that it was last held down on.
+    /// The element that the button was last held down on.
     pub pressed: Option<Ref>,
 }
 

@@ -29,7 +29,8 @@ impl Surface for WebSession {
     }
 
     async fn changed(&mut self) {
-        /// Keeps a page that changes all the time from being searched all the time.
+        /// The shortest pause between two looks, so that a page which never stops changing is not searched without a
+        /// break.
         const LEAST_PAUSE: Duration = Duration::from_millis(8);
         let _ =
             tokio::join!(timeout(LEAST_PAUSE * 20, self.eval::<bool>("changed", ())), tokio::time::sleep(LEAST_PAUSE));

@@ -9,7 +9,7 @@ use super::protocol::Error;
 use super::session::WebSession;
 use super::world::{Frame, World};
 
-/// A new tab is blank until its first page starts to load. One that stays so is meant to be.
+/// How long a new tab may be blank before its first page starts to load. One that is blank for longer is meant to be.
 const BLANK_AT_FIRST: Duration = Duration::from_secs(1);
 /// How long after a click a tab that it opens is still expected.
 const SLOWEST_OPENING: Duration = Duration::from_secs(2);
@@ -53,7 +53,7 @@ impl WebSession {
         }
     }
 
-    /// A tab that died on its way somewhere will never arrive.
+    /// Whether the tab is on its way to another page. A tab that has died is not, since it will never arrive.
     pub(crate) fn is_navigating(&self) -> bool {
         self.world.look(|world| self.is_navigating_in(world))
     }
@@ -118,7 +118,7 @@ impl WebSession {
 
     pub(crate) async fn close_other_tabs(&mut self) -> Result<()> {
         for other in self.open_tabs().into_iter().filter(|id| id != self.tab_id()) {
-            // One that has just closed by itself is as good as closed.
+            // The error is ignored, since the tab may just have closed by itself.
             let _ = self.protocol.close_tab(&other).await;
             self.world
                 .until(|world| (world.is_gone || world.tab(&other).is_none_or(|tab| tab.is_closed)).then_some(()))

@@ -17,11 +17,11 @@ pub(crate) const START_THE_APPLICATION: &str =
 pub(crate) enum Retry {
     /// Nothing was delivered. This is the failure if time runs out.
     Again(Failed),
-    /// The page changed under the attempt, which therefore says nothing.
+    /// The page changed during the attempt, so its result means nothing.
     Stale,
     /// One part of the job is done, and the next attempt does the next.
     Onward,
-    /// As `Onward`, after something that took so long that the rest gets its whole time again.
+    /// As `Onward`, but the part took so long that the step's time limit starts again.
     Afresh,
     Fatal(Failed),
     /// The page has not answered a call in all the time that there was.
@@ -67,7 +67,7 @@ pub(crate) fn failure_of(fault: Fault) -> Failed {
 pub(crate) struct Wait {
     started: Instant,
     limit: Duration,
-    /// Time is up, so this attempt may take the trouble to explain itself.
+    /// Time is up, so this attempt should work out a detailed failure, even if that is slow.
     pub is_last: bool,
 }
 
@@ -76,12 +76,12 @@ impl Wait {
         Self { started, limit, is_last: started.elapsed() >= limit }
     }
 
-    /// For a look outside the retry loop, which takes what it finds and need not explain itself.
+    /// The wait of a single look outside the retry loop, which needs no detailed failure.
     pub(crate) fn single_look() -> Self {
         Self { started: Instant::now(), limit: Duration::ZERO, is_last: false }
     }
 
-    /// Whether a second-best answer will do by now, since no better one has come.
+    /// Whether the step has waited for `grace`, or half its limit, so that a second-best answer may be accepted.
     pub(crate) fn has_lasted(&self, grace: Duration) -> bool {
         self.is_last || self.started.elapsed() >= grace.min(self.limit / 2)
     }

@@ -32,7 +32,7 @@ pub(crate) struct QuietWait {
     started: Instant,
     limit: Duration,
     stop: CancellationToken,
-    /// As of the last look. `None` before the first.
+    /// The page's activity at the last look. `None` before the first.
     activity: Option<Activity>,
 }
 
@@ -82,7 +82,8 @@ impl QuietWait {
         Ok(self)
     }
 
-    /// For a step that draws a conclusion. What the action set off must have ended, and other open requests are noted.
+    /// Ends the wait of a step that draws a conclusion. It fails if a task of the last action is still open, and notes
+    /// other open requests.
     pub(crate) fn conclude(self, trace: &mut Trace) -> Result<(), Failed> {
         let tasks = self.activity.map(|activity| activity.tasks).unwrap_or_default();
         if let Some(open) = tasks.iter().find(|task| task.is_decisive()) {

@@ -21,21 +21,21 @@ pub(crate) struct Trace {
     pub screenshot: Option<String>,
     /// The audit has been told that the action is about to be sent.
     pub is_announced: bool,
-    /// It puts back what a resumed page held, which sends nothing and is done again by any later resume.
+    /// The step refills a field of a resumed page. That sends nothing, and any later resume does it again.
     pub is_refill: bool,
     /// Some part of the action has reached the application.
     pub is_delivered: bool,
-    /// It was only waiting when the run was stopped.
+    /// The step was only waiting when the run was stopped.
     pub was_stopped: bool,
     pub is_healed: bool,
     /// The step has waited once for the view that a link or a new address leads to.
     pub has_awaited_view: bool,
     /// At the step's last look, the action before it was still under way.
     pub is_awaiting_last_action: bool,
-    /// It has been held back while the page's scripts were on their way.
+    /// The step has been held back while the page's scripts were loading.
     pub has_awaited_scripts: bool,
     pub upcoming: Upcoming,
-    /// The named request that it sends.
+    /// The named request that the step sends.
     pub request: Option<(Method, String)>,
 }
 

@@ -8,7 +8,7 @@ use yam_formats::run::{FlowSummary, StepResult};
 use crate::bindings::entries::Recorded;
 
 pub enum Event<'a> {
-    /// The number of steps is a forecast: stories that others run add to it.
+    /// The run has begun. The number of steps is a forecast: stories that others run add to it.
     Started {
         flows: usize,
         steps: usize,

@@ -9,13 +9,15 @@ use super::event::Event;
 
 #[async_trait]
 pub trait Host: Send + Sync {
-    /// `None` once the host has ended.
+    /// The next test that asks for its flow, or `None` once the host has ended.
     async fn next_visit(&self) -> Option<Visit>;
 
-    /// After it has ended, the attempts that it counts as failed, whatever their flows did. Oldest first.
+    /// The attempts that the host counts as failed, whatever their flows did, oldest first. Call it after the host has
+    /// ended.
     fn failed_tests(&self) -> Vec<FailedTest>;
 
-    /// After it has ended, what it should have run and did not. Each is a failure if it comes with a reason.
+    /// The flows that the host should have run and did not. One that comes with a reason is a failure. Call it after
+    /// the host has ended.
     fn absences(&self, a_flow_failed: bool) -> Vec<(Flow, Option<String>)>;
 }
 
@@ -35,7 +37,8 @@ pub struct Visit {
 
 /// One of the host's tests.
 pub trait Guest: Send + Sync {
-    /// The sign-in must leave nothing in the test's own browser context.
+    /// The adapter for the test's page, or a separate one for signing in, which must leave nothing in the test's own
+    /// context.
     fn adapter(&self, is_for_signing_in: bool) -> &dyn Adapter;
 
     fn hear(&self, event: &Event);

@@ -14,13 +14,13 @@ use tokio_util::sync::CancellationToken;
 #[derive(Clone)]
 pub struct Hooks {
     pub progress: Arc<dyn Fn(Event) + Send + Sync>,
-    /// Takes effect between steps, and while a step is only waiting.
+    /// Stops the run. It takes effect between steps, and while a step is only waiting.
     pub stop: CancellationToken,
-    /// Makes the run a recording.
+    /// Chooses elements that have no entry. Giving one makes the run a recording.
     pub picker: Option<Arc<dyn ElementPicker>>,
-    /// The recording makes again the entries that exist.
+    /// The recording also replaces the entries that exist.
     pub rebinds: bool,
-    /// Is asked for an element that healing cannot find.
+    /// The picker that is asked for an element which healing cannot find.
     pub regrounder: Option<Arc<dyn ElementPicker>>,
     /// How often a flow that fails is run again from its start.
     pub retries: u32,

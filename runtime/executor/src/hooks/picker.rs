@@ -33,9 +33,9 @@ pub struct Ask<'a> {
     pub step: &'a str,
     /// The step has waited long enough that nothing better is likely to come.
     pub has_waited: bool,
-    /// There will be no further ask, so a refusal should explain itself.
+    /// This is the last ask for the element, so a refusal should give its reasons in full.
     pub is_last: bool,
-    /// The step is content to find nothing.
+    /// The step passes if the element is not there.
     pub may_be_missing: bool,
     pub secrets: &'a Secrets,
 }

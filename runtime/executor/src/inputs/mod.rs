@@ -21,14 +21,14 @@ use crate::values::{Values, convert};
 #[derive(Clone, Default)]
 pub struct Inputs {
     values: BTreeMap<String, Value>,
-    /// The run's, starting with those that are known before its first step.
+    /// The run's secrets, starting with those that are known before its first step.
     pub(crate) secrets: Secrets,
     pub(crate) secret_use: SecretUse,
     /// The values of the inputs and cells that are secrets as a whole.
     secret_values: Vec<Value>,
-    /// Its file and line.
+    /// The file and line of the first step that needs a page.
     pub(crate) first_step_on_a_page: Option<String>,
-    /// By story.
+    /// The data rows, by story.
     rows: BTreeMap<String, Vec<Row>>,
 }
 
@@ -152,7 +152,8 @@ impl Inputs {
         values.iter().filter(|(_, value)| !self.holds_a_secret(value))
     }
 
-    /// With a mark in the place of each that holds a secret, so that a resumed run does not take its default.
+    /// The inputs as they may be stored. A secret is replaced by a mark and not left out, so that a resumed run does
+    /// not use its default.
     pub(crate) fn public_values(&self) -> Values {
         let shown = |value: &Value| if self.holds_a_secret(value) { REDACTED.into() } else { value.clone() };
         self.values.iter().map(|(name, value)| (name.clone(), shown(value))).collect()

@@ -11,7 +11,7 @@ use yam_formats::{Code, Lines, Problem, disk, near, number, yaml};
 use crate::project::Project;
 use crate::values::{Values, convert};
 
-/// `cardNumber`, `CARD_NUMBER` and `Card number` are one name.
+/// The name without case or separators, so that `cardNumber`, `CARD_NUMBER` and `Card number` are equal.
 pub(crate) fn squeezed(name: &str) -> String {
     phrase::slug(name).replace('-', "")
 }
@@ -21,7 +21,7 @@ const HEADER_WITHIN: usize = 20;
 
 #[derive(Clone)]
 pub(crate) struct Row {
-    /// As a spreadsheet or a list counts it, from 1.
+    /// The row's number as a spreadsheet or a list counts it, from 1.
     pub number: usize,
     pub values: Values,
 }
@@ -102,7 +102,7 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = (usize, Vec<String
     reader.into_records().flatten().map(numbered).filter(|(_, cells)| cells.iter().any(|cell| !cell.trim().is_empty()))
 }
 
-/// The header is the row, and the separator the sign, that name the most inputs.
+/// Reads a sheet. The header row and the separator are whichever name the most of the story's inputs.
 fn sheet(text: &str, story: &Story) -> Result<Vec<Written>, String> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let input = |cell: &str| story.signature.inputs.iter().find(|(name, _)| squeezed(name) == squeezed(cell));
@@ -149,8 +149,8 @@ fn sheet(text: &str, story: &Story) -> Result<Vec<Written>, String> {
     records(&text, separator).filter(|(number, _)| *number > line).map(row).collect()
 }
 
-/// Spreadsheets part their cells with semicolons where the comma is the decimal sign. `None` if the sign could as well
-/// group thousands. What is no number stays as written, for the message that quotes it.
+/// Turns `1,5` into `1.5`, for a sheet whose cells are parted by semicolons. Gives `None` if the sign could as well
+/// group thousands. A cell that is no number stays as written, for the message that quotes it.
 fn with_decimal_point(cell: &str, separator: u8) -> Option<String> {
     let with_point = cell.replace(',', ".");
     if number::read(&with_point).is_none() {

@@ -131,7 +131,7 @@ impl Journal {
         Ok(journal)
     }
 
-    /// Keeps attachments, but no lines.
+    /// A journal that saves attachments, but writes no results and no audit.
     pub(crate) fn unkept(directory: &Path, secrets: Secrets) -> Self {
         Self {
             directory: directory.to_owned(),
@@ -154,7 +154,7 @@ impl Journal {
         self.files.lock().broken.clone()
     }
 
-    /// Counts another write that the record cannot do without.
+    /// Takes the result of another write that the run's record needs. After a failed one, no side effect is sent.
     pub(crate) fn require(&self, written: Result<(), Problem>) {
         self.write(|_| written);
     }
@@ -174,7 +174,8 @@ impl Journal {
         }
     }
 
-    /// For the line that comes before an action. A durable audit has a side effect on the disk when this returns.
+    /// Audits an action before it is sent. In a durable audit, the line of a side effect is on the disk when this
+    /// returns.
     pub(crate) async fn announce(&self, about: About<'_>, event: &AuditEvent) {
         self.audit(about, event);
         if self.is_durable && event.announces_a_side_effect() {
@@ -207,7 +208,7 @@ impl Journal {
         disk::replace(&path, bytes, Keep::Shared).map(|()| path)
     }
 
-    /// At the run's end, takes the secrets that it has learnt on its way out of the lines that it wrote before.
+    /// Redacts the files again at the run's end, since secrets may have become known after their lines were written.
     pub(crate) fn redact_again(&self, redact_result: impl Fn(&mut StepResult)) {
         if self.secrets.version() == self.first_version {
             return;
@@ -233,7 +234,7 @@ impl Journal {
     }
 }
 
-/// `Check in#3` is `Check-in-3`.
+/// A step's id as a file name: `Check in#3` becomes `Check-in-3`.
 pub(crate) fn file_stem(name: &str) -> String {
     let pieces =
         name.split(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c)).filter(|piece| !piece.is_empty());

@@ -23,7 +23,7 @@ pub struct Resume {
     id: String,
     folder: PathBuf,
     manifest: ResumeManifest,
-    /// Those that the new run inherits. Each flow goes on from its last.
+    /// The checkpoints that the new run inherits. Each flow goes on from its last.
     pub(crate) checkpoints: Vec<Checkpoint>,
     flows: Vec<Flow>,
     _lock: File,
@@ -84,7 +84,7 @@ impl Resume {
         let mut resume = Self { id: id.to_owned(), folder, manifest, checkpoints, flows, _lock };
         let in_flight = InFlight::find(&directory.join("audit.jsonl"), &resume.flows, &resume.checkpoints);
         match (from, &resume.manifest.resumed_by) {
-            // Naming the step is the way past a damaged audit.
+            // With a step named, the run goes on even if the audit is damaged.
             (Some(step), _) => resume.start_from(project, step, in_flight.ok().flatten())?,
             (None, Some(heir)) => {
                 return Err(refusal(

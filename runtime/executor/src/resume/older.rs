@@ -7,7 +7,8 @@ use yam_formats::run::checkpoint::Checkpoint;
 use super::in_flight::story_and_index;
 use crate::project::Project;
 
-/// Those checkpoints do not say which clicks loaded a page, so every step since the last `Go to` counts.
+/// Marks the steps that stand in the way of resuming. Old checkpoints do not say which clicks loaded a page, so every
+/// step since the last `Go to` counts.
 pub(super) fn name_obstacles(project: &Project, oldest_first: &mut [Checkpoint]) {
     let stories = project.stories();
     let mut obstacle_of_flow: HashMap<String, String> = HashMap::new();

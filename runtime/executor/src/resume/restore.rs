@@ -71,7 +71,8 @@ impl Checkpointer<'_> {
         Ok(checkpoint)
     }
 
-    /// `next` is the first of the remaining steps that needs a page.
+    /// Opens the checkpoint's page and refills its fields. `next` is the first of the remaining steps that needs a
+    /// page.
     pub(crate) async fn restore_page(
         &mut self,
         session: &mut Session,
@@ -148,7 +149,7 @@ async fn refill(session: &mut Session, url: &str, unsaved: &Unsaved, next: &Step
     session.retry(next, &mut Trace::default(), limit, Compare { url, fields: &unsaved.fields, changed }).await
 }
 
-/// A folder that Yam serves has a new port in each run.
+/// Moves the address to this run's port, since a folder that Yam serves has a new port in each run.
 fn move_to_this_port(address: &mut String, session: &Session) {
     let app = &session.shared().project.config.app;
     let path =

@@ -17,7 +17,7 @@ use crate::blocking::off_thread;
 use crate::secrets::Secrets;
 use crate::step::{LONGEST_WRITE, Session};
 
-/// Storage is read and written after every step, so a larger IndexedDB database is left out.
+/// The largest IndexedDB database that a checkpoint holds. It is small because storage is saved after every step.
 const LARGEST_DATABASE: u32 = 256 << 10;
 
 pub(crate) struct Checkpointer<'a> {
@@ -33,7 +33,7 @@ pub(crate) struct Progress<'a> {
     /// The step that has just been performed, with its place in the running story.
     pub done: Option<(usize, &'a Step)>,
     pub position: Position,
-    /// Those of the flow's own story that is running.
+    /// The inputs of the flow's own story that is running.
     pub inputs: Values,
     pub outputs: &'a BTreeMap<String, Value>,
 }

@@ -61,7 +61,7 @@ pub(super) fn seal(checkpoint: &mut Checkpoint, shared: &Shared, inputs: &Values
     }
 }
 
-/// Says whether every value could be brought back.
+/// Puts the secrets back into the checkpoint, and says whether all of them were found.
 pub(super) fn unseal(checkpoint: &mut Checkpoint, shared: &Shared, inputs: &Values) -> bool {
     let named = named_secrets(shared, inputs);
     let seals: Vec<_> = marks(&named).collect();
@@ -84,7 +84,8 @@ fn marks(named: &BTreeMap<String, String>) -> impl Iterator<Item = (String, Stri
     })
 }
 
-/// One pass, so that nothing that was put in is replaced in its turn. What lies between goes through `rest`.
+/// Replaces the first text of each pair by the second in one pass, so that no replacement is replaced again. The text
+/// between goes through `rest`.
 fn swapped(text: &str, pairs: &[(String, String)], rest: impl Fn(&str) -> String) -> String {
     let (mut result, mut done) = (String::new(), 0);
     for (at, _) in text.char_indices() {

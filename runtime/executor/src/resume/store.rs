@@ -25,21 +25,21 @@ pub(crate) struct Checkpoints {
     _lock: File,
 }
 
-/// Held for as long as a run goes on, or is being taken over.
+/// Locks the folder. The lock is held for as long as a run goes on, or is being taken over.
 pub(super) fn lock(folder: &Path) -> std::io::Result<File> {
     let file = File::open(folder)?;
     file.try_lock()?;
     Ok(file)
 }
 
-/// Without its credentials.
+/// The project's base URL without its credentials.
 pub(crate) fn base_url(project: &Project) -> Option<String> {
     let app = &project.config.app;
     if app.serve.is_some() { None } else { Some(Secrets::apart().text(app.base_url.as_ref()?)) }
 }
 
 impl Checkpoints {
-    /// A resumed run starts with the checkpoints that it has `inherited`.
+    /// Creates the folder. A resumed run starts with the checkpoints that it has `inherited`.
     pub(crate) fn create(
         project: &Project,
         directory: &Path,
@@ -88,7 +88,7 @@ pub(super) fn read<T: DeserializeOwned>(path: &Path) -> Result<T, Problem> {
     number::parse_json(&text).and_then(serde_json::from_value).map_err(|error| damaged(path, error))
 }
 
-/// Oldest first.
+/// Reads the folder's checkpoints, oldest first.
 pub(super) fn read_all(folder: &Path) -> Result<Vec<Checkpoint>, Problem> {
     let paths = fs::read_dir(folder).map_err(|error| damaged(folder, error))?.flatten().map(|entry| entry.path());
     let mut all: Vec<Checkpoint> = paths

@@ -15,7 +15,7 @@ pub(super) struct Tracker {
     pub(super) seq: u64,
     pub(super) session: SavedSession,
     page_state: PageState,
-    /// Coming back to one of these, as from a second tab, is no load.
+    /// The documents that the session has been in. Coming back to one, as from a second tab, is no load.
     documents_seen: HashSet<String>,
     /// What the latest action since the last checkpoint has touched.
     touched: Touched,
@@ -40,7 +40,7 @@ pub(super) struct PageNow {
 /// The step that has just been performed.
 #[derive(Clone, Copy)]
 pub(super) struct Performed<'a> {
-    /// In the story of the scope, from 0.
+    /// The step's place in the running story, from 0.
     pub index: usize,
     pub step: &'a Step,
     pub scope: &'a Scope,

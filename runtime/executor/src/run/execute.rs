@@ -23,21 +23,21 @@ use crate::shared::Shared;
 
 pub struct Outcome {
     pub summary: Summary,
-    /// As in the summary, but with secrets left in, for the caller alone.
+    /// The outputs as in the summary, but with secrets left in. They are for the caller alone.
     pub outputs: BTreeMap<String, Value>,
     /// The steps that failed or healed.
     pub troubles: Vec<StepResult>,
     /// New entries that a step has passed through.
     pub recorded: Vec<Recorded>,
     pub repair_attempts: Vec<RepairAttempt>,
-    /// For the entries that were written while the run went on.
+    /// What must be taken out of the entries that were written while the run went on.
     pub withheld: Withheld,
     /// Why the record of a workflow or tool call that passed could not be written to its end.
     pub unrecorded: Option<Problem>,
 }
 
 impl Outcome {
-    /// Those of the one story that a workflow or tool call runs, by their own names. Nothing if it did not pass.
+    /// The outputs of the one story that a workflow or tool call runs, by their own names. Empty if it did not pass.
     pub fn own_outputs(&self, outputs: &Values) -> Values {
         if !matches!(self.summary.exit_code, Exit::SUCCESS | Exit::HEALED) {
             return Values::new();
@@ -100,7 +100,7 @@ pub async fn execute(
     };
     summary.redact(&shared.secrets, &[]);
     shared.journal.redact_again(|result| shared.redact_result(result));
-    // A caller that heard of a failure would do the finished job again.
+    // A workflow that passed is not failed for its record, or its caller would do the finished job again.
     let has_done_its_job = run.behavior != Behavior::Test && matches!(exit_code, Exit::SUCCESS | Exit::HEALED);
     let unrecorded = match shared.journal.finish(&summary) {
         Err(problem) if !has_done_its_job => return Err(problem),

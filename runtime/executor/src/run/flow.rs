@@ -53,7 +53,7 @@ pub(crate) struct FlowRunner<'a> {
     pub state: &'a RunState<'a>,
     pub shared: &'a Shared,
     pub flow: &'a Flow,
-    /// The host's test that it runs in.
+    /// The host's test that the flow runs in.
     pub guest: Option<&'a dyn Guest>,
     pub session: Session,
     pub end: FlowEnd,
@@ -63,7 +63,7 @@ pub(crate) struct FlowRunner<'a> {
     pub row_name: Option<String>,
     /// The stories that a resumed flow has yet to get back into, outermost first.
     pub resuming: VecDeque<Frame>,
-    /// `None` for a flow that cannot be resumed.
+    /// Saves the flow's checkpoints. `None` for a flow that cannot be resumed.
     pub checkpointer: Option<Checkpointer<'a>>,
     pub is_compensating: bool,
 }
@@ -103,9 +103,9 @@ impl<'a> FlowRunner<'a> {
         Position { story: self.story_index, row: self.row_index, frames: self.session.frames().to_vec() }
     }
 
-    /// `done` is the step that has just been performed, with its place in the running story.
+    /// Saves a checkpoint. `done` is the step that has just been performed, with its place in the running story.
     pub(crate) async fn checkpoint(&mut self, step_id: &str, done: Option<(usize, &Step)>) {
-        // Going on from beyond a failure would pass over it.
+        // There is no checkpoint after a failure, or resuming from it would skip the failed step.
         if self.checkpointer.is_none() || self.end.status >= Status::Failed {
             return;
         }
@@ -179,7 +179,8 @@ impl<'a> FlowRunner<'a> {
         defaults.chain(inputs.values().clone()).chain(row.into_iter().flat_map(|row| row.values.clone())).collect()
     }
 
-    /// Says whether the flow goes on. Every data row runs, and the story's policy applies after the last.
+    /// Runs one of the flow's own stories for every data row, and says whether the flow goes on. The story's policy
+    /// applies after the last row.
     async fn run_from_the_top(&mut self, story: &'a Story) -> bool {
         let rows = self.state.run.inputs.rows(&story.name);
         let mut goes_on = true;

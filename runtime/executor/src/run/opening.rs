@@ -15,7 +15,8 @@ use crate::Failed;
 use crate::attempt::failure_of;
 use crate::step::LONGEST_WRITE;
 
-/// A larger database is a cache rather than a sign-in, and copying it into every session would take seconds.
+/// The largest IndexedDB database that a sign-in hands on. A larger one is a cache, and copying it into every session
+/// would take seconds.
 const LARGEST_DATABASE: u32 = 16 << 20;
 
 impl<'a> FlowRunner<'a> {

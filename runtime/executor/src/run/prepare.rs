@@ -13,7 +13,7 @@ use crate::inputs::Inputs;
 use crate::project::Project;
 use crate::resume::Resume;
 
-/// The time in base 36, so that ids sort by age, and then six random characters.
+/// A new run's id: the time in base 36, so that ids sort by age, and then six random characters.
 pub fn new_run_id() -> String {
     let millis = Time::now().millis().unsigned_abs();
     let time = (0..10).rev().map(|place| (millis / 36u64.pow(place) % 36) as u32);

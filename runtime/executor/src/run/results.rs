@@ -27,7 +27,7 @@ impl<'a> ResultLine<'a> {
         Self { story: Some(story), id: step.id.clone(), line: step.line, text: &step.text }
     }
 
-    /// For what happens before, between or after steps.
+    /// The line for something that is no step, such as opening the session or taking a story's inputs.
     pub(crate) fn beside(owner: &str, part: &str, text: &'a str, story: Option<&'a Story>) -> Self {
         Self { story, id: format!("{owner}#{part}"), line: 0, text }
     }
@@ -76,7 +76,7 @@ impl FlowRunner<'_> {
         }
     }
 
-    /// The one way in which a result leaves the runner.
+    /// Redacts a result, writes it, and tells the hooks. Every result leaves the runner this way.
     pub(crate) fn publish(&mut self, mut result: StepResult) -> Status {
         self.shared.redact_result(&mut result);
         let status = result.status;
@@ -92,7 +92,7 @@ impl FlowRunner<'_> {
 }
 
 impl Shared {
-    /// The phrases of the result's step stay, since they are the flow's own words.
+    /// Redacts a result. The phrases of its step stay, since they are the flow's own words.
     pub(crate) fn redact_result(&self, result: &mut StepResult) {
         let mut phrases = Vec::new();
         if result.failure.is_some() || !result.notes.is_empty() {

@@ -82,7 +82,7 @@ impl Schedule<'_> {
             && !hooks.stop.is_cancelled()
         {
             let again = self.attempt(flow, end.retries + 1, guest, another_follows).await;
-            // A retry that was stopped has shown nothing.
+            // A retry that was stopped proves nothing, so the earlier attempt's end stands.
             end = if again.status == Status::Skipped { FlowEnd { was_stopped: true, ..end } } else { again };
         }
         end
@@ -111,7 +111,8 @@ impl Schedule<'_> {
         (flow.name, end)
     }
 
-    /// The host's own code runs before and after a flow, and can fail a test whose flow passed or never began.
+    /// How a flow ends whose test the host has failed. The host's own code can fail a test whose flow passed or never
+    /// began.
     async fn with_hosts_verdict(&self, own: Option<FlowEnd>, test: FailedTest) -> FlowEnd {
         let failure = Failure::new(FailureClass::Infrastructure, test.why);
         let mut runner = FlowRunner::new(self.state, &test.flow);

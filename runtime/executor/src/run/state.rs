@@ -46,7 +46,7 @@ impl Run {
         }
     }
 
-    /// `None` for a run that keeps none.
+    /// Creates the run's checkpoint folder. Gives `None` for a run that keeps no checkpoints.
     pub(super) fn create_checkpoints(&self, project: &Project) -> Result<Option<Checkpoints>, Problem> {
         if !self.may_be_resumed(&project.config) {
             return Ok(None);

@@ -63,7 +63,7 @@ impl<'a> FlowRunner<'a> {
         self.publish(result)
     }
 
-    /// For a step that runs another story, which a session cannot do.
+    /// Performs a step that runs another story, with its guard. A session cannot do that by itself.
     async fn guard_and_invoke(
         &mut self,
         steps: &[Step],

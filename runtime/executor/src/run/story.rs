@@ -16,11 +16,11 @@ use crate::attempt::Trace;
 use crate::values::{Values, convert, data_failure};
 
 pub(crate) enum StoryEnd {
-    /// With its outputs.
+    /// The story passed, with these outputs.
     Passed(Values),
-    /// Its policy says what happens next.
+    /// The story failed, and its policy says what happens next.
     Failed,
-    /// It was compensated or stopped, or failed outside its steps.
+    /// The story was compensated or stopped, or failed outside its steps.
     EndsFlow,
 }
 
@@ -42,7 +42,7 @@ fn typed(declared: &SortedMap<Parameter>, what: &str, found: impl Fn(&str) -> Op
 }
 
 impl<'a> FlowRunner<'a> {
-    /// Boxed, because stories run each other.
+    /// Runs a story. The future is boxed, because stories run each other.
     pub(crate) fn run_story<'b>(&'b mut self, story: &'a Story, given: &'b Values) -> BoxFuture<'b, StoryEnd> {
         async move {
             let caller = self.session.enter_story(&story.name);
@@ -143,12 +143,13 @@ impl<'a> FlowRunner<'a> {
         StoryEnd::EndsFlow
     }
 
-    /// What a compensation does is never compensated in its turn.
+    /// The story's policy on failure. During a compensation it is always to stop, so that none is compensated in its
+    /// turn.
     pub(crate) fn policy_of(&self, story: &Story) -> OnFailure {
         if self.is_compensating { OnFailure::Stop } else { story.meta.on_failure.clone() }
     }
 
-    /// Gives the output that the step names, or all of them.
+    /// Runs the story that a step calls. Gives the output that the step names, or all of them.
     pub(crate) async fn invoke(&mut self, invoke: &StoryCall, trace: &mut Trace) -> Result<Value, Failed> {
         let name = &invoke.story;
         let story = self.shared.story(name).ok_or_else(|| data_failure(format!("the plan has no story \"{name}\"")))?;

@@ -10,13 +10,13 @@ use yam_formats::plan::value::text_of;
 /// How the name of a credential ends, without its signs and capitals.
 const ENDINGS: &str = "authorization cookie credential credentials jwt passcode passphrase passwd password secret token \
     apikey accesskey authkey privatekey secretkey subscriptionkey otpseed";
-/// These are too short to count as the end of a longer name.
+/// Names of credentials that count only as a whole name, being too short to count as an ending.
 const WHOLE_NAMES: &str = "auth bearer otp pw pwd totp xauth";
-/// These only say where a list goes on.
+/// Endings that look like a credential's, but name the cursor of a paged list.
 const HARMLESS_ENDINGS: &str = "continuationtoken nexttoken pagetoken synctoken";
-/// `tokenValue` is a token, and `tokenType` is not.
+/// Endings that are ignored in a name: `tokenValue` is a token, while `tokenType` is not.
 const NEUTRAL_ENDINGS: &str = "field header string text value";
-/// A shorter value that is no password, such as the `1` of `secret=1`, is a setting.
+/// The shortest credential other than a password. A shorter value, such as the `1` of `secret=1`, is a setting.
 const SHORTEST: usize = 4;
 
 pub(crate) fn is_credential(name: &str) -> bool {
@@ -26,7 +26,8 @@ pub(crate) fn is_credential(name: &str) -> bool {
     WHOLE_NAMES.split(' ').any(|whole| name == whole) || (ends_as(ENDINGS) && !ends_as(HARMLESS_ENDINGS))
 }
 
-/// Applications name their session cookies freely, so any long value counts. A reference has no length yet.
+/// The credentials in a cookie. Applications name their session cookies freely, so any long value counts, as does a
+/// reference, whose length is not known yet.
 fn in_cookie(name: &str, value: &str) -> Vec<String> {
     let name = name.to_ascii_lowercase();
     let is_named = is_credential(&name) || name.contains("sess") || name.contains("auth") || name.ends_with("sid");
@@ -52,7 +53,7 @@ pub(crate) fn within(value: &Value) -> Vec<String> {
     }
 }
 
-/// Of a request that has no values yet, these are the templates of its credentials.
+/// The credentials that a request sends. Before its values are filled in, these are their templates.
 pub(super) fn of_request(request: &Request) -> Vec<String> {
     let body = request.body.as_deref().unwrap_or_default();
     let body = serde_json::from_str(body)
@@ -99,7 +100,7 @@ pub(crate) fn held_by(value: &Value) -> Vec<String> {
     }
 }
 
-/// `Bearer abc` is `abc`.
+/// The credential without its scheme: `Bearer abc` becomes `abc`.
 fn without_scheme(text: &str) -> &str {
     let is_scheme = |word: &str| ["apikey", "basic", "bearer", "bot", "jwt", "token"].contains(&&*word.to_lowercase());
     match text.split_once(' ') {
@@ -120,7 +121,8 @@ fn ends_an_address(character: char) -> bool {
     character.is_whitespace() || "\"<>`\\…".contains(character)
 }
 
-/// A user who has no password is a token.
+/// The place of the password in the address whose authority begins at `start`. A user name with no password counts as a
+/// token.
 fn password_at(text: &str, start: usize) -> Option<Range<usize>> {
     let authority = text[start..].split(|character| ends_an_address(character) || "/?#".contains(character)).next()?;
     let (credentials, _) = authority.rsplit_once('@')?;

@@ -13,7 +13,7 @@ pub(super) struct Decoded {
 }
 
 impl Decoded {
-    /// `None` if the text has no escapes.
+    /// Undoes one level of escapes. Gives `None` if the text has none.
     pub(super) fn of(escaped: &str) -> Option<Self> {
         if !escaped.contains(['%', '\\', '&', '+']) {
             return None;
@@ -61,7 +61,8 @@ fn numbers<'a>(text: &'a str, prefix: &'a str, digits: usize) -> impl Iterator<I
     })
 }
 
-/// Bytes that are not UTF-8 are taken as Latin-1.
+/// The character that a run of byte escapes stands for, and the run's length. Bytes that are not UTF-8 are taken as
+/// Latin-1.
 fn escaped_bytes(text: &str, prefix: &str) -> Option<(char, usize)> {
     let bytes: Vec<u8> = numbers(text, prefix, 2).take(4).map(|number| number as u8).collect();
     let width = prefix.len() + 2;

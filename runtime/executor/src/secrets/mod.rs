@@ -32,9 +32,10 @@ use crate::project::Project;
 
 /// In prose, a shorter secret counts only as a whole word, or it would riddle the message and give itself away.
 const SHORTEST_INSIDE_WORDS: usize = 4;
-/// A name that holds a secret of this length did not come by it by chance.
+/// The shortest secret that is redacted in ids, keys and file names. A shorter one could be there by chance.
 const SHORTEST_IN_NAMES: usize = 6;
-/// Each flow of a large suite may capture a token, and one more must not mean building the search for all of them.
+/// How many secrets make a batch. Each flow of a large suite may capture a token, and adding one rebuilds only the
+/// search for the last batch.
 const BATCH: usize = 32;
 
 static OF_PROCESS: LazyLock<Secrets> = LazyLock::new(Secrets::apart);
@@ -45,14 +46,15 @@ static OF_PROCESS: LazyLock<Secrets> = LazyLock::new(Secrets::apart);
 pub struct Secrets {
     known: Arc<RwLock<Known>>,
     mark: &'static str,
-    /// What it learns is added to [`Secrets::of_process`] too.
+    /// Each new secret is added to [`Secrets::of_process`] too.
     tells_process: bool,
 }
 
 #[derive(Default)]
 struct Known {
     plain: Vec<String>,
-    /// For the secrets of all full batches, and for the rest. Each is built at the first search after it has changed.
+    /// The searches for the secrets of all full batches, and for the rest. Each is built when first needed after a
+    /// change.
     older: OnceLock<Search>,
     newest: OnceLock<Search>,
     /// The beginnings of the secrets that have been typed.
@@ -112,7 +114,8 @@ impl Secrets {
         });
     }
 
-    /// A page hears a text key by key, and may log or send each stage of it. The last stage but one is as good as the secret.
+    /// Notes that a text was typed. A page gets it key by key and may log or send each prefix, and a long prefix gives
+    /// a secret away.
     pub(crate) fn note_typed(&self, text: &str) {
         if !self.known().plain.iter().any(|secret| secret == text) {
             return;
@@ -127,7 +130,7 @@ impl Secrets {
         });
     }
 
-    /// Every scalar in the value.
+    /// Adds every scalar in the value.
     pub fn add_value(&self, value: &Value) {
         match value {
             Value::Array(items) => items.iter().for_each(|item| self.add_value(item)),
@@ -137,12 +140,12 @@ impl Secrets {
         }
     }
 
-    /// What the value holds under names such as `Authorization` or `password`, and in addresses.
+    /// Adds what the value holds under names such as `Authorization` or `password`, and in addresses.
     pub fn add_credentials(&self, value: &Value) {
         credentials::within(value).iter().for_each(|credential| self.add(credential));
     }
 
-    /// The credentials that a request sends.
+    /// Adds the credentials that a request sends.
     pub fn add_request(&self, request: &Request) {
         credentials::of_request(request).iter().for_each(|credential| self.add(credential));
         if let Some(auth) = &request.auth {
@@ -150,7 +153,7 @@ impl Secrets {
         }
     }
 
-    /// The secret data, and the credentials in the configuration.
+    /// Adds the project's secret data, and the credentials in its configuration.
     pub fn add_project(&self, project: &Project) {
         project.data.secret_values().for_each(|value| self.add_value(value));
         self.add_config(&project.config);
@@ -165,13 +168,15 @@ impl Secrets {
         self.add_credentials(&serde_json::json!(config.app.launch.env));
     }
 
-    /// The words of an address that the project has written are the application's, even if a password is the same.
+    /// Notes the words of an address that the project has written. They stay in paths even if a password is the same
+    /// word.
     pub(crate) fn note_written_address(&self, address: &str) {
         let words = || address.split(['/', '?', '#']).filter(|word| spellings::is_ordinary_word(word));
         self.learn(&|known| known.path_words.extend(words().map(str::to_owned)));
     }
 
-    /// A secret that a step puts into an address is no part of its structure, however short or ordinary it is.
+    /// Notes a value that a step puts into an address. If it is a secret, it is redacted there however short or
+    /// ordinary it is.
     pub(crate) fn note_value_in_address(&self, value: &str) {
         if self.known().plain.iter().any(|secret| secret == value) {
             self.learn(&|known| _ = known.in_addresses.insert(value.to_owned()));
@@ -182,24 +187,24 @@ impl Secrets {
         self.known().plain.clone()
     }
 
-    /// Grows with all that it learns, so a writer can tell that what it wrote earlier may hold a secret.
+    /// A number that grows whenever the set changes, so a writer can tell that what it wrote earlier may hold a secret.
     pub fn version(&self) -> usize {
         let known = self.known();
         known.plain.len() + known.in_addresses.len() + known.beginnings.len()
     }
 
-    /// What a picture has to cover.
+    /// The texts that a picture has to cover.
     pub fn spelled_out(&self) -> Vec<String> {
         let all: HashSet<String> = self.known().plain.iter().flat_map(|secret| spellings::numbered(secret)).collect();
         all.into_iter().collect()
     }
 
-    /// A value with every occurrence gone.
+    /// Redacts every occurrence of a secret in a value.
     pub fn text(&self, text: &str) -> String {
         self.without(text, |known, text, found| !known.is_part_of_a_path(text, found))
     }
 
-    /// A message with every occurrence gone, except inside the `flow_texts` that it quotes.
+    /// Redacts every occurrence of a secret in a message, except inside the `flow_texts` that it quotes.
     pub fn prose(&self, text: &str, flow_texts: &[&str]) -> String {
         self.without(text, |known, text, found| {
             !known.is_part_of_a_path(text, found)
@@ -208,7 +213,7 @@ impl Secrets {
         })
     }
 
-    /// An id, a key or a file's name. It loses only a secret that it cannot hold by chance.
+    /// Redacts an id, a key or a file's name. It loses only a secret that it cannot hold by chance.
     pub fn name(&self, text: &str) -> String {
         self.without(text, |_, text, found| is_distinctive(&text[found.clone()]))
     }
@@ -218,12 +223,12 @@ impl Secrets {
         self.replaced(text, self.occurrences(text, |_, text, found| is_distinctive(&text[found.clone()])))
     }
 
-    /// For what leaves the machine: even structure gives up a secret that is long enough to be told from it.
+    /// Redacts a text that leaves the machine. Even structure loses a secret that is long enough to be told from it.
     pub fn entirely(&self, text: &str) -> String {
         self.without(text, |known, text, found| !known.is_part_of_a_word(text, found))
     }
 
-    /// A value of the run, with every occurrence gone at any depth.
+    /// Redacts every occurrence of a secret in a value, at any depth.
     pub fn redacted(&self, value: &Value) -> Value {
         match value {
             Value::String(text) => self.text(text).into(),
@@ -234,7 +239,8 @@ impl Secrets {
         }
     }
 
-    /// A message in JSON. Every text in it is prose, unless its key is one of the `structure`, so a new field is safe.
+    /// Redacts a JSON message. Every text in it counts as prose unless its key is in `structure`, so a new field is
+    /// safe.
     pub fn redact_message(&self, message: &mut Value, structure: &[&str]) {
         match message {
             Value::String(text) => *text = self.prose(text, &[]),
@@ -253,7 +259,7 @@ impl Secrets {
         }
     }
 
-    /// JSON whose texts may all be structure. Each is treated as a [name](Self::name).
+    /// Redacts JSON whose texts may all be structure. Each is treated as a [name](Self::name).
     pub fn redact_names(&self, value: &mut Value) {
         match value {
             Value::String(text) => *text = self.name(text),
@@ -316,7 +322,7 @@ fn path_so_far(before: &str) -> Option<&str> {
 }
 
 impl Known {
-    /// Whether it is an ordinary word that starts a path, or that the project has written in one.
+    /// Whether the occurrence is an ordinary word that starts a path, or that the project has written in one.
     fn is_part_of_a_path(&self, text: &str, found: &Range<usize>) -> bool {
         let word = &text[found.clone()];
         if !spellings::is_ordinary_word(word) || self.in_addresses.contains(word) {
@@ -328,7 +334,7 @@ impl Known {
         is_segment && (path == "/" || self.path_words.contains(word))
     }
 
-    /// Whether it is a short secret that a longer word holds by chance.
+    /// Whether the occurrence is a short secret that a longer word holds by chance.
     fn is_part_of_a_word(&self, text: &str, found: &Range<usize>) -> bool {
         let before = &text[..found.start];
         let is_in_word =

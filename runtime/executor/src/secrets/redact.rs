@@ -11,7 +11,7 @@ use yam_formats::run::{Failure, Finding, StepResult, Summary};
 use super::Secrets;
 
 pub trait Redact {
-    /// `flow_texts` are words of the flow, which stay wherever a message quotes them.
+    /// Takes the secrets out. `flow_texts` are words of the flow, which stay wherever a message quotes them.
     fn redact(&mut self, secrets: &Secrets, flow_texts: &[&str]);
 }
 

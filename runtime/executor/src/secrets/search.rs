@@ -8,7 +8,7 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use super::escapes::Decoded;
 use super::spellings::{self, SHORTEST_RECASED};
 
-/// As for an address inside JSON inside HTML.
+/// The most levels of escapes that are undone. An address inside JSON inside HTML has three.
 const MOST_LEVELS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,7 +26,7 @@ struct Needle {
 
 pub(super) struct Search {
     needles: Vec<Needle>,
-    /// `None` if the secrets are too large for one.
+    /// Finds all needles in one pass. `None` if the secrets are too large for an automaton.
     automaton: Option<AhoCorasick>,
 }
 
@@ -55,7 +55,7 @@ impl Search {
     pub(super) fn new(secrets: &[String]) -> Self {
         let distinct: BTreeSet<Needle> = secrets.iter().flat_map(|secret| needles_of(secret)).collect();
         let needles: Vec<Needle> = distinct.into_iter().filter(|needle| !needle.text.trim().is_empty()).collect();
-        // It is built again for each new secret, so it has to be quick to build.
+        // The automaton is rebuilt for each new secret, so it has to be quick to build.
         let automaton = AhoCorasick::builder()
             .kind(Some(AhoCorasickKind::ContiguousNFA))
             .ascii_case_insensitive(true)
@@ -63,7 +63,7 @@ impl Search {
         Self { automaton: automaton.ok(), needles }
     }
 
-    /// `counts` judges each occurrence, in the text as it is decoded at that level.
+    /// Finds the secrets in the text. `counts` judges each occurrence, in the text as it is decoded at that level.
     pub(super) fn find(&self, text: &str, counts: &dyn Fn(&str, &Range<usize>) -> bool) -> Vec<Range<usize>> {
         if self.needles.is_empty() { Vec::new() } else { self.find_at(0, text, counts) }
     }
@@ -94,7 +94,7 @@ impl Search {
         judged.collect()
     }
 
-    /// A text that was cut short may end in the start of a secret.
+    /// The places where a text that was cut short ends in the start of a secret.
     fn cut_short(&self, text: &str) -> Vec<Range<usize>> {
         let mut found = Vec::new();
         for (end, _) in text.match_indices('…') {
@@ -108,7 +108,7 @@ impl Search {
     }
 }
 
-/// The last letters of a word, as in `Saving…`, start some secret too often to count.
+/// Whether the part is the start of the secret. The last letters of a word, as in `Saving…`, match too often to count.
 fn is_start_of(needle: &Needle, text: &str, part: Range<usize>) -> bool {
     let Some((written, start)) = text.get(part.clone()).zip(needle.text.get(..part.len())) else { return false };
     if part.len() >= SHORTEST_RECASED {
@@ -117,7 +117,7 @@ fn is_start_of(needle: &Needle, text: &str, part: Range<usize>) -> bool {
     written == start && needle.kind != Kind::Base64 && !text[..part.start].ends_with(char::is_alphanumeric)
 }
 
-/// The character at each end of a stretch of base64 holds a few bits of the secret too.
+/// Widens a match in base64 by a character at each end, since those hold a few bits of the secret too.
 fn with_its_ends(text: &str, found: Range<usize>) -> Range<usize> {
     let is_base64 = |character: char| character.is_ascii_alphanumeric();
     let start = found.start - usize::from(text[..found.start].ends_with(is_base64));

@@ -7,9 +7,9 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 pub(crate) const UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 /// What `encodeURIComponent` encodes.
 const COMPONENT: &AsciiSet = &UNRESERVED.remove(b'!').remove(b'*').remove(b'\'').remove(b'(').remove(b')');
-/// A shorter secret in another case is too often something else.
+/// The shortest secret that is also found in another case. A shorter one would too often match something else.
 pub(super) const SHORTEST_RECASED: usize = 6;
-/// The base64 of a shorter secret is a few letters that any text may have.
+/// The shortest secret that is also found in base64. A shorter one gives a few letters that any text may have.
 const SHORTEST_IN_BASE64: usize = 4;
 
 /// The spellings that a checkpoint can name. It names them by their place, so new ones go last.
@@ -39,7 +39,8 @@ pub(crate) fn numbered(secret: &str) -> Vec<String> {
     all
 }
 
-/// Decoding finds most escaped spellings. These are for a secret that has something like an escape in it, as `a\\%41` has.
+/// The secret's escaped spellings. Decoding finds most without these, but not those of a secret that looks escaped
+/// itself, as `a\\%41` does.
 pub(super) fn escaped(secret: &str) -> [String; 3] {
     let in_address = utf8_percent_encode(secret, UNRESERVED).to_string();
     [in_json(secret), in_address, html_escape::encode_safe(secret).into_owned()]
@@ -50,7 +51,7 @@ fn in_json(secret: &str) -> String {
     quoted[1..quoted.len() - 1].to_owned()
 }
 
-/// The base64 of any text that holds the secret holds one of these.
+/// The secret in base64 at each alignment. The base64 of any text that holds the secret holds one of these.
 pub(super) fn in_base64(secret: &str) -> Vec<String> {
     if secret.len() < SHORTEST_IN_BASE64 {
         return Vec::new();
@@ -73,7 +74,7 @@ pub(super) fn in_base64(secret: &str) -> Vec<String> {
     all
 }
 
-/// As a page lays out a card number or a key: in groups of four, or line by line.
+/// The secret as a page lays out a card number or a key: in groups of four, or line by line.
 pub(super) fn laid_out(secret: &str) -> Vec<String> {
     const SHORTEST: usize = 12;
     if secret.len() >= SHORTEST && secret.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
@@ -83,8 +84,8 @@ pub(super) fn laid_out(secret: &str) -> Vec<String> {
     secret.lines().map(str::trim).filter(|line| line.len() >= SHORTEST).map(str::to_owned).collect()
 }
 
-/// As a file's name or a slug has it, with other signs in the place of its own. A long code between its signs gives much
-/// of it away, so that counts alone.
+/// The secret as a file's name or a slug has it, with other punctuation. A long code between its signs gives much of it
+/// away, so that counts alone.
 pub(super) fn with_other_signs(secret: &str) -> Vec<String> {
     const SHORTEST: usize = 8;
     let is_code = |piece: &&str| piece.chars().skip(1).any(|it| it.is_numeric() || it.is_uppercase());
@@ -95,8 +96,8 @@ pub(super) fn with_other_signs(secret: &str) -> Vec<String> {
     all
 }
 
-/// What a field holds on the way to the secret, from where that could no longer be anything else. An address starts as
-/// many others do, so it has none.
+/// The prefixes of the secret that are long enough to give it away. An address has none, since it starts as many others
+/// do.
 pub(super) fn telling_beginnings(secret: &str) -> Vec<&str> {
     const SHORTEST: usize = 8;
     const MOST: usize = 64;
@@ -107,7 +108,7 @@ pub(super) fn telling_beginnings(secret: &str) -> Vec<&str> {
     all.filter(|beginning| !is_ordinary_word(beginning)).take(MOST).collect()
 }
 
-/// Whether a page or a flow may have it for reasons of its own, as with `admin` or `Welcome`.
+/// Whether the secret is a word that a page or a flow may have anyway, such as `admin` or `Welcome`.
 pub(super) fn is_ordinary_word(secret: &str) -> bool {
     let mut letters = secret.bytes();
     secret.len() <= 10

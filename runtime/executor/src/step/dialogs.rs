@@ -124,13 +124,14 @@ impl Session {
         self.standby.is_some() || !self.dialogs.armed().is_empty()
     }
 
-    /// After a failure, so that no later story's dialog gets an answer that was meant for this one's.
+    /// Drops the waiting answers after a failure, so that no later story's dialog gets one of them.
     pub(crate) fn forget_dialog_answers(&mut self) {
         self.standby = None;
         self.dialogs.disarm();
     }
 
-    /// At the end of a flow: a dialog that came too late for any step, or a check that never met its dialog.
+    /// The failure, at the end of a flow, for a dialog that came too late for any step or a check that never met its
+    /// dialog.
     pub(crate) fn unfinished_dialog(&mut self) -> Option<Failed> {
         let dialogs = &self.dialogs;
         let late = dialogs.take_seen().iter().find_map(|seen| unanswered(seen).or(said_something_else(seen)));

@@ -28,7 +28,8 @@ impl Session {
         }
     }
 
-    /// Gives the file's path, or nothing if the application cannot be photographed. The element is outlined if it can be.
+    /// Takes a picture, with the element outlined if it can be. Gives the file's path, or nothing if the application
+    /// cannot be photographed.
     pub(crate) async fn photograph(&mut self, name: &str, element: Option<Ref>) -> Option<String> {
         let secrets = self.shared.secrets.spelled_out();
         let screen = self.screen().ok()?;

@@ -48,7 +48,7 @@ impl Session {
         }
     }
 
-    /// After a story's last step, there is no later one to hear what the page still has to say.
+    /// Waits briefly for open requests after a story's last step, since no later step would report their errors.
     pub(crate) async fn await_last_answers(&mut self) {
         let limit = self.step_limit().min(LONGEST_WRITE);
         let has_had_input = self.has_had_input;

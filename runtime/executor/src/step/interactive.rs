@@ -26,7 +26,7 @@ use crate::shared::Shared;
 
 pub struct Task<'a> {
     pub step: &'a Step,
-    /// One for each of the step's targets.
+    /// The live elements, one for each of the step's targets.
     pub elements: &'a [Ref],
     pub inputs: Values,
     pub stop: CancellationToken,

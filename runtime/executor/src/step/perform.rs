@@ -11,7 +11,7 @@ use crate::hooks::Event;
 use crate::secrets::credentials;
 
 pub(crate) enum Done {
-    /// With the value that it would capture.
+    /// The step passed, with the value that it would capture.
     Passed(Value),
     Skipped,
 }
@@ -66,13 +66,14 @@ impl Session {
         Ok(Done::Passed(value))
     }
 
-    /// What comes before any step's guard.
+    /// Does what must come before a step's guard is judged.
     pub(crate) async fn prepare_step(&mut self, steps: &[Step], index: usize, trace: &mut Trace) -> Result<(), Failed> {
         trace.upcoming = self.upcoming(steps, index);
         self.open_base_if_needed(&steps[index]).await
     }
 
-    /// Hears what the page has said meanwhile. A dialog or an error page fails a step that had passed.
+    /// Collects the dialogs and incidents of the step. An unexpected dialog or an error page fails a step that had
+    /// passed.
     pub(crate) fn conclude_step(
         &mut self,
         step: &Step,
@@ -82,7 +83,7 @@ impl Session {
         let error_page = self.hear_incidents(trace);
         let outcome = self.hear_dialogs(step, trace).and(error_page).and(outcome);
         let incidents = std::mem::take(&mut self.unreported_incidents);
-        // A failure lists them with its other evidence.
+        // Only a step that passed notes the incidents. A failure lists them with its other evidence.
         if outcome.is_ok() {
             incidents.into_iter().for_each(|incident| trace.note(incident));
         }

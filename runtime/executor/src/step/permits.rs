@@ -14,7 +14,7 @@ fn refusal(problem: Problem) -> Failed {
     Failure::new(FailureClass::Data, problem.message).next(problem.next)
 }
 
-/// An application whose base URL is a file may be opened anywhere in that file's folder.
+/// Whether the address is part of the application. If the base URL is a file, all of that file's folder is.
 fn is_in_the_application(address: &str, base_url: Option<&str>) -> bool {
     let path_of = |url: &str| Url::parse(url).ok().filter(|url| url.scheme() == "file")?.to_file_path().ok();
     let folder = base_url.and_then(|base| Url::parse(base).ok()?.join(".").ok());
@@ -23,7 +23,7 @@ fn is_in_the_application(address: &str, base_url: Option<&str>) -> bool {
 }
 
 impl Session {
-    /// `address` is what the step's `written` value has come to.
+    /// Checks that the step may open `address`, which is its `written` value filled in.
     pub(crate) fn permit_address(&self, written: &ValueRef, address: &str) -> Result<(), Failed> {
         let project = &self.shared.project;
         let Some(allowances) = project.allowances else { return Ok(()) };
@@ -33,12 +33,12 @@ impl Session {
         allowances.permit_address(address).map_err(refusal)
     }
 
-    /// `path` is what the step's `written` value has come to.
+    /// Checks that the step may upload `path`, which is its `written` value filled in.
     pub(crate) fn permit_upload(&self, written: &ValueRef, path: &str) -> Result<(), Failed> {
         self.permit_file(self.is_approved(written), path)
     }
 
-    /// For each file that the named request would read.
+    /// Checks that each file of the named request may be sent.
     pub(crate) fn permit_request_files(&self, name: &str) -> Result<(), Failed> {
         let project = &self.shared.project;
         let Some(request) = project.requests.get(name) else { return Ok(()) };
@@ -73,7 +73,8 @@ impl Session {
         self.is_approved_at(written, self.frames.len())
     }
 
-    /// `depth` counts the running stories up to the one in which the value is written.
+    /// As [`is_approved`](Self::is_approved). `depth` counts the running stories up to the one in which the value is
+    /// written.
     fn is_approved_at(&self, written: &ValueRef, depth: usize) -> bool {
         self.is_approved_story(depth) && self.has_approved_values(written, depth)
     }

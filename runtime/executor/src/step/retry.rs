@@ -12,7 +12,7 @@ use super::session::Session;
 use crate::Failed;
 use crate::attempt::{LAST_ATTEMPT, Retry, Trace, Wait, failure_of};
 
-/// For the page to settle, and to read and photograph it.
+/// How long healing may take: for the page to settle, and to read and photograph it.
 const TIME_TO_HEAL: Duration = Duration::from_secs(10);
 const MOST_FRESH_STARTS: u32 = 4;
 
@@ -37,7 +37,8 @@ impl<Job: Attempt> Attempt for &mut Job {
 }
 
 impl Session {
-    /// With a limit of zero it looks once, though a page that is loading gets the step's whole time to arrive.
+    /// Repeats the attempt until it works or the limit is up. With a limit of zero it looks once, though a page that is
+    /// loading gets the step's whole time to arrive.
     pub(crate) async fn retry<Job: Attempt>(
         &mut self,
         step: &Step,

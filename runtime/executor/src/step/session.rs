@@ -24,7 +24,7 @@ pub(crate) const LONGEST_WRITE: Duration = Duration::from_secs(5);
 pub struct Session {
     pub(super) shared: Arc<Shared>,
     flow_name: String,
-    /// `None` until it has opened, and once it has closed.
+    /// The application. `None` until the session has opened, and once it has closed.
     surface: Option<Box<dyn Surface>>,
     pub(super) resolver: Resolver,
     pub(super) stop: CancellationToken,
@@ -36,12 +36,12 @@ pub struct Session {
     pub(super) base_url: BaseUrl,
     pub(super) is_lost: bool,
     was_stopped: bool,
-    /// A person or a model may take far longer to answer than a step may take.
+    /// Extra time for a step that waits on a person or a model.
     pub(super) patience: Duration,
     /// Each action with the document that it was sent to, if someone is keeping track.
     actions_sent: Option<Vec<(Act, String)>>,
     pub(super) dialogs: Dialogs,
-    /// Those that have opened since the last action began.
+    /// The dialogs that have opened since the last action began.
     pub(super) dialogs_seen: Vec<DialogSeen>,
     /// The answer of the dialog step that comes next, offered ahead of its turn.
     pub(super) standby: Option<Answer>,
@@ -58,7 +58,7 @@ pub struct Session {
 pub(super) enum BaseUrl {
     NotDue,
     Due,
-    /// Even before a `Go to`, since the flow has a `Go back` that may lead there.
+    /// The base URL must be loaded even before a `Go to`, since the flow has a `Go back` that may lead there.
     DueForHistory,
 }
 
@@ -67,7 +67,7 @@ fn not_open() -> Fault {
 }
 
 impl Session {
-    /// `flow_name` is for the audit.
+    /// A session that has not opened yet. `flow_name` is for the audit.
     pub(crate) fn new(shared: Arc<Shared>, flow_name: &str) -> Self {
         let hooks = &shared.hooks;
         Self {
@@ -93,7 +93,7 @@ impl Session {
         }
     }
 
-    /// An application that has no dialogs leaves every answer unused.
+    /// Gives the session its open application. One that has no dialogs leaves every answer unused.
     pub(crate) fn attach(&mut self, surface: Box<dyn Surface>) {
         self.dialogs = surface.dialogs().unwrap_or_default();
         self.surface = Some(surface);
@@ -155,12 +155,12 @@ impl Session {
         self.finder()?.look_for(sought, trace, wait).await
     }
 
-    /// The element, which must be there.
+    /// Finds the element, which must be there.
     pub(super) async fn find(&mut self, sought: &Sought<'_>, trace: &mut Trace, wait: Wait) -> Result<Brief, Retry> {
         self.look_for(sought, trace, wait).await?.into_element()
     }
 
-    /// The application is gone, so nothing more can run whatever the policy says.
+    /// Whether the application is gone, so that nothing more can run whatever the policy says.
     pub(crate) fn is_lost(&self) -> bool {
         self.is_lost
     }
@@ -169,7 +169,7 @@ impl Session {
         self.was_stopped
     }
 
-    /// For a new call, which an earlier call's stop does not concern.
+    /// Takes the stop signal of a new call, and forgets that an earlier call was stopped.
     pub(super) fn obey(&mut self, stop: CancellationToken) {
         self.stop = stop;
         self.was_stopped = false;

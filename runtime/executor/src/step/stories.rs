@@ -29,7 +29,7 @@ impl Session {
         self.is_in_last_story = is_last;
     }
 
-    /// The story has no inputs until it is [started](Self::start_story).
+    /// Makes the story the current one. It has no inputs until it is [started](Self::start_story).
     pub(crate) fn enter_story(&mut self, name: &str) -> Caller {
         Caller {
             story: std::mem::replace(&mut self.scope.story, name.to_owned()),
@@ -38,7 +38,7 @@ impl Session {
         }
     }
 
-    /// A story that is resumed at a step keeps what it had captured.
+    /// Gives the current story its inputs. It keeps its earlier captures only if it is resumed at a step.
     pub(crate) fn start_story(&mut self, inputs: Values, resumed_at: Option<usize>) {
         if resumed_at.is_none() {
             self.scope.captures.remove(&self.scope.story);
@@ -48,7 +48,7 @@ impl Session {
         self.scope.inputs = inputs;
     }
 
-    /// In the innermost story.
+    /// Sets which step of the innermost story comes next.
     pub(crate) fn move_to_step(&mut self, next: usize) {
         if let Some(frame) = self.frames.last_mut() {
             frame.next = next;
@@ -61,7 +61,8 @@ impl Session {
         self.scope.inputs = caller.inputs;
     }
 
-    /// At the end of one of the flow's own stories.
+    /// Tells the repairs that were used whether their story passed. Call it at the end of each of the flow's own
+    /// stories.
     pub(crate) fn judge_repairs(&mut self, story_passed: bool) {
         self.shared.repairs.judge(&self.resolver.take_repairs_in_use(), story_passed);
     }

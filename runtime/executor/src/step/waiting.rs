@@ -12,12 +12,12 @@ use crate::attempt::quiet::{Awaited, QuietWait, note_open};
 use crate::attempt::{Retry, Trace};
 
 impl Session {
-    /// For use inside an attempt. It waits for as long as `limit`, and then goes on whatever is open.
+    /// Waits for a quiet page inside an attempt. After `limit` it goes on, whatever is still open.
     pub(super) async fn wait_for_quiet(&mut self, awaited: Awaited, limit: Duration) -> Result<QuietWait, Retry> {
         QuietWait::new(awaited, limit, &self.stop).finish(self.surface()?).await
     }
 
-    /// The same for a step itself.
+    /// As [`wait_for_quiet`](Self::wait_for_quiet), outside an attempt.
     pub(super) async fn pause_for_quiet(
         &mut self,
         awaited: Awaited,

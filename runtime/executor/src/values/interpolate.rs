@@ -30,7 +30,7 @@ impl ValueReader<'_> {
         Ok(joined)
     }
 
-    /// Values may supply the start of an address. Once the path has begun, they are percent-encoded.
+    /// Fills in an address. Values may supply its start, but once the path has begun they are percent-encoded.
     pub(crate) fn address(self, template: &ValueRef) -> Result<String, Failed> {
         for part in template.parts() {
             match part.as_literal() {

@@ -12,7 +12,7 @@ use yam_formats::{collapsed, shortened};
 use crate::Failed;
 
 const LONGEST_MATCH: Duration = Duration::from_secs(3);
-/// About a tenth of a second's work.
+/// The most steps of matching that are done in this process: about a tenth of a second's work.
 const MOST_CHEAP_STEPS: f64 = 2e7;
 
 pub(crate) struct Pattern {
@@ -25,12 +25,13 @@ impl Pattern {
         Ok(Self { regex: regress::Regex::new(&source)?, source })
     }
 
-    /// As `should start with ""` is.
+    /// Whether the pattern is empty, as that of `should start with ""` is.
     pub(crate) fn is_empty(&self) -> bool {
         matches!(self.source.as_str(), "" | "^" | "$")
     }
 
-    /// An upper bound: each repetition can be tried at each length from each start, and each choice both ways.
+    /// Whether matching a text of this length is sure to be cheap. It assumes that each repetition is tried at each
+    /// length from each start, and each choice both ways.
     fn is_cheap_on(&self, length: usize) -> bool {
         let count = |signs: &str| self.source.chars().filter(|sign| signs.contains(*sign)).count() as i32;
         let repeats_a_group = [")*", ")+", "){"].iter().any(|sign| self.source.contains(sign));
@@ -38,7 +39,7 @@ impl Pattern {
         !repeats_a_group && steps <= MOST_CHEAP_STEPS
     }
 
-    /// White space in each text is collapsed first.
+    /// Whether the pattern matches any of the texts, once their white space is collapsed.
     pub(crate) async fn matches_any(&self, texts: &[String]) -> Result<bool, Failed> {
         for text in texts {
             if self.matches(&collapsed(text)).await? {
@@ -75,7 +76,8 @@ impl Pattern {
     }
 }
 
-/// The child's side. It reads the pattern and the text as JSON, and gives up by itself if its parent has been killed.
+/// Does one match in the child process. It reads the pattern and the text as JSON, and gives up by itself if its parent
+/// has been killed.
 pub fn match_for_parent(input: impl std::io::Read) -> Option<bool> {
     let (source, text): (String, String) = serde_json::from_reader(std::io::BufReader::new(input)).ok()?;
     let pattern = Pattern::new(source).ok()?;

@@ -13,7 +13,8 @@ use super::interpolate::{is_inside_quotes, path_value};
 use crate::Failed;
 
 impl ValueReader<'_> {
-    /// A reference with no value stays as written, since braces also mark path parameters and GraphQL fields.
+    /// Reads a text as a template. A reference with no value stays as written, since braces also mark path parameters
+    /// and GraphQL fields.
     pub(crate) fn template(self, text: &str) -> ValueRef {
         let (mut parts, mut done) = (Vec::new(), 0);
         for (span, reference) in ValueRef::references_in(text) {
@@ -102,7 +103,8 @@ fn with_path_params(url: &str, params: &BTreeMap<String, String>) -> Result<Stri
     Ok(filled)
 }
 
-/// An address without a scheme is appended to the base URL, whose path is kept.
+/// Makes the address absolute, and adds the query. One without a scheme is appended to the base URL, whose path is
+/// kept.
 fn located(address: &str, base: Option<&str>, query: &BTreeMap<String, String>) -> Result<Url, Failed> {
     let failure = |message: String| Failure::new(FailureClass::Data, message);
     if let Some((span, _)) = ValueRef::references_in(address).next() {

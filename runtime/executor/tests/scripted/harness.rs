@@ -65,7 +65,7 @@ impl Ended {
         self.0.summary.exit_code
     }
 
-    /// The first one.
+    /// The run's first failure.
     pub(crate) fn failure(&self) -> Option<&Failure> {
         self.0.troubles.iter().find_map(|result| result.failure.as_ref())
     }

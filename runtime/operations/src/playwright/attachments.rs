@@ -21,7 +21,7 @@ pub(super) struct Attachment {
 }
 
 impl Attachment {
-    /// A file that cannot be redacted, such as a video, is removed.
+    /// Redacts the file in place. One that cannot be redacted, such as a video, is removed.
     pub(super) fn redact(&self, secrets: &Secrets) {
         if secrets.plain().is_empty() || self.is_from_yam() {
             return;
@@ -36,13 +36,14 @@ impl Attachment {
         }
     }
 
-    /// Yam's own screenshots have their secrets covered. `steps.js` attaches them under this name.
+    /// Whether it is one of Yam's own screenshots, whose secrets are covered already. `steps.js` attaches them under
+    /// this name.
     fn is_from_yam(&self) -> bool {
         self.name == "the failed step"
     }
 }
 
-/// Only its texts stay, since a picture may show a secret.
+/// Redacts a trace. Only its texts stay, since a picture may show a secret.
 fn redacted_trace(path: &Path, secrets: &Secrets) -> io::Result<Vec<u8>> {
     let mut old = ZipArchive::new(File::open(path)?)?;
     let mut new = ZipWriter::new(Cursor::new(Vec::new()));

@@ -22,7 +22,7 @@ const LONGEST_HELLO: Duration = Duration::from_secs(30);
 #[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Hello {
-    /// Its flow's place in the spec.
+    /// The place of the test's flow in the spec.
     pub flow: usize,
     pub retry: u32,
     /// The Playwright project or repeat, where a flow runs in several.
@@ -56,7 +56,7 @@ pub(super) enum Message {
 }
 
 impl Message {
-    /// The other side says nothing more until it is spoken to, so nothing is lost with the buffer.
+    /// Reads the first message. The other side then waits for a reply, so dropping the read buffer loses nothing.
     pub(super) async fn hear(socket: &mut Socket) -> Option<Self> {
         let mut messages = BufReader::new(socket).split(0);
         let message = tokio::time::timeout(LONGEST_HELLO, messages.next_segment()).await.ok()?.ok()??;

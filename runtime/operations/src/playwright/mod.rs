@@ -26,26 +26,27 @@ use self::guest::{Arrival, Ending, Message, Test};
 use self::spec::Spec;
 
 pub(crate) struct Playwright {
-    /// Held by the one call that waits for a test.
+    /// Playwright's process. The lock is held by the one call that waits for a test.
     process: tokio::sync::Mutex<Child>,
     status: OnceLock<Option<ExitStatus>>,
     listener: Listener,
-    /// Heard before the run began.
+    /// The first test, which arrived before the run began.
     first: Mutex<Option<Arrival>>,
     flows: Vec<Flow>,
     visited: Mutex<BTreeSet<usize>>,
     failed: Mutex<Vec<FailedTest>>,
-    /// Its own options or configuration may leave flows out on purpose.
+    /// Playwright's own options or configuration may leave flows out on purpose.
     is_selective: bool,
     config: Config,
     stop: CancellationToken,
-    /// Those whose flows are running.
+    /// The tests whose flows are running.
     tests: TaskTracker,
     _files: (Spec, TempDir),
 }
 
 impl Playwright {
-    /// Returns when the first test has said what its configuration is, or Playwright has ended without one.
+    /// Starts Playwright. Returns when the first test has said what its configuration is, or Playwright has ended
+    /// without one.
     pub(crate) async fn start(
         project: &Project,
         flows: &[Flow],
@@ -157,7 +158,7 @@ impl Playwright {
     }
 }
 
-/// A flow that runs in several of Playwright's projects is named for each.
+/// The flow under the name of one of Playwright's projects, for a flow that runs in several.
 fn variant_of(flow: &Flow, variant: Option<String>) -> Flow {
     let name = variant.map_or_else(|| flow.name.clone(), |variant| format!("{} [{variant}]", flow.name));
     Flow { name, ..flow.clone() }
@@ -169,7 +170,7 @@ fn interrupt(process: &Child) {
     }
 }
 
-/// For a run that is abandoned. Playwright then closes its browsers and servers itself.
+/// Interrupts Playwright when a run is abandoned. It then closes its browsers and servers itself.
 impl Drop for Playwright {
     fn drop(&mut self) {
         interrupt(self.process.get_mut());

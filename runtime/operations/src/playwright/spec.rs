@@ -15,12 +15,12 @@ const MODULES: [(&str, &str); 5] = [
     ("steps.ts", include_str!("steps.js")),
 ];
 
-/// In the order in which Playwright looks for them.
+/// The endings of a configuration file, in the order in which Playwright looks for them.
 const ENDINGS: [&str; 6] = ["ts", "js", "mts", "mjs", "cts", "cjs"];
 
-/// Dropping it removes the files.
+/// The generated files. Dropping it removes them.
 pub(super) struct Spec {
-    /// It lies beside the project's own, so that the paths in that keep their meaning.
+    /// The generated configuration. It lies beside the project's own, so that the paths in that keep their meaning.
     pub config: PathBuf,
     pub reporter: PathBuf,
     _files: (NamedTempFile, TempDir),
@@ -65,7 +65,7 @@ impl Spec {
     }
 }
 
-/// Names go in as JSON, and so stay text.
+/// The source of the spec. Names go in as JSON, so that none can be read as code.
 fn spec(project: &Project, flows: &[Flow], test: &Value) -> String {
     let stories = project.stories();
     let one = |(index, flow): (usize, &Flow)| {

@@ -43,7 +43,7 @@ impl Workspace {
         Ok((Project { is_draft: true, allowances: Some(allowances), unapproved, ..project }, review))
     }
 
-    /// All or nothing, and only if the proposal and the project are still what `approved_hash` was given for.
+    /// Moves the proposal into the project, all or nothing, if both are still what `approved_hash` was given for.
     pub fn apply(&mut self, path: &str, approved_hash: &str) -> Result<Value, Problem> {
         let _lock = store::lock(self.root())?;
         self.compiler.sync();

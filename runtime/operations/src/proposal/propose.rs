@@ -123,7 +123,7 @@ impl Workspace {
         })
     }
 
-    /// So that none has the name of one in the project or in another proposal.
+    /// Renames the draft's requests, so that none has the name of one in the project or in another proposal.
     fn rename_requests(&self, draft: &mut Draft, folder: &Path) {
         let (known, own): (_, Vec<String>) =
             (self.compiler.requests(), draft.requests.iter().map(|request| request.name.clone()).collect());

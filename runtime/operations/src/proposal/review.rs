@@ -17,7 +17,7 @@ pub struct Review {
     pub proposal: String,
     pub story: String,
     pub diff: String,
-    /// Over the proposal's files, and each file that it would change, before and after.
+    /// A hash of the proposal's files, and of each file that it would change, before and after.
     pub sha256: String,
     pub files: Vec<String>,
     /// The errors that the project would have, and the warnings about the new flow.
@@ -25,7 +25,7 @@ pub struct Review {
     pub ok: bool,
     #[serde(skip)]
     pub(super) sources: BTreeMap<String, String>,
-    /// In the order of writing, the flow last.
+    /// The changes in the order of writing, with the flow last.
     #[serde(skip)]
     pub(super) changes: Vec<Change>,
     /// The project as it would be, in a database of its own.
@@ -42,7 +42,7 @@ fn damaged(path: &str, why: impl std::fmt::Display) -> Problem {
 }
 
 impl Workspace {
-    /// `path` is the proposal's flow or JSON file, or their name without its ending.
+    /// Reviews a proposal. `path` is its flow or JSON file, or their name without its ending.
     pub fn review(&self, path: &str) -> Result<Review, Problem> {
         let whole = self.contained(path)?;
         let relative = whole.strip_prefix(self.root()).unwrap_or(&whole).to_string_lossy();

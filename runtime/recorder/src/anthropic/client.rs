@@ -12,7 +12,7 @@ const API_VERSION: &str = "2026-10-21";
 const DEFAULT_BASE_URL: &str = "https://api.anthropic.com";
 const MOST_RETRIES: u32 = 4;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
-/// A server that asks for a longer pause is given up on.
+/// The longest pause before a retry. If the server asks for a longer one, the call fails.
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 const LONGEST_CALL: Duration = Duration::from_secs(120);
 const SHORTEST_CREDENTIAL: usize = 6;
@@ -22,7 +22,7 @@ pub(super) struct Messages {
     client: Client,
     url: Url,
     credential: String,
-    /// From `ANTHROPIC_CUSTOM_HEADERS`. They replace Yam's own.
+    /// The headers of `ANTHROPIC_CUSTOM_HEADERS`, which replace Yam's own.
     custom_headers: HeaderMap,
 }
 
@@ -53,7 +53,8 @@ impl Messages {
         Ok(Self { client, url, credential: credential.to_owned(), custom_headers })
     }
 
-    /// A server may quote what it was sent, and a custom header is often a proxy's credential.
+    /// Takes the credentials out of a server's message, which may quote them. A custom header is often a proxy's
+    /// credential.
     fn without_credentials(&self, text: &str) -> String {
         let custom = self.custom_headers.values().filter_map(|value| value.to_str().ok()?.rsplit(' ').next());
         let credentials = custom.filter(|value| value.len() >= SHORTEST_CREDENTIAL).chain([self.credential.as_str()]);
@@ -101,7 +102,7 @@ impl Messages {
     }
 }
 
-/// One `Name: value` on each line. As in the SDK, a line with no colon is passed over.
+/// Reads headers, one `Name: value` on each line. As in the SDK, a line with no colon is ignored.
 fn headers_in(text: &str) -> Option<HeaderMap> {
     let mut headers = HeaderMap::new();
     for (name, value) in text.lines().filter_map(|line| line.split_once(':')) {

@@ -61,7 +61,8 @@ struct ModelChoice {
     confidence: f64,
 }
 
-/// Models from 4.6 on do, and older ones refuse a request that asks for it. Leaving it out suits every model.
+/// Whether the model has adaptive thinking, as those from 4.6 on do. Older ones refuse a request that asks for it,
+/// while leaving it out suits every model.
 fn thinks_adaptively(model: &str) -> bool {
     // In `claude-opus-4-20250514`, the long number is a date.
     let mut version = model.split('-').filter(|part| part.len() <= 2).filter_map(|part| part.parse::<u8>().ok());
@@ -87,7 +88,8 @@ impl Anthropic {
         self.state.lock()
     }
 
-    /// The inner error says why a message holds no answer. That is neither cached nor asked again.
+    /// The model's choice, from the cache or the API. The inner error says why a message holds no answer, which is
+    /// neither cached nor asked again.
     async fn answer(&self, content: Value) -> Result<Result<(ModelChoice, Provenance), String>, Fault> {
         let mut body = json!({
             "model": self.settings.model,
@@ -121,7 +123,7 @@ impl Anthropic {
         let text: String = blocks.filter_map(|block| block["text"].as_str()).collect();
         Ok(match (message["stop_reason"].as_str().unwrap_or_default(), serde_json::from_str::<ModelChoice>(&text)) {
             ("end_turn", Ok(answer)) => {
-                // An answer that cannot be cached is only paid for again.
+                // A failure to cache is ignored: it only means that the answer is paid for again.
                 let _ = disk::replace(&path, canonical::file_text(&answer), Keep::Shared);
                 Ok((
                     answer,

@@ -10,7 +10,7 @@ use yam_matching::locate::pattern;
 
 pub(super) const VERSION: &str = "g-2";
 const BYTES_A_TOKEN: usize = 4;
-/// Elements this like the phrase are shown whatever else has to go.
+/// How many of the elements most like the phrase are always shown, however much is pruned.
 const CLOSEST_KEPT: usize = 20;
 
 pub(super) const INSTRUCTIONS: &str = "\
@@ -38,11 +38,11 @@ pub(super) fn answer_schema() -> Value {
 
 pub(super) struct Question {
     pub text: String,
-    /// The nodes that it shows. `r0` is the first.
+    /// The nodes that the outline shows. `r0` is the first.
     pub nodes: Vec<usize>,
 }
 
-/// Lower goes first.
+/// How much an item is worth showing. Those with lower numbers get room first.
 fn priority(tree: &Tree, item: &Item, closest: &[usize]) -> u8 {
     let node = &tree[item.node];
     if closest.contains(&item.node) || records::around(tree, item.node).is_some_and(|row| closest.contains(&row)) {
@@ -56,7 +56,7 @@ fn priority(tree: &Tree, item: &Item, closest: &[usize]) -> u8 {
     }
 }
 
-/// What fields hold is left out: no phrase needs it.
+/// The question for an ask. The values of fields are left out, since no phrase needs them.
 pub(super) fn about(ask: Ask<'_>, most_tokens: u32) -> Question {
     let tree = ask.tree;
     let items = outline::items(tree, 0..tree.nodes.len(), false);

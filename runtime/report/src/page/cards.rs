@@ -24,7 +24,7 @@ pub(super) struct Card<'a> {
     picture: Option<String>,
     notes: &'a [String],
     failure: Option<&'a Failure>,
-    /// Where the failure's message is what was seen instead.
+    /// What a check expected. The failure's message is then shown as what was seen instead.
     expected: Option<&'a str>,
     tried: &'a [Finding],
     findings: Vec<&'a Finding>,
@@ -64,7 +64,7 @@ pub(super) fn of_failures<'a>(case: &'a Case, pictures: &mut Pictures) -> Vec<Ca
     case.failures().map(|(at, ..)| card(case, at, pictures)).collect()
 }
 
-/// One for each line, however often it ran.
+/// The cards of healed steps: one for each line, however often it ran.
 pub(super) fn of_healing<'a>(cases: &'a [Case], pictures: &mut Pictures) -> Vec<Card<'a>> {
     let mut shown = HashSet::new();
     let steps = cases.iter().flat_map(|case| case.steps.iter().enumerate().map(move |(at, step)| (case, at, step)));

@@ -26,14 +26,16 @@ pub(crate) struct Event<'a> {
 }
 
 impl Event<'_> {
-    /// Only the fields that a listener declares are read, so that changes elsewhere in the protocol cannot lose it.
+    /// Reads the event's parameters. Only the fields of `T` are read, so a change to other fields of the protocol
+    /// cannot break it.
     pub(crate) fn read<T: DeserializeOwned>(&self) -> Option<T> {
         serde_json::from_str(self.params.get()).ok()
     }
 }
 
 pub(crate) trait Listener: Send + Sync + 'static {
-    /// Runs before any later reply is delivered, so a caller always sees the events that came before its reply.
+    /// Handles an event. It runs before any later reply is delivered, so a caller always sees the events that came
+    /// before its reply.
     fn hear(&self, connection: &Connection, event: &Event);
     fn disconnected(&self);
 }
@@ -156,7 +158,7 @@ impl Connection {
         self.write(session, command, None);
     }
 
-    /// Sends at once, not when awaited, so that several commands can be on their way together.
+    /// Sends a command now, and not when the future is awaited, so that several commands can be on their way together.
     pub(crate) fn ask<C: Command>(
         &self,
         session: &str,
@@ -186,7 +188,8 @@ impl Connection {
     }
 }
 
-/// Chromium writes half an emoji as a lone surrogate escape, which serde_json rejects along with its whole message.
+/// Replaces lone surrogate escapes. Chromium writes half an emoji as one, and serde_json would reject the whole
+/// message.
 fn well_formed(message: &str) -> Cow<'_, str> {
     if !message.contains("\\ud") {
         return message.into();

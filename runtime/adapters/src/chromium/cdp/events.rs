@@ -8,7 +8,7 @@ use super::connection::Event;
 use crate::web::events::{BrowserEvent, NavigationKind, NewDocument, RequestKind, SentRequest};
 use crate::web::protocol::{Context, Node};
 
-/// Of the isolated world that the page script runs in.
+/// The name of the isolated world that the page script runs in.
 pub(crate) const WORLD_NAME: &str = "yam";
 
 /// The fields that Yam reads, of all the events that it hears.
@@ -61,7 +61,8 @@ struct Inner {
     aux_data: Value,
 }
 
-/// `None` for an event that Yam has no use for. Most are, so the method is looked at before the fields are read.
+/// Translates an event, or gives `None` if Yam has no use for it. Most are of no use, so the method is checked before
+/// the fields are read.
 pub(crate) fn decode(event: &Event) -> Option<BrowserEvent> {
     let fields = || event.read::<Fields>();
     Some(match event.method {
@@ -93,7 +94,7 @@ pub(crate) fn decode(event: &Event) -> Option<BrowserEvent> {
             let Fields { frame_id, parent_frame_id, .. } = fields()?;
             BrowserEvent::FrameAttached { frame: frame_id, parent: parent_frame_id }
         }
-        // A frame that is swapped goes on in another process.
+        // A swapped frame has only moved to another process, so it does not count as removed.
         "Page.frameDetached" => {
             BrowserEvent::FrameRemoved { frame: fields().filter(|it| it.reason != "swap")?.frame_id }
         }
@@ -152,7 +153,7 @@ pub(crate) fn exception(details: &Value) -> String {
     thrown.split("\n    at ").next().unwrap_or_default().to_owned()
 }
 
-/// `None` for a worker's, and for the isolated worlds of others.
+/// The event for a new script context. Gives `None` for a worker's context, and for isolated worlds that are not Yam's.
 fn context_created(created: Inner) -> Option<BrowserEvent> {
     let frame = created.aux_data["frameId"].as_str()?.to_owned();
     let is_page_script = created.name == WORLD_NAME;

@@ -24,7 +24,7 @@ pub(crate) struct Router(Mutex<Routes>);
 
 #[derive(Default)]
 struct Routes {
-    /// By browser context, or by a tab's own id where a session shares its context with a person.
+    /// Each session's world, by browser context, or by a tab's own id where a session shares its context with a person.
     owners: HashMap<String, Arc<SharedWorld>>,
     sessions: HashMap<String, Arc<SharedWorld>>,
 }
@@ -54,7 +54,7 @@ struct Detached {
     session_id: String,
 }
 
-/// The browser pauses every target that a page starts, so each kind that is left out here would never run.
+/// The kinds of target that a page can start. The browser pauses them all, so a kind left out here would never run.
 const STARTED_BY_PAGES: [&str; 4] = ["iframe", "worker", "worklet", "shared_storage_worklet"];
 
 /// Pauses each new target of these kinds until it has been set up, so that its first script is already watched.
@@ -124,7 +124,7 @@ impl Router {
     }
 }
 
-/// The target is still paused, so Yam's scripts run before its own.
+/// Prepares a new target while it is still paused, so that Yam's scripts run before its own.
 fn set_up(connection: &Connection, session: &str, kind: TargetKind, size: Option<[u32; 2]>) {
     if kind != TargetKind::Worker {
         connection.tell(session, page::EnableParams::default());

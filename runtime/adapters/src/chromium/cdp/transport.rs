@@ -22,11 +22,11 @@ const LONGEST_CONNECT: Duration = Duration::from_secs(10);
 
 pub(crate) struct Transport {
     pub outgoing: UnboundedSender<String>,
-    /// Ends when the browser has gone.
+    /// The browser's messages. The stream ends when the browser has gone.
     pub incoming: BoxStream<'static, String>,
 }
 
-/// Messages are JSON, each ended by a NUL.
+/// A transport over a socket, on which each message is JSON followed by a NUL.
 pub(crate) fn pipe(socket: BlockingSocket) -> io::Result<Transport> {
     socket.set_nonblocking(true)?;
     let (reader, mut writer) = Socket::from_std(socket)?.into_split();
@@ -51,7 +51,7 @@ pub(crate) fn pipe(socket: BlockingSocket) -> io::Result<Transport> {
     Ok(Transport { outgoing, incoming: incoming.boxed() })
 }
 
-/// For a browser or a Grid, which is reached directly and never by a redirect.
+/// An HTTP client for a browser or a Grid. It connects directly, and follows no redirect.
 pub(crate) fn client(address: &Url) -> Result<Client, String> {
     let builder = Client::builder().no_proxy().http1_only().redirect(Policy::none()).connect_timeout(LONGEST_CONNECT);
     // Loading the system's certificates takes longer than most requests.
@@ -59,14 +59,14 @@ pub(crate) fn client(address: &Url) -> Result<Client, String> {
     builder.build().map_err(|error| error.to_string())
 }
 
-/// What follows the name of the one that was called. It has no address, since that may hold a password.
+/// Why a request failed, as the end of a sentence. The address is left out, since it may hold a password.
 pub(crate) fn why(error: reqwest::Error) -> String {
     let error = error.without_url();
     let cause = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source()).last();
     format!("cannot be reached: {}", cause.map(ToString::to_string).unwrap_or_default().to_lowercase())
 }
 
-/// `address` is a browser's WebSocket, or the HTTP address of its debugging port.
+/// Connects to a running browser. `address` is its WebSocket, or the HTTP address of its debugging port.
 pub(crate) async fn debugging_port(address: &str) -> Result<Transport, String> {
     let url = Url::parse(address).map_err(|error| error.to_string())?;
     let mut socket = if url.scheme().starts_with("http") { discover(&url).await? } else { url };
@@ -75,7 +75,8 @@ pub(crate) async fn debugging_port(address: &str) -> Result<Transport, String> {
     web_socket(socket).await.map_err(|why| format!("it {why}"))
 }
 
-/// `url` has an HTTP scheme. reqwest turns Nagle's algorithm off, which would triple the time of a click.
+/// Opens a WebSocket to `url`, which has an HTTP scheme. It goes through reqwest, which turns Nagle's algorithm off:
+/// with that on, a click takes three times as long.
 pub(crate) async fn web_socket(url: Url) -> Result<Transport, String> {
     let key = generate_key();
     let headers = [

@@ -36,7 +36,7 @@ impl Bridge {
         })
     }
 
-    /// A message for the lender itself, in order with those for the browser.
+    /// Sends a message to the lending program itself, in order with those for the browser.
     pub fn say(&self, message: &Value) {
         let _ = self.outgoing.send(message.to_string());
     }

@@ -20,7 +20,8 @@ use crate::chromium::lease::{Hub, LONGEST_QUEUE, lease};
 pub(crate) struct Grid {
     hub: Hub,
     settings: Arc<Settings>,
-    /// A request cannot be withdrawn, so each is seen through even if its flow has been stopped.
+    /// The open requests for a browser. One cannot be withdrawn, so each is completed even if its flow has been
+    /// stopped.
     requests: Mutex<JoinSet<()>>,
 }
 
@@ -47,7 +48,7 @@ impl Adapter for Grid {
         crate::web::CAPABILITIES
     }
 
-    /// A Grid that is down fails each flow, so that there is a report.
+    /// Does not contact the Grid. If that is down, each flow fails by itself, so that the run still has a report.
     async fn start(&self) -> std::result::Result<(), Problem> {
         Ok(())
     }

@@ -62,7 +62,7 @@ pub(crate) fn flags(headless: bool) -> impl Iterator<Item = &'static str> {
     FLAGS.into_iter().chain(unseen.into_iter().filter(move |_| headless))
 }
 
-/// The headless shell cannot show a PDF and downloads it, so the full browser is told to do the same.
+/// The profile's preferences. The headless shell downloads a PDF, so the full browser is told to do the same.
 pub(crate) fn preferences() -> serde_json::Value {
     serde_json::json!({"plugins": {"always_open_pdf_externally": true}})
 }
@@ -97,7 +97,7 @@ pub(crate) struct Process {
     child: Child,
     binary: PathBuf,
     profile: TempDir,
-    /// Held for as long as the profile is in use. The system lets go of it however Yam ends.
+    /// A lock that marks the profile as in use. The system releases it however Yam ends.
     _lock: File,
 }
 
@@ -148,7 +148,7 @@ impl Process {
         Ok((Self { child: command.spawn()?, binary: binary.to_owned(), profile, _lock: lock }, ours))
     }
 
-    /// Why it did not answer, from the last thing that it wrote.
+    /// Why the browser did not answer, from the last thing that it wrote.
     pub(crate) fn failure(&self) -> Problem {
         let log = fs::read_to_string(self.profile.path().join("log")).unwrap_or_default();
         let last =
@@ -163,7 +163,7 @@ impl Process {
     }
 }
 
-/// Without it, a headless browser tells style sheets that nothing can hover.
+/// The flag that declares a mouse. Without it, a headless browser tells style sheets that nothing can hover.
 const POINTER_OF_A_DESKTOP: &str =
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
 

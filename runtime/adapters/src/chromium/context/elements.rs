@@ -17,7 +17,7 @@ use super::scripts::{Returned, evaluation, gone_if_lost};
 use crate::web::protocol::{Elements, Error, Node, Realm, Reply};
 
 impl BrowserContext {
-    /// A script that throws gives nothing, as one does whose element has gone.
+    /// Runs a script. One that throws gives nothing, just as if its element had gone.
     async fn run_or_nothing(&self, channel: &str, command: impl Command + 'static) -> Reply<Returned> {
         match self.run(channel, command).await {
             Err(Error::Threw(_)) => Ok(Returned::default()),

@@ -58,7 +58,7 @@ impl Files for BrowserContext {
         Ok(landing)
     }
 
-    /// Only a person's own browser has downloads that are not Yam's.
+    /// Matters only in an attached browser, where the person has downloads of their own.
     fn stop_saving_downloads(&self) {
         if self.id.is_none() {
             drop(self.download_behavior(SetDownloadBehaviorBehavior::Default, None));
@@ -69,7 +69,7 @@ impl Files for BrowserContext {
         self.browser.lease.is_some()
     }
 
-    /// Through a file input that is in no document.
+    /// Reads the file through a file input that is in no document.
     async fn fetch(&self, script: &Realm, path: &Path) -> Result<Vec<u8>> {
         const INPUT: &str = "Object.assign(document.createElement('input'), {type: 'file'})";
         const READ: &str = "async function () { const reader = new FileReader(); reader.readAsDataURL(this.files[0]); \

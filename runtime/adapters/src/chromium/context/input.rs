@@ -20,7 +20,7 @@ use crate::web::protocol::{DragPhase, Dragged, Input, InputEvent, MouseChange, M
 /// The protocol's bit for a drag that copies.
 const COPY: i64 = 1;
 
-/// The typed command leaves out an empty list of items, which the browser insists on.
+/// `Input.dispatchDragEvent` as raw JSON. The typed command omits an empty list of items, which the browser requires.
 #[derive(Serialize)]
 struct DragEvent(Value);
 
@@ -77,7 +77,7 @@ impl Input for BrowserContext {
     }
 }
 
-/// The flags have the protocol's own values.
+/// The modifiers as the protocol's bits. [`Modifiers`] uses the same values.
 fn bits(modifiers: Modifiers) -> i64 {
     modifiers.bits().into()
 }

@@ -26,7 +26,7 @@ struct BrowserContext {
     browser: Browser,
     connection: Connection,
     world: Arc<SharedWorld>,
-    /// `None` in an attached browser, whose own context is used.
+    /// The context's id, or `None` in an attached browser, whose default context is used.
     id: Option<BrowserContextId>,
 }
 

@@ -31,7 +31,7 @@ pub(super) struct Returned {
     pub deep_serialized_value: Value,
 }
 
-/// Chromium has no code for a document that has gone, only these words in its messages.
+/// Turns a refusal into [`Error::DocumentGone`] where that is what it means. Chromium has no code for this, only words.
 pub(super) fn gone_if_lost(error: Error) -> Error {
     const SIGNS: [&str; 3] = ["ontext", "navigated or closed", "collected"];
     match error {

@@ -12,7 +12,7 @@ use super::BrowserContext;
 use crate::chromium::cdp::connection::BROWSER;
 use crate::web::protocol::{Pending, Reply, Storage};
 
-/// The protocol has an object where the file has two fields.
+/// A cookie as the protocol has it, with one object where a storage file has two fields.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct BrowserCookie {

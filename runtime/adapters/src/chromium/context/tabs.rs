@@ -59,7 +59,7 @@ impl Tabs for BrowserContext {
         BASE64_STANDARD.decode(&captured.data).map_err(|_| Error::Refused("its screenshot cannot be read".to_owned()))
     }
 
-    /// A context of Yam's own goes with all its tabs when it is dropped.
+    /// Closes the tabs of an attached browser. A context that Yam made is disposed of with its tabs when it is dropped.
     async fn close(&self, tabs: &[String]) {
         if let Some(lease) = &self.browser.lease {
             lease.give_back().await;

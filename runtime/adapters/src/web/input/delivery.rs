@@ -12,7 +12,7 @@ use crate::web::protocol::Error;
 use crate::web::session::WebSession;
 use crate::web::world::{Frame, GuardOutcome, World};
 
-/// How long a report may trail the acknowledgement of its input, when its page is no longer there to be asked.
+/// How long the guard's report may lag behind the acknowledgement of its input, when the page can no longer be asked.
 const LATEST_REPORT: Duration = Duration::from_millis(500);
 
 #[derive(Deserialize)]
@@ -26,7 +26,8 @@ impl WebSession {
         own.or(world.reports.iter().find(|report| report.token == 0)).map(|report| report.verdict)
     }
 
-    /// Asks the page about its input. One that has begun to leave answers no calls until it has gone, and gives `None`.
+    /// Asks the page what became of some input. Gives `None` if the page has begun to leave, since it then answers no
+    /// calls.
     pub(crate) async fn ask_after_input<T: DeserializeOwned>(
         &self,
         frame: &Frame,
@@ -41,7 +42,7 @@ impl WebSession {
         }
     }
 
-    /// For a press or a key. `error` is the first among its acknowledgements.
+    /// Whether a press or a key was delivered. `error` is the first error among its acknowledgements.
     pub(crate) async fn delivery(&self, frame: &Frame, error: Option<Error>) -> Result<()> {
         let mut verdict = self.world.look(|world| self.reported(world));
         if verdict.is_none() && error.is_none() {

@@ -27,7 +27,7 @@ impl WebSession {
             Ok(false) => {
                 Err(Fault::Failed(FailureClass::Unknown, "the files were dropped, but nothing took them".to_owned()))
             }
-            // The page may have gone on at once.
+            // An error here may only mean that the drop made the page leave.
             _ => Ok(true),
         }
     }

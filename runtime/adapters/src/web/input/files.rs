@@ -12,7 +12,7 @@ use crate::web::protocol::{Error, Node};
 use crate::web::session::WebSession;
 use crate::web::world::World;
 
-/// A chooser that a click opens is there by then.
+/// How long a click may take to open a file chooser.
 const PROMPT_CHOOSER: Duration = Duration::from_secs(1);
 
 impl WebSession {
@@ -61,7 +61,8 @@ impl WebSession {
             Fault::Failed(FailureClass::Infrastructure, format!("cannot write in {}: {error}", folder.display()))
         };
         std::fs::create_dir_all(folder).map_err(unwritable)?;
-        // Nothing redacts a download or its name, and the browser writes it with its own mode.
+        // The folder is made private, because downloads and their names are not redacted and the browser sets their
+        // mode.
         std::fs::set_permissions(folder, private_folder()).map_err(unwritable)?;
         let landing = self.protocol.save_downloads(folder).await?;
         self.world.change(|world| world.downloads.clear());

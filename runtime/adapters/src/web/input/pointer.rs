@@ -9,7 +9,7 @@ use crate::web::protocol::{DragPhase, Dragged, InputEvent, MouseChange, MouseEve
 use crate::web::session::{Mouse, WebSession};
 use crate::web::world::Frame;
 
-/// Drag libraries start after a few pixels, and look for their target on a later move.
+/// How far a drag first moves, in pixels. Drag libraries start after a few, and look for their target on a later move.
 const DRAG_THRESHOLD: f64 = 12.0;
 const DRAG_MOVES: u32 = 4;
 
@@ -18,7 +18,7 @@ struct Aim {
     point: Point,
     /// Where the element is, if pressing it takes the focus from a field.
     corner: Option<Point>,
-    /// It cannot be pressed until pointing at it has brought it out.
+    /// The element cannot be pressed until hovering over it has made it visible.
     #[serde(default, rename = "isTransparent")]
     is_transparent: bool,
 }
@@ -80,7 +80,7 @@ impl WebSession {
         Ok((local, outer))
     }
 
-    /// The changes all happen where the mouse is.
+    /// Sends the changes, all at the mouse's current position.
     fn send_mouse(&mut self, changes: &[MouseChange]) -> Pending<()> {
         let mut events = Vec::new();
         for change in changes {
@@ -100,7 +100,8 @@ impl WebSession {
         self.mouse.channel.clone_from(&frame.channel);
     }
 
-    /// A move that is sent alone waits for the next frame, so a click sends its move together with its press.
+    /// Moves the mouse. A move sent alone waits for the next frame, so a click sends its move together with its press
+    /// instead.
     fn send_move(&mut self, frame: &Frame, to: Point) -> Pending<()> {
         self.place_mouse(frame, to);
         self.send_mouse(&[MouseChange::Move])
@@ -128,7 +129,7 @@ impl WebSession {
     pub(crate) async fn hover(&mut self, element: Ref) -> Result<()> {
         let spot = self.aim(element, false).await?;
         self.send_move(&spot.frame, spot.point).await?;
-        // Arriving may have made the page redraw it somewhere else. Hovering twice does no harm.
+        // Hovering may have made the page redraw the element elsewhere. Hovering twice does no harm.
         self.eval_now::<Point>(&spot.frame, "corner", [element]).await.map(drop)
     }
 

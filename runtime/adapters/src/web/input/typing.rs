@@ -14,11 +14,11 @@ use super::keyboard::combination;
 use crate::web::session::WebSession;
 use crate::web::world::{Frame, GuardOutcome};
 
-/// Of a longer text, the start goes in at once, as if pasted.
+/// The most characters that are typed key by key. The start of a longer text is inserted at once, as if pasted.
 const MOST_KEYS: usize = 500;
 /// How long an editor may take to draw what it was given.
 const SLOWEST_EDITOR: Duration = Duration::from_secs(2);
-/// An editor draws only the lines in view, which end at its caret. So this much of the text's end is looked for.
+/// How many characters at the end of the text are looked for in an editor, which draws only the lines near its caret.
 const END_COMPARED: usize = 30;
 
 /// A field that has the focus, with its content selected.
@@ -41,12 +41,12 @@ enum Stroke<'a> {
 #[serde(default, rename_all = "camelCase")]
 struct Progress {
     verdict: Option<GuardOutcome>,
-    /// How many of them the page had. It was kept from the others.
+    /// How many of the strokes the page received. The guard held back the others.
     taken: usize,
     pause: Option<Pause>,
     /// The page's timers change the field, so each key must wait for those of the key before.
     is_masked: bool,
-    /// `None` if the field has gone, or the keys went on in another.
+    /// What the field holds, or `None` if it has gone or the keys went on in another field.
     holds: Option<String>,
     /// The browser dropped keys, since the field was full.
     was_cut_short: bool,
@@ -74,7 +74,7 @@ fn strokes_of(text: &str) -> Vec<Stroke<'_>> {
 }
 
 impl WebSession {
-    /// Gives what the field holds, if that is not the text.
+    /// Types the text. Gives what the field then holds, if that differs from the text.
     pub(crate) async fn type_into(&mut self, element: Ref, text: &str) -> Result<Option<Typed>> {
         let frame = self.arrived(self.frame_id()).await?;
         let field: Option<Field> = self.eval_settled("startTyping", (element, text, self.last_token)).await?;
@@ -133,7 +133,8 @@ impl WebSession {
         Ok(progress.holds.filter(|holds| holds != text).map(|holds| Typed { holds, is_cut_short }))
     }
 
-    /// For a field that gives up one character at a time. What it will not give up is left selected, to be typed over.
+    /// Empties a field that deletes only one character at a time. What cannot be deleted is left selected, to be typed
+    /// over.
     async fn erase(&mut self, frame: &Frame, field: &Field) -> Result<Option<String>> {
         let mut before = field.holds.clone();
         for _ in 0..MOST_KEYS {

@@ -14,7 +14,7 @@ use crate::web::session::WebSession;
 use crate::web::world::{Navigation, Request, World, is_same_site};
 
 const HOOKS: &str = "globalThis[Symbol.for('yam')]";
-/// A worker that takes longer to answer is in the middle of its work.
+/// How long a worker may take to answer before it counts as busy.
 const WORKER_ANSWER: Duration = Duration::from_millis(200);
 
 /// A realm that has the hooks: a frame's own world, or a worker.
@@ -103,14 +103,15 @@ impl WebSession {
         self.protocol.evaluate(&hooked.realm, format!("{HOOKS}?.{method}({argument})"))
     }
 
-    /// Tells the hooks that whatever starts from now on is a new action's, if it `is_input`.
+    /// Tells the hooks that an action begins. If it `is_input`, whatever starts from now on counts as caused by it.
     pub(crate) fn announce_action(&self, is_input: bool) {
         for realm in self.world.look(|world| [self.frame_realms(world), self.worker_realms(world)]).iter().flatten() {
             drop(self.call_hooks(realm, "beginAction", is_input));
         }
     }
 
-    /// A realm that has just gone is taken to be settling, since another may be coming in its place.
+    /// Asks one realm's hooks what is open. A realm that has just gone counts as settling, since another may be
+    /// replacing it.
     async fn report_of(&self, realm: &Hooked, must_draw: bool) -> Result<Report> {
         match self.call_hooks(realm, "report", must_draw).await {
             Ok(answer) => Ok(serde_json::from_value(answer).unwrap_or_default()),
@@ -154,8 +155,8 @@ impl WebSession {
         Ok(activity)
     }
 
-    /// `unanswered` is the cause of a message that no worker has answered. Without one, a busy worker may be one of
-    /// those that wait for work in a loop.
+    /// Adds the tasks of the tab's workers. `unanswered` is the cause of a message that no worker has answered. Without
+    /// one, a busy worker may only be waiting for work in a loop.
     async fn add_workers(&self, activity: &mut Activity, unanswered: Option<Cause>) -> Result<()> {
         let workers = self.world.look(|world| self.worker_realms(world));
         let reports = join_all(workers.iter().map(|realm| timeout(WORKER_ANSWER, self.report_of(realm, false)))).await;
@@ -174,7 +175,7 @@ impl WebSession {
         Ok(())
     }
 
-    /// The tab's own next page, which no realm can be asked about.
+    /// The load of the tab's next page as a task. No realm's hooks can report it.
     fn page_load(&self, world: &World) -> Option<Task> {
         self.live_tab_channel(world).ok()?;
         let frame = world.frames.get(self.tab_id()).filter(|frame| frame.is_navigating())?;
@@ -237,7 +238,7 @@ impl WebSession {
         })
     }
 
-    /// After input has been delivered. `documents` are those that it was aimed at, which may have gone since.
+    /// Notes that input has been delivered. `documents` are those that it was aimed at, which may have gone since.
     pub(crate) fn note_input(&mut self, began: Instant, documents: &[(String, String)]) {
         self.last_input_began = began;
         self.world.change(|world| {

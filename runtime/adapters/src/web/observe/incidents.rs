@@ -5,7 +5,8 @@ use yam_driver::Incident;
 use crate::web::session::WebSession;
 
 impl WebSession {
-    /// An error page in another frame or tab is only a failed request, until the session goes there.
+    /// Takes the incidents since the last call. An error page in another frame or tab counts only as a failed request,
+    /// until the session goes there.
     pub(crate) fn incidents_since_last_call(&self) -> Vec<Incident> {
         self.world.change(|world| {
             let mut taken = Vec::new();
@@ -22,7 +23,7 @@ impl WebSession {
         })
     }
 
-    /// For a tab or a frame that the session has just gone into.
+    /// Reports an incident if the tab or frame that the session has just entered shows an error page.
     pub(crate) fn notice_error_page(&self) {
         self.world.change(|world| {
             if let Some(frame) = world.frames.get(self.frame_id()).filter(|frame| frame.status >= 500) {

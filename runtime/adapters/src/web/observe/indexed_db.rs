@@ -13,7 +13,7 @@ use crate::web::session::WebSession;
 #[derive(Deserialize)]
 pub(crate) struct Databases {
     pub kept: Vec<Value>,
-    /// By name.
+    /// The names of the databases that were left out.
     pub omitted: Vec<String>,
 }
 
@@ -31,7 +31,8 @@ impl WebSession {
         self.call_database_script("writeDatabases", json!(databases)).await.map(drop)
     }
 
-    /// The script is sent with each call, so that pages whose storage nobody reads do not pay for it. Gives JSON.
+    /// Calls a function of `indexed_db.js`, and gives its JSON. The script is sent with each call, so that other pages
+    /// do not pay for it.
     async fn call_database_script(&self, function: &str, argument: Value) -> Result<String> {
         let script = self.arrived(self.tab_id()).await?.script_realm()?;
         let call = format!(

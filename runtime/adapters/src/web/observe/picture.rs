@@ -41,7 +41,7 @@ impl WebSession {
         let main = self.world.look(|world| world.frames.get(self.tab_id()).cloned()).unwrap_or_default();
         let view: View = self.eval_now(&main, "viewport", ()).await?;
         let clip = area.map(|[x, y, width, height]| [x + view.x, y + view.y, width, height]);
-        // The page goes on changing, so what is on show is asked both before and after.
+        // The page may change meanwhile, so the places of secrets are read both before and after the picture is taken.
         let mut masks = self.secret_boxes(&main, secrets).await?;
         let bytes = self.protocol.screenshot(&channel, clip).await?;
         masks.extend(self.secret_boxes(&main, secrets).await?);
@@ -105,7 +105,7 @@ fn outline([x, y, width, height]: Rect) -> [Patch; 4] {
     .map(|side| (side, OUTLINE))
 }
 
-/// `shown` is the part of the viewport that the picture is of.
+/// Paints the patches onto the picture. `shown` is the part of the viewport that the picture covers.
 fn painted(picture: &[u8], shown: Rect, patches: &[Patch]) -> Option<Vec<u8>> {
     let mut reader = png::Decoder::new(Cursor::new(picture)).read_info().ok()?;
     let mut pixels = vec![0; reader.output_buffer_size()?];

@@ -5,11 +5,11 @@ use yam_driver::Result;
 use crate::web::protocol::Error;
 use crate::web::session::WebSession;
 
-/// Each round finds the roots inside those of the round before.
+/// The most rounds of the search. Each finds the roots inside those of the round before.
 const DEEPEST_NESTING: usize = 16;
 
 impl WebSession {
-    /// Looks once in each document, and says whether it found any.
+    /// Searches the frame for closed roots, once for each document, and says whether it found any.
     pub(crate) async fn find_closed_roots(&self, id: &str) -> Result<bool> {
         let frame = self.arrived(id).await?;
         let document = frame.document;

@@ -6,8 +6,8 @@ use yam_formats::run::storage::{Item, Origin};
 use crate::web::session::WebSession;
 
 impl WebSession {
-    /// The current page's storage is read from it. Other origins are visited in a tab of their own, but only those
-    /// that have been open since they were last read.
+    /// Reads the storage of each origin. The current page is read in place. Other origins are visited in a tab of their
+    /// own, if they have been open since they were last read.
     pub(crate) async fn read_origins(&mut self, most_bytes: u32) -> Result<Vec<Origin>> {
         let page: Page = self.eval_in(self.tab_id(), "page", ()).await?;
         let current = url::Url::parse(&page.url)

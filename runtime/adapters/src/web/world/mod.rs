@@ -15,13 +15,13 @@ use yam_formats::config::request::Method;
 use super::events::RequestKind;
 use super::protocol::{Context, Node, Realm};
 
-/// A page can ask for a navigation that the browser never starts, as with a `mailto:` link.
+/// How long a requested navigation may take to start. The browser never starts some, such as a `mailto:` link's.
 const UNSTARTED_NAVIGATION: Duration = Duration::from_secs(1);
 
 pub(crate) struct SharedWorld {
     state: watch::Sender<World>,
     pub dialogs: Dialogs,
-    /// `None` leaves a person's own window as it is.
+    /// The size of new tabs. `None` leaves a person's own window as it is.
     pub viewport: Option<[u32; 2]>,
 }
 
@@ -47,7 +47,7 @@ impl SharedWorld {
             return None;
         }
         let seen = self.dialogs.opened(kind, message);
-        // Those who wait on the world look at the dialogs too.
+        // Wakes the waiters, since they look at the dialogs too.
         self.change(|_| ());
         Some(seen)
     }
@@ -66,7 +66,7 @@ impl SharedWorld {
 
 #[derive(Default)]
 pub(crate) struct World {
-    /// In the order in which they opened, closed ones too.
+    /// All tabs in the order in which they opened, including closed ones.
     pub tabs: Vec<Tab>,
     pub frames: HashMap<String, Frame>,
     /// Each channel's tab.
@@ -76,7 +76,7 @@ pub(crate) struct World {
     pub requests: HashMap<String, Request>,
     /// Rises whenever a script or a frame has finished loading.
     pub loads_ended: u64,
-    /// Each with the frame that it happened in.
+    /// The incidents, each with the frame that it happened in.
     pub incidents: VecDeque<(String, Incident)>,
     /// How many elements the page has, if a look at a very large one is in flight.
     pub large_page: Option<u64>,
@@ -99,13 +99,13 @@ pub(crate) struct World {
     pub gestures: VecDeque<(String, Gesture)>,
     /// A person is using the application, so dialogs are theirs to answer.
     pub is_driven_by_hand: bool,
-    /// The kind of the dialog that is waiting for them.
+    /// The kind of the dialog that is waiting for the person's answer.
     pub open_dialog: String,
     pub is_gone: bool,
 }
 
 pub(crate) struct Tab {
-    /// Also the id of its main frame.
+    /// The tab's id, which is also that of its main frame.
     pub id: String,
     pub channel: String,
     pub opened_at: Instant,
@@ -119,12 +119,12 @@ pub(crate) struct Frame {
     pub url: String,
     /// The isolated world that runs the page script.
     pub script: Option<Context>,
-    /// No other document of the session has this number.
+    /// The number of the frame's document, unique within the session.
     pub document: u64,
     /// The frame around it, and its own element there once that has been looked up.
     pub parent: Option<String>,
     pub element: Option<Ref>,
-    /// A person could not see it. This is set only on the copy that a call is made with.
+    /// A person could not see the frame. This is set only on the copy that a call is made with.
     pub is_hidden: bool,
     /// The document whose closed shadow roots have been looked for.
     pub searched_document: u64,
@@ -150,7 +150,7 @@ pub(crate) enum Navigation {
     #[default]
     Idle,
     Requested(Instant),
-    /// To this address.
+    /// The load of this address has begun.
     Started(String),
 }
 
@@ -200,10 +200,10 @@ impl Request {
 /// What the page script's guard made of some input.
 #[derive(Clone, Copy, Deserialize)]
 pub(crate) struct Report {
-    /// 0 for input that no action had announced.
+    /// The token of the action that sent the input, or 0 if none had announced it.
     pub token: u64,
     pub verdict: GuardOutcome,
-    /// It was for a link or a form.
+    /// The input went to a link or a form.
     #[serde(default, rename = "mayNavigate")]
     pub may_navigate: bool,
 }
@@ -213,7 +213,7 @@ pub(crate) struct Report {
 pub(crate) enum GuardOutcome {
     Hit,
     Miss,
-    /// It began on the element and then went elsewhere.
+    /// The input began on the element and then went elsewhere.
     Interrupted,
 }
 
@@ -221,7 +221,7 @@ pub(crate) enum GuardOutcome {
 pub(crate) struct Download {
     pub id: String,
     pub name: String,
-    /// Whether it completed, once it has ended.
+    /// Whether the download completed, once it has ended.
     pub outcome: Option<bool>,
 }
 

@@ -13,12 +13,12 @@ use crate::web::protocol::Context;
 
 /// How many console errors and failed requests are kept for a failure to show.
 const EVIDENCE_KEPT: usize = 20;
-/// Streams and abandoned requests never end, so the oldest make way.
+/// How many open requests are kept. Streams and abandoned requests never end, so the oldest are dropped.
 const REQUESTS_KEPT: usize = 1000;
 const LONGEST_LINE: usize = 2000;
 
 impl World {
-    /// `channel` is the one that the event came from.
+    /// Updates the world with an event from `channel`.
     pub(crate) fn apply(&mut self, channel: &str, event: BrowserEvent) {
         match event {
             BrowserEvent::Attached(target) => self.attach(channel, target),

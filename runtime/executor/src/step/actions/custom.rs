@@ -27,7 +27,7 @@ use crate::values::{convert, data_failure};
 const MAX_OUTPUT_BYTES: u64 = 1 << 20;
 
 impl Session {
-    /// Boxed, because its sentences are steps too.
+    /// Performs a custom step. The future is boxed, because its sentences are steps too.
     pub(super) fn run_custom<'b>(
         &'b mut self,
         step: &'b Step,
@@ -62,7 +62,7 @@ impl Session {
         Ok(())
     }
 
-    /// Each as its type. A target is its phrase.
+    /// The custom step's arguments, each converted to its type. A target is given as its phrase.
     fn parameters(&self, custom: &Custom) -> Result<Map<String, Value>, Failed> {
         let phrases = custom.targets.iter().map(|(name, target)| Ok((name.to_owned(), target.phrase.as_str().into())));
         let values = custom.params.iter().map(|(name, value)| {

@@ -118,7 +118,8 @@ impl Session {
         Ok(Value::Null)
     }
 
-    /// The browser would take a missing file for an empty one.
+    /// The files that an upload names. A missing one is refused here, because the browser would take it for an empty
+    /// one.
     fn files_to_upload(&self, paths: &ValueRef) -> Result<Vec<PathBuf>, Failed> {
         let given = self.values().value(paths)?;
         let file = |path: &Value| {

@@ -22,7 +22,7 @@ use crate::attempt::Trace;
 use crate::values::data_failure;
 
 impl Session {
-    /// Gives the value that the step would capture.
+    /// Performs the step's action, and gives the value that the step would capture.
     pub(crate) async fn perform(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
         let clock = Instant::now();
         let outcome = match &step.kind {

@@ -63,7 +63,8 @@ impl Session {
         Ok(address)
     }
 
-    /// A paste waits first, because the browser copies a moment after the page has asked it to.
+    /// The keys that a step presses. Before a paste it waits, because the browser copies a moment after the page has
+    /// asked it to.
     pub(super) async fn keys_to_press(
         &mut self,
         step: &Step,

@@ -44,7 +44,7 @@ impl Attempt for Read<'_> {
 }
 
 struct Photograph<'a> {
-    /// Of the file.
+    /// The name of the picture's file.
     name: String,
     sought: Option<Sought<'a>>,
 }

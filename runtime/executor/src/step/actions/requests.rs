@@ -34,7 +34,7 @@ impl Session {
         Ok(Call { request, root: project.root.clone(), cookies })
     }
 
-    /// Sends it once. The inner error is one that may pass by itself.
+    /// Sends the request once. The inner error is a passing one, after which a waiting step may ask again.
     async fn ask(&mut self, step: &Step, trace: &mut Trace, call: &Call) -> Result<Result<Response, Failed>, Failed> {
         trace.request = Some((call.request.method, call.request.url.clone()));
         self.announce_action(step, trace).await?;

@@ -65,7 +65,7 @@ impl Session {
         self.retry(step, trace, limit, job).await.map(drop)
     }
 
-    /// A scroll may set off the next page of a list, which the next scroll then needs.
+    /// Waits after a scroll, which may have begun to load the next page of a list that the next scroll needs.
     pub(super) async fn await_what_it_set_off(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
         self.pause_for_quiet(Awaited::Everything, step.limit(), trace).await?;
         Ok(Value::Null)

@@ -42,7 +42,7 @@ impl<Build: Fn([Ref; COUNT]) -> Act + Send + Sync, const COUNT: usize> Attempt f
 }
 
 impl Session {
-    /// `build` makes the action from the elements of the targets.
+    /// Finds the targets and sends the action that `build` makes from their elements.
     pub(super) async fn deliver<const COUNT: usize>(
         &mut self,
         step: &Step,
@@ -55,12 +55,12 @@ impl Session {
         self.retry(step, trace, step.limit(), Deliver { step, sought, build }).await
     }
 
-    /// For an action that names no element.
+    /// Sends an action that names no element.
     pub(super) async fn deliver_to_page(&mut self, step: &Step, trace: &mut Trace, act: Act) -> Result<Acted, Failed> {
         self.deliver(step, trace, [], Use::Point, |[]| act.clone()).await
     }
 
-    /// What must be true, or known, before the first part of an action is sent.
+    /// Does the waiting and reading that must come before the first part of an action is sent.
     async fn prepare_for(&mut self, is_input: bool, step: &Step, trace: &mut Trace) -> Result<(), Retry> {
         self.hear_incidents(trace)?;
         if is_input {

@@ -11,7 +11,7 @@ use crate::values::data_failure;
 
 #[derive(Default)]
 pub(super) struct Slide {
-    /// Where it stood before the last press.
+    /// The slider's value before the last press.
     left: Option<f64>,
 }
 
@@ -49,7 +49,7 @@ impl Slide {
     }
 }
 
-/// As the end of a message, or nothing if the slider does not give its range.
+/// The slider's range as the end of a message, or nothing if it does not give one.
 async fn range_of(slider: Ref, session: &mut Session) -> Result<String, Retry> {
     for names in [["aria-valuemin", "aria-valuemax"], ["min", "max"]] {
         let mut ends = Vec::new();

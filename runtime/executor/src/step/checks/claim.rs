@@ -58,7 +58,7 @@ impl<'a> Claim<'a> {
         session.untrue(message, Expected::of(self.check))
     }
 
-    /// What was looked at, and how it was.
+    /// Takes one look, and gives the check's subject with the verdict on it.
     pub(super) async fn look(
         &mut self,
         session: &mut Session,

@@ -18,7 +18,8 @@ use crate::attempt::quiet::{Awaited, QuietWait};
 use crate::attempt::{Retry, Wait};
 use crate::step::session::Session;
 
-/// How long a page may take to draw an answer. Nobody could read a message that is shown for less.
+/// How long a page may take to draw an answer. A message shown for less than this is ignored, since nobody could read
+/// it.
 const TIME_TO_DRAW: Duration = Duration::from_millis(250);
 
 /// The text that the step says should not be there, unless it has asked to wait until that has gone.

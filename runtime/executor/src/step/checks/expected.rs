@@ -23,7 +23,7 @@ impl<'a> Expected<'a> {
         Self { value: &test.expected, op, is_negated }
     }
 
-    /// `None` for a check that compares with no value.
+    /// What the check expects, or `None` if it compares with no value.
     pub(super) fn of(check: &'a Check) -> Option<Self> {
         let says_none = matches!(check.kind, CheckKind::Members { quantifier: Quantifier::No, .. });
         let is_negated = check.is_negated != says_none;

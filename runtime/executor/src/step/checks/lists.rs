@@ -17,7 +17,7 @@ use crate::attempt::Trace;
 use crate::attempt::quiet::Awaited;
 use crate::step::session::Session;
 
-/// No list is scrolled through faster than this, so a longer one is refused at once.
+/// The least time that one view of a list takes. A list with too many views for the step's limit is refused at once.
 const QUICKEST_VIEW: Duration = Duration::from_millis(35);
 
 fn too_long() -> Failed {
@@ -27,7 +27,7 @@ fn too_long() -> Failed {
 }
 
 impl Claim<'_> {
-    /// Whether a row that has not been drawn could overturn its answer.
+    /// Whether a row that has not been drawn could overturn the claim's answer.
     fn rests_on_absence(&self, holds: bool) -> bool {
         let is_about_a_set = matches!(self.check.kind, CheckKind::Members { .. });
         match &self.sought {
@@ -51,7 +51,7 @@ impl Session {
         }
         let started = Instant::now();
         match self.sweep(step, claim, holds, trace).await {
-            // The page has gone on, and its lists with it.
+            // The page has been replaced, so its lists can no longer be searched.
             Err(Retry::Stale) => Ok(holds),
             Err(reason) => Err(self.give_up(reason, trace, started.elapsed()).await),
             Ok(answer) => Ok(answer),

@@ -25,7 +25,7 @@ use crate::Failed;
 use crate::attempt::Trace;
 use crate::attempt::{Retry, Wait};
 
-/// Whether it could hold now only because the page has not got round to something yet.
+/// Whether the check could hold only because the page is still busy, as `should not be visible` could.
 fn needs_quiet(check: &Check) -> bool {
     match &check.kind {
         CheckKind::Values { .. } => false,

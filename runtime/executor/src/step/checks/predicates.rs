@@ -20,7 +20,7 @@ fn is_empty_text(value: &ValueRef) -> Failed {
 }
 
 impl ValueReader<'_> {
-    /// With the white space that looks like a plain space spelt out, since that may be all that differs.
+    /// Quotes a text, spelling out white space that looks like a plain space, since that may be all that differs.
     pub(crate) fn quoted(self, text: &str) -> String {
         let spelt = self
             .shown(text)
@@ -35,7 +35,7 @@ impl ValueReader<'_> {
         shortened(&self.secrets.text(text), QUOTED)
     }
 
-    /// A pattern that every text matches says nothing.
+    /// Compiles the pattern. One that every text matches is refused, since a check with it proves nothing.
     fn telling_pattern(self, value: &ValueRef) -> Result<Pattern, Failed> {
         let pattern = self.pattern(value)?;
         if pattern.is_empty() {
@@ -165,7 +165,7 @@ fn content_of(reading: &Reading) -> &str {
     reading.value.as_ref().or(reading.text.first()).map_or("", String::as_str)
 }
 
-/// `actual` is the part of the element's box that the check speaks of.
+/// Compares the wanted numbers with `actual`, the part of the element's box that the check speaks of.
 fn judge_box(wanted: &[Number], actual: &[f64], reading: &Reading) -> Verdict {
     let [x, y, width, height] = reading.rect;
     let is_close = |(wanted, actual): (&Number, &f64)| wanted.as_f64().is_some_and(|n| (n - actual).abs() <= 1.0);

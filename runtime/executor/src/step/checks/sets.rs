@@ -99,7 +99,7 @@ impl Session {
         }
     }
 
-    /// The verdict stands only if the page has drawn all the members.
+    /// Lets the verdict stand only if the page has drawn all the members.
     async fn unless_partly_drawn(
         &mut self,
         members: &Members,

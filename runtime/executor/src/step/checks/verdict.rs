@@ -1,4 +1,4 @@
-//! What one look at a check comes to.
+//! The result of one look at a check.
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Outcome {
