@@ -67,7 +67,9 @@ pub(super) fn compile(terminal: Terminal, arguments: &Compile, strictness: Stric
     let out = arguments.out.as_deref().unwrap_or(Path::new(PLAN_PATH));
     let compiled = workspace.compile(strictness, Some(out))?;
     report(terminal, &workspace, &compiled);
-    if let Some(plan) = compiled.plan.as_ref().filter(|_| !terminal.json) {
+    if !terminal.json
+        && let Some(plan) = &compiled.plan
+    {
         let steps = plan.stories.iter().map(|story| story.steps.len()).sum();
         err(format!(
             "{} {} and {} into {}",

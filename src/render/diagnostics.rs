@@ -57,7 +57,9 @@ pub(crate) fn diagnostics(workspace: &Workspace, diagnostics: &[Diagnostic]) {
                 ));
             }
         }
-        for fix in diagnostic.fixes.iter().filter(|_| diagnostic.span.is_some_and(|span| is_quotable(&span))) {
+        let can_be_quoted = diagnostic.span.is_some_and(|span| is_quotable(&span));
+        let fixes = if can_be_quoted { &diagnostic.fixes[..] } else { &[] };
+        for fix in fixes {
             let edited = lines.edited(fix.span, &fix.text);
             let shown: Vec<String> = edited.lines().map(|line| paint::command(plain(line.trim()))).collect();
             err(format!(
@@ -66,7 +68,9 @@ pub(crate) fn diagnostics(workspace: &Workspace, diagnostics: &[Diagnostic]) {
                 shown.join("\n        ")
             ));
         }
-        diagnostic.help.iter().for_each(|help| err(format!("  {} {}", paint::strong("help:"), plain(help))));
+        if let Some(help) = &diagnostic.help {
+            err(format!("  {} {}", paint::strong("help:"), plain(help)));
+        }
         err("");
     }
     let counts = [(errors.len(), "error"), (warnings.len(), "warning")].into_iter().filter(|(count, _)| *count > 0);

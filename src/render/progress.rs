@@ -46,7 +46,11 @@ impl Progress {
                     .unwrap_or_else(|_| ProgressStyle::default_bar());
                 screen.bar = Some(ProgressBar::new(*steps as u64).with_style(style.progress_chars("━╸─")));
             }
-            Event::StepStarted(_, step) => screen.bar.iter().for_each(|bar| bar.set_message(plain(&step.text))),
+            Event::StepStarted(_, step) => {
+                if let Some(bar) = &screen.bar {
+                    bar.set_message(plain(&step.text));
+                }
+            }
             Event::Bound(_, decision) => screen.bound.push(match (decision.outcome, &decision.why) {
                 (Outcome::NeverSeen, _) => format!("{} not seen", decision.phrase),
                 (_, why) => format!("bound to {}", why.as_ref().unwrap_or(&decision.phrase)),
@@ -70,7 +74,9 @@ impl Progress {
         let mut screen = self.screen();
         screen.flows.iter_mut().for_each(|flow| flow.has_ended = true);
         screen.flush();
-        screen.bar.take().iter().for_each(ProgressBar::finish_and_clear);
+        if let Some(bar) = screen.bar.take() {
+            bar.finish_and_clear();
+        }
     }
 }
 

@@ -197,7 +197,8 @@ impl Compiler {
 
     /// As [`source`](Self::source), for showing. The data file is never shown, since a line of it may hold a secret.
     pub fn quotable(&self, path: &str) -> Option<&str> {
-        self.source(path).filter(|_| self.files.get(path).copied() != Project::get(&self.db).data(&self.db))
+        let is_data = self.files.get(path).copied() == Project::get(&self.db).data(&self.db);
+        if is_data { None } else { self.source(path) }
     }
 
     /// One for each kind of file that the project has.

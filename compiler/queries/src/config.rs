@@ -37,7 +37,9 @@ pub(crate) fn data(db: &dyn Db) -> Checked<Data> {
 fn contradictions(config: &Config, root: &Node) -> Vec<Diagnostic> {
     let error = |node: &Node, message: &str| Diagnostic::new(Code::Config, node.first_line(), message);
     let mut errors = Vec::new();
-    if let Some(version) = root.at("schemaVersion").filter(|_| config.schema_version != SCHEMA_VERSION) {
+    if config.schema_version != SCHEMA_VERSION
+        && let Some(version) = root.at("schemaVersion")
+    {
         errors.push(
             error(version, "this version of Yam does not know this `schemaVersion`").did_you_mean(SCHEMA_VERSION),
         );
@@ -57,7 +59,9 @@ fn contradictions(config: &Config, root: &Node) -> Vec<Diagnostic> {
             "the endpoints are",
         ));
     }
-    if let Some((start, _)) = root.entry("app.start").filter(|_| !config.app.start.is_empty()) {
+    if !config.app.start.is_empty()
+        && let Some((start, _)) = root.entry("app.start")
+    {
         if let Some((serve, _)) = root.entry("app.serve") {
             let both = error(start, "`app.start` and `app.serve` both provide the application").label("keep only one");
             errors.push(both.beside(serve.span, "the other"));

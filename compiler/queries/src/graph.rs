@@ -91,9 +91,13 @@ pub(crate) fn standings(db: &dyn Db) -> FxHashMap<String, Standing> {
     }
     let has_reads = !walker.standings.is_empty();
     linked().for_each(|(name, _)| _ = walker.measure(name, &mut Vec::new()));
-    for file in flows.iter().filter(|_| has_reads) {
-        let mut ran = FxHashSet::default();
-        lists(db, *file).runs.iter().for_each(|name| walker.rehearse(name, *file, &mut ran, 0));
+    if has_reads {
+        for file in flows.iter() {
+            let mut ran = FxHashSet::default();
+            for name in &lists(db, *file).runs {
+                walker.rehearse(name, *file, &mut ran, 0);
+            }
+        }
     }
     walker.standings
 }

@@ -60,7 +60,9 @@ pub(crate) fn all_stories(db: &dyn Db) -> impl Iterator<Item = Story<'_>> {
 
 /// The story of the last header before the offset, which may lie in the blank lines below it.
 pub(crate) fn story_at(db: &dyn Db, file: File, offset: u32) -> Option<Story<'_>> {
-    Project::get(db).flows(db).contains(&file).then_some(())?;
+    if !Project::get(db).flows(db).contains(&file) {
+        return None;
+    }
     let block = outline(db, file).blocks.iter().rfind(|block| block.span.start <= offset)?;
     stories(db, file).iter().copied().find(|story| story.offset(db) == block.span.start)
 }

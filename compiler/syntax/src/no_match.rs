@@ -33,7 +33,7 @@ pub(crate) fn sentence(words: Words, misfit: Misfit) -> Box<Diagnostic> {
         }
     };
     let starts_line = words.source[..first.span.start as usize].trim_end_matches([' ', '\t']).ends_with(',');
-    let toggled = toggled(words).filter(|_| !starts_line);
+    let toggled = if starts_line { None } else { toggled(words) };
     for rewrite in toggled.map_or_else(|| suggest::rewrites(words), |rewrite| vec![rewrite]) {
         let rewrite = if starts_line { lowered_first(&rewrite) } else { rewrite };
         error = rewritten(error, words, rewrite);

@@ -144,7 +144,10 @@ fn header_error(header: &Header, line: Span, text: &str) -> Option<Diagnostic> {
             Diagnostic::new(Code::Syntax, keyword, "this header has no colon").label("a colon comes before the name");
         return Some(error.fix("add the colon", Span { start: end, end }, ":"));
     }
-    let meta = header.meta.filter(|_| !kind.has_steps()).map(|meta| Span::of(meta, text))?;
+    if kind.has_steps() {
+        return None;
+    }
+    let meta = Span::of(header.meta?, text);
     let error = Diagnostic::new(Code::Meta, meta, format!("a `{kind}:` block takes no metadata"));
     Some(error.label("this belongs on a story or a scenario").fix(
         "remove it",

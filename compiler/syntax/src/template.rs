@@ -191,9 +191,10 @@ fn piece(text: &str) -> Result<Piece, String> {
     };
     let (name, kind) = inside.split_once(':').map_or((inside, ""), |(name, kind)| (name.trim(), kind.trim()));
     let kinds = || near::listed(Placeholder::ALL.iter().map(|kind| kind.as_str()), "or");
-    let kind = Placeholder::parse(kind).filter(|_| is_name(name));
-    kind.map(|kind| Piece::Hole(name.to_owned(), kind))
-        .ok_or_else(|| format!("write {text} as {{name:type}}, with the type {}", kinds()))
+    match Placeholder::parse(kind) {
+        Some(kind) if is_name(name) => Ok(Piece::Hole(name.to_owned(), kind)),
+        _ => Err(format!("write {text} as {{name:type}}, with the type {}", kinds())),
+    }
 }
 
 fn expanded(sentence: &str, filled: &[Filled], quotes_numbers: bool) -> String {

@@ -71,7 +71,9 @@ impl World {
     }
 
     fn look_for_project(&mut self, uri: &Url) {
-        file_of(uri).into_iter().for_each(|file| self.load_around(&file));
+        if let Some(file) = file_of(uri) {
+            self.load_around(&file);
+        }
     }
 
     fn hand_over(&mut self, uri: &Url) {
@@ -84,7 +86,10 @@ impl World {
     }
 
     pub(crate) fn rehome(&mut self) {
-        self.documents.keys().cloned().collect::<Vec<_>>().iter().for_each(|uri| self.place(uri));
+        let open: Vec<_> = self.documents.keys().cloned().collect();
+        for uri in &open {
+            self.place(uri);
+        }
         self.backlog.note_all();
     }
 
@@ -97,7 +102,7 @@ impl World {
         }
         let is_alone = document.is_flow && self.owner(uri).is_none();
         let Some(document) = self.documents.get_mut(uri) else { return };
-        let alone = document.alone.take().filter(|_| is_alone);
+        let alone = document.alone.take();
         if is_alone {
             let mut project = alone.unwrap_or_else(|| Project::new(Compiler::alone(ALONE, String::new())));
             document.hand_to(&mut project, uri, ALONE.to_owned());

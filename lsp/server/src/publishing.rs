@@ -102,8 +102,10 @@ impl World {
     fn publish(&mut self, uri: &Url, even_if_same: bool) {
         let diagnostics: Vec<_> = self.home(uri).map_or_else(Vec::new, |(project, path)| {
             // A file that was opened under another spelling of its address is shown under that one alone.
-            let found =
-                project.compiler.diagnostics_of(&path).into_iter().filter(|_| project.uri(&path).as_ref() == Some(uri));
+            if project.uri(&path).as_ref() != Some(uri) {
+                return Vec::new();
+            }
+            let found = project.compiler.diagnostics_of(&path).into_iter();
             let positions = project.positions(&path);
             found.map(|diagnostic| translated(&diagnostic, project, &positions)).collect()
         });

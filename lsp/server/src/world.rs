@@ -62,7 +62,9 @@ impl World {
 
     /// Loads the nearest project at or above the path.
     pub(crate) fn load_around(&mut self, path: &Path) {
-        path.ancestors().find(|folder| is_root(folder)).into_iter().for_each(|root| self.load(root));
+        if let Some(root) = path.ancestors().find(|folder| is_root(folder)) {
+            self.load(root);
+        }
     }
 
     fn load(&mut self, root: &Path) {

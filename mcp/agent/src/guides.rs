@@ -41,7 +41,7 @@ pub(crate) fn prompts() -> Vec<Prompt> {
 }
 
 pub(crate) fn prompt(name: &str, arguments: &Value) -> Result<GetPromptResult, ErrorData> {
-    let goal = arguments["goal"].as_str().filter(|_| name == PROMPT);
+    let goal = if name == PROMPT { arguments["goal"].as_str() } else { None };
     let goal = goal.ok_or_else(|| {
         ErrorData::invalid_params(format!("the one prompt is `{PROMPT}`, and it needs a `goal`"), None)
     })?;

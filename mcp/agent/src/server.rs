@@ -164,7 +164,9 @@ impl ServerHandler for Server {
                 Some(name) => self.surface_tool(name, given, unknown, &caller).await,
                 None => self.project_tool(name, given, unknown, &caller).await,
             };
-            self.trail.iter().for_each(TrajectoryWriter::redact_again);
+            if let Some(trail) = &self.trail {
+                trail.redact_again();
+            }
             result
         };
         tokio::select! {

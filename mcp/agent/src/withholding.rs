@@ -30,8 +30,12 @@ pub(crate) fn withhold_secrets(line: &mut Line, secrets: &Secrets) {
         }
     }
     // The call failed before its field was seen, so the text may have been a password.
-    if args["action"] == "type" && line.error.is_some() && line.describe.is_none() {
-        args.pointer_mut("/args/value").into_iter().for_each(|value| *value = WITHHELD.into());
+    if args["action"] == "type"
+        && line.error.is_some()
+        && line.describe.is_none()
+        && let Some(value) = args.pointer_mut("/args/value")
+    {
+        *value = WITHHELD.into();
     }
     line.args = args;
     line.intent.redact(secrets, &[]);
@@ -52,7 +56,9 @@ pub(crate) fn withhold_from_every_field(line: &mut Value, secrets: &Secrets) {
     {
         line["secret"] = number.into();
     }
-    line.get_mut("intent").into_iter().for_each(|intent| secrets.redact_message(intent, &[]));
+    if let Some(intent) = line.get_mut("intent") {
+        secrets.redact_message(intent, &[]);
+    }
 }
 
 /// The number of the longest secret that the arguments hold.

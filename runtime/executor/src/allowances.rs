@@ -61,7 +61,9 @@ pub fn contained(root: &Path, written: &str) -> Result<PathBuf, Problem> {
     let existing = whole.ancestors().find(|part| part.symlink_metadata().is_ok());
     let resolved = existing.and_then(|existing| {
         let rest = whole.strip_prefix(existing).ok()?;
-        rest.components().all(|part| matches!(part, Component::Normal(_))).then_some(())?;
+        if !rest.components().all(|part| matches!(part, Component::Normal(_))) {
+            return None;
+        }
         Some(existing.canonicalize().ok()?.components().chain(rest.components()).collect::<PathBuf>())
     });
     resolved

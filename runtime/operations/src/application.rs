@@ -50,8 +50,8 @@ impl Application {
             app.base_url = Some(format!("http://127.0.0.1:{port}"));
             return Ok(server);
         }
-        match app.base_url.as_deref().filter(|_| !app.start.is_empty()) {
-            Some(url) if !answers(url).await => launch(root, app, url, environment).await,
+        match app.base_url.as_deref() {
+            Some(url) if !app.start.is_empty() && !answers(url).await => launch(root, app, url, environment).await,
             _ => Ok(Self::Elsewhere),
         }
     }

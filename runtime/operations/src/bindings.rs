@@ -121,12 +121,11 @@ impl Workspace {
         for text in code_folders.iter().flat_map(|folder| self.texts_in(folder, |_| true)) {
             unused.retain(|id, _| !text.contains(id));
         }
-        for path in unused
-            .keys()
-            .filter(|_| apply)
-            .map(|id| self.root().join(in_folder(&config.bindings.dir, &Binding::path(id))))
-        {
-            std::fs::remove_file(&path).map_err(|error| Problem::cannot_write(&path, &error))?;
+        if apply {
+            for id in unused.keys() {
+                let path = self.root().join(in_folder(&config.bindings.dir, &Binding::path(id)));
+                std::fs::remove_file(&path).map_err(|error| Problem::cannot_write(&path, &error))?;
+            }
         }
         let searched =
             code_folders.into_iter().chain([&*config.flows.dir, &*config.steps.dir]).map(str::to_owned).collect();
@@ -201,8 +200,10 @@ impl Workspace {
             let by = own()
                 .filter(|result| result.status == Status::Passed)
                 .find_map(|result| Some(result.matched.as_ref()?.by));
-            let failure =
-                own().chain(&outcome.troubles).find_map(|result| result.failure.as_ref()).filter(|_| by.is_none());
+            let failure = match by {
+                Some(_) => None,
+                None => own().chain(&outcome.troubles).find_map(|result| result.failure.as_ref()),
+            };
             let check = &mut verified[place];
             (check.ok, check.by, check.detail) =
                 (Some(by.is_some()), by, failure.map(|failure| failure.message.clone()));

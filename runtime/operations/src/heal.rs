@@ -198,5 +198,8 @@ fn settle(
         replacements.push(new);
     }
     let changes = store.changes(&replacements)?;
-    change::make(&project.root, changes.values().filter(|_| apply)).map(|()| changes)
+    if apply {
+        change::make(&project.root, changes.values())?;
+    }
+    Ok(changes)
 }

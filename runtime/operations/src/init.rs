@@ -52,7 +52,9 @@ pub fn init(request: &InitRequest) -> Result<Vec<String>, Problem> {
     }
     let mut files = if request.example { example() } else { fresh(request)? };
     let taken = files.iter().map(|(path, _)| path.as_str()).chain(FILE_NAMES).find(|path| root.join(path).exists());
-    if let Some(path) = taken.filter(|_| !request.force) {
+    if !request.force
+        && let Some(path) = taken
+    {
         let message = format!("{} exists already", root.join(path).display());
         return Err(Problem::usage("project-exists", message, "choose another folder, or pass --force to overwrite"));
     }

@@ -36,8 +36,8 @@ fn rewrite(changes: Vec<Change>, root: &Path) -> Result<(), Problem> {
 pub fn format(paths: &[PathBuf], only_check: bool) -> Result<Vec<Reformatted>, Problem> {
     let (here, mut flows) = (Path::new(".").canonicalize().unwrap_or_default(), Vec::new());
     for path in paths {
-        match path.extension().filter(|_| !path.is_dir()) {
-            Some(extension) if extension.eq_ignore_ascii_case("flow") => flows.push(path.clone()),
+        match path.extension() {
+            Some(extension) if extension.eq_ignore_ascii_case("flow") && !path.is_dir() => flows.push(path.clone()),
             _ if path.is_file() => {
                 let message = format!("{} is not a flow", path.display());
                 return Err(Problem::usage("not-a-flow", message, "name .flow files, or a project's folder"));

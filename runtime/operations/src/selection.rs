@@ -85,7 +85,6 @@ fn flow_file<'a>(project: &'a Project, written: &str) -> Result<&'a str, Problem
     let by_ending: Vec<&str> = known()
         .filter(|file| Path::new(file).ends_with(written) || Path::new(file).with_extension("").ends_with(written))
         .collect();
-    exact
-        .or(by_ending.first().copied().filter(|_| by_ending.len() == 1))
-        .ok_or_else(|| unknown("unknown-flow", "flow", written, known()))
+    let only_one = if let [only] = by_ending[..] { Some(only) } else { None };
+    exact.or(only_one).ok_or_else(|| unknown("unknown-flow", "flow", written, known()))
 }

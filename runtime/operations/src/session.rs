@@ -89,8 +89,11 @@ impl SessionOptions {
     }
 
     pub(crate) fn prepare(&self, project: &Project, behavior: Behavior, flows: Vec<Flow>) -> Result<Run, Problem> {
-        let mut guarded = flows.iter().flat_map(|flow| &flow.stories).filter(|_| self.is_guarded);
-        guarded.try_for_each(|story| project.callable(story).map(drop))?;
+        if self.is_guarded {
+            for story in flows.iter().flat_map(|flow| &flow.stories) {
+                project.callable(story)?;
+            }
+        }
         let run = Run::new(project, behavior, flows, self.inputs.clone(), &crate::environment())?;
         self.named(Run { invoker: self.invoker.clone().unwrap_or(run.invoker.clone()), ..run })
     }

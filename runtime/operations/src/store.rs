@@ -95,7 +95,8 @@ pub(crate) fn read(path: &Path, id: &str) -> Result<Binding, Problem> {
         return Ok(Binding::new(id));
     }
     let read = yaml::read::<Binding>(&disk::read_text(path).unwrap_or_default(), Code::Binding);
-    read.value.filter(|_| read.errors.is_empty()).ok_or_else(|| {
+    let binding = if read.errors.is_empty() { read.value } else { None };
+    binding.ok_or_else(|| {
         Problem::usage(
             "bad-binding",
             format!("{} was damaged while this command ran", path.display()),

@@ -133,7 +133,7 @@ pub(crate) fn cases(run: &PastRun) -> BTreeMap<String, Vec<Case<'_>>> {
     }
     let ended = run.ended_flows();
     for (name, all) in &mut flows {
-        let counted = ended.get(name).filter(|_| run.summary.is_some()).map(|flow| flow.retries);
+        let counted = if run.summary.is_some() { ended.get(name).map(|flow| flow.retries) } else { None };
         let last = counted.or(all.iter().map(|case| case.retry).max()).unwrap_or_default();
         let earlier: Vec<Case> = all.extract_if(.., |case| case.retry != last).collect();
         for failed in earlier.into_iter().filter(|case| case.verdict() == Verdict::Failed) {

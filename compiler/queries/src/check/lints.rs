@@ -47,7 +47,9 @@ fn history_button(step: &ParsedStep) -> Option<Diagnostic> {
         Action::Forward => "Forward",
         _ => return None,
     };
-    step.step.text.to_lowercase().ends_with("button").then_some(())?;
+    if !step.step.text.to_lowercase().ends_with("button") {
+        return None;
+    }
     let warning = Diagnostic::new(Code::HistoryButton, step.span, "this moves through the browser's history");
     let warning = warning.label("it clicks nothing on the page");
     let rewrites = [format!("Click the \"{name}\" button"), format!("Go {}", name.to_lowercase())];
@@ -69,7 +71,10 @@ impl Checker<'_> {
             Some(element) => element.is_password,
             None => phrase::suggests_password(&target.phrase),
         };
-        let span = step.marked(MarkKind::Literal).last().filter(|_| is_password)?;
+        if !is_password {
+            return None;
+        }
+        let span = step.marked(MarkKind::Literal).last()?;
         let warning = Diagnostic::new(Code::PasswordLiteral, span, "this password is written in the flow");
         Some(
             warning

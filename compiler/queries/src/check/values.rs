@@ -96,7 +96,10 @@ impl<'db> Checker<'db> {
 
     /// Gives the capture of this story that the reference reads, or was probably meant to.
     fn check_reference(&mut self, span: Span, step: Span, captures: &Captures<'db>) -> Option<&'db str> {
-        match ValueRef::reference(self.written(span)).filter(|_| self.has_room())? {
+        if !self.has_room() {
+            return None;
+        }
+        match ValueRef::reference(self.written(span))? {
             ValueRef::Data { path, .. } => {
                 self.found.extend(unknown_data(self.db, &data(self.db).value, &path, tail(span, path.len())));
                 None
@@ -163,8 +166,8 @@ impl<'db> Checker<'db> {
     fn check_foreign(&mut self, story: &str, name: &str, span: Span) {
         let story_span = Span { end: span.start + story.len() as u32, ..span };
         let (first, _) = story.split_once('.').unwrap_or((story, ""));
-        if let Some(prefix) =
-            near::nearest(first, ["input", "data"]).filter(|_| crate::stories::named(self.db, story).is_none())
+        if let Some(prefix) = near::nearest(first, ["input", "data"])
+            && crate::stories::named(self.db, story).is_none()
         {
             let span = Span { end: span.start + first.len() as u32, ..span };
             let error = Diagnostic::new(Code::UnknownStory, span, format!("there is no story named \"{first}\""));

@@ -133,7 +133,9 @@ impl<'db> Names<'db> {
     }
 
     fn add(&mut self, kind: CompletionKind, name: &str, detail: &str) -> Option<&mut Completion> {
-        (self.found.len() < MOST_NAMES && self.fits(name)).then_some(())?;
+        if self.found.len() >= MOST_NAMES || !self.fits(name) {
+            return None;
+        }
         let (label, text, detail) = (name.to_owned(), name.to_owned(), detail.to_owned());
         self.found.push(Completion { kind, label, span: self.span, text, snippet: None, detail });
         self.found.last_mut()
@@ -228,9 +230,11 @@ impl<'db> Names<'db> {
             Some(Named::Story(owner)) => vec![owner],
             _ => stories(db, self.file).iter().copied().filter(|other| Some(*other) != story).collect(),
         };
-        for owner in owners.into_iter().filter(|_| !self.typed.is_empty()) {
-            for capture in &interface(db, owner).captures {
-                self.enclosed(CompletionKind::Capture, '{', &format!("{}.{capture}", owner.name(db)), "");
+        if !self.typed.is_empty() {
+            for owner in owners {
+                for capture in &interface(db, owner).captures {
+                    self.enclosed(CompletionKind::Capture, '{', &format!("{}.{capture}", owner.name(db)), "");
+                }
             }
         }
     }

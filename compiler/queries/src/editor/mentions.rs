@@ -138,7 +138,9 @@ impl<'db> MentionCollector<'db> {
         if let Some(name) = &parsed.compensation {
             self.note(Symbol::Story(name.text.clone()), name.span.shifted(offset), Spelling::Bare);
         }
-        if let Some(span) = parsed.provider.filter(|_| parsed.meta.file_path.is_none()) {
+        if let Some(span) = parsed.provider
+            && parsed.meta.file_path.is_none()
+        {
             self.data_path(span.shifted(offset));
         }
     }
@@ -161,9 +163,12 @@ impl<'db> MentionCollector<'db> {
                     step.action() == Action::SwitchFrame || matches!(step.kind, StepKind::SiteTool { .. })
                 };
                 let own = step.filter(names_itself).and_then(|step| step.target());
-                match own.filter(|_| self.text[..span.range().start].ends_with(['"', '“', '„', '”'])) {
-                    Some(target) => self.note(Symbol::Phrase(target.phrase.clone()), span, Spelling::Fixed),
-                    None => self.note(Symbol::Phrase(clean_phrase(&name)), span, Spelling::Bare),
+                let is_quoted = self.text[..span.range().start].ends_with(['"', '“', '„', '”']);
+                match own {
+                    Some(target) if is_quoted => {
+                        self.note(Symbol::Phrase(target.phrase.clone()), span, Spelling::Fixed)
+                    }
+                    _ => self.note(Symbol::Phrase(clean_phrase(&name)), span, Spelling::Bare),
                 }
             }
             (MarkKind::Reference, _) => self.reference(span),
@@ -241,7 +246,9 @@ impl<'db> MentionCollector<'db> {
         }
         let root = yaml::parse(self.text, Code::Data).ok();
         for node in root.iter().filter_map(|root| root.at("secrets")).flat_map(Node::scalars) {
-            self.verbatim(node).into_iter().for_each(|span| self.data_path(span));
+            if let Some(span) = self.verbatim(node) {
+                self.data_path(span);
+            }
         }
     }
 
@@ -270,7 +277,7 @@ impl<'db> MentionCollector<'db> {
         let parameters = request.request.iter().flat_map(|it| it.path_params.keys()).map(String::as_str);
         let address = yaml::parse(self.text, Code::Syntax).ok().and_then(|root| Some(root.at("url")?.span));
         for scalar in scalars {
-            self.holes = parameters.clone().filter(|_| Some(scalar) == address).collect();
+            self.holes = if Some(scalar) == address { parameters.clone().collect() } else { Default::default() };
             for (braced, _) in ValueRef::references_in(self.text.get(scalar.range()).unwrap_or_default()) {
                 self.reference(Span { start: braced.start + 1, end: braced.end - 1 }.shifted(scalar.start));
             }

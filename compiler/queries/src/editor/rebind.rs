@@ -109,7 +109,7 @@ impl Compiler {
                 path: file.map_or(path, |file| file.path(&self.db).to_owned()),
                 is_new: file.is_none(),
                 edits: vec![(whole, yaml::to_text(&binding))],
-                moves_to: new_path.filter(|_| file.is_some()),
+                moves_to: if file.is_some() { new_path } else { None },
             })
         };
         filled.into_iter().map(change).collect()

@@ -100,7 +100,10 @@ impl Compiler {
         let is_bound = |phrase| {
             known.element(&yam_formats::plan::step::Target::new(phrase)).is_some_and(|it| it.binding.is_some())
         };
-        let all = self.flow(path).filter(|_| !self.is_alone).into_iter().flat_map(|file| mentions(&self.db, file));
+        if self.is_alone {
+            return Vec::new();
+        }
+        let all = self.flow(path).into_iter().flat_map(|file| mentions(&self.db, file));
         all.filter_map(|mention| {
             matches!(mention.symbol, Symbol::Phrase(phrase) if !is_bound(phrase.clone())).then_some(mention.span)
         })

@@ -294,8 +294,12 @@ fn after_any_edits_the_answers_are_those_of_a_fresh_compile() {
         .collect();
     let (mut random, mut open) = (fastrand::Rng::with_seed(11), std::collections::BTreeMap::new());
     for round in 0..600 {
-        let (path, original) = random.choice(&originals).filter(|_| random.bool()).unwrap_or(&originals[3 + round % 2]);
-        let mut text = project.compiler.source(path).filter(|_| random.u8(..4) > 0).unwrap_or(original).to_owned();
+        let any_file = random.choice(&originals).unwrap();
+        let (path, original) = if random.bool() { any_file } else { &originals[3 + round % 2] };
+        let mut text = match project.compiler.source(path) {
+            Some(current) if random.u8(..4) > 0 => current.to_owned(),
+            _ => original.clone(),
+        };
         let start = text.floor_char_boundary(random.usize(..=text.len()));
         let start = if random.bool() { text[..start].rfind('\n').map_or(0, |at| at + 1) } else { start };
         text.replace_range(

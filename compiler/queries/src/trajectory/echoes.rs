@@ -26,7 +26,10 @@ impl Echoes {
     pub(super) fn doubt_about(&self, sentence: &str) -> Option<String> {
         // A check of the very value is what the agent meant.
         let acts = yam_syntax::parse_sentence(sentence).is_ok_and(|step| !step.asserts());
-        let (number, capture) = numbers(sentence).filter(|_| acts).find_map(|number| self.0.get_key_value(number))?;
+        if !acts {
+            return None;
+        }
+        let (number, capture) = numbers(sentence).find_map(|number| self.0.get_key_value(number))?;
         Some(format!(
             "the next step has the {number} that was read above; if that changes from run to run, write {{{capture}}}"
         ))

@@ -128,7 +128,7 @@ impl Writer {
         } else if line.session != self.session {
             self.note("the calls go on in another session here, but a flow has only one".to_owned());
         } else if self.opening.is_none() && line.call != CallKind::Snapshot {
-            let url = line.url.clone().filter(|_| line.args["action"] != "navigate");
+            let url = if line.args["action"] == "navigate" { None } else { line.url.clone() };
             self.open(&Opening { adapter: AdapterName::Chromium, url, base_url: None, command: Vec::new() });
         }
         self.session.clone_from(&line.session);
@@ -155,7 +155,9 @@ impl Writer {
             Ok((asserts, sentences)) => {
                 self.asserts |= asserts;
                 for sentence in &sentences {
-                    self.echoes.doubt_about(sentence).into_iter().for_each(|doubt| self.note(doubt));
+                    if let Some(doubt) = self.echoes.doubt_about(sentence) {
+                        self.note(doubt);
+                    }
                     if let Ok(Step { kind: StepKind::Read { capture, .. }, .. }) = parse_sentence(sentence) {
                         self.echoes.hear(&capture, line.result.as_ref().map(|result| &result["value"]));
                         self.draft.outputs.push(capture);
@@ -231,19 +233,23 @@ impl Writer {
             let is_address = args["action"] == "navigate"
                 || args["action"] == "waitFor"
                 || text_of(&args["predicate"]["kind"]).starts_with("url");
-            if let Some(Value::String(url)) = args.pointer_mut(path).filter(|_| is_address) {
+            if is_address && let Some(Value::String(url)) = args.pointer_mut(path) {
                 *url = self.local(url);
             }
         }
         let mut targets: Vec<String> = line.targets.iter().map(|named| named.phrase.clone()).collect();
-        targets.extend(line.describe.as_ref().filter(|_| line.session.is_none()).and_then(phrase_from));
+        if line.session.is_none() {
+            targets.extend(line.describe.as_ref().and_then(phrase_from));
+        }
         if targets.is_empty() && line.handle.is_some() {
             return Err(unsaid("no phrase tells this element from the others".to_owned()));
         }
         let read = if line.call == CallKind::Read {
             Some(&args)
+        } else if args["action"] == "read" {
+            Some(&args["args"])
         } else {
-            Some(&args["args"]).filter(|_| args["action"] == "read")
+            None
         };
         let wanted = read.map(|read| {
             if let Some(name) = read["name"].as_str().filter(|name| read["kind"] != "attribute" && is_name(name)) {
@@ -271,11 +277,11 @@ impl Writer {
 
     /// A dialog's words are checked by the step that answers it.
     fn check_last_dialog(&mut self, line: &Line) -> Result<Vec<String>, String> {
-        let said = line
-            .result
-            .as_ref()
-            .and_then(|result| result["actual"].as_str())
-            .filter(|_| line.args["predicate"]["negate"] != true);
+        let is_negated = line.args["predicate"]["negate"] == true;
+        let said = match &line.result {
+            Some(result) if !is_negated => result["actual"].as_str(),
+            _ => None,
+        };
         let answer = self.draft.lines.iter_mut().rfind(|line| line.contains(" the dialog") && !line.starts_with("//"));
         let (answer, said) = answer
             .filter(|answer| answer.ends_with(" the dialog"))

@@ -54,7 +54,9 @@ impl Writer {
         let mut written = line.args["request"].clone();
         let opening = self.opening.clone().filter(|opening| opening.adapter == AdapterName::Http);
         let Some(Value::String(url)) = written.get_mut("url") else { return Err("it has no address".to_owned()) };
-        if let Some(own) = opening.as_ref().and_then(|opening| opening.url.as_ref()).filter(|_| !url.contains("://")) {
+        if let Some(own) = opening.as_ref().and_then(|opening| opening.url.as_ref())
+            && !url.contains("://")
+        {
             *url = format!("{}/{}", own.trim_end_matches('/'), url.trim_start_matches('/'));
         }
         let base = self.opening.as_ref().and_then(|opening| opening.base_url.as_deref());

@@ -32,7 +32,8 @@ pub fn format(text: &str) -> String {
         let below = lines.get(index + 1).filter(|next| !next.follows_gap).map(|_| parts[index + 1]);
         let alone = if line.was_indented { Part::Indented } else { Part::Flush };
         let ends_a_story = line.was_indented && !line.follows_gap && index > 0 && below == Some(Part::Header);
-        parts[index] = line.part.or(below.filter(|_| !ends_a_story)).unwrap_or(alone);
+        let by_position = if ends_a_story { alone } else { below.unwrap_or(alone) };
+        parts[index] = line.part.unwrap_or(by_position);
     }
     let ending = Lines::new(text).ending();
     let mut formatted = String::with_capacity(text.len());

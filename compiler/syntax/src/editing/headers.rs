@@ -45,9 +45,14 @@ fn starting<'a>(typed: &str, all: impl IntoIterator<Item = (&'a str, &'a str)>) 
 
 /// Those that the line, so far one word at most, could become.
 pub(super) fn openings(line: &str, block: Option<BlockKind>) -> Vec<Snippet> {
-    let in_a_story = IN_A_STORY.into_iter().filter(|_| block.is_some_and(BlockKind::has_steps));
     let typed = line.trim_start();
-    if typed.contains(' ') { Vec::new() } else { starting(typed, in_a_story.chain(BLOCKS)) }
+    if typed.contains(' ') {
+        Vec::new()
+    } else if block.is_some_and(BlockKind::has_steps) {
+        starting(typed, IN_A_STORY.into_iter().chain(BLOCKS))
+    } else {
+        starting(typed, BLOCKS)
+    }
 }
 
 /// `None` if the line is neither a header nor a signature.

@@ -43,7 +43,10 @@ impl Canvas<'_> {
         }
         if let Some(header) = header(line).filter(|header| header.has_colon) {
             self.paint_part(header.keyword, Colour::Keyword);
-            return header.meta.into_iter().for_each(|meta| self.paint_part(meta, Colour::Metadata));
+            if let Some(meta) = header.meta {
+                self.paint_part(meta, Colour::Metadata);
+            }
+            return;
         }
         let tokens = token::tokens(self.text, line);
         for token in &tokens {
@@ -53,7 +56,9 @@ impl Canvas<'_> {
                 _ => {}
             }
         }
-        signature_line(line).into_iter().for_each(|signature| self.paint_part(signature.keyword, Colour::Keyword));
+        if let Some(signature) = signature_line(line) {
+            self.paint_part(signature.keyword, Colour::Keyword);
+        }
         self.paint_part(token::comment(self.text, line, &tokens), Colour::Comment);
     }
 
@@ -79,7 +84,9 @@ impl Canvas<'_> {
         }
         story.inputs.iter().for_each(|input| self.paint(input.span.shifted(offset), Colour::Input));
         story.outputs.iter().for_each(|output| self.paint(output.span.shifted(offset), Colour::Value));
-        story.compensation.iter().for_each(|name| self.paint(name.span.shifted(offset), Colour::Story));
+        if let Some(name) = &story.compensation {
+            self.paint(name.span.shifted(offset), Colour::Story);
+        }
     }
 }
 

@@ -146,7 +146,9 @@ impl Continuing<'_> {
                 (Slot::Value | Slot::Operand | Slot::Reference, _) if typed.is_empty() => Some(Want::Reference),
                 _ => None,
             };
-            want.into_iter().for_each(|want| self.offers.want(want, start));
+            if let Some(want) = want {
+                self.offers.want(want, start);
+            }
         }
     }
 }

@@ -241,18 +241,19 @@ impl Line<'_> {
         if named.len() < wanted {
             return None;
         }
-        if let Some(first) = named.first().filter(|_| wanted > 0 && !suits.is_empty()) {
+        if wanted > 0
+            && !suits.is_empty()
+            && let Some(first) = named.first()
+        {
             let is_suited = suits.split(' ').any(|noun| noun == first.noun);
             *score += if is_suited { 2.0 } else { -f32::from(crate::phrase::is_element_noun(&first.noun)) };
         }
         let mut texts: Vec<String> = named.iter().take(wanted).map(|phrase| phrase.text.clone()).collect();
         for extra in named.iter().skip(wanted) {
-            match texts
-                .last_mut()
-                .filter(|_| ["in", "of", "under", "inside", "within", "on", "for"].contains(&extra.joint.as_str()))
-            {
-                Some(text) => *text += &format!(" {} {}", extra.joint, extra.text),
-                None => *score -= 4.0,
+            let says_where = ["in", "of", "under", "inside", "within", "on", "for"].contains(&extra.joint.as_str());
+            match texts.last_mut() {
+                Some(text) if says_where => *text += &format!(" {} {}", extra.joint, extra.text),
+                _ => *score -= 4.0,
             }
         }
         Some(texts)

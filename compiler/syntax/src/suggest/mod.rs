@@ -108,8 +108,10 @@ fn repairs(words: Words) -> impl Iterator<Item = String> {
     let respelt = (0..words.len()).filter_map(move |index| {
         let written = words.text(index);
         let is_known = KEYWORDS.contains(&written.to_lowercase()) || intents::is_cue(written);
-        let keyword = near::nearest(written, KEYWORDS.iter().map(String::as_str));
-        let keyword = keyword.filter(|_| !is_known && words.kind(index) == Some(Kind::Word))?;
+        if is_known || words.kind(index) != Some(Kind::Word) {
+            return None;
+        }
+        let keyword = near::nearest(written, KEYWORDS.iter().map(String::as_str))?;
         let keyword = if written.starts_with(char::is_uppercase) { capitalised(keyword) } else { keyword.to_owned() };
         let (whole, span) = (words.span(), words.tokens[index].span);
         let text = |start: u32, end: u32| &words.source[start as usize..end as usize];

@@ -135,7 +135,10 @@ fn phrase_end(words: Words, at: usize) -> Option<usize> {
             && words.kind(at) == Some(Kind::Word)
             && !words.is(at, BOUNDARIES)
             && !super::intents::is_cue(words.text(at));
-        return (at + 1..boundary).rfind(is_noun).filter(|_| may_start).map(|noun| noun + 1);
+        if !may_start {
+            return None;
+        }
+        return (at + 1..boundary).rfind(is_noun).map(|noun| noun + 1);
     }
     if at + 1 >= limit || (is_key(words.text(at + 1)) && words.is(at + 2, "key")) {
         return None;
@@ -154,7 +157,9 @@ fn phrase_end(words: Words, at: usize) -> Option<usize> {
 const MANNER_AFTER_NOUN: &str = "quickly slowly first";
 
 fn single_quoted_end(words: Words, at: usize) -> Option<usize> {
-    words.text(at).starts_with(['\'', '‘', '`']).then_some(())?;
+    if !words.text(at).starts_with(['\'', '‘', '`']) {
+        return None;
+    }
     (at..words.len()).find(|index| words.text(*index).ends_with(['\'', '’', '`'])).map(|index| index + 1)
 }
 

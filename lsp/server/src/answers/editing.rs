@@ -68,11 +68,13 @@ impl Asked<'_> {
             .then(|| self.project.compiler.fixed(Some(self.path)).remove(self.path));
 
         let (positions, mut actions) = (self.positions(), Vec::new());
-        for diagnostic in diagnostics.iter().filter(|_| is_wanted(CodeActionKind::QUICKFIX)) {
+        for diagnostic in diagnostics.iter() {
             let own = positions.range(diagnostic.span.unwrap_or_default());
-            for fix in
-                diagnostic.fixes.iter().filter(|_| own.start.line <= range.end.line && range.start.line <= own.end.line)
-            {
+            let is_in_range = own.start.line <= range.end.line && range.start.line <= own.end.line;
+            if !is_in_range || !is_wanted(CodeActionKind::QUICKFIX) {
+                continue;
+            }
+            for fix in &diagnostic.fixes {
                 let text = fix.text.replace('\n', positions.lines.ending());
                 actions.push(CodeAction {
                     diagnostics: Some(vec![translated(diagnostic, self.project, &positions)]),

@@ -9,7 +9,7 @@ impl Asked<'_> {
     pub(crate) fn completion(&self, offset: u32) -> CompletionResponse {
         let positions = self.positions();
         let item = |(rank, completion): (usize, Completion)| {
-            let snippet = completion.snippet.filter(|_| self.abilities.takes_snippets);
+            let snippet = if self.abilities.takes_snippets { completion.snippet } else { None };
             // An editor hides what does not match the text so far, and the compiler has matched it already.
             let typed = positions.text.get(completion.span.range().start..offset as usize).unwrap_or_default();
             let starts_so = completion.label.to_lowercase().starts_with(&typed.to_lowercase());

@@ -116,9 +116,11 @@ impl Asked<'_> {
             let command = Command::new(title, command.to_owned(), Some(vec![serde_json::to_value(chosen).ok()?]));
             Some(CodeLens { range: positions.range(span), command: Some(command), data: None })
         };
-        let items = compiler.items(self.path).into_iter().filter(|_| compiler.root().is_absolute());
+        if !compiler.root().is_absolute() {
+            return Vec::new();
+        }
         let mut lenses = Vec::new();
-        for item in items {
+        for item in compiler.items(self.path) {
             let story = (item.kind != ItemKind::Order).then_some(&item.name);
             lenses.extend(
                 [("Run", RUN), ("Record", RECORD)]

@@ -67,6 +67,9 @@ pub(super) fn results(workspace: &Workspace, id: Option<&str>) -> Outcome {
     let file = |name: &str| workspace.contained(&Path::new(runs).join(&id).join(name).to_string_lossy());
     let (summary, results) = (file("summary.json")?, file("results.jsonl")?);
     let summary: Option<Value> = disk::read_text(&summary).ok().and_then(|text| serde_json::from_str(&text).ok());
-    let steps = steps_in(results.parent().filter(|_| results.exists()).ok_or_else(missing)?);
+    if !results.exists() {
+        return Err(missing());
+    }
+    let steps = steps_in(results.parent().ok_or_else(missing)?);
     Ok((json!({"runId": id, "summary": summary, "steps": steps}), Exit::SUCCESS))
 }

@@ -241,7 +241,7 @@ impl State {
         let hint = "it was dismissed; to accept it, call surface_act with `dialog` and then repeat the action";
         let news = json!({
             "navigated": has_moved.then_some(true),
-            "url": evidence.url.filter(|_| has_moved),
+            "url": if has_moved { evidence.url } else { None },
             "newTabs": opened,
             "downloads": evidence.downloads,
             "consoleErrors": evidence.console_errors.iter().rev().take(5).collect::<Vec<_>>(),

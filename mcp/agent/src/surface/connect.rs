@@ -82,15 +82,10 @@ impl Server {
         }
         self.options.check_url(&json!(wish.url))?;
         let mut project = self.setting(&wish)?;
-        let target = project
-            .config
-            .app
-            .attach
-            .cdp_url
-            .as_deref()
-            .filter(|_| wish.attach.is_some())
-            .map(target_id)
-            .transpose()?;
+        let target = match &project.config.app.attach.cdp_url {
+            Some(address) if wish.attach.is_some() => Some(target_id(address)?),
+            _ => None,
+        };
         let hold = Hold::on(target.as_deref());
         hold.ensure_free()?;
 
@@ -174,11 +169,11 @@ impl Server {
                 config.app.process_name =
                     Some(self.options.check_program(program, &self.root)?.to_string_lossy().into_owned());
                 config.app.launch = wish.launch.clone();
-                wish.launch
-                    .path
-                    .iter()
-                    .filter(|_| self.workspace.is_some())
-                    .try_for_each(|folder| contained(&self.root, folder).map(drop))?;
+                if self.workspace.is_some()
+                    && let Some(folder) = &wish.launch.path
+                {
+                    contained(&self.root, folder)?;
+                }
             }
             (true, None) if config.app.process_name.is_none() && config.app.launch.path.is_none() => {
                 return Err(Refusal::invalid("name the program in `app`"));
@@ -199,7 +194,9 @@ impl Server {
             *running =
                 Some((Application::start(&project.root, app, &project.child_environment).await?, app.base_url.clone()));
         }
-        if let Some((_, address)) = running.as_ref().filter(|_| app.serve.is_some()) {
+        if app.serve.is_some()
+            && let Some((_, address)) = running.as_ref()
+        {
             app.base_url.clone_from(address);
         }
         Ok(())

@@ -29,7 +29,10 @@ impl Hold {
     }
 
     fn other_holder(&self) -> Option<Value> {
-        let path = self.path.as_ref().filter(|_| self.own.is_none())?;
+        if self.own.is_some() {
+            return None;
+        }
+        let path = self.path.as_ref()?;
         File::open(path).ok()?.try_lock_shared().err()?;
         Some(
             fs::read(path)

@@ -99,8 +99,9 @@ impl State {
             let (node, (name, value)) = (&tree[item.node], self.written(&tree, *item));
             let (indent, states) = ("  ".repeat(item.depth), outline::states(node));
             // The options of a native list get no refs, because they are chosen by their text.
-            names[index] =
-                node.handle.filter(|_| node.tag != "option").map(|_| self.refs.name(Element::at(&tree, item.node)));
+            if node.handle.is_some() && node.tag != "option" {
+                names[index] = Some(self.refs.name(Element::at(&tree, item.node)));
+            }
             let handle = names[index].as_ref().map(|name| format!(" [ref={name}]")).unwrap_or_default();
             text += &format!("{indent}{}{handle}\n", outline::line(node, &name, value.as_deref()));
             let length = [(0, "0"), (8, "1-8"), (32, "9-32")]
@@ -172,9 +173,11 @@ impl State {
             // letter.
             let matches = |index: usize| {
                 let (name, value) = self.written(tree, items[index]);
-                let row = Some(items[index].node)
-                    .filter(|_| wish.interactive_only)
-                    .and_then(|at| tree.ancestors(at).find(|at| tree[*at].role == "row"));
+                let row = if wish.interactive_only {
+                    tree.ancestors(items[index].node).find(|at| tree[*at].role == "row")
+                } else {
+                    None
+                };
                 [Some(name), value, row.map(|row| self.session.secrets().text(&tree[row].text))]
                     .into_iter()
                     .flatten()

@@ -35,7 +35,9 @@ impl Server {
         unknown: Option<String>,
         caller: &Caller,
     ) -> Result<CallToolResult, ErrorData> {
-        if let Some(trail) = self.trail.as_ref().filter(|_| name == "trajectory") {
+        if name == "trajectory"
+            && let Some(trail) = &self.trail
+        {
             let answer = json!({"path": trail.path.to_string_lossy(), "calls": trail.calls()});
             return Ok(CallToolResult::success(vec![ContentBlock::text(answer.to_string())]));
         }

@@ -72,12 +72,11 @@ impl State {
         if let Some(sole) = self.session.screen()?.sole_element() {
             return self.on_the_sole_element(sole, line).await;
         }
-        let names: Vec<String> = line
-            .handle
-            .clone()
-            .into_iter()
-            .chain(line.args["ref2"].as_str().map(str::to_owned).filter(|_| line.handle.is_some()))
-            .collect();
+        let mut names: Vec<String> = Vec::new();
+        if let Some(first) = &line.handle {
+            names.push(first.clone());
+            names.extend(line.args["ref2"].as_str().map(str::to_owned));
+        }
         let known = names.iter().map(|name| self.refs.element(name)).collect::<Result<Vec<_>, _>>()?;
         line.url = self.session.surface()?.take_evidence().url;
         if known.is_empty() && line.args["action"] != "switchFrame" {
@@ -195,10 +194,10 @@ impl State {
 fn by_label(line: &mut Line, tree: &Tree, list: usize) {
     let is_choice = matches!(line.args["action"].as_str(), Some("selectOption" | "deselectOption"));
     let args = &line.args["args"];
-    let Some(wanted) = args["value"].as_str().filter(|_| is_choice && args["by"].is_null() && args["label"].is_null())
-    else {
+    if !is_choice || !args["by"].is_null() || !args["label"].is_null() {
         return;
-    };
+    }
+    let Some(wanted) = args["value"].as_str() else { return };
     if tree[list].tag != "select" || tree.below(list).any(|at| tree[at].role == "option" && tree[at].label() == wanted)
     {
         line.args["args"] = serde_json::json!({"label": wanted});

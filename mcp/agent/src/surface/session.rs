@@ -140,7 +140,9 @@ impl AgentSession {
             "mode": if self.target_id.is_some() || self.can.runs_a_program { "attach" } else { "launch" }, "targetId": self.target_id,
             "createdAt": self.created_at, "lastActivity": last, "controller": held["holder"], "controlledSince": held["since"],
         });
-        listed.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+        if let Some(fields) = listed.as_object_mut() {
+            fields.retain(|_, value| !value.is_null());
+        }
         listed
     }
 
@@ -192,7 +194,9 @@ impl Server {
         let mut take =
             |key: &str| given.as_object_mut().and_then(|fields| fields.remove(key)).filter(|value| !value.is_null());
         let (intent, handle, secrets, _) = (take("intent"), take("ref"), take("secrets"), take("session"));
-        secrets.iter().for_each(|secrets| self.secrets.add_value(secrets));
+        if let Some(secrets) = &secrets {
+            self.secrets.add_value(secrets);
+        }
         let text = |name: &str, value: Option<Value>| match value {
             Some(Value::String(text)) if !text.trim().is_empty() => Ok(Some(text)),
             Some(_) => Err(Refusal::invalid(format!("`{name}` must be a text that is not empty"))),
@@ -247,7 +251,7 @@ impl Server {
             };
             keep(&mut history.steps, step);
         }
-        let Some(trail) = self.trail.as_ref().filter(|_| line.intent.is_some()) else {
+        let (Some(trail), Some(_)) = (&self.trail, &line.intent) else {
             history.unrecorded += u32::from(changes_things && ending != "refused");
             return answer;
         };
@@ -259,7 +263,9 @@ impl Server {
             (Ok(()), _) => (history.is_on_record, history.unrecorded) = (true, 0),
             (Err(problem), answer) => {
                 history.unrecorded += u32::from(changes_things);
-                answer.iter_mut().for_each(|result| result["notRecorded"] = problem.message.as_str().into());
+                if let Ok(result) = answer {
+                    result["notRecorded"] = problem.message.as_str().into();
+                }
             }
         }
         answer

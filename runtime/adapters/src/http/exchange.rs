@@ -62,8 +62,10 @@ async fn follow(call: &Call, jar: &mut Jar, browser: &Jar) -> Result<Response> {
             }
             other => other,
         })?;
-        for line in answer.headers().get_all(header::SET_COOKIE).iter().filter(|_| call.cookies != Cookies::None) {
-            jar.set(&String::from_utf8_lossy(line.as_bytes()), &hop.url);
+        if call.cookies != Cookies::None {
+            for line in answer.headers().get_all(header::SET_COOKIE) {
+                jar.set(&String::from_utf8_lossy(line.as_bytes()), &hop.url);
+            }
         }
         let status = answer.status().as_u16();
         let is_followed = request.follow_redirects != Some(false) && matches!(status, 301..=303 | 307 | 308);
@@ -110,16 +112,16 @@ async fn send(call: &Call, hop: &Hop, mut cookies: BTreeMap<String, String>) -> 
     }
     let cookies = cookies.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join("; ");
     let own = request.headers.iter().map(|(name, value)| (name.as_str(), value));
-    for (name, value) in
-        [("cookie", &cookies)].into_iter().filter(|_| !cookies.is_empty()).chain(own.filter(|(name, _)| {
-            // Any header that the request was given may hold a credential, so only harmless ones go to another origin.
-            match name.to_lowercase().as_str() {
-                "content-type" => hop.has_body && hop.is_trusted && request.files.is_empty(),
-                "accept" | "accept-language" | "user-agent" => true,
-                _ => hop.is_trusted,
-            }
-        }))
-    {
+    let own = own.filter(|(name, _)| {
+        // Any header that the request was given may hold a credential, so only harmless ones go to another origin.
+        match name.to_lowercase().as_str() {
+            "content-type" => hop.has_body && hop.is_trusted && request.files.is_empty(),
+            "accept" | "accept-language" | "user-agent" => true,
+            _ => hop.is_trusted,
+        }
+    });
+    let cookie = if cookies.is_empty() { None } else { Some(("cookie", &cookies)) };
+    for (name, value) in cookie.into_iter().chain(own) {
         let bad =
             || unsendable(format!("the header `{name}` holds a line break or another character that no header can"));
         headers

@@ -65,7 +65,11 @@ impl WebSession {
         // Any call gives the document its own range of handles.
         self.eval_now::<serde::de::IgnoredAny>(parent, "viewport", ()).await?;
         let element = self.protocol.owner_of_frame(&parent.script_realm()?, id).await.map_err(Error::stale_if_lost)?;
-        self.world.change(|world| world.frames.get_mut(id).into_iter().for_each(|frame| frame.element = Some(element)));
+        self.world.change(|world| {
+            if let Some(frame) = world.frames.get_mut(id) {
+                frame.element = Some(element);
+            }
+        });
         Ok(element)
     }
 

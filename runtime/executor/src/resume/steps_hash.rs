@@ -36,7 +36,9 @@ fn meaning(step: &Step) -> Value {
     let mut bare = json!(Step { line: 0, text: String::new(), timeout_ms: 0, side_effect: false, ..step.clone() });
     bare["origin"] = json!(Origin::of_grammar(step.action()));
     for place in ["/guard/target", "/target", "/target2"] {
-        bare.pointer_mut(place).into_iter().for_each(forget_wording);
+        if let Some(part) = bare.pointer_mut(place) {
+            forget_wording(part);
+        }
     }
     if let Some(targets) = bare.pointer_mut("/custom/targets").and_then(Value::as_object_mut) {
         targets.values_mut().for_each(forget_wording);

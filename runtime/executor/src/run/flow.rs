@@ -118,7 +118,9 @@ impl<'a> FlowRunner<'a> {
     }
 
     pub(crate) fn tell(&self, event: Event) {
-        self.guest.iter().for_each(|guest| guest.hear(&event));
+        if let Some(guest) = self.guest {
+            guest.hear(&event);
+        }
         (self.shared.hooks.progress)(event);
     }
 

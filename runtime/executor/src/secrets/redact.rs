@@ -29,7 +29,9 @@ impl Redact for Value {
 
 impl<T: Redact> Redact for Option<T> {
     fn redact(&mut self, secrets: &Secrets, flow_texts: &[&str]) {
-        self.iter_mut().for_each(|inner| inner.redact(secrets, flow_texts));
+        if let Some(inner) = self {
+            inner.redact(secrets, flow_texts);
+        }
     }
 }
 

@@ -202,8 +202,7 @@ impl Host for Playwright {
         let has_passed = self.status.get().copied().flatten().is_some_and(|status| status.success());
         let is_explained = self.stop.is_cancelled() || a_flow_failed;
         let is_on_purpose = (has_passed || self.is_selective) && !visited.is_empty();
-        let why =
-            || Some("Playwright Test never got to this flow; its output says why".to_owned()).filter(|_| !is_explained);
+        let why = || (!is_explained).then(|| "Playwright Test never got to this flow; its output says why".to_owned());
         let absent = self.flows.iter().enumerate().filter(|(index, _)| !visited.contains(index) && !is_on_purpose);
         let mut all: Vec<_> = absent.map(|(_, flow)| (flow.clone(), why())).collect();
         if all.is_empty() && !has_passed && !is_explained {

@@ -146,8 +146,10 @@ impl Workspace {
 fn without_blanks(mut request: Value) -> Value {
     if let Some(fields) = request.as_object_mut() {
         fields.retain(|key, value| {
-            if key == "tls" {
-                value.as_object_mut().into_iter().for_each(|tls| tls.retain(|_, set| !set.is_null() && *set != false));
+            if key == "tls"
+                && let Some(tls) = value.as_object_mut()
+            {
+                tls.retain(|_, set| !set.is_null() && *set != false);
             }
             !value.is_null() && (key == "json" || (*value != json!({}) && *value != json!([])))
         });

@@ -87,7 +87,9 @@ impl Messages {
         let status = response.status();
         let pause = pause_for(status, response.headers(), usual_pause);
         let mut bytes = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(lost)?.filter(|_| bytes.len() < LONGEST_ANSWER) {
+        while let Some(chunk) = response.chunk().await.map_err(lost)?
+            && bytes.len() < LONGEST_ANSWER
+        {
             bytes.extend(chunk);
         }
         let answer: Value = serde_json::from_slice(&bytes).unwrap_or_default();

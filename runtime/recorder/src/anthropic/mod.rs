@@ -172,7 +172,7 @@ impl ElementPicker for Anthropic {
             return Ok(local);
         }
         let consulted = self.consult(ask, surface).await?;
-        self.state().unanswered = subject.filter(|_| !ask.is_last);
+        self.state().unanswered = if ask.is_last { None } else { subject };
         Ok(consulted.unwrap_or_else(|why| match local {
             Pick::Nothing(failure) => Pick::Nothing(failure.finding("the model", why)),
             Pick::Unsure(failure) => Pick::Unsure(failure.finding("the model", why)),

@@ -56,7 +56,7 @@ fn card<'a>(case: &'a Case, at: usize, pictures: &mut Pictures) -> Card<'a> {
         expected: stated.or(is_a_claim.then_some(&step.text)),
         tried,
         findings: findings.iter().filter(|finding| finding.about != "expected").collect(),
-        rerun: case.rerun().filter(|_| failure.is_some()),
+        rerun: if failure.is_some() { case.rerun() } else { None },
     }
 }
 

@@ -46,10 +46,11 @@ fn entry<'a>(case: &'a Case, merged: &Merged, pictures: &mut Pictures) -> Entry<
         verdict: case.verdict(),
         bar: [share(case.started_at.millis() - merged.started_at.millis()), share(case.millis as i64)],
         millis: case.millis,
-        film: shots
-            .filter(|_| has_film)
-            .filter_map(|(path, place)| Some((pictures.frame(case.run, path)?, place)))
-            .collect(),
+        film: if has_film {
+            shots.filter_map(|(path, place)| Some((pictures.frame(case.run, path)?, place))).collect()
+        } else {
+            Vec::new()
+        },
         steps: steps.collect(),
     }
 }

@@ -202,10 +202,14 @@ impl Listener for Router {
     fn hear(&self, connection: &Connection, event: &Event) {
         match event.method {
             "Target.attachedToTarget" => {
-                event.read().into_iter().for_each(|attached| self.attached(connection, event.session, attached))
+                if let Some(attached) = event.read() {
+                    self.attached(connection, event.session, attached);
+                }
             }
             "Target.detachedFromTarget" => {
-                event.read().into_iter().for_each(|Detached { session_id }| self.detached(connection, &session_id))
+                if let Some(Detached { session_id }) = event.read() {
+                    self.detached(connection, &session_id);
+                }
             }
             download if download.starts_with("Browser.") => {
                 self.routes().owners.values().for_each(|world| deliver(world, connection, event))

@@ -24,7 +24,11 @@ impl WebSession {
             }
             has_found = true;
         }
-        self.world.change(|world| world.frames.get_mut(id).into_iter().for_each(|it| it.searched_document = document));
+        self.world.change(|world| {
+            if let Some(frame) = world.frames.get_mut(id) {
+                frame.searched_document = document;
+            }
+        });
         Ok(has_found)
     }
 }

@@ -61,7 +61,9 @@ impl Session {
     }
 
     fn with_answer(&self, failure: Failed, answer: &Response) -> Failed {
-        answer.json.iter().for_each(|json| self.shared.secrets.add_credentials(json));
+        if let Some(json) = &answer.json {
+            self.shared.secrets.add_credentials(json);
+        }
         let body = shortened(&self.shared.secrets.text(answer.body.trim()), 300);
         failure.finding("the answer", if body.is_empty() { "is empty" } else { &body })
     }
