@@ -33,7 +33,9 @@ pub(super) fn run(terminal: Terminal, command: Bindings) -> Ending {
             }
         }
         Bindings::Verify { folder, id, session } => {
-            let (workspace, hooks, session) = (open(terminal, &folder.dir)?, Hooks::default(), (*session).into());
+            let workspace = open(terminal, &folder.dir)?;
+            let hooks = Hooks::default();
+            let session = (*session).into();
             let results = supervise(workspace.verify_bindings(id.as_deref(), &session, &hooks), &hooks.stop, || false)?;
             let count = |ok| results.iter().filter(|result| result.ok == ok).count();
             if !terminal.answered(&json!({"results": results})) {

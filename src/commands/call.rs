@@ -11,7 +11,8 @@ use crate::render::{self, Terminal, paint};
 
 /// Standard output holds the outputs and nothing else, so problems are never printed as JSON.
 pub(super) fn workflow(arguments: WorkflowRun) -> Ending {
-    let (plain, json) = (Terminal { json: false }, Terminal { json: true });
+    let plain = Terminal { json: false };
+    let json = Terminal { json: true };
     let request = WorkflowRequest {
         story: arguments.story,
         session: SessionOptions { allow_side_effects: arguments.allow_side_effects, ..arguments.session.into() },

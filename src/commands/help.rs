@@ -36,8 +36,8 @@ pub(super) fn show(topic: Option<&str>) -> Ending {
         (Some((_, page)), _) => out(page.trim_end()),
         (None, Some(mut command)) => out(command.render_long_help().ansi()),
         (None, None) => {
-            let (topic, commands) =
-                (topic.unwrap_or_default(), yam.get_subcommands().filter(|command| !command.is_hide_set()));
+            let topic = topic.unwrap_or_default();
+            let commands = yam.get_subcommands().filter(|command| !command.is_hide_set());
             let known: Vec<&str> =
                 TOPICS.iter().map(|(name, _)| *name).chain(commands.map(clap::Command::get_name)).collect();
             let next = near::hint(topic, known, "the topics are").unwrap_or_default();

@@ -20,7 +20,8 @@ pub(super) fn recompile(folder: &Path) -> Result<(), Problem> {
 
 pub(super) fn record(terminal: Terminal, arguments: Record) -> Ending {
     let Record { folder, all, rebind, gateway, name, force_production, choice, session } = arguments;
-    let (selection, session): (Selection, _) = (choice.into(), session.into());
+    let selection: Selection = choice.into();
+    let session = session.into();
     let is_chosen = all || rebind || gateway.is_some() || force_production && name.is_none();
     if !is_chosen && selection.flows.is_empty() && selection.stories.is_empty() && selection.tags.is_empty() {
         return capture(terminal, &folder.dir, name, &session);
@@ -53,7 +54,8 @@ fn capture(terminal: Terminal, folder: &Path, name: Option<String>, session: &Se
     let name = name
         .or_else(|| is_attended.then(asked).flatten())
         .ok_or_else(|| Problem::usage("usage", "say what to record", next))?;
-    let (mut workspace, stop) = (Workspace::open(folder)?, Hooks::default().stop);
+    let mut workspace = Workspace::open(folder)?;
+    let stop = Hooks::default().stop;
     if is_attended {
         let stop = stop.clone();
         std::thread::spawn(move || read_line().map(|_| stop.cancel()));

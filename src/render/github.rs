@@ -26,10 +26,13 @@ pub(super) fn defused(text: String) -> String {
 fn annotate(level: &str, root: &Path, (file, lines): (&str, &[(&str, usize)]), title: &str, message: &str) {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let (path, checkout) = (root.join(file), std::env::var_os("GITHUB_WORKSPACE").map(PathBuf::from));
+    let path = root.join(file);
+    let checkout = std::env::var_os("GITHUB_WORKSPACE").map(PathBuf::from);
     let shown = checkout.and_then(|it| path.strip_prefix(it.canonicalize().ok()?).ok()).unwrap_or(Path::new(file));
     let lines: String = lines.iter().filter(|(_, at)| *at > 0).map(|(key, at)| format!(",{key}={at}")).collect();
-    let (file, title, message) = (property(&shown.to_string_lossy()), property(title), data(&shortened(message, 2000)));
+    let file = property(&shown.to_string_lossy());
+    let title = property(title);
+    let message = data(&shortened(message, 2000));
     let _ = writeln!(std::io::stderr(), "::{level} file={file}{lines},title={title}::{message}");
 }
 

@@ -114,7 +114,8 @@ impl Screen {
 
     fn flush(&mut self) {
         while let Some(first) = self.flows.first_mut() {
-            let (lines, has_ended) = (std::mem::take(&mut first.waiting), first.has_ended);
+            let lines = std::mem::take(&mut first.waiting);
+            let has_ended = first.has_ended;
             if !lines.is_empty() {
                 self.print(&lines.join("\n"));
             }

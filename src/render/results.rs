@@ -77,7 +77,8 @@ fn trouble(result: &StepResult, verdict: String, verb: &str) {
 }
 
 fn summary(answer: &RunAnswer) {
-    let (summary, totals) = (&answer.summary, &answer.summary.totals);
+    let summary = &answer.summary;
+    let totals = &answer.summary.totals;
     let flaky = summary.flows.values().filter(|flow| flow.flaky).count();
     let verdict = match summary.exit_code {
         _ if summary.stopped => paint::wary("Stopped"),

@@ -62,7 +62,8 @@ pub fn read(text: &str) -> Option<Value> {
 
 /// Compares two numbers by all their digits. `None` if one of them is not a number.
 pub fn compare(left: &str, right: &str) -> Option<Ordering> {
-    let (left, right) = (Decimal::parse(left)?, Decimal::parse(right)?);
+    let left = Decimal::parse(left)?;
+    let right = Decimal::parse(right)?;
     let by_size = left.exponent.cmp(&right.exponent).then_with(|| left.digits.cmp(&right.digits));
     Some(left.sign.cmp(&right.sign).then(if left.sign < 0 { by_size.reverse() } else { by_size }))
 }
@@ -125,7 +126,8 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(3);
         for _ in 0..5000 {
             let mut digits = |most: usize| -> String { (0..random.usize(..most)).map(|_| random.digit(10)).collect() };
-            let (whole, fraction) = (digits(30), digits(25));
+            let whole = digits(30);
+            let fraction = digits(25);
             for text in [format!("7{whole}"), format!("-7{whole}.{fraction}1"), format!("0.{fraction}1")] {
                 assert_eq!(text_of(&read(&text).unwrap()), text);
                 assert_eq!(text_of(&parse_json(&format!(" {{\"a\": [ {text} ]}}")).unwrap()["a"][0]), text);

@@ -105,7 +105,8 @@ impl Compiler {
     }
 
     fn diagnostics_outside_flows(&self, strictness: Strictness) -> Vec<Diagnostic> {
-        let (db, project): (&dyn Db, _) = (&self.db, Project::get(&self.db));
+        let db: &dyn Db = &self.db;
+        let project = Project::get(db);
         let single = [project.config(db), project.data(db), project.targets(db)].into_iter().flatten();
         let many = [project.bindings(db), project.requests(db), project.steps(db)].into_iter().flatten().copied();
         let mut all: Vec<Diagnostic> = single.chain(many).filter_map(|file| unreadable(db, file)).collect();
@@ -203,7 +204,8 @@ impl Compiler {
 
     /// One for each kind of file that the project has.
     pub fn hashes(&self) -> BTreeMap<&'static str, String> {
-        let (db, project) = (&self.db, Project::get(&self.db));
+        let db = &self.db;
+        let project = Project::get(&self.db);
         let hash = |files: &[File]| {
             canonical::hash(&files.iter().map(|file| (file.path(db), file.text(db))).collect::<Vec<_>>())
         };

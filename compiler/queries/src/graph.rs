@@ -30,7 +30,8 @@ enum Link {
 #[salsa::tracked(returns(deref))]
 fn links(db: &dyn Db, file: File) -> Vec<(String, Vec<Link>)> {
     let of_story = |story: &Story| {
-        let (parsed, text) = (parsed(db, *story), story.text(db));
+        let parsed = parsed(db, *story);
+        let text = story.text(db);
         let mut links: Vec<Link> = (!parsed.meta.enabled).then_some(Link::Disabled).into_iter().collect();
         let read = |mark: &yam_syntax::Mark| match (mark.kind, &text[mark.span.range()]) {
             (MarkKind::Reference, written) if written.contains('.') => match ValueRef::reference(written)? {

@@ -19,7 +19,8 @@ const TARGETS: &str = "targets.yaml";
 /// Sets a field of the project only when it differs, because an equal value would still run its readers again.
 macro_rules! update {
     ($compiler:ident, $get:ident, $set:ident, $value:expr) => {{
-        let (project, value) = (Project::get(&$compiler.db), $value);
+        let project = Project::get(&$compiler.db);
+        let value = $value;
         if value != project.$get(&$compiler.db) {
             project.$set(&mut $compiler.db).with_durability(Durability::HIGH).to(value);
         }
@@ -82,7 +83,8 @@ impl Compiler {
 
     /// Answers a question about the project as it would be with these files.
     pub(crate) fn trying<T>(&mut self, files: Overlay, ask: impl FnOnce(&mut Self) -> T) -> T {
-        let (kept, paths) = (self.overlay.clone(), files.keys().cloned().collect::<Vec<_>>());
+        let kept = self.overlay.clone();
+        let paths = files.keys().cloned().collect::<Vec<_>>();
         self.overlay.extend(files);
         self.reload(&paths);
         let answer = ask(self);

@@ -20,8 +20,12 @@ pub(crate) fn planned_stories(db: &dyn Db, file: File) -> Vec<Arc<plan::Story>> 
 }
 
 fn planned<'db>(db: &'db dyn Db, story: Story<'db>) -> plan::Story {
-    let (parsed, name, header_line) = (parsed(db, story), story.name(db), story.line(db));
-    let (dictionary, data, timeout_ms) = (&dictionary(db).value, &data(db).value, config(db).run.step_timeout_ms.get());
+    let parsed = parsed(db, story);
+    let name = story.name(db);
+    let header_line = story.line(db);
+    let dictionary = &dictionary(db).value;
+    let data = &data(db).value;
+    let timeout_ms = config(db).run.step_timeout_ms.get();
     let settle = |step: &mut Step, id: String, line: u32, timeout_ms: u64| {
         step.id = id;
         step.story_name = name.to_owned();

@@ -99,7 +99,8 @@ impl<Error: Fault> Rest<Error> {
 
     fn after_word(self, spellings: &[String]) -> Self {
         let keywords: Vec<u64> = spellings.iter().map(|spelling| word_id(spelling)).collect();
-        let (first, last) = (keywords[0], keywords[keywords.len() - 1]);
+        let first = keywords[0];
+        let last = keywords[keywords.len() - 1];
         let word = any().filter(move |token: &Token| token.word == first || token.word == last);
         let parser = if Error::EXPLAINS {
             word.labelled(format!("`{}`", spellings[0])).ignore_then(self.parser).boxed()

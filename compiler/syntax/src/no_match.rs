@@ -91,7 +91,8 @@ pub(crate) fn unclosed_quote(words: Words, quote: usize) -> Diagnostic {
         return error.help(r#"`\"` is a quote inside the text; to end text with a backslash, write `\\""#);
     }
     let closed_after = |index: usize| {
-        let (whole, end) = (words.span(), words.tokens[index].span.end as usize);
+        let whole = words.span();
+        let end = words.tokens[index].span.end as usize;
         let line = format!("{}\"{}", &words.source[whole.start as usize..end], &words.source[end..whole.end as usize]);
         fit(Words { source: &line, tokens: &token::tokens(&line, &line) }).is_ok().then_some(Span::new(end, end))
     };
@@ -106,7 +107,8 @@ fn two_sentences(words: Words) -> Option<Diagnostic> {
         let start = second_sentence(words, index)?;
         fit(words.slice(..index)).is_ok().then_some((index, start))
     })?;
-    let (first, second) = (words.slice(..joint).span(), words.slice(start..).span());
+    let first = words.slice(..joint).span();
+    let second = words.slice(start..).span();
     let line = words.source[..first.start as usize].rsplit(['\n', '\r']).next().unwrap_or_default();
     // Under a guard, the second step is guarded too.
     let verb = if line.trim().is_empty() { capitalised(words.text(start)) } else { words.text(start).to_owned() };

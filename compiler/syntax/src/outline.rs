@@ -128,7 +128,8 @@ pub fn outline(text: &str) -> Outline {
 }
 
 fn header_error(header: &Header, line: Span, text: &str) -> Option<Diagnostic> {
-    let (keyword, kind) = (Span::of(header.keyword, text), header.kind);
+    let keyword = Span::of(header.keyword, text);
+    let kind = header.kind;
     if !header.keyword.eq_ignore_ascii_case(kind.as_str()) {
         let message = format!("`{}` is not a kind of block", header.keyword);
         return Some(Diagnostic::new(Code::Syntax, keyword, message).did_you_mean(kind.as_str()));

@@ -116,7 +116,8 @@ fn read(notation: &'static str, third_person: bool) -> Pattern {
 
 /// Reads up to and including a closing bracket.
 fn choice(signs: &mut Peekable<impl Iterator<Item = Sign<'static>>>, starts_in_third_person: bool) -> Pattern {
-    let (mut alternatives, mut sequence) = (Vec::new(), Vec::new());
+    let mut alternatives = Vec::new();
+    let mut sequence = Vec::new();
     let mut third_person = starts_in_third_person;
     while let Some(sign) = signs.next() {
         match sign {

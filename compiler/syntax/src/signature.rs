@@ -32,7 +32,8 @@ pub(crate) fn signature_line(line: &str) -> Option<SignatureLine<'_>> {
 
 /// The trimmed pieces between the commas that stand outside quotes.
 pub(crate) fn split_items(text: &str) -> impl Iterator<Item = &str> {
-    let (mut quoted, mut escaped) = (false, false);
+    let mut quoted = false;
+    let mut escaped = false;
     let is_separator = move |character: char| {
         quoted ^= "\"“”".contains(character) && !escaped;
         escaped = character == '\\' && !escaped;

@@ -64,8 +64,10 @@ pub fn parse_story(text: &str, templates: &[Template]) -> ParsedStory {
     let mut reader = StoryReader { text, templates, story: ParsedStory::default(), marks: Vec::new(), guard: None };
     if let Some(written) = lines.next().and_then(|(_, line)| header(line)?.meta) {
         let parsed = parse_meta(written, text);
-        (reader.story.meta, reader.story.compensation) = (parsed.meta, parsed.compensation);
-        (reader.story.provider, reader.story.diagnostics) = (parsed.provider, parsed.diagnostics);
+        reader.story.meta = parsed.meta;
+        reader.story.compensation = parsed.compensation;
+        reader.story.provider = parsed.provider;
+        reader.story.diagnostics = parsed.diagnostics;
     }
     for (index, line) in lines {
         if reader.story.diagnostics.len() < MAX_ERRORS {

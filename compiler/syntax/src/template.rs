@@ -199,7 +199,8 @@ fn piece(text: &str) -> Result<Piece, String> {
 
 fn expanded(sentence: &str, filled: &[Filled], quotes_numbers: bool) -> String {
     let tokens = token::tokens(sentence, sentence);
-    let (mut text, mut done) = (String::new(), 0);
+    let mut text = String::new();
+    let mut done = 0;
     for (span, _) in ValueRef::references_in(sentence) {
         let name = &sentence[span.range().start + 1..span.range().end - 1];
         let Some(Filled { kind, words, .. }) = filled.iter().find(|filled| filled.name == name) else { continue };

@@ -162,7 +162,8 @@ fn push(tokens: &mut Vec<Token>, kind: Kind, text: &str, start: u32) {
 /// `//` between spaces always does. `#` can be part of a name, as in `the Order # field`, so it must also be set
 /// apart, or follow what ends a sentence.
 fn starts_comment(line: &str, span: Span, before: &[Token]) -> bool {
-    let (marker, after) = (&line[span.range()], &line[span.end as usize..]);
+    let marker = &line[span.range()];
+    let after = &line[span.end as usize..];
     let head = &line[..span.start as usize];
     if !matches!(marker, "//" | "#") || !head.ends_with(char::is_whitespace) {
         return false;

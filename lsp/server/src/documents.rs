@@ -94,7 +94,8 @@ impl World {
     }
 
     fn place(&mut self, uri: &Url) {
-        let (Some(document), file) = (self.documents.get(uri), file_of(uri)) else { return };
+        let Some(document) = self.documents.get(uri) else { return };
+        let file = file_of(uri);
         for project in self.projects.values_mut() {
             if let Some(path) = file.as_ref().and_then(|file| project.compiler.path_of(file)) {
                 document.hand_to(project, uri, path);

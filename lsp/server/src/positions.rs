@@ -45,7 +45,8 @@ impl<'a> Positions<'a> {
     }
 
     pub(crate) fn span(&self, range: Range) -> Span {
-        let (start, end) = (self.offset(range.start), self.offset(range.end));
+        let start = self.offset(range.start);
+        let end = self.offset(range.end);
         Span { start: start.min(end), end: start.max(end) }
     }
 }

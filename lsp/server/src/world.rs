@@ -72,7 +72,8 @@ impl World {
             return;
         }
         let mut project = Project::new(Compiler::open(root, self.environment.clone()));
-        let (worker, own_root) = (self.worker.clone(), root.to_owned());
+        let worker = self.worker.clone();
+        let own_root = root.to_owned();
         let report = move |paths| {
             let root = own_root.clone();
             worker.tell(|world| world.backlog.note_disk(root, paths));

@@ -95,7 +95,8 @@ pub async fn serve(options: Options, stop: CancellationToken) -> Result<(), Prob
         tools,
     });
     // The protocol library lets calls run on after its input has ended, so the end is watched for here.
-    let ((mut feed, input), ended) = (tokio::io::duplex(1 << 16), stop.clone());
+    let (mut feed, input) = tokio::io::duplex(1 << 16);
+    let ended = stop.clone();
     tokio::spawn(async move {
         let _ = (tokio::io::copy(&mut tokio::io::stdin(), &mut feed).await, feed.shutdown().await);
         tokio::time::sleep(Duration::from_secs(2)).await;
@@ -132,7 +133,8 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let (name, given) = (request.name.as_ref(), Value::from(request.arguments.unwrap_or_default()));
+        let name = request.name.as_ref();
+        let given = Value::from(request.arguments.unwrap_or_default());
         let tool = self
             .tools
             .iter()

@@ -76,7 +76,8 @@ impl TrajectoryWriter {
             .map_or(Ok(()), fs::create_dir_all)
             .and_then(|()| yam_os::files::append_privately(&self.path));
         let written = opened.and_then(|mut file| file.write_all(text.as_bytes()));
-        (state.is_torn, state.calls) = (written.is_err(), state.calls + u64::from(written.is_ok()));
+        state.is_torn = written.is_err();
+        state.calls += u64::from(written.is_ok());
         written.map_err(|error| Problem::cannot_write(&self.path, &error))
     }
 }

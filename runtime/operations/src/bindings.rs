@@ -102,7 +102,9 @@ impl Workspace {
                 "run `yam check`",
             ));
         }
-        let (plan, config, mut unused) = (self.compiler.plan(), self.compiler.config(), self.compiler.bindings());
+        let plan = self.compiler.plan();
+        let config = self.compiler.config();
+        let mut unused = self.compiler.bindings();
         for target in plan.stories.iter().flat_map(|story| &story.steps).flat_map(|step| step.targets()) {
             unused.remove(&target.id);
         }
@@ -152,11 +154,14 @@ impl Workspace {
             || Ok(self.compiler.bindings().into_values().collect()),
             |id| self.binding(id).map(|one| vec![one]),
         )?;
-        let (mut verified, mut flow, mut stories) = (Vec::new(), String::new(), Vec::new());
+        let mut verified = Vec::new();
+        let mut flow = String::new();
+        let mut stories = Vec::new();
         for (binding, entry) in
             bindings.iter().flat_map(|binding| binding.entries.iter().map(move |entry| (binding, entry)))
         {
-            let (story, page) = (format!("~verify {}", verified.len()), entry.context.pattern.clone());
+            let story = format!("~verify {}", verified.len());
+            let page = entry.context.pattern.clone();
             let sentence = sentence_for(binding, entry);
             if let Ok(sentence) = &sentence {
                 flow += &format!(
@@ -179,7 +184,8 @@ impl Workspace {
         let mut project = checking.project_with(checking.compiler.plan());
         session.apply(&mut project.config)?;
         let config = &mut project.config;
-        (config.heal.on_fail, config.run.expect_timeout_ms) = (false, config.run.candidate_timeout_ms.get() as u32);
+        config.heal.on_fail = false;
+        config.run.expect_timeout_ms = config.run.candidate_timeout_ms.get() as u32;
         let flows = vec![Flow {
             name: "(bindings)".to_owned(),
             stories: stories.iter().map(|(_, name)| name.clone()).collect(),
@@ -205,8 +211,9 @@ impl Workspace {
                 None => own().chain(&outcome.troubles).find_map(|result| result.failure.as_ref()),
             };
             let check = &mut verified[place];
-            (check.ok, check.by, check.detail) =
-                (Some(by.is_some()), by, failure.map(|failure| failure.message.clone()));
+            check.ok = Some(by.is_some());
+            check.by = by;
+            check.detail = failure.map(|failure| failure.message.clone());
         }
         Ok(verified)
     }

@@ -52,11 +52,12 @@ impl Workspace {
         let stage = Stage::set(&mut project).await?;
         let nowhere =
             || Problem::usage("bad-url", "there is no address to start at", "set `app.baseUrl`, or pass --base-url");
-        let (start, patience) =
-            (project.config.app.base_url.clone().ok_or_else(nowhere)?, project.config.record.decision_deadline_ms);
+        let start = project.config.app.base_url.clone().ok_or_else(nowhere)?;
+        let patience = project.config.record.decision_deadline_ms;
         let cannot_start =
             |why: String| Problem::new(Exit::FAILED, "cannot-open", why, "check that the application is running");
-        let (downloads, secrets) = (project.root.join(".yam/record"), Secrets::default());
+        let downloads = project.root.join(".yam/record");
+        let secrets = Secrets::default();
         secrets.add_project(&project);
         let opened = Session::open(project, &*stage.adapter, secrets, &downloads).await;
         let mut session = opened.map_err(|failure| cannot_start(failure.message))?;
@@ -71,7 +72,8 @@ impl Workspace {
     fn keep_capture(&mut self, name: &str, captured: &Captured) -> Result<CaptureAnswer, Problem> {
         let _lock = store::lock(self.root())?;
         self.compiler.sync();
-        let (story, inputs) = (self.new_story_name(name), captured.inputs());
+        let story = self.new_story_name(name);
+        let inputs = captured.inputs();
         let signature: Vec<String> = inputs.iter().map(|input| format!("{input}: secret")).collect();
         let signature = if inputs.is_empty() { String::new() } else { format!("inputs: {}\n", signature.join(", ")) };
         let lines: String = captured.lines.iter().map(|line| format!("  {line}\n")).collect();

@@ -17,7 +17,8 @@ pub struct Check {
 
 impl Check {
     fn of(name: &'static str, found: Result<String, (String, String)>) -> Self {
-        let (ok, fix) = (found.is_ok(), found.clone().err().map(|(_, fix)| fix));
+        let ok = found.is_ok();
+        let fix = found.clone().err().map(|(_, fix)| fix);
         Self { name, ok, detail: found.unwrap_or_else(|(detail, _)| detail), fix }
     }
 }
@@ -35,7 +36,8 @@ pub async fn probe_adapters() -> Vec<Check> {
 impl Workspace {
     /// Checks the project. `adapters` come from [`probe_adapters`], and only the one that the project uses is kept.
     pub fn doctor(&self, mut adapters: Vec<Check>) -> Vec<Check> {
-        let (config, (files, stories)) = (self.compiler.config(), self.compiler.size());
+        let config = self.compiler.config();
+        let (files, stories) = self.compiler.size();
         let own = yam_adapters::named(config.adapter).map(|(name, _)| name.as_str());
         adapters.retain(|check| Some(check.name) == own);
         let errors: Vec<Diagnostic> =

@@ -63,8 +63,8 @@ impl Workspace {
     /// The change that adds a proposed binding, under the id that the project has for the phrase, if any. What the
     /// project has recorded is never replaced.
     pub(crate) fn merged(&self, proposed: Binding) -> Result<Option<Change>, Problem> {
-        let (plan, key) =
-            (self.compiler.plan(), proposed.phrases.first().map(|first| phrase::key(first)).unwrap_or_default());
+        let plan = self.compiler.plan();
+        let key = proposed.phrases.first().map(|first| phrase::key(first)).unwrap_or_default();
         let known =
             plan.targets.iter().find(|(_, known)| known.phrases.iter().any(|phrase| phrase::key(phrase) == key));
         // Phrases that differ only in their signs are told apart under the id that is their key.

@@ -49,7 +49,8 @@ pub async fn heal(mut project: Project, request: &HealRequest, hooks: &Hooks) ->
     let (lost, unbound): (Vec<_>, Vec<_>) =
         past.results().filter(is_about_an_element).partition(StepResult::lost_its_element);
     lost.iter().try_for_each(|result| ensure_unchanged(&project, &past, result))?;
-    let (flows, folder) = (flows_to_replay(&project, &past, &lost), project.root.join(HEAL_FOLDER));
+    let flows = flows_to_replay(&project, &past, &lost);
+    let folder = project.root.join(HEAL_FOLDER);
     let uses_model = request.use_model.unwrap_or(project.config.heal.use_model) && !flows.is_empty();
     let model = uses_model.then(|| Anthropic::new(&project, &crate::environment()).map(Arc::new)).transpose()?;
     let run = (!flows.is_empty()).then(|| session.prepare(&project, Behavior::Test, flows)).transpose()?;
@@ -65,7 +66,8 @@ pub async fn heal(mut project: Project, request: &HealRequest, hooks: &Hooks) ->
     let changes = settle(&project, &replay.repair_attempts, request.apply)?;
     let results = replay.results(&lost, &unbound);
     let count = |outcome| results.iter().filter(|repair| repair.outcome == outcome).count();
-    let (repaired, regrounded) = (count(Outcome::Repaired), count(Outcome::Regrounded));
+    let repaired = count(Outcome::Repaired);
+    let regrounded = count(Outcome::Regrounded);
     let usage = model.map(|model| model.usage()).unwrap_or_default();
     let report = Report {
         at: Time::now(),
@@ -133,9 +135,11 @@ struct Replay {
 
 impl Replay {
     async fn of(project: &mut Project, run: Run, hooks: &Hooks) -> Result<Self, Problem> {
-        (project.config.heal.on_fail, project.config.run.checkpoints) = (true, false);
+        project.config.heal.on_fail = true;
+        project.config.run.checkpoints = false;
         let passed = Arc::new(Mutex::new(BTreeSet::new()));
-        let (noted, progress) = (passed.clone(), hooks.progress.clone());
+        let noted = passed.clone();
+        let progress = hooks.progress.clone();
         let progress = Arc::new(move |event: Event| {
             if let Event::StepEnded(result @ StepResult { status: Status::Passed, element: Some(_), .. }) = event {
                 noted.lock().insert((result.story.clone(), result.text.clone()));
@@ -186,7 +190,8 @@ fn settle(
     repair_attempts: &[RepairAttempt],
     apply: bool,
 ) -> Result<BTreeMap<String, Change>, Problem> {
-    let (store, _lock) = (Store::of(project), store::lock(&project.root)?);
+    let _lock = store::lock(&project.root)?;
+    let store = Store::of(project);
     let mut replacements = Vec::new();
     for (broken, new) in
         repair_attempts.iter().filter_map(|attempt| Some((&attempt.broken, attempt.replacement.clone()?)))

@@ -34,7 +34,8 @@ fn rewrite(changes: Vec<Change>, root: &Path) -> Result<(), Problem> {
 /// Formats flows, and gives those that were not formatted before. Each path is a flow, or a folder in a project, which
 /// stands for the project's flows.
 pub fn format(paths: &[PathBuf], only_check: bool) -> Result<Vec<Reformatted>, Problem> {
-    let (here, mut flows) = (Path::new(".").canonicalize().unwrap_or_default(), Vec::new());
+    let here = Path::new(".").canonicalize().unwrap_or_default();
+    let mut flows = Vec::new();
     for path in paths {
         match path.extension() {
             Some(extension) if extension.eq_ignore_ascii_case("flow") && !path.is_dir() => flows.push(path.clone()),
@@ -70,7 +71,8 @@ pub fn format(paths: &[PathBuf], only_check: bool) -> Result<Vec<Reformatted>, P
 impl Workspace {
     /// Applies the fixes that need no choice, to all files or none.
     pub fn fix(&mut self) -> Result<Vec<Applied>, Problem> {
-        let (mut changes, mut all) = (Vec::new(), Vec::new());
+        let mut changes = Vec::new();
+        let mut all = Vec::new();
         for (path, fixed) in self.compiler.fixed(None) {
             all.extend(fixed.applied.into_iter().map(|(line, title)| Applied { file: path.clone(), line, title }));
             changes.push(Change { before: self.compiler.source(&path).map(str::to_owned), path, after: fixed.text });

@@ -176,8 +176,8 @@ pub(crate) async fn perform(
 fn noting_flows(manifest: &Manifest, directory: &Path, hooks: &Hooks) -> Result<Hooks, Problem> {
     disk::replace(&directory.join(MANIFEST_FILE), canonical::file_text(manifest), Keep::Shared)?;
     let path = directory.join(ENDED_FILE);
-    let (file, progress) =
-        (File::create(&path).map_err(|error| Problem::cannot_write(&path, &error))?, hooks.progress.clone());
+    let file = File::create(&path).map_err(|error| Problem::cannot_write(&path, &error))?;
+    let progress = hooks.progress.clone();
     let progress = move |event: Event| {
         if let Event::FlowEnded(flow, summary) = event {
             let line = serde_json::to_string(&EndedFlow { flow: flow.to_owned(), summary: summary.clone() });

@@ -22,7 +22,8 @@ fn unknown<'a>(code: &'static str, what: &str, name: &str, known: impl Iterator<
 
 impl Selection {
     pub(crate) fn resolve(&self, project: &Project) -> Result<Vec<Flow>, Problem> {
-        let (plan, stories) = (&project.plan, project.stories());
+        let plan = &project.plan;
+        let stories = project.stories();
         let flow = |name: &str, listed: &[String]| Flow {
             name: name.to_owned(),
             stories: plan.expanded(listed).into_iter().map(str::to_owned).collect(),

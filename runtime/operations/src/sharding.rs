@@ -34,7 +34,8 @@ pub(crate) fn shard_of(project: &Project, flows: &[Flow], shard: Shard) -> Resul
 /// The flows of the last run that failed or did not get to their end, with the stories that they had then.
 pub(crate) fn last_failed(project: &Project, selected: Option<Vec<Flow>>) -> Result<Vec<Flow>, Problem> {
     let last = PastRun::open(&project.root, &project.config.run.output_dir, None)?;
-    let (ended, stories) = (last.ended_flows(), project.stories());
+    let ended = last.ended_flows();
+    let stories = project.stories();
     let has_passed = |flow: &Flow| {
         // A host may have run it once for each of its projects.
         let mut all =

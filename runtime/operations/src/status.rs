@@ -89,8 +89,9 @@ pub fn status(folder: &Path) -> Standing {
     };
     let errors =
         workspace.compiler.diagnostics(Strictness::Compile).iter().filter(|diagnostic| diagnostic.is_error()).count();
-    let ((files, stories), plan, is_current) =
-        (workspace.compiler.size(), workspace.compiler.plan(), workspace.plan_is_current());
+    let (files, stories) = workspace.compiler.size();
+    let plan = workspace.compiler.plan();
+    let is_current = workspace.plan_is_current();
     let unbound = unbound(&plan);
     let past = PastRun::open(workspace.root(), &workspace.compiler.config().run.output_dir, None).ok();
     let last_run = past.as_ref().and_then(|past| {

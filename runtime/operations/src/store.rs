@@ -45,7 +45,8 @@ impl Store {
     pub(crate) fn changes(&self, recorded: &[Recorded]) -> Result<BTreeMap<String, Change>, Problem> {
         let mut changes = BTreeMap::new();
         for id in recorded.iter().map(|new| &new.id) {
-            let (stored, path) = (self.read(id)?, self.path(id));
+            let stored = self.read(id)?;
+            let path = self.path(id);
             let mut binding = stored.clone();
             for Recorded { phrase, entry, .. } in recorded.iter().filter(|new| new.id == *id) {
                 // An older entry may spell the same page differently.

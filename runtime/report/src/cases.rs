@@ -49,7 +49,9 @@ pub(crate) struct Case<'r> {
 impl<'r> Case<'r> {
     /// A failed case that stands for a missing shard, or the missing end of a run.
     pub(crate) fn gap(run: Option<&'r PastRun>, flow: &str, story: &str, why: &str, at: Time) -> Self {
-        let (flow, story, steps) = (flow.to_owned(), story.to_owned(), vec![Step::gap(why)]);
+        let flow = flow.to_owned();
+        let story = story.to_owned();
+        let steps = vec![Step::gap(why)];
         Self {
             run,
             flow,
@@ -120,7 +122,8 @@ impl<'r> Case<'r> {
 impl Step {
     pub(crate) fn gap(why: &str) -> Self {
         let failure = Some(Failure::new(FailureClass::Infrastructure, why));
-        let (text, notes) = ("Finish".to_owned(), Vec::new());
+        let text = "Finish".to_owned();
+        let notes = Vec::new();
         Self { callee: None, line: 0, text, status: Status::Failed, millis: 0, notes, screenshot: None, failure }
     }
 }
@@ -152,7 +155,10 @@ fn add<'r>(cases: &mut Vec<Case<'r>>, result: StepResult, run: &'r PastRun) {
     let StepResult { flow, story, file, row, within, turn, retry, started_at, .. } = result;
     let own = within.as_ref().unwrap_or(&story);
     if cases.last().is_none_or(|case| (case.turn, case.retry, &case.row, &case.story) != (turn, retry, &row, own)) {
-        let (story, file, steps, earlier) = (own.clone(), file.clone(), Vec::new(), Vec::new());
+        let story = own.clone();
+        let file = file.clone();
+        let steps = Vec::new();
+        let earlier = Vec::new();
         cases.push(Case { run: Some(run), flow, story, row, file, turn, retry, started_at, millis: 0, steps, earlier });
     }
     let Some(case) = cases.last_mut() else { return };

@@ -27,7 +27,8 @@ pub(crate) fn merge(runs: &[PastRun], scope: Scope) -> Result<Merged<'_>, Proble
             .map(|summary| summary.started_at)
             .or(run.manifest.as_ref().map(|manifest| manifest.started_at))
     };
-    let (mut all, mut gaps) = (Vec::new(), Vec::new());
+    let mut all = Vec::new();
+    let mut gaps = Vec::new();
     for run in runs {
         let mut flows = cases(run);
         gaps.extend(mark_what_is_missing(run, &mut flows, start_of(run).unwrap_or(Time::EPOCH)));

@@ -54,7 +54,8 @@ impl Pictures {
         let bytes = self.read(run, path)?;
         let hash = canonical::sha256(&bytes);
         if !self.by_hash.contains_key(&hash) {
-            let (picture, mut small) = (image::load_from_memory(&bytes).ok()?, Vec::new());
+            let picture = image::load_from_memory(&bytes).ok()?;
+            let mut small = Vec::new();
             let side = FRAME_SIDE.min(picture.width().max(picture.height()));
             picture
                 .thumbnail(side, side)

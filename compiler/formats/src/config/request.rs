@@ -134,8 +134,10 @@ impl JsonPath {
 /// The path with `.0` and `.content-type` in brackets, the path without its quoted parts, and whether its
 /// quotes all close.
 fn bracketed(path: &str) -> (String, String, bool) {
-    let (mut standard, mut bare) = (String::new(), String::new());
-    let (mut quote, mut depth) = (None, 0usize);
+    let mut standard = String::new();
+    let mut bare = String::new();
+    let mut quote = None;
+    let mut depth = 0usize;
     let mut rest = path.chars().peekable();
     while let Some(character) = rest.next() {
         match (quote, character) {

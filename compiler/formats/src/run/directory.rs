@@ -43,8 +43,8 @@ impl PastRun {
             Problem::new(Exit::USAGE, "unknown-run", message, format!("run `yam run`, or name a folder in {runs}/"))
         })?;
         let folder = root.join(&directory);
-        let (summary, manifest): (Option<Summary>, Option<Manifest>) =
-            (json(&folder.join("summary.json")), json(&folder.join(MANIFEST_FILE)));
+        let summary: Option<Summary> = json(&folder.join("summary.json"));
+        let manifest: Option<Manifest> = json(&folder.join(MANIFEST_FILE));
         let id = summary.as_ref().map(|it| it.run_id.clone()).or(manifest.as_ref().map(|it| it.run_id.clone()));
         let id = id.unwrap_or_else(|| directory.file_name().unwrap_or_default().to_string_lossy().into_owned());
         Ok(Self { id, directory: directory.to_string_lossy().into_owned(), summary, manifest, folder })

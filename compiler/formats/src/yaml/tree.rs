@@ -177,7 +177,9 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, granit_parser::Span), ScanEr
     }
 
     fn entries(&mut self, depth: usize) -> Result<Vec<(Node, Node)>, Failure> {
-        let (mut entries, mut merged, mut seen) = (Vec::new(), Vec::new(), HashMap::new());
+        let mut entries = Vec::new();
+        let mut merged = Vec::new();
+        let mut seen = HashMap::new();
         let mut children = self.children(depth)?.into_iter();
         while let (Some(key), Some(value)) = (children.next(), children.next()) {
             if !matches!(key.shape, Shape::Scalar { .. }) {

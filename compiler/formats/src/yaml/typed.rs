@@ -24,7 +24,9 @@ pub fn read<T: DeserializeOwned>(text: &str, code: Code) -> Typed<T> {
         Ok(root) => root,
         Err(error) => return Typed { value: None, root: None, errors: vec![*error] },
     };
-    let (mut cut, mut errors, mut value) = (Cut::new(), Vec::new(), None);
+    let mut cut = Cut::new();
+    let mut errors = Vec::new();
+    let mut value = None;
     while !cut.contains(&address(&root)) && cut.len() < MAX_ERRORS {
         match T::deserialize(NodeDeserializer { node: &root, key: None, cut: &cut }) {
             Ok(typed) => {

@@ -118,7 +118,9 @@ fn dialogs(steps: &[ParsedStep]) -> Vec<Diagnostic> {
         return Vec::new();
     }
     let first_navigation = steps.iter().find(|step| step.step.action() == Action::Navigate).map(|step| step.span);
-    let (mut waiting, mut answered, mut unanswered) = (Vec::new(), Vec::<&Step>::new(), Vec::new());
+    let mut waiting = Vec::new();
+    let mut answered = Vec::<&Step>::new();
+    let mut unanswered = Vec::new();
     let mut answers_ahead = false;
     let mut rest = steps.iter().peekable();
     while let Some(step) = rest.next() {

@@ -15,7 +15,8 @@ pub(super) fn unknown_story(db: &dyn Db, name: &str, span: Span, compositions_to
 /// Kept for each name, since removing one story can leave thousands of steps asking for it.
 #[salsa::tracked]
 fn unplaced<'db>(db: &'db dyn Db, name: StoryName<'db>, compositions_too: bool) -> Diagnostic {
-    let (index, name) = (&index(db).0, name.text(db));
+    let index = &index(db).0;
+    let name = name.text(db);
     let error = |message: String| Diagnostic::new(Code::UnknownStory, Span::default(), message);
     if index.contains_key(name) {
         return error(format!("\"{name}\" is a composition, not a story")).label("only a story can stand here");

@@ -106,7 +106,8 @@ impl<'db> Names<'db> {
             }
             Want::InputOf(callee) | Want::OutputOf(callee) => {
                 let Some(Named::Story(callee)) = named(db, callee) else { return };
-                let (parsed, is_input) = (parsed(db, callee), matches!(want, Want::InputOf(_)));
+                let parsed = parsed(db, callee);
+                let is_input = matches!(want, Want::InputOf(_));
                 let line = Lines::new(self.file.text(db)).before(self.span.start);
                 let is_given =
                     |name: &str| is_input && line.split([' ', ',']).any(|word| word.split('=').next() == Some(name));
@@ -126,7 +127,8 @@ impl<'db> Names<'db> {
 
     /// Whether each word that is typed starts a word of the name, in order.
     fn fits(&self, name: &str) -> bool {
-        let (typed, name) = (self.typed.to_lowercase(), name.to_lowercase());
+        let typed = self.typed.to_lowercase();
+        let name = name.to_lowercase();
         let is_gap = |character: char| !character.is_alphanumeric();
         let mut words = name.split(is_gap);
         typed.split(is_gap).filter(|part| !part.is_empty()).all(|part| words.any(|word| word.starts_with(part)))
@@ -136,7 +138,9 @@ impl<'db> Names<'db> {
         if self.found.len() >= MOST_NAMES || !self.fits(name) {
             return None;
         }
-        let (label, text, detail) = (name.to_owned(), name.to_owned(), detail.to_owned());
+        let label = name.to_owned();
+        let text = name.to_owned();
+        let detail = detail.to_owned();
         self.found.push(Completion { kind, label, span: self.span, text, snippet: None, detail });
         self.found.last_mut()
     }
@@ -175,7 +179,8 @@ impl<'db> Names<'db> {
 
     /// Those of this file come first, recorded or not.
     fn phrases(&mut self, starts_line: bool) {
-        let (db, span) = (self.db, self.span);
+        let db = self.db;
+        let span = self.span;
         let known = &dictionary(db).value;
         let steps = stories(db, self.file).iter().flat_map(|story| {
             let steps = parsed(db, *story).steps.iter();
@@ -240,7 +245,8 @@ impl<'db> Names<'db> {
     }
 
     fn own_values(&mut self, story: Story<'db>) {
-        let (parsed, offset) = (parsed(self.db, story), story.offset(self.db));
+        let parsed = parsed(self.db, story);
+        let offset = story.offset(self.db);
         let earlier = parsed.steps.iter().take_while(|step| step.span.shifted(offset).end < self.span.start);
         let parts = earlier.flat_map(|step| step.step.with_parts());
         let captures: Vec<_> = parts.filter_map(|step| step.written().capture).collect();

@@ -99,7 +99,8 @@ impl Compiler {
     }
 
     fn about_story(&self, name: &str) -> Option<Vec<String>> {
-        let (db, named) = (&self.db, named(&self.db, name)?);
+        let db = &self.db;
+        let named = named(&self.db, name)?;
         let path = code(named.file(db).path(db));
         let Named::Story(story) = named else {
             let (_, members) = lists(db, named.file(db)).compositions.iter().find(|(own, _)| own == name)?;
@@ -135,7 +136,8 @@ impl Compiler {
             return vec![code(phrase), "Not recorded. `yam record` binds it.".to_owned()];
         };
         let page = |entry: &Entry| {
-            let (fingerprint, day) = (&entry.fingerprint, entry.recorded_at.to_string());
+            let fingerprint = &entry.fingerprint;
+            let day = entry.recorded_at.to_string();
             let what = [
                 fingerprint.role.as_ref().unwrap_or(&fingerprint.tag),
                 fingerprint.name.as_deref().unwrap_or_default(),

@@ -108,7 +108,8 @@ impl<'db> MentionCollector<'db> {
     fn flow(&mut self, file: File) {
         let db = self.db;
         for block in outline(db, file).blocks.iter().filter(|block| !block.name.text.is_empty()) {
-            let (name, span) = (Symbol::Story(block.name.text.clone()), block.name.span);
+            let name = Symbol::Story(block.name.text.clone());
+            let span = block.name.span;
             match block.kind {
                 BlockKind::Test | BlockKind::Run if block.members.is_empty() => self.note(name, span, Spelling::Bare),
                 BlockKind::Test | BlockKind::Run => {}
@@ -126,7 +127,9 @@ impl<'db> MentionCollector<'db> {
     }
 
     fn signature(&mut self, story: Story<'db>) {
-        let (parsed, offset, own) = (parsed(self.db, story), story.offset(self.db), story.name(self.db));
+        let parsed = parsed(self.db, story);
+        let offset = story.offset(self.db);
+        let own = story.name(self.db);
         for input in &parsed.inputs {
             let symbol = Symbol::Input { story: own.to_owned(), name: input.name.clone() };
             self.declare(symbol, input.span.shifted(offset), Spelling::Bare);
@@ -203,7 +206,8 @@ impl<'db> MentionCollector<'db> {
             _ => return,
         };
         for scope in self.scopes.clone() {
-            let (parsed, story) = (parsed(self.db, scope), scope.name(self.db).to_owned());
+            let parsed = parsed(self.db, scope);
+            let story = scope.name(self.db).to_owned();
             let is_own_text = std::ptr::eq(scope.file(self.db).text(self.db), self.text);
             let is_captured = parsed.steps.iter().any(|step| {
                 let has_run = !is_own_text || step.span.shifted(scope.offset(self.db)).end < span.start;

@@ -37,7 +37,8 @@ pub struct FileChange {
 }
 
 fn edited(text: &str, edits: &[(Span, String)]) -> String {
-    let (mut result, mut done) = (String::with_capacity(text.len()), 0);
+    let mut result = String::with_capacity(text.len());
+    let mut done = 0;
     for (span, new) in edits {
         result.extend([&text[done..span.range().start], new]);
         done = span.range().end;

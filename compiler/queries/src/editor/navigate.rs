@@ -26,7 +26,8 @@ impl Compiler {
     }
 
     pub(super) fn declarations(&self, symbol: &Symbol) -> Vec<(File, Mention)> {
-        let (db, project) = (&self.db, Project::get(&self.db));
+        let db = &self.db;
+        let project = Project::get(&self.db);
         let home = |story: &str| named(db, story).map(|named| named.file(db));
         let files: Vec<File> = match symbol {
             Symbol::Story(story) | Symbol::Input { story, .. } => home(story).into_iter().collect(),

@@ -48,7 +48,8 @@ impl Compiler {
         let mut drafts = Drafts::new();
         for ((_, new), old) in changed {
             let Some(file) = known.elements.get(&old.id).and_then(|element| element.binding) else { continue };
-            let (from, to) = (placeholders(&old.phrase), placeholders(new));
+            let from = placeholders(&old.phrase);
+            let to = placeholders(new);
             if is_phrase && BTreeSet::from_iter(&from) != BTreeSet::from_iter(&to) {
                 return Err(
                     "the binding depends on the {references} in the phrase, so the new one must keep them".into()

@@ -129,14 +129,17 @@ impl Compiler {
     }
 
     fn renamed_in(&self, file: File, old: &Symbol, new: &Symbol) -> Result<Option<FileChange>, String> {
-        let (path, text, all) = (file.path(&self.db), file.text(&self.db), mentions(&self.db, file));
+        let path = file.path(&self.db);
+        let text = file.text(&self.db);
+        let all = mentions(&self.db, file);
         let mut change = FileChange { path: path.to_owned(), ..FileChange::default() };
         for Mention { span, spelling, .. } in all.iter().filter(|mention| mention.symbol.is(old)) {
             let refusal = |why: &str| format!("{path}:{} {why}", Lines::new(text).position(span.start).0);
             if all.iter().any(|other| other.span == *span && !other.symbol.is(old) && *spelling != Spelling::Fixed) {
                 return Err(refusal(&format!("uses `{}` for something else too, so rename it by hand", old.name())));
             }
-            let (name, written) = (new.name(), &text[span.range()]);
+            let name = new.name();
+            let written = &text[span.range()];
             let starts_sentence = written.split_once(' ').is_some_and(|(first, _)| ["The", "A", "An"].contains(&first));
             let is_plain = name.starts_with(char::is_alphabetic)
                 && name != "null"

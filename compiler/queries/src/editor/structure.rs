@@ -54,7 +54,8 @@ impl Compiler {
 
     /// A flow's blocks, each story with its inputs and captures.
     pub fn items(&self, path: &str) -> Vec<Item> {
-        let (db, Some(file)) = (&self.db, self.flow(path)) else { return Vec::new() };
+        let Some(file) = self.flow(path) else { return Vec::new() };
+        let db = &self.db;
         let mut items: Vec<Item> = outline(db, file).blocks.iter().map(Item::of).collect();
         for (item, story) in items.iter_mut().filter(|item| item.kind == ItemKind::Story).zip(stories(db, file)) {
             let parsed = parsed(db, *story);
@@ -72,7 +73,8 @@ impl Compiler {
 
     /// The project's stories, compositions and requests whose names have each word of the query, with their files.
     pub fn search(&self, query: &str) -> impl Iterator<Item = (&str, Item)> {
-        let (db, project) = (&self.db, Project::get(&self.db));
+        let db = &self.db;
+        let project = Project::get(&self.db);
         let blocks = project
             .flows(db)
             .iter()
@@ -89,7 +91,8 @@ impl Compiler {
     }
 
     pub fn colours(&self, path: &str) -> Vec<(Span, Colour)> {
-        let (db, Some(file)) = (&self.db, self.flow(path)) else { return Vec::new() };
+        let Some(file) = self.flow(path) else { return Vec::new() };
+        let db = &self.db;
         let stories = stories(db, file).iter().map(|story| (parsed(db, *story), story.offset(db)));
         highlight(file.text(db), outline(db, file), stories)
     }

@@ -50,7 +50,8 @@ fn with_cursor(flow: &str) -> (TestProject, u32) {
 /// The cursor's line as each completion would leave it.
 fn completed(flow: &str) -> Vec<String> {
     let (project, offset) = with_cursor(flow);
-    let (text, line) = (flow.replace("$0", ""), flow[..offset as usize].matches('\n').count());
+    let text = flow.replace("$0", "");
+    let line = flow[..offset as usize].matches('\n').count();
     let applied = |it: super::Completion| edited(&text, &[(it.span, it.snippet.unwrap_or(it.text))]);
     let all = project.compiler.completions(OWN, offset).into_iter().map(applied);
     all.map(|text| text.split('\n').nth(line).unwrap().trim_start().to_owned()).collect()
@@ -245,14 +246,15 @@ fn any_prefix_and_any_cursor_get_an_answer() {
     let mut offered = 0;
     let ask = |compiler: &mut crate::Compiler, text: &str, offset: usize| {
         compiler.edit(OWN, text.to_owned());
-        let (completions, offset) = (compiler.completions(OWN, offset as u32), offset as u32);
+        let completions = compiler.completions(OWN, offset as u32);
+        let offset = offset as u32;
         let spans = completions.iter().map(|it| it.span).chain(compiler.hover(OWN, offset).map(|(span, _)| span));
         let spans = spans.chain(compiler.colours(OWN).into_iter().map(|(span, _)| span)).chain(compiler.unbound(OWN));
         for span in spans.chain(compiler.references_in_file(OWN, offset).into_iter().map(|place| place.span)) {
             assert!(text.get(span.range()).is_some_and(|part| !part.contains('\n')), "{span:?} in {text:?}");
         }
         let _ = (compiler.definitions(OWN, offset), compiler.items(OWN), compiler.folds(OWN));
-        let _ = (offset % 5 == 0).then(|| (compiler.rename(OWN, offset, "other"), compiler.fixed(Some(OWN))));
+        let _ = offset.is_multiple_of(5).then(|| (compiler.rename(OWN, offset, "other"), compiler.fixed(Some(OWN))));
         completions.len()
     };
     for (at, _) in SAMPLE.char_indices() {
@@ -292,7 +294,8 @@ fn after_any_edits_the_answers_are_those_of_a_fresh_compile() {
         .keys()
         .map(|path| (path.clone(), project.compiler.source(path).unwrap().to_owned()))
         .collect();
-    let (mut random, mut open) = (fastrand::Rng::with_seed(11), std::collections::BTreeMap::new());
+    let mut random = fastrand::Rng::with_seed(11);
+    let mut open = std::collections::BTreeMap::new();
     for round in 0..600 {
         let any_file = random.choice(&originals).unwrap();
         let (path, original) = if random.bool() { any_file } else { &originals[3 + round % 2] };
@@ -316,7 +319,8 @@ fn after_any_edits_the_answers_are_those_of_a_fresh_compile() {
             }
         }
         project.compiler.notice(&[root.join(path)]);
-        let (live, fresh) = (&project.compiler, project.compiler.with_files(open.clone()));
+        let live = &project.compiler;
+        let fresh = project.compiler.with_files(open.clone());
         let expected = fresh.diagnostics(Strictness::Lint);
         for (path, _) in &originals {
             let own: Vec<_> = expected.iter().filter(|it| it.file == *path).cloned().collect();

@@ -17,7 +17,8 @@ impl Writer {
             return self.request(line);
         }
         let predicate = &line.args["predicate"];
-        let (kind, is_negated) = (predicate["kind"].as_str().unwrap_or_default(), predicate["negate"] == true);
+        let kind = predicate["kind"].as_str().unwrap_or_default();
+        let is_negated = predicate["negate"] == true;
         let value = literal(&predicate["value"]).unwrap_or_default();
         if kind == "status" && !is_negated {
             self.draft.requests.last_mut().ok_or("no request came before it")?.require_status = value.parse().ok();

@@ -139,7 +139,8 @@ impl Wording<'_> {
     }
 
     fn options(&self, verb: &str, args: &Value) -> Said<Vec<String>> {
-        let (it, chosen) = (self.it()?, list(given(args, &["label", "value", "values", "index"])?));
+        let it = self.it()?;
+        let chosen = list(given(args, &["label", "value", "values", "index"])?);
         let by = ["label", "index"].into_iter().find(|key| !args[key].is_null()).or(args["by"].as_str());
         let sentence = |option: &String| match by {
             Some("label") => format!("{verb} {} in {it}", quoted(option)),

@@ -50,7 +50,9 @@ pub fn format(text: &str) -> String {
 fn read(text: &str) -> Vec<Line> {
     let blocks = outline(text).blocks;
     let mut blocks = blocks.iter().peekable();
-    let (mut lines, mut follows_gap, mut kind) = (Vec::new(), false, None);
+    let mut lines = Vec::new();
+    let mut follows_gap = false;
+    let mut kind = None;
     for (written, number) in Lines::new(text).iter().zip(1..) {
         let line = written.trim_matches(is_blank);
         if line.is_empty() {
@@ -83,7 +85,8 @@ fn tidy_header(header: Header) -> Option<String> {
 }
 
 fn tidy_signature(signature: &SignatureLine, line: &str) -> Option<String> {
-    let (mut declared, mut mistakes) = (Vec::new(), Vec::new());
+    let mut declared = Vec::new();
+    let mut mistakes = Vec::new();
     signature.read(line, &mut declared, &mut mistakes);
     let items = split_items(signature.items).zip(&declared).map(|(item, declared)| {
         let default = item.split_once('=').map(|(_, default)| format!(" = {}", default.trim()));

@@ -125,7 +125,8 @@ impl Continuing<'_> {
     }
 
     fn pattern(&mut self, pattern: &Pattern, doc: &str, starts_line: bool) {
-        let (words, start) = (self.words, self.offers.start);
+        let words = self.words;
+        let start = self.offers.start;
         let readings = Readings::of(pattern, words);
         let typed = words.source[start..].to_lowercase();
         let snippets = std::mem::take(&mut self.offers.snippets);

@@ -90,7 +90,9 @@ impl Speller<'_> {
     }
 
     fn offer(&mut self, pieces: &[Piece], ending: &str) {
-        let (mut label, mut text, mut plain) = (String::new(), String::new(), None);
+        let mut label = String::new();
+        let mut text = String::new();
+        let mut plain = None;
         let mut stops = 1..;
         for piece in pieces {
             if !(label.is_empty() || label.ends_with('=') || matches!(piece, Piece::Word("," | "="))) {

@@ -113,7 +113,8 @@ fn repairs(words: Words) -> impl Iterator<Item = String> {
         }
         let keyword = near::nearest(written, KEYWORDS.iter().map(String::as_str))?;
         let keyword = if written.starts_with(char::is_uppercase) { capitalised(keyword) } else { keyword.to_owned() };
-        let (whole, span) = (words.span(), words.tokens[index].span);
+        let whole = words.span();
+        let span = words.tokens[index].span;
         let text = |start: u32, end: u32| &words.source[start as usize..end as usize];
         Some(format!("{}{keyword}{}", text(whole.start, span.start), text(span.end, whole.end)))
     });

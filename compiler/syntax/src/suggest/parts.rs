@@ -76,7 +76,8 @@ impl Parts {
             } else {
                 format!("the {}", stored(phrase))
             };
-            let (noun, joint) = (words.text(end - 1).to_lowercase(), words.text(at.wrapping_sub(1)).to_lowercase());
+            let noun = words.text(end - 1).to_lowercase();
+            let joint = words.text(at.wrapping_sub(1)).to_lowercase();
             self.phrases.push(Phrase { text, noun, joint, is_ambient });
             return end;
         }

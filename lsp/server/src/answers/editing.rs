@@ -27,7 +27,8 @@ impl Asked<'_> {
         let mut edit = WorkspaceEdit::default();
         let mut operations = Vec::new();
         for change in changes {
-            let (uri, positions) = (self.project.uri(&change.path)?, self.project.positions(&change.path));
+            let uri = self.project.uri(&change.path)?;
+            let positions = self.project.positions(&change.path);
             let edits = change.edits.iter().map(|(span, text)| positions.edit(*span, text));
             if !self.abilities.checks_versions {
                 edit.changes.get_or_insert_default().insert(uri, edits.collect());
@@ -67,7 +68,8 @@ impl Asked<'_> {
         let fixed = (has_sure_fixes && is_wanted(CodeActionKind::SOURCE_FIX_ALL))
             .then(|| self.project.compiler.fixed(Some(self.path)).remove(self.path));
 
-        let (positions, mut actions) = (self.positions(), Vec::new());
+        let positions = self.positions();
+        let mut actions = Vec::new();
         for diagnostic in diagnostics.iter() {
             let own = positions.range(diagnostic.span.unwrap_or_default());
             let is_in_range = own.start.line <= range.end.line && range.start.line <= own.end.line;
@@ -84,8 +86,8 @@ impl Asked<'_> {
             }
         }
         if let Some(fixed) = fixed.flatten() {
-            let (title, whole) =
-                ("apply every fix that needs no choice".to_owned(), Span::new(0, positions.text.len()));
+            let title = "apply every fix that needs no choice".to_owned();
+            let whole = Span::new(0, positions.text.len());
             actions.push(self.action(CodeActionKind::SOURCE_FIX_ALL, title, whole, fixed.text));
         }
         actions.into_iter().map(CodeActionOrCommand::from).collect()

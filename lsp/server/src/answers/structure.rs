@@ -45,7 +45,8 @@ pub(crate) fn workspace_symbols<'a>(
     let of_project = |project: &'a Project| {
         let mut locate = project.locator();
         project.compiler.search(query).filter_map(move |(path, item)| {
-            let (location, kind) = (locate(path, item.name_span)?, symbol_kind(item.kind));
+            let location = locate(path, item.name_span)?;
+            let kind = symbol_kind(item.kind);
             Some(SymbolInformation {
                 name: item.name,
                 kind,
@@ -67,14 +68,16 @@ impl Asked<'_> {
 
     pub(crate) fn tokens(&self) -> Option<SemanticTokensResult> {
         self.only_for_flows()?;
-        let (Positions { text, lines }, mut last) = (self.positions(), 0);
+        let Positions { text, lines } = self.positions();
+        let mut last = 0;
         let token = |(span, colour): (Span, _)| {
             let previous = std::mem::replace(&mut last, span.start);
             let delta_line = (lines.index_at(span.start) - lines.index_at(previous)) as u32;
             let gap =
                 if delta_line == 0 { &text[previous as usize..span.range().start] } else { lines.before(span.start) };
             let token_type = TOKEN_TYPES.iter().position(|(own, _)| *own == colour).unwrap_or_default() as u32;
-            let (delta_start, length) = (width(gap), width(&text[span.range()]));
+            let delta_start = width(gap);
+            let length = width(&text[span.range()]);
             SemanticToken { delta_line, delta_start, length, token_type, token_modifiers_bitset: 0 }
         };
         let data = self.project.compiler.colours(self.path).into_iter().map(token).collect();
@@ -110,7 +113,8 @@ impl Asked<'_> {
 
     /// A flow outside any project has nothing to run in.
     pub(crate) fn lenses(&self) -> Vec<CodeLens> {
-        let (compiler, positions) = (&self.project.compiler, self.positions());
+        let compiler = &self.project.compiler;
+        let positions = self.positions();
         let lens = |span: Span, title: String, command: &str, story: Option<&String>| {
             let chosen = Chosen { root: compiler.root().to_owned(), flow: self.path.to_owned(), story: story.cloned() };
             let command = Command::new(title, command.to_owned(), Some(vec![serde_json::to_value(chosen).ok()?]));

@@ -105,7 +105,8 @@ impl Server {
                 answer["omitted"][list] = omitted.into();
             }
         }
-        (answer["exitCode"], answer["receipt"]) = (json!(exit), receipt.unwrap_or_default());
+        answer["exitCode"] = json!(exit);
+        answer["receipt"] = receipt.unwrap_or_default();
         let content = vec![ContentBlock::text(answer.to_string())];
         Ok(if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) })
     }
@@ -171,7 +172,8 @@ fn command_line(tool: &str, given: &Given) -> String {
         values.iter().map(|value| format!(" --{flag} {}", word(value))).collect::<String>()
     };
     let inputs: String = given.inputs.keys().map(|name| format!(" --input {}=…", word(name))).collect();
-    let (choice, proposal) = (flags("flow", &given.flows) + &flags("story", &given.stories), word(&given.proposal));
+    let choice = flags("flow", &given.flows) + &flags("story", &given.stories);
+    let proposal = word(&given.proposal);
     match tool.trim_start_matches("yam_") {
         "run" => format!("yam run{choice}{inputs}"),
         "record" => format!(

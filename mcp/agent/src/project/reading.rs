@@ -47,8 +47,9 @@ pub(super) fn steps_in(directory: &Path) -> Vec<Value> {
     let brief = |result: StepResult| {
         let mut brief = json!({"story": result.story, "text": result.text, "status": result.status});
         if let Some(failure) = result.failure {
-            (brief["failure"], brief["message"], brief["findings"]) =
-                (json!(failure.class), failure.message.into(), json!(failure.findings));
+            brief["failure"] = json!(failure.class);
+            brief["message"] = failure.message.into();
+            brief["findings"] = json!(failure.findings);
         }
         brief
     };
@@ -65,7 +66,8 @@ pub(super) fn results(workspace: &Workspace, id: Option<&str>) -> Outcome {
     let missing = || Problem::new(Exit::FAILED, "unknown-run", "there is no such run", "call yam_run first");
     let id = id.ok_or_else(missing)?;
     let file = |name: &str| workspace.contained(&Path::new(runs).join(&id).join(name).to_string_lossy());
-    let (summary, results) = (file("summary.json")?, file("results.jsonl")?);
+    let summary = file("summary.json")?;
+    let results = file("results.jsonl")?;
     let summary: Option<Value> = disk::read_text(&summary).ok().and_then(|text| serde_json::from_str(&text).ok());
     if !results.exists() {
         return Err(missing());

@@ -19,17 +19,17 @@ use crate::server::{Caller, Server};
 const LONGEST_DIFF: usize = 50_000;
 
 fn hooks(caller: &Caller) -> Hooks {
-    let (token, peer) = (caller.context.meta.get_progress_token(), caller.context.peer.clone());
-    let (done, total) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let token = caller.context.meta.get_progress_token();
+    let peer = caller.context.peer.clone();
+    let done = AtomicUsize::new(0);
+    let total = AtomicUsize::new(0);
     let progress = move |event: Event| match (event, &token) {
         (Event::Started { steps, .. }, _) => total.store(steps, Ordering::Relaxed),
         (Event::StepEnded(result), Some(token)) => {
             let count = done.fetch_add(1, Ordering::Relaxed) + 1;
             let report = ProgressNotificationParam::new(token.clone(), count as f64);
-            let (report, peer) = (
-                report.with_total(total.load(Ordering::Relaxed).max(count) as f64).with_message(&result.text),
-                peer.clone(),
-            );
+            let report = report.with_total(total.load(Ordering::Relaxed).max(count) as f64).with_message(&result.text);
+            let peer = peer.clone();
             tokio::spawn(async move { peer.notify_progress(report).await });
         }
         _ => {}
@@ -66,7 +66,8 @@ impl Server {
         let answer =
             yam_operations::run(project, &RunRequest { session, selection, ..RunRequest::default() }, &hooks(caller))
                 .await?;
-        let (summary, steps) = (&answer.summary, reading::steps_in(&self.root.join(&answer.directory)));
+        let summary = &answer.summary;
+        let steps = reading::steps_in(&self.root.join(&answer.directory));
         let ok = summary.exit_code == Exit::SUCCESS;
         Ok((
             json!({"ok": ok, "runId": summary.run_id, "directory": answer.directory, "totals": summary.totals, "outputs": summary.outputs, "steps": steps}),
@@ -86,8 +87,10 @@ impl Server {
     }
 
     pub(super) async fn heal(&self, given: Given, caller: &Caller) -> Outcome {
-        let (mut project, run, apply, use_model) =
-            (self.compiled(&given)?, given.run_id.clone(), given.apply, Some(given.use_model));
+        let mut project = self.compiled(&given)?;
+        let run = given.run_id.clone();
+        let apply = given.apply;
+        let use_model = Some(given.use_model);
         for path in run.iter().flat_map(|run| [run.clone(), format!("{}/{run}", project.config.run.output_dir)]) {
             contained(&project.root, &path)?;
         }
@@ -106,7 +109,8 @@ impl Server {
         let gateway = gateway
             .filter(|name| *name != GatewayName::Human)
             .ok_or_else(|| bad_arguments("the gateways are `local`, `anthropic` and `fake`"))?;
-        let (mut project, rebind) = (self.compiled(&given)?, given.rebind);
+        let mut project = self.compiled(&given)?;
+        let rebind = given.rebind;
         let (session, selection) = self.for_agent(&mut project, given, caller);
         // The rule for agents takes the place of the rule for recording.
         let answer = yam_operations::record(

@@ -80,7 +80,8 @@ impl State {
             return self.check_dialog(&line.args["predicate"]);
         }
         let elements = self.elements_of(line).await?;
-        let (args, tabs) = (line.args["args"].clone(), self.session.surface()?.tab_addresses().len());
+        let args = line.args["args"].clone();
+        let tabs = self.session.surface()?.tab_addresses().len();
         let before = self.session.surface()?.take_evidence().url;
         let mut inputs = Values::from([("left".to_owned(), json!(literal(&line.args["predicate"]["left"])))]);
         let mut result = json!({"ok": true});
@@ -125,8 +126,8 @@ impl State {
             _ => self.report(&mut result, &action, before, tabs).await?,
         }
         if text_of(&result["value"]).len() > LONGEST_VALUE {
-            (result["value"], result["truncated"]) =
-                (shortened(&text_of(&result["value"]), LONGEST_VALUE).into(), true.into());
+            result["value"] = shortened(&text_of(&result["value"]), LONGEST_VALUE).into();
+            result["truncated"] = true.into();
         }
         Ok(self.session.secrets().redacted(&result))
     }
@@ -174,7 +175,8 @@ impl State {
     /// The tab that the arguments name, which the line then names by its index. `None` means the newest.
     async fn tab_for(&mut self, line: &mut Line) -> Result<Option<usize>, Refusal> {
         let args = line.args["args"].clone();
-        let (title, url) = (text_of(&args["title"]), text_of(&args["url"]));
+        let title = text_of(&args["title"]);
+        let url = text_of(&args["url"]);
         if title.is_empty() && url.is_empty() {
             return Ok(text_of(&args["index"]).parse().ok());
         }
@@ -194,8 +196,8 @@ impl State {
     }
 
     fn check_dialog(&self, predicate: &Value) -> ToolResult {
-        let (said, expected) =
-            (self.last_dialog.as_ref().map(|seen| seen.message.as_str()), literal(&predicate["value"]));
+        let said = self.last_dialog.as_ref().map(|seen| seen.message.as_str());
+        let expected = literal(&predicate["value"]);
         let is_true = match (predicate["kind"].as_str().unwrap_or_default(), &expected) {
             ("present", _) => said.is_some(),
             ("absent", _) => said.is_none(),

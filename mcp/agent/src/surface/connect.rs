@@ -51,7 +51,8 @@ fn usual_adapter(can_do_it: impl Fn(&Capabilities) -> bool) -> &'static str {
 pub(super) async fn targets(given: Value) -> ToolResult {
     let Connect { url, adapter, .. } = arguments(given)?;
     let only = adapter.as_deref().map(adapter_named).transpose()?;
-    let (mut targets, mut adapters) = (Vec::new(), Vec::new());
+    let mut targets = Vec::new();
+    let mut adapters = Vec::new();
     for check in
         probe_adapters().await.into_iter().filter(|check| only.is_none_or(|(only, _)| only.as_str() == check.name))
     {
@@ -93,7 +94,8 @@ impl Server {
         let (started, provided) = tokio::join!(adapter.start(), self.provide(&mut project, wish.url.as_deref()));
         started.and(provided)?;
         let app = &mut project.config.app;
-        let (base_url, kind) = (app.base_url.clone(), project.config.adapter);
+        let base_url = app.base_url.clone();
+        let kind = project.config.adapter;
         let base = base_url.as_deref().and_then(|base| Url::parse(base).ok());
         let url = wish.url.as_ref().map(|url| {
             Url::options()
@@ -187,7 +189,8 @@ impl Server {
     /// Serves or starts the project's application, unless the session is for some other address.
     async fn provide(&self, project: &mut Project, url: Option<&str>) -> Result<(), yam_formats::Problem> {
         let origin = |url: &str| Url::parse(url).ok().map(|url| url.origin());
-        let (app, mut running) = (&mut project.config.app, self.application.lock().await);
+        let app = &mut project.config.app;
+        let mut running = self.application.lock().await;
         let is_elsewhere =
             url.and_then(origin).is_some_and(|wanted| app.base_url.as_deref().and_then(origin) != Some(wanted));
         if running.is_none() && !is_elsewhere && (app.serve.is_some() || !app.start.is_empty()) {

@@ -45,7 +45,8 @@ impl State {
     }
 
     async fn look(&mut self, is_glimpse: bool) -> Result<Tree, Refusal> {
-        let (limit, surface) = (self.limit(), self.session.surface()?);
+        let limit = self.limit();
+        let surface = self.session.surface()?;
         let reading = async {
             loop {
                 let screen = surface.screen()?;
@@ -88,16 +89,20 @@ impl State {
         let (most_nodes, most_bytes) =
             wish.max_nodes.map_or((usize::MAX, DEFAULT_BYTES), |most| (most.get(), MOST_BYTES));
 
-        let (mut text, mut shape, mut nodes, mut names) =
-            (String::new(), Vec::new(), Vec::new(), vec![None; items.len()]);
+        let mut text = String::new();
+        let mut shape = Vec::new();
+        let mut nodes = Vec::new();
+        let mut names = vec![None; items.len()];
         let mut left_out: usize = tree.nodes.iter().map(|node| node.omitted as usize).sum();
         for (index, item) in items.iter().enumerate() {
             if !kept[index] || shape.len() >= most_nodes || text.len() >= most_bytes {
                 left_out += usize::from(kept[index] || is_whole_page);
                 continue;
             }
-            let (node, (name, value)) = (&tree[item.node], self.written(&tree, *item));
-            let (indent, states) = ("  ".repeat(item.depth), outline::states(node));
+            let node = &tree[item.node];
+            let (name, value) = self.written(&tree, *item);
+            let indent = "  ".repeat(item.depth);
+            let states = outline::states(node);
             // The options of a native list get no refs, because they are chosen by their text.
             if node.handle.is_some() && node.tag != "option" {
                 names[index] = Some(self.refs.name(Element::at(&tree, item.node)));
@@ -127,7 +132,8 @@ impl State {
         } else if shape.is_empty() && !is_whole_page {
             text += if wish.changes { "(nothing new)" } else { "(nothing matches)" };
         }
-        let (text, hash) = (text.trim_end(), canonical::sha256(shape.join("\n")));
+        let text = text.trim_end();
+        let hash = canonical::sha256(shape.join("\n"));
         let mut answer = json!({"text": text, "tokensEstimate": text.len().div_ceil(4), "hash": hash, "snapshotId": new_id("snap"), "generation": self.generation, "truncated": left_out > 0});
         if self.capabilities.is_browser {
             answer["url"] = self.session.secrets().text(&tree.url).into();
@@ -148,7 +154,8 @@ impl State {
                 .for_each(|fields| fields.retain(|_, value| !value.is_null() && *value != ""));
             answer["nodes"] = nodes.into();
         }
-        (line.snapshot_hash, line.url) = (Some(hash), Some(tree.url.clone()));
+        line.snapshot_hash = Some(hash);
+        line.url = Some(tree.url.clone());
         self.remember(tree);
         Ok(answer)
     }
@@ -226,14 +233,17 @@ impl State {
     }
 
     pub(super) fn description(&self, tree: &Tree, index: usize, name: &str) -> Value {
-        let (node, mut description) = (&tree[index], json!(fingerprint::of(tree, index)));
-        (description["name"], description["text"], description["value"]) =
-            (node.name.as_str().into(), node.text.as_str().into(), json!(node.value));
+        let node = &tree[index];
+        let mut description = json!(fingerprint::of(tree, index));
+        description["name"] = node.name.as_str().into();
+        description["text"] = node.text.as_str().into();
+        description["value"] = json!(node.value);
         for key in ["name", "text", "value", "attrs", "neighbours"] {
             description[key] = self.session.secrets().redacted(&description[key]);
         }
-        (description["ref"], description["role"], description["states"]) =
-            (name.into(), outline::role(node).into(), json!(outline::states(node)));
+        description["ref"] = name.into();
+        description["role"] = outline::role(node).into();
+        description["states"] = json!(outline::states(node));
         description
     }
 }

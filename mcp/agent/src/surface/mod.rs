@@ -41,7 +41,8 @@ impl Server {
             let answer = json!({"path": trail.path.to_string_lossy(), "calls": trail.calls()});
             return Ok(CallToolResult::success(vec![ContentBlock::text(answer.to_string())]));
         }
-        let (clock, mut picture) = (Instant::now(), None);
+        let clock = Instant::now();
+        let mut picture = None;
         let answer = match unknown {
             Some(key) => Err(Refusal::invalid(format!("there is no argument `{key}`; see the tool's input schema"))),
             None => self.answer(name, given, caller, &mut picture).await,

@@ -39,7 +39,8 @@ fn purpose(line: &Line) -> Use {
 
 /// Whether the call is about the element's being gone.
 fn expects_it_gone(line: &Line) -> bool {
-    let (predicate, state) = (&line.args["predicate"], text_of(&line.args["args"]["state"]));
+    let predicate = &line.args["predicate"];
+    let state = text_of(&line.args["args"]["state"]);
     let kinds = if predicate["negate"] == true { ["visible", "present"] } else { ["hidden", "absent"] };
     kinds.contains(&text_of(&predicate["kind"]).as_str())
         || (line.args["action"] == "waitFor" && matches!(state.as_str(), "hidden" | "detached"))
@@ -47,8 +48,9 @@ fn expects_it_gone(line: &Line) -> bool {
 
 /// The frame that the arguments name. `None` means the top one.
 fn frame_in(tree: &Tree, args: &Value) -> Result<Option<usize>, Refusal> {
-    let (name, url, index) =
-        ([&args["name"], &args["frame"]].map(text_of).concat(), text_of(&args["url"]), text_of(&args["index"]));
+    let name = [&args["name"], &args["frame"]].map(text_of).concat();
+    let url = text_of(&args["url"]);
+    let index = text_of(&args["index"]);
     if name == "main" || [&name, &url, &index].iter().all(|text| text.is_empty()) {
         return Ok(None);
     }
@@ -82,7 +84,8 @@ impl State {
         if known.is_empty() && line.args["action"] != "switchFrame" {
             return Ok(Vec::new());
         }
-        let (tree, purpose) = (self.tree().await?, purpose(line));
+        let tree = self.tree().await?;
+        let purpose = purpose(line);
         if known.is_empty() {
             let Some(frame) = frame_in(&tree, &line.args["args"])? else { return Ok(Vec::new()) };
             self.name(line, &tree, frame, purpose).await;

@@ -25,7 +25,8 @@ impl Element {
     /// Identifies the node by its handle, its name and the text of its row, because a list may reuse one element for
     /// another record.
     pub(super) fn at(tree: &Tree, index: usize) -> Self {
-        let (node, mut stamp) = (&tree[index], DefaultHasher::new());
+        let node = &tree[index];
+        let mut stamp = DefaultHasher::new();
         // A card counts by its title and not its whole text, since it may be a form in which a message appears.
         let said = records::around(tree, index)
             .and_then(|record| if tree[record].is(State::Card) { tree.texts(record).next() } else { Some(record) });

@@ -33,13 +33,15 @@ impl State {
         let mut request: Request = arguments(line.args["request"].clone())?;
         self.session.secrets().add_request(&request);
         options.check_url(&request.url.as_str().into())?;
-        let (project, tls) = (self.session.project(), &request.tls);
+        let project = self.session.project();
+        let tls = &request.tls;
         for path in request.files.values().chain([&tls.ca_file, &tls.cert_file, &tls.key_file].into_iter().flatten()) {
             options.allowances.permit_file(Some(&project.root), path)?;
         }
         request.url = yam_executor::address_of(&request, project.config.app.base_url.as_deref())
             .map_err(|failure| Refusal::invalid(failure.message))?;
-        let (call, clock) = (Call { request, root: project.root.clone(), cookies: Cookies::Jar }, Instant::now());
+        let call = Call { request, root: project.root.clone(), cookies: Cookies::Jar };
+        let clock = Instant::now();
         self.last_response = None;
         let response = self.session.surface()?.request(&call).await?;
         if let Some((trail, json)) = server.trail.as_ref().zip(response.json.as_ref()) {
@@ -78,7 +80,8 @@ impl State {
                 json!({"action": line.args["action"], "adapter": self.adapter()}),
             ));
         }
-        let (shown, predicate) = (self.shown_answer()?, &line.args["predicate"]);
+        let shown = self.shown_answer()?;
+        let predicate = &line.args["predicate"];
         if line.call == CallKind::Read {
             return Ok(json!({"value": match line.args["kind"].as_str().unwrap_or_default() {
                 "result" => &shown,

@@ -133,8 +133,8 @@ impl AgentSession {
     }
 
     pub(super) fn listed(&self) -> Value {
-        let (held, last) =
-            (self.hold().status(), self.remembered().events.back().map(|event| event["timestamp"].clone()));
+        let held = self.hold().status();
+        let last = self.remembered().events.back().map(|event| event["timestamp"].clone());
         let mut listed = json!({
             "sessionId": self.id, "adapter": self.opening.adapter, "kind": self.can.kind, "status": if self.turn.try_lock().is_ok() { "ready" } else { "busy" },
             "mode": if self.target_id.is_some() || self.can.runs_a_program { "attach" } else { "launch" }, "targetId": self.target_id,
@@ -193,7 +193,10 @@ impl Server {
     ) -> ToolResult {
         let mut take =
             |key: &str| given.as_object_mut().and_then(|fields| fields.remove(key)).filter(|value| !value.is_null());
-        let (intent, handle, secrets, _) = (take("intent"), take("ref"), take("secrets"), take("session"));
+        let intent = take("intent");
+        let handle = take("ref");
+        let secrets = take("secrets");
+        let _ = take("session");
         if let Some(secrets) = &secrets {
             self.secrets.add_value(secrets);
         }
@@ -208,8 +211,8 @@ impl Server {
             session: Some(session.id.clone()),
             ..Line::new(kind, given)
         };
-        let (changes_things, operation) =
-            (matches!(kind, CallKind::Act | CallKind::Request), json!({"action": line.args["action"]}));
+        let changes_things = matches!(kind, CallKind::Act | CallKind::Request);
+        let operation = json!({"action": line.args["action"]});
         let job = async {
             super::predicate::ensure_understood(&line.args["predicate"])?;
             let in_flight = |_| {
@@ -255,12 +258,13 @@ impl Server {
             history.unrecorded += u32::from(changes_things && ending != "refused");
             return answer;
         };
-        (line.opened, line.unrecorded) = (
-            (!history.is_on_record).then(|| session.opening.clone()),
-            Some(history.unrecorded).filter(|count| *count > 0),
-        );
+        line.opened = (!history.is_on_record).then(|| session.opening.clone());
+        line.unrecorded = Some(history.unrecorded).filter(|count| *count > 0);
         match (trail.append(&line), &mut answer) {
-            (Ok(()), _) => (history.is_on_record, history.unrecorded) = (true, 0),
+            (Ok(()), _) => {
+                history.is_on_record = true;
+                history.unrecorded = 0;
+            }
             (Err(problem), answer) => {
                 history.unrecorded += u32::from(changes_things);
                 if let Ok(result) = answer {

@@ -118,7 +118,8 @@ impl Lease {
 
     /// Wraps the transport so that it ends when the session does. The Grid leaves the socket of an ended session open.
     pub(super) fn watching(self: &Arc<Self>, transport: Transport) -> Transport {
-        let (lease, last) = (Arc::downgrade(self), Arc::downgrade(self));
+        let lease = Arc::downgrade(self);
+        let last = Arc::downgrade(self);
         let death = async move {
             let mut misses = 0;
             while misses < 2 {
@@ -136,7 +137,8 @@ impl Lease {
 /// Gives the session back when a run is abandoned and its async runtime is shutting down.
 impl Drop for Lease {
     fn drop(&mut self) {
-        let (url, path) = (self.hub.url.clone(), format!("session/{}", self.id));
+        let url = self.hub.url.clone();
+        let path = format!("session/{}", self.id);
         let give_back = move || {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().ok()?;
             runtime.block_on(async { Hub::new(url).ok()?.call(Method::DELETE, &path, None, HEARTBEAT * 2).await.ok() })

@@ -69,12 +69,14 @@ async fn follow(call: &Call, jar: &mut Jar, browser: &Jar) -> Result<Response> {
         }
         let status = answer.status().as_u16();
         let is_followed = request.follow_redirects != Some(false) && matches!(status, 301..=303 | 307 | 308);
-        let (true, Some(location)) = (is_followed, answer.headers().get(header::LOCATION)) else {
+        let location = if is_followed { answer.headers().get(header::LOCATION) } else { None };
+        let Some(location) = location else {
             return read(answer).await;
         };
         let next = hop.url.join(&String::from_utf8_lossy(location.as_bytes())).map_err(failed)?;
         if (status == 303 && hop.method != Method::HEAD) || (status < 303 && hop.method == Method::POST) {
-            (hop.method, hop.has_body) = (Method::GET, false);
+            hop.method = Method::GET;
+            hop.has_body = false;
         }
         hop.is_trusted &= next.origin() == hop.url.origin();
         if hop.has_body && !hop.is_trusted && request.has_body() {

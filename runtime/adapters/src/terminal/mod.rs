@@ -153,7 +153,8 @@ impl TerminalSession {
 
     fn nodes(&self) -> Vec<Node> {
         let shown = self.program.shown.borrow();
-        let (screen, is_running) = (shown.screen.screen(), shown.exit_code.is_none());
+        let screen = shown.screen.screen();
+        let is_running = shown.exit_code.is_none();
         let root = Node {
             handle: Some(TERMINAL),
             tag: "terminal".to_owned(),
@@ -283,7 +284,8 @@ impl Screen for TerminalSession {
         let node = self.nodes().into_iter().find(|node| node.handle == Some(element)).ok_or(Fault::Stale)?;
         let text = if element == TERMINAL { self.text() } else { node.name };
         let attribute = probe.attribute.as_deref().map(|name| self.attribute(name)).transpose()?.flatten();
-        let (visible, disabled) = (!collapsed(&text).is_empty(), self.program.shown.borrow().exit_code.is_some());
+        let visible = !collapsed(&text).is_empty();
+        let disabled = self.program.shown.borrow().exit_code.is_some();
         Ok(Reading {
             tag: node.tag,
             role: node.role,

@@ -46,8 +46,8 @@ impl Program {
         let own = [("TERM", "xterm-256color".to_owned()), ("COLUMNS", cols.to_string()), ("LINES", rows.to_string())];
         launch.environment.iter().for_each(|(name, value)| command.env(name, value));
         own.iter().for_each(|(name, value)| command.env(name, value));
-        let (mut reader, mut writer) =
-            (pty.master.try_clone_reader().map_err(failed)?, pty.master.take_writer().map_err(failed)?);
+        let mut reader = pty.master.try_clone_reader().map_err(failed)?;
+        let mut writer = pty.master.take_writer().map_err(failed)?;
         let mut child = pty.slave.spawn_command(command).map_err(failed)?;
         let side = |length| NonZeroU16::new(length).unwrap_or(NonZeroU16::MIN);
         let shown = watch::Sender::new(Shown {
@@ -56,8 +56,12 @@ impl Program {
             exit_code: None,
             signal: None,
         });
-        let ((input, keys), (is_reading, has_read)) = (channel::<Vec<u8>>(), channel::<()>());
-        let (pid, drawn, ended, replies) = (child.process_id(), shown.clone(), shown.clone(), input.clone());
+        let (input, keys) = channel::<Vec<u8>>();
+        let (is_reading, has_read) = channel::<()>();
+        let pid = child.process_id();
+        let drawn = shown.clone();
+        let ended = shown.clone();
+        let replies = input.clone();
         std::thread::spawn(move || keys.iter().try_for_each(|bytes| writer.write_all(&bytes)));
         std::thread::spawn(move || {
             let mut buffer = [0; 16 * 1024];

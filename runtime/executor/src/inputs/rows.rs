@@ -31,7 +31,8 @@ type Written = (usize, Vec<(String, Value)>);
 
 /// The story's rows, or `None` if it names no source.
 pub(crate) fn load(project: &Project, story: &Story, given: &Values) -> Result<Option<Vec<Row>>, Problem> {
-    let (path, provider) = (story.meta.file_path.as_deref(), story.meta.data_provider.as_deref());
+    let path = story.meta.file_path.as_deref();
+    let provider = story.meta.data_provider.as_deref();
     let (source, written) = match (path, provider) {
         (None, None) => return Ok(None),
         (Some(path), _) => (path.to_owned(), read_file(&project.root.join(path.replace('\\', "/")), provider, story)),

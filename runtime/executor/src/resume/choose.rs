@@ -149,7 +149,8 @@ impl Resume {
     }
 
     fn in_doubt(&self, action: &InFlight) -> Problem {
-        let (step, after) = (step_id(&action.story, action.index), step_id(&action.story, action.index + 1));
+        let step = step_id(&action.story, action.index);
+        let after = step_id(&action.story, action.index + 1);
         if let Some(last) = action.later.last() {
             let count = action.later.len() + 1;
             return refusal(

@@ -87,7 +87,8 @@ fn marks(named: &BTreeMap<String, String>) -> impl Iterator<Item = (String, Stri
 /// Replaces the first text of each pair by the second in one pass, so that no replacement is replaced again. The text
 /// between goes through `rest`.
 fn swapped(text: &str, pairs: &[(String, String)], rest: impl Fn(&str) -> String) -> String {
-    let (mut result, mut done) = (String::new(), 0);
+    let mut result = String::new();
+    let mut done = 0;
     for (at, _) in text.char_indices() {
         if let Some((old, new)) = pairs.iter().find(|(old, _)| at >= done && text[at..].starts_with(old)) {
             result.extend([&rest(&text[done..at]), new].map(String::as_str));

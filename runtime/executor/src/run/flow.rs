@@ -174,7 +174,8 @@ impl<'a> FlowRunner<'a> {
 
     /// What one of the flow's own stories is given: its data row, over the run's inputs, over its defaults.
     pub(crate) fn inputs_at(&self, position: &Position) -> Values {
-        let (inputs, story) = (&self.state.run.inputs, self.stories().nth(position.story));
+        let inputs = &self.state.run.inputs;
+        let story = self.stories().nth(position.story);
         let declared = story.iter().flat_map(|story| story.signature.inputs.iter());
         let defaults = declared.filter_map(|(name, input)| Some((name.to_owned(), input.default.clone()?)));
         let row = story.and_then(|story| inputs.rows(&story.name).get(position.row));

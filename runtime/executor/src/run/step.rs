@@ -19,7 +19,8 @@ impl<'a> FlowRunner<'a> {
         let step = &story.steps[index];
         tracing::debug!(step = step.id, "{}", step.text);
         self.tell(Event::StepStarted(story, step));
-        let (started_at, clock) = (Time::now(), Instant::now());
+        let started_at = Time::now();
+        let clock = Instant::now();
         let mut trace = Trace::default();
         let outcome = match step.story_call() {
             Some(invoke) => self.guard_and_invoke(&story.steps, index, invoke, &mut trace).await,

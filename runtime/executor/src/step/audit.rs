@@ -47,10 +47,12 @@ impl Session {
             call["args"] = args.iter().map(|(key, arg)| (*key, shown_arg(arg))).collect();
         }
         if let Some((method, url)) = &trace.request {
-            (call["method"], call["request"]) = ("request".into(), format!("{method} {}", secrets.text(url)).into());
+            call["method"] = "request".into();
+            call["request"] = format!("{method} {}", secrets.text(url)).into();
         }
         if let Some(custom) = step.custom() {
-            (call["method"], call["ref"]) = ("command".into(), custom.id.as_str().into());
+            call["method"] = "command".into();
+            call["ref"] = custom.id.as_str().into();
             call["args"] = custom.params.iter().map(|(key, value)| (key, shown(value))).collect();
         }
         call

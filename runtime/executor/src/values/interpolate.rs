@@ -19,7 +19,8 @@ impl ValueReader<'_> {
         template: &ValueRef,
         protect: impl Fn(&str, &Value) -> Result<String, Failed>,
     ) -> Result<String, Failed> {
-        let (mut joined, mut literals) = (String::new(), String::new());
+        let mut joined = String::new();
+        let mut literals = String::new();
         for part in template.parts() {
             joined += &match part.as_literal() {
                 None if template.parts().len() > 1 => protect(&literals, &self.value(part)?)?,

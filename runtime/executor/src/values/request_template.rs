@@ -16,7 +16,8 @@ impl ValueReader<'_> {
     /// Reads a text as a template. A reference with no value stays as written, since braces also mark path parameters
     /// and GraphQL fields.
     pub(crate) fn template(self, text: &str) -> ValueRef {
-        let (mut parts, mut done) = (Vec::new(), 0);
+        let mut parts = Vec::new();
+        let mut done = 0;
         for (span, reference) in ValueRef::references_in(text) {
             let is_bare = matches!(reference, ValueRef::Var { story: None, .. });
             if self.value(&reference).is_ok() || !is_bare {
@@ -95,7 +96,8 @@ fn with_path_params(url: &str, params: &BTreeMap<String, String>) -> Result<Stri
     for (name, value) in params {
         let value = path_value(value, true)?;
         let is_in_name = |c: char| c.is_alphanumeric() || c == '_';
-        let (braced, marker) = (filled.replace(&format!("{{{name}}}"), &value), format!(":{name}"));
+        let braced = filled.replace(&format!("{{{name}}}"), &value);
+        let marker = format!(":{name}");
         let mut pieces = braced.split(&marker);
         filled = pieces.next().unwrap_or_default().to_owned();
         pieces.for_each(|piece| filled.extend([if piece.starts_with(is_in_name) { &marker } else { &value }, piece]));

@@ -72,7 +72,8 @@ impl Workspace {
             let page = entry.context.pattern.split('/').find(|segment| !segment.is_empty()).unwrap_or_default();
             format!("{app}.{}.{key}", file_name(page, "root"))
         };
-        let (flow, bindings) = (flow_text(&name, &draft), bindings_of(&draft.elements, id_for));
+        let flow = flow_text(&name, &draft);
+        let bindings = bindings_of(&draft.elements, id_for);
 
         let mut files: BTreeMap<String, String> = bindings
             .iter()
@@ -125,14 +126,15 @@ impl Workspace {
 
     /// Renames the draft's requests, so that none has the name of one in the project or in another proposal.
     fn rename_requests(&self, draft: &mut Draft, folder: &Path) {
-        let (known, own): (_, Vec<String>) =
-            (self.compiler.requests(), draft.requests.iter().map(|request| request.name.clone()).collect());
+        let known = self.compiler.requests();
+        let own: Vec<String> = draft.requests.iter().map(|request| request.name.clone()).collect();
         for request in &mut draft.requests {
             let is_sibling = |name: &str| name != request.name && own.iter().any(|other| other == name);
             let name = unused(&request.name, "_", |name| {
                 known.contains_key(name) || is_sibling(name) || folder.join(format!("api/{name}.yaml")).exists()
             });
-            let (old, new) = (format!("Call the \"{}\" API", request.name), format!("Call the \"{name}\" API"));
+            let old = format!("Call the \"{}\" API", request.name);
+            let new = format!("Call the \"{name}\" API");
             draft
                 .lines
                 .iter_mut()

@@ -101,10 +101,8 @@ impl Anthropic {
         if thinks_adaptively(&self.settings.model) {
             body["thinking"] = json!({"type": "adaptive"});
         }
-        let (path, free) = (
-            self.cache.join(canonical::hash(&body) + ".json"),
-            Provenance::free(&self.settings.model, question::VERSION),
-        );
+        let path = self.cache.join(canonical::hash(&body) + ".json");
+        let free = Provenance::free(&self.settings.model, question::VERSION);
         if let Some(answer) = disk::read_text(&path).ok().and_then(|text| serde_json::from_str(&text).ok()) {
             self.state().usage.cache_hits += 1;
             return Ok(Ok((answer, free)));
@@ -114,11 +112,12 @@ impl Anthropic {
             Fault::Failed(FailureClass::Infrastructure, format!("the model cannot be reached: {why}"))
         })?;
         let tokens = |kind: &str| message["usage"][kind].as_u64().unwrap_or_default();
-        let (tokens_in, tokens_out) =
-            (tokens("input_tokens").saturating_add(tokens("cache_creation_input_tokens")), tokens("output_tokens"));
+        let tokens_in = tokens("input_tokens").saturating_add(tokens("cache_creation_input_tokens"));
+        let tokens_out = tokens("output_tokens");
         let usage = &mut self.state().usage;
-        (usage.calls, usage.tokens_in, usage.tokens_out) =
-            (usage.calls + 1, usage.tokens_in.saturating_add(tokens_in), usage.tokens_out.saturating_add(tokens_out));
+        usage.calls += 1;
+        usage.tokens_in = usage.tokens_in.saturating_add(tokens_in);
+        usage.tokens_out = usage.tokens_out.saturating_add(tokens_out);
         let blocks = message["content"].as_array().into_iter().flatten().filter(|block| block["type"] == "text");
         let text: String = blocks.filter_map(|block| block["text"].as_str()).collect();
         Ok(match (message["stop_reason"].as_str().unwrap_or_default(), serde_json::from_str::<ModelChoice>(&text)) {
@@ -147,8 +146,8 @@ impl Anthropic {
             answered = self.answer(json!([picture, words])).await?;
         }
         Ok(answered.and_then(|(ModelChoice { reference, why, confidence }, provenance)| {
-            let (why, shown) =
-                (shortened(&why, 200), |name: &String| nodes.get(name.strip_prefix('r')?.parse::<usize>().ok()?));
+            let why = shortened(&why, 200);
+            let shown = |name: &String| nodes.get(name.strip_prefix('r')?.parse::<usize>().ok()?);
             let node = *shown(&reference.ok_or_else(|| format!("it found nothing: {why}"))?)
                 .ok_or("it named an element that it was not shown")?;
             if confidence < LEAST_CONFIDENCE {
@@ -165,7 +164,8 @@ impl Anthropic {
 #[async_trait]
 impl ElementPicker for Anthropic {
     async fn pick(&self, ask: Ask<'_>, surface: &mut dyn Surface) -> Result<Pick, Fault> {
-        let (local, subject) = (Local.pick(ask, surface).await?, Some((ask.step.to_owned(), ask.target.id.clone())));
+        let local = Local.pick(ask, surface).await?;
+        let subject = Some((ask.step.to_owned(), ask.target.id.clone()));
         // A step looks again and again, so the model is asked once when it has waited, and once more at its end.
         let is_due = ask.has_waited && (ask.is_last || self.state().unanswered != subject);
         if matches!(local, Pick::Element(..)) || !is_due {

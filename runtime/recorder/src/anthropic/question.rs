@@ -70,7 +70,8 @@ pub(super) fn about(ask: Ask<'_>, most_tokens: u32) -> Question {
     closest.extend(tree.elements().filter(is_named).filter_map(|at| records::around(tree, at)).take(CLOSEST_KEPT));
     let mut order: Vec<usize> = (0..items.len()).collect();
     order.sort_by_cached_key(|at| priority(tree, &items[*at], &closest));
-    let (mut is_kept, mut room) = (vec![false; items.len()], most_tokens as usize * BYTES_A_TOKEN);
+    let mut is_kept = vec![false; items.len()];
+    let mut room = most_tokens as usize * BYTES_A_TOKEN;
     for wanted in order {
         let with_parents = std::iter::successors(Some(wanted), |at| items[*at].parent).take_while(|at| !is_kept[*at]);
         let new: Vec<usize> = with_parents.collect();
@@ -80,7 +81,8 @@ pub(super) fn about(ask: Ask<'_>, most_tokens: u32) -> Question {
         room = left;
         new.into_iter().for_each(|at| is_kept[at] = true);
     }
-    let (mut outline, mut nodes) = (String::new(), Vec::new());
+    let mut outline = String::new();
+    let mut nodes = Vec::new();
     for (at, item) in items.iter().enumerate().filter(|(at, _)| is_kept[*at]) {
         let has_ref = tree[item.node].handle.is_some();
         outline +=
@@ -88,7 +90,8 @@ pub(super) fn about(ask: Ask<'_>, most_tokens: u32) -> Question {
         nodes.extend(has_ref.then_some(item.node));
     }
     let pruned = if is_kept.contains(&false) { " (some of the page is left out)" } else { "" };
-    let (phrase, page) = (ask.phrase.fill(&ask.target.phrase), pattern::of(&tree.url, false, &[]));
+    let phrase = ask.phrase.fill(&ask.target.phrase);
+    let page = pattern::of(&tree.url, false, &[]);
     let text = format!("Phrase: {phrase}\nStep: {}\nPage: {page}\n\nOutline{pruned}:\n{outline}", ask.step);
     Question { text: ask.secrets.entirely(&text), nodes }
 }

@@ -84,8 +84,9 @@ struct ProtocolError {
 impl Connection {
     pub(crate) fn open(transport: Transport, listener: Arc<dyn Listener>) -> Self {
         let connection = Self { outgoing: transport.outgoing, calls: Arc::default() };
-        let (calls, outgoing, mut incoming) =
-            (connection.calls.clone(), connection.outgoing.downgrade(), transport.incoming);
+        let calls = connection.calls.clone();
+        let outgoing = connection.outgoing.downgrade();
+        let mut incoming = transport.incoming;
         tokio::spawn(async move {
             while let (Some(message), Some(outgoing)) = (incoming.next().await, outgoing.upgrade()) {
                 Self { outgoing, calls: calls.clone() }.receive(&well_formed(&message), &*listener);

@@ -27,7 +27,8 @@ pub struct Bridge {
 
 impl Bridge {
     pub fn new(config: &Config, socket: BlockingSocket) -> io::Result<Self> {
-        let (transport, settings) = (transport::pipe(socket)?, Arc::new(Settings::of(config, true)));
+        let transport = transport::pipe(socket)?;
+        let settings = Arc::new(Settings::of(config, true));
         Ok(Self {
             outgoing: transport.outgoing.clone(),
             unopened: Some(transport).into(),

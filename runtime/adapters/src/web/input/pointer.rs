@@ -67,7 +67,8 @@ impl WebSession {
     /// A point of the current frame in the coordinates of its own channel, and then of the tab. Input sent to a
     /// cross-site frame through the tab can be lost, so it goes to the frame's own channel.
     pub(crate) async fn in_channel_of(&self, frame: &Frame, point: Point, token: u64) -> Result<(Point, Point)> {
-        let (mut local, mut outer) = (point, point);
+        let mut local = point;
+        let mut outer = point;
         let mut is_same_channel = true;
         for depth in (0..self.frames.len()).rev() {
             let parent = self.arrived(self.parent_of_entered(depth)).await?;

@@ -203,7 +203,8 @@ fn is_cut_short(text: &str, before: &str, progress: &Progress) -> bool {
         // `12.50` may become `12.5`, but not `1250`. Groups of thousands may be parted by points.
         return wanted != held && text.contains(['.', '-']);
     }
-    let (wanted, kept) = (letters(text), letters(holds));
+    let wanted = letters(text);
+    let kept = letters(holds);
     if wanted == kept {
         return false;
     }

@@ -95,7 +95,10 @@ impl WebSession {
 fn outline([x, y, width, height]: Rect) -> [Patch; 4] {
     const GAP: f64 = 6.0;
     const LINE: f64 = 3.0;
-    let (x, y, width, height) = (x - GAP, y - GAP, width + 2.0 * GAP, height + 2.0 * GAP);
+    let x = x - GAP;
+    let y = y - GAP;
+    let width = width + 2.0 * GAP;
+    let height = height + 2.0 * GAP;
     [
         [x, y, width, LINE],
         [x, y + height - LINE, width, LINE],

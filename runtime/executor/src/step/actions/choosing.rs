@@ -73,7 +73,8 @@ impl Attempt for Select<'_> {
     type Output = Acted;
 
     async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<Acted, Retry> {
-        let (step, phrase) = (self.sought.step, &self.sought.target.phrase);
+        let step = self.sought.step;
+        let phrase = &self.sought.target.phrase;
         let options = match (&self.opened, &self.choice) {
             (Some(before), Choice::Label(label)) => {
                 drawn_options(session, label).await?.into_iter().filter(|option| !before.contains(option)).collect()

@@ -52,7 +52,8 @@ impl Session {
             let outcome = self.hear_dialogs(step, &mut trace).and(outcome);
             self.keep_entries(&mut trace, outcome.is_ok());
             trace.notes.splice(..0, std::mem::take(&mut whole.notes));
-            let (is_healed, captured) = (whole.is_healed || trace.is_healed, std::mem::take(&mut whole.captured));
+            let is_healed = whole.is_healed || trace.is_healed;
+            let captured = std::mem::take(&mut whole.captured);
             *whole = Trace { is_healed, captured, is_announced: false, ..trace };
             let done = outcome.map_err(|failure| failure.finding("in its sentence", (index + 1).to_string()))?;
             if let (Done::Passed(value), Some(name)) = (done, step.capture()) {
@@ -126,7 +127,9 @@ impl Session {
 }
 
 async fn converse(child: &mut Child, input: String) -> io::Result<(ExitStatus, String, String)> {
-    let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+    let stdin = child.stdin.take();
+    let stdout = child.stdout.take();
+    let stderr = child.stderr.take();
     let tell = async {
         // A command need not read its parameters.
         if let Some(mut stdin) = stdin {

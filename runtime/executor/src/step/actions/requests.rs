@@ -97,7 +97,8 @@ impl Session {
         let call = self.prepare_call(&wait.request, Cookies::Jar).await?;
         let path = self.values().text(&wait.json_path)?;
         let limit = step.limit();
-        let (deadline, mut pause) = (Instant::now() + limit, FIRST_PAUSE);
+        let deadline = Instant::now() + limit;
+        let mut pause = FIRST_PAUSE;
         let mut failure = Failure::new(FailureClass::Timeout, format!("{} did not answer", call.request.url));
         while let Ok(answer) = timeout_at(deadline, self.ask(step, trace, &call)).await {
             failure = match answer?.and_then(|answer| self.pick(&answer, Some(&path))) {

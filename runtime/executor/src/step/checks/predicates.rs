@@ -131,7 +131,8 @@ impl ValueReader<'_> {
     }
 
     pub(crate) async fn relate(self, left: &ValueRef, op: Op, right: &ValueRef) -> Result<Verdict, Failed> {
-        let (actual, expected) = (self.text(left)?, self.text(right)?);
+        let actual = self.text(left)?;
+        let expected = self.text(right)?;
         let no_number = |text: &str, of: &ValueRef| {
             Failure::new(FailureClass::Data, format!("{of} is {}, which is not a number", self.quoted(text)))
         };
