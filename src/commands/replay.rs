@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 use yam_formats::{Exit, Problem};
-use yam_operations::{Hooks, Project, Refusal, RunRequest, SessionOptions, Workspace};
+use yam_operations::{Hooks, Project, ProjectError, RunRequest, SessionOptions, Workspace};
 use yam_os::StopSignals;
 
 use super::{Ending, Halt};
@@ -16,8 +16,8 @@ use crate::render::{self, Progress, Terminal};
 pub(super) fn project(terminal: Terminal, folder: &Path, keep_plan: bool) -> Result<Project, Halt> {
     let workspace = Workspace::open(folder)?;
     workspace.project(keep_plan).map_err(|refusal| match refusal {
-        Refusal::Problem(problem) => problem.into(),
-        Refusal::Errors(compiled) => {
+        ProjectError::Problem(problem) => problem.into(),
+        ProjectError::Errors(compiled) => {
             super::project::report(terminal, &workspace, &compiled);
             Halt::Reported(compiled.exit())
         }

@@ -34,27 +34,27 @@ pub(crate) enum Part {
 type Tokens = Stream<std::vec::IntoIter<Token>>;
 type Built<Error> = Boxed<'static, 'static, Tokens, Vec<Fact>, extra::Err<Error>>;
 
-trait Fault: chumsky::error::Error<'static, Tokens> + LabelError<'static, Tokens, String> + 'static {
+trait ParseError: chumsky::error::Error<'static, Tokens> + LabelError<'static, Tokens, String> + 'static {
     /// A phrase then ends at the first keyword, so that the error is where the reader went wrong.
     const EXPLAINS: bool;
 }
 
-impl Fault for EmptyErr {
+impl ParseError for EmptyErr {
     const EXPLAINS: bool = false;
 }
 
-impl Fault for Rich<'static, Token> {
+impl ParseError for Rich<'static, Token> {
     const EXPLAINS: bool = true;
 }
 
 /// A parser for the rest of a line, and the keywords that it can start with.
-struct Rest<Error: Fault> {
+struct Rest<Error: ParseError> {
     /// Gives its facts last first.
     parser: Built<Error>,
     keywords: Vec<u64>,
 }
 
-impl<Error: Fault> Clone for Rest<Error> {
+impl<Error: ParseError> Clone for Rest<Error> {
     fn clone(&self) -> Self {
         Self { parser: self.parser.clone(), keywords: self.keywords.clone() }
     }
@@ -65,7 +65,7 @@ fn noting(mut facts: Vec<Fact>, key: &'static str, part: Part) -> Vec<Fact> {
     facts
 }
 
-impl<Error: Fault> Rest<Error> {
+impl<Error: ParseError> Rest<Error> {
     fn end() -> Self {
         Self { parser: end().map(|()| Vec::with_capacity(8)).boxed(), keywords: Vec::new() }
     }
@@ -161,7 +161,7 @@ pub(crate) fn opens_sentence(token: &Token) -> bool {
     OPENED_BY.contains_key(&Some(token.word))
 }
 
-fn sentences<Error: Fault>(opening: Option<u64>) -> Option<Built<Error>> {
+fn sentences<Error: ParseError>(opening: Option<u64>) -> Option<Built<Error>> {
     let build = |place: &usize| {
         let (form, pattern) = &SENTENCES[*place];
         Rest::end().after(pattern).after(&Pattern::Fact("action", form.action.as_str()))

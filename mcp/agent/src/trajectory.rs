@@ -18,10 +18,10 @@ pub(crate) struct TrajectoryWriter {
     /// Credentials that an API has answered with. The agent is shown them, since it has to send them back.
     pub received: Secrets,
     secrets: Secrets,
-    state: Mutex<State>,
+    state: Mutex<FileState>,
 }
 
-struct State {
+struct FileState {
     calls: u64,
     /// The file ends in the middle of a line.
     is_torn: bool,
@@ -34,7 +34,7 @@ impl TrajectoryWriter {
     pub(crate) fn new(path: PathBuf, secrets: Secrets) -> Self {
         let bytes = fs::read(&path).unwrap_or_default();
         let calls = bytes.split(|byte| *byte == b'\n').filter(|line| !line.is_empty()).count() as u64;
-        let state = State { calls, is_torn: bytes.last().is_some_and(|last| *last != b'\n'), redacted_for: 0 };
+        let state = FileState { calls, is_torn: bytes.last().is_some_and(|last| *last != b'\n'), redacted_for: 0 };
         Self { path, received: Secrets::apart().marked(WITHHELD), secrets, state: Mutex::new(state) }
     }
 

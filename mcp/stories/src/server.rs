@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use yam_driver::Adapter;
-use yam_executor::{Hooks, Outcome, Project, Redact, Run, Secrets, execute, flow_of};
+use yam_executor::{Hooks, Project, Redact, Run, RunOutcome, Secrets, execute, flow_of};
 use yam_formats::config::data::Environment;
 use yam_formats::run::{Behavior, Invoker, Status};
 use yam_formats::{Exit, Problem};
@@ -63,7 +63,7 @@ impl Server {
         arguments: JsonObject,
         client: String,
         hooks: &Hooks,
-    ) -> Result<Outcome, Problem> {
+    ) -> Result<RunOutcome, Problem> {
         tool.check(&arguments)?;
         let supplied = arguments.keys().cloned().collect();
         let is_taken = |(name, _): &(String, Value)| inputs_of(&self.project, &tool.story).any(|input| input == name);
@@ -79,7 +79,7 @@ impl Server {
     }
 }
 
-fn answer(outcome: Result<Outcome, Problem>) -> CallToolResult {
+fn answer(outcome: Result<RunOutcome, Problem>) -> CallToolResult {
     let outcome = match outcome {
         Ok(outcome) => outcome,
         Err(mut problem) => {

@@ -23,7 +23,7 @@ pub struct Activity {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Task {
     pub kind: TaskKind,
-    pub cause: Cause,
+    pub cause: Trigger,
     pub age: Duration,
     /// The task goes to another site than the page's.
     pub is_foreign: bool,
@@ -48,7 +48,7 @@ pub enum TaskKind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Cause {
+pub enum Trigger {
     Load,
     LastAction,
     /// An action before the last.
@@ -62,7 +62,7 @@ impl Task {
             TaskKind::Timer => None,
             TaskKind::Message => Some(PATIENCE_WITH_MESSAGES),
             TaskKind::Script if self.is_foreign => Some(PATIENCE_WITH_OTHER_SCRIPTS),
-            _ if self.is_foreign || self.cause == Cause::Earlier => Some(PATIENCE_WITH_OTHER_REQUESTS),
+            _ if self.is_foreign || self.cause == Trigger::Earlier => Some(PATIENCE_WITH_OTHER_REQUESTS),
             _ => None,
         }
     }
@@ -72,13 +72,13 @@ impl Task {
     pub fn is_awaited(&self, limit: Duration) -> bool {
         match self.patience() {
             Some(patience) => self.age < patience,
-            None => self.cause != Cause::Load || self.age < limit,
+            None => self.cause != Trigger::Load || self.age < limit,
         }
     }
 
     /// Whether a check must not conclude anything while this task is open, however long that lasts.
     pub fn is_decisive(&self) -> bool {
-        self.kind != TaskKind::Timer && self.cause == Cause::LastAction && self.patience().is_none()
+        self.kind != TaskKind::Timer && self.cause == Trigger::LastAction && self.patience().is_none()
     }
 
     /// Whether the page is waiting for someone else's answer, and not only for time to pass.

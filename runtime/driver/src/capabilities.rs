@@ -5,8 +5,8 @@ use yam_formats::bindings::Candidate;
 use yam_formats::run::storage::Storage;
 
 use crate::{
-    Act, Acted, Evidence, Gesture, Incident, Located, Page, PageState, Picture, Probe, Prompt, Reading, Ref, Result,
-    Setup, SoleElement, Sweep, Task, Tree,
+    Act, Acted, FailureEvidence, Gesture, Incident, Located, Page, PageState, Picture, Probe, Prompt, Reading, Ref,
+    Result, Setup, SoleElement, Sweep, Task, Tree,
 };
 
 /// Elements to look at and to act on.
@@ -107,7 +107,7 @@ pub trait Monitor: Send + Sync {
     fn take_incidents(&mut self) -> Vec<Incident>;
 
     /// What a failure shows of the time since the last call.
-    fn take_evidence(&mut self) -> Evidence;
+    fn take_evidence(&mut self) -> FailureEvidence;
 
     /// Why a call may be taking so long, if the adapter knows.
     fn busy_with(&self) -> Option<String>;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::{
-    Act, Acted, Activity, Adapter, Call, Capabilities, Cause, Fault, Located, Node, Page, Picture, Probe, Reading, Ref,
-    Response, Result, Screen, State, Surface, Task, TaskKind, Tree, Unfinished,
+    Act, Acted, Activity, Adapter, Call, Capabilities, Fault, Located, Node, Page, Picture, Probe, Reading, Ref,
+    Response, Result, Screen, State, Surface, Task, TaskKind, Tree, Trigger, Unfinished,
 };
 use async_trait::async_trait;
 use parking_lot::Mutex;
@@ -37,7 +37,7 @@ pub struct Effect {
 }
 
 #[derive(Default)]
-struct World {
+struct AppState {
     /// The sets of buttons in order, each with the moment from which it shows.
     views: Vec<(Instant, &'static [&'static str])>,
     effects: Vec<(&'static str, Effect)>,
@@ -47,7 +47,7 @@ struct World {
     clicked: Vec<&'static str>,
 }
 
-impl World {
+impl AppState {
     /// The buttons that show now. Those of another view have other handles.
     fn buttons(&self) -> Vec<(Ref, &'static str)> {
         let view = self.views.iter().rposition(|(from, _)| *from <= Instant::now()).unwrap_or_default();
@@ -63,7 +63,7 @@ impl World {
         let (sent, ends) = self.request?;
         let name = "POST /save".to_owned();
         let task =
-            Task { kind: TaskKind::Request, cause: Cause::LastAction, age: sent.elapsed(), is_foreign: false, name };
+            Task { kind: TaskKind::Request, cause: Trigger::LastAction, age: sent.elapsed(), is_foreign: false, name };
         (Instant::now() < ends).then_some(task)
     }
 
@@ -80,7 +80,7 @@ impl World {
 /// The scripted application. All its sessions share one state, as they would share one server.
 #[derive(Clone, Default)]
 pub struct App {
-    world: Arc<Mutex<World>>,
+    world: Arc<Mutex<AppState>>,
 }
 
 impl App {

@@ -22,14 +22,14 @@ mod surface;
 mod tree;
 
 pub use act::{Act, Acted, Button, Choice, Sweep, Typed, Window};
-pub use activity::{Activity, Cause, Incident, Setup, Task, TaskKind};
+pub use activity::{Activity, Incident, Setup, Task, TaskKind, Trigger};
 pub use adapter::{Adapter, Capabilities};
 pub use call::{Call, Cookies, Response, is_loopback};
 pub use capabilities::{Documents, Lists, Monitor, Person, Screen, Store, Tabs};
 pub use dialogs::{Answer, DialogSeen, Dialogs};
 pub use fault::{Fault, Result};
 pub use observations::{
-    Brief, Evidence, Located, Matches, Page, PageState, Picture, Probe, Quiet, Reading, SoleElement, Unfinished,
+    Brief, FailureEvidence, Located, Matches, Page, PageState, Picture, Probe, Quiet, Reading, SoleElement, Unfinished,
 };
 pub use person::{Gesture, Prompt};
 pub use surface::Surface;

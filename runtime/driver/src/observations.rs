@@ -130,7 +130,7 @@ pub struct Picture {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Evidence {
+pub struct FailureEvidence {
     pub url: Option<String>,
     pub console_errors: Vec<String>,
     pub failed_requests: Vec<String>,

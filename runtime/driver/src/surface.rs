@@ -7,8 +7,8 @@ use yam_formats::bindings::Platform;
 use yam_formats::run::storage::Storage;
 
 use crate::{
-    Activity, Call, Dialogs, Documents, Evidence, Fault, Incident, Lists, Monitor, PageState, Person, Quiet, Response,
-    Result, Screen, Store, Tabs,
+    Activity, Call, Dialogs, Documents, FailureEvidence, Fault, Incident, Lists, Monitor, PageState, Person, Quiet,
+    Response, Result, Screen, Store, Tabs,
 };
 
 /// One session with an application. Calls have no timeouts of their own: a caller ends one by dropping its future.
@@ -71,7 +71,7 @@ impl dyn Surface + '_ {
         self.monitor().map(|monitor| monitor.take_incidents()).unwrap_or_default()
     }
 
-    pub fn take_evidence(&mut self) -> Evidence {
+    pub fn take_evidence(&mut self) -> FailureEvidence {
         self.monitor().map(|monitor| monitor.take_evidence()).unwrap_or_default()
     }
 

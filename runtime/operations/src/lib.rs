@@ -39,7 +39,7 @@ pub use selection::Selection;
 pub use session::{SessionOptions, adapter_for};
 pub use status::{Standing, status};
 pub use workflow::{WorkflowRequest, keep_warm, workflow};
-pub use workspace::{Compiled, PLAN_PATH, Refusal, Workspace, contained_environment, environment};
+pub use workspace::{Compiled, PLAN_PATH, ProjectError, Workspace, contained_environment, environment};
 pub use yam_executor::{
     Allowances, Event, Hooks, NOT_ALLOWED, OUTSIDE, Project, Redact, Secrets, contained, match_for_parent, new_run_id,
 };

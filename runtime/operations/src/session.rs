@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 use url::Url;
 use yam_driver::{Adapter, Capabilities};
-use yam_executor::{Flow, Hooks, Outcome, Project, Run, Secrets, execute};
+use yam_executor::{Flow, Hooks, Project, Run, RunOutcome, Secrets, execute};
 use yam_formats::config::{Config, Environment};
 use yam_formats::run::{Behavior, Invoker};
 use yam_formats::{Problem, REDACTED, near};
@@ -154,7 +154,7 @@ impl Stage {
         Ok(Self { adapter, _application: application? })
     }
 
-    pub(crate) async fn play(self, project: &Project, run: &Run, hooks: &Hooks) -> Result<Outcome, Problem> {
+    pub(crate) async fn play(self, project: &Project, run: &Run, hooks: &Hooks) -> Result<RunOutcome, Problem> {
         let outcome = execute(&Arc::new(project.clone()), &*self.adapter, run, hooks).await;
         self.adapter.stop().await;
         outcome

@@ -40,12 +40,12 @@ pub struct Compiled {
 }
 
 /// Why a command that needs a plan could not start.
-pub enum Refusal {
+pub enum ProjectError {
     Problem(Problem),
     Errors(Compiled),
 }
 
-impl From<Problem> for Refusal {
+impl From<Problem> for ProjectError {
     fn from(problem: Problem) -> Self {
         Self::Problem(problem)
     }
@@ -123,7 +123,7 @@ impl Workspace {
     }
 
     /// Compiles, and gathers what a run needs. With `keep_plan`, the plan on disk must be current and is left alone.
-    pub fn project(&self, keep_plan: bool) -> Result<Project, Refusal> {
+    pub fn project(&self, keep_plan: bool) -> Result<Project, ProjectError> {
         let unusable = |code, message| {
             Problem::new(Exit::COMPILE_ERRORS, code, message, "run `yam compile`, or leave out --no-check")
         };
@@ -135,7 +135,7 @@ impl Workspace {
             _ => {}
         }
         let compiled = self.compile(Strictness::Compile, (!keep_plan).then_some(Path::new(PLAN_PATH)))?;
-        let Some(plan) = compiled.plan.clone() else { return Err(Refusal::Errors(compiled)) };
+        let Some(plan) = compiled.plan.clone() else { return Err(ProjectError::Errors(compiled)) };
         Ok(self.project_with(plan))
     }
 

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use tokio_util::sync::CancellationToken;
 use yam_driver::{Fault, Gesture, Node, Probe, Prompt, Ref, State, roles};
-use yam_executor::{Session, Task};
+use yam_executor::{Session, StepRequest};
 use yam_formats::bindings::Provenance;
 use yam_formats::plan::phrase::{slug, suggests_password, without_article};
 use yam_formats::plan::value::{ValueRef, is_name};
@@ -239,7 +239,7 @@ impl Capture<'_> {
         step.timeout_ms = self.session.project().config.run.step_timeout_ms.get();
         let performed = self
             .session
-            .perform_task(Task { step: &step, elements, inputs: Default::default(), stop: self.stop.clone() })
+            .perform_task(StepRequest { step: &step, elements, inputs: Default::default(), stop: self.stop.clone() })
             .await;
         performed
             .outcome

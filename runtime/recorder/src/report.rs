@@ -1,7 +1,7 @@
 //! Builds `record-report.json` from a recording's events.
 
 use parking_lot::Mutex;
-use yam_executor::{Event, Outcome};
+use yam_executor::{Event, RunOutcome as Outcome};
 use yam_formats::Time;
 use yam_formats::bindings::recording::{
     BindingUse, Decision, GatewayInfo, MatchedBy, RecordedStep, Report, ShortFailure, Totals,

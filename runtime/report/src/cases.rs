@@ -9,7 +9,7 @@ use yam_formats::{Time, shell_word};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Verdict {
+pub(crate) enum CaseStatus {
     Failed,
     /// The case failed, and then passed on a retry.
     Flaky,
@@ -71,20 +71,20 @@ impl<'r> Case<'r> {
         self.row.as_ref().map_or_else(|| self.story.clone(), |row| format!("{} [{row}]", self.story))
     }
 
-    pub(crate) fn verdict(&self) -> Verdict {
+    pub(crate) fn verdict(&self) -> CaseStatus {
         let has = |status| self.steps.iter().any(|step| step.status == status);
         let was_stopped =
             self.steps.last().is_some_and(|last| last.status == Status::Skipped) && self.flow_was_stopped();
         if has(Status::Failed) {
-            Verdict::Failed
+            CaseStatus::Failed
         } else if was_stopped || !has(Status::Passed) && !has(Status::Healed) {
-            Verdict::Skipped
+            CaseStatus::Skipped
         } else if !self.earlier.is_empty() {
-            Verdict::Flaky
+            CaseStatus::Flaky
         } else if has(Status::Healed) {
-            Verdict::Healed
+            CaseStatus::Healed
         } else {
-            Verdict::Passed
+            CaseStatus::Passed
         }
     }
 
@@ -139,7 +139,7 @@ pub(crate) fn cases(run: &PastRun) -> BTreeMap<String, Vec<Case<'_>>> {
         let counted = if run.summary.is_some() { ended.get(name).map(|flow| flow.retries) } else { None };
         let last = counted.or(all.iter().map(|case| case.retry).max()).unwrap_or_default();
         let earlier: Vec<Case> = all.extract_if(.., |case| case.retry != last).collect();
-        for failed in earlier.into_iter().filter(|case| case.verdict() == Verdict::Failed) {
+        for failed in earlier.into_iter().filter(|case| case.verdict() == CaseStatus::Failed) {
             // A failure outside any row belongs to the story's first.
             let is_same =
                 |case: &&mut Case| case.turn == failed.turn && (case.row == failed.row || failed.row.is_none());

@@ -9,7 +9,7 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestRerun, T
 use yam_formats::numbered;
 use yam_formats::run::{Failure, FailureClass, Status};
 
-use crate::cases::{Case, Verdict};
+use crate::cases::{Case, CaseStatus};
 use crate::merge::Merged;
 
 pub(crate) fn write(merged: &Merged, mut file: impl Write) -> io::Result<()> {
@@ -66,7 +66,7 @@ fn test_case(case: &Case, name: String) -> TestCase {
             status.set_message(&failure.message).set_type(failure.class.as_str()).set_description(details(case));
             status
         }
-        (_, Verdict::Skipped) => TestCaseStatus::skipped(),
+        (_, CaseStatus::Skipped) => TestCaseStatus::skipped(),
         _ => TestCaseStatus::success(),
     };
     for (attempt, (_, _, failure)) in case.earlier.iter().filter_map(|it| Some((it, it.failures().next()?))) {

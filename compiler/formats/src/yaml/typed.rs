@@ -37,7 +37,7 @@ pub fn read<T: DeserializeOwned>(text: &str, code: Code) -> Typed<T> {
                 let Some(place) = mistake.place else { break };
                 cut.insert(place.node);
                 // A key that is missing because it was cut out, or misspelt, has been reported already.
-                if !(matches!(mistake.fault, Fault::Missing(_)) && place.lost_a_child) {
+                if !(matches!(mistake.fault, MistakeKind::Missing(_)) && place.lost_a_child) {
                     errors.push(mistake.fault.diagnostic(code, &place));
                 }
             }
@@ -56,12 +56,12 @@ fn address(node: &Node) -> usize {
 
 #[derive(Debug)]
 struct Mistake {
-    fault: Fault,
-    place: Option<Box<Place>>,
+    fault: MistakeKind,
+    place: Option<Box<NodePosition>>,
 }
 
 #[derive(Debug)]
-enum Fault {
+enum MistakeKind {
     UnknownKey(String, &'static [&'static str]),
     UnknownWord(String, &'static [&'static str]),
     Missing(&'static str),
@@ -69,15 +69,15 @@ enum Fault {
 }
 
 #[derive(Debug)]
-struct Place {
+struct NodePosition {
     node: usize,
     span: Span,
     key: Option<(Span, String)>,
     lost_a_child: bool,
 }
 
-impl Fault {
-    fn diagnostic(self, code: Code, place: &Place) -> Diagnostic {
+impl MistakeKind {
+    fn diagnostic(self, code: Code, place: &NodePosition) -> Diagnostic {
         let owner = place.key.as_ref().map_or("this".to_owned(), |(_, key)| format!("`{key}`"));
         match self {
             Self::UnknownKey(key, known) => Diagnostic::new(code, place.span, format!("unknown key `{key}`"))
@@ -101,8 +101,8 @@ impl Fault {
     }
 }
 
-impl From<Fault> for Mistake {
-    fn from(fault: Fault) -> Self {
+impl From<MistakeKind> for Mistake {
+    fn from(fault: MistakeKind) -> Self {
         Self { fault, place: None }
     }
 }
@@ -117,7 +117,7 @@ impl std::error::Error for Mistake {}
 
 impl de::Error for Mistake {
     fn custom<T: fmt::Display>(message: T) -> Self {
-        Fault::Other(message.to_string()).into()
+        MistakeKind::Other(message.to_string()).into()
     }
 
     fn invalid_type(_: de::Unexpected, expected: &dyn de::Expected) -> Self {
@@ -144,15 +144,15 @@ impl de::Error for Mistake {
     }
 
     fn unknown_field(key: &str, known: &'static [&'static str]) -> Self {
-        Fault::UnknownKey(key.to_owned(), known).into()
+        MistakeKind::UnknownKey(key.to_owned(), known).into()
     }
 
     fn unknown_variant(word: &str, known: &'static [&'static str]) -> Self {
-        Fault::UnknownWord(word.to_owned(), known).into()
+        MistakeKind::UnknownWord(word.to_owned(), known).into()
     }
 
     fn missing_field(key: &'static str) -> Self {
-        Fault::Missing(key).into()
+        MistakeKind::Missing(key).into()
     }
 }
 
@@ -172,7 +172,7 @@ impl<'a> NodeDeserializer<'a> {
         result.map_err(|mut mistake| {
             let kept = |(key, value): &(Node, Node)| self.is_kept(key) && self.is_kept(value);
             mistake.place.get_or_insert_with(|| {
-                Box::new(Place {
+                Box::new(NodePosition {
                     node: address(self.node),
                     span: self.node.first_line(),
                     key: self.key.map(|key| (key.span, key.text().to_owned())),

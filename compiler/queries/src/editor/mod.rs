@@ -20,7 +20,7 @@ pub use self::structure::{Item, ItemKind};
 pub use yam_syntax::editing::{Colour, format};
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Place {
+pub struct FileSpan {
     pub path: String,
     pub span: Span,
 }

@@ -2,7 +2,7 @@
 
 use yam_formats::plan::step::Target;
 
-use super::Place;
+use super::FileSpan;
 use super::mentions::{Mention, Symbol, mentions};
 use crate::Compiler;
 use crate::db::{File, Project};
@@ -21,8 +21,8 @@ impl Compiler {
         files.into_iter().flat_map(of_file).filter(|(_, mention)| mention.symbol.is(symbol)).collect()
     }
 
-    fn place(&self, (file, mention): (File, Mention)) -> Place {
-        Place { path: file.path(&self.db).to_owned(), span: mention.span }
+    fn place(&self, (file, mention): (File, Mention)) -> FileSpan {
+        FileSpan { path: file.path(&self.db).to_owned(), span: mention.span }
     }
 
     pub(super) fn declarations(&self, symbol: &Symbol) -> Vec<(File, Mention)> {
@@ -43,7 +43,7 @@ impl Compiler {
     }
 
     /// Of the name at the offset, or else of the custom step there.
-    pub fn definitions(&self, path: &str, offset: u32) -> Vec<Place> {
+    pub fn definitions(&self, path: &str, offset: u32) -> Vec<FileSpan> {
         if let Some(mention) = self.mention_at(path, offset) {
             return self.declarations(&mention.symbol).into_iter().map(|found| self.place(found)).collect();
         }
@@ -53,14 +53,14 @@ impl Compiler {
             customs.filter(move |(span, _)| span.shifted(story.offset(&self.db)).contains(offset))
         });
         let paths = customs.filter_map(|(_, custom)| Some(custom.id.rsplit_once('#')?.0));
-        paths.map(|path| Place { path: path.to_owned(), span: Default::default() }).collect()
+        paths.map(|path| FileSpan { path: path.to_owned(), span: Default::default() }).collect()
     }
 
-    pub fn references(&self, path: &str, offset: u32, with_declarations: bool) -> Vec<Place> {
+    pub fn references(&self, path: &str, offset: u32, with_declarations: bool) -> Vec<FileSpan> {
         self.references_among(self.files.values().copied(), path, offset, with_declarations)
     }
 
-    pub fn references_in_file(&self, path: &str, offset: u32) -> Vec<Place> {
+    pub fn references_in_file(&self, path: &str, offset: u32) -> Vec<FileSpan> {
         self.references_among(self.files.get(path).copied(), path, offset, true)
     }
 
@@ -70,7 +70,7 @@ impl Compiler {
         path: &str,
         offset: u32,
         with_declarations: bool,
-    ) -> Vec<Place> {
+    ) -> Vec<FileSpan> {
         let Some(Mention { symbol, .. }) = self.mention_at(path, offset) else { return Vec::new() };
         let all = self.mentions_of(&symbol, files).into_iter();
         all.filter(|(_, mention)| with_declarations || !mention.declares).map(|found| self.place(found)).collect()

@@ -1,7 +1,7 @@
 //! Completion, hover and navigation.
 
 use tower_lsp::lsp_types::*;
-use yam_queries::editor::{Completion, CompletionKind, Place};
+use yam_queries::editor::{Completion, CompletionKind, FileSpan};
 
 use super::Asked;
 
@@ -41,7 +41,7 @@ impl Asked<'_> {
         Some(Hover { contents, range: Some(self.positions().range(span)) })
     }
 
-    fn located(&self, places: Vec<Place>) -> Vec<Location> {
+    fn located(&self, places: Vec<FileSpan>) -> Vec<Location> {
         let mut locate = self.project.locator();
         places.iter().filter_map(|place| locate(&place.path, place.span)).collect()
     }

@@ -38,7 +38,7 @@ struct Given {
     sha256: String,
 }
 
-type Outcome = Result<(Value, Exit), Problem>;
+type ProjectAnswer = Result<(Value, Exit), Problem>;
 
 fn bad_arguments(why: impl std::fmt::Display) -> Problem {
     Problem::usage("INVALID_ARGUMENT", why.to_string(), "see the tool's input schema")
@@ -111,7 +111,7 @@ impl Server {
         Ok(if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) })
     }
 
-    async fn operate(&self, name: &str, given: Given, caller: &Caller) -> Outcome {
+    async fn operate(&self, name: &str, given: Given, caller: &Caller) -> ProjectAnswer {
         let verdict = |ok: bool, bad: Exit| if ok { Exit::SUCCESS } else { bad };
         match name {
             "yam_doctor" => {

@@ -8,9 +8,9 @@ use yam_formats::run::StepResult;
 use yam_formats::{Exit, Problem, disk};
 use yam_operations::{PLAN_PATH, Strictness, Workspace};
 
-use super::Outcome;
+use super::ProjectAnswer;
 
-pub(super) fn compile(workspace: &Workspace, write: bool) -> Outcome {
+pub(super) fn compile(workspace: &Workspace, write: bool) -> ProjectAnswer {
     let compiled = workspace.compile(Strictness::Compile, write.then_some(Path::new(PLAN_PATH)))?;
     let brief = |step: &Step| {
         let origin = step.written().origin;
@@ -35,7 +35,7 @@ pub(super) fn lint(workspace: &Workspace) -> (Value, Exit) {
     (json!({"ok": linted.errors() == 0, "diagnostics": workspace.located(&linted.diagnostics)}), linted.exit())
 }
 
-pub(super) fn bindings(workspace: &Workspace, id: Option<&str>) -> Outcome {
+pub(super) fn bindings(workspace: &Workspace, id: Option<&str>) -> ProjectAnswer {
     Ok((
         id.map_or_else(|| Ok(json!(workspace.list_bindings())), |id| workspace.binding(id).map(|it| json!(it)))?,
         Exit::SUCCESS,
@@ -56,7 +56,7 @@ pub(super) fn steps_in(directory: &Path) -> Vec<Value> {
     text.lines().filter_map(|line| serde_json::from_str(line).ok()).map(brief).collect()
 }
 
-pub(super) fn results(workspace: &Workspace, id: Option<&str>) -> Outcome {
+pub(super) fn results(workspace: &Workspace, id: Option<&str>) -> ProjectAnswer {
     let runs = &workspace.compiler.config().run.output_dir;
     let folders = std::fs::read_dir(workspace.root().join(runs)).into_iter().flatten().flatten();
     let finished = folders.filter_map(|folder| {

@@ -8,11 +8,11 @@ use serde_json::json;
 use yam_formats::run::Invoker;
 use yam_formats::{Exit, Problem, shortened};
 use yam_operations::{
-    Event, GatewayName, HealRequest, Hooks, Project, RecordRequest, Refusal, RunRequest, Selection, SessionOptions,
-    contained, contained_environment,
+    Event, GatewayName, HealRequest, Hooks, Project, ProjectError, RecordRequest, RunRequest, Selection,
+    SessionOptions, contained, contained_environment,
 };
 
-use super::{Given, Outcome, bad_arguments, reading};
+use super::{Given, ProjectAnswer, bad_arguments, reading};
 use crate::server::{Caller, Server};
 
 /// The most of a heal's diff that an answer holds. The whole diff is in `.yam/heal`.
@@ -42,8 +42,8 @@ impl Server {
         let workspace = self.workspace()?;
         given.flows.iter().try_for_each(|flow| workspace.contained(flow).map(drop))?;
         workspace.project(false).map_err(|refusal| match refusal {
-            Refusal::Problem(problem) => problem,
-            Refusal::Errors(compiled) => Problem::new(
+            ProjectError::Problem(problem) => problem,
+            ProjectError::Errors(compiled) => Problem::new(
                 compiled.exit(),
                 "compile-errors",
                 "the project does not compile",
@@ -61,7 +61,7 @@ impl Server {
         (session, Selection { flows: given.flows, stories: given.stories, tags: Vec::new() })
     }
 
-    async fn replay(&self, mut project: Project, given: Given, caller: &Caller) -> Outcome {
+    async fn replay(&self, mut project: Project, given: Given, caller: &Caller) -> ProjectAnswer {
         let (session, selection) = self.for_agent(&mut project, given, caller);
         let answer =
             yam_operations::run(project, &RunRequest { session, selection, ..RunRequest::default() }, &hooks(caller))
@@ -75,18 +75,18 @@ impl Server {
         ))
     }
 
-    pub(super) async fn run(&self, given: Given, caller: &Caller) -> Outcome {
+    pub(super) async fn run(&self, given: Given, caller: &Caller) -> ProjectAnswer {
         self.replay(self.compiled(&given)?, given, caller).await
     }
 
-    pub(super) async fn verify(&self, given: Given, caller: &Caller) -> Outcome {
+    pub(super) async fn verify(&self, given: Given, caller: &Caller) -> ProjectAnswer {
         let (project, review) = self.workspace()?.with_proposal(&given.proposal, self.options.allowances)?;
         let (mut answer, exit) = self.replay(project, Given { stories: vec![review.story], ..given }, caller).await?;
         answer["sha256"] = review.sha256.into();
         Ok((answer, exit))
     }
 
-    pub(super) async fn heal(&self, given: Given, caller: &Caller) -> Outcome {
+    pub(super) async fn heal(&self, given: Given, caller: &Caller) -> ProjectAnswer {
         let mut project = self.compiled(&given)?;
         let run = given.run_id.clone();
         let apply = given.apply;
@@ -104,7 +104,7 @@ impl Server {
         Ok((json!(answer.report), answer.exit))
     }
 
-    pub(super) async fn record(&self, given: Given, caller: &Caller) -> Outcome {
+    pub(super) async fn record(&self, given: Given, caller: &Caller) -> ProjectAnswer {
         let gateway = given.gateway.as_deref().map_or(Some(GatewayName::Local), GatewayName::parse);
         let gateway = gateway
             .filter(|name| *name != GatewayName::Human)

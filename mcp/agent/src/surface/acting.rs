@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Number, Value, json};
 use yam_driver::{Act, Probe, Quiet, Ref, Window};
-use yam_executor::Task;
+use yam_executor::StepRequest;
 use yam_formats::plan::step::{ElementAction, Step, StepKind};
 use yam_formats::plan::value::{ValueRef, items_of, text_of};
 use yam_formats::run::Cause;
@@ -14,7 +14,7 @@ use yam_formats::trajectory::{CallKind, Line};
 use yam_operations::{Unsayable, Wording, literal};
 
 use super::looking::unanswered;
-use super::session::State;
+use super::session::SessionState;
 use crate::catalogue::ACTIONS;
 use crate::envelope::{Refusal, ToolResult};
 use crate::server::{Caller, Server};
@@ -33,7 +33,7 @@ fn step_of(sentence: &str) -> Result<Step, Refusal> {
     yam_syntax::parse_sentence(sentence).map_err(|error| Refusal::invalid(error.message))
 }
 
-impl State {
+impl SessionState {
     pub(super) async fn say(&mut self, sentence: &str, elements: &[Ref], caller: &Caller) -> ToolResult {
         self.perform(step_of(sentence)?, elements, Values::new(), None, caller).await.map(|(value, _)| value)
     }
@@ -51,7 +51,7 @@ impl State {
             expectation.within = Number::from_f64(millis as f64 / 1000.0);
         }
         let performed =
-            self.session.perform_task(Task { step: &step, elements, inputs, stop: caller.stop.clone() }).await;
+            self.session.perform_task(StepRequest { step: &step, elements, inputs, stop: caller.stop.clone() }).await;
         self.last_dialog = self.session.last_dialog().cloned().or(self.last_dialog.take());
         match &performed.outcome {
             Ok(value) => Ok((value.clone(), performed.notes)),

@@ -14,7 +14,7 @@ use yam_formats::trajectory::Opening;
 use yam_operations::{Application, SessionOptions, contained, contained_environment, probe_adapters};
 
 use super::hold::Hold;
-use super::session::{AgentSession, State};
+use super::session::{AgentSession, SessionState};
 use crate::envelope::{Refusal, ToolResult, arguments};
 use crate::options::target_id;
 use crate::server::{Caller, Server};
@@ -117,7 +117,7 @@ impl Server {
         let session = Session::open(project, &*adapter, self.secrets.clone(), &self.folder())
             .await
             .map_err(|failure| Refusal::failed("CONNECT_FAILED", failure.message))?;
-        let mut state = State::new(session, adapter);
+        let mut state = SessionState::new(session, adapter);
         if let Some(url) = &url
             && can.is_browser
         {

@@ -14,7 +14,7 @@ use yam_matching::describe::outline::Item;
 use yam_matching::features::fingerprint;
 
 use super::refs::{Element, stale};
-use super::session::State;
+use super::session::SessionState;
 use crate::envelope::{Refusal, ToolResult, arguments, new_id};
 
 /// How many items of each long list a plain snapshot reads. It shows only the start of such a list.
@@ -26,7 +26,7 @@ const MOST_BYTES: usize = 400_000;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Args {
+struct SnapshotArguments {
     interactive_only: bool,
     max_nodes: Option<NonZeroUsize>,
     root: Option<String>,
@@ -39,7 +39,7 @@ pub(super) fn unanswered() -> Refusal {
     Refusal::failed("TIMEOUT", "the page does not answer; try again, or call surface_close")
 }
 
-impl State {
+impl SessionState {
     pub(super) async fn tree(&mut self) -> Result<Tree, Refusal> {
         self.look(false).await
     }
@@ -71,7 +71,7 @@ impl State {
     }
 
     pub(super) async fn snapshot(&mut self, line: &mut Line) -> ToolResult {
-        let wish: Args = arguments(line.args.clone())?;
+        let wish: SnapshotArguments = arguments(line.args.clone())?;
         let mut tree = Tree::default();
         if self.capabilities.has_screen {
             self.session.surface()?.settle(Quiet::Requests, Duration::from_secs(2)).await;
@@ -174,7 +174,7 @@ impl State {
         });
     }
 
-    fn choose(&self, tree: &Tree, items: &[Item], wish: &Args) -> Vec<bool> {
+    fn choose(&self, tree: &Tree, items: &[Item], wish: &SnapshotArguments) -> Vec<bool> {
         if let Some(wanted) = wish.find.as_ref().map(|text| collapsed(text).to_lowercase()) {
             // The search runs on the redacted text. Otherwise repeated searches could spell out a secret letter by
             // letter.

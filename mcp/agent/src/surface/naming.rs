@@ -10,7 +10,7 @@ use yam_matching::ground::Use;
 
 use super::looking::unanswered;
 use super::refs::{Element, stale};
-use super::session::State;
+use super::session::SessionState;
 use crate::envelope::Refusal;
 
 fn drafted() -> Provenance {
@@ -69,7 +69,7 @@ fn frame_in(tree: &Tree, args: &Value) -> Result<Option<usize>, Refusal> {
     }
 }
 
-impl State {
+impl SessionState {
     pub(super) async fn elements_of(&mut self, line: &mut Line) -> Result<Vec<Ref>, Refusal> {
         if let Some(sole) = self.session.screen()?.sole_element() {
             return self.on_the_sole_element(sole, line).await;

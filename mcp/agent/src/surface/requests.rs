@@ -10,13 +10,13 @@ use yam_formats::shortened;
 use yam_formats::trajectory::{CallKind, Line};
 use yam_operations::literal;
 
-use super::session::State;
+use super::session::SessionState;
 use crate::envelope::{Refusal, ToolResult, arguments};
 use crate::server::Server;
 
 const LONGEST_BODY: usize = 50_000;
 
-impl State {
+impl SessionState {
     pub(super) async fn request(&mut self, line: &mut Line, server: &Server) -> ToolResult {
         let options = &server.options;
         self.session.secrets().add_credentials(&line.args["request"]);

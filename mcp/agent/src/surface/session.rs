@@ -23,7 +23,7 @@ const MOST_REMEMBERED: usize = 100;
 
 pub(crate) struct AgentSession {
     pub(super) id: String,
-    pub(super) state: tokio::sync::Mutex<State>,
+    pub(super) state: tokio::sync::Mutex<SessionState>,
     opening: Opening,
     can: Capabilities,
     target_id: Option<String>,
@@ -36,7 +36,7 @@ pub(crate) struct AgentSession {
 }
 
 /// The part of a session that calls change. One call has it at a time.
-pub(super) struct State {
+pub(super) struct SessionState {
     pub session: Session,
     adapter: Arc<dyn Adapter>,
     pub capabilities: Capabilities,
@@ -60,7 +60,7 @@ struct History {
     unrecorded: u32,
 }
 
-impl State {
+impl SessionState {
     pub(super) fn new(session: Session, adapter: Arc<dyn Adapter>) -> Self {
         Self {
             session,
@@ -85,7 +85,7 @@ impl State {
 }
 
 impl AgentSession {
-    pub(super) fn new(state: State, opening: Opening, target_id: Option<String>, hold: Hold) -> Self {
+    pub(super) fn new(state: SessionState, opening: Opening, target_id: Option<String>, hold: Hold) -> Self {
         let session = Self {
             id: new_id("s"),
             can: state.capabilities,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use tokio::time::timeout;
 use yam_driver::{
-    Act, Acted, Activity, Call, Cookies, Dialogs, Documents, Evidence, Fault, Gesture, Incident, Lists, Located,
+    Act, Acted, Activity, Call, Cookies, Dialogs, Documents, FailureEvidence, Fault, Gesture, Incident, Lists, Located,
     Monitor, Page, PageState, Person, Picture, Probe, Prompt, Quiet, Reading, Ref, Response, Result, Screen, Setup,
     Store, Surface, Sweep, Tabs, Task, Tree,
 };
@@ -231,8 +231,8 @@ impl Monitor for WebSession {
         self.incidents_since_last_call()
     }
 
-    fn take_evidence(&mut self) -> Evidence {
-        self.world.change(|world| Evidence {
+    fn take_evidence(&mut self) -> FailureEvidence {
+        self.world.change(|world| FailureEvidence {
             url: world.frames.get(self.tab_id()).map(|frame| frame.unreachable.as_ref().unwrap_or(&frame.url).clone()),
             console_errors: world.console_errors.drain(..).collect(),
             failed_requests: world.failed_requests.drain(..).collect(),

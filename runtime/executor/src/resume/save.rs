@@ -12,7 +12,7 @@ use yam_formats::{SCHEMA_VERSION, Time};
 
 use super::seal::seal;
 use super::store::Checkpoints;
-use super::tracker::{PageNow, Performed, Tracker};
+use super::tracker::{PageNow, PerformedStep, Tracker};
 use crate::blocking::off_thread;
 use crate::secrets::Secrets;
 use crate::step::{LONGEST_WRITE, Session};
@@ -101,7 +101,7 @@ impl<'a> Checkpointer<'a> {
         self.tracker.session.storage = storage;
         if let Some((tree, page_state)) = tree.zip(page_state) {
             let fields = fields_of(&tree, &session.shared().secrets);
-            let performed = progress.done.map(|(index, step)| Performed { index, step, scope: session.scope() });
+            let performed = progress.done.map(|(index, step)| PerformedStep { index, step, scope: session.scope() });
             self.tracker.advance(progress.step_id, performed, PageNow { url: tree.url, page_state, fields });
         }
         Ok(())

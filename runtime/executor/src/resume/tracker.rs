@@ -39,7 +39,7 @@ pub(super) struct PageNow {
 
 /// The step that has just been performed.
 #[derive(Clone, Copy)]
-pub(super) struct Performed<'a> {
+pub(super) struct PerformedStep<'a> {
     /// The step's place in the running story, from 0.
     pub index: usize,
     pub step: &'a Step,
@@ -69,7 +69,7 @@ impl Tracker {
         self.touched = Touched::Nothing;
     }
 
-    pub(super) fn advance(&mut self, step_id: &str, performed: Option<Performed>, page: PageNow) {
+    pub(super) fn advance(&mut self, step_id: &str, performed: Option<PerformedStep>, page: PageNow) {
         let PageNow { url, page_state, fields } = page;
         let unsaved = &mut self.session.unsaved;
         let is_other_document = page_state.document != self.page_state.document;
@@ -86,7 +86,7 @@ impl Tracker {
         let mut is_lost = page_state.was_posted || page_state.is_midway || (is_other_document && !has_loaded);
         if is_touched {
             match performed {
-                Some(Performed { index, step, scope }) if can_be_redone(step.action()) => {
+                Some(PerformedStep { index, step, scope }) if can_be_redone(step.action()) => {
                     let mut changed = fields.clone();
                     changed.retain(|name, value| unsaved.fields.get(name) != Some(value));
                     unsaved.fills.push(Fill { step: index, scope: scope.clone(), changed });

@@ -21,7 +21,7 @@ use crate::project::Project;
 use crate::secrets::Redact;
 use crate::shared::Shared;
 
-pub struct Outcome {
+pub struct RunOutcome {
     pub summary: Summary,
     /// The outputs as in the summary, but with secrets left in. They are for the caller alone.
     pub outputs: BTreeMap<String, Value>,
@@ -36,7 +36,7 @@ pub struct Outcome {
     pub unrecorded: Option<Problem>,
 }
 
-impl Outcome {
+impl RunOutcome {
     /// The outputs of the one story that a workflow or tool call runs, by their own names. Empty if it did not pass.
     pub fn own_outputs(&self, outputs: &Values) -> Values {
         if !matches!(self.summary.exit_code, Exit::SUCCESS | Exit::HEALED) {
@@ -52,7 +52,7 @@ pub async fn execute(
     adapter: &dyn Adapter,
     run: &Run,
     hooks: &Hooks,
-) -> Result<Outcome, Problem> {
+) -> Result<RunOutcome, Problem> {
     run.ensure_possible(project, adapter.capabilities())?;
     let started_at = Time::now();
     let secrets = run.inputs.secrets.clone();
@@ -117,7 +117,7 @@ pub async fn execute(
     // A later step may have shown that something in an earlier result is a secret.
     let mut troubles = troubles.into_inner();
     troubles.iter_mut().for_each(|result| shared.redact_result(result));
-    Ok(Outcome {
+    Ok(RunOutcome {
         summary,
         outputs,
         repair_attempts,

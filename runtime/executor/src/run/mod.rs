@@ -11,6 +11,6 @@ mod state;
 mod step;
 mod story;
 
-pub use execute::{Outcome, execute};
+pub use execute::{RunOutcome, execute};
 pub use prepare::{flow_of, new_run_id};
 pub use state::{Run, SIGN_IN_FLOW};

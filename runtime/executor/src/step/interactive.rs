@@ -24,7 +24,7 @@ use crate::resolve::{Mode, Resolver, Wanted};
 use crate::secrets::Secrets;
 use crate::shared::Shared;
 
-pub struct Task<'a> {
+pub struct StepRequest<'a> {
     pub step: &'a Step,
     /// The live elements, one for each of the step's targets.
     pub elements: &'a [Ref],
@@ -78,7 +78,7 @@ impl Session {
         self.patience = patience;
     }
 
-    pub async fn perform_task(&mut self, Task { step, elements, inputs, stop }: Task<'_>) -> Performed {
+    pub async fn perform_task(&mut self, StepRequest { step, elements, inputs, stop }: StepRequest<'_>) -> Performed {
         let pinned = step.targets().map(|target| target.id.clone()).zip(elements.iter().copied());
         self.resolver = Resolver::new(Mode::Pinned(pinned.collect()));
         self.scope.inputs = inputs;

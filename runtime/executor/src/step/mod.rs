@@ -16,7 +16,7 @@ mod stories;
 mod upcoming;
 mod waiting;
 
-pub use interactive::{Performed, Task};
+pub use interactive::{Performed, StepRequest};
 pub(crate) use perform::Done;
 pub(crate) use retry::Attempt;
 pub(crate) use session::LONGEST_WRITE;

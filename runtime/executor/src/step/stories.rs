@@ -5,7 +5,7 @@ use yam_formats::run::checkpoint::{Frame, Scope, Values};
 use super::session::Session;
 
 /// What a story's caller had, to be put back when the story ends.
-pub(crate) struct Caller {
+pub(crate) struct CallerState {
     story: String,
     inputs: Values,
     depth: usize,
@@ -30,8 +30,8 @@ impl Session {
     }
 
     /// Makes the story the current one. It has no inputs until it is [started](Self::start_story).
-    pub(crate) fn enter_story(&mut self, name: &str) -> Caller {
-        Caller {
+    pub(crate) fn enter_story(&mut self, name: &str) -> CallerState {
+        CallerState {
             story: std::mem::replace(&mut self.scope.story, name.to_owned()),
             inputs: std::mem::take(&mut self.scope.inputs),
             depth: self.frames.len(),
@@ -55,7 +55,7 @@ impl Session {
         }
     }
 
-    pub(crate) fn leave_story(&mut self, caller: Caller) {
+    pub(crate) fn leave_story(&mut self, caller: CallerState) {
         self.frames.truncate(caller.depth);
         self.scope.story = caller.story;
         self.scope.inputs = caller.inputs;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tempfile::TempDir;
-use yam_executor::{Flow, Hooks, Outcome, Project, Resume, Run, execute};
+use yam_executor::{Flow, Hooks, Project, Resume, Run, RunOutcome, execute};
 use yam_formats::run::{Behavior, Failure};
 use yam_formats::{Exit, Problem};
 use yam_queries::{Compiler, Strictness};
@@ -16,7 +16,7 @@ pub(crate) struct Compiled {
     _folder: TempDir,
 }
 
-pub(crate) struct Ended(pub Outcome);
+pub(crate) struct Ended(pub RunOutcome);
 
 impl Compiled {
     /// `scenarios` are the stories of the flow that run, in order.

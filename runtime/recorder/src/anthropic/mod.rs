@@ -33,7 +33,7 @@ pub struct Anthropic {
     messages: Messages,
     settings: Record,
     cache: PathBuf,
-    state: Mutex<State>,
+    state: Mutex<CallHistory>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -46,7 +46,7 @@ pub struct Usage {
 }
 
 #[derive(Default)]
-struct State {
+struct CallHistory {
     usage: Usage,
     /// The step and phrase that the model has just had no answer for.
     unanswered: Option<(String, String)>,
@@ -84,7 +84,7 @@ impl Anthropic {
         self.state().usage.clone()
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, CallHistory> {
         self.state.lock()
     }
 

@@ -11,7 +11,7 @@ use serde::Serialize;
 use yam_formats::run::Status;
 use yam_formats::{counted, duration};
 
-use crate::cases::{Case, Verdict};
+use crate::cases::{Case, CaseStatus};
 use crate::merge::Merged;
 use crate::pictures::Pictures;
 
@@ -22,7 +22,7 @@ type Row<'a> = (Status, u32, &'a str, u64, Option<&'a str>, &'a [String]);
 struct Entry<'a> {
     name: String,
     flow: &'a str,
-    verdict: Verdict,
+    verdict: CaseStatus,
     /// Where its bar starts and how long it is, in hundredths of the whole.
     bar: [f32; 2],
     millis: u64,
@@ -58,24 +58,24 @@ fn entry<'a>(case: &'a Case, merged: &Merged, pictures: &mut Pictures) -> Entry<
 pub(crate) fn write(merged: &Merged, file: impl Write) -> io::Result<()> {
     let mut pictures = Pictures::default();
     let with = |verdict| merged.cases.iter().filter(move |case| case.verdict() == verdict);
-    let failed: Vec<_> = with(Verdict::Failed).flat_map(|case| cards::of_failures(case, &mut pictures)).collect();
-    let attempts = with(Verdict::Flaky).flat_map(|case| &case.earlier);
+    let failed: Vec<_> = with(CaseStatus::Failed).flat_map(|case| cards::of_failures(case, &mut pictures)).collect();
+    let attempts = with(CaseStatus::Flaky).flat_map(|case| &case.earlier);
     let flaky: Vec<_> = attempts.flat_map(|case| cards::of_failures(case, &mut pictures)).collect();
     let healed = cards::of_healing(&merged.cases, &mut pictures);
     let timeline: Vec<_> = merged.cases.iter().map(|case| entry(case, merged, &mut pictures)).collect();
 
-    let mut counts: BTreeMap<Verdict, usize> = BTreeMap::new();
+    let mut counts: BTreeMap<CaseStatus, usize> = BTreeMap::new();
     timeline.iter().for_each(|entry| *counts.entry(entry.verdict).or_default() += 1);
     let was_stopped = merged.runs.iter().any(|run| run.summary.as_ref().is_some_and(|summary| summary.stopped));
     let (verdict, headline) = match counts.first_key_value() {
-        Some((Verdict::Failed, count)) => {
-            (Verdict::Failed, format!("{count} of {} failed", counted(timeline.len(), "story")))
+        Some((CaseStatus::Failed, count)) => {
+            (CaseStatus::Failed, format!("{count} of {} failed", counted(timeline.len(), "story")))
         }
-        _ if was_stopped => (Verdict::Skipped, "Stopped".to_owned()),
-        Some((Verdict::Flaky, _)) => (Verdict::Flaky, "Passed, on a retry".to_owned()),
-        Some((Verdict::Healed, _)) => (Verdict::Healed, "Passed, with healing".to_owned()),
-        Some((Verdict::Passed, count)) => (Verdict::Passed, format!("{} passed", counted(*count, "story"))),
-        _ => (Verdict::Skipped, "Nothing ran".to_owned()),
+        _ if was_stopped => (CaseStatus::Skipped, "Stopped".to_owned()),
+        Some((CaseStatus::Flaky, _)) => (CaseStatus::Flaky, "Passed, on a retry".to_owned()),
+        Some((CaseStatus::Healed, _)) => (CaseStatus::Healed, "Passed, with healing".to_owned()),
+        Some((CaseStatus::Passed, count)) => (CaseStatus::Passed, format!("{} passed", counted(*count, "story"))),
+        _ => (CaseStatus::Skipped, "Nothing ran".to_owned()),
     };
     let runs: Vec<_> = merged
         .runs

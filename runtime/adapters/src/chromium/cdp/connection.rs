@@ -40,7 +40,7 @@ pub(crate) trait Listener: Send + Sync + 'static {
     fn disconnected(&self);
 }
 
-type Outcome = Result<Box<RawValue>, Error>;
+type RawReply = Result<Box<RawValue>, Error>;
 
 #[derive(Clone)]
 pub(crate) struct Connection {
@@ -51,7 +51,7 @@ pub(crate) struct Connection {
 #[derive(Default)]
 struct Calls {
     last_id: u64,
-    waiting: HashMap<u64, (String, oneshot::Sender<Outcome>)>,
+    waiting: HashMap<u64, (String, oneshot::Sender<RawReply>)>,
     is_closed: bool,
 }
 
@@ -138,7 +138,7 @@ impl Connection {
         }
     }
 
-    fn write<C: Command>(&self, session: &str, command: C, caller: Option<oneshot::Sender<Outcome>>) {
+    fn write<C: Command>(&self, session: &str, command: C, caller: Option<oneshot::Sender<RawReply>>) {
         let mut calls = self.calls();
         calls.last_id += 1;
         let id = calls.last_id;

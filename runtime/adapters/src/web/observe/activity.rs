@@ -6,7 +6,7 @@ use futures_util::future::join_all;
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::time::{Instant, timeout};
-use yam_driver::{Activity, Cause, Result, Setup, Task, TaskKind};
+use yam_driver::{Activity, Result, Setup, Task, TaskKind, Trigger};
 
 use crate::web::events::RequestKind;
 use crate::web::protocol::{Error, Pending, Realm};
@@ -27,7 +27,7 @@ struct Hooked {
 /// What the hooks in one realm say.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Report {
+struct HookReport {
     tasks: Vec<OpenTask>,
     is_settling: bool,
     requests_sent: u64,
@@ -38,7 +38,7 @@ struct Report {
 #[serde(rename_all = "camelCase")]
 struct OpenTask {
     kind: OpenKind,
-    cause: Cause,
+    cause: Trigger,
     age_ms: f64,
     method: Option<String>,
     url: Option<String>,
@@ -112,12 +112,12 @@ impl WebSession {
 
     /// Asks one realm's hooks what is open. A realm that has just gone counts as settling, since another may be
     /// replacing it.
-    async fn report_of(&self, realm: &Hooked, must_draw: bool) -> Result<Report> {
+    async fn report_of(&self, realm: &Hooked, must_draw: bool) -> Result<HookReport> {
         match self.call_hooks(realm, "report", must_draw).await {
             Ok(answer) => Ok(serde_json::from_value(answer).unwrap_or_default()),
             // The page may have broken what the hooks rely on.
-            Err(Error::Threw(_)) => Ok(Report::default()),
-            Err(Error::DocumentGone | Error::Detached) => Ok(Report { is_settling: true, ..Report::default() }),
+            Err(Error::Threw(_)) => Ok(HookReport::default()),
+            Err(Error::DocumentGone | Error::Detached) => Ok(HookReport { is_settling: true, ..HookReport::default() }),
             Err(error) => Err(error.into()),
         }
     }
@@ -157,7 +157,7 @@ impl WebSession {
 
     /// Adds the tasks of the tab's workers. `unanswered` is the cause of a message that no worker has answered. Without
     /// one, a busy worker may only be waiting for work in a loop.
-    async fn add_workers(&self, activity: &mut Activity, unanswered: Option<Cause>) -> Result<()> {
+    async fn add_workers(&self, activity: &mut Activity, unanswered: Option<Trigger>) -> Result<()> {
         let workers = self.world.look(|world| self.worker_realms(world));
         let reports = join_all(workers.iter().map(|realm| timeout(WORKER_ANSWER, self.report_of(realm, false)))).await;
         for (realm, report) in workers.iter().zip(reports) {
@@ -165,7 +165,7 @@ impl WebSession {
                 Ok(report) => add(activity, report?, &realm.url, &realm.url),
                 Err(_) => activity.tasks.push(Task {
                     kind: TaskKind::Worker,
-                    cause: unanswered.unwrap_or(Cause::Earlier),
+                    cause: unanswered.unwrap_or(Trigger::Earlier),
                     age: self.last_action.began.elapsed(),
                     is_foreign: false,
                     name: "a worker's job".to_owned(),
@@ -184,7 +184,7 @@ impl WebSession {
             _ => "the next page".to_owned(),
         };
         let age = self.last_action.began.elapsed();
-        Some(Task { kind: TaskKind::Document, cause: Cause::LastAction, age, is_foreign: false, name })
+        Some(Task { kind: TaskKind::Document, cause: Trigger::LastAction, age, is_foreign: false, name })
     }
 
     /// The scripts, style sheets and frames that the tab has asked for since the last input.
@@ -205,7 +205,7 @@ impl WebSession {
             }
             Some(Task {
                 kind,
-                cause: if has_had_input { Cause::LastAction } else { Cause::Load },
+                cause: if has_had_input { Trigger::LastAction } else { Trigger::Load },
                 age: request.sent_at.elapsed(),
                 is_foreign: !is_same_site(&page, &request.url),
                 name: request.url.clone(),
@@ -257,7 +257,7 @@ impl WebSession {
     }
 }
 
-fn add(activity: &mut Activity, report: Report, page: &str, realm: &str) {
+fn add(activity: &mut Activity, report: HookReport, page: &str, realm: &str) {
     activity.is_settling |= report.is_settling;
     activity.requests_sent += report.requests_sent;
     activity.tasks.extend(report.tasks.into_iter().map(|task| task.into_task(page, realm)));

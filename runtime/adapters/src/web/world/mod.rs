@@ -80,7 +80,7 @@ pub(crate) struct World {
     pub incidents: VecDeque<(String, Incident)>,
     /// How many elements the page has, if a look at a very large one is in flight.
     pub large_page: Option<u64>,
-    pub reports: Vec<Report>,
+    pub reports: Vec<GuardReport>,
     /// What the page has begun to drag.
     pub drag: Option<Value>,
     /// The input whose file chooser opened.
@@ -199,7 +199,7 @@ impl Request {
 
 /// What the page script's guard made of some input.
 #[derive(Clone, Copy, Deserialize)]
-pub(crate) struct Report {
+pub(crate) struct GuardReport {
     /// The token of the action that sent the input, or 0 if none had announced it.
     pub token: u64,
     pub verdict: GuardOutcome,

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use yam_driver::{Gesture, Incident};
 use yam_formats::shortened;
 
-use super::{Download, Frame, Navigation, Report, Request, Tab, World, is_same_site};
+use super::{Download, Frame, GuardReport, Navigation, Request, Tab, World, is_same_site};
 use crate::web::events::{Attached, BrowserEvent, NavigationKind, NewDocument, RequestKind, SentRequest, TargetKind};
 use crate::web::protocol::Context;
 
@@ -156,12 +156,12 @@ impl World {
         #[derive(Deserialize)]
         #[serde(untagged)]
         enum Message {
-            Report(Report),
+            GuardReport(GuardReport),
             LargePage { elements: u64 },
             Gesture(Gesture),
         }
         match serde_json::from_str(json) {
-            Ok(Message::Report(report)) => self.reports.push(report),
+            Ok(Message::GuardReport(report)) => self.reports.push(report),
             Ok(Message::LargePage { elements }) => self.large_page = Some(elements),
             Ok(Message::Gesture(gesture)) => self.gestures.push_back((channel.to_owned(), gesture)),
             Err(_) => {}

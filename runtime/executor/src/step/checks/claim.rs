@@ -6,7 +6,7 @@ use yam_formats::run::Cause;
 
 use super::expected::Expected;
 use super::predicates::probe_for;
-use super::verdict::{Outcome, Verdict};
+use super::verdict::{CheckOutcome, CheckVerdict};
 use crate::Failed;
 use crate::attempt::Trace;
 use crate::attempt::{Retry, Wait};
@@ -38,8 +38,8 @@ impl Attempt for Claim<'_> {
     async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<bool, Retry> {
         let (name, verdict) = self.look(session, trace, wait).await?;
         match (verdict.outcome, self.wanted) {
-            (Outcome::Holds, _) => return Ok(true),
-            (Outcome::Fails, Wanted::Answer { .. }) => return Ok(false),
+            (CheckOutcome::Holds, _) => return Ok(true),
+            (CheckOutcome::Fails, Wanted::Answer { .. }) => return Ok(false),
             _ => {}
         }
         self.scroll_to_wanted_text(session).await?;
@@ -64,7 +64,7 @@ impl<'a> Claim<'a> {
         session: &mut Session,
         trace: &mut Trace,
         wait: Wait,
-    ) -> Result<(String, Verdict), Retry> {
+    ) -> Result<(String, CheckVerdict), Retry> {
         let Check { kind, is_negated } = self.check;
         let (name, verdict) = match (kind, &self.sought) {
             (CheckKind::Element { target, test }, Some(sought)) => {
@@ -73,7 +73,7 @@ impl<'a> Claim<'a> {
                 return Ok((target.phrase.clone(), self.judge_element(test, lookup, sought, session).await?));
             }
             (CheckKind::Element { target, .. }, None) => {
-                (target.phrase.clone(), Verdict::cannot_be_judged("was not looked for"))
+                (target.phrase.clone(), CheckVerdict::cannot_be_judged("was not looked for"))
             }
             (CheckKind::Members { quantifier, set, test }, container) => {
                 let members = session.members_of(set, container.as_ref(), trace, wait).await?;
@@ -98,8 +98,8 @@ impl<'a> Claim<'a> {
         lookup: Lookup,
         sought: &Sought<'_>,
         session: &mut Session,
-    ) -> Result<Verdict, Retry> {
-        let of_nothing = Verdict::new(self.check.holds_of_nothing(), "is not there");
+    ) -> Result<CheckVerdict, Retry> {
+        let of_nothing = CheckVerdict::new(self.check.holds_of_nothing(), "is not there");
         match lookup {
             Lookup::One(element, _) => {
                 let reading = session.read(element.handle, &probe_for(test)).await?;
@@ -131,11 +131,11 @@ impl<'a> Claim<'a> {
     }
 }
 
-async fn judge_dialog(is_expected: bool, session: &mut Session) -> Result<Verdict, Retry> {
+async fn judge_dialog(is_expected: bool, session: &mut Session) -> Result<CheckVerdict, Retry> {
     let tree = session.screen()?.tree(None).await?;
     let is_drawn = tree.elements().any(|at| tree[at].role.ends_with("dialog") && !tree[at].is(State::Behind));
     let is_there = is_drawn || !session.dialogs_seen.is_empty();
-    Ok(Verdict::new(is_there == is_expected, if is_there { "has opened" } else { "has not opened" }))
+    Ok(CheckVerdict::new(is_there == is_expected, if is_there { "has opened" } else { "has not opened" }))
 }
 
 impl Session {

@@ -11,7 +11,7 @@ use yam_formats::plan::step::{Check, CheckKind, ElementTest, PagePart, Quantifie
 
 use super::claim::Claim;
 use super::is_a_wait;
-use super::verdict::Outcome;
+use super::verdict::CheckOutcome;
 use crate::Failed;
 use crate::attempt::Trace;
 use crate::attempt::quiet::{Awaited, QuietWait};
@@ -113,7 +113,7 @@ impl Session {
             }
         };
         let (name, verdict) = looked;
-        if verdict.outcome != Outcome::Fails {
+        if verdict.outcome != CheckOutcome::Fails {
             return Ok(None);
         }
         let Ok(texts) = self.screen()?.page_text().await else { return Ok(None) };

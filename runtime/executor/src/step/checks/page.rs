@@ -2,14 +2,18 @@
 
 use yam_formats::plan::step::{PagePart, TextRelation, TextTest};
 
-use super::verdict::Verdict;
+use super::verdict::CheckVerdict;
 use crate::attempt::Retry;
 use crate::step::session::Session;
 use crate::values::interpolate::absolute;
 
 impl Session {
-    pub(super) async fn judge_page(&mut self, part: PagePart, test: &TextTest) -> Result<(String, Verdict), Retry> {
-        let unknown = |name: &str, why: &str| Ok((name.to_owned(), Verdict::cannot_be_judged(why)));
+    pub(super) async fn judge_page(
+        &mut self,
+        part: PagePart,
+        test: &TextTest,
+    ) -> Result<(String, CheckVerdict), Retry> {
+        let unknown = |name: &str, why: &str| Ok((name.to_owned(), CheckVerdict::cannot_be_judged(why)));
         let (name, verb, texts) = match part {
             PagePart::Text => ("the page", "says", self.screen()?.page_text().await?),
             PagePart::Title => ("the title", "is", vec![self.screen()?.page().await?.title]),

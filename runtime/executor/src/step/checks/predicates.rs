@@ -7,7 +7,7 @@ use yam_formats::plan::value::ValueRef;
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::{collapsed, shortened};
 
-use super::verdict::Verdict;
+use super::verdict::CheckVerdict;
 use crate::Failed;
 use crate::values::ValueReader;
 use crate::values::patterns::Pattern;
@@ -46,7 +46,7 @@ impl ValueReader<'_> {
     }
 
     /// Compares texts, of which any may be the one meant, with the expected one.
-    pub(crate) async fn compare(self, test: &TextTest, texts: &[String], verb: &str) -> Result<Verdict, Failed> {
+    pub(crate) async fn compare(self, test: &TextTest, texts: &[String], verb: &str) -> Result<CheckVerdict, Failed> {
         let value = &test.expected;
         let expected = collapsed(&self.text(value)?);
         let is_true = match test.relation {
@@ -64,13 +64,13 @@ impl ValueReader<'_> {
             .iter()
             .find_map(|text| excerpt(&self.secrets.text(&collapsed(text)), &expected))
             .unwrap_or_else(first);
-        Ok(Verdict::new(is_true, format!("{verb} {}", self.quoted(&seen))).having_found(self.shown(&seen)))
+        Ok(CheckVerdict::new(is_true, format!("{verb} {}", self.quoted(&seen))).having_found(self.shown(&seen)))
     }
 
-    pub(crate) async fn judge(self, test: &ElementTest, reading: &Reading) -> Result<Verdict, Failed> {
+    pub(crate) async fn judge(self, test: &ElementTest, reading: &Reading) -> Result<CheckVerdict, Failed> {
         let expected = test.expected().map(|value| self.text(value)).transpose()?.unwrap_or_default();
         let exactly = |actual: &str, what: &str| {
-            Verdict::new(actual == expected, format!("has {what} {}", self.quoted(actual)))
+            CheckVerdict::new(actual == expected, format!("has {what} {}", self.quoted(actual)))
                 .having_found(self.shown(actual))
         };
         Ok(match test {
@@ -79,18 +79,21 @@ impl ValueReader<'_> {
             ElementTest::Value(_) => exactly(content_of(reading), "the value"),
             ElementTest::Tag(_) => {
                 let seen = format!("has the tag {}", self.quoted(&reading.tag));
-                Verdict::new(reading.tag.eq_ignore_ascii_case(&expected), seen).having_found(self.shown(&reading.tag))
+                CheckVerdict::new(reading.tag.eq_ignore_ascii_case(&expected), seen)
+                    .having_found(self.shown(&reading.tag))
             }
             ElementTest::Attribute { name, .. } => match &reading.attribute {
                 Some(actual) => exactly(actual, &format!("the \"{name}\" attribute")),
                 None => {
                     // `have no id` and `have no name` are written as an empty one.
                     let asks_for_none = matches!(name.as_str(), "id" | "name") && expected.is_empty();
-                    Verdict::new(asks_for_none, format!("has no \"{name}\" attribute"))
+                    CheckVerdict::new(asks_for_none, format!("has no \"{name}\" attribute"))
                 }
             },
             ElementTest::Style { name, .. } => match reading.style.as_deref().unwrap_or_default() {
-                "" if !name.starts_with("--") => Verdict::cannot_be_judged(format!("has no style named \"{name}\"")),
+                "" if !name.starts_with("--") => {
+                    CheckVerdict::cannot_be_judged(format!("has no style named \"{name}\""))
+                }
                 actual => exactly(actual, &format!("the \"{name}\" style")),
             },
             ElementTest::Location(corner) => judge_box(corner, &reading.rect[..2], reading),
@@ -99,10 +102,10 @@ impl ValueReader<'_> {
         })
     }
 
-    fn judge_state(self, wanted: ElementState, reading: &Reading) -> Verdict {
+    fn judge_state(self, wanted: ElementState, reading: &Reading) -> CheckVerdict {
         use ElementState::*;
         let state = |is_on: bool, should_be_on: bool, on: &str, off: &str| {
-            Verdict::new(is_on == should_be_on, format!("is {}", if is_on { on } else { off }))
+            CheckVerdict::new(is_on == should_be_on, format!("is {}", if is_on { on } else { off }))
         };
         match wanted {
             Visible | Hidden => state(reading.visible, wanted == Visible, "visible", "hidden"),
@@ -110,27 +113,26 @@ impl ValueReader<'_> {
             Enabled | Disabled => state(reading.disabled, wanted == Disabled, "disabled", "enabled"),
             Checked | Unchecked => match reading.checked {
                 Some(checked) => state(checked, wanted == Checked, "checked", "unchecked"),
-                None if reading.checkable => Verdict::new(false, "is partly checked"),
-                None => Verdict::cannot_be_judged("is not something that can be checked"),
+                None if reading.checkable => CheckVerdict::new(false, "is partly checked"),
+                None => CheckVerdict::cannot_be_judged("is not something that can be checked"),
             },
             Expanded | Collapsed => match reading.expanded {
                 Some(is_open) => state(is_open, wanted == Expanded, "expanded", "collapsed"),
-                None => Verdict::cannot_be_judged("does not say whether it is expanded"),
+                None => CheckVerdict::cannot_be_judged("does not say whether it is expanded"),
             },
             Invalid => state(reading.invalid, true, "invalid", "not marked as invalid"),
             Selected => state(reading.selected, true, "selected", "not selected"),
             Focused => state(reading.focused, true, "focused", "not focused"),
             MultiSelect => state(reading.multiple, true, "a multi-select", "not a multi-select"),
             Empty => match content_of(reading) {
-                "" => Verdict::new(true, "is empty"),
-                content => {
-                    Verdict::new(false, format!("holds {}", self.quoted(content))).having_found(self.shown(content))
-                }
+                "" => CheckVerdict::new(true, "is empty"),
+                content => CheckVerdict::new(false, format!("holds {}", self.quoted(content)))
+                    .having_found(self.shown(content)),
             },
         }
     }
 
-    pub(crate) async fn relate(self, left: &ValueRef, op: Op, right: &ValueRef) -> Result<Verdict, Failed> {
+    pub(crate) async fn relate(self, left: &ValueRef, op: Op, right: &ValueRef) -> Result<CheckVerdict, Failed> {
         let actual = self.text(left)?;
         let expected = self.text(right)?;
         let no_number = |text: &str, of: &ValueRef| {
@@ -147,7 +149,7 @@ impl ValueReader<'_> {
                 None => return Err(no_number(&expected, right)),
             },
         };
-        Ok(Verdict::new(is_true, format!("is {}", self.quoted(&actual))).having_found(self.shown(&actual)))
+        Ok(CheckVerdict::new(is_true, format!("is {}", self.quoted(&actual))).having_found(self.shown(&actual)))
     }
 }
 
@@ -167,10 +169,10 @@ fn content_of(reading: &Reading) -> &str {
 }
 
 /// Compares the wanted numbers with `actual`, the part of the element's box that the check speaks of.
-fn judge_box(wanted: &[Number], actual: &[f64], reading: &Reading) -> Verdict {
+fn judge_box(wanted: &[Number], actual: &[f64], reading: &Reading) -> CheckVerdict {
     let [x, y, width, height] = reading.rect;
     let is_close = |(wanted, actual): (&Number, &f64)| wanted.as_f64().is_some_and(|n| (n - actual).abs() <= 1.0);
-    Verdict::new(wanted.iter().zip(actual).all(is_close), format!("is at {x}, {y} and {width} by {height}"))
+    CheckVerdict::new(wanted.iter().zip(actual).all(is_close), format!("is at {x}, {y} and {width} by {height}"))
 }
 
 pub(crate) fn holds_between(op: Op, actual: f64, expected: f64) -> bool {

@@ -8,7 +8,7 @@ use yam_formats::plan::step::{ElementTest, Noun, Op, Quantifier, Set};
 use yam_matching::describe::naming;
 
 use super::predicates::{holds_between, probe_for};
-use super::verdict::Verdict;
+use super::verdict::CheckVerdict;
 use crate::attempt::Trace;
 use crate::attempt::{Retry, Wait};
 use crate::resolve::Sought;
@@ -72,9 +72,9 @@ impl Session {
         op: Op,
         number: &Number,
         is_negated: bool,
-    ) -> Result<(String, Verdict), Retry> {
+    ) -> Result<(String, CheckVerdict), Retry> {
         let holds = holds_between(op, members.nodes.len() as f64, number.as_f64().unwrap_or_default());
-        let verdict = Verdict::new(holds, members.census()).negated_if(is_negated);
+        let verdict = CheckVerdict::new(holds, members.census()).negated_if(is_negated);
         let more_would_do_no_harm = op == Op::AtLeast && holds && !is_negated;
         if more_would_do_no_harm {
             return Ok((members.place.clone(), verdict));
@@ -88,14 +88,17 @@ impl Session {
         quantifier: Quantifier,
         test: &ElementTest,
         is_negated: bool,
-    ) -> Result<(String, Verdict), Retry> {
+    ) -> Result<(String, CheckVerdict), Retry> {
         if members.nodes.is_empty() {
-            return Ok((members.place.clone(), Verdict::cannot_be_judged(format!("has no {} to check", members.noun))));
+            return Ok((
+                members.place.clone(),
+                CheckVerdict::cannot_be_judged(format!("has no {} to check", members.noun)),
+            ));
         }
         let each_is_negated = is_negated != (quantifier == Quantifier::No);
         match self.first_exception(members, test, each_is_negated).await? {
             Some(exception) => Ok(exception),
-            None => self.unless_partly_drawn(members, Verdict::new(true, members.census())).await,
+            None => self.unless_partly_drawn(members, CheckVerdict::new(true, members.census())).await,
         }
     }
 
@@ -103,11 +106,11 @@ impl Session {
     async fn unless_partly_drawn(
         &mut self,
         members: &Members,
-        mut verdict: Verdict,
-    ) -> Result<(String, Verdict), Retry> {
+        mut verdict: CheckVerdict,
+    ) -> Result<(String, CheckVerdict), Retry> {
         if self.has_undrawn_members(members).await? {
             let seen = format!("draws only the {}s in view, so they cannot all be checked or counted", members.noun);
-            verdict = Verdict::cannot_be_judged(seen);
+            verdict = CheckVerdict::cannot_be_judged(seen);
         }
         Ok((members.place.clone(), verdict))
     }
@@ -118,7 +121,7 @@ impl Session {
         Members { tree, nodes: members, .. }: &Members,
         test: &ElementTest,
         is_negated: bool,
-    ) -> Result<Option<(String, Verdict)>, Retry> {
+    ) -> Result<Option<(String, CheckVerdict)>, Retry> {
         let handles: Vec<Ref> = members.iter().filter_map(|member| tree[*member].handle).collect();
         let mut readings = self.screen()?.read_all(&handles, &probe_for(test)).await?.into_iter();
         let expected = test.expected().map(|value| self.values().text(value)).transpose()?;

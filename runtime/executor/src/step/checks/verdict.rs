@@ -1,28 +1,28 @@
 //! The result of one look at a check.
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Outcome {
+pub(crate) enum CheckOutcome {
     Holds,
     Fails,
     /// Neither the check nor its opposite can be shown, as when a paragraph should not be checked.
     CannotBeJudged,
 }
 
-pub(crate) struct Verdict {
-    pub outcome: Outcome,
+pub(crate) struct CheckVerdict {
+    pub outcome: CheckOutcome,
     /// What was seen, as the end of a sentence about the check's subject: `is disabled`.
     pub seen: String,
     /// The text or value that was compared, without secrets.
     pub found: Option<String>,
 }
 
-impl Verdict {
+impl CheckVerdict {
     pub(crate) fn new(holds: bool, seen: impl Into<String>) -> Self {
-        Self { outcome: if holds { Outcome::Holds } else { Outcome::Fails }, seen: seen.into(), found: None }
+        Self { outcome: if holds { CheckOutcome::Holds } else { CheckOutcome::Fails }, seen: seen.into(), found: None }
     }
 
     pub(crate) fn cannot_be_judged(seen: impl Into<String>) -> Self {
-        Self { outcome: Outcome::CannotBeJudged, seen: seen.into(), found: None }
+        Self { outcome: CheckOutcome::CannotBeJudged, seen: seen.into(), found: None }
     }
 
     pub(crate) fn having_found(self, found: String) -> Self {
@@ -32,14 +32,14 @@ impl Verdict {
     /// Applies a check's `not`. What cannot be judged stays so.
     pub(crate) fn negated_if(self, is_negated: bool) -> Self {
         let outcome = match self.outcome {
-            Outcome::Holds if is_negated => Outcome::Fails,
-            Outcome::Fails if is_negated => Outcome::Holds,
+            CheckOutcome::Holds if is_negated => CheckOutcome::Fails,
+            CheckOutcome::Fails if is_negated => CheckOutcome::Holds,
             outcome => outcome,
         };
         Self { outcome, ..self }
     }
 
     pub(crate) fn holds(&self) -> bool {
-        self.outcome == Outcome::Holds
+        self.outcome == CheckOutcome::Holds
     }
 }
