@@ -14,9 +14,9 @@ use crate::arguments::{Compile, Init};
 use crate::render::{self, Terminal, err, paint};
 
 pub(super) fn status(terminal: Terminal, folder: &Path) -> Ending {
-    let standing = yam_operations::status(folder);
-    if !terminal.answered(&standing) {
-        render::standing(&standing);
+    let status = yam_operations::status(folder);
+    if !terminal.answered(&status) {
+        render::status(&status);
     }
     Ok(Exit::SUCCESS)
 }

@@ -6,7 +6,7 @@ pub(crate) mod paint;
 mod progress;
 mod recording;
 mod results;
-mod standing;
+mod status;
 
 use std::fmt::Display;
 use std::io::{BufWriter, Write};
@@ -22,7 +22,7 @@ pub(crate) use self::github::annotate_diagnostics;
 pub(crate) use self::progress::Progress;
 pub(crate) use self::recording::{capture_summary, heal_summary, record_summary};
 pub(crate) use self::results::{run_ending, troubles};
-pub(crate) use self::standing::standing;
+pub(crate) use self::status::status;
 
 /// A reader that has gone away is no reason to stop, so write errors are ignored here and in [`err`].
 pub(crate) fn out(line: impl Display) {

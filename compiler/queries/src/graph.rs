@@ -61,7 +61,7 @@ pub(crate) fn prepare(db: &dyn Db, file: File) {
 
 /// What the rest of the project means for one story or composition.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Standing {
+pub(crate) struct StoryUsage {
     pub read_elsewhere: BTreeSet<String>,
     /// Each story that it reads before that story has run, with a flow in which that happens.
     pub reads_too_early: Vec<(String, File)>,
@@ -77,48 +77,47 @@ pub(crate) enum Excess {
 }
 
 #[salsa::tracked]
-pub(crate) fn standings(db: &dyn Db) -> FxHashMap<String, Standing> {
+pub(crate) fn usages(db: &dyn Db) -> FxHashMap<String, StoryUsage> {
     let flows = Project::get(db).flows(db);
     let linked = || flows.iter().flat_map(|file| links(db, *file));
-    let mut walker =
-        Walker { links: FxHashMap::default(), standings: FxHashMap::default(), sizes: FxHashMap::default() };
+    let mut walker = Walker { links: FxHashMap::default(), usages: FxHashMap::default(), sizes: FxHashMap::default() };
     for (name, links) in linked() {
         walker.links.entry(name).or_insert(links);
         for link in links {
             if let Link::Reads { story, capture } = link {
-                walker.standing(story).read_elsewhere.insert(capture.clone());
+                walker.usage(story).read_elsewhere.insert(capture.clone());
             }
         }
     }
-    let has_reads = !walker.standings.is_empty();
+    let has_reads = !walker.usages.is_empty();
     linked().for_each(|(name, _)| _ = walker.measure(name, &mut Vec::new()));
     if has_reads {
         for file in flows.iter() {
             let mut ran = FxHashSet::default();
             for name in &lists(db, *file).runs {
-                walker.rehearse(name, *file, &mut ran, 0);
+                walker.simulate(name, *file, &mut ran, 0);
             }
         }
     }
-    walker.standings
+    walker.usages
 }
 
 /// A story depends on this instead of all the standings.
 #[salsa::tracked]
-pub(crate) fn standing<'db>(db: &'db dyn Db, story: Story<'db>) -> Standing {
-    standings(db).get(story.name(db)).cloned().unwrap_or_default()
+pub(crate) fn usage<'db>(db: &'db dyn Db, story: Story<'db>) -> StoryUsage {
+    usages(db).get(story.name(db)).cloned().unwrap_or_default()
 }
 
 struct Walker<'db> {
     links: FxHashMap<&'db str, &'db [Link]>,
-    standings: FxHashMap<String, Standing>,
+    usages: FxHashMap<String, StoryUsage>,
     /// How many stories each name stands for, and how deep they nest.
     sizes: FxHashMap<&'db str, (usize, usize)>,
 }
 
 impl<'db> Walker<'db> {
-    fn standing(&mut self, name: &str) -> &mut Standing {
-        self.standings.entry(name.to_owned()).or_default()
+    fn usage(&mut self, name: &str) -> &mut StoryUsage {
+        self.usages.entry(name.to_owned()).or_default()
     }
 
     fn links(&self, name: &str) -> &'db [Link] {
@@ -132,11 +131,11 @@ impl<'db> Walker<'db> {
         }
         if let Some(start) = path.iter().position(|earlier| *earlier == name) {
             let circle = path[start..].iter().map(|step| (*step).to_owned()).collect();
-            self.standing(path[path.len() - 1]).excess.get_or_insert(Excess::Circle(circle));
+            self.usage(path[path.len() - 1]).excess.get_or_insert(Excess::Circle(circle));
             return (0, 0);
         }
         if path.len() > MAX_DEPTH {
-            self.standing(path[0]).excess.get_or_insert(Excess::TooDeep);
+            self.usage(path[0]).excess.get_or_insert(Excess::TooDeep);
             return (0, 0);
         }
         path.push(name);
@@ -149,11 +148,7 @@ impl<'db> Walker<'db> {
         }
         path.pop();
         if size.0 > MAX_EXPANSION || size.1 > MAX_DEPTH {
-            self.standing(name).excess.get_or_insert(if size.1 > MAX_DEPTH {
-                Excess::TooDeep
-            } else {
-                Excess::TooMany
-            });
+            self.usage(name).excess.get_or_insert(if size.1 > MAX_DEPTH { Excess::TooDeep } else { Excess::TooMany });
             size = (0, 0);
         }
         self.sizes.insert(name, size);
@@ -161,17 +156,17 @@ impl<'db> Walker<'db> {
     }
 
     /// Goes through a flow in the order in which it would run.
-    fn rehearse(&mut self, name: &'db str, flow: File, ran: &mut FxHashSet<&'db str>, depth: usize) {
+    fn simulate(&mut self, name: &'db str, flow: File, ran: &mut FxHashSet<&'db str>, depth: usize) {
         if depth > MAX_DEPTH || self.links(name).first() == Some(&Link::Disabled) || !ran.insert(name) {
             return;
         }
         for link in self.links(name) {
             match link {
-                Link::Runs(inner) => self.rehearse(inner, flow, ran, depth + 1),
+                Link::Runs(inner) => self.simulate(inner, flow, ran, depth + 1),
                 // The flow ends after a compensation, so what runs there is not available to later stories.
-                Link::CompensatesWith(inner) => self.rehearse(inner, flow, &mut ran.clone(), depth + MAX_DEPTH - 2),
+                Link::CompensatesWith(inner) => self.simulate(inner, flow, &mut ran.clone(), depth + MAX_DEPTH - 2),
                 Link::Reads { story, .. } if !ran.contains(story.as_str()) => {
-                    let early = &mut self.standing(name).reads_too_early;
+                    let early = &mut self.usage(name).reads_too_early;
                     if early.iter().all(|(other, _)| other != story) {
                         early.push((story.clone(), flow));
                     }

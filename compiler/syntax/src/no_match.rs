@@ -3,11 +3,11 @@
 use yam_formats::{Code, Diagnostic, Span, near, shortened};
 
 use crate::grammar::{self, Stop};
-use crate::sentence::{Misfit, condition_facts, fit, second_sentence};
+use crate::sentence::{Mismatch, condition_facts, fit, second_sentence};
 use crate::suggest::{self, capitalised};
 use crate::token::{self, Words};
 
-pub(crate) fn sentence(words: Words, misfit: Misfit) -> Box<Diagnostic> {
+pub(crate) fn sentence(words: Words, mismatch: Mismatch) -> Box<Diagnostic> {
     if let Some(error) = two_sentences(words) {
         return error.into();
     }
@@ -15,17 +15,17 @@ pub(crate) fn sentence(words: Words, misfit: Misfit) -> Box<Diagnostic> {
         return Diagnostic::new(Code::NoMatch, None, "the line is empty").into();
     };
     let is_claim = (1..words.len()).any(|index| words.is(index, "should must"));
-    let mut error = match misfit {
-        Misfit::Malformed(error) => return error,
-        Misfit::StrayWord(0) if grammar::opens_sentence(first) => {
+    let mut error = match mismatch {
+        Mismatch::Malformed(error) => return error,
+        Mismatch::StrayWord(0) if grammar::opens_sentence(first) => {
             stopped(words, grammar::explain_sentence(words.tokens, Some(first.word)), "sentence")
         }
-        Misfit::StrayWord(index) => stray(words, index),
-        Misfit::NoForm if !is_claim && !grammar::opens_sentence(first) => {
+        Mismatch::StrayWord(index) => stray(words, index),
+        Mismatch::NoForm if !is_claim && !grammar::opens_sentence(first) => {
             let message = format!("no sentence starts with `{}`", shortened(words.text(0), 40));
             Diagnostic::new(Code::NoMatch, first.span, message).label("not a verb that Yam knows")
         }
-        Misfit::NoForm => {
+        Mismatch::NoForm => {
             let by_first_word = grammar::explain_sentence(words.tokens, Some(first.word));
             let by_subject = (is_claim || words.is(0, "the")) && !words.is(0, "every each all no none there");
             let by_subject = by_subject.then(|| grammar::explain_sentence(words.tokens, None));
@@ -53,11 +53,11 @@ fn toggled(words: Words) -> Option<String> {
     Some(format!("Only if {target} is {state}, click {target}")).filter(|line| crate::parse_sentence(line).is_ok())
 }
 
-pub(crate) fn condition(words: Words, misfit: Misfit) -> Box<Diagnostic> {
-    let error = match misfit {
-        Misfit::Malformed(error) => return error,
-        Misfit::StrayWord(index) => stray(words, index),
-        Misfit::NoForm => stopped(words, grammar::explain_condition(words.tokens), "condition"),
+pub(crate) fn condition(words: Words, mismatch: Mismatch) -> Box<Diagnostic> {
+    let error = match mismatch {
+        Mismatch::Malformed(error) => return error,
+        Mismatch::StrayWord(index) => stray(words, index),
+        Mismatch::NoForm => stopped(words, grammar::explain_condition(words.tokens), "condition"),
     };
     let is_whole = |end: &usize| condition_facts(words.slice(..*end)).is_ok() && fit(words.slice(*end..)).is_ok();
     if let Some(end) = (1..words.len()).find(is_whole) {

@@ -20,7 +20,7 @@ pub(crate) enum Line {
 }
 
 /// Why some words are not a sentence.
-pub(crate) enum Misfit {
+pub(crate) enum Mismatch {
     NoForm,
     /// They fit a form only because a phrase swallowed the word at this index.
     StrayWord(usize),
@@ -56,7 +56,7 @@ pub(crate) fn read_line(words: Words, templates: &[Template], marks: &mut Vec<Ma
         return Err(error.label("go on with something like `the banner is visible`").into());
     }
     let condition = rest.slice(..end);
-    let facts = condition_facts(condition).map_err(|misfit| no_match::condition(condition, misfit))?;
+    let facts = condition_facts(condition).map_err(|mismatch| no_match::condition(condition, mismatch))?;
     let lowering = Lowering::new(condition, &facts);
     let guard = lowering.guard(mode)?;
     lowering.marks(marks);
@@ -123,31 +123,31 @@ fn read_step(words: Words, templates: &[Template], marks: &mut Vec<Mark>) -> Low
         return Err(error.label("it could mean either").help("reword the template").into());
     }
     let (step, facts) =
-        fit(words).map_err(|misfit| match templates.iter().find(|template| template.starts_like(words)) {
-            Some(near) => no_match::sentence(words, misfit)
+        fit(words).map_err(|mismatch| match templates.iter().find(|template| template.starts_like(words)) {
+            Some(near) => no_match::sentence(words, mismatch)
                 .help(format!("{} reads `{}`", near.id, near.declaration.template))
                 .into(),
-            None => no_match::sentence(words, misfit),
+            None => no_match::sentence(words, mismatch),
         })?;
     Lowering::new(words, &facts).marks(marks);
     Ok(Step { text: words.clean(), ..step })
 }
 
-pub(crate) fn fit(words: Words) -> Result<(Step, Vec<Fact>), Misfit> {
+pub(crate) fn fit(words: Words) -> Result<(Step, Vec<Fact>), Mismatch> {
     let mut stray = None;
     for facts in grammar::sentence(words.tokens) {
-        let step = Lowering::new(words, &facts).step().map_err(Misfit::Malformed)?;
+        let step = Lowering::new(words, &facts).step().map_err(Mismatch::Malformed)?;
         match stray_word(words, &facts, step.action()) {
             None => return Ok((step, facts)),
             found => stray = stray.or(found),
         }
     }
-    Err(stray.map_or(Misfit::NoForm, Misfit::StrayWord))
+    Err(stray.map_or(Mismatch::NoForm, Mismatch::StrayWord))
 }
 
-pub(crate) fn condition_facts(words: Words) -> Result<Vec<Fact>, Misfit> {
-    let facts = grammar::condition(words.tokens).ok_or(Misfit::NoForm)?;
-    stray_word(words, &facts, Action::Expect).map_or(Ok(facts), |index| Err(Misfit::StrayWord(index)))
+pub(crate) fn condition_facts(words: Words) -> Result<Vec<Fact>, Mismatch> {
+    let facts = grammar::condition(words.tokens).ok_or(Mismatch::NoForm)?;
+    stray_word(words, &facts, Action::Expect).map_or(Ok(facts), |index| Err(Mismatch::StrayWord(index)))
 }
 
 fn stray_word(words: Words, facts: &[Fact], action: Action) -> Option<usize> {

@@ -10,7 +10,7 @@ use yam_formats::{Code, Diagnostic};
 
 use crate::positions::Positions;
 use crate::project::Project;
-use crate::world::{News, World};
+use crate::world::{Notice, World};
 
 const PAUSE: Duration = Duration::from_millis(40);
 /// The longest that a message waits for the other files.
@@ -112,7 +112,11 @@ impl World {
         let shown = self.backlog.showing.remove(uri).unwrap_or_default();
         if even_if_same || shown != diagnostics {
             let version = self.documents.get(uri).map(|document| document.version);
-            self.say(News::Diagnostics(lsp::PublishDiagnosticsParams::new(uri.clone(), diagnostics.clone(), version)));
+            self.say(Notice::Diagnostics(lsp::PublishDiagnosticsParams::new(
+                uri.clone(),
+                diagnostics.clone(),
+                version,
+            )));
         }
         if !diagnostics.is_empty() {
             self.backlog.showing.insert(uri.clone(), diagnostics);

@@ -12,7 +12,7 @@ use crate::capabilities::Abilities;
 use crate::commands::{Chosen, RECORD, RUN, Running};
 use crate::documents::file_of;
 use crate::worker::Worker;
-use crate::world::{News, World};
+use crate::world::{Notice, World};
 use crate::{answers, capabilities};
 
 pub(crate) struct Backend {
@@ -27,22 +27,22 @@ fn failed(why: String) -> Error {
 }
 
 /// One task sends it all, so that diagnostics arrive in the order in which they were made.
-async fn relay(mut news: UnboundedReceiver<News>, client: Client) {
-    while let Some(news) = news.recv().await {
+async fn relay(mut notice: UnboundedReceiver<Notice>, client: Client) {
+    while let Some(notice) = notice.recv().await {
         let own = client.clone();
-        match news {
-            News::Diagnostics(all) => client.send_notification::<notification::PublishDiagnostics>(all).await,
-            News::Message(kind, text) => client.show_message(kind, text).await,
-            News::StaleLenses => drop(tokio::spawn(async move { own.code_lens_refresh().await })),
-            News::StaleHints => drop(tokio::spawn(async move { own.inlay_hint_refresh().await })),
+        match notice {
+            Notice::Diagnostics(all) => client.send_notification::<notification::PublishDiagnostics>(all).await,
+            Notice::Message(kind, text) => client.show_message(kind, text).await,
+            Notice::StaleLenses => drop(tokio::spawn(async move { own.code_lens_refresh().await })),
+            Notice::StaleHints => drop(tokio::spawn(async move { own.inlay_hint_refresh().await })),
         }
     }
 }
 
 impl Backend {
     pub(crate) fn new(client: Client, environment: Environment) -> Self {
-        let (sender, news) = unbounded_channel();
-        tokio::spawn(relay(news, client.clone()));
+        let (sender, notice) = unbounded_channel();
+        tokio::spawn(relay(notice, client.clone()));
         let worker = Worker::start(|worker| World::new(worker, sender, environment));
         Self { client, worker, running: Running::default() }
     }

@@ -20,7 +20,7 @@ use crate::worker::Worker;
 const SEARCH_DEPTH: usize = 3;
 
 /// What the server says unasked.
-pub(crate) enum News {
+pub(crate) enum Notice {
     Diagnostics(PublishDiagnosticsParams),
     Message(MessageType, String),
     StaleLenses,
@@ -33,23 +33,23 @@ pub(crate) struct World {
     pub projects: BTreeMap<PathBuf, Project>,
     pub documents: BTreeMap<Url, Document>,
     pub backlog: Backlog,
-    news: UnboundedSender<News>,
+    notice: UnboundedSender<Notice>,
     environment: Environment,
     worker: Worker,
 }
 
 impl World {
-    pub(crate) fn new(worker: Worker, news: UnboundedSender<News>, environment: Environment) -> Self {
+    pub(crate) fn new(worker: Worker, notice: UnboundedSender<Notice>, environment: Environment) -> Self {
         let (abilities, folders, projects, documents, backlog) = Default::default();
-        Self { abilities, folders, projects, documents, backlog, news, environment, worker }
+        Self { abilities, folders, projects, documents, backlog, notice, environment, worker }
     }
 
-    pub(crate) fn say(&self, news: News) {
-        let _ = self.news.send(news);
+    pub(crate) fn say(&self, notice: Notice) {
+        let _ = self.notice.send(notice);
     }
 
     fn warn(&self, problem: &Problem) {
-        self.say(News::Message(MessageType::WARNING, format!("Yam {}; {}", problem.message, problem.next)));
+        self.say(Notice::Message(MessageType::WARNING, format!("Yam {}; {}", problem.message, problem.next)));
     }
 
     pub(crate) fn add_folder(&mut self, folder: PathBuf) {
@@ -93,8 +93,8 @@ impl World {
         }
         self.projects.retain(|root, _| is_root(root));
         self.rehome();
-        self.abilities.refreshes_lenses.then(|| self.say(News::StaleLenses));
-        self.abilities.refreshes_hints.then(|| self.say(News::StaleHints));
+        self.abilities.refreshes_lenses.then(|| self.say(Notice::StaleLenses));
+        self.abilities.refreshes_hints.then(|| self.say(Notice::StaleHints));
     }
 
     /// Drops the projects that no folder of the workspace and no open document leads to.

@@ -36,7 +36,7 @@ pub(crate) struct Server {
     /// The project's folder, with its links resolved once at the start.
     pub root: PathBuf,
     pub workspace: Option<Mutex<Workspace>>,
-    pub trail: Option<TrajectoryWriter>,
+    pub trajectory: Option<TrajectoryWriter>,
     pub sessions: Mutex<BTreeMap<String, Arc<AgentSession>>>,
     pub secrets: Secrets,
     /// What the project serves or starts, with its address, from the first session that needs it.
@@ -83,7 +83,7 @@ pub async fn serve(options: Options, stop: CancellationToken) -> Result<(), Prob
     tools.extend(workspace.iter().flat_map(|_| catalogue::project_tools()));
     let secrets = Secrets::of_process().marked(WITHHELD);
     let server = Arc::new(Server {
-        trail: options.trajectory.clone().map(|path| TrajectoryWriter::new(path, secrets.clone())),
+        trajectory: options.trajectory.clone().map(|path| TrajectoryWriter::new(path, secrets.clone())),
         workspace: workspace.map(Mutex::new),
         sessions: Mutex::default(),
         secrets,
@@ -166,8 +166,8 @@ impl ServerHandler for Server {
                 Some(name) => self.surface_tool(name, given, unknown, &caller).await,
                 None => self.project_tool(name, given, unknown, &caller).await,
             };
-            if let Some(trail) = &self.trail {
-                trail.redact_again();
+            if let Some(trajectory) = &self.trajectory {
+                trajectory.redact_again();
             }
             result
         };

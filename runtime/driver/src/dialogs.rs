@@ -50,51 +50,51 @@ struct DialogQueue {
 impl Dialogs {
     const MAX_KEPT: usize = 100;
 
-    fn desk(&self) -> MutexGuard<'_, DialogQueue> {
+    fn queue(&self) -> MutexGuard<'_, DialogQueue> {
         self.0.lock()
     }
 
     /// Sets the answer for the next dialog that has none.
     pub fn arm(&self, answer: Answer) {
-        self.desk().armed.push_back(answer);
+        self.queue().armed.push_back(answer);
     }
 
     /// Offers an answer that is used only when none is armed.
     pub fn stand_by(&self, answer: Answer) {
-        self.desk().standby = Some(answer);
+        self.queue().standby = Some(answer);
     }
 
     /// Arms the answer on standby. False when a dialog has used it already.
     pub fn arm_standby(&self) -> bool {
-        let mut desk = self.desk();
-        desk.standby.take().map(|answer| desk.armed.push_back(answer)).is_some()
+        let mut queue = self.queue();
+        queue.standby.take().map(|answer| queue.armed.push_back(answer)).is_some()
     }
 
     pub fn armed(&self) -> Vec<Answer> {
-        self.desk().armed.iter().cloned().collect()
+        self.queue().armed.iter().cloned().collect()
     }
 
     pub fn disarm(&self) {
-        let mut desk = self.desk();
-        desk.armed.clear();
-        desk.standby = None;
+        let mut queue = self.queue();
+        queue.armed.clear();
+        queue.standby = None;
     }
 
     pub fn take_seen(&self) -> Vec<DialogSeen> {
-        std::mem::take(&mut self.desk().seen)
+        std::mem::take(&mut self.queue().seen)
     }
 
     /// Decides what to do with a dialog that has just opened. No question is ever confirmed by default, except
     /// whether to leave a page, which the flow has just asked for.
     pub fn opened(&self, kind: &str, message: &str) -> DialogSeen {
-        let mut desk = self.desk();
+        let mut queue = self.queue();
         let is_leaving = kind == "beforeunload";
-        let answer = desk.armed.pop_front().or_else(|| desk.standby.take());
+        let answer = queue.armed.pop_front().or_else(|| queue.standby.take());
         let mut seen = DialogSeen { kind: kind.to_owned(), message: message.to_owned(), answer, accepted: false };
         seen.accepted =
             seen.answer.as_ref().map_or(is_leaving, |answer| answer.accept && seen.said_something_else().is_none());
-        if desk.seen.len() < Self::MAX_KEPT {
-            desk.seen.push(seen.clone());
+        if queue.seen.len() < Self::MAX_KEPT {
+            queue.seen.push(seen.clone());
         }
         seen
     }

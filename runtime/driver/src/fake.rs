@@ -20,7 +20,7 @@ const URL: &str = "http://app.test/";
 
 /// What becomes of one attempt at a click.
 #[derive(Clone, Copy, Debug)]
-pub enum Mishap {
+pub enum Glitch {
     Covered,
     Replaced,
     /// The click arrives, but the page never says so.
@@ -41,7 +41,7 @@ struct AppState {
     /// The sets of buttons in order, each with the moment from which it shows.
     views: Vec<(Instant, &'static [&'static str])>,
     effects: Vec<(&'static str, Effect)>,
-    mishaps: VecDeque<Mishap>,
+    glitches: VecDeque<Glitch>,
     /// When the last click's request was sent, and when it ends.
     request: Option<(Instant, Instant)>,
     clicked: Vec<&'static str>,
@@ -100,8 +100,8 @@ impl App {
     }
 
     /// Sets what becomes of the next attempts at a click, one entry for each.
-    pub fn with_mishaps(self, mishaps: &[Mishap]) -> Self {
-        self.world.lock().mishaps.extend(mishaps);
+    pub fn with_glitches(self, glitches: &[Glitch]) -> Self {
+        self.world.lock().glitches.extend(glitches);
         self
     }
 
@@ -197,15 +197,15 @@ impl Screen for App {
     async fn act(&mut self, act: &Act) -> Result<Acted> {
         let Act::Click { target, .. } = act else { return unsupported() };
         let name = self.world.lock().name_of(*target)?;
-        let mishap = self.world.lock().mishaps.pop_front();
-        match mishap {
-            Some(Mishap::Covered) => return Err(Fault::NotYet("covered by a veil".to_owned())),
-            Some(Mishap::Replaced) => return Err(Fault::Stale),
+        let glitch = self.world.lock().glitches.pop_front();
+        match glitch {
+            Some(Glitch::Covered) => return Err(Fault::NotYet("covered by a veil".to_owned())),
+            Some(Glitch::Replaced) => return Err(Fault::Stale),
             _ => self.world.lock().click(name),
         }
-        match mishap {
-            Some(Mishap::Unreported) => Err(Fault::Failed(FailureClass::Unknown, "it was never reported".to_owned())),
-            Some(Mishap::Hangs) => std::future::pending().await,
+        match glitch {
+            Some(Glitch::Unreported) => Err(Fault::Failed(FailureClass::Unknown, "it was never reported".to_owned())),
+            Some(Glitch::Hangs) => std::future::pending().await,
             _ => Ok(Acted::Done),
         }
     }

@@ -37,10 +37,10 @@ pub use rewrite::{Applied, Reformatted, format};
 pub use run::{Resumption, RunAnswer, RunRequest, run};
 pub use selection::Selection;
 pub use session::{SessionOptions, adapter_for};
-pub use status::{Standing, status};
+pub use status::{ProjectStatus, status};
 pub use workflow::{WorkflowRequest, keep_warm, workflow};
 pub use workspace::{Compiled, PLAN_PATH, ProjectError, Workspace, contained_environment, environment};
 pub use yam_executor::{
     Allowances, Event, Hooks, NOT_ALLOWED, OUTSIDE, Project, Redact, Secrets, contained, match_for_parent, new_run_id,
 };
-pub use yam_queries::{Strictness, Unsayable, Watch, Wording, literal};
+pub use yam_queries::{NoSentence, Strictness, Watch, Wording, literal};

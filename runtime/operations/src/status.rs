@@ -15,7 +15,7 @@ use crate::workspace::Workspace;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Standing {
+pub struct ProjectStatus {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub project: Option<Named>,
     pub flows: Flows,
@@ -70,13 +70,13 @@ fn next(verb: &'static str, command: &str, because: impl Into<String>) -> Next {
     Next { verb, because: because.into(), command: command.to_owned() }
 }
 
-pub fn status(folder: &Path) -> Standing {
+pub fn status(folder: &Path) -> ProjectStatus {
     let workspace = match Workspace::open(folder) {
         Ok(workspace) => workspace,
         Err(problem) => {
             let next =
                 next("init", "yam init", "there is no project here yet; `yam init --example first` makes one to try");
-            return Standing {
+            return ProjectStatus {
                 project: None,
                 flows: Flows::default(),
                 plan: "missing",
@@ -118,7 +118,7 @@ pub fn status(folder: &Path) -> Standing {
         }
         None => next("run", "yam run", "every element is recorded"),
     };
-    Standing {
+    ProjectStatus {
         project: Some(Named { root: workspace.root().to_string_lossy().into_owned(), name: plan.project.clone() }),
         flows: Flows { files, stories, errors },
         plan: is_current.map_or("missing", |is_current| if is_current { "current" } else { "stale" }),
@@ -159,8 +159,8 @@ fn record_command(plan: &Plan, unbound: &[Unbound], first: &Unbound) -> String {
 
 /// Whether the run lost an element, and the bindings are still those that it ran with.
 fn wants_healing(workspace: &Workspace, past: &PastRun) -> bool {
-    let is_unmended = |summary: &Summary| {
+    let is_unhealed = |summary: &Summary| {
         summary.exit_code != Exit::SUCCESS && summary.bindings_hash == canonical::hash(&workspace.compiler.bindings())
     };
-    past.summary.as_ref().is_some_and(is_unmended) && past.results().any(|result| result.lost_its_element())
+    past.summary.as_ref().is_some_and(is_unhealed) && past.results().any(|result| result.lost_its_element())
 }

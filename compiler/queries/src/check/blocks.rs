@@ -8,7 +8,7 @@ use yam_syntax::{Block, BlockKind};
 use super::{MAX_ERRORS, unknown_story};
 use crate::config::{checked_config, config};
 use crate::db::{Db, File, Project};
-use crate::graph::{Excess, MAX_EXPANSION, standings};
+use crate::graph::{Excess, MAX_EXPANSION, usages};
 use crate::stories::{Named, index, named, outline};
 
 pub(super) fn check(db: &dyn Db, file: File) -> Vec<Diagnostic> {
@@ -44,7 +44,7 @@ pub(super) fn check(db: &dyn Db, file: File) -> Vec<Diagnostic> {
             });
         }
         if let Some(excess) =
-            (block.kind == BlockKind::Compose).then(|| standings(db).get(name)?.excess.as_ref()).flatten()
+            (block.kind == BlockKind::Compose).then(|| usages(db).get(name)?.excess.as_ref()).flatten()
         {
             let span_of =
                 |inner: &str| block.members.iter().find(|member| member.text == inner).map(|member| member.span);

@@ -7,7 +7,7 @@ use yam_syntax::{Declared, MarkKind, ParsedStep};
 use super::blocks::excess_error;
 use super::{Checker, unknown_story};
 use crate::config::config;
-use crate::graph::standing;
+use crate::graph::usage;
 use crate::requests::requests;
 use crate::stories::{Named, Story, interface, named, parsed};
 
@@ -41,7 +41,7 @@ impl<'db> Checker<'db> {
             self.found
                 .push(error.help("give the input a default, or read the failed story's captures as `{Story.name}`"));
         }
-        if let Some(excess) = &standing(self.db, self.story).excess {
+        if let Some(excess) = &usage(self.db, self.story).excess {
             let marks = || self.parsed.steps.iter().flat_map(|step| step.marked(MarkKind::Story));
             let span_of = |callee: &str| marks().find(|span| self.written(*span) == callee);
             let error =

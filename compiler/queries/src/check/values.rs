@@ -8,7 +8,7 @@ use yam_syntax::{BlockKind, Mark, MarkKind};
 
 use super::{Checker, unknown_data};
 use crate::config::data;
-use crate::graph::standing;
+use crate::graph::usage;
 use crate::requests::captures_read_by_requests;
 use crate::stories::{interface, outline};
 
@@ -88,7 +88,7 @@ impl<'db> Checker<'db> {
 
     fn is_read_elsewhere(&self, name: &str) -> bool {
         let by_requests = captures_read_by_requests(self.db);
-        standing(self.db, self.story).read_elsewhere.contains(name)
+        usage(self.db, self.story).read_elsewhere.contains(name)
             || [None, Some(self.story.name(self.db).to_owned())]
                 .into_iter()
                 .any(|story| by_requests.contains(&(story, name.to_owned())))
@@ -185,8 +185,7 @@ impl<'db> Checker<'db> {
                 error.label("not captured").suggesting(name, captures.iter().map(String::as_str), "it captures");
             return self.found.push(owner.point(self.db, error, owner.header(self.db), "the story is here"));
         }
-        if let Some((_, flow)) = standing(self.db, self.story).reads_too_early.iter().find(|(early, _)| early == story)
-        {
+        if let Some((_, flow)) = usage(self.db, self.story).reads_too_early.iter().find(|(early, _)| early == story) {
             let message = format!("`{name}` is read before \"{story}\" has run");
             let error = Diagnostic::new(Code::VarUndefined, span, message).label("it has no value yet");
             let error = error.help(format!("in {}, run \"{story}\" first", flow.path(self.db)));

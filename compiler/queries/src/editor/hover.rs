@@ -142,7 +142,7 @@ impl Compiler {
                 fingerprint.role.as_ref().unwrap_or(&fingerprint.tag),
                 fingerprint.name.as_deref().unwrap_or_default(),
             ];
-            let standing = match (entry.is_phrase_only(), entry.verified) {
+            let usage = match (entry.is_phrase_only(), entry.verified) {
                 (true, _) => {
                     return format!("{}: never seen, so it is looked for by its phrase", code(&entry.context.pattern));
                 }
@@ -150,7 +150,7 @@ impl Compiler {
                 (_, false) => "not verified",
             };
             let day = day.split('T').next().unwrap_or_default();
-            format!("{}: {}, {standing}, recorded on {day}", code(&entry.context.pattern), code(&what.join(" ")))
+            format!("{}: {}, {usage}, recorded on {day}", code(&entry.context.pattern), code(&what.join(" ")))
         };
         let more = binding.entries.len().checked_sub(MOST_PAGES + 1).map(|more| format!("and {} more", more + 1));
         vec![

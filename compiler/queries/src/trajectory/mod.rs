@@ -19,7 +19,7 @@ use yam_syntax::parse_sentence;
 
 use self::echoes::Echoes;
 use self::sentences::quoted;
-pub use self::sentences::{Unsayable, Wording, literal};
+pub use self::sentences::{NoSentence, Wording, literal};
 use crate::db::{Db, File};
 
 #[derive(Clone, Debug, Default, PartialEq)]

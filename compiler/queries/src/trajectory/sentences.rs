@@ -6,13 +6,13 @@ use yam_formats::plan::phrase;
 use yam_formats::plan::value::{ValueRef, items_of, text_of};
 use yam_formats::trajectory::CallKind;
 
-pub enum Unsayable {
+pub enum NoSentence {
     /// The names of arguments that the call needs.
     Missing(Vec<&'static str>),
     Invalid(String),
 }
 
-impl std::fmt::Display for Unsayable {
+impl std::fmt::Display for NoSentence {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Missing(names) => write!(f, "it needs `{}`", names.join("` or `")),
@@ -21,7 +21,7 @@ impl std::fmt::Display for Unsayable {
     }
 }
 
-type Said<T> = Result<T, Unsayable>;
+type Said<T> = Result<T, NoSentence>;
 
 pub struct Wording<'a> {
     /// The phrases of the call's elements.
@@ -38,7 +38,7 @@ pub(crate) fn quoted(text: &str) -> String {
 fn given<'a>(args: &'a Value, keys: &[&'static str]) -> Said<&'a Value> {
     let is_given =
         |value: &&Value| !value.is_null() && **value != "" && value.as_array().is_none_or(|list| !list.is_empty());
-    keys.iter().map(|key| &args[key]).find(is_given).ok_or_else(|| Unsayable::Missing(keys.to_vec()))
+    keys.iter().map(|key| &args[key]).find(is_given).ok_or_else(|| NoSentence::Missing(keys.to_vec()))
 }
 
 fn text(args: &Value, keys: &[&'static str]) -> Said<String> {
@@ -46,11 +46,11 @@ fn text(args: &Value, keys: &[&'static str]) -> Said<String> {
 }
 
 fn number(args: &Value, key: &'static str) -> Said<f64> {
-    text_of(given(args, &[key])?).parse().map_err(|_| Unsayable::Invalid(format!("`{key}` must be a number")))
+    text_of(given(args, &[key])?).parse().map_err(|_| NoSentence::Invalid(format!("`{key}` must be a number")))
 }
 
 fn flag(args: &Value, key: &'static str) -> Said<bool> {
-    text_of(given(args, &[key])?).parse().map_err(|_| Unsayable::Invalid(format!("`{key}` must be true or false")))
+    text_of(given(args, &[key])?).parse().map_err(|_| NoSentence::Invalid(format!("`{key}` must be true or false")))
 }
 
 fn list(value: &Value) -> Vec<String> {
@@ -73,7 +73,7 @@ impl Wording<'_> {
     }
 
     fn it(&self) -> Said<&str> {
-        self.targets.first().map(String::as_str).ok_or(Unsayable::Missing(vec!["ref"]))
+        self.targets.first().map(String::as_str).ok_or(NoSentence::Missing(vec!["ref"]))
     }
 
     fn act(&self, action: &str, args: &Value) -> Said<Vec<String>> {
@@ -92,7 +92,7 @@ impl Wording<'_> {
             "clear" => format!("Clear {}", self.it()?),
             "submit" => format!("Submit {}", self.it()?),
             "dragTo" => {
-                format!("Drag {} onto {}", self.it()?, self.targets.get(1).ok_or(Unsayable::Missing(vec!["ref2"]))?)
+                format!("Drag {} onto {}", self.it()?, self.targets.get(1).ok_or(NoSentence::Missing(vec!["ref2"]))?)
             }
             "type" => format!("Type {} into {}", text(args, &["value"])?, self.it()?),
             "press" => format!(
@@ -132,8 +132,8 @@ impl Wording<'_> {
                 format!("Run the script {}", text(args, &["expression", "script"])?)
             }
             "quit" => "Quit the app".to_owned(),
-            "evaluate" => return Err(Unsayable::Invalid("no sentence runs a script on an element".to_owned())),
-            other => return Err(Unsayable::Invalid(format!("`{other}` is not an action"))),
+            "evaluate" => return Err(NoSentence::Invalid("no sentence runs a script on an element".to_owned())),
+            other => return Err(NoSentence::Invalid(format!("`{other}` is not an action"))),
         };
         Ok(vec![sentence])
     }
@@ -159,7 +159,7 @@ impl Wording<'_> {
             (Ok(it), _, state @ ("visible" | "hidden" | "enabled" | "disabled")) => {
                 return Ok(vec![format!("Wait for {it} to be {state}")]);
             }
-            (Ok(_), _, other) => return Err(Unsayable::Invalid(format!("`{other}` is not a state to wait for"))),
+            (Ok(_), _, other) => return Err(NoSentence::Invalid(format!("`{other}` is not a state to wait for"))),
             _ => given(args, &["text", "value", "url", "title"])?,
         };
         let url = text(args, &["url"]).map(|url| format!("Wait for the URL to contain {url}"));
@@ -174,7 +174,7 @@ impl Wording<'_> {
             "text" | "result" => format!("text of {}", self.it()?),
             "value" => format!("value of {}", self.it()?),
             "attribute" => format!("{} attribute of {}", text(args, &["name"])?, self.it()?),
-            other => return Err(Unsayable::Invalid(format!("`{other}` is not a kind of read"))),
+            other => return Err(NoSentence::Invalid(format!("`{other}` is not a kind of read"))),
         };
         Ok(format!("Remember the {what} as {}", self.capture))
     }
@@ -182,14 +182,14 @@ impl Wording<'_> {
     fn check(&self, predicate: &Value, subject: &str) -> Said<String> {
         let should = if predicate["negate"] == true { "should not" } else { "should" };
         let value =
-            || literal(&predicate["value"]).map(|value| quoted(&value)).ok_or(Unsayable::Missing(vec!["value"]));
+            || literal(&predicate["value"]).map(|value| quoted(&value)).ok_or(NoSentence::Missing(vec!["value"]));
         let numbers = |count: usize, between: &str| {
             let all =
                 predicate["numbers"].as_array().filter(|all| all.len() == count && all.iter().all(Value::is_number));
             all.map(|_| list(&predicate["numbers"]).join(between))
-                .ok_or(Unsayable::Invalid(format!("it needs {count} `numbers`")))
+                .ok_or(NoSentence::Invalid(format!("it needs {count} `numbers`")))
         };
-        let (who, claim) = match (predicate["kind"].as_str().ok_or(Unsayable::Missing(vec!["kind"]))?, subject) {
+        let (who, claim) = match (predicate["kind"].as_str().ok_or(NoSentence::Missing(vec!["kind"]))?, subject) {
             ("title", _) => ("the page title", format!("be {}", value()?)),
             ("titleContains", _) => ("the page title", format!("contain {}", value()?)),
             ("url", _) => ("the URL", format!("be {}", value()?)),
@@ -204,12 +204,12 @@ impl Wording<'_> {
                     "match {}",
                     quoted(&format!(
                         "^{}$",
-                        as_pattern(&literal(&predicate["value"]).ok_or(Unsayable::Missing(vec!["value"]))?)
+                        as_pattern(&literal(&predicate["value"]).ok_or(NoSentence::Missing(vec!["value"]))?)
                     ))
                 ),
             ),
             (kind, "page" | "dialog") => {
-                return Err(Unsayable::Invalid(format!("`{kind}` cannot be asked of the {subject}")));
+                return Err(NoSentence::Invalid(format!("`{kind}` cannot be asked of the {subject}")));
             }
             ("text", _) => (self.it()?, format!("say {}", value()?)),
             ("textContains", _) => (self.it()?, format!("contain {}", value()?)),
@@ -228,7 +228,7 @@ impl Wording<'_> {
                 | "present" | "absent" | "empty" | "focused" | "expanded" | "collapsed" | "invalid"),
                 _,
             ) => (self.it()?, format!("be {state}")),
-            (other, _) => return Err(Unsayable::Invalid(format!("`{other}` is not a kind of predicate"))),
+            (other, _) => return Err(NoSentence::Invalid(format!("`{other}` is not a kind of predicate"))),
         };
         Ok(format!("The {} {should} {claim}", phrase::without_article(who)))
     }
@@ -242,8 +242,8 @@ fn dialog(args: &Value) -> Said<String> {
     let accepts = match args["action"].as_str() {
         Some("accept") => true,
         Some("dismiss") => false,
-        Some(other) => return Err(Unsayable::Invalid(format!("`{other}` is neither `accept` nor `dismiss`"))),
-        None => flag(args, "accept").map_err(|_| Unsayable::Missing(vec!["action"]))?,
+        Some(other) => return Err(NoSentence::Invalid(format!("`{other}` is neither `accept` nor `dismiss`"))),
+        None => flag(args, "accept").map_err(|_| NoSentence::Missing(vec!["action"]))?,
     };
     Ok(match (accepts, text(args, &["text"])) {
         (true, Ok(text)) => format!("Answer the dialog with {text}"),
@@ -260,11 +260,11 @@ fn comparison(predicate: &Value) -> Said<String> {
         "gt" => ("be greater than", false),
         "lt" => ("be less than", false),
         "matches" => ("match", false),
-        _ => return Err(Unsayable::Invalid("`op` must be eq, ne, gt, lt or matches".to_owned())),
+        _ => return Err(NoSentence::Invalid("`op` must be eq, ne, gt, lt or matches".to_owned())),
     };
     let right = literal(&predicate["left"])
         .and(literal(&predicate["right"]))
-        .ok_or(Unsayable::Missing(vec!["left", "right"]))?;
+        .ok_or(NoSentence::Missing(vec!["left", "right"]))?;
     let not = if is_negated != (predicate["negate"] == true) { " not" } else { "" };
     Ok(format!("{{input.left}} should{not} {relation} {}", quoted(&right)))
 }

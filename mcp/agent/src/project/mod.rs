@@ -130,7 +130,11 @@ impl Server {
             "yam_verify" => self.verify(given, caller).await,
             "yam_propose" => {
                 let mut workspace = self.workspace()?;
-                let own = self.trail.as_ref().filter(|trail| trail.calls() > 0).map(|trail| trail.path.clone());
+                let own = self
+                    .trajectory
+                    .as_ref()
+                    .filter(|trajectory| trajectory.calls() > 0)
+                    .map(|trajectory| trajectory.path.clone());
                 let nothing = || {
                     Problem::usage(
                         "empty-trajectory",

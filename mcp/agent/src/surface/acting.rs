@@ -11,7 +11,7 @@ use yam_formats::run::Cause;
 use yam_formats::run::checkpoint::Values;
 use yam_formats::shortened;
 use yam_formats::trajectory::{CallKind, Line};
-use yam_operations::{Unsayable, Wording, literal};
+use yam_operations::{NoSentence, Wording, literal};
 
 use super::looking::unanswered;
 use super::session::SessionState;
@@ -23,8 +23,8 @@ const PLACEHOLDERS: [&str; 2] = ["the element", "the destination"];
 const LONGEST_VALUE: usize = 50_000;
 const LONGEST_WAIT_MS: u64 = 600_000;
 
-fn unsayable(why: Unsayable, action: &Value) -> Refusal {
-    let missing = if let Unsayable::Missing(names) = &why { &names[..1] } else { &[] };
+fn no_sentence(why: NoSentence, action: &Value) -> Refusal {
+    let missing = if let NoSentence::Missing(names) = &why { &names[..1] } else { &[] };
     Refusal::invalid(format!("this call cannot be made: {why}"))
         .with_details(json!({"action": action, "missing": missing}))
 }
@@ -101,7 +101,7 @@ impl SessionState {
             let targets: Vec<String> = PLACEHOLDERS.map(str::to_owned).into_iter().take(elements.len()).collect();
             let sentences = Wording { targets: &targets, capture: "value" }
                 .sentences(line.call, &line.args)
-                .map_err(|why| unsayable(why, &line.args["action"]))?;
+                .map_err(|why| no_sentence(why, &line.args["action"]))?;
             let limit = (action == "waitFor").then(|| {
                 text_of(&args["timeoutMs"]).parse().unwrap_or(self.limit().as_millis() as u64).min(LONGEST_WAIT_MS)
             });
@@ -241,7 +241,7 @@ impl SessionState {
         let is_new = !matches!(action, "waitFor" | "sleep" | "read");
         let dialog = late.last().or(if is_new { self.session.last_dialog() } else { None }).cloned();
         let hint = "it was dismissed; to accept it, call surface_act with `dialog` and then repeat the action";
-        let news = json!({
+        let effects = json!({
             "navigated": has_moved.then_some(true),
             "url": if has_moved { evidence.url } else { None },
             "newTabs": opened,
@@ -252,8 +252,8 @@ impl SessionState {
             "next": dialog.as_ref().filter(|seen| seen.was_unanswered()).map(|_| hint),
         });
         self.last_dialog = dialog.or(self.last_dialog.take());
-        if let (Some(result), Value::Object(news)) = (result.as_object_mut(), news) {
-            result.extend(news.into_iter().filter(|(_, news)| *news != json!([])));
+        if let (Some(result), Value::Object(effects)) = (result.as_object_mut(), effects) {
+            result.extend(effects.into_iter().filter(|(_, effects)| *effects != json!([])));
             result.retain(|_, value| !value.is_null());
         }
         Ok(())

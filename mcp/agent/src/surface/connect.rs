@@ -74,30 +74,30 @@ pub(super) async fn targets(given: Value) -> ToolResult {
 impl Server {
     pub(super) async fn connect(&self, given: Value, caller: &Caller) -> ToolResult {
         self.secrets.add_credentials(&given);
-        let wish: Connect = arguments(given)?;
-        if [&wish.url, &wish.app, &wish.attach].into_iter().flatten().count() > 1 {
+        let asked: Connect = arguments(given)?;
+        if [&asked.url, &asked.app, &asked.attach].into_iter().flatten().count() > 1 {
             return Err(Refusal::invalid("give only one of `url`, `app` and `attach`"));
         }
         if self.open_sessions().len() >= MOST_SESSIONS {
             return Err(Refusal::invalid(format!("{MOST_SESSIONS} sessions are open; call surface_close on one")));
         }
-        self.options.check_url(&json!(wish.url))?;
-        let mut project = self.setting(&wish)?;
+        self.options.check_url(&json!(asked.url))?;
+        let mut project = self.setting(&asked)?;
         let target = match &project.config.app.attach.cdp_url {
-            Some(address) if wish.attach.is_some() => Some(target_id(address)?),
+            Some(address) if asked.attach.is_some() => Some(target_id(address)?),
             _ => None,
         };
         let hold = Hold::on(target.as_deref());
         hold.ensure_free()?;
 
         let adapter = yam_operations::adapter_for(&project)?;
-        let (started, provided) = tokio::join!(adapter.start(), self.provide(&mut project, wish.url.as_deref()));
+        let (started, provided) = tokio::join!(adapter.start(), self.provide(&mut project, asked.url.as_deref()));
         started.and(provided)?;
         let app = &mut project.config.app;
         let base_url = app.base_url.clone();
         let kind = project.config.adapter;
         let base = base_url.as_deref().and_then(|base| Url::parse(base).ok());
-        let url = wish.url.as_ref().map(|url| {
+        let url = asked.url.as_ref().map(|url| {
             Url::options()
                 .base_url(base.as_ref())
                 .parse(url)
@@ -109,7 +109,7 @@ impl Server {
         if can.runs_a_program {
             command.extend(app.process_name.iter().chain(&app.launch.args).map(|word| self.secrets.text(word)));
         }
-        if can.runs_a_program || wish.attach.is_some() {
+        if can.runs_a_program || asked.attach.is_some() {
             url = None;
         }
         app.base_url = url.clone().or(base_url.clone());
@@ -138,7 +138,7 @@ impl Server {
     }
 
     /// The project's configuration, with the arguments of the call laid over it as far as they are allowed.
-    fn setting(&self, wish: &Connect) -> Result<Project, Refusal> {
+    fn setting(&self, asked: &Connect) -> Result<Project, Refusal> {
         let mut project = match self.workspace() {
             Ok(workspace) => workspace.project_with(Arc::default()),
             Err(_) => Project { root: self.root.clone(), ..Project::default() },
@@ -146,22 +146,22 @@ impl Server {
         project.bindings.clear();
         project.allowances = Some(self.options.allowances);
         project.child_environment = contained_environment(&self.options.pass_env);
-        SessionOptions { headed: wish.headed || self.options.session.headed, ..self.options.session.clone() }
+        SessionOptions { headed: asked.headed || self.options.session.headed, ..self.options.session.clone() }
             .apply(&mut project.config)?;
         self.secrets.add_project(&project);
         let config = &mut project.config;
-        let implied = match wish {
+        let implied = match asked {
             Connect { app: Some(_), .. } => usual_adapter(|can| can.runs_a_program),
             Connect { url: None, attach: None, .. } => config.adapter.as_str(),
             _ => usual_adapter(|can| can.is_browser),
         };
-        let (adapter, can) = adapter_named(wish.adapter.as_deref().unwrap_or(implied))?;
+        let (adapter, can) = adapter_named(asked.adapter.as_deref().unwrap_or(implied))?;
         config.adapter = adapter;
-        config.app.attach.cdp_url = wish.attach.clone().or(config.app.attach.cdp_url.take());
-        match (can.runs_a_program, &wish.app) {
+        config.app.attach.cdp_url = asked.attach.clone().or(config.app.attach.cdp_url.take());
+        match (can.runs_a_program, &asked.app) {
             (true, Some(program)) => {
                 if let Some(name) =
-                    wish.launch.env.keys().find(|name| ["LD_", "DYLD_"].iter().any(|start| name.starts_with(start)))
+                    asked.launch.env.keys().find(|name| ["LD_", "DYLD_"].iter().any(|start| name.starts_with(start)))
                 {
                     return Err(Refusal::refused(
                         "PERMISSION_REQUIRED",
@@ -170,9 +170,9 @@ impl Server {
                 }
                 config.app.process_name =
                     Some(self.options.check_program(program, &self.root)?.to_string_lossy().into_owned());
-                config.app.launch = wish.launch.clone();
+                config.app.launch = asked.launch.clone();
                 if self.workspace.is_some()
-                    && let Some(folder) = &wish.launch.path
+                    && let Some(folder) = &asked.launch.path
                 {
                     contained(&self.root, folder)?;
                 }

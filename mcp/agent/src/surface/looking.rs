@@ -18,7 +18,7 @@ use super::session::SessionState;
 use crate::envelope::{Refusal, ToolResult, arguments, new_id};
 
 /// How many items of each long list a plain snapshot reads. It shows only the start of such a list.
-const GLIMPSED: usize = 100;
+const MOST_ITEMS_READ: usize = 100;
 const MOST_NODES_REMEMBERED: usize = 10_000;
 const DEFAULT_BYTES: usize = 14_000;
 /// The largest size of a snapshot, however many nodes the agent asks for.
@@ -44,13 +44,13 @@ impl SessionState {
         self.look(false).await
     }
 
-    async fn look(&mut self, is_glimpse: bool) -> Result<Tree, Refusal> {
+    async fn look(&mut self, is_partial: bool) -> Result<Tree, Refusal> {
         let limit = self.limit();
         let surface = self.session.surface()?;
         let reading = async {
             loop {
                 let screen = surface.screen()?;
-                match if is_glimpse { screen.tree_truncated(GLIMPSED).await } else { screen.tree(None).await } {
+                match if is_partial { screen.tree_truncated(MOST_ITEMS_READ).await } else { screen.tree(None).await } {
                     Err(Fault::Stale) => surface.changed().await,
                     other => return other,
                 }
@@ -71,23 +71,23 @@ impl SessionState {
     }
 
     pub(super) async fn snapshot(&mut self, line: &mut Line) -> ToolResult {
-        let wish: SnapshotArguments = arguments(line.args.clone())?;
+        let asked: SnapshotArguments = arguments(line.args.clone())?;
         let mut tree = Tree::default();
         if self.capabilities.has_screen {
             self.session.surface()?.settle(Quiet::Requests, Duration::from_secs(2)).await;
-            let is_plain = wish.find.is_none() && wish.root.is_none() && wish.max_nodes.is_none() && !wish.changes;
+            let is_plain = asked.find.is_none() && asked.root.is_none() && asked.max_nodes.is_none() && !asked.changes;
             tree = self.look(is_plain).await?;
         }
-        let root = wish.root.as_ref().map(|name| {
+        let root = asked.root.as_ref().map(|name| {
             tree.find(self.refs.element(name)?.handle).ok_or_else(|| stale(name, "is no longer on the page"))
         });
         let root = root.transpose()?;
         let items =
-            outline::items(&tree, root.map_or(0..tree.nodes.len(), |root| tree.subtree(root)), wish.interactive_only);
-        let kept = self.choose(&tree, &items, &wish);
-        let is_whole_page = wish.find.is_none() && !wish.changes;
+            outline::items(&tree, root.map_or(0..tree.nodes.len(), |root| tree.subtree(root)), asked.interactive_only);
+        let kept = self.choose(&tree, &items, &asked);
+        let is_whole_page = asked.find.is_none() && !asked.changes;
         let (most_nodes, most_bytes) =
-            wish.max_nodes.map_or((usize::MAX, DEFAULT_BYTES), |most| (most.get(), MOST_BYTES));
+            asked.max_nodes.map_or((usize::MAX, DEFAULT_BYTES), |most| (most.get(), MOST_BYTES));
 
         let mut text = String::new();
         let mut shape = Vec::new();
@@ -118,7 +118,7 @@ impl SessionState {
                 outline::role(node),
                 if states.is_empty() { String::new() } else { format!(" [{}]", states.join(",")) }
             ));
-            if wish.nodes {
+            if asked.nodes {
                 let parent = item.parent.and_then(|parent| names[parent].clone());
                 let name = yam_formats::shortened(&name, 500);
                 nodes.push(json!({"ref": names[index], "role": outline::role(node), "name": name, "value": value, "states": states, "box": node.rect, "depth": item.depth, "parent": parent}));
@@ -130,7 +130,7 @@ impl SessionState {
                 counted(left_out, "more node")
             );
         } else if shape.is_empty() && !is_whole_page {
-            text += if wish.changes { "(nothing new)" } else { "(nothing matches)" };
+            text += if asked.changes { "(nothing new)" } else { "(nothing matches)" };
         }
         let text = text.trim_end();
         let hash = canonical::sha256(shape.join("\n"));
@@ -138,16 +138,16 @@ impl SessionState {
         if self.capabilities.is_browser {
             answer["url"] = self.session.secrets().text(&tree.url).into();
         }
-        if wish.changes {
+        if asked.changes {
             let now: HashSet<_> = tree.nodes.iter().filter_map(|node| node.handle).collect();
-            let before = outline::items(&self.last_tree, 0..self.last_tree.nodes.len(), wish.interactive_only);
+            let before = outline::items(&self.last_tree, 0..self.last_tree.nodes.len(), asked.interactive_only);
             answer["removed"] = before
                 .iter()
                 .filter(|item| self.last_tree[item.node].handle.is_some_and(|handle| !now.contains(&handle)))
                 .count()
                 .into();
         }
-        if wish.nodes {
+        if asked.nodes {
             nodes
                 .iter_mut()
                 .filter_map(Value::as_object_mut)
@@ -174,13 +174,13 @@ impl SessionState {
         });
     }
 
-    fn choose(&self, tree: &Tree, items: &[Item], wish: &SnapshotArguments) -> Vec<bool> {
-        if let Some(wanted) = wish.find.as_ref().map(|text| collapsed(text).to_lowercase()) {
+    fn choose(&self, tree: &Tree, items: &[Item], asked: &SnapshotArguments) -> Vec<bool> {
+        if let Some(wanted) = asked.find.as_ref().map(|text| collapsed(text).to_lowercase()) {
             // The search runs on the redacted text. Otherwise repeated searches could spell out a secret letter by
             // letter.
             let matches = |index: usize| {
                 let (name, value) = self.written(tree, items[index]);
-                let row = if wish.interactive_only {
+                let row = if asked.interactive_only {
                     tree.ancestors(items[index].node).find(|at| tree[*at].role == "row")
                 } else {
                     None
@@ -192,12 +192,12 @@ impl SessionState {
             };
             return outline::around(tree, items, matches, true);
         }
-        if wish.changes {
+        if asked.changes {
             let look = |tree: &Tree, item: &Item| {
                 (Element::at(tree, item.node), outline::words(tree, *item), outline::states(&tree[item.node]))
             };
             let before: HashSet<_> =
-                outline::items(&self.last_tree, 0..self.last_tree.nodes.len(), wish.interactive_only)
+                outline::items(&self.last_tree, 0..self.last_tree.nodes.len(), asked.interactive_only)
                     .iter()
                     .map(|item| look(&self.last_tree, item))
                     .collect();
@@ -205,7 +205,7 @@ impl SessionState {
             let cut_short: HashSet<_> =
                 self.last_tree.nodes.iter().filter(|node| node.omitted > 0).map(|node| node.handle).collect();
             let is_far = |at: usize| {
-                tree[at].nth as usize > GLIMPSED
+                tree[at].nth as usize > MOST_ITEMS_READ
                     && tree[at].parent.is_some_and(|list| cut_short.contains(&tree[list].handle))
             };
             let is_new = |item: &Item| {
@@ -214,7 +214,7 @@ impl SessionState {
             };
             return outline::around(tree, items, |index| is_new(&items[index]), false);
         }
-        if wish.max_nodes.is_some() || wish.root.is_some() {
+        if asked.max_nodes.is_some() || asked.root.is_some() {
             vec![true; items.len()]
         } else {
             outline::without_long_lists(tree, items)

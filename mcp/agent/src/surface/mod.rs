@@ -36,9 +36,9 @@ impl Server {
         caller: &Caller,
     ) -> Result<CallToolResult, ErrorData> {
         if name == "trajectory"
-            && let Some(trail) = &self.trail
+            && let Some(trajectory) = &self.trajectory
         {
-            let answer = json!({"path": trail.path.to_string_lossy(), "calls": trail.calls()});
+            let answer = json!({"path": trajectory.path.to_string_lossy(), "calls": trajectory.calls()});
             return Ok(CallToolResult::success(vec![ContentBlock::text(answer.to_string())]));
         }
         let clock = Instant::now();
@@ -130,9 +130,9 @@ impl Server {
 
     /// Where screenshots and downloads go.
     fn folder(&self) -> std::path::PathBuf {
-        self.trail
+        self.trajectory
             .as_ref()
-            .and_then(|trail| trail.path.parent())
+            .and_then(|trajectory| trajectory.path.parent())
             .map_or_else(yam_os::files::users_own_folder, Into::into)
     }
 

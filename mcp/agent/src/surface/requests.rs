@@ -44,8 +44,8 @@ impl SessionState {
         let clock = Instant::now();
         self.last_response = None;
         let response = self.session.surface()?.request(&call).await?;
-        if let Some((trail, json)) = server.trail.as_ref().zip(response.json.as_ref()) {
-            trail.received.add_credentials(json);
+        if let Some((trajectory, json)) = server.trajectory.as_ref().zip(response.json.as_ref()) {
+            trajectory.received.add_credentials(json);
         }
         self.last_response = Some(response);
         let mut shown = self.shown_answer()?;

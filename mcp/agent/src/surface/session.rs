@@ -254,13 +254,13 @@ impl Server {
             };
             keep(&mut history.steps, step);
         }
-        let (Some(trail), Some(_)) = (&self.trail, &line.intent) else {
+        let (Some(trajectory), Some(_)) = (&self.trajectory, &line.intent) else {
             history.unrecorded += u32::from(changes_things && ending != "refused");
             return answer;
         };
         line.opened = (!history.is_on_record).then(|| session.opening.clone());
         line.unrecorded = Some(history.unrecorded).filter(|count| *count > 0);
-        match (trail.append(&line), &mut answer) {
+        match (trajectory.append(&line), &mut answer) {
             (Ok(()), _) => {
                 history.is_on_record = true;
                 history.unrecorded = 0;

@@ -3,28 +3,28 @@
 use yam_formats::Exit;
 
 use crate::harness::Compiled;
-use yam_driver::fake::{App, Effect, Mishap};
+use yam_driver::fake::{App, Effect, Glitch};
 
 #[tokio::test(start_paused = true)]
 async fn the_last_reason_is_the_failure() {
-    let app = App::showing(&["Pay"]).with_mishaps(&[Mishap::Covered; 1000]);
+    let app = App::showing(&["Pay"]).with_glitches(&[Glitch::Covered; 1000]);
     let ended = Compiled::steps("Click the Pay button").run(&app).await;
     ended.assert_failed_with("the Pay button is covered by a veil; no click was sent");
     assert_eq!(app.clicked(), [""; 0]);
 }
 
 #[tokio::test(start_paused = true)]
-async fn after_any_mishaps_a_click_has_arrived_once() {
+async fn after_any_glitches_a_click_has_arrived_once() {
     let compiled = Compiled::steps("Click the Pay button");
-    let all = [Mishap::Covered, Mishap::Covered, Mishap::Replaced, Mishap::Replaced, Mishap::Unreported, Mishap::Hangs];
+    let all = [Glitch::Covered, Glitch::Covered, Glitch::Replaced, Glitch::Replaced, Glitch::Unreported, Glitch::Hangs];
     for seed in 0..100 {
         let mut random = fastrand::Rng::with_seed(seed);
-        let mishaps: Vec<Mishap> = (0..random.usize(..6)).map(|_| all[random.usize(..all.len())]).collect();
-        let app = App::showing(&["Pay"]).with_mishaps(&mishaps);
+        let glitches: Vec<Glitch> = (0..random.usize(..6)).map(|_| all[random.usize(..all.len())]).collect();
+        let app = App::showing(&["Pay"]).with_glitches(&glitches);
         let ended = compiled.run(&app).await;
-        let is_in_doubt = mishaps.iter().any(|mishap| matches!(mishap, Mishap::Unreported | Mishap::Hangs));
-        assert_eq!(app.clicked(), ["Pay"], "{mishaps:?}");
-        assert_eq!(ended.exit(), if is_in_doubt { Exit::FAILED } else { Exit::SUCCESS }, "{mishaps:?}");
+        let is_in_doubt = glitches.iter().any(|glitch| matches!(glitch, Glitch::Unreported | Glitch::Hangs));
+        assert_eq!(app.clicked(), ["Pay"], "{glitches:?}");
+        assert_eq!(ended.exit(), if is_in_doubt { Exit::FAILED } else { Exit::SUCCESS }, "{glitches:?}");
     }
 }
 

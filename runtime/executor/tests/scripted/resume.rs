@@ -3,7 +3,7 @@
 use yam_formats::Exit;
 
 use crate::harness::Compiled;
-use yam_driver::fake::{App, Mishap};
+use yam_driver::fake::{App, Glitch};
 
 #[tokio::test(start_paused = true)]
 async fn it_goes_on_inside_the_story_that_failed_without_asking_its_guard_again() {
@@ -21,7 +21,7 @@ async fn it_goes_on_inside_the_story_that_failed_without_asking_its_guard_again(
 #[tokio::test(start_paused = true)]
 async fn a_click_that_was_never_delivered_is_made_again() {
     let compiled = Compiled::steps("Click the Pay button");
-    let covered = App::showing(&["Pay"]).with_mishaps(&[Mishap::Covered; 1000]);
+    let covered = App::showing(&["Pay"]).with_glitches(&[Glitch::Covered; 1000]);
     let first = compiled.run(&covered).await;
     let clear = App::showing(&["Pay"]);
     compiled.resume(&clear, &first, None).await.unwrap().assert_passed();
@@ -30,9 +30,9 @@ async fn a_click_that_was_never_delivered_is_made_again() {
 
 #[tokio::test(start_paused = true)]
 async fn a_click_that_may_have_arrived_needs_a_person_to_say_where_to_go_on() {
-    for mishap in [Mishap::Unreported, Mishap::Hangs] {
+    for glitch in [Glitch::Unreported, Glitch::Hangs] {
         let compiled = Compiled::steps("Click the Pay button\nClick the Leave button");
-        let app = App::showing(&["Pay", "Leave"]).with_mishaps(&[mishap]);
+        let app = App::showing(&["Pay", "Leave"]).with_glitches(&[glitch]);
         let first = compiled.run(&app).await;
         assert_eq!(compiled.resume(&app, &first, None).await.err().unwrap().exit, Exit::CANNOT_RESUME);
         compiled.resume(&app, &first, Some("A#2")).await.unwrap().assert_passed();

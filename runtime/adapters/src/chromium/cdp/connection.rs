@@ -196,20 +196,20 @@ fn well_formed(message: &str) -> Cow<'_, str> {
         return message.into();
     }
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let mut mended = String::with_capacity(message.len());
+    let mut repaired = String::with_capacity(message.len());
     let mut rest = message;
     while let Some(at) = rest.find('\\') {
-        mended += &rest[..at];
+        repaired += &rest[..at];
         rest = &rest[at..];
         let (length, replacement) = match (unit(rest), rest.get(6..).and_then(unit)) {
             (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => (12, None),
             (Some(0xd800..0xe000), _) => (6, Some("\u{fffd}")),
             _ => (rest.ceil_char_boundary(2), None),
         };
-        mended += replacement.unwrap_or(&rest[..length]);
+        repaired += replacement.unwrap_or(&rest[..length]);
         rest = &rest[length..];
     }
-    (mended + rest).into()
+    (repaired + rest).into()
 }
 
 #[cfg(test)]
@@ -218,7 +218,7 @@ mod tests {
 
     #[test]
     fn only_lone_surrogates_are_replaced() {
-        let mended = well_formed(r#""\ud83d \ud83d\ude00 \\ud83d \ude00""#);
-        assert_eq!(serde_json::from_str::<String>(&mended).unwrap(), "\u{fffd} 😀 \\ud83d \u{fffd}");
+        let repaired = well_formed(r#""\ud83d \ud83d\ude00 \\ud83d \ude00""#);
+        assert_eq!(serde_json::from_str::<String>(&repaired).unwrap(), "\u{fffd} 😀 \\ud83d \u{fffd}");
     }
 }

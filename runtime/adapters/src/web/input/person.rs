@@ -6,7 +6,7 @@ use crate::web::protocol::Context;
 use crate::web::session::WebSession;
 use crate::web::world::World;
 
-enum News {
+enum PersonEvent {
     Gesture(Gesture),
     /// The person has gone on in the open tab at this place.
     Tab(usize),
@@ -34,13 +34,13 @@ impl WebSession {
                     Err(_) => return Ok(Gesture::Done),
                 }
             }
-            match self.world.until(|world| self.news(world, &shown_to, is_picking)).await {
-                News::Document => {}
-                News::Gesture(gesture) => {
+            match self.world.until(|world| self.event(world, &shown_to, is_picking)).await {
+                PersonEvent::Document => {}
+                PersonEvent::Gesture(gesture) => {
                     self.world.change(|world| drop(world.gestures.pop_front()));
                     return Ok(gesture);
                 }
-                News::Tab(index) => {
+                PersonEvent::Tab(index) => {
                     self.switch_tab(&Window::Index(index))?;
                     return Ok(Gesture::Switched { is_main: index == 0 });
                 }
@@ -48,19 +48,26 @@ impl WebSession {
         }
     }
 
-    fn news(&self, world: &World, shown_to: &Option<Context>, is_picking: bool) -> Option<News> {
+    fn event(&self, world: &World, shown_to: &Option<Context>, is_picking: bool) -> Option<PersonEvent> {
         let open = || world.tabs.iter().filter(|tab| !tab.is_closed && !tab.has_crashed && !world.is_gone);
         // While picking, the session stays in its tab.
         let other =
             |id: &String| if is_picking || id == self.tab_id() { None } else { open().position(|tab| tab.id == *id) };
         if let Some((channel, gesture)) = world.gestures.front() {
             return Some(
-                world.tab_of.get(channel).and_then(other).map_or_else(|| News::Gesture(gesture.clone()), News::Tab),
+                world
+                    .tab_of
+                    .get(channel)
+                    .and_then(other)
+                    .map_or_else(|| PersonEvent::Gesture(gesture.clone()), PersonEvent::Tab),
             );
         }
         if open().all(|tab| tab.id != self.tab_id()) {
             return Some(
-                open().next().and_then(|main| other(&main.id)).map_or(News::Gesture(Gesture::Done), News::Tab),
+                open()
+                    .next()
+                    .and_then(|main| other(&main.id))
+                    .map_or(PersonEvent::Gesture(Gesture::Done), PersonEvent::Tab),
             );
         }
         let frame = world.frames.get(self.frame_id())?;
@@ -69,6 +76,6 @@ impl WebSession {
             && !frame.is_navigating()
             && frame.unreachable.is_none();
         let opened = open().find(|tab| !self.visited.contains(&tab.id)).and_then(|tab| other(&tab.id));
-        opened.map(News::Tab).or(is_new.then_some(News::Document))
+        opened.map(PersonEvent::Tab).or(is_new.then_some(PersonEvent::Document))
     }
 }

@@ -1,26 +1,26 @@
 //! What bare `yam` prints.
 
 use yam_formats::{Exit, counted, near};
-use yam_operations::Standing;
+use yam_operations::ProjectStatus;
 
 use super::{out, paint, plain};
 
 const UNBOUND_NAMED: usize = 3;
 
-pub(crate) fn standing(standing: &Standing) {
+pub(crate) fn status(status: &ProjectStatus) {
     let row = |about: &str, text: String| out(format!("  {} {text}", paint::faint(format!("{about:9}"))));
-    if let Some(project) = &standing.project {
+    if let Some(project) = &status.project {
         out(format!("{}  {}", paint::strong(plain(&project.name)), paint::faint(&project.root)));
-        let flows = &standing.flows;
+        let flows = &status.flows;
         let errors =
             if flows.errors == 0 { String::new() } else { format!(", {}", paint::bad(counted(flows.errors, "error"))) };
         row("flows", format!("{} in {}{errors}", counted(flows.stories, "story"), counted(flows.files, "file")));
-        row("plan", standing.plan.to_owned());
+        row("plan", status.plan.to_owned());
         let mut unbound: Vec<String> =
-            standing.unbound.iter().take(UNBOUND_NAMED).map(|element| plain(&element.phrase)).collect();
-        unbound.extend(standing.unbound.len().checked_sub(UNBOUND_NAMED + 1).map(|more| format!("{} more", more + 1)));
+            status.unbound.iter().take(UNBOUND_NAMED).map(|element| plain(&element.phrase)).collect();
+        unbound.extend(status.unbound.len().checked_sub(UNBOUND_NAMED + 1).map(|more| format!("{} more", more + 1)));
         row("unbound", if unbound.is_empty() { "none".to_owned() } else { near::joined(unbound, "and") });
-        if let Some(last) = &standing.last_run {
+        if let Some(last) = &status.last_run {
             let verdict = match last.exit_code {
                 Exit::SUCCESS => paint::good("passed"),
                 Exit::HEALED => paint::wary("healed"),
@@ -30,5 +30,5 @@ pub(crate) fn standing(standing: &Standing) {
         }
         out("");
     }
-    out(format!("Next: {}  {}", paint::command(&standing.next.command), paint::faint(&standing.next.because)));
+    out(format!("Next: {}  {}", paint::command(&status.next.command), paint::faint(&status.next.because)));
 }
