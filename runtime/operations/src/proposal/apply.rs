@@ -7,8 +7,9 @@ use yam_executor::{Allowances, Project, Unapproved};
 use yam_formats::{Exit, Problem, Time, canonical};
 
 use super::review::Review;
-use crate::workspace::Workspace;
-use crate::{change, store};
+use crate::project::change;
+use crate::project::workspace::Workspace;
+use crate::recording::store;
 
 impl Review {
     fn ensure_it_compiles(&self) -> Result<(), Problem> {

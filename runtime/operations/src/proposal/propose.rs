@@ -12,9 +12,9 @@ use yam_formats::trajectory::Proposal;
 use yam_formats::{Exit, Problem, SCHEMA_VERSION, Time, canonical, disk, yaml};
 use yam_queries::{Doubt, Draft};
 
-use crate::drafting::{bindings_of, file_name, unused};
-use crate::store;
-use crate::workspace::Workspace;
+use crate::project::workspace::Workspace;
+use crate::recording::drafting::{bindings_of, file_name, unused};
+use crate::recording::store;
 
 #[derive(Clone, Debug)]
 pub struct ProposeRequest {

@@ -9,8 +9,8 @@ use yam_formats::trajectory::Proposal;
 use yam_formats::{Code, Located, Problem, canonical, disk, yaml};
 use yam_queries::Strictness;
 
-use crate::change::Change;
-use crate::workspace::Workspace;
+use crate::project::change::Change;
+use crate::project::workspace::Workspace;
 
 #[derive(Serialize)]
 pub struct Review {

@@ -13,10 +13,11 @@ use yam_formats::run::{Behavior, FailureClass, Status, StepResult};
 use yam_formats::{Exit, Problem, Time, disk};
 use yam_recorder::Anthropic;
 
-use crate::change::Change;
-use crate::session::{SessionOptions, Stage};
-use crate::store::Store;
-use crate::{change, store};
+use crate::project::change;
+use crate::project::change::Change;
+use crate::recording::store;
+use crate::recording::store::Store;
+use crate::running::options::{SessionOptions, Stage};
 
 /// The folder of the latest proposal, and of the results and pictures of its replay.
 pub const HEAL_FOLDER: &str = ".yam/heal";

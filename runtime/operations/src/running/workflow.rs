@@ -7,8 +7,8 @@ use yam_executor::{Hooks, Project, flow_of};
 use yam_formats::Problem;
 use yam_formats::run::Behavior;
 
-use crate::run::{Resumption, RunAnswer, perform};
-use crate::session::{SessionOptions, Stage};
+use crate::running::options::{SessionOptions, Stage};
+use crate::running::replay::{Resumption, RunAnswer, perform};
 
 #[derive(Clone, Debug, Default)]
 pub struct WorkflowRequest {

@@ -10,8 +10,8 @@ use yam_formats::{Problem, canonical, disk, near};
 
 const EXAMPLE_FLOWS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../examples/booking/flows");
 const EXAMPLE_SITE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../examples/booking/site");
-const EXAMPLE_CONFIG: &str = include_str!("../../../examples/booking/yam.config.yaml");
-const EXAMPLE_DATA: &str = include_str!("../../../examples/booking/data.yaml");
+const EXAMPLE_CONFIG: &str = include_str!("../../../../examples/booking/yam.config.yaml");
+const EXAMPLE_DATA: &str = include_str!("../../../../examples/booking/data.yaml");
 
 const FOLDERS: [&str; 5] = ["flows", "bindings", "api", "steps", "runs"];
 const IGNORED: &str = ".yam/\nruns/\nrecord-report.json\n";
@@ -112,7 +112,7 @@ fn fresh(request: &InitRequest) -> Result<Vec<(String, Vec<u8>)>, Problem> {
             .unwrap_or_default();
         Problem::usage("no-adapter", format!("there is no adapter named \"{adapter}\""), next)
     })?;
-    let capabilities = crate::session::capabilities_of(&probe);
+    let capabilities = crate::running::options::capabilities_of(&probe);
     // A terminal has no program until its user names one.
     if !capabilities.runs_a_program {
         yam_adapters::adapter(&request.folder, &probe, &Default::default())?;

@@ -4,7 +4,7 @@ use serde::Serialize;
 use yam_formats::{Code, Diagnostic, counted};
 use yam_queries::Strictness;
 
-use crate::workspace::Workspace;
+use crate::project::workspace::Workspace;
 
 #[derive(Serialize)]
 pub struct Check {

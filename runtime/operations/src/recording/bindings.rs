@@ -13,10 +13,10 @@ use yam_formats::run::{Behavior, Status, StepResult};
 use yam_formats::{Exit, Problem, canonical, disk, near};
 use yam_queries::Strictness;
 
-use crate::change::in_folder;
-use crate::session::{SessionOptions, Stage};
-use crate::store;
-use crate::workspace::Workspace;
+use crate::project::change::in_folder;
+use crate::project::workspace::Workspace;
+use crate::recording::store;
+use crate::running::options::{SessionOptions, Stage};
 
 const SCRATCH: &str = ".yam/verify";
 /// Where a project's own code may name a binding by its id.
@@ -197,7 +197,7 @@ impl Workspace {
                 let _ = sender.send(result.clone());
             }
         };
-        crate::run::clear(&run.directory);
+        crate::running::replay::clear(&run.directory);
         let hooks = Hooks { progress: std::sync::Arc::new(progress), ..stop.clone() };
         let outcome = Stage::set(&mut project).await?.play(&project, &run, &hooks).await?;
         let results: Vec<StepResult> = results.try_iter().collect();

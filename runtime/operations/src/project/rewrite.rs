@@ -7,7 +7,7 @@ use yam_formats::{Problem, disk};
 use yam_queries::editor;
 
 use crate::Workspace;
-use crate::change::{self, Change};
+use crate::project::change::{self, Change};
 
 #[derive(Serialize)]
 pub struct Reformatted {

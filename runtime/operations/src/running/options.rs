@@ -11,7 +11,7 @@ use yam_formats::config::{Config, Environment};
 use yam_formats::run::{Behavior, Invoker};
 use yam_formats::{Problem, REDACTED, near};
 
-use crate::application::Application;
+use crate::application::start::Application;
 
 #[derive(Clone, Debug, Default)]
 pub struct SessionOptions {

@@ -15,11 +15,11 @@ use yam_formats::run::{Behavior, LastRun, StepResult, Summary};
 use yam_formats::{Problem, SCHEMA_VERSION, Time, canonical, disk};
 use yam_report::{JUNIT_FILE, PAGE_FILE, Scope};
 
-use crate::application::Application;
+use crate::application::start::Application;
 use crate::playwright::Playwright;
-use crate::selection::Selection;
-use crate::session::{SessionOptions, Stage, adapter_for};
-use crate::sharding;
+use crate::running::options::{SessionOptions, Stage, adapter_for};
+use crate::running::selection::Selection;
+use crate::running::sharding;
 
 #[derive(Clone, Debug, Default)]
 pub struct RunRequest {

@@ -7,8 +7,8 @@ use yam_formats::plan::phrase;
 use yam_formats::trajectory::Named;
 use yam_formats::{Problem, collapsed, numbered, yaml};
 
-use crate::change::{Change, in_folder};
-use crate::workspace::Workspace;
+use crate::project::change::{Change, in_folder};
+use crate::project::workspace::Workspace;
 
 /// The name, or else the first of `name 2`, `name 3` and so on that is free.
 pub(crate) fn unused(name: &str, joint: &str, is_taken: impl Fn(&str) -> bool) -> String {
@@ -71,7 +71,7 @@ impl Workspace {
         let has_signs = proposed.entries.iter().any(|entry| !entry.context.signs.is_empty());
         let id = known.map_or(if has_signs { key.as_str() } else { proposed.id.as_str() }, |(id, _)| id);
         let path = in_folder(&self.compiler.config().bindings.dir, &Binding::path(id));
-        let stored = crate::store::read(&self.contained(&path)?, id)?;
+        let stored = crate::recording::store::read(&self.contained(&path)?, id)?;
         let mut binding = stored.clone();
         for (mut entry, phrase) in proposed
             .entries

@@ -16,7 +16,7 @@ use yam_formats::config::data::Environment;
 use yam_formats::{Exit, Problem};
 use yam_os::Watchdog;
 
-use crate::app_log::{AppLog, LOG_PATH};
+use crate::application::log::{AppLog, LOG_PATH};
 
 const POLL: Duration = Duration::from_millis(20);
 const TIME_TO_EXIT: Duration = Duration::from_secs(3);

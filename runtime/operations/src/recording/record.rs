@@ -12,10 +12,10 @@ use yam_formats::run::{Behavior, FailureClass, StepResult};
 use yam_formats::{Exit, Problem, canonical, disk, spelled};
 use yam_recorder::{Anthropic, Fake, Human, Local, Reporter};
 
-use crate::run;
-use crate::selection::Selection;
-use crate::session::{SessionOptions, Stage};
-use crate::store::Store;
+use crate::recording::store::Store;
+use crate::running::options::{SessionOptions, Stage};
+use crate::running::replay as run;
+use crate::running::selection::Selection;
 
 /// Holds the latest recording's results and screenshots.
 const SCRATCH: &str = ".yam/record";

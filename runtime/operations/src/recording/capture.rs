@@ -9,10 +9,11 @@ use yam_formats::plan::phrase;
 use yam_formats::{Exit, Problem};
 use yam_recorder::Captured;
 
-use crate::drafting::{bindings_of, file_name};
-use crate::session::{SessionOptions, Stage, capabilities_of};
-use crate::workspace::Workspace;
-use crate::{change, store};
+use crate::project::change;
+use crate::project::workspace::Workspace;
+use crate::recording::drafting::{bindings_of, file_name};
+use crate::recording::store;
+use crate::running::options::{SessionOptions, Stage, capabilities_of};
 
 #[derive(Serialize)]
 pub struct CaptureAnswer {

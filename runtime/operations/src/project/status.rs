@@ -11,7 +11,7 @@ use yam_formats::run::{Summary, Totals};
 use yam_formats::{Exit, Problem, canonical, counted};
 use yam_queries::Strictness;
 
-use crate::workspace::Workspace;
+use crate::project::workspace::Workspace;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -9,8 +9,8 @@ use yam_formats::bindings::Binding;
 use yam_formats::{Code, Problem, disk, yaml};
 use yam_matching::locate::pattern;
 
-use crate::change;
-use crate::change::Change;
+use crate::project::change;
+use crate::project::change::Change;
 
 /// Locks the store. Other commands cannot write it until the file is dropped.
 pub(crate) fn lock(root: &Path) -> Result<File, Problem> {
