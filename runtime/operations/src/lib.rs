@@ -19,10 +19,11 @@ pub use recording::bindings::{Listed, Listing, Pruned, Verified};
 pub use recording::capture::CaptureAnswer;
 pub use recording::heal::{HEAL_FOLDER, HealAnswer, HealRequest, heal};
 pub use recording::record::{GatewayName, RecordAnswer, RecordRequest, record};
-pub use running::options::{SessionOptions, adapter_for};
+pub use running::options::SessionOptions;
 pub use running::replay::{Resumption, RunAnswer, RunRequest, run};
 pub use running::report::{Reported, report};
 pub use running::selection::Selection;
+pub use running::testbed::adapter_for;
 pub use running::workflow::{WorkflowRequest, keep_warm, workflow};
 pub use yam_executor::{
     Allowances, Event, Hooks, NOT_ALLOWED, OUTSIDE, Project, Redact, Secrets, contained, match_for_parent, new_run_id,

@@ -54,7 +54,7 @@ impl Playwright {
         is_selective: bool,
         stop: CancellationToken,
     ) -> Result<(Self, Option<Hello>), Problem> {
-        if !crate::running::options::capabilities_of(&project.config).is_browser {
+        if !crate::running::testbed::capabilities_of(&project.config).is_browser {
             let message = format!("Playwright cannot host the `{}` adapter", project.config.adapter);
             return Err(Problem::usage("host-not-ready", message, "leave out --host"));
         }

@@ -112,7 +112,7 @@ fn fresh(request: &InitRequest) -> Result<Vec<(String, Vec<u8>)>, Problem> {
             .unwrap_or_default();
         Problem::usage("no-adapter", format!("there is no adapter named \"{adapter}\""), next)
     })?;
-    let capabilities = crate::running::options::capabilities_of(&probe);
+    let capabilities = crate::running::testbed::capabilities_of(&probe);
     // A terminal has no program until its user names one.
     if !capabilities.runs_a_program {
         yam_adapters::adapter(&request.folder, &probe, &Default::default())?;

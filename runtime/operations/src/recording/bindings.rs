@@ -16,7 +16,8 @@ use yam_queries::Strictness;
 use crate::project::change::in_folder;
 use crate::project::workspace::Workspace;
 use crate::recording::store;
-use crate::running::options::{SessionOptions, Stage};
+use crate::running::options::SessionOptions;
+use crate::running::testbed::Testbed;
 
 const SCRATCH: &str = ".yam/verify";
 /// Where a project's own code may name a binding by its id.
@@ -199,7 +200,7 @@ impl Workspace {
         };
         crate::running::replay::clear(&run.directory);
         let hooks = Hooks { progress: std::sync::Arc::new(progress), ..stop.clone() };
-        let outcome = Stage::set(&mut project).await?.play(&project, &run, &hooks).await?;
+        let outcome = Testbed::start(&mut project).await?.execute(&project, &run, &hooks).await?;
         let results: Vec<StepResult> = results.try_iter().collect();
         for (place, story) in stories {
             let own = || results.iter().filter(|result| result.story == story);

@@ -13,7 +13,8 @@ use crate::project::change;
 use crate::project::workspace::Workspace;
 use crate::recording::drafting::{bindings_of, file_name};
 use crate::recording::store;
-use crate::running::options::{SessionOptions, Stage, capabilities_of};
+use crate::running::options::SessionOptions;
+use crate::running::testbed::{Testbed, capabilities_of};
 
 #[derive(Serialize)]
 pub struct CaptureAnswer {
@@ -50,7 +51,7 @@ impl Workspace {
                 "write the flow, then run `yam record --all`",
             ));
         }
-        let stage = Stage::set(&mut project).await?;
+        let testbed = Testbed::start(&mut project).await?;
         let nowhere =
             || Problem::usage("bad-url", "there is no address to start at", "set `app.baseUrl`, or pass --base-url");
         let start = project.config.app.base_url.clone().ok_or_else(nowhere)?;
@@ -60,13 +61,13 @@ impl Workspace {
         let downloads = project.root.join(".yam/record");
         let secrets = Secrets::default();
         secrets.add_project(&project);
-        let opened = Session::open(project, &*stage.adapter, secrets, &downloads).await;
+        let opened = Session::open(project, &*testbed.adapter, secrets, &downloads).await;
         let mut session = opened.map_err(|failure| cannot_start(failure.message))?;
         session.set_patience(patience.duration());
         let captured = yam_recorder::capture(&mut session, &start, tell, stop).await.map_err(cannot_start);
         let answer = captured.and_then(|captured| self.keep_capture(name, &captured));
         session.close().await;
-        stage.adapter.stop().await;
+        testbed.adapter.stop().await;
         answer
     }
 

@@ -17,7 +17,8 @@ use crate::project::change;
 use crate::project::change::Change;
 use crate::recording::store;
 use crate::recording::store::Store;
-use crate::running::options::{SessionOptions, Stage};
+use crate::running::options::SessionOptions;
+use crate::running::testbed::Testbed;
 
 /// The folder of the latest proposal, and of the results and pictures of its replay.
 pub const HEAL_FOLDER: &str = ".yam/heal";
@@ -147,7 +148,8 @@ impl Replay {
             }
             progress(event);
         });
-        let mut outcome = Stage::set(project).await?.play(project, &run, &Hooks { progress, ..hooks.clone() }).await?;
+        let mut outcome =
+            Testbed::start(project).await?.execute(project, &run, &Hooks { progress, ..hooks.clone() }).await?;
         outcome.troubles.retain(|result| result.failure.is_some());
         let passed = std::mem::take(&mut *passed.lock());
         Ok(Self { repair_attempts: outcome.repair_attempts, failures: outcome.troubles, passed })

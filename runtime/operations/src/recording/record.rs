@@ -13,9 +13,10 @@ use yam_formats::{Exit, Problem, canonical, disk, spelled};
 use yam_recorder::{Anthropic, Fake, Human, Local, Reporter};
 
 use crate::recording::store::Store;
-use crate::running::options::{SessionOptions, Stage};
+use crate::running::options::SessionOptions;
 use crate::running::replay as run;
 use crate::running::selection::Selection;
+use crate::running::testbed::Testbed as Stage;
 
 /// Holds the latest recording's results and screenshots.
 const SCRATCH: &str = ".yam/record";

@@ -5,4 +5,5 @@ pub(crate) mod replay;
 pub(crate) mod report;
 pub(crate) mod selection;
 pub(crate) mod sharding;
+pub(crate) mod testbed;
 pub(crate) mod workflow;

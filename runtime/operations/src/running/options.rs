@@ -1,17 +1,13 @@
 //! The options of every command that drives an application, laid over the configuration.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use serde_json::Value;
 use url::Url;
-use yam_driver::{Adapter, Capabilities};
-use yam_executor::{Flow, Hooks, Project, Run, RunOutcome, Secrets, execute};
+use yam_executor::{Flow, Project, Run};
 use yam_formats::config::{Config, Environment};
 use yam_formats::run::{Behavior, Invoker};
 use yam_formats::{Problem, REDACTED, near};
-
-use crate::application::start::Application;
 
 #[derive(Clone, Debug, Default)]
 pub struct SessionOptions {
@@ -122,41 +118,4 @@ impl SessionOptions {
 
 fn origin(url: &str) -> String {
     Url::parse(url).map_or_else(|_| url.to_owned(), |url| url.origin().ascii_serialization())
-}
-
-/// The project's adapter, not started yet.
-pub fn adapter_for(project: &Project) -> Result<Arc<dyn Adapter>, Problem> {
-    yam_adapters::adapter(&project.root, &project.config, &project.child_environment)
-}
-
-/// What the configured adapter can do. One that Yam does not have can do nothing.
-pub(crate) fn capabilities_of(config: &Config) -> Capabilities {
-    yam_adapters::named(config.adapter).map(|(_, capabilities)| capabilities).unwrap_or_default()
-}
-
-/// The application and the adapter, both running. Dropping it ends what it started.
-pub(crate) struct Stage {
-    pub adapter: Arc<dyn Adapter>,
-    pub _application: Application,
-}
-
-impl Stage {
-    /// Starts both. Sets the project's base URL if the application's port is only now known.
-    pub(crate) async fn set(project: &mut Project) -> Result<Self, Problem> {
-        // The project's secrets are noted first, since the application may print them before any run has begun.
-        Secrets::of_process().add_project(project);
-        let adapter = adapter_for(project)?;
-        let (started, application) = tokio::join!(
-            adapter.start(),
-            Application::start(&project.root, &mut project.config.app, &project.child_environment)
-        );
-        started?;
-        Ok(Self { adapter, _application: application? })
-    }
-
-    pub(crate) async fn play(self, project: &Project, run: &Run, hooks: &Hooks) -> Result<RunOutcome, Problem> {
-        let outcome = execute(&Arc::new(project.clone()), &*self.adapter, run, hooks).await;
-        self.adapter.stop().await;
-        outcome
-    }
 }

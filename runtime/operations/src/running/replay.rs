@@ -17,9 +17,10 @@ use yam_report::{JUNIT_FILE, PAGE_FILE, Scope};
 
 use crate::application::start::Application;
 use crate::playwright::Playwright;
-use crate::running::options::{SessionOptions, Stage, adapter_for};
+use crate::running::options::SessionOptions;
 use crate::running::selection::Selection;
 use crate::running::sharding;
+use crate::running::testbed::{Testbed, adapter_for};
 
 #[derive(Clone, Debug, Default)]
 pub struct RunRequest {
@@ -120,9 +121,9 @@ pub async fn run(mut project: Project, request: &RunRequest, hooks: &Hooks) -> R
         flows: run.flows.clone(),
     };
     let Some(options) = &request.playwright else {
-        let stage = Stage::set(&mut project).await?;
+        let testbed = Testbed::start(&mut project).await?;
         let hooks = Hooks { retries, fails_fast: request.fail_fast, ..hooks.clone() };
-        return perform(&project, stage, &run, Some(&manifest), &hooks).await;
+        return perform(&project, testbed, &run, Some(&manifest), &hooks).await;
     };
     let application = Application::start(&project.root, &mut project.config.app, &project.child_environment).await?;
     let started = Playwright::start(
@@ -137,14 +138,14 @@ pub async fn run(mut project: Project, request: &RunRequest, hooks: &Hooks) -> R
         project.config.app.base_url = project.config.app.base_url.take().or(hello.base_url);
         manifest.shard = manifest.shard.or(hello.shard);
     }
-    let stage = Stage { adapter: adapter_for(&project)?, _application: application };
-    perform(&project, stage, &run, Some(&manifest), &Hooks { host: Some(Arc::new(host)), ..hooks.clone() }).await
+    let testbed = Testbed { adapter: adapter_for(&project)?, _application: application };
+    perform(&project, testbed, &run, Some(&manifest), &Hooks { host: Some(Arc::new(host)), ..hooks.clone() }).await
 }
 
 /// Performs the run. One with a `manifest` is a test, and gets reports.
 pub(crate) async fn perform(
     project: &Project,
-    stage: Stage,
+    testbed: Testbed,
     run: &Run,
     manifest: Option<&Manifest>,
     hooks: &Hooks,
@@ -155,7 +156,7 @@ pub(crate) async fn perform(
     let point_to_it = || disk::replace(&project.root.join(LAST_RUN_PATH), canonical::file_text(&last), Keep::Shared);
     let hooks = manifest.map_or_else(|| Ok(hooks.clone()), |manifest| noting_flows(manifest, &run.directory, hooks))?;
     point_to_it()?;
-    let outcome = stage.play(project, run, &hooks).await?;
+    let outcome = testbed.execute(project, run, &hooks).await?;
     if manifest.is_some() {
         let past = PastRun::open(&project.root, "", Some(&last.directory))?;
         yam_report::write(&[past], Scope::OwnShard, &run.directory)?;

@@ -7,8 +7,9 @@ use yam_executor::{Hooks, Project, flow_of};
 use yam_formats::Problem;
 use yam_formats::run::Behavior;
 
-use crate::running::options::{SessionOptions, Stage};
+use crate::running::options::SessionOptions;
 use crate::running::replay::{Resumption, RunAnswer, perform};
+use crate::running::testbed::Testbed;
 
 #[derive(Clone, Debug, Default)]
 pub struct WorkflowRequest {
@@ -28,8 +29,8 @@ pub async fn workflow(mut project: Project, request: &WorkflowRequest, hooks: &H
         let message = format!("that run was not the workflow \"{}\"", request.story);
         return Err(Problem::usage("cannot-resume", message, "resume it with the command that started it"));
     }
-    let stage = Stage::set(&mut project).await?;
-    perform(&project, stage, &run, None, hooks).await
+    let testbed = Testbed::start(&mut project).await?;
+    perform(&project, testbed, &run, None, hooks).await
 }
 
 /// Starts the application and the adapter, and keeps them for as long as `serve` takes.
@@ -37,8 +38,8 @@ pub async fn keep_warm(
     mut project: Project,
     serve: impl AsyncFnOnce(Project, Arc<dyn Adapter>),
 ) -> Result<(), Problem> {
-    let stage = Stage::set(&mut project).await?;
-    serve(project, stage.adapter.clone()).await;
-    stage.adapter.stop().await;
+    let testbed = Testbed::start(&mut project).await?;
+    serve(project, testbed.adapter.clone()).await;
+    testbed.adapter.stop().await;
     Ok(())
 }

@@ -1,0 +1,59 @@
+//! Starts what a run needs: the project's adapter, and the application under test.
+
+use std::sync::Arc;
+
+use yam_driver::{Adapter, Capabilities};
+use yam_executor::{Hooks, Project, Run, RunOutcome, Secrets, execute};
+use yam_formats::Problem;
+use yam_formats::config::Config;
+
+use crate::application::start::Application;
+
+/// The project's adapter, not started yet.
+pub fn adapter_for(project: &Project) -> Result<Arc<dyn Adapter>, Problem> {
+    yam_adapters::adapter(&project.root, &project.config, &project.child_environment)
+}
+
+/// What the configured adapter can do. One that Yam does not have can do nothing.
+pub(crate) fn capabilities_of(config: &Config) -> Capabilities {
+    yam_adapters::named(config.adapter).map(|(_, capabilities)| capabilities).unwrap_or_default()
+}
+
+/// The application and the adapter, both running. Dropping it ends what it started.
+pub(crate) struct Testbed {
+    pub adapter: Arc<dyn Adapter>,
+    pub _application: Application,
+}
+
+impl Testbed {
+    /// Starts both. Sets the project's base URL if the application's port is only now known.
+    pub(crate) async fn start(project: &mut Project) -> Result<Self, Problem> {
+        // The project's secrets are noted first, since the application may print them before any run has begun.
+        Secrets::of_process().add_project(project);
+        let adapter = adapter_for(project)?;
+        let (started, application) = tokio::join!(
+            adapter.start(),
+            Application::start(&project.root, &mut project.config.app, &project.child_environment)
+        );
+        started?;
+        Ok(Self { adapter, _application: application? })
+    }
+
+    /// Performs the run, and then stops the adapter and the application.
+    pub(crate) async fn execute(self, project: &Project, run: &Run, hooks: &Hooks) -> Result<RunOutcome, Problem> {
+        let outcome = execute(&Arc::new(project.clone()), &*self.adapter, run, hooks).await;
+        self.adapter.stop().await;
+        outcome
+    }
+}
+
+/// The older names of [`Testbed::start`] and [`Testbed::execute`], which only `record` uses.
+impl Testbed {
+    pub(crate) async fn set(project: &mut Project) -> Result<Self, Problem> {
+        Self::start(project).await
+    }
+
+    pub(crate) async fn play(self, project: &Project, run: &Run, hooks: &Hooks) -> Result<RunOutcome, Problem> {
+        self.execute(project, run, hooks).await
+    }
+}
