@@ -4,7 +4,7 @@ mod keys;
 mod program;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -22,7 +22,7 @@ use yam_formats::plan::step::Action;
 use yam_formats::plan::value::text_of;
 use yam_formats::{Problem, collapsed, disk};
 
-use self::program::Program;
+use self::program::{Launch, Program};
 use crate::http::{Jar, exchange};
 
 pub(crate) const CAPABILITIES: Capabilities = Capabilities {
@@ -47,27 +47,6 @@ const TERMINAL: Ref = Ref(1);
 /// Output that has paused for this long is taken to have ended.
 const QUIET_SPAN: Duration = Duration::from_millis(60);
 const LARGEST_SIDE: u32 = 1000;
-
-struct Launch {
-    program: PathBuf,
-    arguments: Vec<String>,
-    folder: PathBuf,
-    environment: Environment,
-    /// Columns and rows.
-    size: [u16; 2],
-    patience: Duration,
-}
-
-impl Launch {
-    fn command_line(&self) -> String {
-        [self.program.to_string_lossy().into_owned()]
-            .iter()
-            .chain(&self.arguments)
-            .cloned()
-            .collect::<Vec<_>>()
-            .join(" ")
-    }
-}
 
 pub(crate) struct Terminal(Arc<Launch>);
 

@@ -3,19 +3,41 @@
 use std::collections::VecDeque;
 use std::io::{Read, Write};
 use std::num::NonZeroU16;
+use std::path::PathBuf;
 use std::sync::mpsc::{Sender, channel};
 use std::time::Duration;
 
 use portable_pty::{CommandBuilder, MasterPty, PtySize, native_pty_system};
 use tokio::sync::watch;
 use tokio::time::timeout;
+use yam_formats::config::data::Environment;
 use yam_os::process::{Stop, stop_group};
-
-use super::Launch;
 
 const STREAM_KEPT: usize = 256 * 1024;
 /// How long the last output of a program is waited for, when a child of its own keeps the terminal open.
 const LAST_WORDS: Duration = Duration::from_millis(200);
+
+/// How to start a program.
+pub(super) struct Launch {
+    pub program: PathBuf,
+    pub arguments: Vec<String>,
+    pub folder: PathBuf,
+    pub environment: Environment,
+    /// Columns and rows.
+    pub size: [u16; 2],
+    pub patience: Duration,
+}
+
+impl Launch {
+    pub(super) fn command_line(&self) -> String {
+        [self.program.to_string_lossy().into_owned()]
+            .iter()
+            .chain(&self.arguments)
+            .cloned()
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+}
 
 pub(super) struct Shown {
     pub screen: vt100::Parser,

@@ -32,6 +32,13 @@ pub(crate) enum Retry {
     Lost(Failed),
 }
 
+impl Retry {
+    /// Asks for another attempt. If time runs out, the step fails as a timeout with this message.
+    pub(crate) fn not_yet(message: String) -> Self {
+        Self::Again(Failure::new(FailureClass::Timeout, message))
+    }
+}
+
 impl From<Failed> for Retry {
     fn from(failure: Failed) -> Self {
         Self::Fatal(failure)

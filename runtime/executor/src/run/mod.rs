@@ -6,6 +6,7 @@ mod next_step;
 mod opening;
 mod prepare;
 mod results;
+mod runner;
 mod schedule;
 mod state;
 mod step;

@@ -4,7 +4,7 @@ use yam_formats::plan::MAX_DEPTH;
 use yam_formats::plan::step::Step;
 use yam_formats::run::checkpoint::Frame;
 
-use super::flow::FlowRunner;
+use super::runner::FlowRunner;
 
 impl<'a> FlowRunner<'a> {
     pub(super) fn next_step_on_the_page(&self) -> Option<&'a Step> {

@@ -8,8 +8,8 @@ use yam_formats::run::checkpoint::Checkpoint;
 use yam_formats::run::storage::Storage;
 use yam_formats::run::{Failure, FailureClass, Status};
 
-use super::flow::FlowRunner;
 use super::results::ResultLine;
+use super::runner::FlowRunner;
 use super::state::SIGN_IN_FLOW;
 use crate::Failed;
 use crate::attempt::failure_of;

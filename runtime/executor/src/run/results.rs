@@ -7,7 +7,7 @@ use yam_formats::plan::Story;
 use yam_formats::plan::step::Step;
 use yam_formats::run::{FailureClass, Status, StepResult};
 
-use super::flow::FlowRunner;
+use super::runner::FlowRunner;
 use crate::Failed;
 use crate::hooks::Event;
 use crate::secrets::Redact;

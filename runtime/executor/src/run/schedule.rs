@@ -7,8 +7,8 @@ use tokio::sync::OnceCell;
 use yam_formats::run::checkpoint::Flow;
 use yam_formats::run::{Behavior, Failure, FailureClass, Status};
 
-use super::flow::{FlowEnd, FlowRunner};
 use super::results::ResultLine;
+use super::runner::{FlowEnd, FlowRunner};
 use super::state::{RunState, SIGN_IN_FLOW};
 use crate::hooks::Event;
 use crate::hooks::{FailedTest, Guest, Host, Visit};

@@ -7,8 +7,8 @@ use yam_formats::plan::Story;
 use yam_formats::plan::step::{Step, StoryCall};
 use yam_formats::run::Status;
 
-use super::flow::FlowRunner;
 use super::results::ResultLine;
+use super::runner::FlowRunner;
 use crate::Failed;
 use crate::attempt::Trace;
 use crate::hooks::Event;

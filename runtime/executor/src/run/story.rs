@@ -9,8 +9,8 @@ use yam_formats::plan::{MAX_DEPTH, OnFailure, Parameter, Story, Type};
 use yam_formats::run::audit::{AppliedPolicy, AuditEvent, StoryStart};
 use yam_formats::run::{Failure, Status};
 
-use super::flow::FlowRunner;
 use super::results::ResultLine;
+use super::runner::FlowRunner;
 use crate::Failed;
 use crate::attempt::Trace;
 use crate::values::{Values, convert, data_failure};

@@ -18,10 +18,6 @@ use crate::values::data_failure;
 
 const OPTION_ROLES: [&str; 5] = ["option", "menuitemradio", "menuitemcheckbox", "menuitem", "radio"];
 
-pub(super) fn not_yet(message: String) -> Retry {
-    Retry::Again(Failure::new(FailureClass::Timeout, message))
-}
-
 struct Tick<'a> {
     sought: Sought<'a>,
     wanted: bool,
@@ -41,7 +37,7 @@ impl Attempt for Tick<'_> {
         let reading = session.read(element.handle, &Probe::default()).await?;
         match reading.checked {
             Some(checked) if checked == self.wanted => Ok(()),
-            _ if self.is_clicked => Err(not_yet(format!(
+            _ if self.is_clicked => Err(Retry::not_yet(format!(
                 "{phrase} was clicked once, but did not become {}checked",
                 if self.wanted { "" } else { "un" }
             ))),

@@ -2,9 +2,7 @@
 
 use yam_driver::{Act, Acted, Probe, Ref};
 
-use super::choosing::not_yet;
-use crate::attempt::Retry;
-use crate::attempt::Trace;
+use crate::attempt::{Retry, Trace};
 use crate::resolve::Sought;
 use crate::step::session::Session;
 use crate::values::data_failure;
@@ -30,11 +28,11 @@ impl Slide {
         let reading =
             session.read(slider, &Probe { attribute: Some("aria-valuenow".to_owned()), ..Probe::default() }).await?;
         let now = reading.attribute.or(reading.value).as_deref().and_then(number);
-        let now = now.ok_or_else(|| not_yet(format!("{phrase} does not say where it stands")))?;
+        let now = now.ok_or_else(|| Retry::not_yet(format!("{phrase} does not say where it stands")))?;
         match self.left {
             _ if now == goal => return Ok(Acted::Done),
             Some(before) if before == now => {
-                return Err(not_yet(format!("{phrase} stays at {now}{}", range_of(slider, session).await?)));
+                return Err(Retry::not_yet(format!("{phrase} stays at {now}{}", range_of(slider, session).await?)));
             }
             Some(before) if (now - before) * (goal - now) < 0.0 => {
                 return Err(data_failure(format!("{phrase} went from {before} to {now}, and not to {goal}")).into());
