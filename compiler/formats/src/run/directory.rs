@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use super::manifest::{ENDED_FILE, EndedFlow, MANIFEST_FILE, Manifest};
-use super::{FlowSummary, LastRun, StepResult, Summary};
+use super::{FlowSummary, LastRun, StepResult, Summary, older};
 use crate::{Exit, Problem, disk};
 
 pub const LAST_RUN_PATH: &str = ".yam/last-run";
@@ -51,7 +51,12 @@ impl PastRun {
     }
 
     pub fn results(&self) -> impl Iterator<Item = StepResult> + use<> {
-        json_lines(&self.folder.join("results.jsonl"))
+        json_lines(&self.folder.join("results.jsonl")).map(|mut result: StepResult| {
+            if let Some(failure) = &mut result.failure {
+                older::complete(failure);
+            }
+            result
+        })
     }
 
     /// The flows that came to an end, by name.

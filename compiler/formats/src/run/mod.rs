@@ -6,6 +6,8 @@ pub mod directory;
 pub mod manifest;
 pub mod storage;
 
+mod older;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -113,6 +115,9 @@ pub struct Failure {
     pub failed_requests: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub policy_applied: Option<OnFailure>,
+    /// The story that the step ran, where the step failed only because that story did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failed_story: Option<String>,
     /// For callers in this process, so that none has to read the message.
     #[serde(skip)]
     pub cause: Option<Cause>,
@@ -137,12 +142,14 @@ impl StepResult {
 
 impl Failure {
     pub fn of_callee(story: &str) -> Box<Self> {
-        Self::new(FailureClass::Data, format!("the story \"{story}\" did not pass"))
+        let mut failure = Self::new(FailureClass::Data, format!("the story \"{story}\" did not pass"));
+        failure.failed_story = Some(story.to_owned());
+        failure
     }
 
     /// Whether it only says that this story, which its step ran, failed.
     pub fn passes_on(&self, story: &str) -> bool {
-        self.message == Self::of_callee(story).message
+        self.failed_story.as_deref() == Some(story)
     }
 
     pub fn caused_by(mut self: Box<Self>, cause: Cause) -> Box<Self> {
@@ -163,12 +170,30 @@ impl Failure {
             console_errors: Vec::new(),
             failed_requests: Vec::new(),
             policy_applied: None,
+            failed_story: None,
             cause: None,
         })
     }
 
     pub fn finding(mut self: Box<Self>, about: impl Into<String>, found: impl Into<String>) -> Box<Self> {
-        self.findings.push(Finding { about: about.into(), found: found.into() });
+        self.findings.push(Finding { about: about.into(), found: found.into(), kind: None });
+        self
+    }
+
+    /// Adds a candidate that was tried, with its description and what it matched.
+    pub fn tried(mut self: Box<Self>, candidate: Candidate, about: String, found: String) -> Box<Self> {
+        self.candidates_tried.push(candidate);
+        self.findings.push(Finding { about, found, kind: Some(FindingKind::Candidate) });
+        self
+    }
+
+    /// Adds what the failed check expected, such as `more than 3`.
+    pub fn expected(mut self: Box<Self>, expected: String) -> Box<Self> {
+        self.findings.push(Finding {
+            about: "expected".to_owned(),
+            found: expected,
+            kind: Some(FindingKind::Expected),
+        });
         self
     }
 
@@ -182,6 +207,13 @@ impl Failure {
 pub struct Finding {
     pub about: String,
     pub found: String,
+    /// Set for the findings that a report shows in a place of their own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kind: Option<FindingKind>,
+}
+
+spelled! {
+    FindingKind { Candidate = "candidate", Expected = "expected" }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -49,7 +49,8 @@ pub(super) fn steps_in(directory: &Path) -> Vec<Value> {
         if let Some(failure) = result.failure {
             brief["failure"] = json!(failure.class);
             brief["message"] = failure.message.into();
-            brief["findings"] = json!(failure.findings);
+            brief["findings"] =
+                failure.findings.iter().map(|it| json!({"about": it.about, "found": it.found})).collect();
         }
         brief
     };

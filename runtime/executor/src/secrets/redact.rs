@@ -66,9 +66,9 @@ redact!(StepResult {
 });
 redact!(Failure {
     values: message, findings, next, candidates_tried, url, console_errors, failed_requests;
-    structure: class, screenshot, rect, policy_applied, cause
+    structure: class, screenshot, rect, policy_applied, failed_story, cause
 });
-redact!(Finding { values: about, found; structure: });
+redact!(Finding { values: about, found; structure: kind });
 redact!(Candidate {
     values: name, value, within;
     structure: by, score, role, attribute, exact, nth, tool, param_map

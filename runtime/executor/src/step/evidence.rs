@@ -17,7 +17,11 @@ impl Session {
         failure.url = evidence.url;
         failure.console_errors = evidence.console_errors;
         failure.failed_requests = evidence.failed_requests;
-        failure.findings.extend(evidence.loss.map(|found| Finding { about: "the cause".to_owned(), found }));
+        failure.findings.extend(evidence.loss.map(|found| Finding {
+            about: "the cause".to_owned(),
+            found,
+            kind: None,
+        }));
         if !wants_picture || self.is_lost {
             return;
         }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use serde::Serialize;
-use yam_formats::run::{Failure, FailureClass, Finding, Status};
+use yam_formats::run::{Failure, FailureClass, Finding, FindingKind, Status};
 
 use crate::cases::{Case, Step};
 use crate::pictures::Pictures;
@@ -26,7 +26,7 @@ pub(super) struct Card<'a> {
     failure: Option<&'a Failure>,
     /// What a check expected. The failure's message is then shown as what was seen instead.
     expected: Option<&'a str>,
-    tried: &'a [Finding],
+    tried: Vec<&'a Finding>,
     findings: Vec<&'a Finding>,
     rerun: Option<String>,
 }
@@ -40,8 +40,8 @@ fn card<'a>(case: &'a Case, at: usize, pictures: &mut Pictures) -> Card<'a> {
     let around = before.collect::<Vec<_>>().into_iter().rev().chain([step]).chain(after);
     let failure = step.failure.as_deref();
     let findings = failure.map_or(&[][..], |failure| &failure.findings);
-    let (tried, findings) = findings.split_at(failure.map_or(0, |it| it.candidates_tried.len()).min(findings.len()));
-    let stated = findings.iter().find(|finding| finding.about == "expected").map(|finding| finding.found.as_str());
+    let of_kind = |kind: Option<FindingKind>| findings.iter().filter(move |finding| finding.kind == kind);
+    let stated = of_kind(Some(FindingKind::Expected)).next().map(|finding| finding.found.as_str());
     let is_a_claim = failure.is_some_and(|failure| failure.class == FailureClass::Assertion);
     Card {
         name: case.name(),
@@ -54,8 +54,8 @@ fn card<'a>(case: &'a Case, at: usize, pictures: &mut Pictures) -> Card<'a> {
         notes: &step.notes,
         failure,
         expected: stated.or(is_a_claim.then_some(&step.text)),
-        tried,
-        findings: findings.iter().filter(|finding| finding.about != "expected").collect(),
+        tried: of_kind(Some(FindingKind::Candidate)).collect(),
+        findings: of_kind(None).collect(),
         rerun: if failure.is_some() { case.rerun() } else { None },
     }
 }

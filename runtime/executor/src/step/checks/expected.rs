@@ -53,6 +53,6 @@ impl Session {
             Op::AtMost => "at most ",
         };
         let negation = if expected.is_negated { "anything but " } else { "" };
-        failure.finding("expected", format!("{negation}{relation}{}", self.values().quoted(&value)))
+        failure.expected(format!("{negation}{relation}{}", self.values().quoted(&value)))
     }
 }
