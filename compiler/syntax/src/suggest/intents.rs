@@ -1,6 +1,8 @@
 //! What a line may mean, judged from its parts: the words that hint at each action, the values and elements that
 //! the action needs, and the kinds of element that it suits.
 
+use std::sync::LazyLock;
+
 use yam_formats::near;
 use yam_formats::plan::step::Action;
 use yam_formats::plan::step::Action::*;
@@ -136,12 +138,16 @@ fn is_form_of(word: &str, cue: &str) -> bool {
 }
 
 fn all_cues() -> impl Iterator<Item = &'static str> {
-    let groups = INTENTS.iter().flat_map(|intent| intent.cues).chain(CLAIMS.iter().flat_map(|claim| claim.1));
-    groups
-        .chain(&[CLAIM, WAIT])
-        .flat_map(|group| group.split(' '))
-        .map(|cue| cue.trim_end_matches('?'))
-        .filter(|cue| !cue.is_empty())
+    static CUES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        let groups = INTENTS.iter().flat_map(|intent| intent.cues).chain(CLAIMS.iter().flat_map(|claim| claim.1));
+        groups
+            .chain(&[CLAIM, WAIT])
+            .flat_map(|group| group.split(' '))
+            .map(|cue| cue.trim_end_matches('?'))
+            .filter(|cue| !cue.is_empty())
+            .collect()
+    });
+    CUES.iter().copied()
 }
 
 pub(super) fn is_cue(word: &str) -> bool {
