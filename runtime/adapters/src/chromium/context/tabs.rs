@@ -59,7 +59,8 @@ impl Tabs for BrowserContext {
         BASE64_STANDARD.decode(&captured.data).map_err(|_| Error::Refused("its screenshot cannot be read".to_owned()))
     }
 
-    /// Closes the tabs of an attached browser. A context that Yam made is disposed of with its tabs when it is dropped.
+    /// Gives a Grid's browser back, or closes the tabs of an attached one. A context that Yam made is disposed of with
+    /// its tabs when it is dropped.
     async fn close(&self, tabs: &[String]) {
         if let Some(lease) = &self.browser.lease {
             lease.give_back().await;

@@ -35,7 +35,7 @@ impl ValueReader<'_> {
         shortened(&self.secrets.text(text), QUOTED)
     }
 
-    /// Compiles the pattern. One that every text matches is refused, since a check with it proves nothing.
+    /// Compiles the pattern. An empty one is refused, since every text matches it.
     fn telling_pattern(self, value: &ValueRef) -> Result<Pattern, Failed> {
         let pattern = self.pattern(value)?;
         if pattern.is_empty() {
