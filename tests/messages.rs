@@ -28,7 +28,7 @@ fn unwanted_text_is_quoted_however_far_down_it_is() {
 
 #[test]
 fn a_page_that_is_only_large_is_not_called_stuck() {
-    let html = "<button>Save</button><script>onload = () => document.body.insertAdjacentHTML('beforeend', '<a href=#>x</a>'.repeat(60000))</script>";
+    let html = "<style>a {display: block}</style><button>Save</button><script>onload = () => document.body.insertAdjacentHTML('beforeend', '<a href=#>x</a>'.repeat(60000))</script>";
     let project = Project::on_page(html, "Go to \"/\"\nThere should be 3 links within 0.1 seconds");
     project.write("yam.config.yaml", "app: {serve: site}\nrun: {stepTimeoutMs: 60000, screenshots: never}");
     let done = project.yam(&["run"]).exits(1);
