@@ -238,3 +238,13 @@ fn a_side_effect_that_cannot_be_audited_is_not_sent() {
     project.yam(&["workflow", "run", "Book", "--run-id", "full"]).exits(1).says("free some disk space");
     assert_eq!(site.requests("POST"), [""; 0]);
 }
+
+#[test]
+fn a_checkpoint_does_not_keep_a_draft_of_a_half_typed_secret() {
+    let html = "<label>Key <input oninput='if (value.length == 12) localStorage.draft = btoa(value)'></label>";
+    let project = Project::on_page(html, "inputs: key: secret\nType {key} into the Key field");
+    let project = project.with_env("YAM_INPUT_KEY", "Zq7-hush-4411-owl").recorded();
+    project.yam(&["workflow", "run", "A", "--run-id", "typed"]).exits(0);
+    assert!(project.read("runs/typed/checkpoints/A-1.json").contains("draft"));
+    assert_eq!(project.files_containing("WnE3LWh1c2gtNDQx"), [""; 0]);
+}

@@ -47,6 +47,8 @@ pub(super) fn seal(checkpoint: &mut Checkpoint, shared: &Shared, inputs: &Values
     for secret in shared.secrets.plain().iter().filter(|secret| captures.contains(secret.as_str())) {
         of_the_flow.add(secret);
     }
+    // A page that saves a draft may have stored a secret while it was half typed.
+    of_the_flow.plain().iter().for_each(|secret| of_the_flow.note_typed(secret));
     for text in session_texts(checkpoint) {
         *text = swapped(text, &seals, |rest| of_the_flow.stored_value(rest));
     }
