@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target/", "runtime/adapters/src/web/bundles/"] },
+  { ignores: ["target/", "runtime/adapters/src/web/bundles/", "fixtures/matching/built/"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   {
