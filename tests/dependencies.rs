@@ -14,20 +14,21 @@ const CRATES: [(&str, &str); 14] = [
     ("syntax", "os formats"),
     ("queries", "os formats syntax"),
     ("driver", "os formats"),
-    ("matching", "os formats driver"),
+    ("matching", "os formats syntax driver"),
     ("adapters", "os formats driver"),
-    ("executor", "os formats driver matching"),
+    ("executor", "os formats syntax driver matching"),
     ("recorder", "os formats syntax driver matching executor"),
     ("report", "os formats"),
     ("operations", "os formats syntax queries driver matching adapters executor recorder report"),
     ("lsp", "os formats syntax queries"),
     ("agent", "os formats syntax queries driver matching adapters executor recorder report operations"),
-    ("stories", "os formats driver matching executor"),
+    ("stories", "os formats syntax driver matching executor"),
 ];
 
 /// The executor's modules, from the bottom. None uses a module of a later layer.
 const EXECUTOR_LAYERS: &str =
     "blocking allowances project secrets values inputs log bindings hooks shared attempt resolve step resume run";
+const MATCHING_LAYERS: &str = "vocabulary icons phrase layout features kinds locate ground bind identity heal describe";
 
 /// Tests may use more.
 fn reachable_from(metadata: &Value, name: &str) -> BTreeSet<String> {
@@ -66,9 +67,14 @@ fn each_crate_uses_only_those_that_it_may() {
 }
 
 #[test]
-fn the_executors_modules_depend_downwards() {
-    let layer_of = |module: &str| EXECUTOR_LAYERS.split(' ').position(|layer| layer == module);
-    for (path, text) in sources("runtime/executor/src").into_iter().filter(|(path, _)| path != "lib.rs") {
+fn modules_depend_downwards() {
+    assert_layered("runtime/executor/src", EXECUTOR_LAYERS);
+    assert_layered("runtime/matching/src", MATCHING_LAYERS);
+}
+
+fn assert_layered(folder: &str, layers: &str) {
+    let layer_of = |module: &str| layers.split(' ').position(|layer| layer == module);
+    for (path, text) in sources(folder).into_iter().filter(|(path, _)| path != "lib.rs") {
         let own = layer_of(path.split(['/', '.']).next().unwrap()).unwrap_or_else(|| panic!("{path} is in no layer"));
         for used in text.split("crate::").skip(1).map(|rest| rest.split([':', ';']).next().unwrap()) {
             assert!(layer_of(used).is_none_or(|layer| layer <= own), "{path} uses {used}");

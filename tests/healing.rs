@@ -38,7 +38,11 @@ fn several_broken_steps_are_proposed_and_then_applied() {
     let report = project.yam(&["heal", "--json"]).exits(0).json();
     assert_eq!(outcomes(&report), ["save-link repaired", "print-link repaired"]);
     assert!(report["results"][0]["score"].as_f64().unwrap() >= 0.72 && report["applied"] == false);
-    assert!(report["diff"].as_str().unwrap().contains("+        name: \"Save changes\""), "{}", report["diff"]);
+    assert!(
+        report["diff"].as_str().unwrap().contains("+# the Save link on /: button \"Save changes\""),
+        "{}",
+        report["diff"]
+    );
     assert_eq!(project.read("bindings/save-link.yaml"), stored);
     let picture = std::fs::read(project.path(report["results"][0]["picture"].as_str().unwrap())).unwrap();
     let mut picture = png::Decoder::new(std::io::Cursor::new(picture)).read_info().unwrap();

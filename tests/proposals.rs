@@ -223,10 +223,10 @@ fn a_draft_tells_twins_apart_names_values_by_place_and_may_be_edited() {
         await page.must('read', {kind: 'text', ref: await page.ref('link \"#51'), intent: 'read it'});
         await page.act('click', 'link \"#51');
         const {proposal, flow} = await ask('yam_propose', {name: 'Enter'});
-        assert.match(flow, /review: the next step has the 51 .* write \\{numberLinkText}\\n.*Click the \"?#51/);
+        assert.match(flow, /review: the next step has the 51 .* write \\{createdLinkText}\\n.*Click the \"?#51/);
         assert.match(flow, /Click the Login button in the .*dialog/);
-        assert.match(flow, /Remember the text of the number link/);
-        fs.writeFileSync(proposal, flow.replace('as numberLinkText', '$&\\n  The Undo button should be enabled'));
+        assert.match(flow, /Remember the text of the Created link/);
+        fs.writeFileSync(proposal, flow.replace('as createdLinkText', '$&\\n  The Undo button should be enabled'));
         const verified = await ask('yam_verify', {proposal});
         assert(verified.ok, flow + JSON.stringify(verified));";
     project.as_mcp_client(&["mcp", "."], script);

@@ -205,7 +205,7 @@ fn a_captured_text_is_in_no_binding() {
     }
     project.set_page(&page("KRSXG5CTMVRXEZLU"));
     project.yam(&["run"]).exits(0);
-    assert_eq!(project.results()[2]["captured"]["first"], "Seed: KRSXG5CTMVRXEZLU");
+    assert_eq!(project.results()[2]["captured"]["first"], "KRSXG5CTMVRXEZLU");
 }
 
 #[test]

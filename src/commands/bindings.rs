@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::json;
-use yam_formats::{Code, Exit, counted, yaml};
+use yam_formats::{Code, Exit, counted};
 use yam_operations::{Hooks, Workspace};
 
 use super::replay::supervise;
@@ -29,7 +29,7 @@ pub(super) fn run(terminal: Terminal, command: Bindings) -> Ending {
         Bindings::Show { id, folder } => {
             let binding = open(terminal, &folder.dir)?.binding(&id)?;
             if !terminal.answered(&binding) {
-                out(yaml::to_text(&binding).trim_end());
+                out(binding.to_text().trim_end());
             }
         }
         Bindings::Verify { folder, id, session } => {

@@ -53,7 +53,16 @@ impl Progress {
             }
             Event::Bound(_, decision) => screen.bound.push(match (decision.outcome, &decision.why) {
                 (Outcome::NeverSeen, _) => format!("{} not seen", decision.phrase),
-                (_, why) => format!("bound to {}", why.as_ref().unwrap_or(&decision.phrase)),
+                (_, why) => {
+                    let size = decision.size.map(|[width, height]| format!(", {width}×{height}"));
+                    let reason = decision.inferred_from.as_ref().map(|reason| format!(", inferred from {reason}"));
+                    format!(
+                        "bound to {}{}{}",
+                        why.as_ref().unwrap_or(&decision.phrase),
+                        size.unwrap_or_default(),
+                        reason.unwrap_or_default()
+                    )
+                }
             }),
             Event::Kept(_) => {}
             Event::StepEnded(result) => screen.step_ended(result),

@@ -19,6 +19,15 @@ pub(crate) fn record_summary(answer: &RecordAnswer) {
         }
         _ => format!("\n{}  {written} written, for the steps that got through", paint::bad("Not finished")),
     });
+    match &answer.review {
+        Some((page, 0)) => err(format!("Pictures of the elements are in {page}")),
+        Some((page, inferred)) => err(format!(
+            "{} {} inferred; check the pictures in {page}",
+            paint::wary("note:"),
+            if *inferred == 1 { "1 was".to_owned() } else { format!("{inferred} were") }
+        )),
+        None => {}
+    }
 }
 
 pub(crate) fn capture_summary(answer: &CaptureAnswer) {

@@ -27,6 +27,7 @@ pub(crate) struct Dictionary {
 pub(crate) struct Element {
     pub phrases: BTreeSet<String>,
     pub scope: Option<TargetScope>,
+    pub css: Option<String>,
     pub binding: Option<File>,
     /// `targets.yaml` gives it its id.
     pub is_declared: bool,
@@ -47,9 +48,12 @@ impl Dictionary {
     pub(crate) fn resolve(&self, target: &mut Target) {
         let (claims, element) = (self.claims(target), self.element(target));
         target.scope = target.scope.or(element.and_then(|element| element.scope));
+        target.css = element.and_then(|element| element.css.clone());
         target.status = match claims {
             Some(ids) if ids.len() > 1 => TargetStatus::Ambiguous,
-            _ if element.is_some_and(|element| element.binding.is_some()) => TargetStatus::Bound,
+            _ if element.is_some_and(|element| element.binding.is_some() || element.css.is_some()) => {
+                TargetStatus::Bound
+            }
             _ => TargetStatus::Unbound,
         };
         if let Some(id) = claims.and_then(|ids| ids.keys().next()) {
@@ -145,7 +149,7 @@ fn shape_error(node: &Node, message: &str, label: &str) -> Diagnostic {
 
 /// Adds one entry of `targets.yaml`, or says what is wrong with it.
 fn target(id: &Node, entry: &Node, file: File, dictionary: &mut Dictionary) -> Option<Diagnostic> {
-    const KEYS: [&str; 2] = ["phrases", "scope"];
+    const KEYS: [&str; 3] = ["phrases", "scope", "css"];
     if !phrase::is_id(id.text()) {
         let better: Vec<String> = id.text().split('.').map(phrase::slug).filter(|part| !part.is_empty()).collect();
         return Some(
@@ -167,6 +171,12 @@ fn target(id: &Node, entry: &Node, file: File, dictionary: &mut Dictionary) -> O
     }
     phrases.iter().for_each(|phrase| dictionary.claim(id.text(), phrase.text(), (file, phrase.span)));
     dictionary.elements.entry(id.text().to_owned()).or_default().is_declared = true;
+    if let Some(css) = entry.at("css") {
+        if css.text().trim().is_empty() {
+            return Some(shape_error(id, "`css` needs a selector", "put one that starts with `#` in quotes"));
+        }
+        dictionary.elements.entry(id.text().to_owned()).or_default().css = Some(css.text().to_owned());
+    }
     let written = entry.at("scope")?;
     let scope = TargetScope::parse(&written.text().to_lowercase());
     dictionary.elements.entry(id.text().to_owned()).or_default().scope = scope;

@@ -5,6 +5,7 @@
 //! This crate sees one story at a time, and knows nothing of the rest of the project.
 
 pub mod editing;
+pub mod phrase;
 pub mod table;
 
 mod grammar;
@@ -13,7 +14,6 @@ mod meta;
 mod no_match;
 mod outline;
 mod pattern;
-mod phrase;
 mod print;
 mod readable;
 mod sentence;

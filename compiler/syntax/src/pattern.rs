@@ -167,7 +167,7 @@ fn rule(name: &str, third_person: bool) -> Pattern {
     };
     match (name, RULES.iter().find(|(other, _)| *other == name)) {
         (_, Some((_, notation))) => read(notation, third_person),
-        ("noun" | "nouns", _) => Pattern::Choice(Noun::ALL.iter().map(noun).collect()),
+        ("noun" | "nouns", _) => Pattern::Choice(Noun::COUNTABLE.iter().map(noun).collect()),
         ("predicate", _) => Pattern::Choice(PREDICATES.iter().map(|p| read(p.pattern, third_person)).collect()),
         _ => panic!("the table has no rule `{name}`"),
     }

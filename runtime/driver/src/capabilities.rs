@@ -23,6 +23,11 @@ pub trait Screen: Send + Sync {
     /// Everything that is rendered in the current frame, or below `root`.
     async fn tree(&mut self, root: Option<Ref>) -> Result<Tree>;
 
+    /// As the whole [`tree`](Self::tree), with how things look: boxes, type, colours and icons. That takes longer.
+    async fn drawn_tree(&mut self) -> Result<Tree> {
+        self.tree(None).await
+    }
+
     /// As [`tree`](Self::tree), but it may stop each list after `most_alike` items.
     async fn tree_truncated(&mut self, _most_alike: usize) -> Result<Tree> {
         self.tree(None).await

@@ -66,9 +66,13 @@ pub struct Matches {
     pub found: Vec<Brief>,
     /// How many match but are hidden by more than their opacity.
     pub hidden: usize,
+    /// The candidate is a selector that cannot be read.
+    #[serde(default, rename = "isMalformed")]
+    pub is_malformed: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Brief {
     pub handle: Ref,
     pub tag: String,
@@ -78,6 +82,10 @@ pub struct Brief {
     pub password: bool,
     /// False for an element that is transparent.
     pub visible: bool,
+    /// It is on the page itself, and a dialog is open over that.
+    pub under_dialog: bool,
+    /// What its icon draws, if it has no name.
+    pub shape: Option<String>,
 }
 
 /// The costly parts of a [`Reading`], which are read only when asked for.

@@ -19,7 +19,7 @@ impl fmt::Display for Ref {
     }
 }
 
-/// The bits of [`Node::states`]. The page script has the same list.
+/// The bits of [`Node::states`]. The page script has the same list, and a test holds the two together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
     /// It is visible, or only transparent, so that pointing at it may bring it out.
@@ -50,6 +50,15 @@ pub enum State {
     Hidden,
     /// A person could not see its own text, even if they can see its box.
     TextHidden,
+    /// It has a background, a border or a shadow of its own. Only a drawn tree has this state and the next two.
+    Boxed,
+    /// It is drawn over the page, as a menu or a dialog is.
+    Floating,
+    Bold,
+    /// It says that it is a dialog which leaves the page usable.
+    NotModal,
+    /// It has a file input that cannot be seen, as a drop zone does.
+    TakesFiles,
     /// One of several alike blocks, each for another record. [`Tree::new`] works this one out.
     Card,
 }
@@ -74,6 +83,14 @@ pub struct Node {
     pub nth: u32,
     /// How many of its children a truncated tree has left out.
     pub omitted: u32,
+    /// The box of its text, which may be far smaller than its own. Only a drawn tree has this and the next three.
+    pub ink: Option<[f64; 4]>,
+    /// The size of its text, in pixels.
+    pub size: f32,
+    /// The hue of a control or a text that is coloured, in degrees.
+    pub hue: Option<u16>,
+    /// What an icon draws, in the page script's own encoding.
+    pub shape: Option<String>,
     /// One past its last descendant.
     #[serde(skip)]
     pub end: usize,
@@ -133,6 +150,8 @@ impl Node {
 pub struct Tree {
     pub url: String,
     pub nodes: Vec<Node>,
+    /// The width and height of the viewport, or zeros.
+    pub view: [f64; 2],
 }
 
 /// As an adapter sends it: only the leaves have text.
@@ -140,11 +159,13 @@ pub struct Tree {
 struct Flat {
     url: String,
     nodes: Vec<Node>,
+    #[serde(default)]
+    view: [f64; 2],
 }
 
 impl From<Flat> for Tree {
     fn from(flat: Flat) -> Self {
-        Self::new(flat.url, flat.nodes)
+        Self { view: flat.view, ..Self::new(flat.url, flat.nodes) }
     }
 }
 
@@ -159,7 +180,7 @@ impl Tree {
                 nodes[parent].end = nodes[parent].end.max(nodes[index].end);
             }
         }
-        let mut tree = Self { url, nodes };
+        let mut tree = Self { url, nodes, view: [0.0; 2] };
         for index in (0..tree.nodes.len()).rev() {
             if !tree.is_leaf(index) {
                 tree.nodes[index].text = tree.inner_text(index);

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use yam_formats::plan::Story;
+use yam_matching::Vocabulary;
 
 use crate::bindings::entries::Entries;
 use crate::bindings::repairs::Repairs;
@@ -28,6 +29,7 @@ pub(crate) struct Shared {
     pub secret_use: SecretUse,
     pub withheld: Withheld,
     pub journal: Journal,
+    pub vocabulary: Arc<Vocabulary>,
     pub entries: Entries,
     pub repairs: Repairs,
 }
@@ -37,6 +39,7 @@ impl Shared {
     pub(crate) fn new(project: Arc<Project>, hooks: Hooks, secrets: Secrets, journal: Journal) -> Self {
         Self {
             stories: project.plan.stories.iter().map(|story| (story.name.clone(), story.clone())).collect(),
+            vocabulary: Vocabulary::with(&project.config.bindings.vocabulary),
             entries: Entries::new(project.clone()),
             project,
             hooks,

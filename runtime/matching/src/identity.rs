@@ -1,25 +1,46 @@
 //! Decides whether the element that a candidate found is still the one that was recorded.
 
-use yam_driver::{Brief, Matches, Tree, roles};
-use yam_formats::bindings::{By, Candidate, Entry, Fingerprint, Trait};
+use yam_driver::{Brief, Matches, roles};
+use yam_formats::bindings::{By, Candidate, Entry, Fingerprint, Trait, Traits};
 
-use crate::features::{context, fingerprint};
-use crate::ground::{Phrase, Use};
-use crate::vocabulary::{label_change, words};
+use crate::features::{Page, bystanders, fingerprint, traits};
+use crate::ground::{Grounding, Match, Use, ground_on};
+use crate::phrase::Phrase;
+use crate::vocabulary::words;
+use crate::{icons, locate};
 
+/// How many of an element's twins are compared with it.
+const MOST_TWINS: usize = 200;
+/// Two drawings of one icon are at least this alike.
+const SAME_DRAWING: f64 = 0.9;
+
+/// What an entry's candidates come to. An element comes with the place of the candidate that found it.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Likeness {
-    Same,
-    /// Only its place speaks for it, so [`stands_as_recorded`] must agree.
-    SameIfInPlace,
+pub enum Choice {
+    Same(usize, Brief),
     /// Its stable id and its name hold, but a button has become a link, or the like.
+    OfAnotherKind(usize, Brief),
+    /// It cannot be told without the whole page.
+    NeedsThePage,
+    /// Any of several elements could be the one.
+    LookAlikes,
+    Nothing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Likeness {
+    Same,
+    /// Only its place speaks for it, so its looks and its neighbours must agree.
+    SameIfInPlace,
     OfAnotherKind,
     Different,
 }
 
 /// What an entry says that its element is.
 pub struct Identity<'a> {
+    candidates: &'a [Candidate],
     phrase: &'a Phrase,
+    purpose: Use,
     print: &'a Fingerprint,
     role: Option<&'a str>,
     name: Option<&'a str>,
@@ -37,7 +58,9 @@ impl<'a> Identity<'a> {
         let by_role = entry.candidates.iter().find(|candidate| candidate.by == By::Role);
         let print = &entry.fingerprint;
         Self {
+            candidates: &entry.candidates,
             phrase,
+            purpose,
             print,
             role: print.role.as_deref().or(by_role.and_then(|candidate| candidate.role.as_deref())),
             name: print.name.as_deref().or(by_role.and_then(|candidate| candidate.name.as_deref())),
@@ -48,8 +71,92 @@ impl<'a> Identity<'a> {
         }
     }
 
+    /// `matches` has what each candidate matches. Most entries need no `page`, so a caller first tries without one.
+    pub fn choose(&self, matches: &[Matches], page: Option<&Page>) -> Choice {
+        let tried = || self.candidates.iter().zip(matches);
+        let judged = tried().enumerate().filter_map(|(place, (candidate, matches))| match &matches.found[..] {
+            [only] if matches.count == 1 => Some((self.judge(candidate, only), place, only)),
+            _ => None,
+        });
+        let judged: Vec<_> = judged.collect();
+        let with = |wanted: Likeness| {
+            judged.iter().filter(move |(likeness, ..)| *likeness == wanted).map(|(_, place, brief)| (*place, *brief))
+        };
+        // When a control is copied, its id may go to the copy.
+        let has_new_twins =
+            !self.print.twinned && tried().any(|(candidate, matches)| candidate.by == By::Role && matches.count > 1);
+        for (place, brief) in with(Likeness::Same) {
+            match page {
+                None if has_new_twins => return Choice::NeedsThePage,
+                Some(page)
+                    if has_new_twins && page.tree.find(brief.handle).is_none_or(|at| self.is_displaced(page, at)) => {}
+                _ => return Choice::Same(place, brief.clone()),
+            }
+        }
+        for (place, brief) in with(Likeness::SameIfInPlace) {
+            let Some(page) = page else { return Choice::NeedsThePage };
+            if page.tree.find(brief.handle).is_some_and(|at| self.stands_as_recorded(page, at)) {
+                return Choice::Same(place, brief.clone());
+            }
+        }
+        if let Some(place) = self.candidates.iter().position(|candidate| candidate.by == By::Layout) {
+            match page.map(|page| self.by_layout(page, place)) {
+                None => return Choice::NeedsThePage,
+                Some(Choice::Nothing) => {}
+                Some(choice) => return choice,
+            }
+        }
+        if tried().any(|(candidate, matches)| self.has_look_alikes(candidate, matches)) {
+            return Choice::LookAlikes;
+        }
+        with(Likeness::OfAnotherKind)
+            .next()
+            .map_or(Choice::Nothing, |(place, brief)| Choice::OfAnotherKind(place, brief.clone()))
+    }
+
+    /// The phrase must lead to an element as surely as it did, and that must look as the recorded one did.
+    fn by_layout(&self, page: &Page, place: usize) -> Choice {
+        let is_alike = |at: usize| {
+            let live = fingerprint::of(page.tree, at);
+            let now = page.traits_to_keep(at);
+            let is_built_alike = live.tag == self.print.tag && shares_a_class(&live, self.print);
+            let says = |traits: &Traits, key| traits.get(&key).map(|text| words::gist(&words::of(text)));
+            let has_its_label = says(&now, Trait::Label) == says(&self.print.traits, Trait::Label)
+                && (!page.is_input(at) || says(&now, Trait::Name) == says(&self.print.traits, Trait::Name));
+            let likeness = self.judge(&self.candidates[place], &locate::brief(page.tree, at));
+            !self.was_its_twin(page, at)
+                && is_built_alike
+                && has_its_label
+                && likeness != Likeness::Different
+                && self.has_the_icon(page, at)
+        };
+        let recorded = self.print.traits.get(&Trait::FoundBy).and_then(|reason| Match::with_reason(reason));
+        match ground_on(page, self.phrase, self.purpose) {
+            Grounding::One(found) if found.how.tier() >= recorded.map_or(0, Match::tier) && is_alike(found.node) => {
+                Choice::Same(place, locate::brief(page.tree, found.node))
+            }
+            Grounding::Several(tied) if tied.iter().any(|at| is_alike(*at)) => Choice::LookAlikes,
+            _ => Choice::Nothing,
+        }
+    }
+
+    /// A phrase with a value or a count may rightly mean a former twin.
+    fn was_its_twin(&self, page: &Page, index: usize) -> bool {
+        let is_fixed = !self.phrase.has_values() && !self.phrase.counts();
+        is_fixed && bystanders::was_its_twin(&page.all_traits(index, true), &traits::of_fingerprint(self.print))
+    }
+
+    fn has_the_icon(&self, page: &Page, index: usize) -> bool {
+        let known = page.known(index);
+        let is_named_so =
+            self.print.traits.get(&Trait::Icon).is_some_and(|name| known.icons.iter().any(|icon| icon.name == *name));
+        let is_drawn_so = |shape: &String| known.shape.is_some_and(|live| icons::likeness(shape, live) >= SAME_DRAWING);
+        let is_all_it_shows = self.name.is_none_or(str::is_empty) && page.tree[index].is_pressable();
+        !is_all_it_shows || is_named_so || self.print.traits.get(&Trait::Shape).is_none_or(is_drawn_so)
+    }
+
     /// Whether the candidate finds several elements, of which any could be the one that was recorded.
-    pub fn has_look_alikes(&self, candidate: &Candidate, matches: &Matches) -> bool {
+    fn has_look_alikes(&self, candidate: &Candidate, matches: &Matches) -> bool {
         // A path or a part of a name may fit others by chance. `:scope` is the very row that the phrase names.
         let is_row = candidate.by == By::Css && candidate.value.as_deref() == Some(":scope");
         let is_telling = !matches!(candidate.by, By::Css | By::Xpath) && candidate.exact != Some(false);
@@ -57,7 +164,11 @@ impl<'a> Identity<'a> {
         matches.count > 1 && (is_row || (is_telling && matches.found.iter().any(is_alike)))
     }
 
-    pub fn judge(&self, candidate: &Candidate, found: &Brief) -> Likeness {
+    fn judge(&self, candidate: &Candidate, found: &Brief) -> Likeness {
+        // A dialog's button has gone, and the page behind the dialog has one like it.
+        if found.under_dialog && self.print.role_path.iter().any(|role| role.ends_with("dialog")) {
+            return Likeness::Different;
+        }
         let states_identity = candidate.by == By::Role && candidate.exact != Some(false);
         if states_identity || candidate.nth.is_some() {
             return Likeness::Same;
@@ -74,10 +185,15 @@ impl<'a> Identity<'a> {
         let is_stable = matches!(candidate.by, By::TestId | By::Id | By::Name) && !is_numbered;
         let has_twins = self.print.twinned && candidate.within.is_empty() && !is_stable;
         // An empty name says nothing, so an icon has to be looked at.
-        let hides_icon = self.print.attrs.contains_key(Fingerprint::ICON)
-            && found.name.is_empty()
-            && !is_stable
-            && !value.contains(":has(");
+        let shapes = self.print.traits.get(&Trait::Shape).zip(found.shape.as_ref());
+        let is_drawn_alike = shapes.map(|(was, is)| icons::likeness(was, is) >= SAME_DRAWING);
+        if is_drawn_alike == Some(false) && !is_stable {
+            return Likeness::Different;
+        }
+        let had_an_icon =
+            self.print.attrs.contains_key(Fingerprint::ICON) || self.print.traits.contains_key(&Trait::Shape);
+        let hides_icon =
+            had_an_icon && found.name.is_empty() && !is_stable && is_drawn_alike.is_none() && !value.contains(":has(");
         let same =
             if candidate.is_positional() || has_twins || hides_icon { Likeness::SameIfInPlace } else { Likeness::Same };
         let (old, new) = (words::of(self.name.unwrap_or(&self.print.text)), words::of(&found.name));
@@ -96,7 +212,7 @@ impl<'a> Identity<'a> {
         if self.phrase.is_quoted() {
             return Likeness::Different;
         }
-        if self.text_is_free && is_stable {
+        if self.text_is_free && (is_stable || candidate.by == By::Layout) {
             return Likeness::Same;
         }
         // A changed label is a changed element. Content may change, as long as it says what the phrase names it for.
@@ -104,7 +220,7 @@ impl<'a> Identity<'a> {
         let is_placed_content =
             self.phrase.is_placed() && !self.phrase.own_words().iter().any(|it| words::has(&old, it));
         let has_a_label = !self.text_is_free && (is_control || (self.is_operated && !is_placed_content));
-        if !has_a_label && label_change::still_says(&self.phrase.own_words(), &old, &new) {
+        if !has_a_label && self.phrase.vocabulary().still_says(&self.phrase.own_words(), &old, &new) {
             same
         } else {
             Likeness::Different
@@ -126,15 +242,21 @@ impl<'a> Identity<'a> {
                 && (old == new || numbers_are_free && words::gist(old) == words::gist(new)))
     }
 
+    /// How many titles lie between the element and the one that it was recorded under.
+    fn depth_in_section(&self, page: &Page, index: usize) -> Option<usize> {
+        let section = self.print.traits.get(&Trait::Section)?;
+        page.sections(index).position(|title| title == *section)
+    }
+
     /// Whether one of its twins stands in the section where it was recorded while it does not.
-    pub fn is_displaced(&self, tree: &Tree, index: usize) -> bool {
-        let section = self.print.traits.get(&Trait::Section).map(String::as_str);
-        let is_in_section = |at: usize| section.is_some() && context::sections(tree, at).next() == section;
-        !is_in_section(index) && fingerprint::twins(tree, index).take(200).any(is_in_section)
+    fn is_displaced(&self, page: &Page, index: usize) -> bool {
+        let depth = |at: usize| self.depth_in_section(page, at).unwrap_or(usize::MAX);
+        fingerprint::twins(page.tree, index).take(MOST_TWINS).any(|twin| depth(twin) < depth(index))
     }
 
     /// Whether the element has the looks and the neighbours that were recorded, and no look-alike has them too.
-    pub fn stands_as_recorded(&self, tree: &Tree, index: usize) -> bool {
+    fn stands_as_recorded(&self, page: &Page, index: usize) -> bool {
+        let tree = page.tree;
         let gist = |text: Option<&String>| text.map(|text| words::gist(&words::of(text)));
         let recorded = &self.print.neighbours;
         let has_neighbours = |at: usize| {
@@ -160,12 +282,29 @@ impl<'a> Identity<'a> {
                 .get(Fingerprint::ICON)
                 .is_none_or(|icon| live.attrs.get(Fingerprint::ICON) == Some(icon));
         let has_new_twins = live.twinned && !self.print.twinned && roles::is_control(&tree[index].role);
-        let section = self.print.traits.get(&Trait::Section).map(String::as_str);
-        let is_in_section = |at: usize| section.is_some() && context::sections(tree, at).next() == section;
-        let is_its_rival = |at: usize| has_neighbours(at) && (is_in_section(at) || !is_in_section(index));
-        let is_alone_in_place =
-            || has_neighbours(index) && !fingerprint::twins(tree, index).take(200).any(is_its_rival);
-        is_named_alone || (looks_the_same && !has_new_twins && is_alone_in_place())
+        let depth = |at: usize| self.depth_in_section(page, at).unwrap_or(usize::MAX);
+        let is_its_rival = |at: usize| has_neighbours(at) && depth(at) <= depth(index) && !self.was_its_twin(page, at);
+        let is_alone_in_place = || {
+            has_neighbours(index)
+                && !self.was_its_twin(page, index)
+                && !fingerprint::twins(tree, index).take(MOST_TWINS).any(is_its_rival)
+        };
+        let label = self.print.traits.get(&Trait::Label).filter(|label| !label.contains(yam_formats::REDACTED));
+        let has_its_label = label.is_none() || gist(label) == gist(page.traits_to_keep(index).get(&Trait::Label));
+        is_named_alone
+            || (looks_the_same
+                && has_its_label
+                && self.has_the_icon(page, index)
+                && !has_new_twins
+                && is_alone_in_place())
+    }
+}
+
+/// A class may come or go with an element's state, as a badge's colour does.
+fn shares_a_class(a: &Fingerprint, b: &Fingerprint) -> bool {
+    match (a.attrs.get("class"), b.attrs.get("class")) {
+        (Some(a), Some(b)) => a.split(' ').any(|class| b.split(' ').any(|other| other == class)),
+        _ => true,
     }
 }
 

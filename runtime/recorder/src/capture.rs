@@ -224,7 +224,7 @@ impl Capture<'_> {
     }
 
     async fn name(&mut self, element: Ref, purpose: impl Fn(&Node) -> Use) -> Result<(Named, Node), String> {
-        let tree = self.session.screen().map_err(gone)?.tree(None).await.map_err(gone)?;
+        let tree = self.session.screen().map_err(gone)?.drawn_tree().await.map_err(gone)?;
         let index = tree.find(element).ok_or_else(|| gone(Fault::Stale))?;
         let purpose = purpose(&tree[index]);
         let phrase = naming::phrase_for(&tree, index, purpose)

@@ -14,9 +14,9 @@ impl ElementPicker for Local {
         let grounding = ground(ask.tree, ask.phrase, ask.purpose);
         let refused = |in_detail| refusal(ask.tree, ask.target, ask.phrase, ask.purpose, &grounding, in_detail);
         Ok(match &grounding {
-            // A loose match may only be a neighbour of the element that is still on its way.
-            Grounding::One(found) if found.is_sure() || ask.has_waited => {
-                Pick::Element(found.clone(), Provenance::free("local", "l-1").into())
+            // An inferred match may only be a neighbour of the element that is still on its way.
+            Grounding::One(found) if found.is_certain() || ask.may_infer => {
+                Pick::Element(found.clone(), Provenance::free("local", "l-2").into())
             }
             Grounding::Several(_) => Pick::Unsure(refused(ask.is_last)),
             Grounding::One(_) | Grounding::None => Pick::Nothing(refused(ask.is_last && !ask.may_be_missing)),

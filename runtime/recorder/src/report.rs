@@ -1,7 +1,7 @@
 //! Builds `record-report.json` from a recording's events.
 
 use parking_lot::Mutex;
-use yam_executor::{Event, RunOutcome as Outcome};
+use yam_executor::{Event, RunOutcome};
 use yam_formats::Time;
 use yam_formats::bindings::recording::{
     BindingUse, Decision, GatewayInfo, MatchedBy, RecordedStep, Report, ShortFailure, Totals,
@@ -16,6 +16,9 @@ pub struct Reporter(Mutex<Notes>);
 #[derive(Default)]
 struct Notes {
     steps: Vec<RecordedStep>,
+    /// The elements that have been pointed at, and those of them that a step has got through.
+    pointed_at: Vec<Decision>,
+    bound: Vec<Decision>,
     /// Of the step in flight. Flows are recorded one at a time.
     decision: Option<(BindingUse, Decision)>,
 }
@@ -24,7 +27,15 @@ impl Reporter {
     pub fn hear(&self, event: &Event) {
         let mut notes = self.0.lock();
         match event {
-            Event::Bound(how, decision) => notes.decision = Some((*how, (*decision).clone())),
+            Event::Bound(how, decision) => {
+                notes.decision = Some((*how, (*decision).clone()));
+                notes.pointed_at.push((*decision).clone());
+            }
+            Event::Kept(recorded) => {
+                let last = notes.pointed_at.iter().rfind(|decision| decision.id == recorded.id).cloned();
+                notes.pointed_at.retain(|decision| decision.id != recorded.id);
+                notes.bound.extend(last.filter(|decision| decision.why.is_some()));
+            }
             Event::StepEnded(result) => {
                 let step = recorded_step(result, notes.decision.take());
                 notes.steps.push(step);
@@ -33,7 +44,12 @@ impl Reporter {
         }
     }
 
-    pub fn report(&self, gateway: GatewayInfo, usage: &Usage, outcome: &Outcome, written: Vec<String>) -> Report {
+    /// How each element that has a new entry was found.
+    pub fn bound(&self) -> Vec<Decision> {
+        self.0.lock().bound.clone()
+    }
+
+    pub fn report(&self, gateway: GatewayInfo, usage: &Usage, outcome: &RunOutcome, written: Vec<String>) -> Report {
         let steps = std::mem::take(&mut self.0.lock().steps);
         let mut stories: Vec<String> = steps.iter().map(|step| step.story.clone()).collect();
         let mut seen = std::collections::HashSet::new();

@@ -1,4 +1,5 @@
-//! Turns run directories into `junit.xml` and one self-contained `report.html`.
+//! Turns run directories into `junit.xml` and one self-contained `report.html`, and a recording into a page to
+//! review.
 //!
 //! It reads only what a run wrote, which is already free of secrets, and needs neither the project nor a browser.
 
@@ -7,12 +8,15 @@ mod junit;
 mod merge;
 mod page;
 mod pictures;
+mod review;
 
 use std::path::Path;
 
 use yam_formats::disk::Keep;
 use yam_formats::run::directory::PastRun;
 use yam_formats::{Problem, disk};
+
+pub use self::review::write_review;
 
 pub const PAGE_FILE: &str = "report.html";
 pub const JUNIT_FILE: &str = "junit.xml";

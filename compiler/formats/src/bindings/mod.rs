@@ -3,6 +3,8 @@
 pub mod healing;
 pub mod recording;
 
+mod text;
+
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
@@ -137,6 +139,8 @@ spelled! {
         Label = "label", Placeholder = "placeholder", Name = "name", AltText = "altText", Title = "title",
         Text = "text", Css = "css", Xpath = "xpath", ControlPath = "controlPath",
         AccessibilityId = "accessibilityId", ResourceId = "resourceId", Coords = "coords", Phrase = "phrase",
+        /// The phrase is held against the page as it is drawn, and what it finds is compared with the fingerprint.
+        Layout = "layout",
     }
 }
 
@@ -183,7 +187,7 @@ impl Candidate {
     /// Every text in it that may hold a placeholder.
     pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
         let within = self.within.iter_mut().flat_map(|it| [&mut it.title, &mut it.containing]);
-        let value = (!matches!(self.by, By::Css | By::Xpath | By::Phrase)).then_some(&mut self.value);
+        let value = (!matches!(self.by, By::Css | By::Xpath | By::ControlPath | By::Phrase)).then_some(&mut self.value);
         [&mut self.name].into_iter().chain(value).chain(within).flatten()
     }
 }
@@ -250,7 +254,10 @@ impl Fingerprint {
 impl Trait {
     /// Whether it is something that the page says, and so may hold a value or a secret.
     pub fn is_text(self) -> bool {
-        matches!(self, Self::Name | Self::Caption | Self::Record | Self::Section | Self::Before | Self::After)
+        matches!(
+            self,
+            Self::Name | Self::Caption | Self::Label | Self::Record | Self::Section | Self::Before | Self::After
+        )
     }
 }
 
@@ -260,8 +267,18 @@ spelled! {
     /// One thing by which healing compares elements.
     Trait {
         Role = "role", Type = "type", Name = "name",
-        /// Its tooltip or placeholder, or the text that labels it by standing beside it.
+        /// Its tooltip or placeholder.
         Caption = "caption",
+        /// The heading of its column, or the text that labels it by standing at it.
+        Label = "label",
+        /// What its icon shows, where Yam knows the shape.
+        Icon = "icon",
+        /// What its icon draws.
+        Shape = "shape",
+        /// Short digests of the other elements of its kind that were on the page.
+        Bystanders = "bystanders",
+        /// What led from the phrase to it, unless somebody had to point at it.
+        FoundBy = "foundBy",
         TestId = "testid", Id = "id",
         /// Its `name` attribute.
         Field = "field",
@@ -276,7 +293,7 @@ spelled! {
         Section = "section",
         /// The words in the ids, classes and landmarks around it.
         Region = "region",
-        Before = "before", After = "after", At = "at",
+        Before = "before", After = "after", At = "at", Size = "size",
     }
 }
 

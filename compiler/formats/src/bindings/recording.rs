@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::By;
+use crate::plan::step::Target;
 use crate::run::{FailureClass, Status};
 use crate::{Time, spelled};
 
@@ -67,6 +68,29 @@ pub struct Decision {
     pub outcome: Outcome,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub why: Option<String>,
+    /// The element's width and height.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub size: Option<[u32; 2]>,
+    /// What led to the element, where that was less than its exact name and kind.
+    #[serde(rename = "inferredFrom", skip_serializing_if = "Option::is_none")]
+    pub inferred_from: Option<String>,
+    /// The page with the element outlined.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub picture: Option<String>,
+}
+
+impl Decision {
+    pub fn new(target: &Target, outcome: Outcome) -> Self {
+        Self {
+            id: target.id.clone(),
+            phrase: target.phrase.clone(),
+            outcome,
+            why: None,
+            size: None,
+            inferred_from: None,
+            picture: None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -3,6 +3,7 @@
 pub mod data;
 pub mod request;
 pub mod schema;
+pub mod vocabulary;
 
 use std::collections::BTreeMap;
 use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
@@ -12,6 +13,7 @@ use schemars::JsonSchema;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
+use self::vocabulary::Vocabulary;
 use crate::spelled;
 
 /// Looked for in this order.
@@ -150,6 +152,7 @@ section!(Bindings {
     pub test_id_attributes: Vec<String> = ["data-testid", "data-test", "data-qa"].map(String::from).into(),
     pub ignore_attributes: Vec<String> = vec!["data-yam-eval".into()],
     pub match_host: bool,
+    pub vocabulary: Vocabulary,
 });
 
 spelled! {

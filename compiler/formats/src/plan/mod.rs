@@ -1,6 +1,7 @@
 //! `plan.json`. Fields stand in alphabetical order, so that a plan serializes as canonical JSON with no copy.
 
 pub mod custom;
+pub mod noun;
 pub mod phrase;
 pub mod step;
 pub mod value;

@@ -7,4 +7,4 @@ mod write;
 
 pub use tree::{Node, Shape, parse};
 pub use typed::{Typed, read};
-pub use write::to_text;
+pub use write::{to_compact_text, to_text};

@@ -1,43 +1,75 @@
-//! Writes YAML that diffs well: sorted keys, block style, quoted strings and no folding.
+//! Writes YAML that diffs well: sorted keys, quoted strings and no folding.
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::canonical::{self, Canonical};
 
 pub fn to_text(value: &impl Serialize) -> String {
     let mut text = String::new();
-    write_block(&canonical::to_value(value), 0, &mut text);
+    write_block(&canonical::to_value(value), 0, usize::MAX, &mut text);
     text
 }
 
-fn is_block(value: &Value) -> bool {
-    value.as_array().is_some_and(|items| !items.is_empty()) || value.as_object().is_some_and(|map| !map.is_empty())
+/// As [`to_text`], but whatever lies `depth` levels down is written on one line.
+pub fn to_compact_text(value: &impl Serialize, depth: usize) -> String {
+    let mut text = String::new();
+    write_block(&canonical::to_value(value), 0, depth, &mut text);
+    text
+}
+
+/// Maps keep a line each, however deep they lie.
+fn is_block(value: &Value, depth: usize) -> bool {
+    match value {
+        Value::Array(items) => !items.is_empty() && (depth > 0 || items.iter().any(Value::is_object)),
+        Value::Object(map) => !map.is_empty() && (depth > 0 || map.values().any(|inner| inner.is_object())),
+        _ => false,
+    }
+}
+
+fn sorted(map: &Map<String, Value>) -> Vec<(String, &Value)> {
+    let mut entries: Vec<_> = map.iter().collect();
+    entries.sort_by(|(a, _), (b, _)| canonical::key_order(a, b));
+    let is_plain = |key: &str| {
+        key.starts_with(char::is_alphabetic) && key.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+    };
+    entries
+        .into_iter()
+        .map(|(key, value)| (if is_plain(key) { key.clone() } else { scalar(&key.as_str().into()) }, value))
+        .collect()
+}
+
+fn on_one_line(value: &Value) -> String {
+    match value {
+        Value::Array(items) => format!("[{}]", items.iter().map(on_one_line).collect::<Vec<_>>().join(", ")),
+        Value::Object(map) => {
+            let entries = sorted(map).into_iter().map(|(key, value)| format!("{key}: {}", on_one_line(value)));
+            format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
+        }
+        _ => scalar(value),
+    }
 }
 
 /// Starts on the current line, which is already indented.
-fn write_block(value: &Value, indent: usize, text: &mut String) {
+fn write_block(value: &Value, indent: usize, depth: usize, text: &mut String) {
     let margin = |index: usize| " ".repeat(if index == 0 { 0 } else { indent });
+    let deeper = depth.saturating_sub(1);
     match value {
-        Value::Array(items) if is_block(value) => {
+        Value::Array(items) if is_block(value, depth) => {
             for (index, item) in items.iter().enumerate() {
                 *text += &format!("{}- ", margin(index));
-                write_block(item, indent + 2, text);
+                write_block(item, indent + 2, deeper, text);
             }
         }
-        Value::Object(map) if is_block(value) => {
-            let mut entries: Vec<_> = map.iter().collect();
-            entries.sort_by(|(a, _), (b, _)| canonical::key_order(a, b));
-            for (index, (key, value)) in entries.into_iter().enumerate() {
-                let plain = key.starts_with(char::is_alphabetic)
-                    && key.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-                let key = if plain { key.clone() } else { scalar(&key.as_str().into()) };
-                let gap = if is_block(value) { format!("\n{}", " ".repeat(indent + 2)) } else { " ".to_owned() };
+        Value::Object(map) if is_block(value, depth) => {
+            for (index, (key, value)) in sorted(map).into_iter().enumerate() {
+                let gap =
+                    if is_block(value, deeper) { format!("\n{}", " ".repeat(indent + 2)) } else { " ".to_owned() };
                 *text += &format!("{}{key}:{gap}", margin(index));
-                write_block(value, indent + 2, text);
+                write_block(value, indent + 2, deeper, text);
             }
         }
-        _ => *text += &(scalar(value) + "\n"),
+        _ => *text += &(on_one_line(value) + "\n"),
     }
 }
 
@@ -60,6 +92,9 @@ mod tests {
         let value = json!({"a": [{"b": "no", "c": [1, 2.5]}, []], "x:y": "\u{85}\u{7f}\n# \"é\"", "7": {}});
         let text = to_text(&value);
         assert_eq!(crate::yaml::parse(&text, crate::Code::Data).unwrap().as_json(), value, "{text}");
+        let compact = to_compact_text(&value, 1);
+        assert_eq!(crate::yaml::parse(&compact, crate::Code::Data).unwrap().as_json(), value, "{compact}");
+        assert!(compact.contains("- {b: \"no\", c: [1, 2.5]}\n"), "{compact}");
         assert!(text.contains("a:\n  - b: \"no\"\n    c:\n      - 1\n"), "{text}");
     }
 }

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use yam_formats::Span;
 use yam_formats::bindings::{Binding, By, Entry};
 use yam_formats::plan::phrase;
 use yam_formats::plan::step::Target;
 use yam_formats::plan::value::ValueRef;
-use yam_formats::{Span, yaml};
 use yam_syntax::clean_phrase;
 
 use super::FileChange;
@@ -109,7 +109,7 @@ impl Compiler {
             Ok(FileChange {
                 path: file.map_or(path, |file| file.path(&self.db).to_owned()),
                 is_new: file.is_none(),
-                edits: vec![(whole, yaml::to_text(&binding))],
+                edits: vec![(whole, binding.to_text())],
                 moves_to: if file.is_some() { new_path } else { None },
             })
         };

@@ -50,7 +50,8 @@ impl SessionState {
         let reading = async {
             loop {
                 let screen = surface.screen()?;
-                match if is_partial { screen.tree_truncated(MOST_ITEMS_READ).await } else { screen.tree(None).await } {
+                match if is_partial { screen.tree_truncated(MOST_ITEMS_READ).await } else { screen.drawn_tree().await }
+                {
                     Err(Fault::Stale) => surface.changed().await,
                     other => return other,
                 }

@@ -239,12 +239,11 @@ impl Screen for TerminalSession {
             handle: TERMINAL,
             tag: "terminal".to_owned(),
             role: "terminal".to_owned(),
-            name: String::new(),
-            password: false,
             visible: true,
+            ..Brief::default()
         };
         let matches = |candidate: &Candidate| match candidate.role.as_deref() {
-            Some("terminal") => Matches { count: 1, found: vec![terminal.clone()], hidden: 0 },
+            Some("terminal") => Matches { count: 1, found: vec![terminal.clone()], ..Matches::default() },
             _ => Matches::default(),
         };
         Ok(Located {

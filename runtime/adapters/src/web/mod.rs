@@ -32,3 +32,21 @@ pub(crate) const CAPABILITIES: Capabilities = Capabilities {
     can_be_restored: true,
     only_actions: None,
 };
+
+#[cfg(test)]
+mod tests {
+    use yam_driver::State::*;
+
+    #[test]
+    fn the_page_script_has_the_same_state_bits() {
+        #[rustfmt::skip]
+        let states = [
+            Shown, Block, Clickable, Behind, Editable, Disabled, Checked, Unchecked, Selected, Expanded, Collapsed,
+            Focused, Required, Readonly, Recased, Multiple, Spaced, Invalid, Hidden, TextHidden, Boxed, Floating, Bold,
+            NotModal, TakesFiles,
+        ];
+        let expected = states.map(|state| format!("{state:?} = 1 << {};", state as u32).to_uppercase());
+        let lines = include_str!("page/bits.js").lines().filter_map(|line| line.strip_prefix("export const "));
+        assert_eq!(lines.map(|line| line.replace('_', "")).collect::<Vec<_>>(), expected);
+    }
+}

@@ -116,6 +116,12 @@ impl Screen for WebSession {
         self.eval_settled("tree", (root, &self.attributes)).await
     }
 
+    async fn drawn_tree(&mut self) -> Result<Tree> {
+        self.follow_frames().await?;
+        self.find_closed_roots(self.frame_id()).await?;
+        self.eval_settled("drawnTree", [&self.attributes]).await
+    }
+
     async fn tree_truncated(&mut self, most_alike: usize) -> Result<Tree> {
         self.follow_frames().await?;
         self.find_closed_roots(self.frame_id()).await?;

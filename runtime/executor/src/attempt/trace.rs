@@ -18,6 +18,10 @@ pub(crate) struct Trace {
     pub captured: BTreeMap<String, Value>,
     /// Entries made for this step, which are kept only if it gets through them.
     pub pending: Vec<Recorded>,
+    /// The elements that a recording has announced for this step.
+    pub announced: Vec<Ref>,
+    /// For an entry that was inferred while the page was still busy: how many attempts have gone through it.
+    pub uses_of_hasty_entry: Option<u32>,
     pub screenshot: Option<String>,
     /// The audit has been told that the action is about to be sent.
     pub is_announced: bool,

@@ -82,6 +82,20 @@ impl Entries {
             .collect()
     }
 
+    /// The stored entries that other elements have for the same page. One with placeholders stands for no one element.
+    pub(crate) fn beside(&self, id: &str, entry: &Entry) -> Vec<Entry> {
+        let others = self
+            .project
+            .bindings
+            .values()
+            .filter(|other| other.id != id && !other.phrases.iter().any(|it| it.contains('{')));
+        others
+            .flat_map(|other| &other.entries)
+            .filter(|other| other.context.pattern == entry.context.pattern)
+            .cloned()
+            .collect()
+    }
+
     /// The patterns of all stored entries.
     pub(crate) fn patterns(&self) -> &[String] {
         &self.patterns

@@ -31,6 +31,8 @@ pub struct Ask<'a> {
     pub purpose: Use,
     /// The sentence that the phrase is in.
     pub step: &'a str,
+    /// An inferred match will do, since no better one is on its way or the step will put it to the test.
+    pub may_infer: bool,
     /// The step has waited long enough that nothing better is likely to come.
     pub has_waited: bool,
     /// This is the last ask for the element, so a refusal should give its reasons in full.

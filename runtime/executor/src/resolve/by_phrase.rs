@@ -1,11 +1,12 @@
 //! Looks for an element by its phrase, where no entry finds it.
 
-use yam_driver::{Brief, Tree};
+use yam_driver::Tree;
 use yam_formats::bindings::{By, Entry};
 use yam_formats::run::Matched;
 use yam_matching::describe::naming;
 use yam_matching::ground::{Grounding, ground};
 use yam_matching::heal::{Bar, Lost, Verdict, relocalize};
+use yam_matching::locate;
 
 use super::explain;
 use super::finder::Finder;
@@ -15,16 +16,8 @@ use crate::bindings::entries::filled;
 use crate::blocking::off_thread;
 
 fn seen_in(tree: &Tree, index: usize, by: By) -> Lookup {
-    let node = &tree[index];
-    let handle = node.handle.unwrap_or_default();
-    let brief = Brief {
-        handle,
-        role: node.role_or_generic().to_owned(),
-        tag: node.tag.clone(),
-        name: node.label().to_owned(),
-        password: node.attr("type") == "password",
-        visible: node.is_visible(),
-    };
+    let brief = locate::brief(tree, index);
+    let handle = brief.handle;
     Lookup::One(brief, Matched { handle: handle.to_string(), candidate_index: 0, by })
 }
 
@@ -37,16 +30,16 @@ impl Finder<'_> {
         trace: &mut Trace,
         wait: Wait,
     ) -> Result<Lookup, Retry> {
-        let tree = self.screen()?.tree(None).await?;
+        let may_infer = sought.is_for_a_positive_check() || self.is_settled(sought, wait).await?;
+        let tree = self.screen()?.drawn_tree().await?;
         let seen: Vec<&Entry> = entries.iter().filter(|entry| !entry.is_phrase_only()).collect();
-        let has_waited = self.has_waited(wait);
         let phrase = sought.phrase.clone();
         let purpose = sought.purpose;
         let (grounding, tree) = off_thread(move || (ground(&tree, &phrase, purpose), tree)).await;
         // A recording tells its element from the twins that it saw, and those may well stay when it goes.
         let had_twins = !sought.phrase.is_placed() && seen.iter().any(|entry| entry.fingerprint.twinned);
         match &grounding {
-            Grounding::One(found) if found.is_sure() || sought.may_be_missing || has_waited => {
+            Grounding::One(found) if found.is_certain() || may_infer => {
                 return Ok(seen_in(&tree, found.node, By::Phrase));
             }
             Grounding::Several(alike) if !had_twins && alike.iter().any(|node| tree[*node].is_visible()) => {
@@ -57,8 +50,15 @@ impl Finder<'_> {
         }
         let bar = Bar { threshold: self.shared.project.config.heal.relocalize_threshold.0, margin: 0.0 };
         let look_alike = |entry: &&Entry| {
-            let lost = Lost { entry: &filled(entry, &sought.phrase), phrase: &sought.phrase, purpose: sought.purpose };
-            Some(relocalize(&tree, &lost, bar)).filter(|found| found.verdict == Verdict::Found)?.best
+            let lost = Lost {
+                entry: &filled(entry, &sought.phrase),
+                phrase: &sought.phrase,
+                purpose: sought.purpose,
+                others: &[],
+            };
+            Some(relocalize(&sought.phrase.page(&tree), &lost, bar))
+                .filter(|found| found.verdict == Verdict::Found)?
+                .best
         };
         // Where a list has lost a row, the next one may be just like it.
         let is_one_of_a_kind =

@@ -37,6 +37,14 @@ pub(crate) fn only_one_element(target: &Target, role: &str) -> Failed {
         .next(format!("write `The {role} should contain \"…\"`"))
 }
 
+/// Why the selector that `targets.yaml` gives did not find one element.
+pub(crate) fn by_selector(target: &Target, css: &str, matches: &Matches) -> Failed {
+    let found = if matches.is_malformed { "not a CSS selector".to_owned() } else { outcome(matches) };
+    not_found(format!("cannot find {} by its selector", target.phrase))
+        .finding(format!("css {}", shortened(css, 60)), found)
+        .next("correct its `css` in targets.yaml")
+}
+
 pub(crate) fn not_visible(target: &Target) -> Failed {
     not_found(format!("{} is on the page but not visible", target.phrase))
 }
@@ -71,7 +79,7 @@ pub fn refusal(
             (failure.next(SAY_WHICH), "one is", tied.iter().copied().take(LOOK_ALIKES_SHOWN).collect())
         }
         _ if in_detail
-            && matches!(ground(&tree.uncovered(), phrase, purpose), Grounding::One(found) if found.is_sure()) =>
+            && matches!(ground(&tree.uncovered(), phrase, purpose), Grounding::One(found) if found.is_certain()) =>
         {
             return not_visible(target);
         }
@@ -109,9 +117,8 @@ pub(crate) fn unresolved(
         (false, false) => not_found(format!("cannot find {phrase}")).next("if the page has changed, run `yam heal`"),
     };
     for (candidate, matches) in entry.candidates.iter().zip(&located.matches) {
-        failure = failure.finding(described(candidate), outcome(matches));
+        failure = failure.tried(candidate.clone(), described(candidate), outcome(matches));
     }
-    failure.candidates_tried = entry.candidates.clone();
     let Some(tree) = tree else { return failure };
     let (about, others): (_, Vec<usize>) =
         match located.matches.iter().find(|matches| has_look_alikes && matches.count > 1) {
@@ -140,6 +147,7 @@ fn described(candidate: &Candidate) -> String {
     let own = match (candidate.by, &candidate.role, &candidate.name) {
         (By::Role, Some(role), Some(name)) => format!("{role} named \"{}\"", shortened(name, 60)),
         (By::Role, Some(role), None) => role.clone(),
+        (By::Layout, ..) => "its place on the page".to_owned(),
         (By::TestId, ..) => format!("test id \"{value}\""),
         (By::Css, ..) if value == ":scope" => String::new(),
         (By::Css | By::Xpath, ..) => format!("{} {}", candidate.by, value.trim_start_matches(":scope ")),

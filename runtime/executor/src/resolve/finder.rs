@@ -6,15 +6,16 @@ use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 use yam_driver::{Fault, Ref, Screen, Setup, Surface, Tree};
 use yam_formats::bindings::Entry;
-use yam_formats::bindings::recording::{BindingUse, Decision, Outcome};
-use yam_formats::plan::step::Target;
+use yam_formats::bindings::recording::{BindingUse, Decision};
+use yam_formats::config::Screenshots;
 use yam_matching::locate::pattern;
 
+use super::lookup::Sought;
 use crate::attempt::quiet::{Awaited, QuietWait};
 use crate::attempt::{Retry, Wait};
 use crate::hooks::{ElementPicker, Event};
 use crate::log::journal::About;
-use crate::shared::Shared;
+use crate::shared::{Shared, TIME_FOR_A_PICTURE};
 use crate::values::ValueReader;
 
 /// How long a page may go on loading and changing before a recording or a repair looks at it anyway.
@@ -105,13 +106,31 @@ impl Finder<'_> {
         wait.has_lasted(self.shared.project.config.run.candidate_timeout_ms.duration())
     }
 
+    /// Whether nothing is under way that could bring a better match than an inferred one. It does not wait.
+    pub(super) async fn is_settled(&mut self, sought: &Sought<'_>, wait: Wait) -> Result<bool, Retry> {
+        if sought.may_be_missing || self.has_waited(wait) {
+            return Ok(true);
+        }
+        Ok(!QuietWait::new(Awaited::Everything, TIME_TO_SETTLE, self.stop).goes_on(self.surface).await?)
+    }
+
+    /// A picture of the page with the element outlined, by its path as results show it.
+    pub(super) async fn portray(&mut self, element: Ref, name: &str) -> Option<String> {
+        if self.shared.project.config.run.screenshots == Screenshots::Never {
+            return None;
+        }
+        let secrets = self.shared.secrets.spelled_out();
+        let picture = tokio::time::timeout(TIME_FOR_A_PICTURE, self.screen().ok()?.picture_marking(element, &secrets));
+        let picture = picture.await.ok()?.ok()?;
+        let path = self.shared.journal.attach("screenshots", name, picture.extension, &picture.bytes);
+        Some(self.shared.shown_path(&path.ok()?))
+    }
+
     /// Tells the caller of a recording how a target came by its entry.
-    pub(super) fn announce(&self, target: &Target, outcome: Outcome, why: Option<String>) {
-        let is_bound_again = self.shared.project.bindings.contains_key(&target.id) && self.shared.hooks.rebinds;
-        let why = why.map(|why| self.shared.secrets.prose(&why, &[]));
-        (self.shared.hooks.progress)(Event::Bound(
-            if is_bound_again { BindingUse::Rebound } else { BindingUse::Grounded },
-            &Decision { id: target.id.clone(), phrase: target.phrase.clone(), outcome, why },
-        ));
+    pub(super) fn announce(&self, mut decision: Decision) {
+        let is_bound_again = self.shared.project.bindings.contains_key(&decision.id) && self.shared.hooks.rebinds;
+        decision.why = decision.why.map(|why| self.shared.secrets.prose(&why, &[]));
+        let how = if is_bound_again { BindingUse::Rebound } else { BindingUse::Grounded };
+        (self.shared.hooks.progress)(Event::Bound(how, &decision));
     }
 }

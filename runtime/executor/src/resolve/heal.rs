@@ -5,10 +5,9 @@ use std::time::Instant;
 use yam_driver::{Located, Quiet, Tree};
 use yam_formats::bindings::healing::{Outcome, Repair};
 use yam_formats::bindings::{By, Entry, Provenance};
-use yam_formats::config::Screenshots;
 use yam_formats::run::audit::{AuditEvent, HealAttempt};
 use yam_matching::describe::naming;
-use yam_matching::ground::Found;
+use yam_matching::ground::explaining;
 use yam_matching::heal::{Bar, Lost, Relocalized, Verdict, relocalize};
 use yam_matching::locate::pattern;
 
@@ -20,7 +19,6 @@ use crate::bindings::entries::{Recorded, filled};
 use crate::blocking::off_thread;
 use crate::hooks::{Ask, Pick};
 use crate::log::journal::About;
-use crate::shared::TIME_FOR_A_PICTURE;
 
 fn rounded(score: f64) -> f64 {
     (score * 1000.0).round() / 1000.0
@@ -62,14 +60,19 @@ impl Finder<'_> {
         }
         self.surface.settle(Quiet::Page, TIME_TO_SETTLE).await;
         let clock = Instant::now();
-        let tree = self.screen()?.tree(None).await?;
+        let tree = self.screen()?.drawn_tree().await?;
         let config = &self.shared.project.config.heal;
         let bar = Bar { threshold: config.relocalize_threshold.0, margin: config.margin.0 };
         let entry = filled(broken, &sought.phrase);
         let phrase = sought.phrase.clone();
         let purpose = sought.purpose;
-        let (found, tree) =
-            off_thread(move || (relocalize(&tree, &Lost { entry: &entry, phrase: &phrase, purpose }, bar), tree)).await;
+        let others = self.shared.entries.beside(&sought.target.id, broken);
+        let search = move || {
+            let lost = Lost { entry: &entry, phrase: &phrase, purpose, others: &others };
+            let found = relocalize(&phrase.page(&tree), &lost, bar);
+            (found, tree)
+        };
+        let (found, tree) = off_thread(search).await;
         let took = clock.elapsed();
         let (outcome, why) = doubt(&tree, &found, bar);
         let clean = |text: &str| self.shared.secrets.prose(text, &[&sought.target.phrase]);
@@ -90,7 +93,7 @@ impl Finder<'_> {
         let mut replacement = None;
         if let Some((node, outcome, provenance)) = chosen {
             let element = self.shared.secrets.prose(&naming::mention(&tree, node, sought.purpose), &[]);
-            let found = Found::explaining(&tree, &sought.phrase, sought.purpose, node);
+            let found = explaining(&sought.phrase.page(&tree), &sought.phrase, sought.purpose, node);
             replacement = self.entry_for(sought.wanted(), &tree, &found, provenance).await?;
             (repair.outcome, repair.message) = match &mut replacement {
                 Some(Recorded { entry, .. }) => {
@@ -101,7 +104,8 @@ impl Finder<'_> {
                 }
                 None => (Outcome::Unverified, Some(format!("nothing about {element} would find it again"))),
             };
-            repair.picture = self.portray(&tree, node, &sought.target.id).await;
+            repair.picture =
+                self.portray(tree[node].handle.unwrap_or_default(), &format!("healed-{}", sought.target.id)).await;
             repair.element = Some(element);
         }
         let duration_ms = took.as_millis() as u64;
@@ -123,24 +127,12 @@ impl Finder<'_> {
 
     async fn reground(&mut self, sought: &Sought<'_>, tree: &Tree) -> Result<Option<(usize, Provenance)>, Retry> {
         let Some(model) = self.shared.hooks.regrounder.as_deref() else { return Ok(None) };
-        let ask = Ask { has_waited: true, is_last: true, ..sought.question(tree, &self.shared.secrets) };
+        let ask =
+            Ask { may_infer: true, has_waited: true, is_last: true, ..sought.question(tree, &self.shared.secrets) };
         Ok(match model.pick(ask, self.surface).await? {
             Pick::Element(found, provenance) => Some((found.node, *provenance)),
             _ => None,
         })
-    }
-
-    async fn portray(&mut self, tree: &Tree, node: usize, id: &str) -> Option<String> {
-        let element = tree[node].handle?;
-        let secrets = self.shared.secrets.spelled_out();
-        if self.shared.project.config.run.screenshots == Screenshots::Never {
-            return None;
-        }
-        let picture = tokio::time::timeout(TIME_FOR_A_PICTURE, self.screen().ok()?.picture_marking(element, &secrets));
-        let picture = picture.await.ok()?.ok()?;
-        let path =
-            self.shared.journal.attach("screenshots", &format!("healed-{id}"), picture.extension, &picture.bytes);
-        Some(self.shared.shown_path(&path.ok()?))
     }
 
     /// Marks the step as healed, and the story as one that the repair must see through.

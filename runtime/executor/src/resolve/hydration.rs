@@ -50,7 +50,7 @@ impl Finder<'_> {
     pub(crate) async fn watch_setup(&mut self, sought: &Sought<'_>) -> Result<(), Retry> {
         if self.hydration().first_look.is_none() {
             let setup = self.setup().await?;
-            let tree = self.screen()?.tree(None).await?;
+            let tree = self.screen()?.drawn_tree().await?;
             self.hydration().first_look = Some((tree, setup));
         }
         self.await_setup(sought).await

@@ -1,8 +1,8 @@
 //! The way in: looks for an element as the resolver's mode has it.
 
 use yam_driver::{Act, Brief, Fault, Probe, Reading, Ref, SoleElement};
-use yam_formats::bindings::recording::Outcome;
-use yam_formats::bindings::{By, Provenance};
+use yam_formats::bindings::recording::{Decision, Outcome};
+use yam_formats::bindings::{By, Candidate, Provenance};
 use yam_formats::plan::phrase;
 use yam_formats::run::Matched;
 
@@ -44,10 +44,37 @@ impl Finder<'_> {
         if let Some(sole) = self.screen()?.sole_element() {
             return self.the_sole_element(sole, sought, trace).await;
         }
+        if let Some(css) = &sought.target.css {
+            return self.by_selector(css, sought, trace, wait).await;
+        }
         match &self.resolver.mode {
             Mode::Record(picker) => self.record(sought, &*picker.clone(), trace, wait).await,
             Mode::Replay | Mode::Pinned(_) => self.replay(sought, trace, wait).await,
         }
+    }
+
+    /// A selector from `targets.yaml` is all the binding that its element has.
+    async fn by_selector(
+        &mut self,
+        css: &str,
+        sought: &Sought<'_>,
+        trace: &mut Trace,
+        wait: Wait,
+    ) -> Result<Lookup, Retry> {
+        let candidate = Candidate { by: By::Css, value: Some(css.to_owned()), ..Candidate::default() };
+        let located = self.screen()?.locate(&[candidate]).await?;
+        self.wait_out_old_view(sought, &located, trace, wait).await?;
+        let matches = located.matches.into_iter().next().unwrap_or_default();
+        let why = explain::by_selector(sought.target, css, &matches);
+        Ok(match matches.found.first() {
+            _ if matches.is_malformed => return Err(why.into()),
+            Some(only) if matches.count == 1 => {
+                Lookup::One(only.clone(), Matched { handle: only.handle.to_string(), candidate_index: 0, by: By::Css })
+            }
+            Some(_) => Lookup::Many(why),
+            None if matches.hidden > 0 => Lookup::Hidden(why),
+            None => Lookup::Missing(why),
+        })
     }
 
     async fn pointed_at(&mut self, handle: Ref, sought: &Sought<'_>) -> Result<Lookup, Retry> {
@@ -56,7 +83,7 @@ impl Finder<'_> {
                 // An empty terminal is still there to be looked at.
                 let visible = visible || self.screen()?.sole_element().is_some_and(|sole| sole.handle == handle);
                 let matched = Matched { handle: handle.to_string(), candidate_index: 0, by: By::Role };
-                Ok(Lookup::One(Brief { handle, tag, role, name: String::new(), password, visible }, matched))
+                Ok(Lookup::One(Brief { handle, tag, role, password, visible, ..Brief::default() }, matched))
             }
             Err(Fault::Stale) if sought.may_be_missing => Ok(Lookup::Missing(explain::gone())),
             Err(Fault::Stale) => Err(explain::gone().into()),
@@ -79,7 +106,7 @@ impl Finder<'_> {
         let platform = self.surface.platform();
         if self.resolver.is_recording() && self.shared.entries.of(target, platform, &trace.pending, true).is_empty() {
             trace.pending.push(self.sole_entry(target, sole, Provenance::free("local", sole.role)));
-            self.announce(target, Outcome::Grounded, None);
+            self.announce(Decision::new(target, Outcome::Grounded));
         }
         self.pointed_at(sole.handle, sought).await
     }

@@ -1,8 +1,11 @@
 //! What a step looks for, and what looking comes to.
 
+use std::sync::Arc;
+
 use yam_driver::{Brief, Tree};
 use yam_formats::plan::step::{Step, Target};
 use yam_formats::run::Matched;
+use yam_matching::Vocabulary;
 use yam_matching::ground::{Phrase, Use, absence};
 
 use super::explain;
@@ -36,12 +39,19 @@ impl<'a> Sought<'a> {
         purpose: Use,
         may_be_missing: bool,
         values: ValueReader,
+        vocabulary: &Arc<Vocabulary>,
     ) -> Result<Self, Failed> {
-        let phrase = Phrase::new(&target.phrase, |reference| values.text(reference))?;
+        let phrase = Phrase::new(&target.phrase, vocabulary, |reference| values.text(reference))?;
         if let Some((placeholder, _)) = phrase.values().iter().find(|(_, value)| value.is_empty()) {
             return Err(data_failure(format!("{placeholder} is empty, so {} names nothing", target.phrase)));
         }
         Ok(Self { step, target, phrase, purpose, may_be_missing })
+    }
+
+    /// Whether the step only says that something is so of the element, which a wrong element would hardly satisfy.
+    pub(super) fn is_for_a_positive_check(&self) -> bool {
+        !self.may_be_missing
+            && self.step.check().is_some_and(|check| !check.is_negated && check.target() == Some(self.target))
     }
 
     pub(super) fn wanted(&self) -> Wanted<'_> {
@@ -56,6 +66,7 @@ impl<'a> Sought<'a> {
             phrase: &self.phrase,
             purpose: self.purpose,
             step: &self.step.text,
+            may_infer: false,
             has_waited: false,
             is_last: false,
             may_be_missing: self.may_be_missing,

@@ -6,8 +6,8 @@ use yam_formats::plan::step::Target;
 use yam_formats::{Time, canonical};
 use yam_matching::features::fingerprint;
 use yam_matching::ground::{Found, Use};
-use yam_matching::heal;
-use yam_matching::locate::{candidates, pattern};
+use yam_matching::locate::pattern;
+use yam_matching::{bind, heal};
 
 use super::finder::Finder;
 use super::lookup::Wanted;
@@ -67,38 +67,17 @@ impl Finder<'_> {
         found: &Found,
         provenance: Provenance,
     ) -> Result<Option<Recorded>, Retry> {
-        let recorded = self.entry_as_found(wanted, tree, found, provenance.clone()).await?;
-        // The part of the page that the phrase names may be one that a replay could not tell from others.
-        if recorded.is_none() && !found.within.is_empty() && found.nth.is_none() && !wanted.phrase.has_values() {
-            return self.entry_as_found(wanted, tree, &Found::given(found.node), provenance).await;
-        }
-        Ok(recorded)
-    }
-
-    async fn entry_as_found(
-        &mut self,
-        wanted: Wanted<'_>,
-        tree: &Tree,
-        found: &Found,
-        provenance: Provenance,
-    ) -> Result<Option<Recorded>, Retry> {
         let phrase = wanted.phrase;
-        let proposed =
-            candidates::propose(tree, found, phrase, &self.shared.project.config.bindings.test_id_attributes);
+        let proposed = bind::propose(tree, found, phrase, &self.shared.project.config.bindings.test_id_attributes);
         let located = self.screen()?.locate(&proposed).await?;
         let finds_it = |matches: &yam_driver::Matches| {
             matches.count == 1 && matches.found.first().map(|brief| brief.handle) == tree[found.node].handle
         };
         let mut entry = self.blank_entry(wanted.target, &tree.url, provenance);
-        entry.candidates = proposed
-            .into_iter()
-            .zip(&located.matches)
-            .filter(|(_, matches)| finds_it(matches))
-            .map(|(candidate, _)| candidate)
-            .collect();
-        entry.candidates.dedup();
+        let unique = proposed.into_iter().zip(&located.matches).filter(|(_, matches)| finds_it(matches));
+        entry.candidates = unique.map(|(candidate, _)| candidate).collect();
         entry.context.hash = fingerprint::context_hash(tree, found.node);
-        entry.fingerprint = heal::remember(tree, found.node);
+        entry.fingerprint = heal::remember(&phrase.page(tree), found);
         entry.texts_mut().for_each(|text| *text = phrase.generalise(text));
 
         // A candidate without a placeholder would find the same element whatever the values are.
@@ -126,6 +105,7 @@ impl Finder<'_> {
         if is_only_read(&self.shared.project.plan, &wanted.target.id, &entry.fingerprint) {
             forget_own_text(&mut entry, &wanted.target.phrase);
         }
+        entry.candidates = bind::choose(entry.candidates, found);
         Ok((!entry.candidates.is_empty()).then(|| Recorded::new(wanted.target, entry)))
     }
 }

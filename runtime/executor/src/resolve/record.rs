@@ -1,12 +1,12 @@
 //! Recording: a picker points at the element that a phrase means, and the step goes through the entry made for it.
 
 use yam_driver::{Located, Quiet};
-use yam_formats::bindings::recording::Outcome;
+use yam_formats::bindings::recording::{Decision, Outcome};
 use yam_formats::bindings::{By, Candidate, Entry, Provenance};
 use yam_formats::plan::step::{Step, StepKind, Target};
 use yam_formats::run::{Failure, FailureClass};
 use yam_matching::describe::naming;
-use yam_matching::ground::{Found, Grounding, ground};
+use yam_matching::ground::{Grounding, explaining, ground};
 
 use super::explain;
 use super::finder::{Finder, TIME_TO_SETTLE};
@@ -25,10 +25,15 @@ impl Finder<'_> {
     ) -> Result<Lookup, Retry> {
         self.watch_setup(sought).await?;
         self.surface.settle(Quiet::Page, TIME_TO_SETTLE).await;
+        // A check that did not hold of a hastily inferred element has the page read again.
+        if trace.uses_of_hasty_entry.take_if(|uses| *uses > 0).is_some() {
+            trace.pending.retain(|recorded| recorded.id != sought.target.id);
+        }
         let entries = self.entries_of(sought, trace);
         match self.try_entries(sought, &entries, trace, wait).await? {
             OnThisPage::Entry(tried) => {
                 let lookup = self.through_entry(sought, &tried, trace, wait).await?;
+                trace.uses_of_hasty_entry = trace.uses_of_hasty_entry.map(|uses| uses + 1);
                 if matches!(lookup, Lookup::Missing(_)) && !sought.may_be_missing {
                     self.learn_second_label(sought, tried.stored, &tried.located, trace).await?;
                 }
@@ -47,7 +52,7 @@ impl Finder<'_> {
         let declared = Candidate { by: By::WebMcp, score: 1.0, tool: Some(name.to_owned()), ..Candidate::default() };
         let url = self.surface.take_evidence().url.unwrap_or_default();
         trace.pending.push(self.entry_with(target, &url, declared, Provenance::free("webmcp:declaration", "declared")));
-        self.announce(target, Outcome::Declared, None);
+        self.announce(Decision::new(target, Outcome::Declared));
     }
 
     async fn ask_picker(
@@ -59,26 +64,28 @@ impl Finder<'_> {
         trace: &mut Trace,
         wait: Wait,
     ) -> Result<Lookup, Retry> {
-        let mut tree = self.screen()?.tree(None).await?;
+        let is_settled = self.is_settled(sought, wait).await?;
+        let may_infer = is_settled || sought.is_for_a_positive_check();
+        let mut tree = self.screen()?.drawn_tree().await?;
         let target = sought.target;
         let has_waited = sought.may_be_missing || self.has_waited(wait);
-        let ask = Ask { has_waited, is_last: wait.is_last, ..sought.question(&tree, &self.shared.secrets) };
+        let ask = Ask { may_infer, has_waited, is_last: wait.is_last, ..sought.question(&tree, &self.shared.secrets) };
         let pick = self.stop.run_until_cancelled(picker.pick(ask, self.surface)).await;
         let (found, provenance) = match pick.unwrap_or(Ok(Pick::Stop))? {
             Pick::Element(found, provenance) => (found, *provenance),
             Pick::Pointed(element, provenance) => {
-                tree = self.screen()?.tree(None).await?;
+                tree = self.screen()?.drawn_tree().await?;
                 let unseen = || {
                     Failure::new(FailureClass::Locator, format!("what was given for {} is not on show", target.phrase))
                 };
                 let node = tree.find(element).ok_or_else(|| Retry::Again(unseen()))?;
-                (Found::explaining(&tree, &sought.phrase, sought.purpose, node), *provenance)
+                (explaining(&sought.phrase.page(&tree), &sought.phrase, sought.purpose, node), *provenance)
             }
             Pick::Unsure(failure) => return Ok(Lookup::Many(failure)),
             Pick::Nothing(failure) => {
                 if sought.may_be_missing && !has_phrase_entry {
                     trace.pending.push(self.phrase_only_entry(target, &tree.url));
-                    self.announce(target, Outcome::NeverSeen, None);
+                    self.announce(Decision::new(target, Outcome::NeverSeen));
                 }
                 if entries.iter().all(Entry::is_phrase_only) {
                     return Ok(Lookup::never_seen(sought, &tree, failure));
@@ -90,14 +97,30 @@ impl Finder<'_> {
                 return Err(Retry::Stopped);
             }
         };
-        let described = naming::describe(&tree[found.node]);
+        let described = naming::describe_in_place(&sought.phrase.page(&tree), found.node);
         let Some(mut recorded) = self.entry_for(sought.wanted(), &tree, &found, provenance).await? else {
             return Err(Retry::Again(explain::unrepeatable(target, &described)));
         };
         recorded.entry.context.late_scripts = self.comes_before_its_scripts(sought);
         trace.pending.push(recorded);
-        self.announce(target, Outcome::Grounded, Some(described));
+        let inferred_from = found.inferred_from();
+        if inferred_from.is_some() && !is_settled {
+            trace.uses_of_hasty_entry = Some(0);
+        }
+        let node = &tree[found.node];
         // The step now goes through the new entry, exactly as a replay would.
+        let Some(element) = node.handle.filter(|element| !trace.announced.contains(element)) else {
+            return Err(Retry::Onward);
+        };
+        trace.announced.push(element);
+        let picture = self.portray(element, &format!("bound-{}", target.id)).await;
+        self.announce(Decision {
+            why: Some(described),
+            size: Some([node.rect[2].round() as u32, node.rect[3].round() as u32]),
+            inferred_from: inferred_from.map(str::to_owned),
+            picture,
+            ..Decision::new(target, Outcome::Grounded)
+        });
         Err(Retry::Afresh)
     }
 
@@ -117,7 +140,7 @@ impl Finder<'_> {
         if !self.shared.entries.is_new(entry) {
             return Ok(());
         }
-        let tree = self.screen()?.tree(None).await?;
+        let tree = self.screen()?.drawn_tree().await?;
         let Grounding::One(found) = ground(&tree, &sought.phrase, sought.purpose) else { return Ok(()) };
         if tree[found.node].handle != Some(brief.handle) {
             return Ok(());
@@ -140,7 +163,7 @@ impl Finder<'_> {
             let entries = self.shared.entries.of(target, self.surface.platform(), &trace.pending, true);
             if self.entry_for_page(&entries, &url).is_none() {
                 trace.pending.push(self.phrase_only_entry(target, &url));
-                self.announce(target, Outcome::NeverSeen, None);
+                self.announce(Decision::new(target, Outcome::NeverSeen));
             }
         }
         Ok(())

@@ -89,5 +89,5 @@ redact!(RecordedStep {
     values: decision, failure;
     structure: story, step_id, line, text, status, duration_ms, element_id, binding, matched
 });
-redact!(Decision { values: why; structure: id, phrase, outcome });
+redact!(Decision { values: why; structure: size, inferred_from, picture, id, phrase, outcome });
 redact!(ShortFailure { values: message; structure: class });

@@ -143,7 +143,7 @@ impl Session {
         purpose: Use,
         may_be_missing: bool,
     ) -> Result<Sought<'s>, Failed> {
-        Sought::new(step, target, purpose, may_be_missing, self.values())
+        Sought::new(step, target, purpose, may_be_missing, self.values(), &self.shared.vocabulary)
     }
 
     pub(super) async fn look_for(

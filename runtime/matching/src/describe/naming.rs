@@ -4,11 +4,13 @@ use yam_driver::{Node, State, Tree, roles};
 use yam_formats::plan::value::ValueRef;
 use yam_formats::shortened;
 
-use crate::features::stable;
-use crate::ground::{Grounding, Phrase, Use, ground, kinds};
+use crate::features::{Page, stable};
+use crate::ground::{Grounding, Use, ground_on};
+use crate::kinds::{self, Fit};
 use crate::layout::records;
-use crate::locate::candidates;
-use crate::vocabulary::words;
+use crate::locate::containers;
+use crate::phrase::Phrase;
+use crate::vocabulary::{Vocabulary, words};
 
 const ORDINALS: [&str; 10] =
     ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"];
@@ -17,11 +19,16 @@ const MAX_NAME_LENGTH: usize = 80;
 /// A phrase that means this element and no other, if there is one. A row is named by what it says, and position is
 /// the last resort.
 pub fn phrase_for(tree: &Tree, index: usize, purpose: Use) -> Option<String> {
+    phrase_on(&Page::new(tree, Vocabulary::built_in()), index, purpose)
+}
+
+fn phrase_on(page: &Page, index: usize, purpose: Use) -> Option<String> {
+    let tree = page.tree;
     let node = &tree[index];
-    let noun = kinds::noun_for(node);
-    let means_it = |phrase: &String| matches!(ground(tree, &Phrase::plain(phrase), purpose), Grounding::One(found) if found.node == index);
+    let noun = kinds::noun_for(node).as_str();
+    let means_it = |phrase: &String| matches!(ground_on(page, &Phrase::plain(phrase), purpose), Grounding::One(found) if found.node == index);
     let bare = format!("the {noun}");
-    let places = places(tree, index);
+    let places = places(page, index);
     // The one behind the dialog will have had the plain phrase.
     let is_twin = |other: &Node| other.is(State::Behind) && other.role == node.role && other.name == node.name;
     let has_twin_behind = !node.is(State::Behind) && !node.name.is_empty() && tree.nodes.iter().any(is_twin);
@@ -32,14 +39,16 @@ pub fn phrase_for(tree: &Tree, index: usize, purpose: Use) -> Option<String> {
         first.into_iter().chain(second)
     };
     let counted = |phrase: String| {
-        let Grounding::Several(alike) = ground(tree, &Phrase::plain(&phrase), purpose) else { return None };
+        let Grounding::Several(alike) = ground_on(page, &Phrase::plain(&phrase), purpose) else { return None };
         let place = alike.iter().position(|other| *other == index)?;
         let ordinal = ORDINALS.get(place).map_or_else(|| format!("{}th", place + 1), |word| (*word).to_owned());
         Some(phrase.replacen("the", &format!("the {ordinal}"), 1))
     };
     let own_text = records::distinguishing_texts(tree, index).filter(|_| records::is_record(node)).take(2);
     let by_content = own_text.map(|text| format!("the {noun} containing {}", ValueRef::literal(text)));
-    let (by_label, by_identifier) = (by_label(node, noun), by_identifier(node, noun));
+    let by_layout = by_layout(page, index, noun);
+    let by_label = by_label(node, noun);
+    let by_identifier = by_identifier(node, noun);
     // What is read may say something else next time, so it is named by what it says only if nothing else will do.
     let is_value =
         purpose == Use::Read && (!node.is_control() || node.is_pressable() && node.label().contains(char::is_numeric));
@@ -55,13 +64,14 @@ pub fn phrase_for(tree: &Tree, index: usize, purpose: Use) -> Option<String> {
         placed(by_identifier.clone())
             .chain(led)
             .chain(in_a_row)
+            .chain(placed(by_layout.clone()))
             .chain(after)
             .chain(placed(vec![bare.clone()]).filter(|_| noun != "text"))
     });
     let heads = if records::is_record(node) {
         [by_identifier.clone(), by_label, vec![bare.clone()]].concat()
     } else {
-        [by_label, by_identifier.clone(), vec![bare.clone()]].concat()
+        [by_label, by_layout.clone(), by_identifier.clone(), vec![bare.clone()]].concat()
     };
     let usual = placed(heads.clone()).filter(|phrase| *phrase != bare).chain([bare.clone()]);
     let all = by_content.chain(as_a_value.into_iter().flatten()).chain(usual);
@@ -103,6 +113,19 @@ fn by_label(node: &Node, noun: &str) -> Vec<String> {
         .collect()
 }
 
+/// From the label that stands at it, and from its icon.
+fn by_layout(page: &Page, index: usize, noun: &str) -> Vec<String> {
+    let labels = page.labels(index).iter().filter(|label| label.is_plain).take(1);
+    let noun = if noun == "text" { "value" } else { noun };
+    let by_label = labels.map(|label| match label.text.trim_end_matches([':', '*', ' ']) {
+        plain if is_plain(plain) => format!("the {plain} {noun}"),
+        other => format!("the {} {noun}", ValueRef::literal(other)),
+    });
+    let icon = if page.is_icon(index) { page.known(index).icons.first() } else { None };
+    let by_icon = icon.and_then(|icon| icon.looks.first()).map(|look| format!("the {} icon", look.join(" ")));
+    by_label.chain(by_icon).collect()
+}
+
 /// From its ids and classes, where those are words.
 fn by_identifier(node: &Node, noun: &str) -> Vec<String> {
     let written =
@@ -132,10 +155,11 @@ fn is_plain(name: &str) -> bool {
 }
 
 /// `in the row containing "…"` and the like, nearest first.
-fn places(tree: &Tree, index: usize) -> Vec<String> {
+fn places(page: &Page, index: usize) -> Vec<String> {
+    let tree = page.tree;
     let own = tree[index].text.as_str();
     let place = |at: usize| {
-        let (node, noun) = (&tree[at], kinds::noun_for(&tree[at]));
+        let (node, noun) = (&tree[at], kinds::noun_for(&tree[at]).as_str());
         if records::is_record(node) {
             let text = records::distinguishing_texts(tree, at).find(|text| *text != own)?;
             return Some(format!("in the {noun} containing {}", ValueRef::literal(text)));
@@ -145,7 +169,7 @@ fn places(tree: &Tree, index: usize) -> Vec<String> {
                 [*title_at].into_iter().chain(tree.ancestors(*title_at).take(2)).any(|at| tree[at].is_heading());
             *title != own && title.len() <= MAX_NAME_LENGTH && (*title_at == at || is_heading)
         };
-        match candidates::titles(tree, at).find(is_title) {
+        match containers::titles(tree, at).find(is_title) {
             Some((title, _)) => {
                 Some(format!("in the {} {}", ValueRef::literal(title), if noun == "text" { "section" } else { noun }))
             }
@@ -154,16 +178,36 @@ fn places(tree: &Tree, index: usize) -> Vec<String> {
         }
     };
     let mut places: Vec<String> = tree.ancestors(index).filter_map(place).take(5).collect();
+    // Rows and sections that are only drawn so.
+    let drawn_rows = page.records_around(index).filter(|at| *at != index && !records::is_record(&tree[*at])).take(1);
+    let texts = drawn_rows.filter_map(|record| records::distinguishing_texts(tree, record).find(|text| *text != own));
+    places.extend(texts.map(|text| format!("for {}", ValueRef::literal(text))));
+    places.extend(
+        page.section(index).filter(|title| *title != own).map(|title| format!("under {}", ValueRef::literal(title))),
+    );
     places.dedup();
     places
 }
 
 /// `the "Save" button`, whether or not that is the only one.
 pub fn describe(node: &Node) -> String {
-    match (node.label(), kinds::noun_for(node)) {
+    match (node.label(), kinds::noun_for(node).as_str()) {
         ("", "text") => format!("a <{}>", node.tag),
         ("", noun) => format!("a {noun} with no name"),
         (label, noun) => format!("the {} {noun}", ValueRef::literal(shortened(label, 40))),
+    }
+}
+
+/// As [`describe`]. An element with no name is told by its icon, or by the label that stands at it.
+pub fn describe_in_place(page: &Page, index: usize) -> String {
+    let node = &page.tree[index];
+    let noun = kinds::noun_for(node);
+    let icon = if page.is_icon(index) { page.known(index).icons.first() } else { None };
+    match (icon, page.labels(index).first()) {
+        _ if node.label().contains(char::is_alphanumeric) => describe(node),
+        (Some(icon), _) => format!("a {noun} with a {} icon", icon.name),
+        (_, Some(label)) => format!("the {noun} at {}", ValueRef::literal(shortened(&label.text, 40))),
+        _ => describe(node),
     }
 }
 
@@ -174,16 +218,16 @@ pub fn mention(tree: &Tree, index: usize, purpose: Use) -> String {
 
 /// The elements most like a phrase that fits none, closest first.
 pub fn closest(tree: &Tree, phrase: &Phrase, count: usize) -> Vec<usize> {
-    let said = phrase.own_words();
-    let kinds: Vec<_> = phrase.readings().iter().filter_map(|reading| reading.kind).collect();
-    let is_noun = |word: &&String| kinds::named(std::slice::from_ref(word)).is_some();
-    let name: Vec<String> = said.iter().filter(|word| !is_noun(word)).cloned().collect();
+    let page = phrase.page(tree);
+    let noun = phrase.likeliest().and_then(|reading| reading.noun);
+    let name = phrase.naming_words();
     let likeness = |index: usize| {
         let node = &tree[index];
-        let label =
-            words::of(&shortened(if node.label().is_empty() { node.attr("placeholder") } else { node.label() }, 60));
+        let labels = page.labels(index).iter().map(|label| label.text.as_str());
+        let mut names = [node.label(), node.attr("placeholder")].into_iter().chain(labels);
+        let label = words::of(&shortened(names.find(|name| !name.is_empty()).unwrap_or_default(), 60));
         let spelling = strsim::normalized_damerau_levenshtein(&name.concat(), &label.concat());
-        let is_of_kind = kinds.iter().any(|kind| kind.fit(node) == kinds::Fit::Exact);
+        let is_of_kind = noun.is_some_and(|noun| page.fit(index, noun) >= Fit::Drawn);
         words::overlap(&name, &label).max(spelling * spelling) + 0.4 * f64::from(is_of_kind)
             - 0.1 * f64::from(node.is(State::Behind))
     };

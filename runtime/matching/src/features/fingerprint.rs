@@ -4,7 +4,8 @@ use yam_driver::{State, Tree, roles};
 use yam_formats::bindings::{Fingerprint, Neighbours};
 use yam_formats::{canonical, shortened};
 
-use super::{context, stable};
+use super::marks::icon_classes;
+use super::stable;
 
 const NEIGHBOURS_A_SIDE: usize = 3;
 /// Enough to know a label again, and too little to carry a page's data into a committed file.
@@ -25,7 +26,7 @@ pub fn of(tree: &Tree, index: usize) -> Fingerprint {
         };
         (!value.is_empty()).then(|| (key.clone(), shortened(&value, 2 * TEXT_LENGTH)))
     });
-    let icon = shortened(&context::icon(tree, index).collect::<Vec<_>>().join(" "), TEXT_LENGTH);
+    let icon = shortened(&icon_classes(tree, index).collect::<Vec<_>>().join(" "), TEXT_LENGTH);
     let mut role_path: Vec<String> =
         tree.ancestors(index).map(|at| tree[at].role.clone()).filter(|role| !role.is_empty()).collect();
     role_path.reverse();
@@ -54,9 +55,13 @@ pub fn of(tree: &Tree, index: usize) -> Fingerprint {
 /// The other elements that have this one's role and name, and its icon if it has no words.
 pub fn twins(tree: &Tree, index: usize) -> impl Iterator<Item = usize> {
     let node = &tree[index];
+    let drawing = move |at: usize| {
+        if node.label().is_empty() { tree.subtree(at).take(8).find_map(|part| tree[part].shape.as_ref()) } else { None }
+    };
     let is_alike = move |other: &usize| {
         (&tree[*other].role, &tree[*other].tag, tree[*other].label()) == (&node.role, &node.tag, node.label())
-            && context::icon(tree, *other).eq(context::icon(tree, index))
+            && icon_classes(tree, *other).eq(icon_classes(tree, index))
+            && drawing(*other) == drawing(index)
     };
     let is_apart = move |other: &usize| !tree.subtree(index).contains(other) && !tree.subtree(*other).contains(&index);
     tree.elements()

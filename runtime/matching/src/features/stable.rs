@@ -40,7 +40,17 @@ const STATE_CLASSES: [&str; 16] = [
 
 pub(crate) fn classes(class: &str) -> impl Iterator<Item = &str> {
     let is_state = |name: &str| name.rsplit('-').next().is_some_and(|last| STATE_CLASSES.contains(&last));
-    class.split_whitespace().filter(move |name| name.len() > 1 && !is_generated(name) && !is_state(name))
+    // Beside each `sc-` class, styled-components writes a hash of a few letters.
+    let has_hashes = class.starts_with("sc-") || class.contains(" sc-") || class.contains("-sc-");
+    let is_a_hash = move |name: &str| {
+        has_hashes
+            && name.len() <= 7
+            && name.chars().all(|it| it.is_ascii_alphabetic())
+            && name.contains(char::is_uppercase)
+    };
+    class
+        .split_whitespace()
+        .filter(move |name| !is_a_hash(name) && name.len() > 1 && !is_generated(name) && !is_state(name))
 }
 
 #[cfg(test)]

@@ -1,392 +1,430 @@
-//! How well one element answers to the words that name it.
+//! How one element answers to the name and the noun of one reading.
 
-use std::cell::OnceCell;
-use std::collections::HashSet;
-
-use yam_driver::{Node, State, Tree, roles};
+use yam_driver::{Node, State, roles};
+use yam_formats::plan::noun::Noun;
 use yam_formats::plan::phrase::signs;
+use yam_syntax::phrase::{Name, Reading};
 
-use super::kinds::Fit;
-use super::phrase::Text;
-use super::readings::Description;
-use crate::features::{context, stable};
-use crate::layout::records;
-use crate::locate::candidates;
-use crate::vocabulary::{label_change, synonyms, words};
+use super::found::{Found, Match};
+use super::purpose::Use;
+use crate::features::{Known, Label, Page, is_generic, region_words};
+use crate::kinds::{self, Fit};
+use crate::vocabulary::{Icon, words};
 
-/// The element's own name is the phrase's.
-pub(super) const NAMED: f64 = 1.0;
-/// It is, but for a shortcut or an article.
-const NEARLY_NAMED: f64 = 0.91;
-/// Its title, or the text beside a field that has no label, is.
-const TITLED: f64 = 0.92;
-/// Its id, test id or field name spells the phrase.
-const IDENTIFIED: f64 = 0.8;
-/// The phrase gives only a kind.
-pub(super) const OF_ITS_KIND: f64 = 0.78;
-/// One of its classes does.
-const CLASSED: f64 = 0.79;
-/// The phrase is part of a longer name.
-const PARTLY_NAMED: f64 = 0.7;
-/// Each word of the phrase is somewhere on or around the element.
-const DESCRIBED: f64 = 0.53;
-/// The most for an element that only mentions the kind which the phrase ends in, so that one of that kind wins.
-const MENTIONS_ITS_KIND: f64 = 0.69;
-/// `the kernel name` is something said about the kernel, and not the control that says "Kernel".
-const FACTS: [&str; 11] =
-    ["id", "name", "count", "number", "total", "date", "time", "price", "value", "amount", "version"];
-
-/// The words on and around each element, worked out when first needed.
-pub(super) struct Evidence<'a> {
-    pub tree: &'a Tree,
-    known: Vec<OnceCell<Known>>,
-    /// Every word that some part of the page is known by.
-    regions: OnceCell<HashSet<String>>,
-    has_dialog: OnceCell<bool>,
+/// A reading's name, ready to be compared with many.
+pub(super) struct Said<'r> {
+    name: &'r Name,
+    pub words: Vec<String>,
+    /// The words run together, and the same with the noun: the `Download link` may say "Download link".
+    joined: String,
+    joined_with_noun: String,
+    signs: String,
 }
 
-struct Known {
-    /// Each thing that a person reads as its name, as written and as words.
-    names: Vec<(String, Vec<String>)>,
-    /// The same without a shortcut, or without what is only spoken.
-    trimmed: Vec<Vec<String>>,
-    /// It is pressed, and has words on it rather than only an icon.
-    shows_words: bool,
-    identifiers: Vec<Vec<String>>,
-    /// Each of its classes and data attributes, and those of the icons inside it.
-    marks: Vec<Vec<String>>,
-    /// What its tag, type and place make it.
-    nature: Vec<String>,
+fn telling_signs(text: &str) -> String {
+    signs(text).replace(|sign: char| !"+#-<>=%$€£".contains(sign), "")
 }
 
-impl<'a> Evidence<'a> {
-    pub(super) fn new(tree: &'a Tree) -> Self {
-        let known = tree.nodes.iter().map(|_| OnceCell::new()).collect();
-        Self { tree, known, regions: OnceCell::new(), has_dialog: OnceCell::new() }
+impl<'r> Said<'r> {
+    pub(super) fn of(reading: &'r Reading) -> Option<Self> {
+        let name = reading.name.as_ref()?;
+        let words = words::of(name.text());
+        let joined = words.concat();
+        let joined_with_noun = joined.clone() + &words::of(&reading.noun_words).concat();
+        Some(Self { name, words, joined, joined_with_noun, signs: telling_signs(name.text()) })
     }
 
-    pub(super) fn has_dialog(&self) -> bool {
-        let is_in_front = |node: &Node| node.role.ends_with("dialog") && !node.is(State::Behind);
-        *self.has_dialog.get_or_init(|| self.tree.nodes.iter().any(is_in_front))
+    /// How a text that a page shows is this name, if it is.
+    pub(super) fn spelt_by(&self, text: &str, text_words: &[String], node: &Node) -> Option<Match> {
+        let wanted = self.name.text();
+        if text == wanted {
+            return Some(Match::Exact);
+        }
+        if let Name::Quoted(quoted) = self.name {
+            let bare = text.trim_matches(|c: char| " :*".contains(c) || ('\u{e000}'..='\u{f8ff}').contains(&c));
+            let is_recased = |text: &str| text.to_lowercase() == wanted.to_lowercase();
+            if node.is(State::Recased) && is_recased(text) {
+                return Some(Match::Exact);
+            }
+            return (!quoted.is_value && (is_recased(text) || is_recased(bare))).then_some(Match::Trimmed);
+        }
+        if !self.is_spelt(text_words.iter()) {
+            return self.is_nearly(text_words).then_some(Match::Trimmed);
+        }
+        match telling_signs(text) {
+            signs if signs == self.signs => Some(Match::Exact),
+            // `C#` is not `C++`, but `+ Add` is `Add`.
+            signs => (signs.is_empty() || self.signs.is_empty()).then_some(Match::Trimmed),
+        }
     }
 
-    fn known(&self, index: usize) -> &Known {
-        self.known[index].get_or_init(|| {
-            let node = &self.tree[index];
-            let shown = if roles::is_field(&node.role) || node.role == "listbox" { "" } else { &node.text };
-            let mut names: Vec<&str> =
-                [&node.name, shown].into_iter().chain(context::hints(self.tree, index)).collect();
-            names.extend((node.tag == "iframe").then(|| node.attr("name")));
-            names.extend(context::headline(self.tree, index));
-            names.dedup();
-            let wording = if node.is_pressable() { context::wording(self.tree, index) } else { String::new() };
-            // A name that has to be trimmed to fit counts for a little less.
-            let trimmed = names.iter().map(|name| words::without_shortcut(name)).chain([wording.as_str()]);
-            let trimmed = trimmed.filter(|name| !name.is_empty() && !names.contains(name)).map(words::of).collect();
-            let is_identifier = |key: &str| matches!(key, "id" | "name") || key.starts_with("data-");
-            let identifiers =
-                node.attrs.iter().filter(|(key, value)| is_identifier(key) && !stable::is_generated(value));
-            let heads_a_column = || self.tree.ancestors(index).take(4).any(|at| self.tree[at].role == "columnheader");
-            let by_place = match node.role.as_str() {
-                "heading" if node.tag == "h1" => "page main",
-                "checkbox" if heads_a_column() => "select all",
-                _ => "",
+    fn is_spelt<'w>(&self, words: impl Iterator<Item = &'w String> + Clone) -> bool {
+        let spells =
+            |joined: &str| words.clone().try_fold(joined, |rest, word| rest.strip_prefix(word.as_str())) == Some("");
+        !self.joined.is_empty() && (spells(&self.joined) || spells(&self.joined_with_noun))
+    }
+
+    /// The words are the name's but for numbers, articles and plurals. A quoted name must be exact.
+    pub(super) fn is_nearly(&self, words: &[String]) -> bool {
+        if self.name.is_value() || self.words.is_empty() {
+            return false;
+        }
+        if self.is_spelt(words.iter()) {
+            return true;
+        }
+        let has_numbers = self.words.iter().any(|word| words::is_number(word));
+        let weighty = words.iter().filter(|word| !words::is_slight(word) && (has_numbers || !words::is_number(word)));
+        let said = self.words.iter().filter(|word| !words::is_slight(word));
+        let is_alike = |(a, b): (&String, &String)| if self.name.is_verbatim() { a == b } else { words::same(a, b) };
+        let has_the_words =
+            weighty.clone().count() == said.clone().count() && weighty.clone().zip(said.clone()).all(is_alike);
+        !matches!(self.name, Name::Quoted(_)) && (self.is_spelt(weighty) || (has_the_words && said.count() > 0))
+    }
+}
+
+/// One reading, held against the elements of a page.
+pub(super) struct Evidence<'a, 't> {
+    page: &'a Page<'t>,
+    reading: &'a Reading,
+    said: Option<Said<'a>>,
+    purpose: Use,
+}
+
+impl<'a, 't> Evidence<'a, 't> {
+    pub(super) fn new(page: &'a Page<'t>, reading: &'a Reading, purpose: Use) -> Self {
+        Self { page, reading, said: Said::of(reading), purpose }
+    }
+
+    /// `None` for an element that the reading cannot mean, and for one that would only be a guess.
+    pub(super) fn weigh(&self, at: usize) -> Option<Found> {
+        let fit = self.fit(at);
+        if fit == Fit::No || !self.has_the_colour(at) {
+            return None;
+        }
+        let Some(said) = &self.said else { return (fit >= Fit::Drawn).then(|| Found::new(at, Match::OfKind, fit)) };
+        let mut found = self
+            .by_name(at, said, fit)
+            .or_else(|| self.by_label(at, said, fit))
+            .or_else(|| self.by_inference(at, said, fit))?;
+        found.named_words = said.words.len();
+        if self.reading.has_unknown_noun() && fit == Fit::Loose {
+            // The page need not use the word, but then the name must be copied from it.
+            let is_label = self.page.tree[at].role == "columnheader" || self.page.is_in_a_heading(at);
+            let is_copied = found.label.is_some()
+                || said.name.is_verbatim()
+                || self.page.known(at).names.iter().any(|(name, _)| name == said.name.text());
+            if !is_copied
+                || found.tier < Match::Exact.tier()
+                || (is_label && found.label.is_none() && self.purpose != Use::Container)
+            {
+                return None;
+            }
+            // In `the router's rule`, the last word matters if the page has a label for it.
+            let is_said_by_the_page = || {
+                self.page
+                    .all_texts()
+                    .iter()
+                    .any(|text| self.page.tree[*text].text.eq_ignore_ascii_case(&self.reading.noun_words))
             };
-            Known {
-                trimmed,
-                shows_words: node.is_pressable()
-                    && (node.tag == "input" && node.attr("type") != "file" || !wording.is_empty()),
-                names: names
-                    .into_iter()
-                    .filter(|name| !name.is_empty())
-                    .map(|name| (name.to_owned(), words::of(name)))
-                    .collect(),
-                identifiers: identifiers.map(|(_, value)| words::of_identifier(value)).collect(),
-                marks: context::marks(self.tree, index).map(words::of_identifier).collect(),
-                nature: [node.attr("type"), &node.role, by_place].into_iter().flat_map(words::of).collect(),
+            if found.label.is_some() && !self.page.is_input(at) && is_said_by_the_page() {
+                return None;
             }
-        })
+            found.tier = 0;
+        }
+        Some(found)
     }
 
-    /// From 0 to 1, with the title that earned it if that is how the element is known.
-    pub(super) fn score(&self, index: usize, wanted: &Description) -> (f64, Option<&'a str>) {
-        let node = &self.tree[index];
-        let fit = wanted.kind.map_or(Fit::Exact, |kind| kind.fit(node));
-        if fit == Fit::No {
-            return (0.0, None);
+    fn fit(&self, at: usize) -> Fit {
+        let node = &self.page.tree[at];
+        match self.reading.noun {
+            Some(Noun::Value) if self.reading.noun_words == "count" && node.text.contains('%') => Fit::No,
+            Some(noun) => match self.page.fit(at, noun) {
+                // `the toast` prefers what the page itself calls one.
+                _ if noun == Noun::Message
+                    && !node.is_control()
+                    && !node.text.is_empty()
+                    && kinds::is_called(node, &self.reading.noun_words) =>
+                {
+                    Fit::Exact
+                }
+                Fit::Loose | Fit::No
+                    if self.reading.noun_words == "status"
+                        && self.reading.is_placed()
+                        && self.page.fit(at, Noun::Badge) == Fit::Drawn =>
+                {
+                    Fit::Drawn
+                }
+                fit => fit,
+            },
+            None if self.reading.has_unknown_noun() => self.fit_of_unknown_noun(at),
+            None if self.reading.ends_in_a_noun => Fit::Loose,
+            None => Fit::Exact,
         }
-        if !wanted.is_named() {
-            return (if fit == Fit::Exact && wanted.kind.is_some() { OF_ITS_KIND } else { 0.0 }, None);
+    }
+
+    /// `comment` is no kind that Yam knows, but a page may have a class or a heading for it.
+    fn fit_of_unknown_noun(&self, at: usize) -> Fit {
+        let (page, word) = (self.page, self.reading.noun_words.as_str());
+        if self.said.is_none() {
+            let is_headed_so = || {
+                page.section(at)
+                    .is_some_and(|title| words::of_name(title).last().is_some_and(|last| words::same(last, word)))
+            };
+            let is_one = (kinds::is_called(&page.tree[at], word) && !page.is_input(at))
+                || (self.reading.nth.is_some()
+                    && page.is_record(at)
+                    && (self.purpose == Use::Container || is_headed_so()));
+            return if is_one { Fit::Drawn } else { Fit::No };
         }
-        let own = match &wanted.quoted {
-            Some(quoted) => self.quoted_score(index, quoted, &wanted.words),
-            None => self.worded_score(index, wanted),
+        Fit::Loose
+    }
+
+    fn has_the_colour(&self, at: usize) -> bool {
+        let Some((from, to)) = self.reading.hues else { return true };
+        let is_within = |hue: u16| if from < to { (from..=to).contains(&hue) } else { hue >= from || hue <= to };
+        self.page.tree.subtree(at).take(8).filter_map(|inner| self.page.tree[inner].hue).any(is_within)
+    }
+
+    fn by_name(&self, at: usize, said: &Said, fit: Fit) -> Option<Found> {
+        let (node, known) = (&self.page.tree[at], self.page.known(at));
+        let spelt = known.names.iter().filter_map(|(name, words)| said.spelt_by(name, words, node)).max();
+        let how =
+            spelt.or_else(|| known.trimmed.iter().any(|words| said.is_nearly(words)).then_some(Match::Trimmed))?;
+        // The text of `the Amount` is not the word "Amount", and `the Name field` is no text that says "Name".
+        let is_only_a_label = !node.is_control()
+            && node.name.is_empty() | node.is_heading() | node.role.ends_with("header")
+            && match self.reading.noun {
+                Some(Noun::Field | Noun::Box | Noun::Table | Noun::Form | Noun::Section | Noun::List) => true,
+                Some(noun) if noun.is_value() => !node.text.contains(char::is_numeric),
+                Some(Noun::Cell) => fit < Fit::Drawn || self.purpose == Use::Read && node.role.ends_with("header"),
+                None if self.reading.ends_in_a_noun => said.words.len() == 1 && how == Match::Exact,
+                None => {
+                    self.purpose == Use::Read
+                        && !self.reading.has_unknown_noun()
+                        && !matches!(said.name, Name::Quoted(_))
+                        && (how == Match::Exact || node.is_heading())
+                }
+                _ => false,
+            };
+        let is_another_kind = self.reading.ends_in_a_noun && said.words.len() == 1 && node.is_control();
+        let needs_an_icon = self.reading.noun == Some(Noun::Icon)
+            && fit == Fit::Loose
+            && known.icons.is_empty()
+            && known.shape.is_none();
+        (!is_only_a_label && !is_another_kind && !needs_an_icon).then(|| Found::new(at, how, fit))
+    }
+
+    fn by_label(&self, at: usize, said: &Said, fit: Fit) -> Option<Found> {
+        let page = self.page;
+        let noun = self.reading.noun;
+        let names_a_text = matches!(noun, Some(Noun::Heading | Noun::Header | Noun::ColumnHeader | Noun::Label));
+        if names_a_text || noun.is_some_and(|noun| noun.is_container() && noun != Noun::Box && !page.is_input(at)) {
+            return None;
+        }
+        let is_spelt = |label: &&Label| {
+            said.spelt_by(&label.text, &label.forms[0], &page.tree[label.node]).is_some()
+                || label.forms.iter().any(|words| said.is_nearly(words))
         };
-        if let Some(column) = self.column(index, wanted) {
-            return (TITLED, Some(column));
-        }
-        let is_titled =
-            !node.is_control() && !self.tree.is_leaf(index) && wanted.kind.is_some_and(|kind| kind.is_container());
-        let title = is_titled.then(|| self.title(index, wanted)).flatten().filter(|_| own < TITLED);
-        // Being nearly of its kind and nearly named are two guesses.
-        let is_a_guess = own < CLASSED
-            || wanted.kind.is_some_and(|kind| kind.is_worded())
-                && node.is_pressable()
-                && !self.known(index).shows_words;
-        if fit == Fit::Loose && is_a_guess && (node.is_control() || wanted.kind.is_some_and(|kind| kind.is_definite()))
-        {
-            return (0.0, None);
-        }
-        (title.map_or(own, |_| TITLED) - if fit == Fit::Loose { 0.11 } else { 0.0 }, title)
+        let label = page.labels(at).iter().find(is_spelt)?;
+        let asks_for_a_value = self.purpose == Use::Read
+            || noun.is_some_and(|noun| noun.is_value() || matches!(noun, Noun::Cell | Noun::Field | Noun::Badge));
+        // A column names no one cell, unless the phrase goes on to give the row.
+        let is_one_cell = !label.is_column || self.reading.is_placed();
+        let is_pressed_by_its_own_name =
+            page.known(at).shows_words() && !page.shows_a_choice(at) && !label.is_column && noun == Some(Noun::Button);
+        let is_text_itself = noun == Some(Noun::Text) && self.purpose != Use::Read;
+        let is_fair =
+            (label.is_plain || asks_for_a_value) && is_one_cell && !is_pressed_by_its_own_name && !is_text_itself;
+        let title = label.is_column.then(|| page.tree[label.node].text.clone());
+        // In `the price`, the label shows that the last word is a name.
+        let fit = if self.reading.ends_in_a_noun { Fit::Exact } else { fit };
+        is_fair.then(|| Found { label: Some(label.node), title, ..Found::new(at, Match::Labelled, fit) })
     }
 
-    /// The heading over a cell, if that is what the description calls the cell.
-    fn column(&self, index: usize, wanted: &Description) -> Option<&'a str> {
-        let is_a_cell = matches!(self.tree[index].role.as_str(), "cell" | "gridcell");
-        let is_in_a_row = is_a_cell && wanted.place.is_some() && wanted.kind.is_none_or(|kind| !kind.is_control());
-        let heading = is_in_a_row.then(|| records::heading_over(self.tree, index))??;
-        self.is_called(heading, index, wanted).then_some(heading)
-    }
-
-    fn is_called(&self, name: &str, written_at: usize, wanted: &Description) -> bool {
-        match &wanted.quoted {
-            Some(quoted) => sameness(name, quoted, &self.tree[written_at]) > 0.0,
-            None => spells(wanted, name, &words::of(name)).is_some(),
+    fn by_inference(&self, at: usize, said: &Said, fit: Fit) -> Option<Found> {
+        let (node, known) = (&self.page.tree[at], self.page.known(at));
+        let pictured = self.pictured(at, said);
+        if matches!(said.name, Name::Quoted(_)) && pictured.is_none() || self.reading.has_unknown_noun() {
+            return None;
         }
-    }
-
-    fn quoted_score(&self, index: usize, quoted: &Text, noun: &[String]) -> f64 {
-        let node = &self.tree[index];
-        let names = self.known(index).names.iter().map(|(name, _)| name.as_str());
-        let label = context::label_beside(self.tree, index).map(|label| (label, TITLED));
-        let score = names
-            .map(|name| (name, NAMED))
-            .chain(label)
-            .map(|(name, score)| score * sameness(name, quoted, node))
-            .fold(0.0, f64::max);
-        // The word after the quotes is no kind that Yam knows, so another reading may do better.
-        score - if noun.is_empty() { 0.0 } else { 0.1 }
-    }
-
-    fn worded_score(&self, index: usize, wanted: &Description) -> f64 {
-        let (node, known) = (&self.tree[index], self.known(index));
-        let said = &wanted.words;
-        let is_said = |name: &&Vec<String>| {
-            let weighty =
-                |words: &'_ [String]| words.iter().filter(|word| !words::is_slight(word)).cloned().collect::<Vec<_>>();
-            said.len() > 1 && weighty(name) == weighty(said)
-        };
-        let nearly = known.names.iter().map(|(_, words)| words).chain(&known.trimmed).find(is_said);
-        let nearly =
-            nearly.or(known.trimmed.iter().find(|name| !said.is_empty() && *name == said)).map(|_| NEARLY_NAMED);
-        let spelt = known.names.iter().filter_map(|(name, words)| spells(wanted, name, words)).reduce(f64::max);
-        if let Some(score) = spelt.or(nearly.filter(|_| signs(&wanted.written).is_empty())) {
-            // Without a kind, a control is a likelier thing to name than text that says the same.
-            return score - if wanted.kind.is_none() && !node.is_control() { 0.09 } else { 0.0 };
-        }
-        let beside = context::label_beside(self.tree, index).map(|label| (label, words::of(label)));
-        if beside.as_ref().is_some_and(|(label, words)| spells(wanted, label, words).is_some()) {
-            return TITLED;
-        }
-        // `the Orders table` is no tab or heading that says "Orders".
-        let is_another_kind = node.is_control() || node.is_heading() || node.role.ends_with("header");
-        if said.is_empty() || wanted.ends_in_a_kind && is_another_kind {
-            return 0.0;
-        }
-        let score = self.inferred_score(index, wanted, beside.as_ref().map(|(_, words)| words));
-        if wanted.ends_in_a_kind { score.min(MENTIONS_ITS_KIND) } else { score }
-    }
-
-    /// For an element whose name is not the phrase's: by its ids and classes, a part of its name, or what is around it.
-    fn inferred_score(&self, index: usize, wanted: &Description, beside: Option<&Vec<String>>) -> f64 {
-        let (node, known, said) = (&self.tree[index], self.known(index), &wanted.words);
-        let shows_words = known.shows_words;
-        // A capital quotes a label, and a button that shows other words is then another button.
-        let is_quoting = wanted.written.starts_with(char::is_uppercase) && wanted.kind.is_some();
-        if shows_words && (is_quoting || label_change::changes_meaning(said, &words::of(node.label()))) {
-            return 0.0;
-        }
-        let telling = |words: &[String]| -> String {
-            words.iter().filter(|word| !is_filler(word) && !wanted.noun.contains(word)).map(String::as_str).collect()
-        };
-        let is_spelt_by = |all: &[Vec<String>]| all.iter().any(|words| telling(words) == telling(said));
-        let is_capitalised = shows_words && wanted.written.starts_with(char::is_uppercase);
-        // `the ticket id` is not the element whose id is `ticket`.
-        let asks_for_an_id = wanted.kind.is_none() && said.last().is_some_and(|last| last == "id");
-        let is_spelt_by = |all: &[Vec<String>]| if asks_for_an_id { all.contains(said) } else { is_spelt_by(all) };
-        if !telling(said).is_empty() && !is_capitalised && (node.is_control() || !wanted.is_literal) {
-            if is_spelt_by(&known.identifiers) {
-                return IDENTIFIED;
-            }
-            if said.len() > 1 && !shows_words && is_spelt_by(&known.marks) {
-                return CLASSED;
-            }
-        }
-        if wanted.is_literal {
-            return 0.0;
-        }
-        let names = || known.names.iter().map(|(_, words)| words).chain(beside);
-        let is_part_of = |name: &&Vec<String>| {
-            said.iter().all(|word| words::has(name, word)) && !label_change::changes_meaning(said, name)
-        };
-        let is_short = |name: &&Vec<String>| node.is_control() || name.len() <= said.len() + 8;
-        if let Some(name) = names().filter(is_part_of).filter(is_short).min_by_key(|name| name.len())
-            && !shows_words
-            && !self.is_a_group(index)
-        {
-            return PARTLY_NAMED + 0.05 * said.len() as f64 / name.len() as f64;
-        }
-        self.described_score(index, wanted, shows_words)
-    }
-
-    /// What holds several controls is not named by what one of them says.
-    fn is_a_group(&self, index: usize) -> bool {
-        let (tree, node) = (self.tree, &self.tree[index]);
-        !node.is_control()
-            && node.name.is_empty()
-            && tree.below(index).filter(|at| tree[*at].is_control()).nth(1).is_some()
-    }
-
-    fn is_around(&self, index: usize, word: &str) -> bool {
-        let names_it = |at: usize| {
-            let (node, known) = (&self.tree[at], self.known(at));
-            let mut written = known.marks.iter().chain(&known.identifiers).chain([&known.nature]);
-            node.tag != "body" && (node.tag == word || written.any(|words| words::has(words, word)))
-        };
-        self.tree.ancestors(index).take(8).any(names_it)
-            || context::sections(self.tree, index).take(2).any(|title| words::has(&words::of(title), word))
-    }
-
-    /// Whether the page has a part by this name, such as a breadcrumb or a filter.
-    fn has_region(&self, word: &str) -> bool {
-        let regions = self.regions.get_or_init(|| {
-            let groups = self.tree.elements().filter(|at| !self.tree.is_leaf(*at) && !self.tree[*at].is_control());
-            groups.flat_map(|at| context::region_words(&self.tree[at])).collect()
-        });
-        regions.contains(word) || regions.contains(&format!("{word}s"))
-    }
-
-    /// Whether the element says, in its names or its ids, that it is for what the description names.
-    pub(super) fn is_about(&self, index: usize, object: &Description) -> bool {
-        let known = self.known(index);
-        let written = || known.names.iter().map(|(_, words)| words).chain(&known.identifiers);
-        let said = [object.words.as_slice(), &object.noun].concat();
-        object.quoted.is_none()
-            && !said.is_empty()
-            && said.iter().all(|word| written().any(|own| words::has(own, word)))
-    }
-
-    fn described_score(&self, index: usize, wanted: &Description, shows_words: bool) -> f64 {
-        let (node, known, said) = (&self.tree[index], self.known(index), &wanted.words);
-        let names = || known.names.iter().map(|(_, name)| name).chain(&known.trimmed).filter(|name| name.len() <= 12);
-        let says_whole_name = names().any(|name| {
-            !words::gist(name).is_empty() && name.iter().all(|word| words::is_number(word) || words::has(said, word))
-        });
-        let is_quoting = wanted.kind.is_none() && wanted.written.starts_with(char::is_uppercase);
-        let says_otherwise =
-            node.is_control() && names().take(1).any(|name| name.len() <= 4 && label_change::adds_meaning(said, name));
-        if (shows_words || is_quoting) && !says_whole_name || says_otherwise {
-            return 0.0;
-        }
-        let is_icon = node.is_control() && !shows_words;
-        let is_own = |at: usize| {
-            let marked = known.marks.iter().chain(&known.identifiers).flatten();
-            let mut own = marked.chain(names().filter(|_| !self.is_a_group(index)).flatten());
-            known.nature.contains(&said[at])
-                || own.any(|own| {
-                    words::is_in_compound(said, at, own) || is_icon && synonyms::mean_the_same(own, &said[at])
-                })
-        };
-        let own: Vec<bool> = (0..said.len()).map(is_own).collect();
-        if !own.contains(&true) {
-            return 0.0;
-        }
-        // With no kind given, the last word is the noun. A page need not use that word, but if it does, it must fit.
-        let last = said.len() - 1;
-        let has_noun = wanted.kind.is_none()
-            && !wanted.ends_in_a_kind
-            && last > 0
-            && says_whole_name
-            && !FACTS.contains(&said[last].as_str());
-        let is_free = |at: usize| {
-            at == last && has_noun && !self.has_region(&said[at])
-                || said[at] == "page" && at > 0 && ["next", "previous"].contains(&said[at - 1].as_str())
-        };
-        let is_found = |at: usize| own[at] || self.is_around(index, &said[at]);
-        // Of `sidebar search`, it is the last word that says what the element is.
-        let is_what_it_says = match wanted.kind {
-            Some(_) => own[last] || is_free(last) || says_whole_name,
-            None => has_noun || own[last] && (!node.is_control() || !own.contains(&false) || says_whole_name),
-        };
-        if !is_what_it_says || !(0..said.len()).all(|at| is_free(at) || is_found(at)) {
-            return 0.0;
-        }
-        let share = (0..said.len()).filter(|at| own[*at] || is_free(*at)).count() as f64 / said.len() as f64;
-        let bonuses = [says_whole_name && node.is_control(), has_noun && is_found(last) && !is_free(last)];
-        DESCRIBED + 0.19 * share + 0.09 * bonuses.iter().filter(|is_earned| **is_earned).count() as f64
-    }
-
-    /// The container's title, if that is what the description calls it.
-    pub(super) fn title(&self, index: usize, wanted: &Description) -> Option<&'a str> {
-        let tree = self.tree;
-        let (title, at) = candidates::titles(tree, index).find(|(title, at)| self.is_called(title, *at, wanted))?;
-        if !tree.below(index).contains(&at) {
-            return Some(title);
-        }
-        // What holds the next section's heading as well is the page around both, not this section.
-        let holder =
-            [at].into_iter().chain(tree.ancestors(at).take(3)).find(|at| tree[*at].is_heading() && *at > index);
-        let holder = holder.or([at].into_iter().chain(tree.ancestors(at)).find(|at| tree[*at].handle.is_some()))?;
-        let shape =
-            |at: usize| (&tree[at].tag, tree[at].attr("class"), tree[at].parent.map(|parent| &tree[parent].tag));
-        let is_peer =
-            |other: usize| !tree.subtree(holder).contains(&other) && other > holder && shape(other) == shape(holder);
-        let is_plain_container = tree[index].role.is_empty() && tree[index].tag != "form" || tree[index].role == "main";
-        (!(is_plain_container && tree.below(index).any(is_peer)) && tree[index].tag != "body").then_some(title)
-    }
-}
-
-/// Whether it is in an identifier only to say what kind of element that is.
-fn is_filler(word: &str) -> bool {
-    ["id", "btn", "button", "input", "field", "txt", "link", "js", "fa", "icon", "the", "el", "text", "box"]
-        .contains(&word)
-}
-
-/// 1 for the same text, a little less for what differs only as labels do, and 0 otherwise.
-fn sameness(name: &str, quoted: &Text, node: &Node) -> f64 {
-    let differs_in_case = |name: &str| name.to_lowercase() == quoted.text.to_lowercase();
-    let bare = name.trim_matches(|c: char| " :*".contains(c) || ('\u{e000}'..='\u{f8ff}').contains(&c));
-    if name == quoted.text || (node.is(State::Recased) && differs_in_case(name)) {
-        1.0
-    } else if !quoted.is_value && (differs_in_case(name) || differs_in_case(bare)) {
-        0.91
-    } else {
-        0.0
-    }
-}
-
-/// How nearly the description's words are this name, if they are.
-fn spells(wanted: &Description, name: &str, name_words: &[String]) -> Option<f64> {
-    let said = &wanted.words;
-    let significant = |text: &str| signs(text).replace(|c: char| !"+#-<>=%$€£".contains(c), "");
-    if said.is_empty() {
-        return (name == wanted.written).then_some(NAMED);
-    }
-    let has_numbers = said.iter().any(|word| words::is_number(word));
-    let with_noun = said.concat() + &wanted.noun.concat();
-    let is_spelt = |gist: String| gist == said.concat() || gist == with_noun;
-    let same_signs = significant(name) == significant(&wanted.written);
-    if is_spelt(name_words.concat()) {
-        if same_signs {
-            Some(NAMED)
-        } else if significant(&wanted.written).is_empty() {
-            Some(NAMED - 0.09)
+        // A capital copies a label, so a control that shows other words is another control.
+        let shows_other_words = known.shows_words() && !self.page.shows_a_choice(at);
+        let is_contradicted = shows_other_words
+            && (said.name.is_verbatim()
+                || self.page.vocabulary.changes_meaning(&said.words, &words::of(&known.wording)));
+        let how = if pictured == Some(Match::Pictured) {
+            Match::Pictured
+        } else if is_contradicted {
+            return None;
+        } else if self.is_identified(at, said) {
+            Match::Identified
+        } else if let Some(how) = pictured {
+            how
+        } else if self.is_partial(at, said) {
+            Match::Partial
+        } else if self.is_described(at, said) {
+            Match::Described
         } else {
-            None
+            return None;
+        };
+        // Being nearly of its kind and nearly named would be two guesses.
+        let is_icon_of_a_kind = self.page.is_icon(at)
+            && !matches!(self.reading.noun, Some(Noun::MenuItem | Noun::Option | Noun::ColumnHeader | Noun::Tab));
+        // `the login dialog` is not the button whose id says that it opens one.
+        let is_another_kind = self.reading.ends_in_a_noun && node.is_pressable();
+        let is_exact_enough = how == Match::Identified
+            && !is_another_kind
+            && (self.reading.noun.is_none_or(|noun| !noun.is_control()) || node.is_control() && !self.page.is_icon(at));
+        let is_text_of_a_kind = matches!(self.reading.noun, Some(Noun::Message | Noun::Error | Noun::Item))
+            && how == Match::Partial
+            && said.words.len() > 1;
+        (fit > Fit::Loose
+            || is_icon_of_a_kind
+            || is_exact_enough
+            || is_text_of_a_kind
+            || (self.reading.ends_in_a_noun && said.words.len() > 1 && self.page.is_input(at)))
+        .then(|| Found::new(at, how, fit))
+    }
+
+    /// By what its icon looks like, or by what that is used for where the element does not say.
+    fn pictured(&self, at: usize, said: &Said) -> Option<Match> {
+        let known = self.page.known(at);
+        let asks_for_an_icon = self.reading.noun == Some(Noun::Icon);
+        let with_noun = [said.words.clone(), words::of(&self.reading.noun_words)].concat();
+        let is_said = |term: &Vec<String>| {
+            words::same_in_any_order(term, &said.words)
+                || words::same_in_any_order(term, &with_noun)
+                || term.concat() == said.joined
+        };
+        if self.page.is_input(at) {
+            let is_for_it = |icon: &&Icon| icon.does.first().is_some_and(is_said);
+            return self.page.icons_at_field(at).iter().any(is_for_it).then_some(Match::Symbolised);
         }
-    } else if !has_numbers && is_spelt(words::gist(name_words)) {
-        Some(NAMED - 0.11)
-    } else {
-        None
+        let is_small_control = self.page.tree[at].is_pressable() && self.page.texts_in(at).len() <= 2;
+        if !(self.page.is_icon(at) || asks_for_an_icon && is_small_control) {
+            return None;
+        }
+        let by_look = known
+            .icons
+            .iter()
+            .any(|icon| icon.looks.iter().any(is_said) || icon.signs.iter().any(|sign| sign == said.name.text()));
+        let is_named_otherwise = known.all_names().any(|name| self.page.vocabulary.are_opposed(&said.words, name));
+        let by_use =
+            !known.shows_words() && !is_named_otherwise && known.icons.iter().any(|icon| icon.does.iter().any(is_said));
+        // A button named "Delete" that shows no words is `the trash icon`, whatever its shape was taken for.
+        let is_its_use =
+            |icon: &&Icon| known.all_names().any(|name| icon.does.iter().take(1).any(|term| name.starts_with(term)));
+        let by_name = known.icons.is_empty()
+            && !known.shows_words()
+            && self.page.vocabulary.icons().iter().filter(is_its_use).any(|icon| icon.terms().any(is_said));
+        if by_look { Some(Match::Pictured) } else { (by_use || by_name).then_some(Match::Symbolised) }
+    }
+
+    fn is_identified(&self, at: usize, said: &Said) -> bool {
+        let known = self.page.known(at);
+        let noun = words::of(&self.reading.noun_words);
+        let telling = |words: &[String]| -> String {
+            words.iter().filter(|word| !is_generic(word) && !noun.contains(word)).map(String::as_str).collect()
+        };
+        // A generic word that the phrase itself says has to be there: `the ticket id` is not the element `#ticket`.
+        let spells = |words: &Vec<String>| {
+            let has_the_generic = said.words.iter().all(|word| !is_generic(word) || words.contains(word));
+            words::same(&telling(words), &telling(&said.words)) && has_the_generic && !telling(words).is_empty()
+        };
+        // One class is too little for a control with words on it, or for a phrase of one word and no noun.
+        let spells_with_noun = |words: &Vec<String>| {
+            spells(words)
+                && (said.words.len() > 1
+                    || !noun.is_empty() && words::has_all(words, &noun)
+                    || !self.page.tree[at].is_control())
+        };
+        let is_its_type = self.page.is_input(at)
+            && (said.words == [self.page.tree[at].attr("type")]
+                || said.joined.clone() + "box" == self.page.tree[at].role);
+        let takes_the_file = self.page.tree[at].is(State::TakesFiles) && said.joined == "file";
+        let is_page_heading = matches!(said.joined.as_str(), "page" | "main") && self.page.is_main_heading(at);
+        let is_that_grave = self.reading.noun == Some(Noun::Message)
+            && matches!(said.joined.as_str(), "success" | "info" | "warning")
+            && known.marks.iter().any(|mark| mark.contains(&said.joined));
+        let selects_all = said.joined == "selectall"
+            && self.page.outward(at).take(6).any(|outer| self.page.is_column_heading(outer))
+            && self.page.is_input(at);
+        is_its_type
+            || takes_the_file
+            || is_page_heading
+            || is_that_grave
+            || selects_all
+            || known.identifiers.iter().any(spells)
+            || (!known.shows_words() && known.marks.iter().any(spells_with_noun))
+    }
+
+    fn labels_and_names(&self, at: usize) -> impl Iterator<Item = &Vec<String>> {
+        // What merely stands by a field that has a name of its own must be said exactly.
+        let node = &self.page.tree[at];
+        let has_no_name = node.name.is_empty() || node.name == node.attr("placeholder") || !self.page.is_input(at);
+        let counts = move |label: &&Label| {
+            label.is_plain && if label.is_column { self.reading.is_placed() } else { has_no_name }
+        };
+        let labels = self.page.labels(at).iter().filter(counts);
+        self.page.known(at).all_names().chain(labels.flat_map(|label| &label.forms))
+    }
+
+    fn is_partial(&self, at: usize, said: &Said) -> bool {
+        const MOST_OTHER_WORDS: usize = 8;
+        let (page, node) = (self.page, &self.page.tree[at]);
+        let is_one_thing = node.is_control()
+            || page.is_plain_text(at)
+            || page.texts_in(at).len() == 1
+            || !node.name.is_empty()
+            || self.reading.noun == Some(Noun::Message);
+        let wanted: Vec<String> = said.words.iter().filter(|word| !words::is_slight(word)).cloned().collect();
+        // What a person cannot see, they may put in other words.
+        let is_there = |name: &[String], word: &String| {
+            words::has(name, word)
+                || (page.is_icon(at) && name.iter().any(|other| page.vocabulary.say_the_same(other, word)))
+        };
+        let is_bad_news = self.reading.noun == Some(Noun::Error) || self.reading.noun_words == "warning";
+        let holds_it = |name: &Vec<String>| {
+            let is_short =
+                node.is_control() || name.len() <= wanted.len() + MOST_OTHER_WORDS || self.reading.noun.is_some();
+            let keeps_its_meaning = if node.is_control() {
+                !page.vocabulary.changes_meaning(&wanted, name)
+            } else {
+                is_bad_news || page.vocabulary.denies(name) == page.vocabulary.denies(&wanted)
+            };
+            is_short && wanted.iter().all(|word| is_there(name, word)) && keeps_its_meaning
+        };
+        // With no kind to go by, a word in some text is only a mention.
+        let is_a_mention = self.reading.noun.is_none() && !node.is_control() && wanted.len() < 2;
+        is_one_thing && !is_a_mention && !wanted.is_empty() && self.labels_and_names(at).any(holds_it)
+    }
+
+    /// For a control with no words of its own: the phrase says one of its names whole, and all else that it says is
+    /// written on the control or is the subject of its section.
+    fn is_described(&self, at: usize, said: &Said) -> bool {
+        let (page, known): (_, &Known) = (self.page, self.page.known(at));
+        if !page.tree[at].is_control() || known.shows_words() && !page.shows_a_choice(at) || said.words.len() < 2 {
+            return false;
+        }
+        let is_said_whole = |name: &&Vec<String>| {
+            !name.is_empty() && name.len() < said.words.len() && words::has_all(&said.words, name)
+        };
+        let icon_terms = || known.icons.iter().flat_map(|icon| icon.terms()).filter(is_said_whole);
+        if !self.labels_and_names(at).chain(icon_terms()).any(|name| is_said_whole(&name)) {
+            return false;
+        }
+        let mut written: Vec<String> = self
+            .labels_and_names(at)
+            .chain(icon_terms())
+            .chain(&known.identifiers)
+            .chain(&known.marks)
+            .flatten()
+            .cloned()
+            .collect();
+        written.extend(page.tree.ancestors(at).take(3).flat_map(|outer| region_words(&page.tree[outer])));
+        if page.is_icon(at) || roles::is_field(&page.tree[at].role) {
+            written.extend(page.titles_over(at).iter().take(2).flat_map(|title| words::of(page.title_text(*title))));
+        }
+        said.words.iter().all(|word| words::is_slight(word) || words::has(&written, word))
     }
 }

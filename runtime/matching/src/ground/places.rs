@@ -1,139 +1,203 @@
-//! The part of a phrase that says where an element is: which row, form, card or section.
+//! The part of a phrase that says where an element is: which row, card or section it belongs to.
 
-use yam_driver::{State, Tree, roles};
+use std::collections::HashMap;
+
 use yam_formats::bindings::Container;
+use yam_syntax::phrase::Reading;
 
-use super::evidence::Evidence;
-use super::kinds::Fit;
-use super::phrase::Text;
-use super::readings::{Description, Relation};
-use super::{Search, Use};
+use super::evidence::Said;
+use super::found::{Found, Match};
+use crate::features::Page;
 use crate::layout::records;
-use crate::locate::candidates;
+use crate::locate::containers;
 use crate::vocabulary::words;
 
-const MOST_PARTS_OF_A_FIELD: usize = 40;
-
-pub(super) struct Place {
-    pub node: usize,
-    /// How replay finds it again, outermost first.
-    pub within: Vec<Container>,
-    pub score: f64,
-}
-
-/// How a node holds a text, with the text as the page spells it. Of several nodes, only the closest holders count.
-fn holding(tree: &Tree, index: usize, wanted: &Text) -> Option<(u8, String)> {
-    let lower = wanted.text.to_lowercase();
-    let closeness = |at: usize| {
-        let node = &tree[at];
-        let text = node.value.as_deref().filter(|_| node.is(State::Editable)).unwrap_or(&node.text);
-        let may_differ_in_case = !wanted.is_value || node.is(State::Recased);
-        let in_any_case =
-            || words::find_whole(&text.to_lowercase(), &lower).and_then(|start| text.get(start..start + lower.len()));
-        if text == wanted.text {
-            Some((4, text))
-        } else if may_differ_in_case && text.to_lowercase() == lower {
-            Some((3, text))
-        } else if words::find_whole(text, &wanted.text).is_some() {
-            Some((2, wanted.text.as_str()))
-        } else if may_differ_in_case {
-            in_any_case().map(|spelt| (1, spelt))
-        } else {
-            None
-        }
+/// The texts on the page that say the reading's name, each as the page spells it. Only the closest count.
+pub(super) fn texts_saying(page: &Page, reading: &Reading) -> Vec<(usize, String)> {
+    let (Some(said), Some(name)) = (Said::of(reading), &reading.name) else { return Vec::new() };
+    let tree = page.tree;
+    let how = |text: usize| {
+        // A name may run over several nodes, as `<b>Ann</b> Lee` does.
+        let line = tree[text]
+            .parent
+            .filter(|parent| page.texts_in(*parent).first() == Some(&text) && page.is_plain_text(*parent));
+        let mut spelt = [text].into_iter().chain(line).filter_map(|at| {
+            let known = page.known(at);
+            let words = known.names.iter().find(|(name, _)| *name == tree[at].text).map(|(_, words)| words)?;
+            let how = said.spelt_by(&tree[at].text, words, &tree[at]);
+            how.or_else(|| known.trimmed.iter().any(|words| said.is_nearly(words)).then_some(Match::Trimmed))
+        });
+        spelt.next()
     };
-    let outside_lists =
-        tree.subtree(index).filter(|at| *at == index || tree[*at].tag != "option" && tree[*at].tag != "select");
-    let can_be_seen = |at: usize, spelt: &str| {
-        let hides_some = tree.subtree(at).any(|inner| tree.is_leaf(inner) && tree[inner].hides_its_text());
-        !hides_some || tree.whole_text(at).contains(spelt)
-    };
-    let held = outside_lists.filter_map(|at| closeness(at).filter(|(_, spelt)| can_be_seen(at, spelt)));
-    let (closeness, spelt) = held.max_by_key(|(closeness, _)| *closeness)?;
-    Some((closeness, if wanted.is_value { wanted.text.clone() } else { spelt.to_owned() }))
+    let matches: Vec<(Match, usize)> = page.all_texts().iter().filter_map(|text| Some((how(*text)?, *text))).collect();
+    if !matches.is_empty() {
+        // A title with a count is as good as one without, but `Room 1` is not `Room 12`.
+        return matches.into_iter().map(|(_, text)| (text, tree[text].text.clone())).collect();
+    }
+    if reading.is_implied {
+        return Vec::new();
+    }
+    let in_a_record = page.all_texts().iter().copied().chain(tree.elements().filter(|at| page.is_input(*at)));
+    let mut holding: Vec<usize> =
+        in_a_record.filter(|at| page.records_around(*at).next().is_some() || page.is_title(*at)).collect();
+    holding.sort_unstable();
+    records::holders(tree, holding.into_iter(), name.text(), name.is_value())
 }
 
-/// Of these nodes, the innermost that hold the text most closely, each with the text as the page spells it.
-pub(super) fn holders(tree: &Tree, nodes: impl Iterator<Item = usize>, wanted: &Text) -> Vec<(usize, String)> {
-    let held: Vec<_> = nodes.filter_map(|node| Some((node, holding(tree, node, wanted)?))).collect();
-    let best = held.iter().map(|(_, (closeness, _))| *closeness).max();
-    let closest: Vec<_> = held.into_iter().filter(|(_, (closeness, _))| Some(*closeness) == best).collect();
-    let is_innermost =
-        |at: &usize| closest.get(at + 1).is_none_or(|(next, _)| !tree.below(closest[*at].0).contains(next));
-    (0..closest.len()).filter(is_innermost).map(|at| (closest[at].0, closest[at].1.1.clone())).collect()
-}
-
-/// The nearest thing around the node that holds one of the run's values.
-pub(super) fn holding_value(tree: &Tree, index: usize, value: &str) -> Option<Container> {
-    let wanted = Text { text: value.to_owned(), is_value: true };
-    let holder = tree.ancestors(index).find(|at| holding(tree, *at, &wanted).is_some())?;
-    let holder = records::around(tree, holder).filter(|record| holder - record < 20).unwrap_or(holder);
-    Some(Container { containing: Some(wanted.text), ..candidates::kind_of(&tree[holder]) })
-}
-
-impl Search<'_> {
-    pub(super) fn places(&self, relation: Relation, wanted: &Description) -> Vec<Place> {
-        let tree = self.evidence.tree;
-        let mut places: Vec<Place> = match relation {
-            Relation::Above | Relation::After | Relation::Before => return Vec::new(),
-            _ => self
-                .described(wanted, Use::Container)
-                .into_iter()
-                .map(|found| place_of(&self.evidence, found))
-                .collect(),
-        };
-        let name = wanted.quoted.clone().unwrap_or(Text { text: wanted.written.clone(), is_value: false });
-        if wanted.place.is_some() || wanted.containing.is_some() || wanted.nth.is_some() || name.text.is_empty() {
-            return places;
-        }
-        // `for Groups` and `in the Groups row` mean the row that says so.
-        let fits = |at: &usize| wanted.kind.is_none_or(|kind| kind.fit(&tree[*at]) != Fit::No);
-        let records = tree.elements().filter(|at| records::is_record(&tree[*at])).filter(fits);
-        places.extend(holders(tree, records, &name).into_iter().map(|(node, text)| Place {
-            node,
-            within: vec![Container { containing: Some(text), ..candidates::kind_of(&tree[node]) }],
-            score: 0.95,
-        }));
-        // What is `in the City field` stands beside its input, in the wrapper that holds both and the label.
-        let wraps_the_field = |at: usize| {
-            let mut fields = tree.below(at).filter(|inner| roles::is_field(&tree[*inner].role));
-            tree.subtree(at).len() <= MOST_PARTS_OF_A_FIELD
-                && fields.next().is_some_and(|field| fits(&field))
-                && fields.next().is_none()
-                && !tree.subtree(at).any(|inner| tree[inner].tag == "form")
-        };
-        if wanted.kind.is_none_or(|kind| kind.is_control() && relation == Relation::Inside) {
-            let titled = tree
-                .elements()
-                .filter(|at| !tree.is_leaf(*at) && !starts_with_a_row(tree, *at))
-                .filter(|at| wanted.kind.is_none() || wraps_the_field(*at))
-                .filter_map(|at| Some((at, self.evidence.title(at, wanted)?)));
-            places.extend(titled.map(|(node, title)| Place {
-                node,
-                within: vec![Container { title: Some(title.to_owned()), ..candidates::kind_of(&tree[node]) }],
-                score: 0.92,
+/// Those in a record that has one of the texts.
+pub(super) fn in_records_of(page: &Page, found: &[Found], texts: &[(usize, String)]) -> Vec<Found> {
+    let tree = page.tree;
+    let mut by_record: HashMap<usize, Vec<&Found>> = HashMap::new();
+    for candidate in found {
+        page.records_around(candidate.node).for_each(|record| by_record.entry(record).or_default().push(candidate));
+    }
+    let mut kept = Vec::new();
+    for (text, spelt) in texts {
+        // A heading speaks only for its own box.
+        let own_box = if page.is_in_a_heading(*text) { page.area_titled(*text) } else { None };
+        for record in page.records_around(*text).filter(|record| own_box.is_none_or(|own| page.holds(own, *record))) {
+            let inside = rows_in_line(page, record).into_iter().filter_map(|row| by_record.get(&row)).flatten();
+            let mut inside: Vec<&Found> = inside.copied().collect();
+            // A comment's own button comes before those of its replies.
+            let is_its_own = |found: &&Found| {
+                page.records_around(found.node).find(|it| !page.holds(*it, found.node) || page.texts_in(*it).len() > 1)
+                    == Some(record)
+            };
+            if inside.iter().any(is_its_own) {
+                inside.retain(is_its_own);
+            }
+            let container = Container { containing: Some(spelt.clone()), ..containers::kind_of(&tree[record]) };
+            let is_certain = records::is_record(&tree[record]);
+            kept.extend(inside.iter().map(|found| Found {
+                within: vec![container.clone()],
+                is_certain: found.is_certain && is_certain,
+                ..(*found).clone()
             }));
+            // The search goes on outward from a tag or a byline, but a row that lacks what others have has none.
+            if !inside.is_empty()
+                || tree[record].role == "row"
+                || page.family(record).iter().any(|other| by_record.contains_key(other))
+            {
+                break;
+            }
         }
-        places
+    }
+    kept
+}
+
+/// A grid with pinned columns draws each row in several parts.
+fn rows_in_line(page: &Page, row: usize) -> Vec<usize> {
+    let tree = page.tree;
+    let grid = tree.ancestors(row).find(|at| matches!(tree[*at].role.as_str(), "grid" | "treegrid"));
+    match grid {
+        Some(grid) if tree[row].role == "row" => tree
+            .below(grid)
+            .filter(|at| tree[*at].role == "row" && (page.area(*at).top - page.area(row).top).abs() < 1.0)
+            .collect(),
+        _ => vec![row],
     }
 }
 
-/// What starts with a row's text, such as its table, is not named by it.
-fn starts_with_a_row(tree: &Tree, index: usize) -> bool {
-    let first = tree.texts(index).next().into_iter().flat_map(|first| tree.ancestors(first));
-    tree[index].name.is_empty() && first.take_while(|at| *at > index).any(|at| tree[at].role == "row")
+/// Those that stand under one of the texts as their title.
+pub(super) fn under_titles(page: &Page, found: &[Found], texts: &[(usize, String)]) -> Vec<Found> {
+    let is_data = |text: usize| page.outward(text).any(|at| page.tree[at].role == "row");
+    let titles: Vec<(usize, &String, Option<usize>)> = texts
+        .iter()
+        .filter(|(text, _)| !is_data(*text))
+        .map(|(text, spelt)| (*text, spelt, page.area_titled(*text)))
+        .collect();
+    let under = |found: &Found| {
+        let over = page.titles_over(found.node);
+        let heads_it = |(text, _, area): &&(usize, &String, Option<usize>)| {
+            // A text that is set like any other heads only the box that it starts.
+            let starts_its_area =
+                area.is_some_and(|area| page.holds(area, found.node) && page.texts_in(area).first() == Some(text));
+            over.contains(text) || (starts_its_area && (page.is_title(*text) || page.control_around(*text).is_none()))
+        };
+        let (text, spelt, _) = titles.iter().rfind(heads_it)?;
+        let around = page.tree.ancestors(found.node).find(|at| page.holds(*at, *text))?;
+        let block = page.outward(found.node).find(|at| page.tree[*at].parent == Some(around))?;
+        let container = if page.texts_in(around).first() == Some(text) || block == found.node { around } else { block };
+        let within = vec![Container { title: Some((*spelt).clone()), ..containers::kind_of(&page.tree[container]) }];
+        Some(Found { within, is_certain: found.is_certain && page.is_in_a_heading(*text), ..found.clone() })
+    };
+    if titles.is_empty() { Vec::new() } else { found.iter().filter_map(under).collect() }
 }
 
-fn place_of(evidence: &Evidence, found: super::Found) -> Place {
-    let node = &evidence.tree[found.node];
-    let name = Some(node.name.clone()).filter(|name| !name.is_empty() && found.is_named && found.score >= 0.88);
-    let title = found.title.or(name);
-    let is_known_by_kind = title.is_some() || found.containing.is_some() || !found.is_named;
-    let base = match found.counted_class {
-        Some(class) => Container { css: Some(format!(".{class}")), ..Container::default() },
-        None if is_known_by_kind => candidates::kind_of(node),
-        None => candidates::itself(node),
+/// Those in one of the places. Each goes by the innermost.
+pub(super) fn inside(page: &Page, found: &[Found], places: &[Found]) -> Vec<Found> {
+    let by_node: HashMap<usize, &Found> = places.iter().map(|place| (place.node, place)).collect();
+    let rows: HashMap<usize, &Found> = places
+        .iter()
+        .take(8)
+        .flat_map(|place| rows_in_line(page, place.node).into_iter().map(move |row| (row, place)))
+        .collect();
+    let place_it = |found: &Found| {
+        let place = page.tree.ancestors(found.node).find_map(|at| by_node.get(&at).or(rows.get(&at)))?;
+        Some(Found {
+            within: [place.within.clone(), vec![container_for(page, place)]].concat(),
+            is_certain: found.is_certain && (place.is_certain || place.how == Match::Labelled),
+            is_by_position: found.is_by_position || place.is_by_position,
+            ..found.clone()
+        })
     };
-    let container = Container { title, containing: found.containing, nth: found.nth, ..base };
-    Place { node: found.node, within: [found.within, vec![container]].concat(), score: found.score.max(0.9) }
+    found.iter().filter_map(place_it).collect()
+}
+
+/// How a replay finds the place again.
+fn container_for(page: &Page, place: &Found) -> Container {
+    let node = &page.tree[place.node];
+    let name = (place.how >= Match::Trimmed && !node.name.is_empty()).then(|| node.name.clone());
+    let title = place.title.clone().or(name);
+    let is_known_by_kind =
+        title.is_some() || place.containing.is_some() || (!place.is_named() && !node.role.is_empty());
+    let base = match &place.counted_class {
+        Some(class) => Container { css: Some(format!(".{class}")), ..Container::default() },
+        None if is_known_by_kind => containers::kind_of(node),
+        None => containers::itself(node),
+    };
+    Container { title, containing: place.containing.clone(), nth: place.nth, ..base }
+}
+
+/// Those that are part of one of the things, as a field's clear button is: in a small wrapper with it and no other input.
+pub(super) fn parts_of(page: &Page, found: &[Found], things: &[usize]) -> Vec<Found> {
+    const MOST_TEXTS: usize = 8;
+    let mut kept = Vec::new();
+    for thing in things {
+        let is_its_wrapper = |at: &usize| {
+            page.inputs_in(*at) <= page.inputs_in(*thing)
+                && page.texts_in(*at).len() <= page.texts_in(*thing).len() + MOST_TEXTS
+                && !matches!(page.tree[*at].tag.as_str(), "form" | "body")
+                && (at == thing
+                    || !page.tree.children(*at).any(|child| page.is_record(child) && page.holds(child, *thing)))
+        };
+        let holds_one = |at: &usize| found.iter().any(|found| found.node != *thing && page.holds(*at, found.node));
+        let Some(wrapper) = page.outward(*thing).take_while(is_its_wrapper).find(holds_one) else { continue };
+        let parts = found.iter().filter(|found| found.node != *thing && page.holds(wrapper, found.node));
+        kept.extend(parts.map(|found| Found { is_by_position: true, is_certain: false, ..found.clone() }));
+    }
+    kept
+}
+
+/// Those whose own names or ids say that they are for the place, as "Filter available groups" does.
+pub(super) fn about(page: &Page, found: &[Found], place: &Reading) -> Vec<Found> {
+    let Some(name) = place.name.as_ref().filter(|name| !name.is_value() && !place.is_placed()) else {
+        return Vec::new();
+    };
+    let said = words::of(name.text());
+    let says_so = |found: &&Found| {
+        let known = page.known(found.node);
+        let labels = page.labels(found.node).iter().flat_map(|label| &label.forms);
+        !said.is_empty()
+            && page.tree[found.node].is_control()
+            && known.all_names().chain(&known.identifiers).chain(labels).any(|words| words::has_all(words, &said))
+    };
+    found.iter().filter(says_so).map(|found| Found { is_certain: false, ..found.clone() }).collect()
+}
+
+/// The nearest thing around the node that holds one of the run's values.
+pub(super) fn holding_value(page: &Page, index: usize, value: &str) -> Option<Container> {
+    let holder = page.tree.ancestors(index).find(|at| records::holding(page.tree, *at, value, true).is_some())?;
+    let holder = records::around(page.tree, holder).filter(|record| holder - record < 20).unwrap_or(holder);
+    Some(Container { containing: Some(value.to_owned()), ..containers::kind_of(&page.tree[holder]) })
 }

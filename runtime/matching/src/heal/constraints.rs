@@ -1,12 +1,13 @@
 //! What a phrase says outright about its element. No likeness makes up for an element that is not so.
 
 use yam_driver::{Tree, roles};
-use yam_formats::bindings::{Container, Entry};
+use yam_formats::bindings::{Container, Entry, Trait};
 
-use crate::features::{context, fingerprint};
-use crate::ground::Phrase;
+use crate::features::{Page, fingerprint};
 use crate::layout::records;
-use crate::vocabulary::{label_change, words};
+use crate::locate::pick_nth;
+use crate::phrase::Phrase;
+use crate::vocabulary::words;
 
 pub(super) struct Constraints<'a> {
     /// Its name is quoted, or is one of the run's values.
@@ -31,7 +32,9 @@ impl<'a> Constraints<'a> {
         let is_quoted = phrase.is_quoted() && phrase.quoted_texts().next() == Some(said);
         let name = Some(said).filter(|_| is_quoted || phrase.name_has_values() && print.name.is_some());
         let is_content =
-            !print.role.as_deref().is_some_and(roles::is_control) && print.tag != "a" && !phrase.names_a_control();
+            !print.traits.get(&Trait::Role).or(print.role.as_ref()).is_some_and(|role| roles::is_control(role))
+                && print.tag != "a"
+                && !phrase.names_a_control();
         let values = phrase.values().iter().map(|(_, value)| value.as_str());
         let in_name = |value: &&str| name.is_some_and(|name| name.contains(value));
         Self {
@@ -47,21 +50,22 @@ impl<'a> Constraints<'a> {
         }
     }
 
-    pub(super) fn are_met_by(&self, tree: &Tree, index: usize) -> bool {
+    pub(super) fn are_met_by(&self, page: &Page, index: usize) -> bool {
+        let tree = page.tree;
         self.name.is_none_or(|name| tree[index].label() == name)
             && self
                 .wording
                 .iter()
-                .all(|(named, old)| label_change::still_says(named, old, &words::of(tree[index].label())))
+                .all(|(named, old)| page.vocabulary.still_says(named, old, &words::of(tree[index].label())))
             && self.texts.iter().all(|text| is_with(tree, index, text))
             && self.containers.iter().all(|container| records::is_in_naming_part(tree, index, container))
-            && self.titles.iter().all(|title| is_under(tree, index, title))
+            && self.titles.iter().all(|title| is_under(page, index, title))
             && self.nth.is_none_or(|nth| is_nth(tree, index, nth))
     }
 }
 
 /// The text is in its own row, or else nearer to it than to any element like it.
-fn is_with(tree: &Tree, index: usize, text: &str) -> bool {
+pub(super) fn is_with(tree: &Tree, index: usize, text: &str) -> bool {
     let holds = |at: usize| {
         tree.subtree(at).find(|at| {
             [tree[*at].text.as_str(), tree[*at].value.as_deref().unwrap_or_default()]
@@ -80,9 +84,16 @@ fn is_with(tree: &Tree, index: usize, text: &str) -> bool {
     })
 }
 
-fn is_under(tree: &Tree, index: usize, title: &[String]) -> bool {
+fn is_under(page: &Page, index: usize, title: &[String]) -> bool {
+    let tree = page.tree;
     let starts = tree.ancestors(index).take(3).filter_map(|at| tree.texts(at).next()).map(|at| tree[at].text.as_str());
-    let mut titles = context::sections(tree, index).take(3).chain(starts).map(words::of_name);
+    let mut titles = page
+        .titles_over(index)
+        .into_iter()
+        .take(4)
+        .map(|title| page.title_text(title))
+        .chain(starts)
+        .map(words::of_name);
     titles.any(|other| title.iter().all(|word| words::has(&other, word)) || words::overlap(title, &other) >= 0.66)
 }
 
@@ -96,5 +107,5 @@ fn is_nth(tree: &Tree, index: usize, nth: i32) -> bool {
         (alike, own) = (rows.filter(|at| tree[*at].tag == tree[record].tag && !heads_columns(*at)).collect(), record);
     }
     alike.sort_unstable();
-    crate::ground::pick_nth(alike, nth) == Some(own)
+    pick_nth(alike, nth) == Some(own)
 }

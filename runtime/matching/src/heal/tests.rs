@@ -1,8 +1,11 @@
-use yam_driver::{Node, Ref};
+use yam_driver::{Node, Ref, State, Tree};
 use yam_formats::Time;
-use yam_formats::bindings::{Context, Platform, Provenance};
+use yam_formats::bindings::{Context, Entry, Platform, Provenance};
 
-use super::*;
+use super::{Bar, Lost, Verdict, relocalize, remember};
+use crate::features::Page;
+use crate::ground::{Found, Phrase, Use};
+use crate::vocabulary::Vocabulary;
 
 const GUESTS: [&str; 8] = ["Ann", "Anna", "Bob", "Cy Young", "Dee", "Émile", "田中", "Ann Lee"];
 const ACTIONS: [&str; 7] = ["Edit", "Edit copy", "Save", "Save draft", "Send", "Send later", "Open"];
@@ -61,7 +64,10 @@ fn a_shuffled_table_gives_the_same_control_or_none() {
         let entry = Entry {
             context,
             candidates: Vec::new(),
-            fingerprint: remember(&before, before.find(target).unwrap()),
+            fingerprint: remember(
+                &Page::new(&before, Vocabulary::built_in()),
+                &Found::given(before.find(target).unwrap()),
+            ),
             recorded_at: Time::EPOCH,
             verified: true,
             provenance: Provenance::free("", ""),
@@ -77,8 +83,8 @@ fn a_shuffled_table_gives_the_same_control_or_none() {
         let (after, phrase) =
             (page(&after, ("button", "button")), Phrase::plain(&format!("the {} link", ACTIONS[actions[0]])));
         let relocalized = relocalize(
-            &after,
-            &Lost { entry: &entry, phrase: &phrase, purpose: Use::Point },
+            &Page::new(&after, Vocabulary::built_in()),
+            &Lost { entry: &entry, phrase: &phrase, purpose: Use::Point, others: &[] },
             Bar { threshold: 0.72, margin: 0.1 },
         );
         if let Some(best) = relocalized.best.filter(|_| relocalized.verdict == Verdict::Found) {

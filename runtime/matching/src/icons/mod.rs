@@ -13,7 +13,7 @@ mod tests;
 use grid::Grid;
 
 /// Every name that [`recognise`] gives, in the order of the network's outputs.
-pub const NAMES: &[&str] = &[
+pub(crate) const NAMES: &[&str] = &[
     "close",
     "trash",
     "pencil",
@@ -100,7 +100,7 @@ pub const NAMES: &[&str] = &[
 ];
 
 /// The icon's class. `None` if it is some other icon, if the network is unsure, or if the string is no shape.
-pub fn recognise(shape: &str) -> Option<&'static str> {
+pub(crate) fn recognise(shape: &str) -> Option<&'static str> {
     let grid = Grid::parse(shape)?;
     let guess = network::classify(&features::regions_of(&grid))?;
     // The output after the last name stands for all other icons.
@@ -109,7 +109,7 @@ pub fn recognise(shape: &str) -> Option<&'static str> {
 }
 
 /// How alike two drawings are, from 0 to 1. Equal strings give 1, and a string that is no shape is like no other.
-pub fn likeness(a: &str, b: &str) -> f64 {
+pub(crate) fn likeness(a: &str, b: &str) -> f64 {
     if a == b {
         return 1.0;
     }

@@ -1,5 +1,9 @@
-//! Words: how texts are cut into them, which mean the same, and which change what a label means.
+//! What words mean to matching. The words themselves are data, in `built_in.yaml` and a project's configuration.
 
-pub(crate) mod label_change;
-pub(crate) mod synonyms;
 pub(crate) mod words;
+
+mod known;
+mod label_change;
+
+pub(crate) use known::Icon;
+pub use known::Vocabulary;

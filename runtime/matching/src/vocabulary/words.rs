@@ -80,6 +80,16 @@ pub(crate) fn has(words: &[String], word: &str) -> bool {
     words.iter().any(|other| same(other, word))
 }
 
+/// Whether `whole` has every one of the words.
+pub(crate) fn has_all(whole: &[String], words: &[String]) -> bool {
+    words.iter().all(|word| has(whole, word))
+}
+
+/// The same words in any order, as `arrow-left` and `left arrow` are.
+pub(crate) fn same_in_any_order(a: &[String], b: &[String]) -> bool {
+    a.len() == b.len() && has_all(a, b) && has_all(b, a)
+}
+
 /// Whether a word of the phrase is this word of an identifier, or half of it, as `list` is of `unorderedlist`.
 pub(crate) fn is_in_compound(said: &[String], at: usize, compound: &str) -> bool {
     let joins = |first: Option<&String>, second: Option<&String>| {

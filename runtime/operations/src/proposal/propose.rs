@@ -77,7 +77,7 @@ impl Workspace {
 
         let mut files: BTreeMap<String, String> = bindings
             .iter()
-            .map(|binding| (format!("bindings/{}", Binding::path(&binding.id)), yaml::to_text(binding)))
+            .map(|binding| (format!("bindings/{}", Binding::path(&binding.id)), binding.to_text()))
             .collect();
         files.extend(
             draft

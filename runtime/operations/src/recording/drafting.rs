@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use yam_formats::bindings::{Binding, Entry};
 use yam_formats::plan::phrase;
 use yam_formats::trajectory::Named;
-use yam_formats::{Problem, collapsed, numbered, yaml};
+use yam_formats::{Problem, collapsed, numbered};
 
 use crate::project::change::{Change, in_folder};
 use crate::project::workspace::Workspace;
@@ -86,6 +86,6 @@ impl Workspace {
             }
         }
         let before = self.compiler.source(&path).map(str::to_owned);
-        Ok((binding != stored).then(|| Change { path, before, after: yaml::to_text(&binding) }))
+        Ok((binding != stored).then(|| Change { path, before, after: binding.to_text() }))
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use yam_executor::{ElementPicker, Event, Hooks, Project, Redact, Run, Secrets};
-use yam_formats::bindings::recording::{GatewayInfo, Report};
+use yam_formats::bindings::recording::{Decision, GatewayInfo, Report};
 use yam_formats::config::Environment;
 use yam_formats::disk::Keep;
 use yam_formats::run::{Behavior, FailureClass, StepResult};
@@ -14,9 +14,9 @@ use yam_recorder::{Anthropic, Fake, Human, Local, Reporter};
 
 use crate::recording::store::Store;
 use crate::running::options::SessionOptions;
-use crate::running::replay as run;
+use crate::running::replay;
 use crate::running::selection::Selection;
-use crate::running::testbed::Testbed as Stage;
+use crate::running::testbed::Testbed;
 
 /// Holds the latest recording's results and screenshots.
 const SCRATCH: &str = ".yam/record";
@@ -40,6 +40,8 @@ pub struct RecordAnswer {
     pub exit: Exit,
     /// The steps that failed.
     pub troubles: Vec<StepResult>,
+    /// The page that shows the new bindings, if there are any, and how many of them were inferred.
+    pub review: Option<(String, usize)>,
 }
 
 pub async fn record(mut project: Project, request: &RecordRequest, hooks: &Hooks) -> Result<RecordAnswer, Problem> {
@@ -53,11 +55,14 @@ pub async fn record(mut project: Project, request: &RecordRequest, hooks: &Hooks
             "record against a test endpoint, or pass --force-production",
         ));
     }
-    (project.config.run.audit, project.config.run.checkpoints, project.config.heal.on_fail) = (false, false, false);
+    project.config.run.audit = false;
+    project.config.run.checkpoints = false;
+    project.config.heal.on_fail = false;
     let flows = request.selection.resolve(&project)?;
     let run =
         Run { directory: project.root.join(SCRATCH), ..request.session.prepare(&project, Behavior::Test, flows)? };
-    let (name, settings) = (request.gateway, project.config.record.clone());
+    let name = request.gateway;
+    let settings = project.config.record.clone();
     let model = (name == GatewayName::Anthropic)
         .then(|| Anthropic::new(&project, &crate::environment()).map(Arc::new))
         .transpose()?;
@@ -68,20 +73,22 @@ pub async fn record(mut project: Project, request: &RecordRequest, hooks: &Hooks
         _ => Arc::new(Local),
     };
     project.config.run.headless &= name != GatewayName::Human;
-    let (reporter, saver) = (
-        Arc::new(Reporter::default()),
-        Arc::new(Saver { store: Store::of(&project), written: Mutex::new(Ok(BTreeSet::new())) }),
-    );
-    let (listeners, outer) = ((reporter.clone(), saver.clone()), hooks.clone());
-    let progress = Arc::new(move |event: Event| {
-        listeners.0.hear(&event);
-        listeners.1.hear(&event, &outer);
-        (outer.progress)(event);
-    });
+    let reporter = Arc::new(Reporter::default());
+    let saver = Arc::new(Saver { store: Store::of(&project), written: Mutex::new(Ok(BTreeSet::new())) });
+    let progress = {
+        let reporter = reporter.clone();
+        let saver = saver.clone();
+        let outer = hooks.clone();
+        Arc::new(move |event: Event| {
+            reporter.hear(&event);
+            saver.hear(&event, &outer);
+            (outer.progress)(event);
+        })
+    };
     let hooks = Hooks { picker: Some(gateway), rebinds: request.rebind, progress, ..hooks.clone() };
-    let stage = Stage::set(&mut project).await?;
-    run::clear(&run.directory);
-    let outcome = stage.play(&project, &run, &hooks).await?;
+    let testbed = Testbed::start(&mut project).await?;
+    replay::clear(&run.directory);
+    let outcome = testbed.execute(&project, &run, &hooks).await?;
     saver.store.withhold(&outcome.recorded, &outcome.withheld)?;
     let written = saver.written.lock().clone()?;
     let (model_name, usage) =
@@ -91,18 +98,35 @@ pub async fn record(mut project: Project, request: &RecordRequest, hooks: &Hooks
     let phrases: Vec<&str> = outcome.recorded.iter().map(|recorded| recorded.phrase.as_str()).collect();
     report.redact(&Secrets::of_process(), &phrases);
     disk::replace(&project.root.join("record-report.json"), canonical::file_text(&report), Keep::Shared)?;
-    let exit = match outcome
-        .troubles
-        .iter()
-        .filter_map(|result| result.failure.as_ref())
-        .any(|failure| failure.class == FailureClass::Locator)
-    {
-        _ if usage.was_unreachable => Exit::MODEL_UNREACHABLE,
-        true => Exit::UNBOUND,
-        false if report.complete => Exit::SUCCESS,
-        false => Exit::RECORDING_FAILED,
+    let review = write_review(&project, reporter.bound(), &phrases)?;
+    let mut failures = outcome.troubles.iter().filter_map(|result| result.failure.as_ref());
+    let exit = if usage.was_unreachable {
+        Exit::MODEL_UNREACHABLE
+    } else if failures.any(|failure| failure.class == FailureClass::Locator) {
+        Exit::UNBOUND
+    } else if report.complete {
+        Exit::SUCCESS
+    } else {
+        Exit::RECORDING_FAILED
     };
-    Ok(RecordAnswer { report, exit, troubles: outcome.troubles })
+    Ok(RecordAnswer { report, exit, troubles: outcome.troubles, review })
+}
+
+fn write_review(
+    project: &Project,
+    mut bound: Vec<Decision>,
+    phrases: &[&str],
+) -> Result<Option<(String, usize)>, Problem> {
+    if bound.is_empty() {
+        return Ok(None);
+    }
+    // A later step may have shown that a text is a secret.
+    for why in bound.iter_mut().flat_map(|decision| &mut decision.why) {
+        *why = Secrets::of_process().prose(why, phrases);
+    }
+    let path = format!("{SCRATCH}/review.html");
+    yam_report::write_review(&bound, &project.root.join(&path))?;
+    Ok(Some((path, bound.iter().filter(|decision| decision.inferred_from.is_some()).count())))
 }
 
 /// Writes each entry as soon as a step has passed through it, so that no way of ending a recording loses it.

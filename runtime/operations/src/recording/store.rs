@@ -58,9 +58,8 @@ impl Store {
                 binding.keep(phrase, entry.clone());
             }
             let before = disk::read_text(&self.root.join(&path)).ok();
-            changes.extend(
-                (binding != stored).then(|| (id.clone(), Change { path, before, after: yaml::to_text(&binding) })),
-            );
+            changes
+                .extend((binding != stored).then(|| (id.clone(), Change { path, before, after: binding.to_text() })));
         }
         Ok(changes)
     }
@@ -77,7 +76,7 @@ impl Store {
             if binding != stored {
                 let path = self.path(&new.id);
                 let before = disk::read_text(&self.root.join(&path)).ok();
-                change::make(&self.root, [Change { path, before, after: yaml::to_text(&binding) }].iter())?;
+                change::make(&self.root, [Change { path, before, after: binding.to_text() }].iter())?;
             }
         }
         Ok(())

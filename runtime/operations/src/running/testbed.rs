@@ -46,14 +46,3 @@ impl Testbed {
         outcome
     }
 }
-
-/// The older names of [`Testbed::start`] and [`Testbed::execute`], which only `record` uses.
-impl Testbed {
-    pub(crate) async fn set(project: &mut Project) -> Result<Self, Problem> {
-        Self::start(project).await
-    }
-
-    pub(crate) async fn play(self, project: &Project, run: &Run, hooks: &Hooks) -> Result<RunOutcome, Problem> {
-        self.execute(project, run, hooks).await
-    }
-}

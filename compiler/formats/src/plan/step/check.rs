@@ -3,6 +3,7 @@
 use serde_json::Number;
 
 use super::Target;
+use crate::plan::noun::Noun;
 use crate::plan::value::ValueRef;
 use crate::spelled;
 
@@ -85,14 +86,6 @@ spelled! {
 
 spelled! {
     Quantifier { Every = "every", No = "no" }
-}
-
-spelled! {
-    Noun {
-        Control = "control", Button = "button", Link = "link", Field = "field", Row = "row", Cell = "cell",
-        Heading = "heading", Item = "item", Tab = "tab", Checkbox = "checkbox", Text = "text", Element = "element",
-        Option = "option",
-    }
 }
 
 /// All the visible elements of one kind.

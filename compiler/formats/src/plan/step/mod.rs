@@ -11,7 +11,7 @@ use std::time::Duration;
 
 pub use action::Action;
 pub use check::{
-    Check, CheckKind, ElementState, ElementTest, Guard, GuardMode, Noun, Op, PagePart, Quantifier, Set, TextRelation,
+    Check, CheckKind, ElementState, ElementTest, Guard, GuardMode, Op, PagePart, Quantifier, Set, TextRelation,
     TextTest,
 };
 pub use kind::{
@@ -23,6 +23,7 @@ pub use target::{Target, TargetScope, TargetStatus};
 pub use visit::Slot;
 
 use super::custom::Custom;
+pub use super::noun::Noun;
 use super::value::ValueRef;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -20,6 +20,9 @@ pub struct Target {
     pub id: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scope: Option<TargetScope>,
+    /// A selector that `targets.yaml` gives, for an element that nothing else describes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub css: Option<String>,
     pub status: TargetStatus,
 }
 
@@ -27,6 +30,6 @@ impl Target {
     /// The target of a phrase that no dictionary has been asked about.
     pub fn new(phrase: impl Into<String>) -> Self {
         let phrase = phrase.into();
-        Self { id: phrase::key(&phrase), phrase, scope: None, status: TargetStatus::Unbound }
+        Self { id: phrase::key(&phrase), phrase, scope: None, css: None, status: TargetStatus::Unbound }
     }
 }

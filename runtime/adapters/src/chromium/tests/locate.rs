@@ -5,7 +5,7 @@ use fastrand::Rng;
 use yam_driver::{Act, Screen};
 use yam_formats::config::Config;
 use yam_matching::ground::{Grounding, Phrase, Use, ground};
-use yam_matching::locate::candidates;
+use yam_matching::{bind, locate};
 
 use crate::chromium::{Chromium, Settings, open_session};
 
@@ -61,17 +61,24 @@ async fn the_page_script_finds_the_element_that_rust_chose() {
         let html = page(&mut random);
         let script = format!("document.body.innerHTML = {}", serde_json::json!(html));
         session.act(&Act::Evaluate(script, None)).await.unwrap();
-        let tree = session.tree(None).await.unwrap();
+        let tree = session.drawn_tree().await.unwrap();
         for _ in 0..12 {
             let written = phrase(&mut random, if html.starts_with("<table") { "row" } else { "item" });
             let phrase = Phrase::plain(&written);
             let Grounding::One(found) = ground(&tree, &phrase, Use::Point) else { continue };
-            let proposed = candidates::propose(&tree, &found, &phrase, &[]);
+            let proposed = bind::propose(&tree, &found, &phrase, &[]);
             let located = session.locate(&proposed).await.unwrap();
+            for (candidate, live) in proposed.iter().zip(&located.matches) {
+                let by_rule = locate::locate(&tree, candidate);
+                if (by_rule.count, &by_rule.found) != (live.count, &live.found) {
+                    differences
+                        .push(format!("seed {seed}: {candidate:?} gives {live:?} and not {by_rule:?} in {html}"));
+                }
+            }
             let single = located.matches.iter().filter(|matches| matches.count == 1);
             let first = single.map(|matches| matches.found[0].handle).next();
-            compared += 1;
-            if first != tree[found.node].handle {
+            compared += usize::from(first.is_some());
+            if first.is_some() && first != tree[found.node].handle {
                 differences.push(format!("seed {seed}: {written} gives {first:?} in {html}"));
             }
         }

@@ -35,8 +35,8 @@ impl WebSession {
         let channel = self.tab_channel()?;
         let (area, marked) = match framing {
             Framing::View => (None, None),
-            Framing::Only(element) => (Some(self.area_of(element).await?), None),
-            Framing::Marking(element) => (None, Some(self.area_of(element).await?)),
+            Framing::Only(element) => (Some(self.area_of(element, "scrollIntoView").await?), None),
+            Framing::Marking(element) => (None, Some(self.area_of(element, "reveal").await?)),
         };
         let main = self.world.look(|world| world.frames.get(self.tab_id()).cloned()).unwrap_or_default();
         let view: View = self.eval_now(&main, "viewport", ()).await?;
@@ -60,9 +60,9 @@ impl WebSession {
         Ok(Picture { bytes, extension: "png" })
     }
 
-    /// Where the element is in the tab, once it has been scrolled to.
-    async fn area_of(&self, element: Ref) -> Result<Rect> {
-        self.eval::<()>("scrollIntoView", [element]).await?;
+    /// Where the element is in the tab, once the page script has scrolled to it in that way.
+    async fn area_of(&self, element: Ref, scrolling: &'static str) -> Result<Rect> {
+        self.eval::<serde_json::Value>(scrolling, [element]).await?;
         let [x, y, width, height] = self.eval::<Reading>("read", (element, Probe::default())).await?.rect;
         let centre = Point { x: x + width / 2.0, y: y + height / 2.0 };
         let centre = self.in_channel_of(&self.arrived(self.frame_id()).await?, centre, 0).await?.1;

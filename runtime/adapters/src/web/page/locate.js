@@ -1,7 +1,8 @@
 // Evaluates a binding's candidates. Every text in one is compared as text; only `css` and `xpath` are selectors.
 
-import { closest, descendants, elementAt, labelsOf, parentOf, queryAll, roots } from "./dom.js";
+import { childrenOf, closest, descendants, elementAt, labelsOf, parentOf, queryAll, roots } from "./dom.js";
 import { handleOf } from "./handles.js";
+import { shapeIn } from "./looks.js";
 import { isBehind, openModal } from "./modals.js";
 import { labelOf, nameOf } from "./names.js";
 import { CONTROL_ROLES, looksClickable, roleOf, selectorFor } from "./roles.js";
@@ -36,7 +37,12 @@ export function locate(candidates) {
       if (!briefs.has(element)) briefs.set(element, brief(element));
       return briefs.get(element);
     });
-    return { count: found.length, found: described, hidden: all.length - shown.length };
+    return {
+      count: found.length,
+      found: described,
+      hidden: all.length - shown.length,
+      isMalformed: !all.length && isMalformed(candidate),
+    };
   });
   const elements = candidates.length ? [...briefs.keys()] : null;
   return { url: location.href, matches, mayBeLeaving: mayBeLeaving(elements), unfinished: unfinishedAction(elements) };
@@ -45,13 +51,17 @@ export function locate(candidates) {
 /** @param {Element} element */
 function brief(element) {
   const role = roleOf(element);
+  const name = labelOf(element, role);
+  const isDialog = (/** @type {Element} */ outer) => outer.matches("dialog, [role$=dialog]");
   return {
     handle: handleOf(element),
     tag: element.localName,
     role: role || "generic",
-    name: labelOf(element, role),
+    name,
     password: isPassword(element),
     visible: isVisible(element),
+    underDialog: !closest(element, isDialog) && isBehind(element, openModal()),
+    shape: name ? undefined : shapeIn(element),
   };
 }
 
@@ -95,6 +105,9 @@ function tryQuery(selector) {
     return [];
   }
 }
+
+/** @param {Candidate} candidate */
+const isMalformed = ({ by, value }) => by === "css" && !CSS.supports(`selector(:not(${value}))`);
 
 /** @param {string} role */
 function withRole(role) {
@@ -213,6 +226,8 @@ function matching({ by, role, name, value = "", attribute, exact = true }, conta
       return value === ":scope" ? [...(containers ?? [])] : inside(tryQuery(value.replace(/^:scope /, "")), containers);
     case "xpath":
       return inside(atXpath(value), containers);
+    case "controlPath":
+      return atPath(value);
     case "coords": {
       const [x, y] = value.split(",").map(Number);
       const element = Number.isFinite(x + y) ? elementAt(x, y) : null;
@@ -276,4 +291,16 @@ function atXpath(path) {
   } catch {
     return [];
   }
+}
+
+/** A path such as `/div[2]/button[1]` from the body, through shadow roots and slots. @param {string} path */
+function atPath(path) {
+  /** @type {Element | undefined} */
+  let found = document.body ?? undefined;
+  for (const [, tag, place] of path.matchAll(/\/([^/[]+)\[(\d+)\]/g)) {
+    /** @type {Element[]} */
+    const children = found ? [...childrenOf(found)].filter((child) => child instanceof Element) : [];
+    found = children.filter((child) => child.localName === tag)[Number(place) - 1];
+  }
+  return found && path.startsWith("/") ? [found] : [];
 }

@@ -30,7 +30,7 @@ import { loaded, mutation, quiet } from "./watch.js";
 
 /** From this size on, a look that runs out of time is put down to the page's size. */
 const LARGE_PAGE = 20_000;
-const WHOLE_PAGE_LOOKS = ["locate", "tree", "pageText"];
+const WHOLE_PAGE_LOOKS = ["locate", "tree", "drawnTree", "pageText"];
 
 /** @param {Element} element */
 function corner(element) {
@@ -78,7 +78,9 @@ const LOOKS = {
   changed: () => mutation(),
   quiet,
   /** @param {number | null} root @param {Parameters<typeof tree>[1]} choice @param {number} [mostAlike] */
-  tree: (root, choice, mostAlike) => tree(root === null ? null : elementOf(root), choice, mostAlike),
+  tree: (root, choice, mostAlike) => tree(root === null ? null : elementOf(root), choice, { mostAlike }),
+  /** @param {Parameters<typeof tree>[1]} choice */
+  drawnTree: (choice) => tree(null, choice, { isDrawn: true }),
   /** @param {number} handle @param {Parameters<typeof read>[1]} probe */
   read: (handle, probe) => read(elementOf(handle), probe),
   /** @param {number[]} handles @param {Parameters<typeof read>[1]} probe */

@@ -15,7 +15,7 @@ import {
 } from "./states.js";
 import { displayOf, editorOf } from "./standins.js";
 import { collapse, spellings } from "./text.js";
-import { rounded } from "./tree.js";
+import { rounded } from "./looks.js";
 import { isVisible } from "./visibility.js";
 
 /** @param {Element} element @returns {string[]} */

@@ -2,7 +2,7 @@
 
 import { childrenOf, queryAll } from "./dom.js";
 import { fieldText } from "./text.js";
-import { rounded } from "./tree.js";
+import { rounded } from "./looks.js";
 import { hasArea, rectOfText } from "./visibility.js";
 
 /** A page may recase a value, or space it out as it does a card number. @param {string} text */

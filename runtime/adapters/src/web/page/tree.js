@@ -1,7 +1,9 @@
 // Lists everything that is rendered, for matching by phrase and by fingerprint on the Rust side.
 
+import * as State from "./bits.js";
 import { childrenOf, encloses, focused } from "./dom.js";
 import { handleOf } from "./handles.js";
+import { addLooks, addTextLooks, rounded } from "./looks.js";
 import { marksOf } from "./marks.js";
 import { isSetAside, openModal } from "./modals.js";
 import { nameOf } from "./names.js";
@@ -24,33 +26,10 @@ import { rectOf, rectOfText, sightOf, sightOfText } from "./visibility.js";
 
 /**
  * @typedef {{handle?: number, parent?: number, tag?: string, role?: string, name?: string, text?: string, value?: string,
- *   attrs?: string[][], states: number, rect?: number[], nth?: number, omitted?: number}} TreeNode
+ *   attrs?: string[][], states: number, rect?: number[], nth?: number, omitted?: number, ink?: number[], size?: number,
+ *   hue?: number, shape?: string}} TreeNode
  * @typedef {{testIds: string[], ignored: string[]}} AttributeChoice
  */
-
-/** The same bits as `State` on the Rust side. */
-const [
-  SHOWN,
-  BLOCK,
-  CLICKABLE,
-  BEHIND,
-  EDITABLE,
-  DISABLED,
-  CHECKED,
-  UNCHECKED,
-  SELECTED,
-  EXPANDED,
-  COLLAPSED,
-  FOCUSED,
-  REQUIRED,
-  READONLY,
-  RECASED,
-  MULTIPLE,
-  SPACED,
-  INVALID,
-  HIDDEN,
-  TEXT_HIDDEN,
-] = Array.from({ length: 20 }, (_, bit) => 1 << bit);
 
 const MAX_NODES = 200_000;
 const MAX_TEXT = 2000;
@@ -64,8 +43,12 @@ const ICON_TAGS = setOf("svg img i");
 /** Their names would only repeat their text, at great cost in a long table. */
 const NAMED_ONLY_BY_AUTHOR = setOf("row cell gridcell rowheader");
 
-/** @param {Element | null} root @param {AttributeChoice} choice @param {number} mostAlike siblings of one tag */
-export function tree(root, { testIds, ignored }, mostAlike = Infinity) {
+/**
+ * @param {Element | null} root
+ * @param {AttributeChoice} choice
+ * @param {{mostAlike?: number, isDrawn?: boolean}} options how many siblings of one tag are listed, and whether looks are
+ */
+export function tree(root, { testIds, ignored }, { mostAlike = Infinity, isDrawn = false } = {}) {
   /** @type {TreeNode[]} */
   const nodes = [];
   const kept = new Set([...KEPT_ATTRIBUTES.split(" "), ...testIds].filter((name) => !ignored.includes(name)));
@@ -76,32 +59,37 @@ export function tree(root, { testIds, ignored }, mostAlike = Infinity) {
     const style = getComputedStyle(element);
     if (style.display === "none" && !isOftenRestyled(element)) return;
     const sight = sightOf(element);
+    if (sight === "hidden" && parent !== undefined && element.matches("input[type=file]"))
+      nodes[parent].states |= State.TAKES_FILES;
     if (sight === "hidden" && (isOftenRestyled(element) || element instanceof HTMLOptionElement)) return;
     if (nodes.length > MAX_NODES)
       throw impossible(`the page has more than ${MAX_NODES} elements, which is more than Yam looks through`);
     const rect = style.display === "contents" ? rectOfText(element) : rectOf(boxFor(element));
     const isRendered = style.visibility === "visible";
-    if (element === modal) states &= ~BEHIND;
-    if (isSetAside(element)) states |= BEHIND;
-    const inherited = states & BEHIND;
+    if (element === modal) states &= ~State.BEHIND;
+    if (isSetAside(element)) states |= State.BEHIND;
+    const inherited = states & State.BEHIND;
     states |= statesOf(sight);
-    if (!isInline(style) || element.localName === "br") states |= BLOCK;
-    if (style.textTransform !== "none") states |= RECASED;
+    if (!isInline(style) || element.localName === "br") states |= State.BLOCK;
+    if (style.textTransform !== "none") states |= State.RECASED;
 
     const role = roleOf(element);
     /** @type {TreeNode} */
     const node = { handle: handleOf(element), parent, tag: element.localName, states, nth, rect: rounded(rect) };
     const index = nodes.push(node) - 1;
     describe(element, node, role, style);
-    if (element === active) node.states |= FOCUSED;
+    if (isDrawn && sight !== "hidden") addLooks(element, node, style);
+    if (role.endsWith("dialog") && element.ariaModal === "false") node.states |= State.NOT_MODAL;
+    if (element === active) node.states |= State.FOCUSED;
     if (element.hasAttributes()) {
       const names = element.getAttributeNames().filter((name) => kept.has(name));
       const attrs = names.map((name) => [name, shorten(element.getAttribute(name) ?? "", 300)]);
-      if (CONTROL_ROLES.has(role) || node.states & CLICKABLE || ICON_TAGS.has(element.localName))
+      if (CONTROL_ROLES.has(role) || node.states & State.CLICKABLE || ICON_TAGS.has(element.localName))
         attrs.push(...marksOf(element, ignored));
       if (attrs.length) node.attrs = attrs;
     }
-    if (OPAQUE_TAGS.has(element.localName) || node.states & EDITABLE || style.contentVisibility === "hidden") return;
+    if (OPAQUE_TAGS.has(element.localName) || node.states & State.EDITABLE || style.contentVisibility === "hidden")
+      return;
 
     const children = listedChildren(element);
     if (!children.some((child) => child instanceof Element)) {
@@ -109,7 +97,8 @@ export function tree(root, { testIds, ignored }, mostAlike = Infinity) {
       const text = runs.map((run) => run.data).join("");
       if (!isRendered || !text.trim()) return;
       node.text = tidied(text);
-      if (!runs.some((run) => sightOfText(run, element) === "visible")) node.states |= TEXT_HIDDEN;
+      if (isDrawn) addTextLooks(element, node, style);
+      if (!runs.some((run) => sightOfText(run, element) === "visible")) node.states |= State.TEXT_HIDDEN;
       return;
     }
     /** @type {Map<string, number>} */
@@ -128,23 +117,29 @@ export function tree(root, { testIds, ignored }, mostAlike = Infinity) {
         visit(child, { parent: index, nth: seen.get(child.localName) ?? 1, states: inherited | gap });
       } else if (child instanceof Text && isRendered && child.data.trim()) {
         const own = statesOf(sightOfText(child, element));
-        nodes.push({ parent: index, text: tidied(child.data), states: own | inherited | gap | (states & RECASED) });
+        const run = {
+          parent: index,
+          text: tidied(child.data),
+          states: own | inherited | gap | (states & State.RECASED),
+        };
+        if (isDrawn) addTextLooks(child, run, style);
+        nodes.push(run);
       } else if (child instanceof Text) {
-        gap = SPACED;
+        gap = State.SPACED;
       }
       if (nodes.length > before) gap = 0;
     }
   }
 
   const start = root ?? document.body ?? document.documentElement;
-  if (start) visit(start, { nth: 1, states: modal && !encloses(modal, start) ? BEHIND : 0 });
-  return { url: location.href, nodes };
+  if (start) visit(start, { nth: 1, states: modal && !encloses(modal, start) ? State.BEHIND : 0 });
+  return { url: location.href, nodes, view: [innerWidth, innerHeight] };
 }
 
 /** @param {import("./visibility.js").Sight} sight */
 function statesOf(sight) {
-  if (sight === "visible") return SHOWN;
-  return HIDDEN | BEHIND | (sight === "transparent" ? SHOWN : 0);
+  if (sight === "visible") return State.SHOWN;
+  return State.HIDDEN | State.BEHIND | (sight === "transparent" ? State.SHOWN : 0);
 }
 
 /** The element whose box says where this one is. @param {Element} element */
@@ -173,10 +168,6 @@ function progressOf(bar) {
 /** @param {string} text */
 const tidied = (text) => text.replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ");
 
-/** @param {DOMRect} rect */
-export const rounded = ({ x, y, width, height }) =>
-  [x, y, width, height].map((length) => Math.round(length * 100) / 100);
-
 /** @param {Element} element @param {TreeNode} node @param {string} role @param {CSSStyleDeclaration} style */
 function describe(element, node, role, style) {
   const isEditable = takesText(element);
@@ -185,22 +176,23 @@ function describe(element, node, role, style) {
   if (role) node.role = role;
   if (isLabelled || isControl || (role && !NAMED_ONLY_BY_AUTHOR.has(role)))
     node.name = shorten(nameOf(element), MAX_TEXT) || undefined;
-  if (!isControl && looksClickable(element, style)) node.states |= CLICKABLE;
-  if (isSelected(element)) node.states |= SELECTED;
+  if (!isControl && looksClickable(element, style)) node.states |= State.CLICKABLE;
+  if (isSelected(element)) node.states |= State.SELECTED;
   if (role === "progressbar" || role === "meter") node.value = progressOf(element);
-  if (!isControl && !(node.states & CLICKABLE)) return;
+  if (!isControl && !(node.states & State.CLICKABLE)) return;
 
   const checked = checkedState(element);
   const expanded = expandedState(element);
-  if (isEditable) node.states |= EDITABLE;
-  if (isDisabled(element)) node.states |= DISABLED;
-  if (isInvalid(element)) node.states |= INVALID;
-  if (isReadonly(element)) node.states |= READONLY;
-  if (checked !== null) node.states |= checked ? CHECKED : UNCHECKED;
-  if (expanded !== null) node.states |= expanded ? EXPANDED : COLLAPSED;
-  if (element.hasAttribute("required") || element.getAttribute("aria-required") === "true") node.states |= REQUIRED;
+  if (isEditable) node.states |= State.EDITABLE;
+  if (isDisabled(element)) node.states |= State.DISABLED;
+  if (isInvalid(element)) node.states |= State.INVALID;
+  if (isReadonly(element)) node.states |= State.READONLY;
+  if (checked !== null) node.states |= checked ? State.CHECKED : State.UNCHECKED;
+  if (expanded !== null) node.states |= expanded ? State.EXPANDED : State.COLLAPSED;
+  if (element.hasAttribute("required") || element.getAttribute("aria-required") === "true")
+    node.states |= State.REQUIRED;
   if (element.hasAttribute("multiple") || element.getAttribute("aria-multiselectable") === "true")
-    node.states |= MULTIPLE;
+    node.states |= State.MULTIPLE;
   const shown = fieldText(element) ?? valueOf(element);
   if (!shown) return;
   if (element instanceof HTMLOptionElement || (role === "button" && !isOftenRestyled(element)))

@@ -4,7 +4,7 @@ use serde_json::Value;
 use yam_driver::{Act, Acted, Choice, Node, Probe, Ref, State, Tree};
 use yam_formats::plan::step::{OptionChoice, Step, Target};
 use yam_formats::run::{Failure, FailureClass};
-use yam_matching::features::context::headline;
+use yam_matching::features::headline;
 use yam_matching::ground::Use;
 
 use super::sliding::Slide;

@@ -6,6 +6,7 @@ use yam_driver::{Reading, Ref, State, Tree, roles};
 use yam_formats::counted;
 use yam_formats::plan::step::{ElementTest, Noun, Op, Quantifier, Set};
 use yam_matching::describe::naming;
+use yam_matching::kinds;
 
 use super::predicates::{holds_between, probe_for};
 use super::verdict::CheckVerdict;
@@ -20,7 +21,7 @@ const FEWEST_IN_A_LIST: usize = 3;
 fn members(tree: &Tree, noun: Noun) -> Vec<usize> {
     let is_member = |at: &usize| {
         let node = &tree[*at];
-        if !node.is_visible() || !roles::is_member(noun, node) {
+        if !node.is_visible() || !kinds::is_member(noun, node) {
             return false;
         }
         if noun != Noun::Text {

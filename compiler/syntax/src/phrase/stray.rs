@@ -6,12 +6,9 @@ use std::ops::Range;
 use yam_formats::plan::phrase::is_article;
 use yam_formats::plan::step::Action;
 
-use crate::token;
+use super::nouns::is_element_noun;
 use crate::token::{Kind, Words};
 
-const ELEMENT_NOUNS: &str = "button link field box checkbox select dropdown list menu tab icon input form table row \
-    cell heading option item toggle switch radio banner message label image card panel textarea textbox combobox \
-    slider dialog modal picker area bar section header footer sidebar error";
 /// In lower case, none of these starts a name.
 const PARTICLES: &str = "on off out up down over at in into onto to from for with that if whether it them everything \
     whatever until and away twice once again through around inside";
@@ -20,24 +17,6 @@ const MANNERS: &str = "twice thrice again once please now too instead away off o
 const CONDITIONS: &str = "if when unless until while so because but";
 const CLAIM_VERBS: &str = "is are was isn't has have says reads shows contains equals exists appears displays matches";
 const PAGE_PARTS: &str = "the very top bottom end start beginning of page screen document window";
-
-pub(crate) fn is_element_noun(word: &str) -> bool {
-    ELEMENT_NOUNS.split(' ').any(|noun| noun.eq_ignore_ascii_case(word))
-}
-
-/// The phrase as the plan keeps it: clean, and with its article in lower case.
-pub(crate) fn stored(words: Words) -> String {
-    let mut phrase = words.clean();
-    if words.len() > 1 && is_article(words.text(0)) {
-        phrase[..words.text(0).len()].make_ascii_lowercase();
-    }
-    phrase
-}
-
-/// The stored form of a phrase as a flow spells it.
-pub fn clean_phrase(written: &str) -> String {
-    stored(Words { source: written, tokens: &token::tokens(written, written) })
-}
 
 /// The token at which `range` stops being the name of an element, if it does.
 pub(crate) fn stray_word(sentence: Words, range: Range<usize>, action: Action) -> Option<usize> {

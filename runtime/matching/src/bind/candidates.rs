@@ -1,47 +1,46 @@
-//! The ways in which an element could be found again. The recorder keeps those that find it alone on the live page.
+//! The ways in which an element could be found again. A score only puts them in order.
 
 use yam_driver::{Node, Tree, roles};
 use yam_formats::bindings::{By, Candidate, Container};
 
-use crate::features::{context, fingerprint, stable};
-use crate::ground::{Found, Phrase};
-use crate::layout::records;
-use crate::layout::records::{distinguishing_texts, is_record};
+use crate::features::{fingerprint, icon_classes};
+use crate::ground::Found;
+use crate::kinds::Fit;
+use crate::layout::records::{self, distinguishing_texts, is_record};
+use crate::locate::containers::{kind_of, titles};
+use crate::locate::{anchor_selector, is_plain, kind_selector, stable_attr};
+use crate::phrase::Phrase;
 
 const MAX_PATH_LENGTH: usize = 8;
 const MAX_NAME_LENGTH: usize = 150;
 
-/// Best first. `found.within` and `found.nth` hold what the phrase said about the element's place.
+/// Best first. The recorder asks the live page which of them find the element alone, and gives those to [`choose`].
 pub fn propose(tree: &Tree, found: &Found, phrase: &Phrase, test_ids: &[String]) -> Vec<Candidate> {
     let node = &tree[found.node];
     let is_placed = found.nth.is_some() || !found.within.is_empty();
-    // Where the phrase gives only a kind and a place, the name is one of the things that vary.
-    let is_content = phrase.is_placed() && !node.is_control();
-    let is_nameless = !found.is_named && (is_content || is_placed && (found.nth.is_some() || phrase.has_values()));
-    let by_name = if is_nameless { by_kind(tree, found) } else { by_name(node, phrase) };
-    let mut all = if found.nth.is_some() || phrase.name_has_values() {
-        by_name
-    } else {
-        [
-            by_identifier(node, test_ids),
-            by_name,
-            by_icon(tree, found.node),
-            by_path(tree, found.node, test_ids, !is_placed),
-        ]
-        .concat()
+    let itself = |container: Container| {
+        let within = [found.within.as_slice(), &[container]].concat();
+        vec![Candidate { within, nth: found.nth, ..candidate(By::Css, 0.92, ":scope") }]
     };
-    for candidate in &mut all {
-        (candidate.within, candidate.nth) = (found.within.clone(), found.nth);
-    }
-    if let Some(text) = &found.containing {
-        let itself = Container { containing: Some(text.clone()), ..kind_of(node) };
-        let within = [found.within.as_slice(), &[itself]].concat();
-        all = vec![Candidate { within, nth: found.nth, ..candidate(By::Css, 0.92, ":scope") }];
-    } else if let Some(column) = found.title.clone().filter(|_| node.role.ends_with("cell")) {
-        let within = [found.within.as_slice(), &[Container { column: Some(column), ..kind_of(node) }]].concat();
-        all = vec![Candidate { within, nth: found.nth, ..candidate(By::Css, 0.92, ":scope") }];
-    } else if !is_placed && !phrase.has_values() && fingerprint::twins(tree, found.node).next().is_some() {
-        let by_name = all.iter().find(|candidate| matches!(candidate.by, By::Role | By::Text | By::Css)).cloned();
+    let mut all = match (&found.containing, &found.title) {
+        (Some(text), _) => itself(Container { containing: Some(text.clone()), ..kind_of(node) }),
+        (_, Some(column)) if node.role.ends_with("cell") => {
+            itself(Container { column: Some(column.clone()), ..kind_of(node) })
+        }
+        _ => {
+            let own = by_the_element(tree, found, phrase, test_ids).into_iter();
+            own.map(|candidate| Candidate { within: found.within.clone(), nth: found.nth, ..candidate }).collect()
+        }
+    };
+    if !is_placed
+        && !phrase.has_values()
+        && !found.is_by_position
+        && fingerprint::twins(tree, found.node).next().is_some()
+    {
+        let by_name = all
+            .iter()
+            .find(|candidate| matches!(candidate.by, By::Role | By::Text | By::Css) && candidate.within.is_empty())
+            .cloned();
         let narrowed = |container| Some(Candidate { within: vec![container], score: 0.8, ..by_name.clone()? });
         all.extend(surroundings(tree, found.node, test_ids).filter_map(narrowed));
     }
@@ -56,15 +55,59 @@ pub fn propose(tree: &Tree, found: &Found, phrase: &Phrase, test_ids: &[String])
         }
     }
     all.sort_by(|a, b| b.score.total_cmp(&a.score));
+    if found.is_given {
+        all.push(candidate(By::ControlPath, 0.45, &whole_path(tree, found.node)));
+    }
     all
+}
+
+/// The candidates that an entry keeps, out of those that find its element alone.
+pub fn choose(mut unique: Vec<Candidate>, found: &Found) -> Vec<Candidate> {
+    unique.dedup();
+    if unique.iter().any(|candidate| candidate.by != By::ControlPath) {
+        unique.retain(|candidate| candidate.by != By::ControlPath);
+    }
+    // Reading the page again is a safer way back to an element than its place among its siblings.
+    let has_a_name_or_an_id = unique.iter().any(|candidate| candidate.score > 0.7);
+    if !found.is_given && (found.is_by_position || !has_a_name_or_an_id) {
+        unique.retain(|candidate| !candidate.is_positional());
+        unique.push(Candidate { by: By::Layout, score: 0.6, ..Candidate::default() });
+    }
+    unique
+}
+
+fn by_the_element(tree: &Tree, found: &Found, phrase: &Phrase, test_ids: &[String]) -> Vec<Candidate> {
+    let node = &tree[found.node];
+    let is_placed = found.nth.is_some() || !found.within.is_empty();
+    // Where the phrase gives only a kind and a place, the name is one of the things that vary.
+    let is_content = phrase.is_placed() && !node.is_control();
+    let is_nameless = !found.is_named() && (is_content || is_placed && (found.nth.is_some() || phrase.has_values()));
+    let is_by_layout = !found.is_given && (found.is_by_position || found.label.is_some());
+    if is_by_layout {
+        // A name that is unique today says nothing of the place that the phrase gives, and a numbered id little.
+        let is_numbered = |candidate: &Candidate| candidate.value.iter().any(|value| value.contains(char::is_numeric));
+        let mut by_identifier = by_identifier(node, test_ids);
+        by_identifier.retain(|candidate| found.nth.is_none() && !(found.is_by_position && is_numbered(candidate)));
+        return by_identifier;
+    }
+    let by_name = if is_nameless { by_kind(tree, found) } else { by_name(node, phrase) };
+    if found.nth.is_some() || phrase.name_has_values() {
+        return by_name;
+    }
+    [by_identifier(node, test_ids), by_name, by_icon(tree, found.node), by_path(tree, found.node, test_ids, !is_placed)]
+        .concat()
+}
+
+/// The last resort, for an element that was pointed at and that nothing else tells from others.
+fn whole_path(tree: &Tree, index: usize) -> String {
+    let outward = [index].into_iter().chain(tree.ancestors(index)).filter(|at| tree[*at].parent.is_some());
+    let mut steps: Vec<String> = outward.map(|at| format!("/{}[{}]", tree[at].tag, tree[at].nth)).collect();
+    steps.reverse();
+    steps.concat()
 }
 
 fn candidate(by: By, score: f64, value: &str) -> Candidate {
     Candidate { by, score, value: Some(value.to_owned()), ..Candidate::default() }
-}
-
-fn stable_attr<'a>(node: &'a Node, name: &str) -> Option<&'a str> {
-    Some(node.attr(name)).filter(|value| !value.is_empty() && !stable::is_generated(value))
 }
 
 fn by_identifier(node: &Node, test_ids: &[String]) -> Vec<Candidate> {
@@ -123,7 +166,7 @@ fn by_kind(tree: &Tree, found: &Found) -> Vec<Candidate> {
         return vec![candidate(By::Css, 0.68, &format!(".{class}"))];
     }
     let by_class = candidate(By::Css, 0.68, &kind_selector(node));
-    let by_role = (!node.role.is_empty()).then(|| by_role(node, None, true, 0.92));
+    let by_role = (!node.role.is_empty() && found.fit == Fit::Exact).then(|| by_role(node, None, true, 0.92));
     // A row's heading is counted among its cells.
     let among_cells = matches!(node.tag.as_str(), "td" | "th").then(|| candidate(By::Css, 0.66, "td, th"));
     by_role.into_iter().chain([by_class]).chain(among_cells).collect()
@@ -132,7 +175,7 @@ fn by_kind(tree: &Tree, found: &Found) -> Vec<Candidate> {
 fn by_icon(tree: &Tree, index: usize) -> Vec<Candidate> {
     let is_class =
         |mark: &&str| tree.below(index).any(|at| tree[at].attr("class").split(' ').any(|class| class == *mark));
-    let classes: String = context::icon(tree, index)
+    let classes: String = icon_classes(tree, index)
         .filter(is_class)
         .filter(|class| is_plain(class))
         .take(3)
@@ -140,26 +183,6 @@ fn by_icon(tree: &Tree, index: usize) -> Vec<Candidate> {
         .collect();
     let is_usable = !classes.is_empty() && is_plain(&tree[index].tag);
     is_usable.then(|| candidate(By::Css, 0.72, &format!("{}{classes}", tree[index].tag))).into_iter().collect()
-}
-
-pub(crate) fn is_plain(name: &str) -> bool {
-    name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
-}
-
-/// The tag with up to two stable classes.
-fn kind_selector(node: &Node) -> String {
-    let tag = if is_plain(&node.tag) { &node.tag } else { "*" };
-    stable::classes(node.attr("class"))
-        .filter(|class| is_plain(class))
-        .take(2)
-        .fold(tag.to_owned(), |selector, class| selector + "." + class)
-}
-
-fn anchor_selector(node: &Node, test_ids: &[String]) -> Option<String> {
-    let (name, value) =
-        test_ids.iter().map(String::as_str).chain(["id"]).find_map(|name| Some((name, stable_attr(node, name)?)))?;
-    let is_safe = is_plain(name) && !value.contains(['"', '\\']) && !value.contains(char::is_control);
-    is_safe.then(|| if name == "id" && is_plain(value) { format!("#{value}") } else { format!("[{name}=\"{value}\"]") })
 }
 
 /// Paths from the nearest anchor: one by classes and, where a place may identify it, one by position.
@@ -188,32 +211,6 @@ fn by_path(tree: &Tree, index: usize, test_ids: &[String], may_be_positional: bo
         candidate(By::Css, 0.55, &format!(":scope {}", by_position.last().map_or("*", String::as_str)))
     });
     paths
-}
-
-/// A container that says only what kind of thing the node is.
-pub(crate) fn kind_of(node: &Node) -> Container {
-    match node.role.as_str() {
-        "" => Container { css: Some(kind_selector(node)), ..Container::default() },
-        role => Container { role: Some(role.to_owned()), ..Container::default() },
-    }
-}
-
-/// A container for a node that a phrase knew by its id or class.
-pub(crate) fn itself(node: &Node) -> Container {
-    match anchor_selector(node, &[]) {
-        Some(css) => Container { css: Some(css), ..Container::default() },
-        None if node.attr("class").is_empty() => kind_of(node),
-        None => Container { css: Some(kind_selector(node)), ..Container::default() },
-    }
-}
-
-/// What a container can be called: its name, the text that it starts with, and the heading that it follows.
-pub(crate) fn titles(tree: &Tree, index: usize) -> impl Iterator<Item = (&str, usize)> {
-    let first = tree.texts(index).next();
-    let heading = tree.siblings_before(index).next().filter(|before| tree[*before].is_heading());
-    let name = Some(index).filter(|_| !tree[index].name.is_empty() && tree[index].name != tree[index].text);
-    let named = name.map(|at| (tree[at].name.as_str(), at));
-    named.into_iter().chain([first, heading].into_iter().flatten().map(|at| (tree[at].text.as_str(), at)))
 }
 
 /// Containers that may tell an element from its twins, nearest first.
