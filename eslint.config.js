@@ -6,7 +6,7 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   {
-    files: ["runtime/**/*.js", "examples/*/site/**/*.js", "fixtures/**/*.js"],
+    files: ["runtime/**/*.js", "examples/*/site/**/*.js", "fixtures/**/*.js", "fixtures/matching/capture.mjs"],
     languageOptions: { globals: globals.browser },
   },
   { files: ["**/*.mjs", "runtime/operations/**/*.js"], languageOptions: { globals: globals.node } },
