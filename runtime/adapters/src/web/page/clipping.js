@@ -1,6 +1,6 @@
 // Whether scrolling could bring a box into view, past every ancestor that clips it.
 
-import { askHooks, closest, parentOf } from "./dom.js";
+import { askHooks, closest, parentOf, styleOf } from "./dom.js";
 
 /**
  * @typedef {[start: number, end: number]} Span
@@ -31,7 +31,7 @@ export function forgetClips() {
 /** The root's overflow applies to the viewport, and so does the body's if the root has none. */
 function viewportOverflowSource() {
   const root = document.documentElement;
-  return getComputedStyle(root).overflow === "visible" ? (document.body ?? root) : root;
+  return styleOf(root).overflow === "visible" ? (document.body ?? root) : root;
 }
 
 /** @param {CSSStyleDeclaration} style */
@@ -39,7 +39,7 @@ const containsPaint = (style) => /paint|strict|content/.test(style.contain);
 
 /** @param {Element} element */
 function clipsContent(element) {
-  const style = getComputedStyle(element);
+  const style = styleOf(element);
   if (style.overflow === "visible" && !containsPaint(style)) return false;
   if (element instanceof SVGElement) return element instanceof SVGSVGElement && !element.ownerSVGElement;
   return (
@@ -49,7 +49,7 @@ function clipsContent(element) {
 
 /** @param {Element} element */
 function holdsFixedBoxes(element) {
-  const style = getComputedStyle(element);
+  const style = styleOf(element);
   return (
     HOLD_FIXED_BOXES.some((property) => style.getPropertyValue(property) !== "none") ||
     /paint|layout|strict|content/.test(style.contain) ||
@@ -61,7 +61,7 @@ function holdsFixedBoxes(element) {
 function containingBlock(element, position) {
   if (position !== "absolute" && position !== "fixed") return parentOf(element);
   if (element.matches(":modal, :popover-open")) return null;
-  const isPositioned = (/** @type {Element} */ outer) => getComputedStyle(outer).position !== "static";
+  const isPositioned = (/** @type {Element} */ outer) => styleOf(outer).position !== "static";
   return closest(
     parentOf(element),
     (outer) => (position === "absolute" && isPositioned(outer)) || holdsFixedBoxes(outer),
@@ -72,7 +72,7 @@ function containingBlock(element, position) {
 function placementOf(element) {
   let placement = placements.get(element);
   if (placement) return placement;
-  const { position } = getComputedStyle(element);
+  const { position } = styleOf(element);
   const block = containingBlock(element, position);
   if (!block) placement = { clipper: null, isFixed: position === "fixed", isAbsolute: false };
   else if (clipsContent(block)) placement = { clipper: block, isFixed: false, isAbsolute: false };

@@ -13,6 +13,16 @@ export function shadowOf(element) {
   return element.shadowRoot ?? closedRoots.get(element);
 }
 
+/** @type {WeakMap<Element, CSSStyleDeclaration>} */
+const styles = new WeakMap();
+
+/** A computed style is live, so one for each element serves for good. @param {Element} element */
+export function styleOf(element) {
+  let style = styles.get(element);
+  if (!style) styles.set(element, (style = getComputedStyle(element)));
+  return style;
+}
+
 /** The browser names only the slots of open roots. @param {Node} node @returns {Element | undefined} */
 function slotOf(node) {
   if ((node instanceof Element || node instanceof Text) && node.assignedSlot) return node.assignedSlot;

@@ -97,10 +97,16 @@ function innermost(elements) {
   return elements.filter((element) => !outer.has(element));
 }
 
-/** @param {string} selector @returns {Element[]} */
-function tryQuery(selector) {
+/** Looks only in the container, where there is just one. @param {string} selector @param {Set<Element> | null} containers */
+function queryIn(selector, containers) {
+  const [only] = containers?.size === 1 && roots().length === 1 ? containers : [];
+  return only ? [...only.querySelectorAll(selector)] : inside(queryAll(selector), containers);
+}
+
+/** @param {string} selector @param {Set<Element> | null} containers @returns {Element[]} */
+function tryQuery(selector, containers) {
   try {
-    return queryAll(selector);
+    return queryIn(selector, containers);
   } catch {
     return [];
   }
@@ -109,30 +115,29 @@ function tryQuery(selector) {
 /** @param {Candidate} candidate */
 const isMalformed = ({ by, value }) => by === "css" && !CSS.supports(`selector(:not(${value}))`);
 
-/** @param {string} role */
-function withRole(role) {
-  return queryAll(selectorFor(role)).filter((element) => (roleOf(element) || "generic") === role);
+/** @param {string} role @param {Set<Element> | null} containers */
+function withRole(role, containers) {
+  return queryIn(selectorFor(role), containers).filter((element) => (roleOf(element) || "generic") === role);
 }
 
 /** A quick test that rules out most elements before their rendered text is worked out. @param {string} text */
 function mayHold(text) {
-  const word = text
-    .toLowerCase()
-    .split(" ")
-    .reduce((longest, next) => (next.length > longest.length ? next : longest));
+  const words = text.toLowerCase().split(" ");
   const hasHiddenParts = roots().length > 1;
-  return (/** @type {Element} */ element) =>
-    hasHiddenParts ||
-    (element.textContent ?? "").toLowerCase().includes(word) ||
-    [...element.querySelectorAll("input,textarea")].some((field) =>
-      /** @type {HTMLInputElement} */ (field).value.toLowerCase().includes(word),
-    );
+  return (/** @type {Element} */ element) => {
+    if (hasHiddenParts) return true;
+    const written = (element.textContent ?? "").toLowerCase();
+    const missing = words.filter((word) => !written.includes(word));
+    if (!missing.length || !element.querySelector("input,textarea")) return !missing.length;
+    const fields = /** @type {HTMLInputElement[]} */ ([...element.querySelectorAll("input,textarea")]);
+    return missing.every((word) => fields.some((field) => field.value.toLowerCase().includes(word)));
+  };
 }
 
 /** @param {Set<Element> | null} outer @param {Container} container @returns {Set<Element>} */
 function narrow(outer, container) {
   const { role, css, title, containing, column, nth } = container;
-  let found = inside(role ? withRole(role) : tryQuery(css ?? "*"), outer);
+  let found = role ? withRole(role, outer) : tryQuery(css ?? "*", outer);
   if (containing !== undefined) {
     const held = found
       .filter(mayHold(containing))
@@ -163,9 +168,10 @@ function namingParts(record, { column, cell, headed }) {
 function cellUnder(heading, row) {
   if (heading === undefined) return undefined;
   const table = closest(row, (outer) => ["table", "grid", "treegrid"].includes(roleOf(outer)));
-  const first = [...(table?.querySelectorAll("th,[role=columnheader]") ?? [])].find(
-    (it) => roleOf(it) === "columnheader",
-  );
+  const HEADINGS = "th,[role=columnheader]";
+  const isHeading = (/** @type {Element | null | undefined} */ cell) => cell && roleOf(cell) === "columnheader";
+  let first = table?.querySelector(HEADINGS);
+  if (first && !isHeading(first)) first = [...(table?.querySelectorAll(HEADINGS) ?? [])].find(isHeading);
   const headings = [...(first?.parentElement?.children ?? [])];
   if (headings.length !== row.children.length) return undefined;
   return row.children[headings.findIndex((cell) => spellings(cell).includes(heading))];
@@ -205,7 +211,7 @@ function matching({ by, role, name, value = "", attribute, exact = true }, conta
         containers,
       );
     case "role":
-      return inside(withRole(role ?? ""), containers).filter((element) => name === undefined || isNamed(element));
+      return withRole(role ?? "", containers).filter((element) => name === undefined || isNamed(element));
     case "label": {
       const labelled = inside(queryAll("input,select,textarea,[aria-label],[aria-labelledby]"), containers);
       return labelled.filter(
@@ -221,9 +227,9 @@ function matching({ by, role, name, value = "", attribute, exact = true }, conta
     case "altText":
       return withAttribute(by === "altText" ? "alt" : by, (text) => says(collapse(text)));
     case "text":
-      return inside(withText(wanted, says), containers);
+      return inside(withText(wanted, says, containers), containers);
     case "css":
-      return value === ":scope" ? [...(containers ?? [])] : inside(tryQuery(value.replace(/^:scope /, "")), containers);
+      return value === ":scope" ? [...(containers ?? [])] : tryQuery(value.replace(/^:scope /, ""), containers);
     case "xpath":
       return inside(atXpath(value), containers);
     case "controlPath":
@@ -238,12 +244,16 @@ function matching({ by, role, name, value = "", attribute, exact = true }, conta
   }
 }
 
-/** The elements that say this, each as the control or landmark that a person would see. @param {string} wanted @param {(text: string) => boolean} says */
-function withText(wanted, says) {
+/**
+ * The elements that say this, each as the control or landmark that a person would see.
+ * @param {string} wanted @param {(text: string) => boolean} says @param {Set<Element> | null} containers
+ */
+function withText(wanted, says, containers) {
   const isWorthReading = mayHold(wanted);
   /** @type {Element[]} */
   const holders = [];
-  const pending = roots().length > 1 ? queryAll("*") : [...document.querySelectorAll("body")];
+  const pending =
+    roots().length > 1 ? queryAll("*") : [...(containers?.size === 1 ? containers : document.querySelectorAll("body"))];
   for (const element of pending) {
     if (
       !isWorthReading(element) ||

@@ -1,8 +1,8 @@
 // How a node looks, beyond its box: what a person goes by to tell a title from a value, and a card from the page.
 
 import * as State from "./bits.js";
-import { descendants } from "./dom.js";
-import { shapeOf } from "./shapes.js";
+import { descendants, styleOf } from "./dom.js";
+import { LARGEST, shapeOf } from "./shapes.js";
 import { mayBeRevealed, rectOfText } from "./visibility.js";
 
 /** @typedef {import("./tree.js").TreeNode} TreeNode */
@@ -26,9 +26,6 @@ function hueOf(colour, least = LEAST_CHROMA) {
   return Math.round((angle * 180) / Math.PI + 360) % 360;
 }
 
-/** @param {CSSStyleDeclaration} style */
-const hasBackground = (style) => !/^rgba\(.*, 0\)$/.test(style.backgroundColor);
-
 /** @param {Element} element */
 const mayBeAnIcon = (element) =>
   element instanceof SVGSVGElement || (!element.firstElementChild && !(element instanceof SVGElement));
@@ -37,19 +34,21 @@ const mayBeAnIcon = (element) =>
 export function shapeIn(control) {
   let seen = 0;
   for (const part of descendants(control)) {
-    const shape = mayBeAnIcon(part) && mayBeRevealed(part) ? shapeOf(part, getComputedStyle(part)) : undefined;
+    const shape = mayBeAnIcon(part) && mayBeRevealed(part) ? shapeOf(part, styleOf(part)) : undefined;
     if (shape || ++seen > MOST_PARTS) return shape;
   }
 }
 
 /** @param {Element} element @param {TreeNode} node @param {CSSStyleDeclaration} style */
 export function addLooks(element, node, style) {
-  const isFilled = hasBackground(style);
-  const isFramed = style.borderLeftWidth !== "0px" && style.borderTopWidth !== "0px";
-  if (isFilled || isFramed || style.boxShadow !== "none") node.states |= State.BOXED;
-  if (style.position === "fixed" || style.position === "absolute") node.states |= State.FLOATING;
-  if (isFilled) node.hue = hueOf(style.backgroundColor, LEAST_CHROMA_OF_A_BACKGROUND);
-  if (mayBeAnIcon(element)) node.shape = shapeOf(element, style);
+  const { backgroundColor, position } = style;
+  const isFilled = !backgroundColor.startsWith("rgba") || !backgroundColor.endsWith(", 0)");
+  const isFramed = () => style.borderLeftWidth !== "0px" && style.borderTopWidth !== "0px";
+  if (isFilled || isFramed() || style.boxShadow !== "none") node.states |= State.BOXED;
+  if (position === "fixed" || position === "absolute") node.states |= State.FLOATING;
+  if (isFilled) node.hue = hueOf(backgroundColor, LEAST_CHROMA_OF_A_BACKGROUND);
+  const isSmall = Math.max(node.rect?.[2] ?? 0, node.rect?.[3] ?? 0) <= LARGEST;
+  if (isSmall && mayBeAnIcon(element)) node.shape = shapeOf(element, style);
   if (node.shape) node.hue ??= hueOf(style.color);
 }
 

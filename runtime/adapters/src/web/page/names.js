@@ -1,6 +1,6 @@
 // Accessible names, after accname 1.2 and HTML-AAM.
 
-import { childrenOf, closest, descendants, labelsOf, referenced } from "./dom.js";
+import { childrenOf, closest, descendants, labelsOf, referenced, styleOf } from "./dom.js";
 import { roleOf, setOf } from "./roles.js";
 import { isSelected, isTextField, valueOf } from "./states.js";
 import { collapse, fieldText, isInline, shorten, textOf } from "./text.js";
@@ -34,11 +34,11 @@ export function labelOf(element, role = roleOf(element)) {
 
 /** Whether it is hidden together with all that it holds. @param {Element} element */
 function isRemoved(element) {
-  return element.getAttribute("aria-hidden") === "true" || getComputedStyle(element).display === "none";
+  return element.getAttribute("aria-hidden") === "true" || styleOf(element).display === "none";
 }
 
 /** Whether its own text is hidden. A child may still make itself visible. @param {Element} element */
-const isInvisible = (element) => getComputedStyle(element).visibility !== "visible";
+const isInvisible = (element) => styleOf(element).visibility !== "visible";
 
 /** What a control inside another's label adds to that label. @param {Element} control @param {string} role */
 function embeddedValue(control, role) {
@@ -118,7 +118,7 @@ function contentOf(element, naming) {
     // A tree item's name leaves out the group of items below it.
     if (roleOf(child) === "group" && closest(element, (outer) => roleOf(outer) === "treeitem")) continue;
     const inner = alternative(child, { ...naming, nested: true });
-    const style = getComputedStyle(child);
+    const style = styleOf(child);
     const flows = style.display === "none" || (isInline(style) && !["br", "img", "svg"].includes(child.localName));
     text += flows ? inner : ` ${inner} `;
   }

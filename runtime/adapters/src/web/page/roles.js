@@ -1,6 +1,6 @@
 // ARIA roles, explicit and implied by HTML, after "ARIA in HTML" and HTML-AAM.
 
-import { closest, parentOf, referenced } from "./dom.js";
+import { closest, parentOf, referenced, styleOf } from "./dom.js";
 
 /** @param {string} names */
 export const setOf = (names) => new Set(names.split(" "));
@@ -200,10 +200,10 @@ function tablePartRole(element) {
 }
 
 /** Whether an element with no role of a control still invites a click. @param {Element} element @param {CSSStyleDeclaration} [style] */
-export function looksClickable(element, style = getComputedStyle(element)) {
+export function looksClickable(element, style = styleOf(element)) {
   if (element.localName === "label") return false;
   if (element.hasAttribute("onclick")) return true;
   if (style.cursor !== "pointer") return false;
   const parent = parentOf(element);
-  return !parent || getComputedStyle(parent).cursor !== "pointer";
+  return !parent || styleOf(parent).cursor !== "pointer";
 }

@@ -3,7 +3,7 @@
 // The string is a grid of 16 by 16 cells, row by row, each with one of four levels of ink, three cells to a base64url
 // digit. `runtime/matching/src/icons` reads it, with numbers that `scripts/icons` fitted to this module's output.
 
-import { parentOf } from "./dom.js";
+import { parentOf, styleOf } from "./dom.js";
 
 /** @typedef {OffscreenCanvasRenderingContext2D} Pen */
 /** @typedef {(pen: Pen) => void} Drawing Draws within the square from (0, 0) to (1, 1). */
@@ -11,7 +11,7 @@ import { parentOf } from "./dom.js";
 /** @typedef {{outline: string, matrix: number[], look: Look, opacity: number}} Mark One path or basic shape. */
 
 const SMALLEST = 7.5;
-const LARGEST = 64.5;
+export const LARGEST = 64.5;
 const CELLS = 16;
 const PIXELS_PER_CELL = 4;
 const PIXELS = CELLS * PIXELS_PER_CELL;
@@ -93,7 +93,7 @@ function shapeOfPseudo(element, pseudo) {
  * @param {Element} element @param {CSSStyleDeclaration} style @param {string} text
  */
 function shapeOfBox(element, style, text, isPseudo = false) {
-  const turn = () => turnOf(element, isPseudo ? getComputedStyle(element) : style, isPseudo ? style : undefined);
+  const turn = () => turnOf(element, isPseudo ? styleOf(element) : style, isPseudo ? style : undefined);
   const glyph = text.trim();
   if (PRIVATE_USE.test(glyph) || (/^\S{1,40}$/.test(glyph) && ICON_FONT.test(style.fontFamily.split(",")[0])))
     return shapeOfGlyph(glyph, style, turn());
@@ -125,8 +125,7 @@ const rounded = (number) => Math.round(number * 1e6) / 1e6;
 function turnOf(element, style, pseudoStyle) {
   const styles = pseudoStyle ? [pseudoStyle, style] : [style];
   let wrapper = parentOf(element);
-  for (let count = 0; wrapper && count < WRAPPERS; count++, wrapper = parentOf(wrapper))
-    styles.push(getComputedStyle(wrapper));
+  for (let count = 0; wrapper && count < WRAPPERS; count++, wrapper = parentOf(wrapper)) styles.push(styleOf(wrapper));
   const steps = styles.reverse().flatMap((each, index) => {
     const own = transformsOf(each);
     // CSS does not transform an inline box, unless it holds an image.
@@ -285,7 +284,7 @@ function marksOf(root) {
     const outline = outlineOf(part, view);
     if (!outline && !isSymbol && !GROUPS.has(name) && name !== "use") return;
 
-    const style = getComputedStyle(part);
+    const style = styleOf(part);
     if (part !== root && !isSymbol && (style.display || part.getAttribute("display")) === "none") return;
     // An icon that is transparent as a whole, until its row is hovered for example, keeps its shape.
     if (part !== root) opacity *= Number(style.opacity || (part.getAttribute("opacity") ?? 1));
@@ -299,7 +298,7 @@ function marksOf(root) {
     if (outline) {
       const { a, b, c, d, e, f } = matrix;
       // Likewise, a part counts as hidden only if the icon around it is not.
-      if (look.visibility === "visible" || getComputedStyle(root).visibility === "hidden")
+      if (look.visibility === "visible" || styleOf(root).visibility === "hidden")
         marks.push({ outline, matrix: [a, b, c, d, e, f].map(rounded), look, opacity });
     } else if (part instanceof SVGUseElement) {
       const target = targetOf(part);
@@ -432,7 +431,7 @@ function paintOf({ look, opacity }, kind) {
 /** The lightness of what lies behind an element. @param {Element | null} element */
 function backdropOf(element) {
   for (; element; element = parentOf(element)) {
-    const { lightness, alpha } = colourOf(getComputedStyle(element).backgroundColor);
+    const { lightness, alpha } = colourOf(styleOf(element).backgroundColor);
     if (alpha > 0.5) return lightness;
   }
   return 1;

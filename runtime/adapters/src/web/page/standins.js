@@ -1,6 +1,6 @@
 // Pages hide a native control and draw their own in its place. A person sees, and uses, what stands in for it.
 
-import { childrenOf, encloses, labelsOf, parentOf } from "./dom.js";
+import { childrenOf, encloses, labelsOf, parentOf, styleOf } from "./dom.js";
 import { FAINTEST, paints, sightOfBox } from "./visibility.js";
 
 /** How many wrappers may lie between a control and what is drawn for it. */
@@ -17,7 +17,7 @@ export function isOftenRestyled(element) {
 }
 
 /** @param {Element} element */
-const isOwnOpacityNil = (element) => Number(getComputedStyle(element).opacity) < FAINTEST;
+const isOwnOpacityNil = (element) => Number(styleOf(element).opacity) < FAINTEST;
 
 /** Nearest first, and never a whole form or page. @param {Element} element @returns {Generator<Element>} */
 function* wrappersOf(element) {
@@ -33,7 +33,7 @@ function isKeyCatcher(element) {
   const hasEditContext = element instanceof HTMLElement && Boolean(element.editContext);
   if (!hasEditContext && !(element instanceof HTMLTextAreaElement)) return false;
   if (!element.checkVisibility({ visibilityProperty: true }) || element.ariaHidden === "true") return false;
-  if (!/absolute|fixed/.test(getComputedStyle(element).position)) return false;
+  if (!/absolute|fixed/.test(styleOf(element).position)) return false;
   if (hasEditContext) return true;
   const shell = element.parentElement?.childElementCount === 1 ? element.parentElement : element;
   const isNarrow = (/** @type {Element} */ part) => part.getBoundingClientRect().width <= CARET_PX;
@@ -82,7 +82,7 @@ export function standIn(element) {
   if (!isOwnOpacityNil(element) || !element.checkVisibility({ visibilityProperty: true })) return element;
   // What hides the wrapper hides the control too, whatever is drawn farther out.
   for (const wrapper of wrappersOf(element)) {
-    const isCollapsed = sightOfBox(wrapper) === "hidden" && getComputedStyle(wrapper).overflow !== "visible";
+    const isCollapsed = sightOfBox(wrapper) === "hidden" && styleOf(wrapper).overflow !== "visible";
     if (isCollapsed || isOwnOpacityNil(wrapper)) break;
     if (drawsInPlaceOf(wrapper, element)) return wrapper;
   }

@@ -1,6 +1,6 @@
 // Text as it is rendered, and the part of it that is visible.
 
-import { childrenOf, descendants, parentOf } from "./dom.js";
+import { childrenOf, descendants, parentOf, styleOf } from "./dom.js";
 import { isVisible, sightOfText } from "./visibility.js";
 
 const WITHOUT_TEXT = ["iframe", "title", "desc", "style", "script", "video", "canvas"];
@@ -48,7 +48,7 @@ export function fieldText(element) {
 export function textOf(root, { capitals = false, fields = false, onlyVisible = false } = {}) {
   /** @param {Element} element @returns {string} */
   const visit = (element) => {
-    const style = getComputedStyle(element);
+    const style = styleOf(element);
     if (style.display === "none" || element.localName === "noscript") return "";
     /** @param {string} text */
     const shown = (text) => {
@@ -83,12 +83,12 @@ export function* runsOf(root) {
   for (const child of childrenOf(root)) {
     if (child instanceof Text) {
       const text = collapse(child.data);
-      if (text && getComputedStyle(root).visibility === "visible") yield [text, parentOf(child) ?? root];
+      if (text && styleOf(root).visibility === "visible") yield [text, parentOf(child) ?? root];
     } else if (
       child instanceof Element &&
       fieldText(child) === null &&
       !(child instanceof SVGElement) &&
-      getComputedStyle(child).display !== "none"
+      styleOf(child).display !== "none"
     ) {
       yield* runsOf(child);
     }

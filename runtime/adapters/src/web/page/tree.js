@@ -1,7 +1,7 @@
 // Lists everything that is rendered, for matching by phrase and by fingerprint on the Rust side.
 
 import * as State from "./bits.js";
-import { childrenOf, encloses, focused } from "./dom.js";
+import { childrenOf, encloses, focused, styleOf } from "./dom.js";
 import { handleOf } from "./handles.js";
 import { addLooks, addTextLooks, rounded } from "./looks.js";
 import { marksOf } from "./marks.js";
@@ -22,7 +22,7 @@ import {
   valueOf,
 } from "./states.js";
 import { fieldText, isInline, shorten } from "./text.js";
-import { rectOf, rectOfText, sightOf, sightOfText } from "./visibility.js";
+import { measuringOnce, rectOf, rectOfText, sightOf, sightOfText } from "./visibility.js";
 
 /**
  * @typedef {{handle?: number, parent?: number, tag?: string, role?: string, name?: string, text?: string, value?: string,
@@ -56,7 +56,7 @@ export function tree(root, { testIds, ignored }, { mostAlike = Infinity, isDrawn
 
   /** @param {Element} element @param {{parent?: number, nth: number, states: number}} place */
   function visit(element, { parent, nth, states }) {
-    const style = getComputedStyle(element);
+    const style = styleOf(element);
     if (style.display === "none" && !isOftenRestyled(element)) return;
     const sight = sightOf(element);
     if (sight === "hidden" && parent !== undefined && element.matches("input[type=file]"))
@@ -97,7 +97,7 @@ export function tree(root, { testIds, ignored }, { mostAlike = Infinity, isDrawn
       const text = runs.map((run) => run.data).join("");
       if (!isRendered || !text.trim()) return;
       node.text = tidied(text);
-      if (isDrawn) addTextLooks(element, node, style);
+      if (isDrawn) addTextLooks(runs.length === 1 ? runs[0] : element, node, style);
       if (!runs.some((run) => sightOfText(run, element) === "visible")) node.states |= State.TEXT_HIDDEN;
       return;
     }
@@ -132,7 +132,7 @@ export function tree(root, { testIds, ignored }, { mostAlike = Infinity, isDrawn
   }
 
   const start = root ?? document.body ?? document.documentElement;
-  if (start) visit(start, { nth: 1, states: modal && !encloses(modal, start) ? State.BEHIND : 0 });
+  if (start) measuringOnce(() => visit(start, { nth: 1, states: modal && !encloses(modal, start) ? State.BEHIND : 0 }));
   return { url: location.href, nodes, view: [innerWidth, innerHeight] };
 }
 

@@ -2,7 +2,7 @@
 // ask here.
 
 import { SLIVER_PX, forgetClips, isMaskedOut, isWithinReach } from "./clipping.js";
-import { childrenOf, closest, parentOf } from "./dom.js";
+import { childrenOf, closest, parentOf, styleOf } from "./dom.js";
 import { CONTROL_ROLES, roleOf, setOf } from "./roles.js";
 import { standIn } from "./standins.js";
 
@@ -21,6 +21,10 @@ const NO_COLOUR = /^rgba\(.*, 0\)$|\/ 0\)$/;
 const sights = new Map();
 /** The opacity with which each element is drawn, or -1 where a mask leaves nothing of it. @type {Map<Element, number>} */
 const strengths = new Map();
+/** @type {Map<Node, DOMRect> | null} */
+let rects = null;
+/** @type {Map<Node, DOMRect> | null} */
+let textRects = null;
 const measuringRange = new Range();
 let isFrameHidden = false;
 
@@ -41,15 +45,31 @@ export const hasArea = (rect) => rect.width > 0 && rect.height > 0;
 
 /** @param {Node} node @returns {DOMRect} */
 export function rectOfText(node) {
+  let rect = textRects?.get(node);
+  if (rect) return rect;
   measuringRange.selectNodeContents(node);
-  return measuringRange.getBoundingClientRect();
+  rect = measuringRange.getBoundingClientRect();
+  textRects?.set(node, rect);
+  return rect;
+}
+
+/** Measures each box once during a look that moves nothing. @template T @param {() => T} look */
+export function measuringOnce(look) {
+  rects = new Map();
+  textRects = new Map();
+  try {
+    return look();
+  } finally {
+    rects = textRects = null;
+  }
 }
 
 /** A level line has no height of its own, so a shape's box includes its stroke. @param {Element} element */
 export function rectOf(element) {
-  const rect = element.getBoundingClientRect();
+  const rect = rects?.get(element) ?? element.getBoundingClientRect();
+  rects?.set(element, rect);
   if (!(element instanceof SVGGeometryElement) || hasArea(rect)) return rect;
-  const { stroke, strokeWidth } = getComputedStyle(element);
+  const { stroke, strokeWidth } = styleOf(element);
   const width = stroke === "none" || rect.width + rect.height === 0 ? 0 : parseFloat(strokeWidth);
   return new DOMRect(rect.x - width / 2, rect.y - width / 2, rect.width + width, rect.height + width);
 }
@@ -59,7 +79,7 @@ function isTurnedAway(element, style) {
   if (style.backfaceVisibility !== "hidden") return false;
   let turn = new DOMMatrix(style.transform);
   for (let outer = parentOf(element); outer; outer = parentOf(outer)) {
-    const { transform, transformStyle } = getComputedStyle(outer);
+    const { transform, transformStyle } = styleOf(outer);
     if (transformStyle !== "preserve-3d") break;
     turn = new DOMMatrix(transform).multiply(turn);
   }
@@ -71,7 +91,7 @@ function strengthOf(element) {
   let strength = strengths.get(element);
   if (strength !== undefined) return strength;
   if (strengths.size === 0) queueMicrotask(forgetSights);
-  const style = getComputedStyle(element);
+  const style = styleOf(element);
   const isInTopLayer = style.position !== "static" && element.matches(":modal, :popover-open");
   const parent = isInTopLayer ? null : parentOf(element);
   strength = parent ? strengthOf(parent) : 1;
@@ -101,7 +121,7 @@ export function sightOfBox(element) {
 /** @param {Element} holder @param {CSSStyleDeclaration} style */
 function hasNoInk(holder, style) {
   if (holder instanceof SVGElement || !NO_COLOUR.test(style.webkitTextFillColor)) return false;
-  const isFilledByBackground = closest(holder, (outer) => getComputedStyle(outer).backgroundClip.includes("text"));
+  const isFilledByBackground = closest(holder, (outer) => styleOf(outer).backgroundClip.includes("text"));
   return !isFilledByBackground && style.textShadow === "none" && style.webkitTextStrokeWidth === "0px";
 }
 
@@ -109,7 +129,7 @@ function hasNoInk(holder, style) {
 export function sightOfText(text, holder) {
   const known = sights.get(text);
   if (known) return known;
-  const style = getComputedStyle(holder);
+  const style = styleOf(holder);
   if (style.visibility !== "visible") return "hidden";
   let sight = sightOfRect(holder, rectOfText(text), true);
   if (sight === "visible" && hasNoInk(holder, style)) sight = "transparent";
@@ -134,7 +154,7 @@ function sightOfContent(element) {
 
 /** Whether it draws something of its own, apart from its children. @param {Element} element */
 export function paints(element) {
-  const { backgroundColor, backgroundImage, borderWidth, boxShadow } = getComputedStyle(element);
+  const { backgroundColor, backgroundImage, borderWidth, boxShadow } = styleOf(element);
   return (
     !NO_COLOUR.test(backgroundColor) ||
     backgroundImage !== "none" ||
@@ -146,7 +166,7 @@ export function paints(element) {
 
 /** As [sightOf], without asking what stands in for it. @param {Element} element @returns {Sight} */
 export function ownSight(element) {
-  const { display, visibility, contentVisibility } = getComputedStyle(element);
+  const { display, visibility, contentVisibility } = styleOf(element);
   if (display === "none" || visibility !== "visible") return "hidden";
   if (display === "contents") return sightOfContent(element);
   if (!element.checkVisibility()) return "hidden";
@@ -170,7 +190,7 @@ export function sightOf(element) {
   if (sight) return sight;
   if (sights.size === 0) queueMicrotask(forgetSights);
   const seen = standIn(element);
-  if (element instanceof HTMLOptionElement && getComputedStyle(element).display === "none") sight = "hidden";
+  if (element instanceof HTMLOptionElement && styleOf(element).display === "none") sight = "hidden";
   // The stand-in often wraps the element, so asking what it holds would come back here.
   else sight = seen === element ? ownSight(element) : sightOfStandIn(seen);
   sights.set(element, sight);
