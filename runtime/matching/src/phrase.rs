@@ -119,9 +119,9 @@ impl Phrase {
         self.likeliest().is_some_and(Reading::is_placed)
     }
 
-    /// Whether it goes by a position, as `the first row` does, so that it may mean another element next time.
+    /// Whether it may go by a position, as `the first row` does, so that it may mean another element next time.
     pub(crate) fn counts(&self) -> bool {
-        self.likeliest().is_some_and(Reading::counts)
+        self.readings().iter().any(Reading::counts)
     }
 
     pub(crate) fn words(&self) -> Vec<String> {

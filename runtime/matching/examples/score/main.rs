@@ -99,7 +99,13 @@ fn the_stored_pages_score_their_marks() {
     let files: Vec<PathBuf> = folder.read_dir().unwrap().map(|file| file.unwrap().path()).collect();
     let tallies = score(&try_all(&files, &[Measure::Healing, Measure::Removal]).unwrap(), |_| *WEIGHTS);
     // A third of the texts on these pages are reworded, often past recognition, and healing refuses those.
-    let marks = [(Measure::Binding, 0.87), (Measure::Healing, 0.73), (Measure::Removal, 0.0), (Measure::Absent, 0.0)];
+    let marks = [
+        (Measure::Binding, 0.87),
+        (Measure::Replay, 1.0),
+        (Measure::Healing, 0.73),
+        (Measure::Removal, 0.0),
+        (Measure::Absent, 0.0),
+    ];
     for (measure, least_right) in marks {
         let tally = tallies[&measure];
         assert!(

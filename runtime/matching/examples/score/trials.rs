@@ -25,7 +25,9 @@ pub(crate) enum Measure {
     Binding,
     /// A phrase that names nothing is bound on the old page.
     Absent,
-    /// The right element is bound on the old page, and looked for on the new one.
+    /// The right element is bound on the old page, and must be found there without healing.
+    Replay,
+    /// It is looked for on the new page.
     Healing,
     /// The same for a text that a step captures, which its binding therefore does not keep.
     HealingOfValue,
@@ -159,6 +161,10 @@ pub(crate) fn of(stored: &StoredPage, measures: &[Measure]) -> Vec<Trial> {
     let entries: Vec<Entry> = bound.iter().map(|(_, entry)| entry.clone()).collect();
     for (case, entry) in &bound {
         let lost = Lost { entry, phrase: &phrases[*case], purpose: PURPOSE, others: &entries };
+        trials.push(Trial {
+            pairs: Pairs::default(),
+            ..replay(&old, &lost, &stored.old.right[*case], Measure::Replay, name(*case))
+        });
         trials.push(replay(&new, &lost, &stored.new.right[*case], Measure::Healing, name(*case)));
         let node = stored.old.right[*case].iter().find_map(|handle| old_tree.find(*handle)).unwrap_or_default();
         if measures.contains(&Measure::Retouch) && !phrases[*case].is_quoted() && old_tree[node].is_control() {
@@ -180,7 +186,7 @@ pub(crate) fn of(stored: &StoredPage, measures: &[Measure]) -> Vec<Trial> {
             trials.push(replay(&new, &lost, &stored.new.right[*case], Measure::HealingOfValue, name(*case)));
         }
         // With the first of several gone, `the first` rightly means the next.
-        let counts = entry.candidates.iter().any(|candidate| candidate.nth.is_some());
+        let counts = explaining(&old, &phrases[*case], PURPOSE, node).nth.is_some();
         for (measure, version, whole) in
             [(Measure::Removal, &stored.old, &old_tree), (Measure::RemovalInRedesign, &stored.new, &new_tree)]
         {

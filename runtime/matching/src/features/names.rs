@@ -1,5 +1,8 @@
 //! The names that a person, or a page's own code, has for an element.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use yam_driver::{State, Tree, roles};
 
 use super::marks;
@@ -9,6 +12,9 @@ use crate::vocabulary::{Icon, Vocabulary, words};
 
 /// How many of the nodes inside a control are looked at for its icon and its tooltip.
 const MOST_PARTS: usize = 8;
+
+/// The name of each shape that has been recognised. A list repeats a few shapes many times.
+pub(super) type Shapes<'t> = RefCell<HashMap<&'t str, Option<&'static str>>>;
 
 /// All that one element is known by, without its surroundings. Each text is cut into words.
 pub(crate) struct Known<'v> {
@@ -26,7 +32,7 @@ pub(crate) struct Known<'v> {
 }
 
 impl<'v> Known<'v> {
-    pub(super) fn of(layout: &Layout<'v>, vocabulary: &'v Vocabulary, index: usize) -> Self {
+    pub(super) fn of(layout: &Layout<'v>, vocabulary: &'v Vocabulary, shapes: &Shapes<'v>, index: usize) -> Self {
         let tree = layout.tree;
         let node = &tree[index];
         let wording = if node.is_pressable() { wording(layout, index) } else { String::new() };
@@ -64,7 +70,7 @@ impl<'v> Known<'v> {
             wording,
             identifiers: own().flat_map(|at| marks::identifiers(&tree[at])).map(words::of_identifier).collect(),
             marks: marks.map(words::of_identifier).collect(),
-            icons: icons_of(tree, vocabulary, &drawn_by),
+            icons: icons_of(tree, vocabulary, shapes, &drawn_by),
             shape: drawn_by.iter().find_map(|at| tree[*at].shape.as_deref()),
         }
     }
@@ -128,7 +134,7 @@ pub fn headline(tree: &Tree, index: usize) -> Option<&str> {
 }
 
 /// What the nodes draw, by their shapes, by the classes of icon sets, and by signs such as `×`.
-fn icons_of<'v>(tree: &Tree, vocabulary: &'v Vocabulary, parts: &[usize]) -> Vec<&'v Icon> {
+fn icons_of<'v>(tree: &'v Tree, vocabulary: &'v Vocabulary, shapes: &Shapes<'v>, parts: &[usize]) -> Vec<&'v Icon> {
     let mut found: Vec<&Icon> = Vec::new();
     for node in parts.iter().map(|at| &tree[*at]) {
         let is_picture = node.shape.is_some() || matches!(node.tag.as_str(), "svg" | "i" | "img");
@@ -145,7 +151,11 @@ fn icons_of<'v>(tree: &Tree, vocabulary: &'v Vocabulary, parts: &[usize]) -> Vec
         if node.text.eq_ignore_ascii_case("x") {
             found.extend(vocabulary.icon("close"));
         }
-        let by_shape = node.shape.as_deref().and_then(icons::recognise).and_then(|name| vocabulary.icon(name));
+        let by_shape = node
+            .shape
+            .as_deref()
+            .and_then(|shape| *shapes.borrow_mut().entry(shape).or_insert_with(|| icons::recognise(shape)))
+            .and_then(|name| vocabulary.icon(name));
         found.splice(before..before, by_shape);
     }
     found.dedup_by_key(|icon| &icon.name);

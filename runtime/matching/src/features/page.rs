@@ -6,7 +6,7 @@ use std::ops::Deref;
 
 use yam_driver::{Tree, roles};
 
-use super::names::{Known, shorter_forms};
+use super::names::{Known, Shapes, shorter_forms};
 use crate::layout::Layout;
 use crate::phrase::Phrase;
 use crate::vocabulary::{Icon, Vocabulary, words};
@@ -15,6 +15,7 @@ pub struct Page<'t> {
     layout: Layout<'t>,
     pub(crate) vocabulary: &'t Vocabulary,
     known: Vec<OnceCell<Known<'t>>>,
+    shapes: Shapes<'t>,
     labels: Vec<OnceCell<Vec<Label>>>,
     /// For each word of a mark, how many different-looking elements have it.
     pub(super) sharing: OnceCell<HashMap<String, usize>>,
@@ -54,13 +55,14 @@ impl<'t> Page<'t> {
             vocabulary,
             known: tree.nodes.iter().map(|_| OnceCell::new()).collect(),
             labels: tree.nodes.iter().map(|_| OnceCell::new()).collect(),
+            shapes: Shapes::default(),
             sharing: OnceCell::new(),
             regions: tree.nodes.iter().map(|_| OnceCell::new()).collect(),
         }
     }
 
     pub(crate) fn known(&self, index: usize) -> &Known<'t> {
-        self.known[index].get_or_init(|| Known::of(&self.layout, self.vocabulary, index))
+        self.known[index].get_or_init(|| Known::of(&self.layout, self.vocabulary, &self.shapes, index))
     }
 
     /// The headings of its column, or else the texts that stand at it as labels do.

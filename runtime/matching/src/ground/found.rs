@@ -87,6 +87,8 @@ pub struct Found {
     pub(crate) title: Option<String>,
     /// Somebody pointed at it, and the phrase alone would not find it.
     pub is_given: bool,
+    /// The phrase leads to it, or to a wrapper or a part that says the same.
+    pub(crate) is_meant: bool,
 }
 
 impl Found {
@@ -107,12 +109,13 @@ impl Found {
             containing: None,
             title: None,
             is_given: false,
+            is_meant: true,
         }
     }
 
     /// An element that a person, a model or healing pointed to.
     pub fn given(node: usize) -> Self {
-        Self { is_given: true, ..Self::new(node, Match::Exact, Fit::Exact) }
+        Self { is_given: true, is_meant: false, ..Self::new(node, Match::Exact, Fit::Exact) }
     }
 
     /// Whether it has the exact name and the right kind, in the place that the phrase gives. Any other match is

@@ -38,10 +38,10 @@ pub fn explaining(page: &Page, phrase: &Phrase, purpose: Use, node: usize) -> Fo
     if let [only] = &search.leaders(all.clone(), purpose)[..]
         && search.page.are_one_thing(only.node, node)
     {
-        return Found { node, ..only.clone() };
+        return Found { node, is_given: node != only.node, ..only.clone() };
     }
     if let Some(found) = all.into_iter().filter(|found| found.node == node).max_by_key(|found| search.rank(found)) {
-        return Found { is_given: true, ..found };
+        return Found { is_given: true, is_meant: false, ..found };
     }
     let values = if phrase.name_has_values() { &[] } else { phrase.values() };
     let within = values.iter().filter_map(|(_, value)| places::holding_value(page, node, value)).collect();

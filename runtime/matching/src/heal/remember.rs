@@ -59,7 +59,7 @@ pub fn remember(page: &Page, found: &Found) -> Fingerprint {
     if !bystanders.is_empty() {
         print.traits.insert(Trait::Bystanders, bystanders);
     }
-    if !found.is_given {
+    if found.is_meant {
         print.traits.insert(Trait::FoundBy, found.how.reason().to_owned());
     }
     print
