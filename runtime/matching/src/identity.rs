@@ -1,7 +1,7 @@
 //! Decides whether the element that a candidate found is still the one that was recorded.
 
 use yam_driver::{Brief, Matches, roles};
-use yam_formats::bindings::{By, Candidate, Entry, Fingerprint, Trait, Traits};
+use yam_formats::bindings::{By, Candidate, Entry, Fingerprint, Trait};
 
 use crate::features::{Page, bystanders, fingerprint, traits};
 use crate::ground::{Grounding, Match, Use, ground_on};
@@ -116,21 +116,16 @@ impl<'a> Identity<'a> {
 
     /// The phrase must lead to an element as surely as it did, and that must look as the recorded one did.
     fn by_layout(&self, page: &Page, place: usize) -> Choice {
+        let recorded = self.print.traits.get(&Trait::FoundBy).and_then(|reason| Match::with_reason(reason));
+        // `the first link under Results` and `the button next to {name}` may say anything.
+        let may_say_anything = recorded == Some(Match::OfKind) && (self.phrase.counts() || self.phrase.has_values());
         let is_alike = |at: usize| {
             let live = fingerprint::of(page.tree, at);
-            let now = page.traits_to_keep(at);
             let is_built_alike = live.tag == self.print.tag && shares_a_class(&live, self.print);
-            let says = |traits: &Traits, key| traits.get(&key).map(|text| words::gist(&words::of(text)));
-            let has_its_label = says(&now, Trait::Label) == says(&self.print.traits, Trait::Label)
-                && (!page.is_input(at) || says(&now, Trait::Name) == says(&self.print.traits, Trait::Name));
             let likeness = self.judge(&self.candidates[place], &locate::brief(page.tree, at));
-            !self.was_its_twin(page, at)
-                && is_built_alike
-                && has_its_label
-                && likeness != Likeness::Different
-                && self.has_the_icon(page, at)
+            let says_the_same = may_say_anything || (likeness != Likeness::Different && self.has_the_label(page, at));
+            is_built_alike && says_the_same && self.has_the_icon(page, at) && !self.was_its_twin(page, at)
         };
-        let recorded = self.print.traits.get(&Trait::FoundBy).and_then(|reason| Match::with_reason(reason));
         match ground_on(page, self.phrase, self.purpose) {
             Grounding::One(found) if found.how.tier() >= recorded.map_or(0, Match::tier) && is_alike(found.node) => {
                 Choice::Same(place, locate::brief(page.tree, found.node))
@@ -144,6 +139,17 @@ impl<'a> Identity<'a> {
     fn was_its_twin(&self, page: &Page, index: usize) -> bool {
         let is_fixed = !self.phrase.has_values() && !self.phrase.counts();
         is_fixed && bystanders::was_its_twin(&page.all_traits(index, true), &traits::of_fingerprint(self.print))
+    }
+
+    /// Whether the text that stood at it still does. One that the binding withholds may say anything.
+    fn has_the_label(&self, page: &Page, index: usize) -> bool {
+        let now = page.traits_to_keep(index);
+        let gist = |text: Option<&String>| text.map(|text| words::gist(&words::of(text)));
+        let still_says = |key: Trait| {
+            let recorded = self.print.traits.get(&key);
+            recorded.is_none_or(|text| text.contains(yam_formats::REDACTED)) || gist(recorded) == gist(now.get(&key))
+        };
+        still_says(Trait::Label) && (!page.is_input(index) || still_says(Trait::Name))
     }
 
     fn has_the_icon(&self, page: &Page, index: usize) -> bool {
@@ -289,8 +295,7 @@ impl<'a> Identity<'a> {
                 && !self.was_its_twin(page, index)
                 && !fingerprint::twins(tree, index).take(MOST_TWINS).any(is_its_rival)
         };
-        let label = self.print.traits.get(&Trait::Label).filter(|label| !label.contains(yam_formats::REDACTED));
-        let has_its_label = label.is_none() || gist(label) == gist(page.traits_to_keep(index).get(&Trait::Label));
+        let has_its_label = !self.print.traits.contains_key(&Trait::Label) || self.has_the_label(page, index);
         is_named_alone
             || (looks_the_same
                 && has_its_label

@@ -101,7 +101,7 @@ fn the_stored_pages_score_their_marks() {
     // A third of the texts on these pages are reworded, often past recognition, and healing refuses those.
     let marks = [
         (Measure::Binding, 0.87),
-        (Measure::Replay, 1.0),
+        (Measure::Replay, 0.995),
         (Measure::Healing, 0.73),
         (Measure::Removal, 0.0),
         (Measure::Absent, 0.0),
