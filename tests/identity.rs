@@ -38,6 +38,32 @@ fn place_ids_and_counts_may_change() {
 }
 
 #[test]
+fn an_ellipsis_in_a_label_does_not_stand_for_any_ending() {
+    refuses("<button id=go>Delete…</button>", "<button id=go>Delete all</button>", "Click the Delete button");
+}
+
+#[test]
+fn a_field_is_found_by_the_label_that_stands_at_it() {
+    let field = |label: &str, is: &str| format!("<div><div>{label}</div><div><input data-is={is}></div></div>");
+    let before = field("City", "right") + &field("Street", "other");
+    finds(&before, &(field("Street", "other") + &field("City", "right")), "Click the City field");
+    refuses(&before, &(field("City of birth", "other") + &field("Street", "other")), "Click the City field");
+}
+
+#[test]
+fn an_icon_is_found_by_its_shape() {
+    let icon = |path: &str, is: &str| {
+        format!(
+            "<button data-is={is}><svg width=20 height=20 viewBox='0 0 24 24' style=pointer-events:none><path d='{path}' stroke=black stroke-width=2 /></svg></button>"
+        )
+    };
+    let cross = icon("M6 6L18 18M18 6L6 18", "right");
+    let plus = icon("M12 5V19M5 12H19", "other");
+    finds(&format!("{cross}{plus}"), &format!("{plus}{cross}"), "Click the close icon");
+    refuses(&format!("{cross}{plus}"), &plus, "Click the close icon");
+}
+
+#[test]
 fn a_stable_id_does_not_outlive_a_reworded_label() {
     let after = "<button data-testid=enter>Log in</button>";
     refuses("<button data-testid=enter>Sign in</button>", after, "Click the Sign in button").says("yam heal");

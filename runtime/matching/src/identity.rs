@@ -238,7 +238,9 @@ impl<'a> Identity<'a> {
         let name = self.name.unwrap_or(&self.print.text);
         let numbers_are_free =
             !self.phrase.is_quoted() && !self.phrase.words().iter().any(|word| words::is_number(word));
-        let is_cut = name.strip_suffix('…').is_some_and(|start| found.name.starts_with(start));
+        // A label such as `Delete…` has not been cut short.
+        let is_cut = name.chars().count() >= fingerprint::TEXT_LENGTH
+            && name.strip_suffix('…').is_some_and(|start| found.name.starts_with(start));
         name == found.name
             || is_cut
             || (self.name.is_none() && self.role.is_none() && name.is_empty())

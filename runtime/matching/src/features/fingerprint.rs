@@ -10,7 +10,7 @@ use super::stable;
 const NEIGHBOURS_A_SIDE: usize = 3;
 /// Enough to know a label again, and too little to carry a page's data into a committed file.
 const NEIGHBOUR_LENGTH: usize = 40;
-const TEXT_LENGTH: usize = 80;
+pub(crate) const TEXT_LENGTH: usize = 80;
 
 pub fn of(tree: &Tree, index: usize) -> Fingerprint {
     let node = &tree[index];
