@@ -64,6 +64,16 @@ fn an_icon_is_found_by_its_shape() {
 }
 
 #[test]
+fn a_hidden_copy_does_not_hide_what_shows() {
+    let steps = "The Saved message should be visible\nClick the Close button\nThe Saved message should be hidden";
+    let page =
+        |close: &str| format!("<p data-testid=note role=status>Saved</p><button onclick=\"{close}\">Close</button>");
+    let project = Project::on_page(&page("this.previousSibling.remove()"), steps).recorded();
+    project.set_page(&page("this.previousSibling.hidden = true; this.insertAdjacentHTML('afterend', '<div data-testid=note role=alert>Saved</div>')"));
+    project.yam(&["run"]).exits(1).says("is visible");
+}
+
+#[test]
 fn a_stable_id_does_not_outlive_a_reworded_label() {
     let after = "<button data-testid=enter>Log in</button>";
     refuses("<button data-testid=enter>Sign in</button>", after, "Click the Sign in button").says("yam heal");

@@ -9,6 +9,15 @@ use super::explain;
 use super::finder::Finder;
 use super::lookup::{Lookup, Sought};
 use crate::attempt::{Retry, Trace, Wait};
+use crate::blocking::off_thread;
+
+/// Whether the element's own id finds it, and only where a person could not see it.
+pub(super) fn is_only_hidden(entry: &Entry, located: &Located) -> bool {
+    let mut tried = entry.candidates.iter().zip(&located.matches);
+    tried.any(|(candidate, matches)| {
+        matches!(candidate.by, By::TestId | By::Id) && matches.count == 0 && matches.hidden > 0
+    })
+}
 
 impl Finder<'_> {
     pub(super) async fn by_entry(
@@ -20,11 +29,16 @@ impl Finder<'_> {
         wait: Wait,
     ) -> Result<Lookup, Retry> {
         let identity = Identity::new(entry, &sought.phrase, sought.purpose);
-        let tried = || entry.candidates.iter().zip(&located.matches);
         let mut choice = identity.choose(&located.matches, None);
         if choice == Choice::NeedsThePage {
             let tree = self.screen()?.drawn_tree().await?;
-            choice = identity.choose(&located.matches, Some(&sought.phrase.page(&tree)));
+            let entry = entry.clone();
+            let phrase = sought.phrase.clone();
+            let matches = located.matches.clone();
+            let purpose = sought.purpose;
+            choice =
+                off_thread(move || Identity::new(&entry, &phrase, purpose).choose(&matches, Some(&phrase.page(&tree))))
+                    .await;
         }
         let found = |candidate_index: usize, brief: Brief| {
             let by = entry.candidates[candidate_index].by;
@@ -40,10 +54,9 @@ impl Finder<'_> {
             }
             _ => {}
         }
-        let is_known_to_be_hidden =
-            tried().any(|(candidate, matches)| matches.hidden > 0 && matches!(candidate.by, By::TestId | By::Id));
+        let is_known_to_be_hidden = is_only_hidden(entry, located);
         if sought.may_be_missing && !has_look_alikes && !is_known_to_be_hidden {
-            return self.by_phrase(sought, std::slice::from_ref(entry), trace, wait).await;
+            return self.by_phrase(sought, std::slice::from_ref(entry), entry.fingerprint.twinned, trace, wait).await;
         }
         let needs_explaining = wait.is_last && (has_look_alikes || !sought.may_be_missing);
         let tree = if needs_explaining { self.screen()?.drawn_tree().await.ok() } else { None };

@@ -4,7 +4,7 @@ use yam_driver::Tree;
 use yam_formats::bindings::{By, Entry};
 use yam_formats::run::Matched;
 use yam_matching::describe::naming;
-use yam_matching::ground::{Grounding, ground};
+use yam_matching::ground::{Grounding, Phrase, Use, ground};
 use yam_matching::heal::{Bar, Lost, Verdict, relocalize};
 use yam_matching::locate;
 
@@ -12,7 +12,6 @@ use super::explain;
 use super::finder::Finder;
 use super::lookup::{Lookup, Sought};
 use crate::attempt::{Retry, Trace, Wait};
-use crate::bindings::entries::filled;
 use crate::blocking::off_thread;
 
 fn seen_in(tree: &Tree, index: usize, by: By) -> Lookup {
@@ -21,12 +20,21 @@ fn seen_in(tree: &Tree, index: usize, by: By) -> Lookup {
     Lookup::One(brief, Matched { handle: handle.to_string(), candidate_index: 0, by })
 }
 
+/// The element that healing would take for one of the entries.
+fn look_alike(tree: &Tree, entries: &[Entry], phrase: &Phrase, purpose: Use, bar: Bar) -> Option<usize> {
+    entries.iter().find_map(|entry| {
+        let found = relocalize(&phrase.page(tree), &Lost { entry, phrase, purpose, others: &[] }, bar);
+        if found.verdict == Verdict::Found { found.best.map(|best| best.node) } else { None }
+    })
+}
+
 impl Finder<'_> {
     /// For an element that was never seen, and to make sure that one whose candidates find nothing is really gone.
     pub(super) async fn by_phrase(
         &mut self,
         sought: &Sought<'_>,
         entries: &[Entry],
+        had_twins_here: bool,
         trace: &mut Trace,
         wait: Wait,
     ) -> Result<Lookup, Retry> {
@@ -37,7 +45,7 @@ impl Finder<'_> {
         let purpose = sought.purpose;
         let (grounding, tree) = off_thread(move || (ground(&tree, &phrase, purpose), tree)).await;
         // A recording tells its element from the twins that it saw, and those may well stay when it goes.
-        let had_twins = !sought.phrase.is_placed() && seen.iter().any(|entry| entry.fingerprint.twinned);
+        let had_twins = !sought.phrase.is_placed() && had_twins_here;
         match &grounding {
             Grounding::One(found) if found.is_certain() || may_infer => {
                 return Ok(seen_in(&tree, found.node, By::Phrase));
@@ -49,28 +57,22 @@ impl Finder<'_> {
             _ => {}
         }
         let bar = Bar { threshold: self.shared.project.config.heal.relocalize_threshold.0, margin: 0.0 };
-        let look_alike = |entry: &&Entry| {
-            let lost = Lost {
-                entry: &filled(entry, &sought.phrase),
-                phrase: &sought.phrase,
-                purpose: sought.purpose,
-                others: &[],
-            };
-            Some(relocalize(&sought.phrase.page(&tree), &lost, bar))
-                .filter(|found| found.verdict == Verdict::Found)?
-                .best
-        };
         // Where a list has lost a row, the next one may be just like it.
         let is_one_of_a_kind =
             |entry: &&&Entry| !sought.phrase.is_placed() && !sought.phrase.has_values() && !entry.fingerprint.twinned;
-        if sought.may_be_missing
-            && let Some(best) = seen.iter().filter(is_one_of_a_kind).find_map(look_alike)
-        {
+        let known: Vec<Entry> = if sought.may_be_missing {
+            seen.iter().filter(is_one_of_a_kind).map(|entry| (*entry).clone()).collect()
+        } else {
+            Vec::new()
+        };
+        let phrase = sought.phrase.clone();
+        let (look_alike, tree) = off_thread(move || (look_alike(&tree, &known, &phrase, purpose, bar), tree)).await;
+        if let Some(best) = look_alike {
             trace.note(format!(
                 "its binding no longer finds it, but {} looks just like it",
-                naming::mention(&tree, best.node, sought.purpose)
+                naming::mention(&tree, best, sought.purpose)
             ));
-            return Ok(seen_in(&tree, best.node, By::Phrase));
+            return Ok(seen_in(&tree, best, By::Phrase));
         }
         let in_detail = wait.is_last && !sought.may_be_missing;
         let why = explain::refusal(&tree, sought.target, &sought.phrase, sought.purpose, &Grounding::None, in_detail);

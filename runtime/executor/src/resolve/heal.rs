@@ -4,13 +4,14 @@ use std::time::Instant;
 
 use yam_driver::{Located, Quiet, Tree};
 use yam_formats::bindings::healing::{Outcome, Repair};
-use yam_formats::bindings::{By, Entry, Provenance};
+use yam_formats::bindings::{Entry, Provenance};
 use yam_formats::run::audit::{AuditEvent, HealAttempt};
 use yam_matching::describe::naming;
 use yam_matching::ground::explaining;
 use yam_matching::heal::{Bar, Lost, Relocalized, Verdict, relocalize};
 use yam_matching::locate::pattern;
 
+use super::by_entry::is_only_hidden;
 use super::finder::{Finder, TIME_TO_SETTLE};
 use super::lookup::Sought;
 use crate::Failed;
@@ -52,10 +53,7 @@ impl Finder<'_> {
         failure: Failed,
         trace: &mut Trace,
     ) -> Result<Failed, Retry> {
-        let mut tried = broken.candidates.iter().zip(&located.matches);
-        let is_only_hidden =
-            tried.any(|(it, matches)| matches!(it.by, By::TestId | By::Id) && matches.count == 0 && matches.hidden > 0);
-        if is_only_hidden || self.shared.entries.is_repair(&sought.target.id, broken, &trace.pending) {
+        if is_only_hidden(broken, located) || self.shared.entries.is_repair(&sought.target.id, broken, &trace.pending) {
             return Ok(failure);
         }
         self.surface.settle(Quiet::Page, TIME_TO_SETTLE).await;
@@ -129,7 +127,7 @@ impl Finder<'_> {
         let Some(model) = self.shared.hooks.regrounder.as_deref() else { return Ok(None) };
         let ask =
             Ask { may_infer: true, has_waited: true, is_last: true, ..sought.question(tree, &self.shared.secrets) };
-        Ok(match model.pick(ask, self.surface).await? {
+        Ok(match self.stop.run_until_cancelled(model.pick(ask, self.surface)).await.ok_or(Retry::Stopped)?? {
             Pick::Element(found, provenance) => Some((found.node, *provenance)),
             _ => None,
         })

@@ -35,7 +35,9 @@ impl Finder<'_> {
             OnThisPage::Nothing if !entries.is_empty() && !sought.may_be_missing => {
                 Ok(Lookup::Missing(explain::recorded_elsewhere(sought.target, &entries, &self.resolver.url)))
             }
-            OnThisPage::Nothing | OnThisPage::OnlyItsPhrase => self.by_phrase(sought, &entries, trace, wait).await,
+            OnThisPage::Nothing | OnThisPage::OnlyItsPhrase => {
+                self.by_phrase(sought, &entries, false, trace, wait).await
+            }
         }
     }
 
