@@ -23,3 +23,12 @@ pub enum Fault {
 }
 
 pub type Result<T> = std::result::Result<T, Fault>;
+
+impl Fault {
+    pub fn may_have_been_delivered(&self) -> bool {
+        match self {
+            Self::NotYet(_) | Self::Stale | Self::Unreachable(_) | Self::Refused(_) | Self::Unsupported(_) => false,
+            Self::Failed(..) | Self::Closed(_) => true,
+        }
+    }
+}

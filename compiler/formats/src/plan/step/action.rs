@@ -30,7 +30,15 @@ impl Action {
     /// A click, key, submit, script or command. Whether a request can depends on its method.
     pub fn can_change_things(self) -> bool {
         use Action::*;
-        let points = matches!(self, Click | DoubleClick | RightClick | HoverAndClick | PressAndHold | Release | DragTo);
-        points || self.fills_a_field() || matches!(self, Press | KeyDown | KeyUp | Submit | Evaluate | Refresh | Custom)
+        match self {
+            Click | DoubleClick | RightClick | HoverAndClick | PressAndHold | Release | DragTo => true,
+            Type | Clear | SelectOption | DeselectOption | DeselectAll | SetChecked | Upload => true,
+            Press | KeyDown | KeyUp | Submit | Evaluate | Refresh | Custom => true,
+            Navigate | Back | Forward | Hover | ScrollIntoView | ScrollToTop | ScrollToBottom | Sleep | WaitFor => {
+                false
+            }
+            SwitchWindow | CloseOtherWindows | SwitchFrame | ResizeWindow | Quit | Dialog => false,
+            Read | Expect | Screenshot | Api | Invoke => false,
+        }
     }
 }

@@ -89,8 +89,7 @@ impl Session {
         };
         let was_delivered = std::mem::replace(&mut trace.is_delivered, true);
         let outcome = self.screen()?.act(act).await;
-        trace.is_delivered =
-            was_delivered || !matches!(outcome, Err(Fault::NotYet(_) | Fault::Stale | Fault::Unsupported(_)));
+        trace.is_delivered = was_delivered || outcome.as_ref().err().is_none_or(Fault::may_have_been_delivered);
         outcome.map_err(|fault| match fault {
             Fault::NotYet(reason) => {
                 Retry::Again(Failure::new(FailureClass::Timeout, format!("{subject} is {reason}{unsent}")))
