@@ -76,7 +76,11 @@ fn assert_layered(folder: &str, layers: &str) {
     let layer_of = |module: &str| layers.split(' ').position(|layer| layer == module);
     for (path, text) in sources(folder).into_iter().filter(|(path, _)| path != "lib.rs") {
         let own = layer_of(path.split(['/', '.']).next().unwrap()).unwrap_or_else(|| panic!("{path} is in no layer"));
-        for used in text.split("crate::").skip(1).map(|rest| rest.split([':', ';']).next().unwrap()) {
+        let named = text.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
+            Some(group) => group.split('}').next().unwrap().split(',').collect(),
+            None => vec![rest],
+        });
+        for used in named.map(|path| path.trim().split([':', ';']).next().unwrap()) {
             assert!(layer_of(used).is_none_or(|layer| layer <= own), "{path} uses {used}");
         }
     }
