@@ -194,3 +194,44 @@ fn a_page_that_is_deaf_after_each_scroll_gets_its_click_and_may_copy() {
           rest = setTimeout(() => (document.body.style.pointerEvents = ''), 150) }</script>";
     holds(html, &["Scroll to the bottom of the page\nClick the Copy button\nThe page title should be \"Copied\""]);
 }
+
+#[test]
+fn a_selector_is_the_last_resort_and_a_malformed_one_never_passes() {
+    let html = "<svg><rect width=9 height=9 /><rect class=peak x=20 width=9 height=30 onclick='document.title=`peak`' /></svg>";
+    let project = Project::on_page(html, "Click the highest bar\nThe page title should be \"peak\"");
+    project.write("targets.yaml", "chart.peak: {phrases: the highest bar, css: rect.peak}");
+    project.yam(&["run"]).exits(0);
+    project.write("targets.yaml", "chart.peak: {phrases: the highest bar, css: 'rect..peak'}");
+    project.write("flows/a.flow", "scenario: A\nThe highest bar should be absent");
+    project.yam(&["run"]).exits(1).says("not a CSS selector");
+}
+
+#[test]
+fn a_project_adds_words_of_its_own() {
+    let project = Project::on_page(
+        "<button aria-label='' onclick='document.title=`weg`'><i class='fa fa-trash'>&nbsp;</i></button>",
+        "Click the papierkorb knopf\nThe page title should be \"weg\"",
+    );
+    let config = "app: {serve: site}\nrun: {stepTimeoutMs: 1500}\n";
+    project.write("yam.config.yaml", config);
+    project.yam(&["record", "--all"]).exits(4);
+    let vocabulary = "bindings: {vocabulary: {nouns: {button: [knopf]}, icons: {trash: {looks: [papierkorb]}}}}";
+    project.write("yam.config.yaml", format!("{config}{vocabulary}"));
+    project.recorded().yam(&["run"]).exits(0);
+}
+
+#[test]
+fn a_recording_shows_what_it_inferred_first() {
+    let html = "<button>Save &lt;b&gt;</button><div><span>City</span> <input></div>";
+    let project = Project::on_page(html, "Click the \"Save <b>\" button\nType \"Oslo\" into the City field");
+    project.yam(&["record", "--all"]).exits(0).says("inferred from the label that stands by it").says("1 was inferred");
+    let page = project.read(".yam/record/review.html");
+    assert!(page.find("the City field").unwrap() < page.find("Save &lt;b&gt;").unwrap(), "{page}");
+    let picture = page.split("<img").nth(1).unwrap().split("src=\"").nth(1).unwrap().split('"').next().unwrap();
+    assert!(project.path(&format!(".yam/record/{picture}")).is_file(), "{picture}");
+    let binding = project.read("bindings/city-field.yaml");
+    assert!(
+        binding.starts_with("# the City field on /: textbox \"City\"") && binding.lines().count() < 30,
+        "{binding}"
+    );
+}

@@ -1,5 +1,5 @@
-//! The applications that Yam can drive. An adapter is one folder here, and a line in each function of this file.
-//! No other crate names one.
+//! The applications that Yam can drive. An adapter is one folder here, and a line in `ADAPTERS`, `probe` and `adapter`.
+//! No other crate of the runtime branches on its name.
 
 mod chromium;
 mod environment;

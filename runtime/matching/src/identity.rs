@@ -16,7 +16,7 @@ const SAME_DRAWING: f64 = 0.9;
 
 /// What an entry's candidates come to. An element comes with the place of the candidate that found it.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Choice {
+pub enum Identification {
     Same(usize, Brief),
     /// Its stable id and its name hold, but a button has become a link, or the like.
     OfAnotherKind(usize, Brief),
@@ -72,7 +72,7 @@ impl<'a> Identity<'a> {
     }
 
     /// `matches` has what each candidate matches. Most entries need no `page`, so a caller first tries without one.
-    pub fn choose(&self, matches: &[Matches], page: Option<&Page>) -> Choice {
+    pub fn choose(&self, matches: &[Matches], page: Option<&Page>) -> Identification {
         let tried = || self.candidates.iter().zip(matches);
         let judged = tried().enumerate().filter_map(|(place, (candidate, matches))| match &matches.found[..] {
             [only] if matches.count == 1 => Some((self.judge(candidate, only), place, only)),
@@ -87,35 +87,35 @@ impl<'a> Identity<'a> {
             !self.print.twinned && tried().any(|(candidate, matches)| candidate.by == By::Role && matches.count > 1);
         for (place, brief) in with(Likeness::Same) {
             match page {
-                None if has_new_twins => return Choice::NeedsThePage,
+                None if has_new_twins => return Identification::NeedsThePage,
                 Some(page)
                     if has_new_twins && page.tree.find(brief.handle).is_none_or(|at| self.is_displaced(page, at)) => {}
-                _ => return Choice::Same(place, brief.clone()),
+                _ => return Identification::Same(place, brief.clone()),
             }
         }
         for (place, brief) in with(Likeness::SameIfInPlace) {
-            let Some(page) = page else { return Choice::NeedsThePage };
+            let Some(page) = page else { return Identification::NeedsThePage };
             if page.tree.find(brief.handle).is_some_and(|at| self.stands_as_recorded(page, at)) {
-                return Choice::Same(place, brief.clone());
+                return Identification::Same(place, brief.clone());
             }
         }
         if let Some(place) = self.candidates.iter().position(|candidate| candidate.by == By::Layout) {
             match page.map(|page| self.by_layout(page, place)) {
-                None => return Choice::NeedsThePage,
-                Some(Choice::Nothing) => {}
+                None => return Identification::NeedsThePage,
+                Some(Identification::Nothing) => {}
                 Some(choice) => return choice,
             }
         }
         if tried().any(|(candidate, matches)| self.has_look_alikes(candidate, matches)) {
-            return Choice::LookAlikes;
+            return Identification::LookAlikes;
         }
         with(Likeness::OfAnotherKind)
             .next()
-            .map_or(Choice::Nothing, |(place, brief)| Choice::OfAnotherKind(place, brief.clone()))
+            .map_or(Identification::Nothing, |(place, brief)| Identification::OfAnotherKind(place, brief.clone()))
     }
 
     /// The phrase must lead to an element as surely as it did, and that must look as the recorded one did.
-    fn by_layout(&self, page: &Page, place: usize) -> Choice {
+    fn by_layout(&self, page: &Page, place: usize) -> Identification {
         let recorded = self.print.traits.get(&Trait::FoundBy).and_then(|reason| Match::with_reason(reason));
         // `the first link under Results` and `the button next to {name}` may say anything.
         let may_say_anything = recorded == Some(Match::OfKind) && (self.phrase.counts() || self.phrase.has_values());
@@ -127,11 +127,11 @@ impl<'a> Identity<'a> {
             is_built_alike && says_the_same && self.has_the_icon(page, at) && !self.was_its_twin(page, at)
         };
         match ground_on(page, self.phrase, self.purpose) {
-            Grounding::One(found) if found.how.tier() >= recorded.map_or(0, Match::tier) && is_alike(found.node) => {
-                Choice::Same(place, locate::brief(page.tree, found.node))
+            Grounding::One(found) if Some(found.how.tier()) >= recorded.map(Match::tier) && is_alike(found.node) => {
+                Identification::Same(place, locate::brief(page.tree, found.node))
             }
-            Grounding::Several(tied) if tied.iter().any(|at| is_alike(*at)) => Choice::LookAlikes,
-            _ => Choice::Nothing,
+            Grounding::Several(tied) if tied.iter().any(|at| is_alike(*at)) => Identification::LookAlikes,
+            _ => Identification::Nothing,
         }
     }
 

@@ -8,7 +8,7 @@ use yam_formats::config::Config;
 use super::cdp::connection::{BROWSER, Connection};
 use super::cdp::router::{Router, auto_attach};
 use super::cdp::transport::Transport;
-use super::lease::Lease;
+use super::connect::lease::Lease;
 use crate::web::session::Attributes;
 
 pub(super) const START_LIMIT: Duration = Duration::from_secs(30);

@@ -7,7 +7,6 @@ mod browser;
 mod cdp;
 mod connect;
 mod context;
-mod lease;
 #[cfg(test)]
 mod tests;
 

@@ -3,11 +3,11 @@
 use yam_driver::{Brief, Located};
 use yam_formats::bindings::{By, Entry};
 use yam_formats::run::Matched;
-use yam_matching::identity::{Choice, Identity};
+use yam_matching::identity::{Identification, Identity};
 
 use super::explain;
 use super::finder::Finder;
-use super::lookup::{Lookup, Sought};
+use super::sought::{Lookup, Sought};
 use crate::attempt::{Retry, Trace, Wait};
 use crate::blocking::off_thread;
 
@@ -30,7 +30,7 @@ impl Finder<'_> {
     ) -> Result<Lookup, Retry> {
         let identity = Identity::new(entry, &sought.phrase, sought.purpose);
         let mut choice = identity.choose(&located.matches, None);
-        if choice == Choice::NeedsThePage {
+        if choice == Identification::NeedsThePage {
             let tree = self.screen()?.drawn_tree().await?;
             let entry = entry.clone();
             let phrase = sought.phrase.clone();
@@ -45,10 +45,10 @@ impl Finder<'_> {
             let matched = Matched { handle: brief.handle.to_string(), candidate_index, by };
             Lookup::One(brief, matched)
         };
-        let has_look_alikes = choice == Choice::LookAlikes;
+        let has_look_alikes = choice == Identification::LookAlikes;
         match choice {
-            Choice::Same(place, brief) => return Ok(found(place, brief)),
-            Choice::OfAnotherKind(place, brief) if self.has_waited(wait) || sought.may_be_missing => {
+            Identification::Same(place, brief) => return Ok(found(place, brief)),
+            Identification::OfAnotherKind(place, brief) if self.has_waited(wait) || sought.may_be_missing => {
                 trace.note(format!("{} is now a {}", sought.target.phrase, brief.role));
                 return Ok(found(place, brief));
             }

@@ -10,7 +10,7 @@ use yam_matching::locate;
 
 use super::explain;
 use super::finder::Finder;
-use super::lookup::{Lookup, Sought};
+use super::sought::{Lookup, Sought};
 use crate::attempt::{Retry, Trace, Wait};
 use crate::blocking::off_thread;
 

@@ -4,13 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
-use yam_driver::{Fault, Ref, Screen, Setup, Surface, Tree};
-use yam_formats::bindings::Entry;
+use yam_driver::{Fault, Ref, Screen, Surface};
 use yam_formats::bindings::recording::{BindingUse, Decision};
 use yam_formats::config::Screenshots;
-use yam_matching::locate::pattern;
 
-use super::lookup::Sought;
+use super::hydration::Hydration;
+use super::sought::Sought;
 use crate::attempt::quiet::{Awaited, QuietWait};
 use crate::attempt::{Retry, Wait};
 use crate::hooks::{ElementPicker, Event};
@@ -39,16 +38,6 @@ pub(crate) struct Resolver {
     /// The repairs that the current story has gone through, by their place among the run's.
     pub(super) repairs_in_use: Vec<usize>,
     pub(super) hydration: Hydration,
-}
-
-/// What is known of the current document's setting up.
-#[derive(Default)]
-pub(super) struct Hydration {
-    pub document: String,
-    /// The page as a recording first saw it.
-    pub first_look: Option<(Tree, Setup)>,
-    pub is_awaited: bool,
-    pub was_late: bool,
 }
 
 impl Resolver {
@@ -84,23 +73,6 @@ impl Finder<'_> {
         QuietWait::new(Awaited::Everything, limit, self.stop).finish(self.surface).await.map(drop)
     }
 
-    /// The entry for the page at this address. A recording takes only one that was made for such a page, and
-    /// otherwise makes another. A replay takes the nearest that serves.
-    pub(super) fn entry_for_page<'e>(&self, entries: &'e [Entry], url: &str) -> Option<&'e Entry> {
-        let is_recording = self.resolver.is_recording();
-        let values = self.values.variables();
-        let page = pattern::Page { url, values: &values, recorded: self.shared.entries.patterns() };
-        let ranked = entries.iter().filter_map(|entry| {
-            let pattern = &entry.context.pattern;
-            if is_recording {
-                let distance = pattern::Page { recorded: &[], ..page }.distance_from(pattern)?;
-                return pattern::describes(pattern, url).then_some(((false, entry.is_phrase_only(), distance), entry));
-            }
-            Some(((!pattern::fits(pattern, url), entry.is_phrase_only(), page.distance_from(pattern)?), entry))
-        });
-        ranked.min_by_key(|(rank, _)| *rank).map(|(_, entry)| entry)
-    }
-
     /// Whether a second-best match will do by now.
     pub(super) fn has_waited(&self, wait: Wait) -> bool {
         wait.has_lasted(self.shared.project.config.run.candidate_timeout_ms.duration())
@@ -127,7 +99,7 @@ impl Finder<'_> {
     }
 
     /// Tells the caller of a recording how a target came by its entry.
-    pub(super) fn announce(&self, mut decision: Decision) {
+    pub(super) fn report_decision(&self, mut decision: Decision) {
         let is_bound_again = self.shared.project.bindings.contains_key(&decision.id) && self.shared.hooks.rebinds;
         decision.why = decision.why.map(|why| self.shared.secrets.prose(&why, &[]));
         let how = if is_bound_again { BindingUse::Rebound } else { BindingUse::Grounded };

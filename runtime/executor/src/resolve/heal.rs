@@ -7,13 +7,13 @@ use yam_formats::bindings::healing::{Outcome, Repair};
 use yam_formats::bindings::{Entry, Provenance};
 use yam_formats::run::audit::{AuditEvent, HealAttempt};
 use yam_matching::describe::naming;
-use yam_matching::ground::explaining;
+use yam_matching::ground::pointed_at;
 use yam_matching::heal::{Bar, Lost, Relocalized, Verdict, relocalize};
 use yam_matching::locate::pattern;
 
 use super::by_entry::is_only_hidden;
 use super::finder::{Finder, TIME_TO_SETTLE};
-use super::lookup::Sought;
+use super::sought::Sought;
 use crate::Failed;
 use crate::attempt::{Retry, Trace};
 use crate::bindings::entries::{Recorded, filled};
@@ -91,11 +91,11 @@ impl Finder<'_> {
         let mut replacement = None;
         if let Some((node, outcome, provenance)) = chosen {
             let element = self.shared.secrets.prose(&naming::mention(&tree, node, sought.purpose), &[]);
-            let found = explaining(&sought.phrase.page(&tree), &sought.phrase, sought.purpose, node);
-            replacement = self.entry_for(sought.wanted(), &tree, &found, provenance).await?;
+            let found = pointed_at(&sought.phrase.page(&tree), &sought.phrase, sought.purpose, node);
+            replacement = self.make_entry(sought.wanted(), &tree, &found, provenance).await?;
             (repair.outcome, repair.message) = match &mut replacement {
                 Some(Recorded { entry, .. }) => {
-                    succeed(broken, entry, &tree.url);
+                    inherit_from(broken, entry, &tree.url);
                     entry.verified = true;
                     repair.candidates = entry.candidates.iter().map(|candidate| candidate.by).collect();
                     (outcome, None)
@@ -153,7 +153,7 @@ impl Finder<'_> {
 }
 
 /// Makes the new entry the successor of the broken one. One that was only borrowed from a page like this one stays.
-fn succeed(broken: &Entry, new: &mut Entry, url: &str) {
+fn inherit_from(broken: &Entry, new: &mut Entry, url: &str) {
     new.context.late_scripts = broken.context.late_scripts;
     if pattern::fits(&broken.context.pattern, url) {
         new.context.pattern.clone_from(&broken.context.pattern);

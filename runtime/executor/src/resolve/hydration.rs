@@ -5,15 +5,25 @@
 
 use std::time::Duration;
 
-use yam_driver::Setup;
+use yam_driver::{Setup, Tree};
 use yam_matching::ground::{Grounding, ground};
 
-use super::finder::{Finder, Hydration};
-use super::lookup::Sought;
+use super::finder::Finder;
+use super::sought::Sought;
 use crate::attempt::Retry;
 
 /// A page that long-polls from its start never falls quiet.
 const LONGEST_SETUP: Duration = Duration::from_secs(3);
+
+/// What is known of the current document's setting up.
+#[derive(Default)]
+pub(super) struct Hydration {
+    pub document: String,
+    /// The page as a recording first saw it.
+    pub first_look: Option<(Tree, Setup)>,
+    pub is_awaited: bool,
+    pub was_late: bool,
+}
 
 impl Finder<'_> {
     fn hydration(&mut self) -> &mut Hydration {

@@ -8,7 +8,7 @@ use yam_formats::run::Matched;
 
 use super::explain;
 use super::finder::{Finder, Mode};
-use super::lookup::{Lookup, Sought};
+use super::sought::{Lookup, Sought};
 use crate::attempt::{Retry, Trace, Wait};
 
 impl Finder<'_> {
@@ -106,7 +106,7 @@ impl Finder<'_> {
         let platform = self.surface.platform();
         if self.resolver.is_recording() && self.shared.entries.of(target, platform, &trace.pending, true).is_empty() {
             trace.pending.push(self.sole_entry(target, sole, Provenance::free("local", sole.role)));
-            self.announce(Decision::new(target, Outcome::Grounded));
+            self.report_decision(Decision::new(target, Outcome::Grounded));
         }
         self.pointed_at(sole.handle, sought).await
     }

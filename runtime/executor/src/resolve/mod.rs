@@ -9,11 +9,11 @@ mod finder;
 mod heal;
 mod hydration;
 mod look;
-mod lookup;
 mod new_entry;
 mod old_view;
 mod record;
 mod replay;
+mod sought;
 
 pub(crate) use finder::{Finder, Mode, Resolver};
-pub(crate) use lookup::{Lookup, Sought, Wanted};
+pub(crate) use sought::{Lookup, Sought, Wanted};

@@ -10,7 +10,7 @@ use yam_matching::locate::pattern;
 use yam_matching::{bind, heal};
 
 use super::finder::Finder;
-use super::lookup::Wanted;
+use super::sought::Wanted;
 use crate::attempt::Retry;
 use crate::bindings::entries::{Recorded, signs_of};
 use crate::bindings::withholding::{forget_own_text, is_only_read};
@@ -60,7 +60,7 @@ impl Finder<'_> {
     }
 
     /// An entry with the candidates that find exactly this element on the live page, if any do.
-    pub(crate) async fn entry_for(
+    pub(crate) async fn make_entry(
         &mut self,
         wanted: Wanted<'_>,
         tree: &Tree,

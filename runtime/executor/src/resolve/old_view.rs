@@ -7,7 +7,7 @@ use yam_driver::{Located, Unfinished};
 use yam_matching::ground::Use;
 
 use super::finder::Finder;
-use super::lookup::Sought;
+use super::sought::Sought;
 use crate::attempt::quiet::PAUSE_BETWEEN_LOOKS;
 use crate::attempt::{Retry, Trace, Wait};
 

@@ -6,12 +6,12 @@ use yam_formats::bindings::{By, Candidate, Entry, Provenance};
 use yam_formats::plan::step::{Step, StepKind, Target};
 use yam_formats::run::{Failure, FailureClass};
 use yam_matching::describe::naming;
-use yam_matching::ground::{Grounding, explaining, ground};
+use yam_matching::ground::{Grounding, ground, pointed_at};
 
 use super::explain;
 use super::finder::{Finder, TIME_TO_SETTLE};
-use super::lookup::{Lookup, Sought};
 use super::replay::OnThisPage;
+use super::sought::{Lookup, Sought};
 use crate::attempt::{Retry, Trace, Wait};
 use crate::hooks::{Ask, ElementPicker, Pick};
 
@@ -52,7 +52,7 @@ impl Finder<'_> {
         let declared = Candidate { by: By::WebMcp, score: 1.0, tool: Some(name.to_owned()), ..Candidate::default() };
         let url = self.surface.take_evidence().url.unwrap_or_default();
         trace.pending.push(self.entry_with(target, &url, declared, Provenance::free("webmcp:declaration", "declared")));
-        self.announce(Decision::new(target, Outcome::Declared));
+        self.report_decision(Decision::new(target, Outcome::Declared));
     }
 
     async fn ask_picker(
@@ -79,13 +79,13 @@ impl Finder<'_> {
                     Failure::new(FailureClass::Locator, format!("what was given for {} is not on show", target.phrase))
                 };
                 let node = tree.find(element).ok_or_else(|| Retry::Again(unseen()))?;
-                (explaining(&sought.phrase.page(&tree), &sought.phrase, sought.purpose, node), *provenance)
+                (pointed_at(&sought.phrase.page(&tree), &sought.phrase, sought.purpose, node), *provenance)
             }
             Pick::Unsure(failure) => return Ok(Lookup::Many(failure)),
             Pick::Nothing(failure) => {
                 if sought.may_be_missing && !has_phrase_entry {
                     trace.pending.push(self.phrase_only_entry(target, &tree.url));
-                    self.announce(Decision::new(target, Outcome::NeverSeen));
+                    self.report_decision(Decision::new(target, Outcome::NeverSeen));
                 }
                 if entries.iter().all(Entry::is_phrase_only) {
                     return Ok(Lookup::never_seen(sought, &tree, failure));
@@ -98,7 +98,7 @@ impl Finder<'_> {
             }
         };
         let described = naming::describe_in_place(&sought.phrase.page(&tree), found.node);
-        let Some(mut recorded) = self.entry_for(sought.wanted(), &tree, &found, provenance).await? else {
+        let Some(mut recorded) = self.make_entry(sought.wanted(), &tree, &found, provenance).await? else {
             return Err(Retry::Again(explain::unrepeatable(target, &described)));
         };
         recorded.entry.context.late_scripts = self.comes_before_its_scripts(sought);
@@ -114,7 +114,7 @@ impl Finder<'_> {
         };
         trace.announced.push(element);
         let picture = self.portray(element, &format!("bound-{}", target.id)).await;
-        self.announce(Decision {
+        self.report_decision(Decision {
             why: Some(described),
             size: Some([node.rect[2].round() as u32, node.rect[3].round() as u32]),
             inferred_from: inferred_from.map(str::to_owned),
@@ -145,7 +145,7 @@ impl Finder<'_> {
         if tree[found.node].handle != Some(brief.handle) {
             return Ok(());
         }
-        let Some(mut both) = self.entry_for(sought.wanted(), &tree, &found, entry.provenance.clone()).await? else {
+        let Some(mut both) = self.make_entry(sought.wanted(), &tree, &found, entry.provenance.clone()).await? else {
             return Ok(());
         };
         let now = std::mem::replace(&mut both.entry, entry.clone()).candidates;
@@ -163,7 +163,7 @@ impl Finder<'_> {
             let entries = self.shared.entries.of(target, self.surface.platform(), &trace.pending, true);
             if self.entry_for_page(&entries, &url).is_none() {
                 trace.pending.push(self.phrase_only_entry(target, &url));
-                self.announce(Decision::new(target, Outcome::NeverSeen));
+                self.report_decision(Decision::new(target, Outcome::NeverSeen));
             }
         }
         Ok(())

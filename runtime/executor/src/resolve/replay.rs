@@ -2,10 +2,11 @@
 
 use yam_driver::Located;
 use yam_formats::bindings::Entry;
+use yam_matching::locate::pattern;
 
 use super::explain;
 use super::finder::Finder;
-use super::lookup::{Lookup, Sought};
+use super::sought::{Lookup, Sought};
 use crate::attempt::{Retry, Trace, Wait};
 use crate::bindings::entries::filled;
 
@@ -22,6 +23,14 @@ pub(super) struct Tried<'e> {
     /// With the values of the phrase in place of their placeholders.
     filled: Entry,
     pub located: Located,
+}
+
+/// How far an entry is from serving a page. The least is the best, and the fields count in order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Remoteness {
+    has_a_strange_segment: bool,
+    is_phrase_only: bool,
+    distance: pattern::Distance,
 }
 
 impl Finder<'_> {
@@ -43,6 +52,32 @@ impl Finder<'_> {
 
     pub(super) fn entries_of(&self, sought: &Sought<'_>, trace: &Trace) -> Vec<Entry> {
         self.shared.entries.of(sought.target, self.surface.platform(), &trace.pending, !self.shared.hooks.rebinds)
+    }
+
+    /// The entry for the page at this address. A recording takes only one that was made for such a page, and
+    /// otherwise makes another. A replay takes the nearest that serves.
+    pub(super) fn entry_for_page<'e>(&self, entries: &'e [Entry], url: &str) -> Option<&'e Entry> {
+        let is_recording = self.resolver.is_recording();
+        let values = self.values.variables();
+        let page = pattern::Address { url, values: &values, recorded: self.shared.entries.patterns() };
+        let ranked = entries.iter().filter_map(|entry| {
+            let pattern = &entry.context.pattern;
+            let is_phrase_only = entry.is_phrase_only();
+            if is_recording {
+                let distance = pattern::Address { recorded: &[], ..page }.distance_from(pattern)?;
+                return pattern::describes(pattern, url)
+                    .then_some((Remoteness { has_a_strange_segment: false, is_phrase_only, distance }, entry));
+            }
+            Some((
+                Remoteness {
+                    has_a_strange_segment: !pattern::fits(pattern, url),
+                    is_phrase_only,
+                    distance: page.distance_from(pattern)?,
+                },
+                entry,
+            ))
+        });
+        ranked.min_by_key(|(rank, _)| *rank).map(|(_, entry)| entry)
     }
 
     /// Asks the page what the candidates of its entry match.

@@ -3,7 +3,7 @@
 
 pub(crate) mod credentials;
 mod escapes;
-mod redact;
+mod fields;
 mod search;
 pub(crate) mod spellings;
 mod survey;
@@ -24,7 +24,7 @@ use yam_formats::config::request::Request;
 use yam_formats::plan::value::text_of;
 use yam_formats::trajectory::WITHHELD;
 
-pub use self::redact::Redact;
+pub use self::fields::Redact;
 use self::search::Search;
 pub(crate) use self::spellings::UNRESERVED;
 pub(crate) use self::survey::SecretUse;

@@ -12,7 +12,7 @@ use yam_formats::bindings::{Entry, Provenance};
 use yam_formats::plan::step::{Step, Target};
 use yam_formats::run::Failure;
 use yam_formats::run::checkpoint::Values;
-use yam_matching::ground::{Phrase, Use, explaining};
+use yam_matching::ground::{Phrase, Use, pointed_at};
 
 use super::perform::Done;
 use super::session::Session;
@@ -112,8 +112,8 @@ impl Session {
         if let Some(sole) = sole {
             return Some(finder.sole_entry(wanted.target, sole, provenance).entry);
         }
-        let found = explaining(&wanted.phrase.page(tree), wanted.phrase, purpose, node);
-        let recorded = finder.entry_for(wanted, tree, &found, provenance).await.ok().flatten();
+        let found = pointed_at(&wanted.phrase.page(tree), wanted.phrase, purpose, node);
+        let recorded = finder.make_entry(wanted, tree, &found, provenance).await.ok().flatten();
         Some(recorded.unwrap_or_else(|| finder.phrase_only_entry(wanted.target, &tree.url)).entry)
     }
 }

@@ -10,11 +10,11 @@ mod incidents;
 mod interactive;
 mod perform;
 mod permits;
+mod quiet;
 mod retry;
 mod session;
 mod stories;
 mod upcoming;
-mod waiting;
 
 pub use interactive::{Performed, StepRequest};
 pub(crate) use perform::Done;

@@ -1,4 +1,4 @@
-//! The one loop in which Yam waits: try, and if the attempt says why it could not yet, wait for a change and try
+//! The loop that repeats an attempt: try, and if the attempt says why it could not yet, wait for a change and try
 //! again. The last reason is the failure's message.
 
 use std::time::Duration;

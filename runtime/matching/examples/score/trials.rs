@@ -5,11 +5,11 @@ use yam_formats::Time;
 use yam_formats::bindings::{By, Context, Entry, Platform, Provenance, Trait};
 use yam_matching::describe::naming;
 use yam_matching::features::Page;
-use yam_matching::ground::{Found, Grounding, Use, explaining, ground_on};
+use yam_matching::ground::{Found, Grounding, Use, ground_on, pointed_at};
 use yam_matching::heal::features::Features;
 use yam_matching::heal::model::Pairs;
 use yam_matching::heal::{self, Bar, Lost, Verdict};
-use yam_matching::identity::{Choice, Identity};
+use yam_matching::identity::{Identification, Identity};
 use yam_matching::locate::locate;
 use yam_matching::{Phrase, Vocabulary, bind};
 
@@ -117,7 +117,7 @@ fn entry_for(page: &Page, phrase: &Phrase, found: &Found) -> Entry {
 fn replay(page: &Page, lost: &Lost, right: &[Ref], measure: Measure, case: String) -> Trial {
     let matches: Vec<_> = lost.entry.candidates.iter().map(|candidate| locate(page.tree, candidate)).collect();
     let taken = match Identity::new(lost.entry, lost.phrase, lost.purpose).choose(&matches, Some(page)) {
-        Choice::Same(place, brief) | Choice::OfAnotherKind(place, brief) => {
+        Identification::Same(place, brief) | Identification::OfAnotherKind(place, brief) => {
             let (is_right, what) = judged(page, page.tree.find(brief.handle).unwrap_or_default(), right);
             Some((is_right, format!("{what}, by {}", lost.entry.candidates[place].by)))
         }
@@ -155,7 +155,7 @@ pub(crate) fn of(stored: &StoredPage, measures: &[Measure]) -> Vec<Trial> {
         if measures.contains(&Measure::Healing)
             && let Some(node) = right.iter().find_map(|handle| old_tree.find(*handle))
         {
-            bound.push((case, entry_for(&old, phrase, &explaining(&old, phrase, PURPOSE, node))));
+            bound.push((case, entry_for(&old, phrase, &pointed_at(&old, phrase, PURPOSE, node))));
         }
     }
     let entries: Vec<Entry> = bound.iter().map(|(_, entry)| entry.clone()).collect();
@@ -186,7 +186,7 @@ pub(crate) fn of(stored: &StoredPage, measures: &[Measure]) -> Vec<Trial> {
             trials.push(replay(&new, &lost, &stored.new.right[*case], Measure::HealingOfValue, name(*case)));
         }
         // With the first of several gone, `the first` rightly means the next.
-        let counts = explaining(&old, &phrases[*case], PURPOSE, node).nth.is_some();
+        let counts = pointed_at(&old, &phrases[*case], PURPOSE, node).nth.is_some();
         for (measure, version, whole) in
             [(Measure::Removal, &stored.old, &old_tree), (Measure::RemovalInRedesign, &stored.new, &new_tree)]
         {

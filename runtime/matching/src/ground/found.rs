@@ -1,4 +1,4 @@
-//! What grounding finds, and how its finds are ranked.
+//! What grounding finds, and how strong the evidence for it is.
 
 use yam_formats::bindings::Container;
 
@@ -26,14 +26,26 @@ pub enum Match {
     Exact,
 }
 
+/// The strength of a match, weakest first. Matches of one tier are told apart by the element's kind and place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Tier {
+    /// A word of the phrase had to be passed over, or to be taken in a way that nothing asks for.
+    Strained,
+    Partial,
+    Described,
+    /// An id or an icon stands for the name.
+    Signified,
+    /// The page says the name, or the phrase gives none.
+    Said,
+}
+
 impl Match {
-    /// Matches of one tier are told apart by the element's kind and place first.
-    pub(crate) fn tier(self) -> u8 {
+    pub(crate) fn tier(self) -> Tier {
         match self {
-            Self::Partial => 1,
-            Self::Described => 2,
-            Self::Symbolised | Self::Identified | Self::Pictured => 3,
-            Self::OfKind | Self::Labelled | Self::Trimmed | Self::Exact => 4,
+            Self::Partial => Tier::Partial,
+            Self::Described => Tier::Described,
+            Self::Symbolised | Self::Identified | Self::Pictured => Tier::Signified,
+            Self::OfKind | Self::Labelled | Self::Trimmed | Self::Exact => Tier::Said,
         }
     }
 
@@ -66,9 +78,9 @@ pub struct Found {
     pub how: Match,
     pub(crate) fit: Fit,
     /// The tier of its match, or a lower one if the phrase had to be read loosely.
-    pub(crate) tier: u8,
+    pub(crate) tier: Tier,
     /// The lowest tier at which one of its places was found.
-    pub(crate) place_tier: u8,
+    pub(crate) place_tier: Tier,
     /// How many words of the phrase its name accounts for.
     pub(crate) named_words: usize,
     /// Nothing about it was inferred.
@@ -98,7 +110,7 @@ impl Found {
             how,
             fit,
             tier: how.tier(),
-            place_tier: Match::Exact.tier(),
+            place_tier: Tier::Said,
             named_words: 0,
             is_certain: matches!(how, Match::Exact | Match::OfKind) && fit == Fit::Exact,
             label: None,
@@ -116,6 +128,11 @@ impl Found {
     /// An element that a person, a model or healing pointed to.
     pub fn given(node: usize) -> Self {
         Self { is_given: true, is_meant: false, ..Self::new(node, Match::Exact, Fit::Exact) }
+    }
+
+    /// The same element, as chosen by how it lies to another.
+    pub(super) fn by_position(&self) -> Self {
+        Self { is_by_position: true, is_certain: false, ..self.clone() }
     }
 
     /// Whether it has the exact name and the right kind, in the place that the phrase gives. Any other match is

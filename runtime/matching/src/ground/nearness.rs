@@ -46,7 +46,7 @@ pub(super) fn lying(page: &Page, found: &[Found], relation: Relation, anchors: &
             gap(relation, own, *area, is_named)
                 .or_else(|| gap(relation, page.area(found.node), page.area(*anchor), false))
         });
-        Some((gaps.reduce(f64::min)?, Found { is_by_position: true, is_certain: false, ..found.clone() }))
+        Some((gaps.reduce(f64::min)?, found.by_position()))
     };
     found.iter().filter_map(near).collect()
 }
@@ -100,5 +100,5 @@ pub(super) fn at_sides(page: &Page, mut found: Vec<Found>, sides: &[Side], is_in
         found.retain(is_in_that_half);
     }
     let scored = found.into_iter().map(|it| (-sides.iter().map(|side| reach(&it, side)).sum::<f64>(), it));
-    nearest(scored.collect()).into_iter().map(|it| Found { is_by_position: true, is_certain: false, ..it }).collect()
+    nearest(scored.collect()).iter().map(Found::by_position).collect()
 }

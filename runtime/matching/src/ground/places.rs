@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use yam_formats::bindings::Container;
 use yam_syntax::phrase::Reading;
 
-use super::evidence::Said;
 use super::found::{Found, Match};
+use super::said::Said;
 use crate::features::Page;
 use crate::layout::records;
 use crate::locate::containers;
@@ -174,7 +174,7 @@ pub(super) fn parts_of(page: &Page, found: &[Found], things: &[usize]) -> Vec<Fo
         let holds_one = |at: &usize| found.iter().any(|found| found.node != *thing && page.holds(*at, found.node));
         let Some(wrapper) = page.outward(*thing).take_while(is_its_wrapper).find(holds_one) else { continue };
         let parts = found.iter().filter(|found| found.node != *thing && page.holds(wrapper, found.node));
-        kept.extend(parts.map(|found| Found { is_by_position: true, is_certain: false, ..found.clone() }));
+        kept.extend(parts.map(Found::by_position));
     }
     kept
 }

@@ -8,7 +8,7 @@ use super::features::{Feature, Features};
 use super::looks::{Family, Looks};
 use super::model::{Pairs, WEIGHTS};
 use crate::features::{Page, bystanders, host, traits};
-use crate::ground::{Grounding, Match, Use, ground_on, suits};
+use crate::ground::{Grounding, Tier, Use, ground_on, suits};
 use crate::layout::records;
 use crate::phrase::Phrase;
 
@@ -86,7 +86,7 @@ pub fn pairs(page: &Page, lost: &Lost) -> Pairs {
                 .powi(2),
         );
         if let Some(found) = &named {
-            let is_sure = found.tier == Match::Exact.tier();
+            let is_sure = found.tier == Tier::Said;
             match (page.are_one_thing(found.node, node), is_sure) {
                 (true, true) => features.set(Feature::PhraseNamesIt, true),
                 (true, false) => features.set(Feature::PhraseSuggestsIt, true),

@@ -1,4 +1,4 @@
-//! What a binding stores to find an element again: the page that it is on, and the ways to reach it there.
+//! What a binding's page pattern and candidates match.
 
 pub mod pattern;
 

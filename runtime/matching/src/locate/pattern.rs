@@ -108,7 +108,7 @@ pub struct Distance {
 }
 
 /// The page that a replay is on.
-pub struct Page<'a> {
+pub struct Address<'a> {
     pub url: &'a str,
     /// The run's inputs and captures.
     pub values: &'a [String],
@@ -116,7 +116,7 @@ pub struct Page<'a> {
     pub recorded: &'a [String],
 }
 
-impl Page<'_> {
+impl Address<'_> {
     /// `None` if an entry with this pattern is for another page. One segment may differ, as `/posts/hello` does from
     /// `/posts/goodbye`, unless a recording has seen that very segment there.
     pub fn distance_from(&self, pattern: &str) -> Option<Distance> {
@@ -157,7 +157,7 @@ mod tests {
     fn serves(pattern: &str, url: &str, values: &[&str], recorded: &[&str]) -> bool {
         let values: Vec<String> = values.iter().map(ToString::to_string).collect();
         let recorded: Vec<String> = recorded.iter().map(|pattern| (*pattern).to_owned()).collect();
-        Page { url, values: &values, recorded: &recorded }.distance_from(pattern).is_some()
+        Address { url, values: &values, recorded: &recorded }.distance_from(pattern).is_some()
     }
 
     #[test]
@@ -201,7 +201,7 @@ mod tests {
                 (format!("http://a.test/{}/{}/commit/{}", values[0], values[1], generated("")), values)
             });
             let patterns = [&recording, &another_story].map(|(url, values)| of(url, false, values));
-            let page = Page { url: &replay.0, values: &replay.1, recorded: &patterns };
+            let page = Address { url: &replay.0, values: &replay.1, recorded: &patterns };
             assert!(page.distance_from(&patterns[0]).is_some(), "{} on {}", patterns[0], replay.0);
         }
     }

@@ -19,7 +19,7 @@ use yam_formats::config::data::Environment;
 use yam_formats::disk::Keep;
 use yam_formats::run::FailureClass;
 use yam_formats::{Problem, canonical, disk, shortened};
-use yam_matching::ground::{explaining, suits};
+use yam_matching::ground::{pointed_at, suits};
 
 use self::client::Messages;
 use self::question::Question;
@@ -156,7 +156,7 @@ impl Anthropic {
                 Err("it named an element that this step cannot use".to_owned())
             } else {
                 Ok(Pick::Element(
-                    explaining(&ask.phrase.page(ask.tree), ask.phrase, ask.purpose, node),
+                    pointed_at(&ask.phrase.page(ask.tree), ask.phrase, ask.purpose, node),
                     provenance.into(),
                 ))
             }

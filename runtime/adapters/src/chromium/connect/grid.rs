@@ -12,10 +12,10 @@ use yam_driver::{Adapter, Capabilities, Fault, Result, Surface};
 use yam_formats::Problem;
 
 use super::launch;
+use super::lease::{Hub, LONGEST_QUEUE, lease};
 use crate::chromium::browser::{Browser, START_LIMIT, Settings};
 use crate::chromium::cdp::transport;
 use crate::chromium::context::open_session;
-use crate::chromium::lease::{Hub, LONGEST_QUEUE, lease};
 
 pub(crate) struct Grid {
     hub: Hub,

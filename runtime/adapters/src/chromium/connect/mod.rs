@@ -3,3 +3,4 @@
 pub(super) mod bridge;
 pub(super) mod grid;
 pub(super) mod launch;
+pub(super) mod lease;

@@ -9,8 +9,8 @@ use tokio::time::Instant;
 use yam_formats::collapsed;
 use yam_formats::plan::step::{Check, CheckKind, ElementTest, PagePart, Quantifier, Step, TextRelation, TextTest};
 
-use super::claim::Claim;
 use super::is_a_wait;
+use super::judge::Claim;
 use super::verdict::CheckOutcome;
 use crate::Failed;
 use crate::attempt::Trace;

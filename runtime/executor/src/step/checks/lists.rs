@@ -9,8 +9,8 @@ use yam_formats::plan::step::{CheckKind, Step};
 use yam_formats::run::{Failure, FailureClass};
 use yam_matching::ground::absence;
 
-use super::claim::{Claim, Wanted};
 use super::denial::sought_text;
+use super::judge::{Claim, Wanted};
 use crate::Failed;
 use crate::attempt::Retry;
 use crate::attempt::Trace;

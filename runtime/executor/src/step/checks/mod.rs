@@ -1,8 +1,8 @@
 //! Expectations, waits and guards. A check holds, fails, or cannot be judged, and what cannot be judged never passes.
 
-mod claim;
 mod denial;
 mod expected;
+mod judge;
 mod lists;
 mod page;
 mod predicates;
@@ -16,9 +16,9 @@ use yam_formats::plan::step::{Action, Check, CheckKind, ElementState, ElementTes
 use yam_formats::run::FailureClass;
 use yam_matching::ground::Use;
 
-use self::claim::{Claim, Wanted};
 pub(crate) use self::denial::denied_text;
 pub(crate) use self::expected::Expected;
+use self::judge::{Claim, Wanted};
 use super::retry::Attempt;
 use super::session::Session;
 use crate::Failed;

@@ -15,27 +15,27 @@ use url::Url;
 use yam_driver::{Fault, Result};
 use yam_formats::shortened;
 
-use super::cdp::transport::{self, Transport};
+use crate::chromium::cdp::transport::{self, Transport};
 
 /// How long Yam waits for a browser. A full Grid refuses sooner by itself, by default after five minutes.
-pub(super) const LONGEST_QUEUE: Duration = Duration::from_secs(3600);
+pub(crate) const LONGEST_QUEUE: Duration = Duration::from_secs(3600);
 const LONGEST_CALL: Duration = Duration::from_secs(20);
 const LONGEST_UPLOAD: Duration = Duration::from_secs(300);
 const HEARTBEAT: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
-pub(super) struct Hub {
+pub(crate) struct Hub {
     /// The Grid's address. It ends with a slash, and may hold a password.
     url: Url,
     client: Client,
 }
 
 impl Hub {
-    pub(super) fn new(url: Url) -> std::result::Result<Self, String> {
+    pub(crate) fn new(url: Url) -> std::result::Result<Self, String> {
         Ok(Self { client: transport::client(&url)?, url })
     }
 
-    pub(super) fn shown(&self) -> String {
+    pub(crate) fn shown(&self) -> String {
         format!("the Grid at {}", self.url.origin().ascii_serialization())
     }
 
@@ -117,7 +117,7 @@ impl Lease {
     }
 
     /// Wraps the transport so that it ends when the session does. The Grid leaves the socket of an ended session open.
-    pub(super) fn watching(self: &Arc<Self>, transport: Transport) -> Transport {
+    pub(crate) fn watching(self: &Arc<Self>, transport: Transport) -> Transport {
         let lease = Arc::downgrade(self);
         let last = Arc::downgrade(self);
         let death = async move {
@@ -150,7 +150,7 @@ impl Drop for Lease {
 }
 
 /// Asks for a browser with these options of ChromeDriver's. Gives its DevTools socket too.
-pub(super) async fn lease(hub: Hub, options: Value) -> std::result::Result<(Arc<Lease>, Url), String> {
+pub(crate) async fn lease(hub: Hub, options: Value) -> std::result::Result<(Arc<Lease>, Url), String> {
     let wanted = json!({"browserName": "chrome", "unhandledPromptBehavior": "ignore", "goog:chromeOptions": options});
     let was_full = hub.call(Method::GET, "status", None, LONGEST_CALL).await?["ready"] == false;
     let answer =

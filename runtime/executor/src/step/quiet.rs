@@ -1,4 +1,4 @@
-//! The waits for a quiet page that steps make outside the retry loop.
+//! The waits for a quiet page that steps make.
 
 use std::time::Duration;
 

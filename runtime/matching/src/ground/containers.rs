@@ -1,0 +1,65 @@
+//! Finds a card, a table or a row by a text that it holds or stands under.
+
+use yam_formats::plan::noun::Noun;
+use yam_syntax::phrase::Reading;
+
+use super::found::{Found, Match};
+use super::places;
+use super::said::Said;
+use super::search::Search;
+use crate::kinds::Fit;
+
+impl Search<'_, '_> {
+    /// Containers go by their titles, and rows by any of their texts.
+    pub(super) fn titled(&self, reading: &Reading) -> Vec<Found> {
+        let page = self.page;
+        let Some(said) = Said::of(reading) else { return Vec::new() };
+        let Some(noun) = reading.noun.filter(|noun| noun.is_container() || *noun == Noun::Sidebar) else {
+            return Vec::new();
+        };
+        let mut all = Vec::new();
+        for (text, spelt) in places::texts_saying(page, reading) {
+            let is_row_text = matches!(noun, Noun::Row | Noun::Item) || (noun == Noun::Card && !page.is_title(text));
+            let containers: Vec<usize> = match noun {
+                _ if is_row_text => {
+                    page.outward(text).find(|at| page.fit(*at, noun) > Fit::Loose).into_iter().collect()
+                }
+                Noun::Card | Noun::Section | Noun::Box => page.area_titled(text).into_iter().collect(),
+                _ => self.under_or_around(text, noun),
+            };
+            for node in containers.into_iter().filter(|at| page.fit(*at, noun) > Fit::No && page.tree[*at].is_element())
+            {
+                let mut found = Found::new(node, Match::Labelled, page.fit(node, noun));
+                found.named_words = said.words.len();
+                if is_row_text {
+                    found.containing = Some(spelt.clone());
+                } else {
+                    found.title = Some(spelt.clone());
+                }
+                found.is_certain = found.fit == Fit::Exact;
+                all.push(found);
+            }
+        }
+        all
+    }
+
+    /// The table, list, form or dialog that a title heads, from inside it or from above.
+    fn under_or_around(&self, title: usize, noun: Noun) -> Vec<usize> {
+        let page = self.page;
+        if page.outward(title).any(|at| page.tree[at].role == "row")
+            || page.control_around(title).is_some() && !page.is_title(title)
+        {
+            return Vec::new();
+        }
+        let is_one = |at: &usize| page.fit(*at, noun) > Fit::Loose && page.tree[*at].is_element();
+        let starts_with_it = |at: &usize| page.texts_in(*at).iter().take(2).any(|text| *text == title);
+        if let Some(around) = page.outward(title).take_while(starts_with_it).find(is_one) {
+            return vec![around];
+        }
+        let later = title..page.tree.nodes.len();
+        let under: Vec<usize> =
+            later.filter(is_one).take(4).filter(|at| page.titles_over(*at).contains(&title)).collect();
+        let drawn = if matches!(noun, Noun::Table | Noun::List | Noun::Form) { page.area_titled(title) } else { None };
+        if under.is_empty() { drawn.into_iter().collect() } else { under }
+    }
+}
