@@ -28,6 +28,8 @@ const setTimer = setTimeout.bind(globalThis);
 const requestFrame = globalThis.document && requestAnimationFrame.bind(globalThis);
 const postTask = globalThis.scheduler?.postTask.bind(scheduler);
 const getAnimations = globalThis.Document?.prototype.getAnimations;
+/** No timer ever fires in a frame whose sandbox forbids scripts, and nothing there needs time to draw. */
+const runsScripts = !globalThis.matchMedia?.("(scripting: none)").matches;
 
 /** How many changes there had been when the page was last given time to draw. */
 let drawnChanges = -1;
@@ -75,7 +77,7 @@ function listOpen() {
 export async function report(mustDraw) {
   if (mustDraw || drawnChanges !== progress.changes) {
     drawnChanges = progress.changes;
-    await letPageDraw();
+    if (runsScripts) await letPageDraw();
   }
   return {
     tasks: listOpen(),
