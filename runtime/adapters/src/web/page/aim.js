@@ -46,6 +46,13 @@ export function reaches(element, hit) {
   if (surface === displayOf(element) && surface !== element) return inner === null || encloses(inner, element);
   // A wrapper with one control in it, such as a list item around its link, stands for that control.
   const text = (/** @type {Element | null} */ part) => part?.textContent?.trim();
+  // So does a row whose title is a button across most of it.
+  const isItsFace = () =>
+    inner !== null &&
+    rectOf(inner).width > 0.6 * rectOf(surface).width &&
+    Boolean(text(inner)) &&
+    Boolean(text(surface)?.startsWith(text(inner) ?? ""));
+  if (surface === element && isItsFace()) return true;
   const isOnly = () => [...descendants(surface)].filter((part) => part !== surface && isControl(part)).length === 1;
   return (
     surface === element &&
