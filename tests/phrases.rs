@@ -224,6 +224,7 @@ fn a_project_adds_words_of_its_own() {
 fn a_recording_shows_what_it_inferred_first() {
     let html = "<button>Save &lt;b&gt;</button><div><span>City</span> <input></div>";
     let project = Project::on_page(html, "Click the \"Save <b>\" button\nType \"Oslo\" into the City field");
+    project.write("yam.config.yaml", "app: {serve: site}");
     project.yam(&["record", "--all"]).exits(0).says("inferred from the label that stands by it").says("1 was inferred");
     let page = project.read(".yam/record/review.html");
     assert!(page.find("the City field").unwrap() < page.find("Save &lt;b&gt;").unwrap(), "{page}");
@@ -234,4 +235,22 @@ fn a_recording_shows_what_it_inferred_first() {
         binding.starts_with("# the City field on /: textbox \"City\"") && binding.lines().count() < 30,
         "{binding}"
     );
+}
+
+#[test]
+fn headings_and_columns_are_not_taken_for_what_stands_under_them() {
+    let html = "<h1>Library<small>2.4</small></h1><h2>Responses</h2><input placeholder='Filter by tag'>
+        <table><thead><tr><td>Code<td>Meaning<tbody><tr><td>200<td><p>Filter by author</p><p>Any</p><tr><td>404<td>Missing</table>";
+    holds(
+        html,
+        &[
+            "The first Code should say \"200\"",
+            "The Meaning cell in the last row should say \"Missing\"",
+            "The Library heading should contain \"2.4\"",
+            "The filter box should be visible\nType \"a\" into the filter box",
+        ],
+    );
+    let column = |texts: &str| format!("<div class=col style=width:400px>{texts}</div>");
+    let row = column("<div>Carol</div><div>To: Dan</div>") + &column("<div>Password reset</div><div>Hello</div>");
+    holds(&format!("<div style=display:flex>{row}</div>"), &["!The first row should not contain \"Password reset\""]);
 }

@@ -94,9 +94,13 @@ fn label_before(tree: &Tree, index: usize) -> Option<&str> {
     Some(text).filter(|text| text.len() <= 40 && text.contains(char::is_alphabetic) && !text.contains(char::is_numeric))
 }
 
+fn is_of_an_icon_font(sign: char) -> bool {
+    ('\u{e000}'..='\u{f8ff}').contains(&sign)
+}
+
 /// `the Save button`, and then the same in quotes.
 fn by_label(node: &Node, noun: &str) -> Vec<String> {
-    let is_decoration = |c: char| " :*".contains(c) || ('\u{e000}'..='\u{f8ff}').contains(&c);
+    let is_decoration = |c: char| " :*".contains(c) || is_of_an_icon_font(c);
     let labels =
         [node.label(), node.attr("placeholder"), node.attr("title")].map(|label| label.trim_matches(is_decoration));
     let phrases = |label: &str| {
@@ -191,7 +195,10 @@ fn places(page: &Page, index: usize) -> Vec<String> {
 
 /// `the "Save" button`, whether or not that is the only one.
 pub fn describe(node: &Node) -> String {
-    match (node.label(), kinds::noun_for(node).as_str()) {
+    match (
+        node.label().trim_matches(|sign: char| sign == ' ' || is_of_an_icon_font(sign)),
+        kinds::noun_for(node).as_str(),
+    ) {
         ("", "text") => format!("a <{}>", node.tag),
         ("", noun) => format!("a {noun} with no name"),
         (label, noun) => format!("the {} {noun}", ValueRef::literal(shortened(label, 40))),
@@ -205,6 +212,10 @@ pub fn describe_in_place(page: &Page, index: usize) -> String {
     let icon = if page.is_icon(index) { page.known(index).icons.first() } else { None };
     match (icon, page.labels(index).first()) {
         _ if node.label().contains(char::is_alphanumeric) => describe(node),
+        (Some(icon), _) if !node.is_control() => format!("a {} icon", icon.name),
+        (_, Some(label)) if label.is_column && icon.is_none() => {
+            format!("a {noun} under {}", ValueRef::literal(shortened(&label.text, 40)))
+        }
         (Some(icon), _) => format!("a {noun} with a {} icon", icon.name),
         (_, Some(label)) => format!("the {noun} at {}", ValueRef::literal(shortened(&label.text, 40))),
         _ => describe(node),

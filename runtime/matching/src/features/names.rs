@@ -54,6 +54,12 @@ impl<'v> Known<'v> {
         if node.is_pressable() {
             shorter.extend(headline(tree, index));
         }
+        // A heading may go on with a version or a badge in other type.
+        if let ("heading", [first, second, ..]) = (node.role.as_str(), layout.texts_in(index))
+            && tree[*second].size < tree[*first].size
+        {
+            shorter.push(&tree[*first].text);
+        }
         let trimmed = shorter.into_iter().map(words::of).filter(|words| !words.is_empty()).collect();
 
         let is_drawing = |at: &usize| !tree[*at].text.contains(char::is_alphanumeric) || tree[*at].shape.is_some();

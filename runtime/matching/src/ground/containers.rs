@@ -20,6 +20,11 @@ impl Search<'_, '_> {
         let mut all = Vec::new();
         for (text, spelt) in places::texts_saying(page, reading) {
             let is_row_text = matches!(noun, Noun::Row | Noun::Item) || (noun == Noun::Card && !page.is_title(text));
+            let how = if is_row_text || page.tree[text].text == spelt { Match::Labelled } else { Match::Partial };
+            // `the filter box` is no area that only has that word in its title.
+            if how == Match::Partial && noun == Noun::Box {
+                continue;
+            }
             let containers: Vec<usize> = match noun {
                 _ if is_row_text => {
                     page.outward(text).find(|at| page.fit(*at, noun) > Fit::Loose).into_iter().collect()
@@ -29,7 +34,7 @@ impl Search<'_, '_> {
             };
             for node in containers.into_iter().filter(|at| page.fit(*at, noun) > Fit::No && page.tree[*at].is_element())
             {
-                let mut found = Found::new(node, Match::Labelled, page.fit(node, noun));
+                let mut found = Found::new(node, how, page.fit(node, noun));
                 found.named_words = said.words.len();
                 if is_row_text {
                     found.containing = Some(spelt.clone());

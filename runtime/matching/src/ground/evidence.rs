@@ -69,7 +69,7 @@ impl<'a, 't> Evidence<'a, 't> {
             Some(noun) => match self.page.fit(at, noun) {
                 // `the toast` prefers what the page itself calls one.
                 _ if noun == Noun::Message
-                    && !node.is_control()
+                    && (!node.is_control() || self.page.is_record(at))
                     && !node.text.is_empty()
                     && kinds::is_called(node, &self.reading.noun_words) =>
                 {

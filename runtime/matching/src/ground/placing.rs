@@ -75,6 +75,12 @@ impl Placing<'_, '_> {
         let is_vague = self.head.name.is_none() && self.head.nth.is_none();
         let is_a_bare_value = self.head.name.is_none() && self.head.noun.is_some_and(Noun::is_value);
         match self.relation {
+            // `the Orders heading` is no heading under "Orders".
+            Relation::Inside
+                if self.place.is_implied && is_vague && matches!(self.head.noun, Some(Noun::Heading | Noun::Label)) =>
+            {
+                &[InContainers]
+            }
             Relation::Inside if self.place.is_implied && is_a_bare_value => &[InContainers, AsValues],
             Relation::Inside if self.place.is_implied => &[InContainers, AsValues, InRecords, UnderTitles],
             Relation::For if is_vague && self.head.noun == Some(Noun::Link) => {

@@ -122,8 +122,11 @@ impl Search<'_, '_> {
             tree.elements().filter(|at| suits(tree, *at, purpose)).filter_map(|at| evidence.weigh(at)).collect();
         found.extend(self.titled(reading).into_iter().filter(|found| suits(tree, found.node, purpose)));
         // A label is never the thing that it labels, and nor is what wraps the two.
-        let mut labels: Vec<usize> =
-            found.iter().filter(|found| found.title.is_none()).filter_map(|found| found.label).collect();
+        let mut labels: Vec<usize> = found
+            .iter()
+            .filter(|found| found.title.is_none() || reading.nth.is_some())
+            .filter_map(|found| found.label)
+            .collect();
         labels.dedup();
         found.retain(|found| {
             found.label.is_some()

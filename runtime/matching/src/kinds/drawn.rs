@@ -26,7 +26,7 @@ impl Page<'_> {
         let by_markup = roles_of(noun).contains(&node.role.as_str()) || tags_of(noun).contains(&node.tag.as_str());
         match noun {
             Noun::Dialog | Noun::Drawer if self.is_toast(at) => Fit::No,
-            Noun::Cell if node.role == "columnheader" => Fit::Loose,
+            Noun::Cell if self.is_marked_heading(at) => Fit::Loose,
             Noun::Field if node.role == "slider" => Fit::Loose,
             Noun::Checkbox | Noun::Switch if by_markup && node.role != noun.as_str() => Fit::Drawn,
             _ if by_markup => Fit::Exact,
@@ -135,7 +135,11 @@ impl Page<'_> {
                     && (is_marked() || self.is_toast(at) || self.is_marked_as(at, Noun::Error))
             }
             Noun::Error => !node.text.is_empty() && !node.is_control() && self.is_error(at),
-            Noun::Row => self.is_record(at) && self.area(at).width() > 3.0 * self.area(at).height(),
+            Noun::Row => {
+                self.is_record(at)
+                    && self.area(at).width() > 3.0 * self.area(at).height()
+                    && !self.stands_beside_its_like(at)
+            }
             Noun::Item => self.is_record(at) && node.role != "row",
             Noun::Cell => self.is_cell(at),
             Noun::Card => {

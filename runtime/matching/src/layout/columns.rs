@@ -37,8 +37,15 @@ impl Layout<'_> {
                 .is_some_and(|row| self.tree[row].role != "row" && self.cell_around(at, row) == Some(at))
     }
 
+    /// By its role, or as a plain cell in a table's head.
+    pub(crate) fn is_marked_heading(&self, at: usize) -> bool {
+        let is_in_the_head = || self.tree.ancestors(at).nth(1).is_some_and(|group| self.tree[group].tag == "thead");
+        self.tree[at].role == "columnheader"
+            || (self.tree[at].tag == "td" && self.inputs_in(at) == 0 && is_in_the_head())
+    }
+
     pub(crate) fn is_column_heading(&self, at: usize) -> bool {
-        if self.tree[at].role == "columnheader" {
+        if self.is_marked_heading(at) {
             return true;
         }
         let Some(parent) = self.tree[at].parent else { return false };
@@ -91,7 +98,7 @@ impl Layout<'_> {
         for outer in tree.ancestors(row).take(MOST_LEVELS) {
             let is_own_table = matches!(tree[outer].role.as_str(), "table" | "grid" | "treegrid" | "rowgroup");
             let mut before = outer..start;
-            let headings: Vec<usize> = before.clone().filter(|at| tree[*at].role == "columnheader").collect();
+            let headings: Vec<usize> = before.clone().filter(|at| self.is_marked_heading(*at)).collect();
             if let Some(last) = headings.last() {
                 let touches = self.area(*last).gap_down(self.area(start)) < self.area(*last).height();
                 return if is_own_table || touches { headings } else { Vec::new() };

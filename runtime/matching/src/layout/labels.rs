@@ -125,10 +125,7 @@ impl Layout<'_> {
     pub(crate) fn label_of_value(&self, value: usize) -> Option<ValueLabel> {
         const MOST_TEXTS: usize = 12;
         let first = *self.texts_in(value).first()?;
-        if self.texts_in(value).len() > MOST_TEXTS
-            || self.inputs_in(value) > 0
-            || self.tree[value].role == "columnheader"
-        {
+        if self.texts_in(value).len() > MOST_TEXTS || self.inputs_in(value) > 0 || self.is_marked_heading(value) {
             return None;
         }
         // A button beside a value, to copy it or to see more, is no part of it.

@@ -25,6 +25,12 @@ impl Layout<'_> {
         self.outward(at).filter(|outer| self.is_record(*outer))
     }
 
+    /// As the columns of a row do, and rows never.
+    pub(crate) fn stands_beside_its_like(&self, at: usize) -> bool {
+        let mut next_to_it = self.tree.siblings_before(at).take(REACH).chain(self.tree.siblings_after(at).take(REACH));
+        next_to_it.any(|other| self.repeat(other).is_some() && self.area(other).shares_a_line(self.area(at)))
+    }
+
     /// The node and the siblings that are like it.
     pub(crate) fn family(&self, at: usize) -> Vec<usize> {
         let family = self.repeat(at).map(|repeat| repeat.family);

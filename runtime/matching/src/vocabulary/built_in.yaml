@@ -118,7 +118,7 @@ icons:
   heart: {looks: [heart, "♥"], does: [like, favourite, favorite]}
   eye: {looks: [eye], does: [view, show, preview, reveal, show password]}
   eye-off: {looks: [crossed out eye, eye off, eye slash, eye], does: [hide, show password]}
-  lock: {looks: [padlock, lock]}
+  lock: {looks: [padlock, lock, locked, unlocked]}
   calendar: {looks: [calendar], does: [date]}
   clock: {looks: [clock], does: [time, history]}
   mail: {looks: [envelope, mail], does: [email, messages, inbox]}
