@@ -22,10 +22,14 @@ impl Layout<'_> {
         let is_over =
             |heading: &usize| !self.holds(row, *heading) && self.area(*heading).shares_a_column(self.area(cell));
         let headings = self.headings_over(row);
-        // A table's row that lacks a cell has the later ones under the wrong headings.
+        // A row that lacks a cell has the later ones under the wrong headings.
         let end = self.tree.children(row).last().map_or(f64::MAX, |last| self.area(last).right);
-        let is_short = self.tree[row].tag == "tr"
-            && headings.iter().any(|heading| self.area(*heading).right > end + WIDEST_SCROLL_BAR);
+        let is_short = if self.tree[row].role == "row" {
+            self.tree[row].tag == "tr"
+                && headings.iter().any(|heading| self.area(*heading).right > end + WIDEST_SCROLL_BAR)
+        } else {
+            self.tree.children(self.holder_of_cells(row)).count() < headings.len()
+        };
         if is_short { Vec::new() } else { headings.iter().copied().filter(is_over).collect() }
     }
 
