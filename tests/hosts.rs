@@ -152,7 +152,8 @@ fn a_grid_gives_the_same_results_and_gets_every_session_back() {
     let project =
         project.with_env("YAM_GRID_URL", &grid.url.replace("//", "//mira:hush@")).with_env("YAM_BROWSER", "none");
     project.yam(&["run", "--workers", "3"]).exits(1);
-    assert_eq!((statuses(&project), grid.sessions()), (expected, Vec::new()));
+    assert_eq!(statuses(&project), expected);
+    grid.await_no_sessions();
 
     project.write("yam.config.yaml", format!("app: {{baseUrl: '{}'}}\nrun: {{stepTimeoutMs: 50000}}", site.url));
     project.write("flows/a.flow", "scenario: Waits\nGo to \"/waiting\"\nWait for the page title to be \"Never\"");
@@ -165,7 +166,7 @@ fn a_grid_gives_the_same_results_and_gets_every_session_back() {
     let run = waiting(&[]);
     kill(run.id(), Signal::TERM);
     Done::of(run).exits(1).says("Stopped");
-    assert_eq!(grid.sessions(), [""; 0]);
+    grid.await_no_sessions();
 
     let run = waiting(&["--flow", "places"]);
     grid.end(&grid.sessions()[0]);

@@ -70,6 +70,12 @@ impl Grid {
         slots.filter_map(|slot| slot["session"]["sessionId"].as_str().map(str::to_owned)).collect()
     }
 
+    /// The Grid answers a `DELETE` first, and frees the slot on another thread. A session that nobody gave back would
+    /// stay for five minutes, which is longer than this waits.
+    pub(crate) fn await_no_sessions(&self) {
+        eventually("the Grid has every session back", || self.sessions().is_empty());
+    }
+
     /// As its operator might.
     pub(crate) fn end(&self, session: &str) {
         self.call("DELETE", &format!("/session/{session}"));
