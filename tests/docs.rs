@@ -2,7 +2,7 @@
 //! `UPDATE_DOCS=1 cargo test docs` rewrites them.
 
 use yam_formats::Code;
-use yam_syntax::table::{CONDITIONS, Clause, FORMS, PREDICATES};
+use yam_syntax::table::{CONDITIONS, Clause, PREDICATES, TOPICS};
 
 use crate::support::repository;
 
@@ -31,14 +31,12 @@ fn row(pattern: &str, doc: &str, example: &str) -> Vec<String> {
 #[test]
 fn the_language_reference() {
     let clause = |clause: &Clause| row(clause.pattern, clause.doc, clause.example);
-    check(
-        "language.md",
-        "sentences",
-        "Example | Meaning | Forms",
-        FORMS.iter().map(|form| row(form.pattern, form.doc, form.example)),
-    );
-    check("language.md", "predicates", "Example | Meaning | Forms", PREDICATES.iter().map(clause));
-    check("language.md", "conditions", "Example | Meaning | Forms", CONDITIONS.iter().map(clause));
+    for topic in TOPICS {
+        let rows = topic.forms.iter().map(|form| row(form.pattern, form.doc, form.example));
+        check("sentences.md", topic.name, "Example | Meaning | Forms", rows);
+    }
+    check("sentences.md", "predicates", "Example | Meaning | Forms", PREDICATES.iter().map(clause));
+    check("sentences.md", "conditions", "Example | Meaning | Forms", CONDITIONS.iter().map(clause));
 }
 
 #[test]

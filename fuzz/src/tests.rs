@@ -1,6 +1,6 @@
 //! Runs each target briefly, on valid inputs with a few seeded changes.
 
-use yam_syntax::table::{CONDITIONS, FORMS, PREDICATES};
+use yam_syntax::table::{CONDITIONS, PREDICATES, forms};
 
 /// Pieces that have a meaning to some parser, or that people paste by accident.
 const AWKWARD: [&str; 30] = [
@@ -63,7 +63,7 @@ fn variations(seeds: &[String], count: usize) -> Vec<String> {
 }
 
 fn sentences() -> Vec<String> {
-    let actions = FORMS.iter().map(|form| form.example.to_owned());
+    let actions = forms().map(|form| form.example.to_owned());
     let checks = PREDICATES.iter().map(|clause| format!("The box should {}", clause.example));
     let guarded = CONDITIONS.iter().map(|clause| format!("Unless {}, click the box", clause.example));
     actions.chain(checks).chain(guarded).collect()

@@ -12,7 +12,7 @@ const TOPICS: [(&str, &str); 8] = [
     ("editors", include_str!("../../docs/editors.md")),
     ("healing", include_str!("../../docs/healing.md")),
     ("agents", include_str!("../../docs/agents.md")),
-    ("flows", include_str!("../../docs/language.md")),
+    ("flows", concat!(include_str!("../../docs/language.md"), "\n", include_str!("../../docs/sentences.md"))),
     ("bindings", include_str!("../../docs/recording.md")),
     ("exit-codes", include_str!("../../docs/commands.md")),
     ("session", include_str!("../../docs/configuration.md")),

@@ -109,8 +109,7 @@ fn the_plan_has_the_hash_that_its_format_defines() {
 
 #[test]
 fn every_kind_of_step_serializes_in_canonical_order() {
-    let examples =
-        yam_syntax::table::FORMS.iter().map(|form| format!("Only if the tip is not visible, {}", form.example));
+    let examples = yam_syntax::table::forms().map(|form| format!("Only if the tip is not visible, {}", form.example));
     let claims = yam_syntax::table::PREDICATES.iter().map(|clause| format!("The 7 should not {}", clause.example));
     let steps: Vec<String> = examples.chain(claims).collect();
     let mut project = TestProject::compiled("//- flows/a.flow\nscenario: All\n//- data.yaml\npin: 1\nsecrets: [pin]");

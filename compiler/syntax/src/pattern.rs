@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use logos::Logos;
 use yam_formats::plan::step::{Action, Noun};
 
-use crate::table::{CONDITIONS, FORMS, Form, OWN_LIMIT, PREDICATES, RULES};
+use crate::table::{CONDITIONS, Form, OWN_LIMIT, PREDICATES, RULES, forms};
 use crate::token::Kind;
 
 #[derive(Clone, Debug)]
@@ -61,7 +61,7 @@ impl Slot {
 /// Each way to say each form, in the table's order.
 pub(crate) static SENTENCES: LazyLock<Vec<(&Form, Pattern)>> = LazyLock::new(|| {
     let mut sentences = Vec::new();
-    for form in FORMS {
+    for form in forms() {
         for mut reading in readings(form.pattern) {
             if matches!(form.action, Action::Expect | Action::WaitFor) {
                 reading = Pattern::Sequence(vec![reading, read(OWN_LIMIT, false)]);
@@ -69,6 +69,7 @@ pub(crate) static SENTENCES: LazyLock<Vec<(&Form, Pattern)>> = LazyLock::new(|| 
             sentences.push((form, reading));
         }
     }
+    sentences.sort_by_key(|(form, _)| form.action == Action::SetChecked);
     sentences
 });
 

@@ -200,13 +200,13 @@ fn check_facts(WrittenCheck { predicate, set, subject }: &WrittenCheck) -> Facts
 mod tests {
     use super::*;
     use crate::pattern::Slot;
-    use crate::table::{CONDITIONS, FORMS, PREDICATES};
+    use crate::table::{CONDITIONS, PREDICATES, forms};
 
     #[test]
     fn every_example_compiles_to_its_form_and_prints_as_written() {
         // A number that stands for a value is printed in quotes.
         let has_a_bare_value = |example: &str| example.contains(" 0") || example.contains(" 404");
-        for form in FORMS.iter().filter(|form| !has_a_bare_value(form.example)) {
+        for form in forms().filter(|form| !has_a_bare_value(form.example)) {
             let step = parse_sentence(form.example).unwrap();
             assert_eq!((step.action(), print(&step).unwrap().as_str()), (form.action, form.example));
         }

@@ -8,7 +8,11 @@ use serde_json::Value;
 
 const PAGES: [(&str, &str, &str); 3] = [
     ("quickstart", "How to explore an application and propose a flow", include_str!("../../../docs/agents.md")),
-    ("language", "Every sentence of the flow language", include_str!("../../../docs/language.md")),
+    (
+        "language",
+        "Every sentence of the flow language",
+        concat!(include_str!("../../../docs/language.md"), "\n", include_str!("../../../docs/sentences.md")),
+    ),
     (
         "approval-model",
         "What needs a person's approval, and what is contained",

@@ -30,11 +30,11 @@ pub fn explain(step: &Step) -> Option<Explanation> {
 
 #[cfg(test)]
 mod tests {
-    use crate::table::FORMS;
+    use crate::table::forms;
 
     #[test]
     fn every_example_is_explained_by_its_own_form() {
-        for form in FORMS {
+        for form in forms() {
             let story = crate::parse_story(&format!("story: A\nUnless the tip is hidden, {}", form.example), &[]);
             assert_eq!(super::explain(&story.steps[0].step).map(|found| found.form.doc), Some(form.doc));
         }

@@ -1,0 +1,119 @@
+//! Every sentence of the language, declared once.
+//!
+//! | Notation | Means |
+//! |---|---|
+//! | `in/into`, `(go to \| open)` | a choice; the printer takes the first that fits |
+//! | `[on]`, `(…)*` | optional; repeated |
+//! | `Click` | a leading verb, which also has its third person |
+//! | `<target>`, `<value:url>` | a slot, and the name of the fact that it fills |
+//! | `{checked=true}` | a fact that these words state |
+//! | `$state` | one of the [`RULES`] |
+//! | `@be` | a verb that takes `not`; after `~` it is in the third person |
+//! | `S => P` | `S should P`, `Expect S to P` and `Verify S P` |
+//!
+//! Where two forms fit a line, the earlier one wins. `Check T` is tried last, since `Check` also starts an expectation.
+
+mod actions;
+mod calls;
+mod checks;
+mod values;
+
+use yam_formats::plan::step::Action;
+
+pub struct Form {
+    pub action: Action,
+    pub pattern: &'static str,
+    pub doc: &'static str,
+    pub example: &'static str,
+}
+
+/// A part of a sentence that several forms share.
+pub struct Clause {
+    pub pattern: &'static str,
+    pub doc: &'static str,
+    pub example: &'static str,
+}
+
+const fn form(action: Action, pattern: &'static str, doc: &'static str, example: &'static str) -> Form {
+    Form { action, pattern, doc, example }
+}
+
+const fn clause(pattern: &'static str, doc: &'static str, example: &'static str) -> Clause {
+    Clause { pattern, doc, example }
+}
+
+/// The forms that the manual lists under one heading.
+pub struct Topic {
+    pub name: &'static str,
+    pub forms: &'static [Form],
+}
+
+pub const TOPICS: &[Topic] = &[
+    Topic { name: "actions", forms: actions::FORMS },
+    Topic { name: "values", forms: values::FORMS },
+    Topic { name: "calls", forms: calls::FORMS },
+    Topic { name: "checks", forms: checks::FORMS },
+];
+
+pub fn forms() -> impl Iterator<Item = &'static Form> + Clone {
+    TOPICS.iter().flat_map(|topic| topic.forms)
+}
+
+/// May follow any check or wait, to give it a limit of its own.
+pub const OWN_LIMIT: &str = "[within <number:within> seconds/second]";
+
+/// What can be said of an element.
+#[rustfmt::skip]
+pub const PREDICATES: &[Clause] = &[
+    clause("@be $state", "It is in that state.", "be visible"),
+    clause("(@say | @read) <value:expected> {kind=text}", "Its rendered text is exactly this.", r#"say "Booked""#),
+    clause("@contain <value:expected> {kind=textContains}", "Its rendered text includes this.", r#"contain "Mira""#),
+    clause("@match <value:expected> {kind=textMatches}",
+        "Its rendered text fits a JavaScript regular expression.", r#"match "^BK-[0-9]+$""#),
+    clause("$edge", "Its rendered text starts or ends with this.", r#"start with "BK-""#),
+    clause("@have the value <value:expected> {kind=value}", "The field holds exactly this.", r#"have the value "2""#),
+    clause("@have the <quoted:property> attribute <value:expected> {kind=attribute}",
+        "The attribute is exactly this.", r#"have the "target" attribute "_blank""#),
+    clause("@have the <quoted:property> style <value:expected> {kind=css}",
+        "The computed style is exactly this.", r#"have the "cursor" style "pointer""#),
+    clause("@have (a/an {negate=true} | no) (id {property=id} | name {property=name}) {kind=attribute} {expected=}",
+        "It has, or lacks, an id or a name.", "have a name"),
+    clause("@be a/an <value:expected> {kind=tag}", "Its tag is this.", r#"be an "h1""#),
+    clause("@be at <number:n> , <number:n> {kind=location}", "Its top left corner is within a pixel.", "be at 40, 180"),
+    clause("@be <number:n> by <number:n> {kind=size}", "Its width and height are within a pixel.", "be 100 by 36"),
+    clause("@occupy <number:n> , <number:n> , <number:n> , <number:n> {kind=box}",
+        "Its corner and size are within a pixel.", "occupy 40, 180, 100, 36"),
+    clause("@support multiple selection {kind=multiSelect}", "It is a multi-select.", "support multiple selection"),
+];
+
+/// What may follow `Only if` or `Unless`.
+#[rustfmt::skip]
+pub const CONDITIONS: &[Clause] = &[
+    clause("$address ~ $comparison", "On the URL or the title.", r#"the URL contains "/login""#),
+    clause("the page ~ $page", "On the page's visible text.", r#"the page contains "Sold out""#),
+    clause("<reference:left> ~ $relation", "On a value.", "{count} is greater than 3"),
+    clause("<target:guarded> ~ $predicate {subject=target}", "On an element.", "the cookie banner is visible"),
+];
+
+/// The named parts of patterns. `$predicate` is any of the [`PREDICATES`], and `$noun` and `$nouns` any
+/// [`Noun`](yam_formats::plan::step::Noun).
+#[rustfmt::skip]
+pub const RULES: &[(&str, &str)] = &[
+    ("state", "visible {kind=visible} | hidden {kind=hidden} | enabled {kind=enabled} | disabled {kind=disabled} \
+        | checked {kind=checked} | unchecked {kind=unchecked} | selected {kind=selected} | present {kind=present} \
+        | absent {kind=absent} | empty {kind=empty} | focused {kind=focused} | expanded {kind=expanded} \
+        | collapsed {kind=collapsed} | invalid {kind=invalid}"),
+    ("address", "the (page title {about=title} | [page] URL {about=url}) {subject=page}"),
+    ("comparison", "(@be | @equal | @say | @read) <operand:expected> {kind=text} \
+        | @contain <operand:expected> {kind=textContains} | @match <value:expected> {kind=textMatches} | $edge"),
+    ("edge", "(@start {edge=start} | @end {edge=end}) with <value:expected> {kind=textMatches}"),
+    ("page", "(@contain {kind=textContains} | @match {kind=textMatches}) <value:expected> {subject=page}"),
+    ("dialog", "@be (present {kind=present} | absent {kind=absent}) {subject=dialog}"),
+    ("relation", "(((@be | @equal | @say) {op=eq} | @be greater than {op=gt} | @be less than {op=lt} \
+        | @be at least {op=gte} | @be at most {op=lte} | @contain {op=contains} | @match {op=matches}) <operand:right> \
+        | @be empty {op=eq} {right=}) {subject=scope} {kind=expr}"),
+    ("place", "[on/in/of this/the page/screen/window | in/of/on <target>]"),
+    ("option", "<value:label> | option <number:index> | the option with value <value:value>"),
+    ("arguments", "$argument ((, [and] | and) $argument)*"),
+    ("argument", "<name:argument> = <operand:given>"),
+];
