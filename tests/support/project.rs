@@ -150,6 +150,34 @@ impl Project {
         Done::of(command.spawn().unwrap()).exits(0).json()
     }
 
+    /// Makes these steps the project's one scenario.
+    pub(crate) fn set_steps(&self, steps: &str) {
+        self.write("flows/a.flow", format!("scenario: A\n{steps}"));
+    }
+
+    /// The steps pass when they are recorded, and again when they are replayed.
+    #[track_caller]
+    pub(crate) fn passes(&self, steps: &str) -> Done {
+        self.set_steps(steps);
+        self.yam(&["record", "--all"]).exits(0);
+        self.yam(&["run"]).exits(0)
+    }
+
+    /// The steps fail for this reason. They are recorded, since that performs them without needing their bindings.
+    #[track_caller]
+    pub(crate) fn fails(&self, steps: &str, reason: &str) -> Done {
+        self.set_steps(steps);
+        let done = self.yam(&["record", "--all"]);
+        assert!(matches!(done.code, 4 | 5), "exit {}\n{}", done.code, done.stderr);
+        done.says(reason)
+    }
+
+    #[track_caller]
+    pub(crate) fn does_not_compile(&self, steps: &str, reason: &str) -> Done {
+        self.set_steps(steps);
+        self.yam(&["compile"]).exits(2).says(reason)
+    }
+
     #[track_caller]
     pub(crate) fn recorded(self) -> Self {
         self.yam(&["record", "--all"]).exits(0);

@@ -6,6 +6,7 @@
 pub mod bindings;
 pub mod canonical;
 pub mod config;
+pub mod date_format;
 pub mod disk;
 pub mod near;
 pub mod number;

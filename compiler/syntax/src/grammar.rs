@@ -16,6 +16,9 @@ use rustc_hash::FxHashMap;
 use crate::pattern::{CONDITION, Pattern, SENTENCES, Slot};
 use crate::token::{Kind, Token, word_id};
 
+/// The key of the fact that a [`Pattern::Yields`] states.
+pub(crate) const YIELDS: &str = "yields";
+
 /// What a sentence says, before it has the shape of a step.
 #[derive(Clone, Debug)]
 pub(crate) struct Fact {
@@ -86,6 +89,7 @@ impl<Error: ParseError> Rest<Error> {
             &Pattern::Fact(key, value) => {
                 Self { parser: self.parser.map(move |facts| noting(facts, key, Part::Stated(value))).boxed(), ..self }
             }
+            Pattern::Yields => self.after(&Pattern::Fact(YIELDS, "")),
             Pattern::Sequence(parts) => parts.iter().rev().fold(self, Self::after),
             Pattern::Choice(parts) => Self::any_of(parts.iter().map(|part| self.clone().after(part)).collect()),
             Pattern::Optional(inner) => Self::any_of(vec![self.clone().after(inner), self]),
@@ -111,7 +115,7 @@ impl<Error: ParseError> Rest<Error> {
     }
 
     fn after_token(self, slot: Slot, key: &'static str) -> Self {
-        let token = any().filter(move |token: &Token| slot.takes(token.kind)).to_span();
+        let token = any().filter(move |token: &Token| slot.takes(token)).to_span();
         if Error::EXPLAINS {
             self.after_slot(token.labelled(slot.description().to_owned()), slot, key)
         } else {
@@ -161,16 +165,19 @@ pub(crate) fn opens_sentence(token: &Token) -> bool {
     OPENED_BY.contains_key(&Some(token.word))
 }
 
+fn one_sentence<Error: ParseError>(place: usize) -> Rest<Error> {
+    let (form, pattern) = &SENTENCES[place];
+    Rest::end().after(pattern).after(&Pattern::Fact("action", form.action.as_str()))
+}
+
 fn sentences<Error: ParseError>(opening: Option<u64>) -> Option<Built<Error>> {
-    let build = |place: &usize| {
-        let (form, pattern) = &SENTENCES[*place];
-        Rest::end().after(pattern).after(&Pattern::Fact("action", form.action.as_str()))
-    };
-    Some(Rest::any_of(OPENED_BY.get(&opening)?.iter().map(build).collect()).parser)
+    Some(Rest::any_of(OPENED_BY.get(&opening)?.iter().copied().map(one_sentence).collect()).parser)
 }
 
 thread_local! {
     static SENTENCE_PARSERS: RefCell<FxHashMap<Option<u64>, Built<EmptyErr>>> = RefCell::default();
+    /// By their place among the sentences.
+    static SINGLE_PARSERS: RefCell<FxHashMap<usize, Built<EmptyErr>>> = RefCell::default();
     static CONDITION_PARSER: LazyCell<Built<EmptyErr>> = LazyCell::new(|| Rest::end().after(&CONDITION).parser);
 }
 
@@ -194,6 +201,16 @@ pub(crate) fn sentence(tokens: &[Token]) -> impl Iterator<Item = Vec<Fact>> {
             SENTENCE_PARSERS.with_borrow_mut(|parsers| parsers.insert(opening, parser.clone()));
             Some(parser)
         })?;
+        run(&parser, tokens)
+    })
+}
+
+/// The reading of each form that fits, where [`sentence`] gives only the first. This is slower.
+pub(crate) fn every_reading(tokens: &[Token]) -> impl Iterator<Item = Vec<Fact>> {
+    let openings = tokens.first().into_iter().flat_map(|first| [Some(first.word), None]);
+    openings.filter_map(|opening| OPENED_BY.get(&opening)).flatten().filter_map(move |place| {
+        let parser = SINGLE_PARSERS
+            .with_borrow_mut(|parsers| parsers.entry(*place).or_insert_with(|| one_sentence(*place).parser).clone());
         run(&parser, tokens)
     })
 }

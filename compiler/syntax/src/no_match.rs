@@ -8,7 +8,9 @@ use crate::suggest::{self, capitalised};
 use crate::token::{self, Words};
 
 pub(crate) fn sentence(words: Words, mismatch: Mismatch) -> Box<Diagnostic> {
-    if let Some(error) = two_sentences(words) {
+    if !matches!(mismatch, Mismatch::Malformed(_))
+        && let Some(error) = two_sentences(words)
+    {
         return error.into();
     }
     let Some(first) = words.tokens.first() else {

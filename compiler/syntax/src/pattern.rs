@@ -1,5 +1,6 @@
 //! Reads the notation of the [table](crate::table) into trees.
 
+use std::collections::BTreeSet;
 use std::iter::Peekable;
 use std::sync::LazyLock;
 
@@ -7,7 +8,7 @@ use logos::Logos;
 use yam_formats::plan::step::{Action, Noun};
 
 use crate::table::{CONDITIONS, Form, OWN_LIMIT, PREDICATES, RULES, forms};
-use crate::token::Kind;
+use crate::token::{Kind, Token};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Pattern {
@@ -15,6 +16,8 @@ pub(crate) enum Pattern {
     Word(Vec<String>),
     Slot(Slot, &'static str),
     Fact(&'static str, &'static str),
+    /// Marks a wording that a custom step may take over. Without it, a line that fits both is an error.
+    Yields,
     Sequence(Vec<Pattern>),
     Choice(Vec<Pattern>),
     Optional(Box<Pattern>),
@@ -31,17 +34,19 @@ pub(crate) enum Slot {
     Quoted,
     Reference,
     Number,
+    /// A number in digits or as a word, or a reference.
+    Count,
     Name,
 }
 
 impl Slot {
     /// Whether one token fills it.
-    pub(crate) fn takes(self, token: Kind) -> bool {
-        match token {
+    pub(crate) fn takes(self, token: &Token) -> bool {
+        match token.kind {
             Kind::Quoted => matches!(self, Self::Value | Self::Operand | Self::Quoted),
-            Kind::Reference => matches!(self, Self::Value | Self::Operand | Self::Reference),
-            Kind::Number => matches!(self, Self::Number | Self::Operand),
-            Kind::Word => self == Self::Name,
+            Kind::Reference => matches!(self, Self::Value | Self::Operand | Self::Reference | Self::Count),
+            Kind::Number => matches!(self, Self::Number | Self::Operand | Self::Count),
+            Kind::Word => self == Self::Name || (self == Self::Count && token.number_word().is_some()),
             Kind::Unclosed => false,
         }
     }
@@ -52,7 +57,7 @@ impl Slot {
             Self::Value | Self::Operand => "a value in double quotes",
             Self::Quoted => "a name in double quotes",
             Self::Reference => "a {reference}",
-            Self::Number => "a number",
+            Self::Number | Self::Count => "a number",
             Self::Name => "a name",
         }
     }
@@ -76,6 +81,19 @@ pub(crate) static SENTENCES: LazyLock<Vec<(&Form, Pattern)>> = LazyLock::new(|| 
 pub(crate) static CONDITION: LazyLock<Pattern> =
     LazyLock::new(|| Pattern::Choice(CONDITIONS.iter().map(|clause| read(clause.pattern, false)).collect()));
 
+/// The name of every slot and fact in the table.
+pub(crate) static KEYS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
+    let mut keys = BTreeSet::new();
+    for (_, pattern) in SENTENCES.iter() {
+        pattern.walk(&mut |part| {
+            if let Pattern::Slot(_, key) | Pattern::Fact(key, _) = part {
+                keys.insert(*key);
+            }
+        });
+    }
+    keys
+});
+
 fn readings(notation: &'static str) -> Vec<Pattern> {
     let Some((subject, predicate)) = notation.split_once("=>") else { return vec![read(notation, false)] };
     let family = |lead: &'static str, link: &'static str, third_person: bool| {
@@ -96,7 +114,7 @@ fn readings(notation: &'static str) -> Vec<Pattern> {
 #[derive(Logos, Clone, Copy, PartialEq)]
 #[logos(skip " +")]
 pub(crate) enum Sign<'a> {
-    #[regex(r"[()\[\]|*~]", |lexer| lexer.slice())]
+    #[regex(r"[()\[\]|*~+]", |lexer| lexer.slice())]
     Mark(&'a str),
     #[regex(r"<[a-zA-Z0-9:]+>", |lexer| lexer.slice().trim_matches(['<', '>']))]
     Slot(&'a str),
@@ -106,8 +124,10 @@ pub(crate) enum Sign<'a> {
     Rule(&'a str),
     #[regex(r"@[a-z]+", |lexer| &lexer.slice()[1..])]
     Verb(&'a str),
-    #[regex(r"[a-zA-Z'/-]+|[,=]", |lexer| lexer.slice())]
+    #[regex(r"[a-zA-Z][a-zA-Z':/-]*|[,=]", |lexer| lexer.slice())]
     Words(&'a str),
+    #[regex(r"'[^' ]+'", |lexer| lexer.slice().trim_matches('\''))]
+    Symbol(&'a str),
 }
 
 fn read(notation: &'static str, third_person: bool) -> Pattern {
@@ -132,12 +152,14 @@ fn choice(signs: &mut Peekable<impl Iterator<Item = Sign<'static>>>, starts_in_t
                 alternatives.push(Pattern::Sequence(std::mem::take(&mut sequence)));
                 third_person = starts_in_third_person;
             }
+            Sign::Mark("+") => sequence.push(Pattern::Yields),
             Sign::Mark("~") => third_person = true,
             Sign::Mark(_) => break,
             Sign::Slot(slot) => sequence.push(read_slot(slot)),
             Sign::Fact(fact) => sequence.extend(fact.split_once('=').map(|(key, value)| Pattern::Fact(key, value))),
             Sign::Rule(name) => sequence.push(rule(name, third_person)),
             Sign::Verb(verb) => sequence.push(inflected(verb, third_person)),
+            Sign::Symbol(symbol) => sequence.push(word(symbol)),
             Sign::Words(words) => sequence.push(Pattern::Choice(words.split('/').map(word).collect())),
         }
     }
@@ -154,6 +176,7 @@ fn read_slot(notation: &'static str) -> Pattern {
         "quoted" => Slot::Quoted,
         "reference" => Slot::Reference,
         "number" => Slot::Number,
+        "count" => Slot::Count,
         "name" => Slot::Name,
         _ => panic!("the table has no slot `{kind}`"),
     };
@@ -206,7 +229,7 @@ impl Pattern {
         match self {
             Self::Sequence(parts) | Self::Choice(parts) => parts.iter().for_each(|part| part.walk(visit)),
             Self::Optional(inner) | Self::Repeated(inner) => inner.walk(visit),
-            Self::Word(_) | Self::Slot(..) | Self::Fact(..) => {}
+            Self::Word(_) | Self::Slot(..) | Self::Fact(..) | Self::Yields => {}
         }
     }
 
@@ -215,7 +238,7 @@ impl Pattern {
         match self {
             Self::Word(spellings) => found.extend(spellings.iter().map(|spelling| Some(spelling.as_str()))),
             Self::Slot(..) => found.push(None),
-            Self::Fact(..) => return true,
+            Self::Fact(..) | Self::Yields => return true,
             Self::Sequence(parts) => return parts.iter().all(|part| part.openings(found)),
             Self::Choice(parts) => return parts.iter().filter(|part| part.openings(found)).count() > 0,
             Self::Optional(inner) | Self::Repeated(inner) => {

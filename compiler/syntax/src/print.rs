@@ -3,12 +3,12 @@
 
 use serde_json::Number;
 use yam_formats::SortedMap;
-use yam_formats::plan::step::written::{Arg, WrittenCheck};
+use yam_formats::plan::step::written::{Arg, Args, WrittenCheck};
 use yam_formats::plan::step::*;
 use yam_formats::plan::value::ValueRef;
 
 use crate::parse_sentence;
-use crate::pattern::{CONDITION, Pattern, SENTENCES};
+use crate::pattern::{CONDITION, KEYS, Pattern, SENTENCES};
 use crate::suggest::capitalised;
 
 /// Each fact with its text as a sentence would spell it.
@@ -91,9 +91,11 @@ fn spell(
             spell(&followed_by(text, &unused[index].1), later, &without(index), will_do)
         }
         Pattern::Fact(key, value) => {
-            let index = unused.iter().position(|(other, stated)| other == key && stated == value)?;
+            // Facts with one key are used in their order, as the signs of a calculation must be.
+            let index = unused.iter().position(|(other, _)| other == key).filter(|first| unused[*first].1 == *value)?;
             spell(text, later, &without(index), will_do)
         }
+        Pattern::Yields => then(&[]),
         Pattern::Sequence(parts) => then(&parts.iter().rev().collect::<Vec<_>>()),
         Pattern::Choice(parts) => {
             // Synonyms all fare alike, so only the first is tried.
@@ -118,10 +120,6 @@ fn quoted(text: &str) -> String {
 }
 
 fn step_facts(step: &Step) -> Option<Facts> {
-    const SAME_KEYS: [&str; 17] = [
-        "url", "key", "value", "path", "label", "text", "script", "name", "request", "jsonPath", "index", "seconds",
-        "width", "height", "within", "checked", "which",
-    ];
     let written = step.written();
     let mut facts = Facts::new();
     match &step.kind {
@@ -142,28 +140,42 @@ fn step_facts(step: &Step) -> Option<Facts> {
     }
     facts.extend(written.target.map(|target| ("target", target.phrase.clone())));
     facts.extend(written.target2.map(|target| ("target2", target.phrase.clone())));
-    for (name, arg) in &written.args {
-        let key = match *name {
-            "withSessionCookies" => "cookies",
-            "action" => "answer",
-            _ => SAME_KEYS.into_iter().find(|same| same == name)?,
-        };
-        let text = match arg {
-            Arg::Flag(flag) => flag.to_string(),
-            Arg::Number(number) => in_digits(number),
-            Arg::Value(value) => value.to_string(),
-            Arg::Word(word) => (*word).to_owned(),
-        };
-        facts.push((key, text));
-    }
+    facts.extend(arg_facts(&written.args)?);
     if let Some(capture) = &written.capture {
         facts.extend([("capture", capture.name.to_owned()), ("from", capture.from.to_owned())]);
+        facts.extend(capture.secret.then(|| ("secret", "true".to_owned())));
         facts.extend(capture.attribute.map(|name| ("attribute", quoted(name))));
         facts.extend(capture.json_path.map(|path| ("pick", quoted(path))));
         facts.extend(capture.output.map(|name| ("output", name.to_owned())));
     }
     facts.extend(written.expect.iter().flat_map(check_facts));
     Some(facts)
+}
+
+/// An argument fills the slot, or states the fact, of its own name.
+fn arg_facts(args: &Args) -> Option<Facts> {
+    let mut facts = Facts::new();
+    for (name, arg) in args {
+        let key = match *name {
+            "withSessionCookies" => "cookies",
+            "action" => "answer",
+            _ => *KEYS.get(*name)?,
+        };
+        facts.extend(spelt(arg).into_iter().map(|text| (key, text)));
+    }
+    Some(facts)
+}
+
+fn spelt(arg: &Arg) -> Vec<String> {
+    vec![match arg {
+        Arg::Flag(flag) => flag.to_string(),
+        Arg::Number(number) => in_digits(number),
+        Arg::Value(value) => value.to_string(),
+        Arg::Count(count) => count.as_literal().map_or_else(|| count.to_string(), str::to_owned),
+        Arg::Text(text) => quoted(text),
+        Arg::Word(word) => (*word).to_owned(),
+        Arg::List(items) => return items.iter().flat_map(spelt).collect(),
+    }]
 }
 
 fn argument_facts(inputs: &SortedMap<ValueRef>) -> Facts {
@@ -235,6 +247,8 @@ mod tests {
             Pattern::Slot(slot, key) => {
                 let samples: &[&str] = match slot {
                     _ if matches!(*key, "pick" | "jsonPath") => &["\"$.a[0]\""],
+                    _ if *key == "format" => &["\"DD.MM.YYYY\""],
+                    _ if *key == "operand" => &["2.5", "{a}"],
                     Slot::Target => {
                         &["the Save button", "the \"Go to top\" link in the row containing \"{id}\"", "the 送信 tab"]
                     }
@@ -243,12 +257,13 @@ mod tests {
                     }
                     Slot::Quoted => &["\"Sign in\""],
                     Slot::Reference => &["{Some story.total}"],
-                    Slot::Number => &["3", "640"],
+                    Slot::Number => &["3", "12"],
+                    Slot::Count => &["3", "two", "{n}"],
                     Slot::Name => return words.push(format!("name{}", words.len())),
                 };
                 words.push(random.choice(samples).unwrap().to_string());
             }
-            Pattern::Fact(..) => {}
+            Pattern::Fact(..) | Pattern::Yields => {}
             Pattern::Sequence(parts) => parts.iter().for_each(|part| generate(part, random, words)),
             Pattern::Choice(parts) => generate(&parts[random.usize(..parts.len())], random, words),
             Pattern::Optional(inner) => (0..random.usize(..2)).for_each(|_| generate(inner, random, words)),

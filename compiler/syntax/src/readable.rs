@@ -7,6 +7,8 @@ use crate::table::RULES;
 
 /// Rules that the manual explains by name. The others are written out.
 const NAMED_RULES: [&str; 4] = ["predicate", "state", "noun", "nouns"];
+/// Rules that many forms share, each with its plainest wording. The manual gives the others once.
+const SHORTENED_RULES: [(&str, &str); 3] = [("keep", "Remember"), ("capture", "as name"), ("named", "as name")];
 
 /// `T` is a target, `V` a value and `N` a number; brackets are optional, and `/` and `|` are choices.
 pub fn readable(pattern: &str) -> String {
@@ -20,23 +22,39 @@ pub fn readable(pattern: &str) -> String {
         (" ,", ","),
         (" = ", "="),
         ("|)", "| nothing)"),
-        (" *", "…"),
+        (") *", ")…"),
     ];
     tight.iter().fold(spaced, |text, (loose, tight)| text.replace(loose, tight))
 }
 
+/// Whether the notation has a `|` outside all brackets.
+fn has_a_bare_choice(notation: &str) -> bool {
+    let mut depth = 0;
+    Sign::lexer(notation).flatten().any(|sign| {
+        match sign {
+            Sign::Mark("(" | "[") => depth += 1,
+            Sign::Mark(")" | "]") => depth -= 1,
+            _ => {}
+        }
+        depth == 0 && sign == Sign::Mark("|")
+    })
+}
+
 fn word(sign: Sign) -> String {
     match sign {
-        Sign::Fact(_) | Sign::Mark("~") => String::new(),
-        Sign::Mark(text) | Sign::Verb(text) | Sign::Words(text) => text.to_owned(),
+        Sign::Fact(_) | Sign::Mark("~" | "+") => String::new(),
+        Sign::Mark(text) | Sign::Verb(text) | Sign::Words(text) | Sign::Symbol(text) => text.to_owned(),
         Sign::Rule(name) if NAMED_RULES.contains(&name) => name.trim_end_matches('s').to_uppercase(),
+        Sign::Rule(name) if let Some((_, short)) = SHORTENED_RULES.iter().find(|(rule, _)| *rule == name) => {
+            (*short).to_owned()
+        }
         Sign::Rule(name) => {
             let rule = RULES.iter().find(|(other, _)| *other == name).map_or("", |(_, rule)| rule);
-            if matches!(name, "comparison" | "option") { format!("( {} )", readable(rule)) } else { readable(rule) }
+            if has_a_bare_choice(rule) { format!("( {} )", readable(rule)) } else { readable(rule) }
         }
         Sign::Slot(slot) => match slot.split(':').next() {
             Some("target") => "T",
-            Some("number") => "N",
+            Some("number" | "count") => "N",
             Some("name") => "name",
             Some("quoted") => "\"name\"",
             Some("reference") => "{ref}",

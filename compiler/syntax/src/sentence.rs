@@ -115,7 +115,8 @@ fn read_step(words: Words, templates: &[Template], marks: &mut Vec<Mark>) -> Low
     let mut fitting = templates.iter().filter_map(|template| Some((template, template.fit(words)?)));
     if let Some((template, ranges)) = fitting.next() {
         let rival = fitting.next().map(|(other, _)| other.id.as_str());
-        let Some(rival) = rival.or(fit(words).ok().map(|_| "a built-in sentence")) else {
+        let is_built_in = fit(words).is_ok_and(|(_, facts)| facts.iter().all(|fact| fact.key != grammar::YIELDS));
+        let Some(rival) = rival.or(is_built_in.then_some("a built-in sentence")) else {
             return Ok(Step { text: words.clean(), ..template.step(words, ranges, marks)? });
         };
         let error =
@@ -134,8 +135,17 @@ fn read_step(words: Words, templates: &[Template], marks: &mut Vec<Mark>) -> Low
 }
 
 pub(crate) fn fit(words: Words) -> Result<(Step, Vec<Fact>), Mismatch> {
+    match first_sound(words, grammar::sentence(words.tokens)) {
+        // A later form may give a meaning to the words that the first took for part of a name.
+        Err(stray @ Mismatch::StrayWord(_)) => first_sound(words, grammar::every_reading(words.tokens)).or(Err(stray)),
+        fitted => fitted,
+    }
+}
+
+/// The first reading whose phrases are only names.
+fn first_sound(words: Words, readings: impl Iterator<Item = Vec<Fact>>) -> Result<(Step, Vec<Fact>), Mismatch> {
     let mut stray = None;
-    for facts in grammar::sentence(words.tokens) {
+    for facts in readings {
         let step = Lowering::new(words, &facts).step().map_err(Mismatch::Malformed)?;
         match stray_word(words, &facts, step.action()) {
             None => return Ok((step, facts)),

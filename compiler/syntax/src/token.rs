@@ -29,6 +29,15 @@ pub(crate) struct Token {
     pub span: Span,
 }
 
+const NUMBER_WORDS: &str = "zero one two three four five six seven eight nine ten eleven twelve";
+
+impl Token {
+    /// The number that a word such as `three` spells.
+    pub(crate) fn number_word(&self) -> Option<usize> {
+        NUMBER_WORDS.split(' ').position(|word| word_id(word) == self.word)
+    }
+}
+
 /// Words compare by a hash that ignores case, so that tokens borrow nothing and a parser can outlive a line.
 pub(crate) fn word_id(word: &str) -> u64 {
     let folded = word.chars().flat_map(char::to_lowercase).map(|c| if c == '’' { '\'' } else { c });

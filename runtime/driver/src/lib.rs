@@ -29,7 +29,8 @@ pub use capabilities::{Documents, Lists, Monitor, Person, Screen, Store, Tabs};
 pub use dialogs::{Answer, DialogSeen, Dialogs};
 pub use fault::{Fault, Result};
 pub use observations::{
-    Brief, FailureEvidence, Located, Matches, Page, PageState, Picture, Probe, Quiet, Reading, SoleElement, Unfinished,
+    Brief, FailureEvidence, Located, Matches, Notation, Page, PageState, Picture, Probe, Quiet, Reading, SoleElement,
+    Unfinished,
 };
 pub use person::{Gesture, Prompt};
 pub use surface::Surface;

@@ -92,6 +92,7 @@ pub struct Brief {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Probe {
     pub text: bool,
+    pub notation: bool,
     pub attribute: Option<String>,
     pub style: Option<String>,
 }
@@ -120,6 +121,15 @@ pub struct Reading {
     pub multiple: bool,
     pub password: bool,
     pub rect: [f64; 4],
+    /// `None` where the page does not name its language.
+    pub notation: Option<Notation>,
+}
+
+/// The signs with which a language writes numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub struct Notation {
+    pub decimal: char,
+    pub group: char,
 }
 
 /// The one element of a screen that has no others to choose from.

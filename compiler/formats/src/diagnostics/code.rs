@@ -36,7 +36,7 @@ codes! {
     Limit = "E_LIMIT": "A line is too long, or stories nest or repeat beyond Yam's limits.",
     Sigil = "E_SIGIL": "A step holds a selector or a marker such as `*value*`. Name the element in words, and put values in double quotes.",
     NoMatch = "E_NO_MATCH": "The line is not a sentence that Yam knows. The fix offers the nearest one that is.",
-    Pattern = "E_PATTERN": "A regular expression or a JSON path is malformed.",
+    Pattern = "E_PATTERN": "A regular expression, a JSON path or a date format is malformed.",
     StepAmbiguous = "E_STEP_AMBIGUOUS": "A line fits two custom steps, or a custom step and a built-in sentence. Reword one template.",
     StepLoad = "E_STEP_LOAD": "A file under `steps/` does not declare a usable custom step.",
     VarUndefined = "E_VAR_UNDEFINED": "A reference names an input, capture or data path that does not exist, or that has no value yet when the step runs.",

@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::Invoker;
 use crate::bindings::healing::Outcome;
 use crate::plan::OnFailure;
+use crate::plan::step::Action;
 
 /// What a line says, besides when it was written and which step it is about.
 #[derive(Clone, Debug, Serialize)]
@@ -22,6 +23,11 @@ pub enum AuditEvent {
         detail: Value,
     },
     Surface(Delivery),
+    /// A step has ended that sent nothing to the application, such as a check.
+    Step {
+        action: Action,
+        passed: bool,
+    },
     Dialog {
         armed: bool,
         answer: DialogAnswer,

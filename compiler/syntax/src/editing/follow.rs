@@ -36,9 +36,9 @@ impl<'p> Readings<'p> {
                 Pattern::Word(spellings) if spellings.iter().any(|word| word_id(word) == token.word) => at += 1,
                 Pattern::Slot(Slot::Target, _) => return self.phrase(pending, words, at),
                 Pattern::Slot(_, "argument") if words.is(at, "and remember save") => return,
-                Pattern::Slot(slot, _) if slot.takes(token.kind) => at += 1,
+                Pattern::Slot(slot, _) if slot.takes(token) => at += 1,
                 Pattern::Word(_) | Pattern::Slot(..) => return,
-                Pattern::Fact(..) => {}
+                Pattern::Fact(..) | Pattern::Yields => {}
                 Pattern::Sequence(parts) => pending.extend(parts.iter().rev()),
                 Pattern::Choice(parts) => return parts.iter().for_each(|part| branch(&[part])),
                 Pattern::Optional(inner) => branch(&[inner]),

@@ -65,7 +65,7 @@ impl Speller<'_> {
                     }
                     pieces.push(Piece::Slot(*slot));
                 }
-                Pattern::Fact(..) => {}
+                Pattern::Fact(..) | Pattern::Yields => {}
                 Pattern::Sequence(parts) => pending.extend(parts.iter().rev()),
                 Pattern::Choice(parts) if parts.len() == 1 => pending.push(&parts[0]),
                 Pattern::Choice(parts) => {
@@ -113,7 +113,7 @@ impl Speller<'_> {
                         Slot::Target => ("…", format!("${{{stop}:the element}}")),
                         Slot::Value | Slot::Operand | Slot::Quoted => ("\"…\"", format!("\"${stop}\"")),
                         Slot::Reference => ("{…}", format!("{{${stop}}}")),
-                        Slot::Number => ("N", format!("${{{stop}:1}}")),
+                        Slot::Number | Slot::Count => ("N", format!("${{{stop}:1}}")),
                         Slot::Name => ("name", format!("${{{stop}:name}}")),
                     };
                     label += shown;

@@ -64,6 +64,9 @@ impl Lowering<'_> {
             Action::Sleep => Ok(StepKind::Sleep { seconds: self.quantity("seconds")? }),
             Action::Dialog => self.dialog_reply(),
             Action::Read => self.read(),
+            Action::Compute => {
+                Ok(StepKind::Compute { value: self.computation()?.into(), capture: self.required_capture()? })
+            }
             Action::Screenshot => {
                 Ok(StepKind::Screenshot { name: self.optional_value("name")?, of: self.optional_target("target") })
             }
@@ -127,10 +130,11 @@ impl Lowering<'_> {
             Some("title") => ReadSource::Title,
             Some("url") => ReadSource::Url,
             Some("text") => ReadSource::Text(self.target("target")?),
+            Some("number") => ReadSource::Number(self.target("target")?),
             Some("value") => ReadSource::Value(self.target("target")?),
             _ => ReadSource::Attribute(self.target("target")?, self.plain(self.required("attribute")?)),
         };
-        Ok(StepKind::Read { source, capture: self.capture()?.ok_or_else(|| self.missing("capture"))? })
+        Ok(StepKind::Read { source, capture: self.required_capture()? })
     }
 
     fn request(&self) -> Lowered<StepKind> {

@@ -1,8 +1,11 @@
 //! Gives a sentence's facts the shape of a step. This file reads single facts.
 
 mod checks;
+mod computations;
 mod kinds;
 mod marks;
+
+use std::ops::RangeInclusive;
 
 pub(crate) use marks::mark_references;
 pub use marks::{Mark, MarkKind};
@@ -14,7 +17,7 @@ use yam_formats::{Code, Diagnostic, SortedMap, canonical};
 
 use crate::grammar::{Fact, Part};
 use crate::phrase;
-use crate::token::{Kind, Words};
+use crate::token::{Kind, Token, Words};
 
 /// Words of a phrase that mark its step as one that costs money or destroys something.
 const WEIGHTY_WORDS: [&str; 11] =
@@ -40,7 +43,7 @@ impl<'a> Lowering<'a> {
             step.timeout_ms = (seconds * 1000.0).ceil() as u64;
         }
         let side_effect = step.targets().any(|target| is_weighty(&target.phrase));
-        Ok(Step { side_effect, ..step })
+        Ok(Step { side_effect, captures_a_secret: self.part("secret").is_some(), ..step })
     }
 
     pub(crate) fn guard(&self, mode: GuardMode) -> Lowered<Guard> {
@@ -128,6 +131,29 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// The parts of a slot that a form repeats.
+    fn parts(&self, key: &'a str) -> impl Iterator<Item = &'a Part> + use<'a> {
+        self.facts.iter().filter(move |fact| fact.key == key).map(|fact| &fact.part)
+    }
+
+    /// A whole number in the range, or a reference.
+    fn count(&self, key: &str, range: RangeInclusive<u32>) -> Lowered<ValueRef> {
+        let part = self.required(key)?;
+        let token = self.filled(part).tokens.first();
+        if token.is_some_and(|token| token.kind == Kind::Reference) {
+            return self.value_of(part);
+        }
+        let number = token.and_then(Token::number_word).map(|number| number as u32).or(self.inside(part).parse().ok());
+        match number.filter(|number| range.contains(number)) {
+            Some(number) => Ok(ValueRef::literal(number.to_string())),
+            None => Err(self.out_of_range(part, &format!("a whole number from {} to {}", range.start(), range.end()))),
+        }
+    }
+
+    fn out_of_range(&self, part: &Part, expected: &str) -> Box<Diagnostic> {
+        self.error(Code::NoMatch, part, "this number is out of range").label(format!("expected {expected}")).into()
+    }
+
     fn number(&self, part: &Part) -> Number {
         canonical::number(self.inside(part).parse().unwrap_or_default())
     }
@@ -138,17 +164,11 @@ impl<'a> Lowering<'a> {
         let (fits, expected) = match key {
             "seconds" => ((0.0..=MAX_SLEEP_SECONDS).contains(&number), "from 0 seconds to a day"),
             "within" => (number > 0.0 && number <= MAX_SLEEP_SECONDS, "more than 0 seconds, and at most a day"),
+            "decimals" => ((0.0..=20.0).contains(&number) && number.fract() == 0.0, "a whole number up to 20"),
             "index" => (number >= 0.0 && number.fract() == 0.0, "a whole number; the first option is 0"),
             _ => ((1.0..=MAX_WINDOW_SIDE).contains(&number) && number.fract() == 0.0, "from 1 to 10000 whole pixels"),
         };
-        if fits {
-            Ok(self.number(part))
-        } else {
-            Err(self
-                .error(Code::NoMatch, part, "this number is out of range")
-                .label(format!("expected {expected}"))
-                .into())
-        }
+        if fits { Ok(self.number(part)) } else { Err(self.out_of_range(part, expected)) }
     }
 
     fn whole_quantity(&self, key: &str) -> Lowered<u32> {
@@ -185,6 +205,10 @@ impl<'a> Lowering<'a> {
             arguments.insert(name, self.value_of(&pair[1].part)?);
         }
         Ok(arguments)
+    }
+
+    fn required_capture(&self) -> Lowered<String> {
+        self.capture()?.ok_or_else(|| self.missing("capture"))
     }
 
     /// The name after `as`.

@@ -34,7 +34,7 @@ pub(super) const FORMS: &[Form] = &[
         "Presses the mouse button on an element and keeps it down.", "Press and hold the slider handle"),
     form(Release, "Release [the mouse over/on] <target>",
         "Lifts the mouse button over an element.", "Release the slider handle"),
-    form(Click, "Click [on] <target> and save/remember the download as <name:capture> {from=download}",
+    form(Click, "Click [on] <target> and save/remember the download $capture {from=download}",
         "Clicks, waits for the download, and captures the saved file's path.",
         "Click the Export button and save the download as report"),
     form(Click, "Use the <quoted:tool> site tool [with $arguments]",

@@ -9,6 +9,8 @@
 //! | `{checked=true}` | a fact that these words state |
 //! | `$state` | one of the [`RULES`] |
 //! | `@be` | a verb that takes `not`; after `~` it is in the third person |
+//! | `+` | from here on, a wording that yields to a project's custom step |
+//! | `'*'` | a sign that is no word |
 //! | `S => P` | `S should P`, `Expect S to P` and `Verify S P` |
 //!
 //! Where two forms fit a line, the earlier one wins. `Check T` is tried last, since `Check` also starts an expectation.
@@ -114,6 +116,12 @@ pub const RULES: &[(&str, &str)] = &[
         | @be empty {op=eq} {right=}) {subject=scope} {kind=expr}"),
     ("place", "[on/in/of this/the page/screen/window | in/of/on <target>]"),
     ("option", "<value:label> | option <number:index> | the option with value <value:value>"),
+    ("keep", "Remember/Save | + Store/Note/Record/Capture"),
+    ("capture", "as [+ [the] secret {secret=true}] <name:capture>"),
+    ("named", "[and $keep it] $capture | and call it <name:capture>"),
+    ("dateunit", "days/day {unit=days} | weeks/week {unit=weeks} | months/month {unit=months} | years/year {unit=years}"),
+    ("operator", "('+' | plus) {operator=plus} | ('-' | minus) {operator=minus} | ('*' | times) {operator=times} \
+        | ('/' | divided by) {operator=over}"),
     ("arguments", "$argument ((, [and] | and) $argument)*"),
     ("argument", "<name:argument> = <operand:given>"),
 ];

@@ -172,7 +172,10 @@ pub(crate) fn is_only_read(plan: &Plan, id: &str, print: &Fingerprint) -> bool {
     let steps = plan.stories.iter().flat_map(|story| &story.steps).flat_map(Step::with_parts);
     let steps: Vec<&Step> = steps.filter(|step| step.targets().any(|target| target.id == id)).collect();
     let captures_text = |step: &&Step| match &step.kind {
-        StepKind::Read { source: ReadSource::Text(target) | ReadSource::Value(target), .. } => target.id == id,
+        StepKind::Read {
+            source: ReadSource::Text(target) | ReadSource::Value(target) | ReadSource::Number(target),
+            ..
+        } => target.id == id,
         _ => false,
     };
     if print.role.as_deref().is_some_and(roles::is_control) {

@@ -37,9 +37,7 @@ impl<'a> FlowRunner<'a> {
             Err(_) if trace.was_stopped => {}
             Ok(Done::Passed(value)) => {
                 result.status = if trace.is_healed { Status::Healed } else { Status::Passed };
-                if let Some(name) = step.capture() {
-                    self.session.keep_capture(name, value, &mut trace);
-                }
+                self.session.keep_value(step, value, &mut trace);
                 let config = &self.shared.project.config.run;
                 if (config.screenshots == Screenshots::Always || config.trace) && trace.screenshot.is_none() {
                     trace.screenshot = self.session.photograph(&step.id, None).await;

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use yam_formats::SortedMap;
-use yam_formats::plan::step::{ElementAction, PageAction, ReadSource, Step, StepKind, Target};
+use yam_formats::plan::step::{Computation, ElementAction, PageAction, ReadSource, Step, StepKind, Target};
 use yam_formats::plan::value::ValueRef;
 use yam_formats::plan::{OnFailure, Story, Type, phrase};
 
@@ -64,13 +64,16 @@ impl SecretUse {
 
     fn add_step(&mut self, project: &Project, story: &Story, step: &Step) {
         if let Some(name) = step.capture()
-            && captured_key(step).is_some_and(is_credential)
+            && (step.captures_a_secret || captured_key(step).is_some_and(is_credential))
         {
             self.add_name(&story.name, name);
         }
         match &step.kind {
             StepKind::Element { target, action: ElementAction::Type(text) } if is_password(project, target) => {
                 self.add_references(story, text);
+            }
+            StepKind::Compute { value, .. } if let Computation::OneTimeCode(seed) = &**value => {
+                self.add_references(story, seed);
             }
             StepKind::SiteTool { inputs, .. } => self.add_credentials(story, inputs),
             StepKind::Custom(custom) => self.add_credentials(story, &custom.params),

@@ -13,6 +13,15 @@ use super::session::Session;
 use crate::Failed;
 use crate::attempt::Trace;
 
+fn shown_arg(arg: &Arg, shown: &impl Fn(&ValueRef) -> Value) -> Value {
+    match arg {
+        Arg::Value(value) | Arg::Count(value) => shown(value),
+        Arg::Word(text) | Arg::Text(text) => json!(text),
+        Arg::List(items) => items.iter().map(|item| shown_arg(item, shown)).collect(),
+        Arg::Flag(_) | Arg::Number(_) => json!(arg),
+    }
+}
+
 impl Session {
     pub(crate) async fn announce_action(&mut self, step: &Step, trace: &mut Trace) -> Result<(), Failed> {
         if !trace.is_announced {
@@ -33,18 +42,13 @@ impl Session {
     fn audited_call(&self, step: &Step, trace: &Trace) -> Value {
         let secrets = &self.shared.secrets;
         let shown = |value: &ValueRef| secrets.redacted(&self.values().value(value).unwrap_or_default());
-        let shown_arg = |arg: &Arg| match arg {
-            Arg::Value(value) => shown(value),
-            Arg::Word(word) => json!(word),
-            other => json!(other),
-        };
         let mut call = json!({"method": "act", "action": step.action()});
         if let Some(target) = step.target() {
             call["ref"] = target.id.as_str().into();
         }
         let args = step.written().args;
         if !args.is_empty() {
-            call["args"] = args.iter().map(|(key, arg)| (*key, shown_arg(arg))).collect();
+            call["args"] = args.iter().map(|(key, arg)| (*key, shown_arg(arg, &shown))).collect();
         }
         if let Some((method, url)) = &trace.request {
             call["method"] = "request".into();
@@ -60,7 +64,8 @@ impl Session {
 
     pub(crate) fn audit_outcome(&self, step: &Step, trace: &Trace, outcome: &Result<Value, Failed>, took: Duration) {
         if !trace.is_announced {
-            return;
+            let looked = AuditEvent::Step { action: step.action(), passed: outcome.is_ok() };
+            return self.shared.journal.audit(self.about(&step.id), &looked);
         }
         let outcome = match outcome {
             Ok(_) => CallOutcome::Ok,

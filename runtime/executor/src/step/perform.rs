@@ -28,6 +28,15 @@ impl Session {
         self.shared.entries.keep(std::mem::take(&mut trace.pending), step_got_through, tell);
     }
 
+    /// Keeps the value of a step that has passed, if the step captures it.
+    pub(crate) fn keep_value(&mut self, step: &Step, value: Value, trace: &mut Trace) {
+        let Some(name) = step.capture() else { return };
+        if step.captures_a_secret {
+            self.shared.secrets.add_value(&value);
+        }
+        self.keep_capture(name, value, trace);
+    }
+
     pub(crate) fn keep_capture(&mut self, name: &str, value: Value, trace: &mut Trace) {
         let credentials = if self.shared.secret_use.is_secret(&self.scope.story, name) {
             credentials::held_by(&value)

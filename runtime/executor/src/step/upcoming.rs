@@ -22,8 +22,8 @@ fn checks_value_of(next: &Step, step: &Step) -> bool {
 
 /// Whether the step leaves the action before it as the last one.
 pub(super) fn only_looks(step: &Step) -> bool {
-    use Action::{Dialog, Expect, Read, Screenshot, Sleep, WaitFor};
-    matches!(step.action(), Expect | WaitFor | Read | Sleep | Screenshot | Dialog)
+    use Action::{Compute, Dialog, Expect, Read, Screenshot, Sleep, WaitFor};
+    matches!(step.action(), Expect | WaitFor | Read | Compute | Sleep | Screenshot | Dialog)
 }
 
 impl Session {

@@ -1,6 +1,8 @@
 //! The values that a story can read.
 
+pub(crate) mod computing;
 pub(crate) mod interpolate;
+pub(crate) mod page_numbers;
 pub(crate) mod patterns;
 pub(crate) mod request_template;
 
@@ -8,13 +10,16 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 use yam_formats::config::data::Data;
-use yam_formats::number;
 use yam_formats::plan::Type;
 use yam_formats::plan::value::{ValueRef, text_of};
 pub(crate) use yam_formats::run::checkpoint::{Scope, Values};
 use yam_formats::run::{Failure, FailureClass};
+use yam_formats::{number, shortened};
 
 use crate::{Failed, Secrets};
+
+/// How much of what was seen a failure quotes.
+pub(crate) const QUOTED: usize = 300;
 
 /// A scope together with the run's data.
 #[derive(Clone, Copy)]
@@ -47,6 +52,27 @@ impl ValueReader<'_> {
 
     pub(crate) fn text(self, value: &ValueRef) -> Result<String, Failed> {
         Ok(text_of(&self.value(value)?))
+    }
+
+    pub(crate) fn count(self, value: &ValueRef) -> Result<u32, Failed> {
+        let text = self.text(value)?;
+        let no_count = |_| data_failure(format!("{value} is {}, which is not a whole number", self.quoted(&text)));
+        text.trim().parse().map_err(no_count)
+    }
+
+    /// Quotes a text, spelling out white space that looks like a plain space, since that may be all that differs.
+    pub(crate) fn quoted(self, text: &str) -> String {
+        let spelt = self
+            .shown(text)
+            .replace('\n', "\\n")
+            .replace('\r', "\\r")
+            .replace('\t', "\\t")
+            .replace('\u{a0}', "\\u00a0");
+        format!("\"{spelt}\"")
+    }
+
+    pub(crate) fn shown(self, text: &str) -> String {
+        shortened(&self.secrets.text(text), QUOTED)
     }
 
     /// The texts that this run varies by, which may therefore show up in an address.

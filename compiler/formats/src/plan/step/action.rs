@@ -15,7 +15,7 @@ spelled! {
         Sleep = "sleep", WaitFor = "waitFor",
         SwitchWindow = "switchWindow", CloseOtherWindows = "closeOtherWindows", SwitchFrame = "switchFrame",
         ResizeWindow = "resizeWindow", Quit = "quit", Dialog = "dialog",
-        Read = "read", Expect = "expect", Evaluate = "evaluate", Screenshot = "screenshot",
+        Read = "read", Compute = "compute", Expect = "expect", Evaluate = "evaluate", Screenshot = "screenshot",
         Api = "api", Custom = "custom", Invoke = "invoke",
     }
 }
@@ -38,7 +38,7 @@ impl Action {
                 false
             }
             SwitchWindow | CloseOtherWindows | SwitchFrame | ResizeWindow | Quit | Dialog => false,
-            Read | Expect | Screenshot | Api | Invoke => false,
+            Read | Compute | Expect | Screenshot | Api | Invoke => false,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Number;
 
-use super::{Action, Check, Target, TextTest};
+use super::{Action, Check, Computation, Target, TextTest};
 use crate::SortedMap;
 use crate::plan::custom::Custom;
 use crate::plan::value::ValueRef;
@@ -30,6 +30,10 @@ pub enum StepKind {
     Dialog(DialogReply),
     Read {
         source: ReadSource,
+        capture: String,
+    },
+    Compute {
+        value: Box<Computation>,
         capture: String,
     },
     Screenshot {
@@ -129,6 +133,8 @@ pub enum ReadSource {
     Text(Target),
     Value(Target),
     Attribute(Target, String),
+    /// The number in the element's text, as the page's language writes it.
+    Number(Target),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -177,6 +183,7 @@ impl StepKind {
             Self::Sleep { .. } => Action::Sleep,
             Self::Dialog(_) => Action::Dialog,
             Self::Read { .. } => Action::Read,
+            Self::Compute { .. } => Action::Compute,
             Self::Screenshot { .. } => Action::Screenshot,
             Self::Request(_) => Action::Api,
             Self::CallStory(_) => Action::Invoke,
@@ -236,7 +243,9 @@ impl PageAction {
 impl ReadSource {
     pub fn target(&self) -> Option<&Target> {
         match self {
-            Self::Text(target) | Self::Value(target) | Self::Attribute(target, _) => Some(target),
+            Self::Text(target) | Self::Value(target) | Self::Attribute(target, _) | Self::Number(target) => {
+                Some(target)
+            }
             Self::Title | Self::Url => None,
         }
     }

@@ -2,6 +2,7 @@
 
 mod action;
 mod check;
+mod computation;
 mod kind;
 mod target;
 mod visit;
@@ -14,6 +15,7 @@ pub use check::{
     Check, CheckKind, ElementState, ElementTest, Guard, GuardMode, Op, PagePart, Quantifier, Set, TextRelation,
     TextTest,
 };
+pub use computation::{Arithmetic, Computation, DateShift, DateUnit, Operator, UniqueKind};
 pub use kind::{
     AnswerWait, Cookies, DialogReply, ElementAction, Expectation, OptionChoice, OutputCapture, PageAction, ReadSource,
     RequestCall, StepKind, StoryCall,
@@ -38,6 +40,8 @@ pub struct Step {
     pub timeout_ms: u64,
     /// It may cost money or destroy something, going by its words.
     pub side_effect: bool,
+    /// What it captures is a secret.
+    pub captures_a_secret: bool,
 }
 
 impl Step {
@@ -52,6 +56,7 @@ impl Step {
             text: String::new(),
             timeout_ms: 0,
             side_effect: false,
+            captures_a_secret: false,
         }
     }
 
@@ -125,9 +130,9 @@ impl Step {
     /// The name under which it remembers a value.
     pub fn capture(&self) -> Option<&str> {
         match &self.kind {
-            StepKind::Read { capture, .. } | StepKind::Element { action: ElementAction::Download { capture }, .. } => {
-                Some(capture)
-            }
+            StepKind::Read { capture, .. }
+            | StepKind::Compute { capture, .. }
+            | StepKind::Element { action: ElementAction::Download { capture }, .. } => Some(capture),
             StepKind::Page(PageAction::Evaluate { capture, .. }) => capture.as_deref(),
             StepKind::Request(call) => call.capture.as_deref(),
             StepKind::CallStory(call) => call.capture.as_ref().map(|capture| capture.name.as_str()),
@@ -191,6 +196,7 @@ impl Step {
             StepKind::WaitForAnswer(_) | StepKind::Request(_) | StepKind::CallStory(_) | StepKind::Sleep { .. } => {
                 false
             }
+            StepKind::Compute { .. } => false,
             _ => true,
         }
     }

@@ -46,11 +46,15 @@ fn visit_kind(kind: &mut StepKind, visitor: Visitor) {
         }
         StepKind::Dialog(reply) => visit_values(reply.text.iter_mut().chain(&mut reply.must_say), visitor),
         StepKind::Read { source, .. } => match source {
-            ReadSource::Text(target) | ReadSource::Value(target) | ReadSource::Attribute(target, _) => {
+            ReadSource::Text(target)
+            | ReadSource::Value(target)
+            | ReadSource::Attribute(target, _)
+            | ReadSource::Number(target) => {
                 visitor(Slot::Target(target));
             }
             ReadSource::Title | ReadSource::Url => {}
         },
+        StepKind::Compute { value, .. } => visit_values(value.values_mut(), visitor),
         StepKind::Screenshot { name, of } => {
             visit_targets(of, visitor);
             visit_values(name, visitor);

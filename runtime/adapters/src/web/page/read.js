@@ -24,8 +24,21 @@ function shownText(element) {
   return spellings(displayOf(element), true);
 }
 
-/** @param {Element} element @param {{text: boolean, attribute: string | null, style: string | null}} probe */
-export function read(element, { text, attribute, style }) {
+/** The signs with which the element's language writes numbers, if it has one. @param {Element} element */
+function notationOf(element) {
+  const language = closest(element, (outer) => outer.hasAttribute("lang"))?.getAttribute("lang") ?? "";
+  try {
+    const [known] = Intl.NumberFormat.supportedLocalesOf(language.replace("_", "-"));
+    const parts = new Intl.NumberFormat(known, { numberingSystem: "latn" }).formatToParts(1234567.5);
+    const sign = (/** @type {string} */ type) => parts.find((part) => part.type === type)?.value[0];
+    return known ? { decimal: sign("decimal"), group: sign("group") } : null;
+  } catch {
+    return null;
+  }
+}
+
+/** @param {Element} element @param {{text: boolean, notation: boolean, attribute: string | null, style: string | null}} probe */
+export function read(element, { text, notation, attribute, style }) {
   const role = roleOf(element);
   const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
   const checked = checkedState(control);
@@ -57,5 +70,6 @@ export function read(element, { text, attribute, style }) {
       list?.getAttribute("aria-multiselectable") === "true",
     password: isPassword(element),
     rect: rounded(element.getBoundingClientRect()),
+    notation: notation ? notationOf(element) : null,
   };
 }

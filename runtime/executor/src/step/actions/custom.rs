@@ -56,8 +56,8 @@ impl Session {
             let captured = std::mem::take(&mut whole.captured);
             *whole = Trace { is_healed, captured, is_announced: false, ..trace };
             let done = outcome.map_err(|failure| failure.finding("in its sentence", (index + 1).to_string()))?;
-            if let (Done::Passed(value), Some(name)) = (done, step.capture()) {
-                self.keep_capture(name, value, whole);
+            if let Done::Passed(value) = done {
+                self.keep_value(step, value, whole);
             }
         }
         Ok(())

@@ -1,6 +1,7 @@
 //! What each kind of step asks of an adapter.
 
 mod choosing;
+mod computing;
 mod custom;
 mod element;
 mod page;
@@ -35,6 +36,7 @@ impl Session {
             StepKind::WaitForAnswer(wait) => self.await_answer(step, wait, trace).await,
             StepKind::Sleep { seconds } => self.sleep(seconds, trace).await,
             StepKind::Read { source, .. } => self.read_value(step, source, trace).await,
+            StepKind::Compute { value, .. } => self.compute(value).await,
             StepKind::Screenshot { name, of } => self.take_screenshot(step, name.as_ref(), of.as_ref(), trace).await,
             StepKind::Request(call) => self.call_api(step, call, trace).await,
             StepKind::Custom(custom) => self.run_custom(step, custom, trace).await,

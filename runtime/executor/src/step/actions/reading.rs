@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use yam_driver::Probe;
+use yam_formats::number;
 use yam_formats::plan::step::{ReadSource, Step, Target};
 use yam_formats::plan::value::ValueRef;
 use yam_formats::run::{Failure, FailureClass};
@@ -16,6 +17,7 @@ use crate::attempt::{Retry, Wait};
 use crate::resolve::Sought;
 use crate::step::retry::Attempt;
 use crate::step::session::Session;
+use crate::values::data_failure;
 
 const TIME_BEFORE_A_PICTURE: Duration = Duration::from_secs(2);
 
@@ -37,7 +39,12 @@ impl Attempt for Read<'_> {
             let probe = Probe { attribute: Some(name.clone()), ..Probe::default() };
             return Ok(session.read(element, &probe).await?.attribute.into());
         }
-        let reading = session.read(element, &Probe { text: true, ..Probe::default() }).await?;
+        let notation = matches!(self.source, ReadSource::Number(_));
+        let reading = session.read(element, &Probe { text: true, notation, ..Probe::default() }).await?;
+        if notation {
+            let unclear = |why| Retry::Again(data_failure(format!("{} {why}", sought.target.phrase)));
+            return Ok(number::read(&session.values().number_in(&reading).map_err(unclear)?).unwrap_or_default());
+        }
         let text = reading.text.into_iter().next();
         Ok(if let ReadSource::Value(_) = self.source { reading.value.or(text) } else { text }.into())
     }

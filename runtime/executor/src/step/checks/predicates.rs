@@ -1,40 +1,25 @@
 //! Whether a test holds of what was read. A check's `not` is applied afterwards.
 
+use std::cmp::Ordering;
+
 use serde_json::Number;
 use yam_driver::{Probe, Reading};
+use yam_formats::collapsed;
 use yam_formats::plan::step::{ElementState, ElementTest, Op, TextRelation, TextTest};
 use yam_formats::plan::value::ValueRef;
 use yam_formats::run::{Failure, FailureClass};
-use yam_formats::{collapsed, shortened};
 
 use super::verdict::CheckVerdict;
 use crate::Failed;
-use crate::values::ValueReader;
+use crate::values::page_numbers::{self, Unclear};
 use crate::values::patterns::Pattern;
-
-/// How much of what was seen a failure quotes.
-const QUOTED: usize = 300;
+use crate::values::{QUOTED, ValueReader};
 
 fn is_empty_text(value: &ValueRef) -> Failed {
     Failure::new(FailureClass::Data, format!("{value} is empty, and every text contains that"))
 }
 
 impl ValueReader<'_> {
-    /// Quotes a text, spelling out white space that looks like a plain space, since that may be all that differs.
-    pub(crate) fn quoted(self, text: &str) -> String {
-        let spelt = self
-            .shown(text)
-            .replace('\n', "\\n")
-            .replace('\r', "\\r")
-            .replace('\t', "\\t")
-            .replace('\u{a0}', "\\u00a0");
-        format!("\"{spelt}\"")
-    }
-
-    fn shown(self, text: &str) -> String {
-        shortened(&self.secrets.text(text), QUOTED)
-    }
-
     /// Compiles the pattern. An empty one is refused, since every text matches it.
     fn telling_pattern(self, value: &ValueRef) -> Result<Pattern, Failed> {
         let pattern = self.pattern(value)?;
@@ -102,6 +87,13 @@ impl ValueReader<'_> {
         })
     }
 
+    /// The number in an element, or the end of a sentence that says why it has none.
+    pub(crate) fn number_in(self, reading: &Reading) -> Result<String, String> {
+        let text = reading.text.first().map_or("", String::as_str);
+        let unclear = |why: Unclear| format!("says {}, which {}", self.quoted(text), why.reason());
+        page_numbers::read(text, reading.notation).map(|number| number.digits).map_err(unclear)
+    }
+
     fn judge_state(self, wanted: ElementState, reading: &Reading) -> CheckVerdict {
         use ElementState::*;
         let state = |is_on: bool, should_be_on: bool, on: &str, off: &str| {
@@ -139,6 +131,10 @@ impl ValueReader<'_> {
             Failure::new(FailureClass::Data, format!("{of} is {}, which is not a number", self.quoted(text)))
         };
         let is_true = match op {
+            // A number has no zeros at its end, and is still `12.50`.
+            Op::Eq if self.value(left)?.is_number() || self.value(right)?.is_number() => {
+                yam_formats::number::compare(&actual, &expected).is_some_and(Ordering::is_eq)
+            }
             Op::Eq => actual == expected,
             Op::Contains if expected.trim().is_empty() => return Err(is_empty_text(right)),
             Op::Contains => actual.contains(&expected),

@@ -1,0 +1,90 @@
+//! The named arguments of each kind of step. Each has the name of the slot or the fact in its sentence.
+
+use super::{Arg, Args};
+use crate::plan::step::*;
+
+pub(super) fn args_of(kind: &StepKind) -> Args<'_> {
+    match kind {
+        StepKind::Element { action, .. } => arg_of_element_action(action).into_iter().collect(),
+        StepKind::Page(action) => args_of_page_action(action),
+        StepKind::SiteTool { inputs, .. } => inputs.iter().map(|(name, value)| (name, Arg::Value(value))).collect(),
+        StepKind::WaitForAnswer(wait) => {
+            vec![("jsonPath", Arg::Value(&wait.json_path)), ("request", Arg::Value(&wait.request))]
+        }
+        StepKind::Compute { value, .. } => args_of_computation(value),
+        StepKind::Sleep { seconds } => vec![("seconds", Arg::Number(seconds.clone()))],
+        StepKind::Dialog(reply) => {
+            let mut args = vec![("action", Arg::Word(if reply.accepts { "accept" } else { "dismiss" }))];
+            args.extend(reply.text.iter().map(|text| ("text", Arg::Value(text))));
+            args
+        }
+        StepKind::Screenshot { name, .. } => name.iter().map(|name| ("name", Arg::Value(name))).collect(),
+        StepKind::Request(call) => {
+            let mut args = vec![("request", Arg::Value(&call.name))];
+            if call.cookies != Cookies::Jar {
+                args.push(("withSessionCookies", Arg::Flag(call.cookies == Cookies::Browser)));
+            }
+            args
+        }
+        StepKind::Expect(_) | StepKind::WaitFor(_) | StepKind::Read { .. } => Vec::new(),
+        StepKind::CallStory(_) | StepKind::Custom(_) => Vec::new(),
+    }
+}
+
+fn args_of_computation(computation: &Computation) -> Args<'_> {
+    let mut args = Args::new();
+    match computation {
+        Computation::Unique { kind, prefix } => {
+            args.push(("unique", Arg::Word(kind.as_str())));
+            args.extend(prefix.iter().map(|prefix| ("prefix", Arg::Value(prefix))));
+        }
+        Computation::Today { shift, format } => {
+            if let Some(DateShift { is_forward, amount, unit }) = shift {
+                args.push(("forward", Arg::Flag(*is_forward)));
+                args.extend([("amount", Arg::Count(amount)), ("unit", Arg::Word(unit.as_str()))]);
+            }
+            args.extend(format.iter().map(|format| ("format", Arg::Text(&format.written))));
+        }
+        Computation::OneTimeCode(seed) => args.push(("seed", Arg::Value(seed))),
+        Computation::Copy(value) => args.push(("value", Arg::Value(value))),
+        Computation::Arithmetic(Arithmetic { first, rest, decimals }) => {
+            let operands = [first].into_iter().chain(rest.iter().map(|(_, operand)| operand));
+            args.push(("operand", Arg::List(operands.map(Arg::Count).collect())));
+            args.push(("operator", Arg::List(rest.iter().map(|(sign, _)| Arg::Word(sign.as_str())).collect())));
+            args.extend(decimals.map(|decimals| ("decimals", Arg::Number(decimals.into()))));
+        }
+    }
+    args
+}
+
+fn arg_of_element_action(action: &ElementAction) -> Option<(&'static str, Arg<'_>)> {
+    use ElementAction::*;
+    Some(match action {
+        Type(text) => ("value", Arg::Value(text)),
+        Press(keys) => ("key", Arg::Value(keys)),
+        Upload(path) => ("path", Arg::Value(path)),
+        SetChecked(checked) => ("checked", Arg::Flag(*checked)),
+        Select(choice) | Deselect(choice) => match choice {
+            OptionChoice::Label(label) => ("label", Arg::Value(label)),
+            OptionChoice::Value(value) => ("value", Arg::Value(value)),
+            OptionChoice::Index(index) => ("index", Arg::Number((*index).into())),
+        },
+        Click | DoubleClick | RightClick | Hover | HoverAndClick | PressAndHold | Release | DragTo(_) => return None,
+        Download { .. } | Clear | Submit | DeselectAll | ScrollIntoView | EnterFrame => return None,
+    })
+}
+
+fn args_of_page_action(action: &PageAction) -> Args<'_> {
+    use PageAction::*;
+    match action {
+        Navigate(url) => vec![("url", Arg::Value(url))],
+        Press(keys) | KeyDown(keys) | KeyUp(keys) => vec![("key", Arg::Value(keys))],
+        SwitchToNewTab => vec![("which", Arg::Word("new"))],
+        SwitchToMainTab | LeaveFrames => vec![("which", Arg::Word("main"))],
+        Resize { width, height } => {
+            vec![("height", Arg::Number((*height).into())), ("width", Arg::Number((*width).into()))]
+        }
+        Evaluate { script, .. } => vec![("script", Arg::Value(script))],
+        Back | Forward | Refresh | ScrollToTop | ScrollToBottom | CloseOtherTabs | Quit => Vec::new(),
+    }
+}

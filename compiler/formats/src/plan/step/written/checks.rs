@@ -1,0 +1,90 @@
+//! A check as `plan.json` writes it: a subject and a predicate.
+
+use super::{Predicate, WrittenCheck, WrittenSet};
+use crate::plan::step::*;
+use crate::plan::value::ValueRef;
+
+pub(super) fn expectation_of(kind: &StepKind) -> Option<WrittenCheck<'_>> {
+    match kind {
+        StepKind::Expect(expectation) | StepKind::WaitFor(expectation) => Some(expectation.check.written()),
+        StepKind::WaitForAnswer(wait) => {
+            let predicate = Predicate { negate: wait.is_negated, ..of_text(&wait.test) };
+            Some(WrittenCheck { predicate, set: None, subject: "api" })
+        }
+        StepKind::Dialog(reply) => {
+            Some(WrittenCheck { predicate: comparing("text", reply.must_say.as_ref()?), set: None, subject: "dialog" })
+        }
+        _ => None,
+    }
+}
+
+impl Check {
+    pub fn written(&self) -> WrittenCheck<'_> {
+        let about = |subject, predicate| WrittenCheck { predicate, set: None, subject };
+        let about_set = |set: &Set, quantifier, predicate| WrittenCheck {
+            predicate,
+            set: Some(WrittenSet { of: set.of, quantifier }),
+            subject: "set",
+        };
+        let mut written = match &self.kind {
+            CheckKind::Element { test, .. } => about("target", of_element(test)),
+            CheckKind::Members { quantifier, set, test } => about_set(set, quantifier.as_str(), of_element(test)),
+            CheckKind::Count { set, op, number } => {
+                let numbers = std::slice::from_ref(number);
+                about_set(set, "count", Predicate { op: Some(op.as_str()), numbers, ..bare("count") })
+            }
+            CheckKind::Page { part, test } => about("page", comparing(page_kind(*part, test.relation), &test.expected)),
+            CheckKind::Dialog { is_present } => about("dialog", bare(if *is_present { "present" } else { "absent" })),
+            CheckKind::Values { left, op, right } => about(
+                "scope",
+                Predicate { left: Some(left), op: Some(op.as_str()), right: Some(right), ..bare("expr") },
+            ),
+        };
+        if self.is_negated && matches!(self.kind, CheckKind::Values { op: Op::Eq, .. }) {
+            written.predicate.op = Some("ne");
+        } else {
+            written.predicate.negate = self.is_negated;
+        }
+        written
+    }
+}
+
+fn bare<'a>(kind: &'static str) -> Predicate<'a> {
+    Predicate { kind, ..Predicate::default() }
+}
+
+fn comparing<'a>(kind: &'static str, expected: &'a ValueRef) -> Predicate<'a> {
+    Predicate { value: Some(expected), ..bare(kind) }
+}
+
+fn of_text(test: &TextTest) -> Predicate<'_> {
+    comparing(test.relation.as_str(), &test.expected)
+}
+
+fn of_element(test: &ElementTest) -> Predicate<'_> {
+    match test {
+        ElementTest::State(state) => bare(state.as_str()),
+        ElementTest::Text(test) => of_text(test),
+        ElementTest::Value(expected) => comparing("value", expected),
+        ElementTest::Tag(expected) => comparing("tag", expected),
+        ElementTest::Attribute { name, expected } => Predicate { name: Some(name), ..comparing("attribute", expected) },
+        ElementTest::Style { name, expected } => Predicate { name: Some(name), ..comparing("css", expected) },
+        ElementTest::Location(numbers) => Predicate { numbers, ..bare("location") },
+        ElementTest::Size(numbers) => Predicate { numbers, ..bare("size") },
+        ElementTest::Box(numbers) => Predicate { numbers, ..bare("box") },
+    }
+}
+
+fn page_kind(part: PagePart, relation: TextRelation) -> &'static str {
+    match (part, relation) {
+        (PagePart::Text, relation) => relation.as_str(),
+        (PagePart::Title, TextRelation::Equals) => "title",
+        (PagePart::Title, TextRelation::Contains) => "titleContains",
+        (PagePart::Title, TextRelation::Matches) => "titleMatches",
+        (PagePart::Url, TextRelation::Equals) => "url",
+        (PagePart::Url, TextRelation::Contains) => "urlContains",
+        (PagePart::Url, TextRelation::Matches) => "urlMatches",
+        (PagePart::Status, _) => "status",
+        (PagePart::ExitCode, _) => "exitCode",
+    }
+}
