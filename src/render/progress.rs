@@ -113,7 +113,7 @@ impl Screen {
             flow.waiting.push(format!("{}  {}", paint::strong(plain(&heading)), paint::faint(plain(&result.file))));
             flow.heading = heading;
         }
-        let text = plain(&yam_formats::shortened(&result.text, 200));
+        let text = plain(&yam_formats::shortened(&result.title(), 200));
         let text = if result.status == Status::Skipped { paint::faint(text) } else { text };
         let aside =
             if asides.is_empty() { String::new() } else { format!("  {}", paint::faint(plain(&asides.join(", ")))) };

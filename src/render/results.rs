@@ -47,7 +47,7 @@ fn trouble(result: &StepResult, verdict: String, verb: &str) {
         paint::faint(plain(&place))
     ));
     if result.line > 0 {
-        err(format!("  {} {}", paint::faint(format!("{} │", result.line)), plain(&shortened(&result.text, 300))));
+        err(format!("  {} {}", paint::faint(format!("{} │", result.line)), plain(&shortened(&result.title(), 300))));
     }
     err(format!("  {}", paint::bad(plain(&failure.message))));
     let again = match result.flow.as_str() {

@@ -111,7 +111,7 @@ impl Compiler {
         let many = [project.bindings(db), project.requests(db), project.steps(db)].into_iter().flatten().copied();
         let mut all: Vec<Diagnostic> = single.chain(many).filter_map(|file| unreadable(db, file)).collect();
         all.extend_from_slice(&config::checked_config(db).diagnostics);
-        all.extend(check::sign_in_error(db));
+        all.extend(check::configured_story_errors(db));
         all.extend_from_slice(&dictionary::dictionary(db).diagnostics);
         all.extend_from_slice(&config::data(db).diagnostics);
         all.extend_from_slice(&requests::requests(db).diagnostics);

@@ -34,6 +34,11 @@ pub(crate) fn data(db: &dyn Db) -> Checked<Data> {
     Checked::in_file(file.map_or("", |file| file.path(db)), data, diagnostics)
 }
 
+/// Where the configuration names a story to run.
+pub(crate) fn stories_in(root: &Node) -> impl Iterator<Item = &Node> {
+    ["run.signIn", "run.before", "run.after"].into_iter().filter_map(|key| root.at(key)).filter(|name| !name.is_null())
+}
+
 fn contradictions(config: &Config, root: &Node) -> Vec<Diagnostic> {
     let error = |node: &Node, message: &str| Diagnostic::new(Code::Config, node.first_line(), message);
     let mut errors = Vec::new();

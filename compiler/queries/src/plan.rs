@@ -25,7 +25,12 @@ fn planned<'db>(db: &'db dyn Db, story: Story<'db>) -> plan::Story {
     let header_line = story.line(db);
     let dictionary = &dictionary(db).value;
     let data = &data(db).value;
-    let timeout_ms = config(db).run.step_timeout_ms.get();
+    let run = &config(db).run;
+    let limit_of = |step: &Step, usual: u64| match run.load_timeout_ms {
+        _ if step.timeout_ms > 0 => step.timeout_ms,
+        Some(load) if step.action().loads_a_page() => load.get(),
+        _ => usual,
+    };
     let settle = |step: &mut Step, id: String, line: u32, timeout_ms: u64| {
         step.id = id;
         step.story_name = name.to_owned();
@@ -45,11 +50,11 @@ fn planned<'db>(db: &'db dyn Db, story: Story<'db>) -> plan::Story {
     let steps = parsed.steps.iter().zip(1..).map(|(parsed, place): (_, usize)| {
         let mut step = Step::clone(&parsed.step);
         let line = header_line + step.line;
-        let timeout_ms = if step.timeout_ms > 0 { step.timeout_ms } else { timeout_ms };
+        let timeout_ms = limit_of(&step, run.step_timeout_ms.get());
         settle(&mut step, format!("{name}#{place}"), line, timeout_ms);
         if let StepKind::Custom(custom) = &mut step.kind {
             for part in &mut custom.body.steps {
-                let limit = if part.within().is_some() { part.timeout_ms } else { timeout_ms };
+                let limit = limit_of(part, timeout_ms);
                 settle(part, step.id.clone(), line, limit);
             }
         }

@@ -21,6 +21,17 @@ pub(crate) struct RequestFile {
     pub references: Vec<(Span, ValueRef)>,
 }
 
+impl RequestFile {
+    /// The names to which a call can give values.
+    pub(crate) fn inputs(&self) -> BTreeSet<&str> {
+        let read = self.references.iter().filter_map(|(_, reference)| match reference {
+            ValueRef::Input { name } | ValueRef::Var { name, story: None } => Some(name.as_str()),
+            _ => None,
+        });
+        read.chain(self.request.iter().flat_map(Request::path_parameters)).collect()
+    }
+}
+
 #[salsa::tracked]
 pub(crate) fn request_file(db: &dyn Db, file: File) -> Checked<RequestFile> {
     let mut read = yaml::read::<Request>(file.text(db), Code::Syntax);

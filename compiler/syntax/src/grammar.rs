@@ -13,7 +13,7 @@ use chumsky::label::LabelError;
 use chumsky::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::pattern::{CONDITION, Pattern, SENTENCES, Slot};
+use crate::pattern::{CONDITION, LEAD_IN_CLAUSES, Pattern, SENTENCES, Slot};
 use crate::token::{Kind, Token, word_id};
 
 /// The key of the fact that a [`Pattern::Yields`] states.
@@ -178,6 +178,8 @@ thread_local! {
     static SENTENCE_PARSERS: RefCell<FxHashMap<Option<u64>, Built<EmptyErr>>> = RefCell::default();
     /// By their place among the sentences.
     static SINGLE_PARSERS: RefCell<FxHashMap<usize, Built<EmptyErr>>> = RefCell::default();
+    static LEAD_IN_PARSER: LazyCell<Rest<EmptyErr>> =
+        LazyCell::new(|| Rest::any_of(LEAD_IN_CLAUSES.iter().map(|clause| Rest::end().after(clause)).collect()));
     static CONDITION_PARSER: LazyCell<Built<EmptyErr>> = LazyCell::new(|| Rest::end().after(&CONDITION).parser);
 }
 
@@ -212,6 +214,17 @@ pub(crate) fn every_reading(tokens: &[Token]) -> impl Iterator<Item = Vec<Fact>>
         let parser = SINGLE_PARSERS
             .with_borrow_mut(|parsers| parsers.entry(*place).or_insert_with(|| one_sentence(*place).parser).clone());
         run(&parser, tokens)
+    })
+}
+
+/// The facts of the lead-in that the tokens start with, and how many tokens it takes.
+pub(crate) fn lead_in(tokens: &[Token]) -> Option<(Vec<Fact>, usize)> {
+    const LONGEST: usize = 8;
+    LEAD_IN_PARSER.with(|lead_in| {
+        if !lead_in.keywords.contains(&tokens.first()?.word) {
+            return None;
+        }
+        (1..=tokens.len().min(LONGEST)).rev().find_map(|end| Some((run(&lead_in.parser, &tokens[..end])?, end)))
     })
 }
 

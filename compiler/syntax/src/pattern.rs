@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use logos::Logos;
 use yam_formats::plan::step::{Action, Noun};
 
-use crate::table::{CONDITIONS, Form, OWN_LIMIT, PREDICATES, RULES, forms};
+use crate::table::{CONDITIONS, Form, LEAD_INS, OWN_LIMIT, PREDICATES, RULES, forms};
 use crate::token::{Kind, Token};
 
 #[derive(Clone, Debug)]
@@ -37,16 +37,24 @@ pub(crate) enum Slot {
     /// A number in digits or as a word, or a reference.
     Count,
     Name,
+    /// A value, or a path or a URL with no quotes.
+    Address,
 }
 
 impl Slot {
     /// Whether one token fills it.
     pub(crate) fn takes(self, token: &Token) -> bool {
         match token.kind {
-            Kind::Quoted => matches!(self, Self::Value | Self::Operand | Self::Quoted),
-            Kind::Reference => matches!(self, Self::Value | Self::Operand | Self::Reference | Self::Count),
+            Kind::Quoted => matches!(self, Self::Value | Self::Operand | Self::Quoted | Self::Address),
+            Kind::Reference => {
+                matches!(self, Self::Value | Self::Operand | Self::Reference | Self::Count | Self::Address)
+            }
             Kind::Number => matches!(self, Self::Number | Self::Operand | Self::Count),
-            Kind::Word => self == Self::Name || (self == Self::Count && token.number_word().is_some()),
+            Kind::Word => match self {
+                Self::Count => token.number_word().is_some(),
+                Self::Address => token.is_address,
+                _ => self == Self::Name,
+            },
             Kind::Unclosed => false,
         }
     }
@@ -54,7 +62,7 @@ impl Slot {
     pub(crate) fn description(self) -> &'static str {
         match self {
             Self::Target => "an element, such as the Save button",
-            Self::Value | Self::Operand => "a value in double quotes",
+            Self::Value | Self::Operand | Self::Address => "a value in double quotes",
             Self::Quoted => "a name in double quotes",
             Self::Reference => "a {reference}",
             Self::Number | Self::Count => "a number",
@@ -81,17 +89,13 @@ pub(crate) static SENTENCES: LazyLock<Vec<(&Form, Pattern)>> = LazyLock::new(|| 
 pub(crate) static CONDITION: LazyLock<Pattern> =
     LazyLock::new(|| Pattern::Choice(CONDITIONS.iter().map(|clause| read(clause.pattern, false)).collect()));
 
+/// In the table's order.
+pub(crate) static LEAD_IN_CLAUSES: LazyLock<Vec<Pattern>> =
+    LazyLock::new(|| LEAD_INS.iter().map(|clause| read(clause.pattern, false)).collect());
+
 /// The name of every slot and fact in the table.
 pub(crate) static KEYS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
-    let mut keys = BTreeSet::new();
-    for (_, pattern) in SENTENCES.iter() {
-        pattern.walk(&mut |part| {
-            if let Pattern::Slot(_, key) | Pattern::Fact(key, _) = part {
-                keys.insert(*key);
-            }
-        });
-    }
-    keys
+    SENTENCES.iter().map(|(_, pattern)| pattern).chain(LEAD_IN_CLAUSES.iter()).flat_map(Pattern::keys).collect()
 });
 
 fn readings(notation: &'static str) -> Vec<Pattern> {
@@ -176,6 +180,7 @@ fn read_slot(notation: &'static str) -> Pattern {
         "quoted" => Slot::Quoted,
         "reference" => Slot::Reference,
         "number" => Slot::Number,
+        "address" => Slot::Address,
         "count" => Slot::Count,
         "name" => Slot::Name,
         _ => panic!("the table has no slot `{kind}`"),
@@ -231,6 +236,17 @@ impl Pattern {
             Self::Optional(inner) | Self::Repeated(inner) => inner.walk(visit),
             Self::Word(_) | Self::Slot(..) | Self::Fact(..) | Self::Yields => {}
         }
+    }
+
+    /// The names of its slots and facts.
+    pub(crate) fn keys(&self) -> Vec<&'static str> {
+        let mut keys = Vec::new();
+        self.walk(&mut |part| {
+            if let Self::Slot(_, key) | Self::Fact(key, _) = part {
+                keys.push(*key);
+            }
+        });
+        keys
     }
 
     /// Adds the words that it can start with, and `None` if it can start with a slot. Says whether it can be empty.

@@ -8,7 +8,7 @@ use yam_formats::plan::step::*;
 use yam_formats::plan::value::ValueRef;
 
 use crate::parse_sentence;
-use crate::pattern::{CONDITION, KEYS, Pattern, SENTENCES};
+use crate::pattern::{CONDITION, KEYS, LEAD_IN_CLAUSES, Pattern, SENTENCES};
 use crate::suggest::capitalised;
 
 /// Each fact with its text as a sentence would spell it.
@@ -16,21 +16,33 @@ pub(crate) type Facts = Vec<(&'static str, String)>;
 
 /// The sentence for a step, or `None` when the language has none.
 pub fn print(step: &Step) -> Option<String> {
-    let opening = match &step.guard {
-        Some(guard) => guard_clause(guard)?,
-        None => String::new(),
-    };
+    let guard = step.guard.as_deref().map_or(Some(String::new()), guard_clause)?;
+    let lead_ins = lead_in_clauses(step)?;
+    let guard_comes_first = step.lead_in.as_ref().is_some_and(|lead_in| lead_in.guard_comes_first);
+    let opening = if guard_comes_first { guard + &lead_ins } else { lead_ins + &guard };
     // After a phrase with a comma in it, some wordings read as two sentences.
     let reads_back = |sentence: &str| parse_sentence(&format!("{opening}{sentence}")).is_ok();
     let sentence = first_sentence(step.action(), &step_facts(step)?, &reads_back)?;
     Some(opening_with_a_capital(opening + &sentence))
 }
 
+/// Each with its comma and a space.
+fn lead_in_clauses(step: &Step) -> Option<String> {
+    let mut args = step.written().lead_in;
+    args.retain(|(name, _)| *name != "guardFirst");
+    let facts = arg_facts(&args)?;
+    let clause = |pattern: &Pattern| {
+        let own: Vec<_> = facts.iter().filter(|(key, _)| pattern.keys().contains(key)).collect();
+        Some(spell("", &[pattern], &own, &|_| true)?.trim_end_matches(',').to_owned() + ", ")
+    };
+    Some(LEAD_IN_CLAUSES.iter().filter_map(clause).collect())
+}
+
 /// With its comma and a space.
 fn guard_clause(guard: &Guard) -> Option<String> {
     let mut facts = check_facts(&guard.check.written());
     facts.extend(guard.check.target().map(|target| ("guarded", target.phrase.clone())));
-    let opening = if guard.mode == GuardMode::OnlyIf { "Only if" } else { "Unless" };
+    let opening = if guard.mode == GuardMode::OnlyIf { "only if" } else { "unless" };
     Some(format!("{opening} {}, ", condition(&facts)?))
 }
 
@@ -156,6 +168,10 @@ fn step_facts(step: &Step) -> Option<Facts> {
 fn arg_facts(args: &Args) -> Option<Facts> {
     let mut facts = Facts::new();
     for (name, arg) in args {
+        if let Arg::Named(inputs) = arg {
+            facts.extend(argument_facts(inputs));
+            continue;
+        }
         let key = match *name {
             "withSessionCookies" => "cookies",
             "action" => "answer",
@@ -173,7 +189,8 @@ fn spelt(arg: &Arg) -> Vec<String> {
         Arg::Value(value) => value.to_string(),
         Arg::Count(count) => count.as_literal().map_or_else(|| count.to_string(), str::to_owned),
         Arg::Text(text) => quoted(text),
-        Arg::Word(word) => (*word).to_owned(),
+        Arg::Word(word) | Arg::Name(word) => (*word).to_owned(),
+        Arg::Named(_) => return Vec::new(),
         Arg::List(items) => return items.iter().flat_map(spelt).collect(),
     }]
 }
@@ -252,6 +269,7 @@ mod tests {
                     Slot::Target => {
                         &["the Save button", "the \"Go to top\" link in the row containing \"{id}\"", "the 送信 tab"]
                     }
+                    Slot::Address => &["/a/b", "\"/a?{b}\""],
                     Slot::Value | Slot::Operand => {
                         &["\"a \\\"b\\\" \\{c}\"", "{input.x}", "\"n: {data.a.b}\\n\"", "\"\""]
                     }
@@ -271,11 +289,18 @@ mod tests {
         }
     }
 
+    /// The table allows these, and their meaning does not.
+    const REFUSED_ON_PURPOSE: &[&str] = &["a clean-up cannot capture", "only a story that is run until it passes"];
+
     #[test]
     fn any_sentence_of_the_table_parses_and_survives_printing() {
         let mut random = fastrand::Rng::with_seed(7);
         for (form, pattern) in SENTENCES.iter().cycle().take(SENTENCES.len() * 40) {
             let mut words = Vec::new();
+            let lead_in = random.choice(LEAD_IN_CLAUSES.iter()).filter(|_| random.u8(..4) == 0);
+            if let Some(lead_in) = lead_in {
+                generate(lead_in, &mut random, &mut words);
+            }
             if random.u8(..4) == 0 {
                 words.push("Only if".to_owned());
                 generate(&CONDITION, &mut random, &mut words);
@@ -283,7 +308,10 @@ mod tests {
             }
             generate(pattern, &mut random, &mut words);
             let text = words.join(" ");
-            let step = parse_sentence(&text).unwrap_or_else(|error| panic!("{text}: {error:?}"));
+            let step = match parse_sentence(&text) {
+                Err(error) if REFUSED_ON_PURPOSE.iter().any(|start| error.message.starts_with(start)) => continue,
+                parsed => parsed.unwrap_or_else(|error| panic!("{text}: {error:?}")),
+            };
             assert_eq!(step.action(), form.action, "{text}");
             let printed = print(&step).unwrap_or_else(|| panic!("no sentence for {text}"));
             assert_eq!(parse_sentence(&printed), Ok(step), "{text}\n{printed}");

@@ -6,7 +6,7 @@ use crate::pattern::Sign;
 use crate::table::RULES;
 
 /// Rules that the manual explains by name. The others are written out.
-const NAMED_RULES: [&str; 4] = ["predicate", "state", "noun", "nouns"];
+const NAMED_RULES: [&str; 5] = ["predicate", "state", "noun", "nouns", "method"];
 /// Rules that many forms share, each with its plainest wording. The manual gives the others once.
 const SHORTENED_RULES: [(&str, &str); 3] = [("keep", "Remember"), ("capture", "as name"), ("named", "as name")];
 

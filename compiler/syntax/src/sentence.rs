@@ -1,6 +1,6 @@
 //! Reads one line of a story: a guard, a sentence, or both.
 
-use yam_formats::plan::step::{Action, Guard, GuardMode, Step};
+use yam_formats::plan::step::{Action, Guard, GuardMode, LeadIn, Step};
 use yam_formats::{Code, Diagnostic, Span};
 
 use crate::grammar::{Fact, Part};
@@ -43,9 +43,25 @@ pub(crate) fn read_line(words: Words, templates: &[Template], marks: &mut Vec<Ma
     if let Some(error) = refusal(words) {
         return Err(error.into());
     }
-    let Some((mode, start)) = guard_opening(words) else {
-        return Ok(Line::Step(read_step(words, templates, marks)?.into()));
+    let Some((guard, sentence)) = read_guard(words, marks)? else {
+        return Ok(Line::Step(read_led_step(words, templates, marks)?.into()));
     };
+    let Some(sentence) = sentence else { return Ok(Line::Guard(guard.into())) };
+    let step = read_led_step(sentence, templates, marks)?;
+    if step.guard.is_some() {
+        return Err(second_guard(sentence.span(), words.slice(..1).span()).into());
+    }
+    Ok(Line::Step(guarded(step, guard).into()))
+}
+
+pub(crate) fn second_guard(second: Span, first: Span) -> Diagnostic {
+    let error = Diagnostic::new(Code::GuardOrphan, second, "a step takes one guard");
+    error.label("this is a second one").beside(first, "the first")
+}
+
+/// The guard that the words start with, and the words after its comma, if it has one.
+fn read_guard<'a>(words: Words<'a>, marks: &mut Vec<Mark>) -> Lowered<Option<(Guard, Option<Words<'a>>)>> {
+    let Some((mode, start)) = guard_opening(words) else { return Ok(None) };
     let rest = words.slice(start..);
     let mut commas = (0..rest.len()).filter(|index| rest.text(*index) == ",");
     let first_comma = commas.clone().next();
@@ -61,7 +77,7 @@ pub(crate) fn read_line(words: Words, templates: &[Template], marks: &mut Vec<Ma
     let guard = lowering.guard(mode)?;
     lowering.marks(marks);
     if end == rest.len() {
-        return Ok(Line::Guard(guard.into()));
+        return Ok(Some((guard, None)));
     }
     let sentence = rest.slice(end + 1 + usize::from(rest.is(end + 1, "then"))..);
     if sentence.len() == 0 {
@@ -70,13 +86,51 @@ pub(crate) fn read_line(words: Words, templates: &[Template], marks: &mut Vec<Ma
         return Err(error.label("a sentence belongs here").fix("guard the next line instead", comma, "").into());
     }
     if let Some((_, length)) = guard_opening(sentence) {
-        let error = Diagnostic::new(Code::GuardOrphan, sentence.slice(..length).span(), "a step takes one guard");
-        return Err(error.label("this is a second one").beside(words.slice(..start).span(), "the first").into());
+        return Err(second_guard(sentence.slice(..length).span(), words.slice(..start).span()).into());
     }
-    Ok(Line::Step(guarded(read_step(sentence, templates, marks)?, guard).into()))
+    Ok(Some((guard, Some(sentence))))
 }
 
-pub(crate) fn guarded(step: Step, guard: Guard) -> Step {
+/// Reads a sentence with its lead-ins, and with the guard that may follow those.
+fn read_led_step(words: Words, templates: &[Template], marks: &mut Vec<Mark>) -> Lowered<Step> {
+    let mut lead_in = LeadIn::default();
+    let mut rest = words;
+    let is_custom = |words| templates.iter().any(|template| template.fit(words).is_some());
+    while let Some((facts, length)) = grammar::lead_in(rest.tokens)
+        && !is_custom(rest)
+    {
+        let clause = Lowering::new(rest.slice(..length), &facts);
+        clause.add_to(&mut lead_in)?;
+        clause.marks(marks);
+        rest = rest.slice(length..);
+    }
+    if rest.len() == words.len() {
+        return read_step(words, templates, marks);
+    }
+    let (guard, sentence) = match read_guard(rest, marks)? {
+        Some((guard, sentence)) => (Some(guard.into()), sentence.unwrap_or(rest.slice(..0))),
+        None => (None, rest),
+    };
+    let refuse =
+        |message: &str, label: &str| Err(Diagnostic::new(Code::Syntax, words.span(), message).label(label).into());
+    if sentence.len() == 0 {
+        return refuse("this line has no sentence", "one belongs after the comma, on the same line");
+    }
+    if grammar::lead_in(sentence.tokens).is_some() && !is_custom(sentence) {
+        return refuse("this guard stands between two clauses", "put it first, or right before the sentence");
+    }
+    let step = read_step(sentence, templates, marks)?;
+    if lead_in.is_cleanup && step.capture().is_some() {
+        return refuse("a clean-up cannot capture a value", "no step comes after it that could read one");
+    }
+    Ok(Step { guard, lead_in: Some(lead_in.into()), text: words.clean(), ..step })
+}
+
+/// The step with a guard that stands before all else.
+pub(crate) fn guarded(mut step: Step, guard: Guard) -> Step {
+    if let Some(lead_in) = &mut step.lead_in {
+        lead_in.guard_comes_first = true;
+    }
     Step { guard: Some(guard.into()), ..step }
 }
 
@@ -103,12 +157,21 @@ pub(crate) fn guard_opening(words: Words) -> Option<(GuardMode, usize)> {
     }
 }
 
-/// Where the sentence starts that follows a whole guard on the same line.
-pub(crate) fn sentence_start(words: Words) -> Option<usize> {
-    let (_, start) = guard_opening(words)?;
-    let comma =
-        (start..words.len()).find(|at| words.is(*at, ",") && condition_facts(words.slice(start..*at)).is_ok())?;
-    Some(comma + 1 + usize::from(words.is(comma + 1, "then")))
+/// How many words the whole guards and lead-ins take that the line starts with.
+pub(crate) fn sentence_start(words: Words) -> usize {
+    let after_guard = |words: Words| {
+        let (_, start) = guard_opening(words)?;
+        let comma =
+            (start..words.len()).find(|at| words.is(*at, ",") && condition_facts(words.slice(start..*at)).is_ok())?;
+        Some(comma + 1 + usize::from(words.is(comma + 1, "then")))
+    };
+    let mut start = 0;
+    while let Some(length) =
+        after_guard(words.slice(start..)).or_else(|| Some(grammar::lead_in(&words.tokens[start..])?.1))
+    {
+        start += length;
+    }
+    start
 }
 
 fn read_step(words: Words, templates: &[Template], marks: &mut Vec<Mark>) -> Lowered<Step> {

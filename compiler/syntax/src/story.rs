@@ -8,7 +8,7 @@ use yam_formats::{Code, Diagnostic, Lines, Span};
 use crate::lower::{Mark, MarkKind, mark_references};
 use crate::meta::parse_meta;
 use crate::outline::{Name, header, significant_lines};
-use crate::sentence::{Line, guard_opening, guarded, read_line};
+use crate::sentence::{Line, guard_opening, guarded, read_line, second_guard};
 use crate::signature::{Declared, signature_line};
 use crate::template::Template;
 use crate::token;
@@ -42,6 +42,17 @@ pub struct ParsedStep {
 impl ParsedStep {
     pub fn marked(&self, kind: MarkKind) -> impl Iterator<Item = Span> {
         self.marks.iter().filter(move |mark| mark.kind == kind).map(|mark| mark.span)
+    }
+
+    /// Where a reference names the item of this step's `For each`, as `{room}` and `{room.name}` do. `text` is the
+    /// story's.
+    pub fn item_read_by(&self, text: &str, reference: Span) -> Option<Span> {
+        let item = self.step.loop_item()?;
+        // The first reference after the item's name is the list.
+        let declared = self.marked(MarkKind::Item).next()?;
+        let list = self.marked(MarkKind::Reference).find(|span| span.start > declared.end)?;
+        let is_it = reference.start > list.end && text[reference.range()].split('.').next() == Some(item);
+        is_it.then_some(Span { end: reference.start + item.len() as u32, ..reference })
     }
 }
 
@@ -111,7 +122,10 @@ impl StoryReader<'_> {
         match read_line(words, self.templates, &mut self.marks) {
             Ok(Line::Guard(guard)) => return self.guard = Some((guard, words.span())),
             Ok(Line::Step(mut step)) => {
-                if let Some((guard, _)) = self.guard.take() {
+                if let Some((guard, place)) = self.guard.take() {
+                    if step.guard.is_some() {
+                        self.story.diagnostics.push(second_guard(words.span(), place));
+                    }
                     *step = guarded(*step, *guard);
                 }
                 step.line = index;

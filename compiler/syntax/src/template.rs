@@ -178,6 +178,7 @@ impl Template {
                 .or_else(|_| parse_sentence(&expanded(sentence, filled, false)));
             match step.map_err(|error| flaw(&error.message))? {
                 step if step.story_call().is_some() => Err(flaw("a custom step cannot run a story")),
+                step if step.lead_in.is_some() => Err(flaw("put its first clause before the custom step instead")),
                 step => Ok(step),
             }
         };

@@ -27,6 +27,8 @@ pub(crate) struct Token {
     /// The [`word_id`] of its text.
     pub word: u64,
     pub span: Span,
+    /// It starts as a path or a URL does.
+    pub is_address: bool,
 }
 
 const NUMBER_WORDS: &str = "zero one two three four five six seven eight nine ten eleven twelve";
@@ -165,7 +167,8 @@ fn push(tokens: &mut Vec<Token>, kind: Kind, text: &str, start: u32) {
         }
     }
     let word = if matches!(kind, Kind::Word | Kind::Number) { word_id(text) } else { 0 };
-    tokens.push(Token { kind, word, span: Span { start, end: start + text.len() as u32 } });
+    let is_address = text.starts_with('/') || text.starts_with("http://") || text.starts_with("https://");
+    tokens.push(Token { kind, word, is_address, span: Span { start, end: start + text.len() as u32 } });
 }
 
 /// `//` between spaces always does. `#` can be part of a name, as in `the Order # field`, so it must also be set

@@ -28,7 +28,7 @@ pub use inputs::Inputs;
 pub use project::Project;
 pub use resolve::explain::refusal;
 pub use resume::Resume;
-pub use run::{Run, RunOutcome, SIGN_IN_FLOW, execute, flow_of, new_run_id};
+pub use run::{Run, RunOutcome, execute, flow_of, is_supporting, new_run_id};
 pub use secrets::{Redact, Secrets};
 pub use step::{Performed, Session, StepRequest};
 pub use values::patterns::match_for_parent;

@@ -24,6 +24,7 @@ pub(crate) struct Step {
     pub line: u32,
     pub text: String,
     pub status: Status,
+    pub is_cleanup: bool,
     pub millis: u64,
     pub notes: Vec<String>,
     pub screenshot: Option<String>,
@@ -74,7 +75,8 @@ impl<'r> Case<'r> {
     pub(crate) fn verdict(&self) -> CaseStatus {
         let has = |status| self.steps.iter().any(|step| step.status == status);
         let was_stopped =
-            self.steps.last().is_some_and(|last| last.status == Status::Skipped) && self.flow_was_stopped();
+            self.steps.iter().rfind(|step| !step.is_cleanup).is_some_and(|last| last.status == Status::Skipped)
+                && self.flow_was_stopped();
         if has(Status::Failed) {
             CaseStatus::Failed
         } else if was_stopped || !has(Status::Passed) && !has(Status::Healed) {
@@ -124,7 +126,17 @@ impl Step {
         let failure = Some(Failure::new(FailureClass::Infrastructure, why));
         let text = "Finish".to_owned();
         let notes = Vec::new();
-        Self { callee: None, line: 0, text, status: Status::Failed, millis: 0, notes, screenshot: None, failure }
+        Self {
+            callee: None,
+            line: 0,
+            text,
+            status: Status::Failed,
+            is_cleanup: false,
+            millis: 0,
+            notes,
+            screenshot: None,
+            failure,
+        }
     }
 }
 
@@ -152,6 +164,7 @@ pub(crate) fn cases(run: &PastRun) -> BTreeMap<String, Vec<Case<'_>>> {
 }
 
 fn add<'r>(cases: &mut Vec<Case<'r>>, result: StepResult, run: &'r PastRun) {
+    let text = result.title();
     let StepResult { flow, story, file, row, within, turn, retry, started_at, .. } = result;
     let own = within.as_ref().unwrap_or(&story);
     if cases.last().is_none_or(|case| (case.turn, case.retry, &case.row, &case.story) != (turn, retry, &row, own)) {
@@ -170,8 +183,9 @@ fn add<'r>(cases: &mut Vec<Case<'r>>, result: StepResult, run: &'r PastRun) {
     case.steps.push(Step {
         callee: within.map(|_| (story, file).into()),
         line: result.line,
-        text: result.text,
+        text,
         status: result.status,
+        is_cleanup: result.afterwards,
         millis: result.duration_ms,
         notes: result.notes,
         screenshot: result.screenshot.or(result.failure.as_ref().and_then(|failure| failure.screenshot.clone())),

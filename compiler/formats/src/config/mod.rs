@@ -171,6 +171,8 @@ section!(Run {
     pub viewport: Option<[NonZeroU32; 2]>,
     pub headless: bool = true,
     pub step_timeout_ms: Millis = Millis::of(10_000),
+    /// How long a page may take to load. Defaults to `stepTimeoutMs`.
+    pub load_timeout_ms: Option<Millis>,
     pub candidate_timeout_ms: Millis = Millis::of(2000),
     /// 0 checks once.
     pub expect_timeout_ms: u32 = 5000,
@@ -181,6 +183,10 @@ section!(Run {
     pub output_dir: String = "runs".into(),
     /// A story that runs once, and whose cookies and storage every flow starts with.
     pub sign_in: Option<String>,
+    /// A story that runs once before all the tests.
+    pub before: Option<String>,
+    /// A story that runs once after all the tests, however they ended.
+    pub after: Option<String>,
     /// The address of a Selenium Grid that the browsers come from.
     pub grid: Option<String>,
     /// The module whose `test` has the project's Playwright fixtures.
@@ -188,6 +194,10 @@ section!(Run {
 });
 
 impl Run {
+    pub fn load_timeout(&self) -> Millis {
+        self.load_timeout_ms.unwrap_or(self.step_timeout_ms)
+    }
+
     pub fn viewport(&self) -> [u32; 2] {
         self.viewport.map_or([1280, 720], |size| size.map(NonZeroU32::get))
     }

@@ -57,6 +57,35 @@ pub struct Request {
 }
 
 impl Request {
+    pub fn new(method: Method, url: String) -> Self {
+        Self {
+            name: String::new(),
+            method,
+            url,
+            headers: Fields::new(),
+            query: Fields::new(),
+            cookies: Fields::new(),
+            path_params: Fields::new(),
+            files: Fields::new(),
+            json: None,
+            form: None,
+            body: None,
+            auth: None,
+            follow_redirects: None,
+            timeout_ms: None,
+            tls: Tls::default(),
+            expect_status: Vec::new(),
+            require_status: None,
+        }
+    }
+
+    /// The names of `pathParams`, and of each `/:name` in the address.
+    pub fn path_parameters(&self) -> impl Iterator<Item = &str> {
+        let is_in_name = |sign: char| sign.is_alphanumeric() || sign == '_';
+        let marked = self.url.split("/:").skip(1).filter_map(move |rest| rest.split(|sign| !is_in_name(sign)).next());
+        self.path_params.keys().map(String::as_str).chain(marked)
+    }
+
     pub fn has_body(&self) -> bool {
         !self.files.is_empty() || self.json.is_some() || self.form.is_some() || self.body.is_some()
     }

@@ -41,6 +41,8 @@ codes! {
     StepLoad = "E_STEP_LOAD": "A file under `steps/` does not declare a usable custom step.",
     VarUndefined = "E_VAR_UNDEFINED": "A reference names an input, capture or data path that does not exist, or that has no value yet when the step runs.",
     VarRedefined = "E_VAR_REDEFINED": "A story captures one name twice.",
+    NotAList = "E_NOT_A_LIST": "A `For each` goes over something other than a `json` input, a list in the data, or a captured list.",
+    NotIdempotent = "E_NOT_IDEMPOTENT": "A story is run until it passes, and is not marked `idempotent`, so its actions could happen twice.",
     OutputUncaptured = "E_OUTPUT_UNCAPTURED": "A story declares an output that none of its steps captures.",
     InputRequired = "E_INPUT_REQUIRED": "A story is run without an input that has no default.",
     UnknownApi = "E_UNKNOWN_API": "A step names a request that no file under `api/` declares.",

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Behavior;
 use super::storage::Storage;
-use crate::Time;
+use crate::{Time, is_false, spelled};
 
 pub type Values = BTreeMap<String, Value>;
 
@@ -32,6 +32,9 @@ pub struct ResumeManifest {
     /// Of what the steps mean, whatever their lines, wording and bindings.
     pub steps_hash: String,
     pub resumed_by: Option<String>,
+    /// `run.before` has passed, and `run.after` has not begun.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub is_set_up: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -65,6 +68,44 @@ pub struct Position {
     pub row: usize,
     /// The stories that are running each other, outermost first.
     pub frames: Vec<Frame>,
+    /// The clean-ups that have yet to run, in the order in which their lines were reached.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cleanups: Vec<Cleanup>,
+    /// Set once the flow's own story has ended and its clean-up has begun.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cleaning: Option<Cleaning>,
+}
+
+spelled! {
+    Cleaning { AfterPassing = "afterPassing", AfterFailing = "afterFailing" }
+}
+
+/// An `Afterwards` line that has been reached.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Cleanup {
+    /// The stories that were running. The last is at the line.
+    pub frames: Vec<Frame>,
+    /// What the line's story had captured when it ended. `None` while it runs.
+    pub captures: Option<Values>,
+    /// An earlier run ended in the middle of it, so it must not be tried again.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub is_in_doubt: bool,
+}
+
+impl Cleanup {
+    pub fn at(frames: Vec<Frame>) -> Self {
+        Self { frames, captures: None, is_in_doubt: false }
+    }
+}
+
+impl Position {
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let cleanups = self.cleanups.iter_mut().flat_map(|Cleanup { frames, captures, .. }| {
+            frames.iter_mut().flat_map(Frame::values_mut).chain(captures.iter_mut().flat_map(Values::values_mut))
+        });
+        self.frames.iter_mut().flat_map(Frame::values_mut).chain(cleanups)
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -73,6 +114,27 @@ pub struct Frame {
     /// The step that is running or comes next, from 0.
     pub next: usize,
     pub inputs: Values,
+    /// How far that step has got, if it is a loop that has begun.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub turns: Option<Turns>,
+}
+
+impl Frame {
+    pub fn new(story: String, next: usize, inputs: Values) -> Self {
+        Self { story, next, inputs, turns: None }
+    }
+
+    fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.inputs.values_mut().chain(self.turns.iter_mut().flat_map(|turns| &mut turns.items))
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Turns {
+    pub done: usize,
+    pub count: usize,
+    /// The list of a `For each`. It is kept, since the data file may have changed when the run is resumed.
+    pub items: Vec<Value>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -57,6 +57,12 @@ pub struct StepResult {
     #[serde(default, skip_serializing_if = "is_zero")]
     pub retry: u32,
     pub step_id: String,
+    /// Which turn of its loop this is, from 1.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub iteration: u32,
+    /// It is part of a clean-up.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub afterwards: bool,
     pub line: u32,
     pub text: String,
     pub status: Status,
@@ -132,6 +138,11 @@ pub enum Cause {
 }
 
 impl StepResult {
+    /// Its sentence, with the turn of a loop.
+    pub fn title(&self) -> String {
+        if self.iteration == 0 { self.text.clone() } else { format!("{} (turn {})", self.text, self.iteration) }
+    }
+
     /// Whether its element's binding did not find it, so that there is something to heal.
     pub fn lost_its_element(&self) -> bool {
         let was_tried =

@@ -6,7 +6,7 @@ use yam_formats::{Code, Diagnostic, Span};
 use yam_syntax::{Block, BlockKind};
 
 use super::{MAX_ERRORS, unknown_story};
-use crate::config::{checked_config, config};
+use crate::config::{checked_config, stories_in};
 use crate::db::{Db, File, Project};
 use crate::graph::{Excess, MAX_EXPANSION, usages};
 use crate::stories::{Named, index, named, outline};
@@ -88,8 +88,11 @@ pub(super) fn excess_error(
     }
 }
 
-pub(crate) fn sign_in_error(db: &dyn Db) -> Option<Diagnostic> {
-    let name = config(db).run.sign_in.as_ref().filter(|name| !matches!(named(db, name), Some(Named::Story(_))))?;
-    let span = checked_config(db).value.1.as_ref()?.at("run.signIn")?.span;
-    Some(unknown_story(db, name, span, false).placed(Project::get(db).config(db)?.path(db), 0))
+/// The stories that the configuration names and the project lacks.
+pub(crate) fn configured_story_errors(db: &dyn Db) -> Vec<Diagnostic> {
+    let Some((root, file)) = checked_config(db).value.1.as_ref().zip(Project::get(db).config(db)) else {
+        return Vec::new();
+    };
+    let unknown = stories_in(root).filter(|name| !matches!(named(db, name.text()), Some(Named::Story(_))));
+    unknown.map(|name| unknown_story(db, name.text(), name.span, false).placed(file.path(db), 0)).collect()
 }

@@ -8,7 +8,7 @@ use super::blocks::excess_error;
 use super::{Checker, unknown_story};
 use crate::config::config;
 use crate::graph::usage;
-use crate::requests::requests;
+use crate::requests::{request_file, requests};
 use crate::stories::{Named, Story, interface, named, parsed};
 
 impl<'db> Checker<'db> {
@@ -22,9 +22,20 @@ impl<'db> Checker<'db> {
             {
                 self.check_inputs(step, invoke, callee, span);
                 self.check_output(step, callee);
+                if invoke.until_it_passes && parsed(self.db, callee).meta.idempotent != Some(true) {
+                    let message = format!("\"{}\" is not marked `idempotent`", invoke.story);
+                    let error = Diagnostic::new(Code::NotIdempotent, span, message).label("so it may not run again");
+                    self.found.push(callee.point(
+                        self.db,
+                        error,
+                        callee.header(self.db),
+                        "mark it here, if running it twice does no harm",
+                    ));
+                }
             }
             if let Some((name, span)) = step.step.request_name().zip(step.marked(MarkKind::Request).next()) {
                 self.check_request(name, span);
+                self.check_request_inputs(step, name);
             }
             for name in step.step.with_parts().skip(1).filter_map(|part| part.request_name()) {
                 let known = self.found.len();
@@ -116,6 +127,19 @@ impl<'db> Checker<'db> {
             let message = format!("\"{}\" has no output named `{name}`", callee.name(self.db));
             let error = Diagnostic::new(Code::VarUndefined, span, message).label("not declared under `outputs:`");
             self.found.push(self.pointing_into(callee, error, &parsed(self.db, callee).outputs, name, "output"));
+        }
+    }
+
+    fn check_request_inputs(&mut self, step: &ParsedStep, name: &str) {
+        let Some(file) = requests(self.db).value.get(name) else { return };
+        let taken = request_file(self.db, *file).value.inputs();
+        for span in step.marked(MarkKind::Argument) {
+            let given = self.written(span);
+            if !taken.contains(given) {
+                let error =
+                    Diagnostic::new(Code::VarUndefined, span, format!("the request \"{name}\" reads no `{given}`"));
+                self.found.push(error.label("not used").suggesting(given, taken.iter().copied(), "it reads"));
+            }
         }
     }
 

@@ -3,6 +3,7 @@
 mod blocks;
 mod calls;
 mod lints;
+mod loops;
 mod unknown;
 mod values;
 
@@ -13,7 +14,7 @@ use crate::db::{Db, File};
 use crate::dictionary::dictionary;
 use crate::stories::{Story, outline, parsed, stories};
 
-pub(crate) use blocks::sign_in_error;
+pub(crate) use blocks::configured_story_errors;
 pub(crate) use unknown::unknown_data;
 use unknown::unknown_story;
 
@@ -53,6 +54,7 @@ fn check_story<'db>(db: &'db dyn Db, story: Story<'db>) -> Vec<Diagnostic> {
     let mut checker = Checker::new(db, story);
     checker.found.extend(checker.parsed.diagnostics.iter().cloned());
     checker.check_values();
+    checker.check_loops();
     checker.check_calls();
     checker.check_targets();
     checker.found

@@ -30,7 +30,9 @@ impl<'db> Checker<'db> {
         let mut read: FxHashSet<&str> = FxHashSet::default();
         for step in &self.parsed.steps {
             for span in step.marked(MarkKind::Reference) {
-                read.extend(self.check_reference(span, step.span, &captures));
+                if step.item_read_by(self.text, span).is_none() {
+                    read.extend(self.check_reference(span, step.span, &captures));
+                }
             }
         }
         let in_customs: Vec<ValueRef> =

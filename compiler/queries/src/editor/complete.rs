@@ -253,6 +253,10 @@ impl<'db> Names<'db> {
         for capture in captures {
             self.enclosed(CompletionKind::Capture, '{', capture.name, &format!("captured {}", capture.from));
         }
+        let line = self.file.text(self.db)[..self.span.range().start].rsplit('\n').next().unwrap_or_default();
+        if let Some(item) = yam_syntax::editing::loop_item(line) {
+            self.enclosed(CompletionKind::Capture, '{', item, "the item of this turn");
+        }
         for input in &parsed.inputs {
             self.enclosed(CompletionKind::Input, '{', &format!("input.{}", input.name), &input.parameter.to_string());
         }

@@ -64,6 +64,7 @@ impl Compiler {
         Some(vec![
             explanation.form.doc.to_owned(),
             predicate,
+            explanation.lead_ins.iter().map(|clause| clause.doc).collect::<Vec<_>>().join(" "),
             guard,
             code(&yam_syntax::readable(explanation.form.pattern)),
         ])

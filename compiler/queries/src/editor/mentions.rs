@@ -7,7 +7,7 @@ use yam_formats::yaml::Node;
 use yam_formats::{Code, Span, yaml};
 use yam_syntax::{BlockKind, Mark, MarkKind, ParsedStory, clean_phrase};
 
-use crate::config::{checked_config, data};
+use crate::config::{checked_config, data, stories_in};
 use crate::db::{Db, File, Project};
 use crate::dictionary::binding_file;
 use crate::requests::request_file;
@@ -122,7 +122,7 @@ impl<'db> MentionCollector<'db> {
         for story in stories(db, file) {
             self.scopes = vec![*story];
             self.signature(*story);
-            self.steps(parsed(db, *story), |span| span.shifted(story.offset(db)));
+            self.steps(parsed(db, *story), story.text(db), |span| span.shifted(story.offset(db)));
         }
     }
 
@@ -148,9 +148,14 @@ impl<'db> MentionCollector<'db> {
         }
     }
 
-    fn steps(&mut self, parsed: &ParsedStory, placed: impl Fn(Span) -> Span) {
+    fn steps(&mut self, parsed: &ParsedStory, text: &str, placed: impl Fn(Span) -> Span) {
         for step in &parsed.steps {
-            step.marks.iter().for_each(|mark| self.mark(Mark { span: placed(mark.span), ..*mark }, Some(&step.step)));
+            for mark in &step.marks {
+                match step.item_read_by(text, mark.span) {
+                    Some(item) if mark.kind == MarkKind::Reference => self.capture(placed(item), false),
+                    _ => self.mark(Mark { span: placed(mark.span), ..*mark }, Some(&step.step)),
+                }
+            }
         }
         // A broken line's last word is only guessed to be a capture.
         let certain = parsed.guesses.iter().filter(|guess| guess.kind != MarkKind::Capture);
@@ -181,13 +186,16 @@ impl<'db> MentionCollector<'db> {
             (MarkKind::Request, _) => self.note(Symbol::Request(unescaped(&name)), span, Spelling::Quoted),
             (MarkKind::Argument, Some(story)) => self.note(Symbol::Input { story, name }, span, Spelling::Bare),
             (MarkKind::Output, Some(story)) => self.note(Symbol::Capture { story, name }, span, Spelling::Bare),
-            (MarkKind::Capture, _) => {
-                for story in self.scopes.clone() {
-                    let symbol = Symbol::Capture { story: story.name(self.db).to_owned(), name: name.clone() };
-                    self.declare(symbol, span, Spelling::Bare);
-                }
-            }
+            (MarkKind::Capture | MarkKind::Item, _) => self.capture(span, true),
             (MarkKind::Literal | MarkKind::Argument | MarkKind::Output, _) => {}
+        }
+    }
+
+    fn capture(&mut self, span: Span, declares: bool) {
+        for story in self.scopes.clone() {
+            let symbol =
+                Symbol::Capture { story: story.name(self.db).to_owned(), name: self.text[span.range()].to_owned() };
+            self.found.push(Mention { symbol, span, declares, spelling: Spelling::Bare });
         }
     }
 
@@ -239,7 +247,7 @@ impl<'db> MentionCollector<'db> {
 
     fn config(&mut self) {
         let Some(root) = &checked_config(self.db).value.1 else { return };
-        for node in ["run.signIn", "tool.expose"].into_iter().filter_map(|key| root.at(key)).flat_map(Node::scalars) {
+        for node in stories_in(root).chain(root.at("tool.expose").into_iter().flat_map(Node::scalars)) {
             self.note(Symbol::Story(node.text().to_owned()), node.span, Spelling::Scalar);
         }
     }
@@ -305,7 +313,7 @@ impl<'db> MentionCollector<'db> {
                 holes: self.holes.clone(),
                 db: self.db,
             };
-            inner.steps(&parsed, |span| span);
+            inner.steps(&parsed, &text, |span| span);
             let start = self.verbatim(node).map(|span| span.start);
             let unheaded = |span: Span| Span::new(span.range().start - HEADER.len(), span.range().end - HEADER.len());
             self.found.extend(inner.found.into_iter().map(|mention| match start {

@@ -5,7 +5,7 @@ use yam_formats::plan::step::Step;
 use super::follow::Readings;
 use crate::pattern::SENTENCES;
 use crate::sentence::sentence_start;
-use crate::table::{Clause, Form, PREDICATES};
+use crate::table::{Clause, Form, LEAD_INS, PREDICATES};
 use crate::token;
 use crate::token::Words;
 
@@ -13,19 +13,27 @@ pub struct Explanation {
     pub form: &'static Form,
     /// What it says of an element.
     pub predicate: Option<&'static Clause>,
+    pub lead_ins: Vec<&'static Clause>,
 }
 
 /// `None` for a custom step.
 pub fn explain(step: &Step) -> Option<Explanation> {
     let tokens = token::tokens(&step.text, &step.text);
     let words = Words { source: &step.text, tokens: &tokens };
-    let sentence = words.slice(sentence_start(words).unwrap_or(0)..);
+    let sentence = words.slice(sentence_start(words)..);
     let mut forms = SENTENCES.iter().filter(|(form, _)| form.action == step.action());
     let (form, _) = forms.find(|(_, pattern)| Readings::of(pattern, sentence).is_whole())?;
     let claim = step.check().filter(|check| check.element_test().is_some());
     let stating = claim.map(|check| format!("{{kind={}}}", check.written().predicate.kind));
     let predicate = stating.and_then(|fact| PREDICATES.iter().find(|clause| clause.pattern.contains(&fact)));
-    Some(Explanation { form, predicate })
+    let written = step.written();
+    let is_said = |clause: &&Clause| {
+        written
+            .lead_in
+            .iter()
+            .any(|(key, _)| clause.pattern.contains(&format!("{key}>")) || clause.pattern.contains(&format!("{key}=")))
+    };
+    Some(Explanation { form, predicate, lead_ins: LEAD_INS.iter().filter(is_said).collect() })
 }
 
 #[cfg(test)]

@@ -76,7 +76,7 @@ impl Canvas<'_> {
                 MarkKind::Target => self.paint(span, Colour::Phrase),
                 MarkKind::Reference => self.paint(braced, if is_input() { Colour::Input } else { Colour::Value }),
                 MarkKind::Literal => self.paint(span, Colour::Text),
-                MarkKind::Capture | MarkKind::Output => self.paint(span, Colour::Value),
+                MarkKind::Capture | MarkKind::Output | MarkKind::Item => self.paint(span, Colour::Value),
                 MarkKind::Argument => self.paint(span, Colour::Input),
                 MarkKind::Story => self.paint(span, Colour::Story),
                 MarkKind::Request => self.paint(span, Colour::Request),

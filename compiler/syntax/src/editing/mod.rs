@@ -11,5 +11,5 @@ mod snippet;
 pub use explain::{Explanation, explain};
 pub use format::format;
 pub use highlight::{Colour, highlight};
-pub use offer::{Offers, Want, offers};
+pub use offer::{Offers, Want, loop_item, offers};
 pub use snippet::Snippet;

@@ -8,8 +8,9 @@ use super::headers;
 use super::snippet::{Snippet, Speller};
 use crate::grammar::opens_sentence;
 use crate::outline::{BlockKind, is_comment};
-use crate::pattern::{CONDITION, Pattern, SENTENCES, Slot};
+use crate::pattern::{CONDITION, LEAD_IN_CLAUSES, Pattern, SENTENCES, Slot};
 use crate::sentence::{MAX_LINE, MAX_WORDS, guard_opening, sentence_start};
+use crate::table::LEAD_INS;
 use crate::template::Template;
 use crate::token;
 use crate::token::{Kind, Words};
@@ -101,12 +102,10 @@ struct Continuing<'a> {
 impl Continuing<'_> {
     fn line(&mut self, templates: &[Template]) {
         let starts_line = self.words.len() == 0;
+        self.words = self.words.slice(sentence_start(self.words)..);
         if let Some((_, length)) = guard_opening(self.words) {
-            let Some(start) = sentence_start(self.words) else {
-                self.words = self.words.slice(length..);
-                return self.pattern(&CONDITION, "", false);
-            };
-            self.words = self.words.slice(start..);
+            self.words = self.words.slice(length..);
+            return self.pattern(&CONDITION, "", false);
         }
         let has_typed = self.offers.start < self.words.source.len() || self.words.len() > 0;
         let starts_with_verb = self.words.tokens.first().is_some_and(opens_sentence) && !self.words.is(0, "the");
@@ -118,6 +117,9 @@ impl Continuing<'_> {
             if (has_typed || !is_rewording) && !(starts_with_verb && openings.contains(&None)) {
                 self.pattern(pattern, form.doc, starts_line);
             }
+        }
+        for (clause, pattern) in LEAD_INS.iter().zip(LEAD_IN_CLAUSES.iter()) {
+            self.pattern(pattern, clause.doc, starts_line);
         }
         for template in templates {
             self.pattern(&template.pattern(), &template.declaration.description, starts_line);
@@ -144,7 +146,9 @@ impl Continuing<'_> {
                 (_, "request") => Some(Want::Request),
                 (_, "argument") => callee().map(Want::InputOf),
                 (_, "output") => callee().map(Want::OutputOf),
-                (Slot::Value | Slot::Operand | Slot::Reference, _) if typed.is_empty() => Some(Want::Reference),
+                (Slot::Value | Slot::Operand | Slot::Reference | Slot::Address, _) if typed.is_empty() => {
+                    Some(Want::Reference)
+                }
                 _ => None,
             };
             if let Some(want) = want {
@@ -152,4 +156,12 @@ impl Continuing<'_> {
             }
         }
     }
+}
+
+/// The name that a half-typed line has given to the item of its `For each`.
+pub fn loop_item(line: &str) -> Option<&str> {
+    let tokens = token::tokens(line, line);
+    let words = Words { source: line, tokens: &tokens };
+    let at = (0..sentence_start(words)).find(|at| words.is(*at, "for") && words.is(at + 1, "each every"))?;
+    line.get(tokens.get(at + 2)?.span.range())
 }

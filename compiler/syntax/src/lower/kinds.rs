@@ -1,8 +1,9 @@
 //! What each form of the table does, as a [`StepKind`].
 
 use serde_json::Number;
-use yam_formats::collapsed;
+use yam_formats::config::request::Method;
 use yam_formats::plan::step::*;
+use yam_formats::{Code, canonical, collapsed};
 
 use super::{Lowered, Lowering};
 
@@ -100,7 +101,9 @@ impl Lowering<'_> {
     }
 
     fn within(&self) -> Lowered<Option<Number>> {
-        self.part("within").map(|_| self.quantity("within")).transpose()
+        let Some(amount) = self.part("within").map(|_| self.quantity("within")).transpose()? else { return Ok(None) };
+        let is_in_minutes = self.stated("withinUnit") == Some("minutes");
+        Ok(Some(if is_in_minutes { canonical::number(amount.as_f64().unwrap_or_default() * 60.0) } else { amount }))
     }
 
     fn expectation(&self) -> Lowered<Box<Expectation>> {
@@ -143,12 +146,18 @@ impl Lowering<'_> {
             Some(_) => Cookies::None,
             None => Cookies::Jar,
         };
-        let mut call = RequestCall { name: self.value("request")?, cookies, capture: self.capture()?, json_path: None };
-        if let Some(path) = self.part("pick") {
-            self.json_path(path)?;
-            call.json_path = Some(self.plain(path));
-        }
-        Ok(StepKind::Request(Box::new(call)))
+        let source = match self.stated("method").and_then(Method::parse) {
+            Some(method) => {
+                RequestSource::Written { method, url: self.value("url")?, body: self.optional_value("body")? }
+            }
+            None => RequestSource::Named { name: self.value("request")?, inputs: self.arguments()? },
+        };
+        Ok(StepKind::Request(Box::new(RequestCall {
+            source,
+            cookies,
+            capture: self.capture()?,
+            json_path: self.pick()?,
+        })))
     }
 
     fn story_call(&self) -> Lowered<StepKind> {
@@ -158,6 +167,11 @@ impl Lowering<'_> {
             Some(name) => Some(OutputCapture { output: self.plain(self.required("output")?), name }),
             None => None,
         };
-        Ok(StepKind::CallStory(Box::new(StoryCall { story, inputs, capture })))
+        let until_it_passes = self.part("untilItPasses").is_some();
+        if let (Some(limit), false) = (self.part("within"), until_it_passes) {
+            let error = self.error(Code::NoMatch, limit, "only a story that is run until it passes takes a limit");
+            return Err(error.label("each of its steps has its own").into());
+        }
+        Ok(StepKind::CallStory(Box::new(StoryCall { story, inputs, capture, until_it_passes, within: self.within()? })))
     }
 }

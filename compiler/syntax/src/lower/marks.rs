@@ -30,6 +30,8 @@ pub enum MarkKind {
     Argument,
     /// The name of an output that is taken.
     Output,
+    /// The name that a `For each` gives to each item.
+    Item,
 }
 
 impl Lowering<'_> {
@@ -41,6 +43,7 @@ impl Lowering<'_> {
             marks.extend(match (*key, slot, words.kind(0)) {
                 (_, Slot::Target, _) => Some(Mark { kind: MarkKind::Target, span: words.span() }),
                 ("capture", ..) => Some(Mark { kind: MarkKind::Capture, span: words.span() }),
+                ("item", ..) => Some(Mark { kind: MarkKind::Item, span: words.span() }),
                 ("argument", ..) => Some(Mark { kind: MarkKind::Argument, span: words.span() }),
                 ("output", ..) => Some(Mark { kind: MarkKind::Output, span: words.span() }),
                 ("story", ..) => Some(Mark { kind: MarkKind::Story, span: inside() }),

@@ -3,6 +3,7 @@
 mod checks;
 mod computations;
 mod kinds;
+mod lead_ins;
 mod marks;
 
 use std::ops::RangeInclusive;
@@ -189,6 +190,15 @@ impl<'a> Lowering<'a> {
         .into())
     }
 
+    /// The JSON path of what a step captures from an answer.
+    fn pick(&self) -> Lowered<Option<String>> {
+        let Some(part) = self.part("pick") else { return Ok(None) };
+        match self.json_path(part)?.as_literal() {
+            Some(path) => Ok(Some(path.to_owned())),
+            None => Err(self.error(Code::Pattern, part, "this JSON path cannot hold a reference").into()),
+        }
+    }
+
     /// The pairs of `with a="1", b="2"`.
     fn arguments(&self) -> Lowered<SortedMap<ValueRef>> {
         let mut arguments = SortedMap::default();
@@ -213,7 +223,11 @@ impl<'a> Lowering<'a> {
 
     /// The name after `as`.
     fn capture(&self) -> Lowered<Option<String>> {
-        let Some(part) = self.part("capture") else { return Ok(None) };
+        self.name("capture")
+    }
+
+    fn name(&self, key: &str) -> Lowered<Option<String>> {
+        let Some(part) = self.part(key) else { return Ok(None) };
         let name = self.inside(part);
         if !is_name(name) {
             let error = self.error(Code::NoMatch, part, format!("`{name}` cannot name a capture"));

@@ -62,7 +62,7 @@ pub fn forms() -> impl Iterator<Item = &'static Form> + Clone {
 }
 
 /// May follow any check or wait, to give it a limit of its own.
-pub const OWN_LIMIT: &str = "[within <number:within> seconds/second]";
+pub const OWN_LIMIT: &str = "[$within]";
 
 /// What can be said of an element.
 #[rustfmt::skip]
@@ -86,6 +86,17 @@ pub const PREDICATES: &[Clause] = &[
     clause("@occupy <number:n> , <number:n> , <number:n> , <number:n> {kind=box}",
         "Its corner and size are within a pixel.", "occupy 40, 180, 100, 36"),
     clause("@support multiple selection {kind=multiSelect}", "It is a multi-select.", "support multiple selection"),
+];
+
+/// What may stand before a sentence, besides a guard.
+#[rustfmt::skip]
+pub const LEAD_INS: &[Clause] = &[
+    clause("(Afterwards/Afterward [,] | (At the end [of the test/story/scenario] | After the test/story/scenario \
+            | When finished/done | Regardless of the outcome) , | Cleanup:/Clean-up:/Teardown:) {afterwards=true}",
+        "Puts the sentence off until the flow's own story has passed, failed or been stopped.", "Afterwards,"),
+    clause("Repeat <count:times> times/time ,", "Performs the sentence that often.", "Repeat 3 times,"),
+    clause("For each/every <name:item> in/of <reference:list> ,",
+        "Performs the sentence for each item of a list.", "For each room in {data.rooms},"),
 ];
 
 /// What may follow `Only if` or `Unless`.
@@ -116,6 +127,10 @@ pub const RULES: &[(&str, &str)] = &[
         | @be empty {op=eq} {right=}) {subject=scope} {kind=expr}"),
     ("place", "[on/in/of this/the page/screen/window | in/of/on <target>]"),
     ("option", "<value:label> | option <number:index> | the option with value <value:value>"),
+    ("within", "within <number:within> (seconds/second | + s | + minutes/minute {withinUnit=minutes})"),
+    ("method", "GET {method=GET} | POST {method=POST} | PUT {method=PUT} | PATCH {method=PATCH} \
+        | DELETE {method=DELETE} | HEAD {method=HEAD} | OPTIONS {method=OPTIONS}"),
+    ("answer", "and remember/save (the response | <quoted:pick>) $capture {from=response}"),
     ("keep", "Remember/Save | + Store/Note/Record/Capture"),
     ("capture", "as [+ [the] secret {secret=true}] <name:capture>"),
     ("named", "[and $keep it] $capture | and call it <name:capture>"),

@@ -42,8 +42,11 @@ impl Inputs {
         environment: &Environment,
     ) -> Result<Self, Problem> {
         let stories = project.stories();
-        let names =
-            flows.iter().flat_map(|flow| &flow.stories).chain(&project.config.run.sign_in).collect::<BTreeSet<_>>();
+        let run = &project.config.run;
+        let mut names: BTreeSet<&String> = flows.iter().flat_map(|flow| &flow.stories).chain(&run.sign_in).collect();
+        if behavior == Behavior::Test {
+            names.extend(run.before.iter().chain(&run.after));
+        }
         let started: Vec<&Story> = names
             .into_iter()
             .filter_map(|name| stories.get(name.as_str()).copied())

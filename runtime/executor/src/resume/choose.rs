@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use yam_formats::plan::Story;
 use yam_formats::plan::step::{Action, Step};
 use yam_formats::run::Behavior;
-use yam_formats::run::checkpoint::{Checkpoint, Fill, Flow, Frame, Position, ResumeManifest, Scope, Values};
+use yam_formats::run::checkpoint::{Checkpoint, Cleanup, Fill, Flow, Frame, Position, ResumeManifest, Scope, Values};
 use yam_formats::{Exit, Problem};
 
 use super::in_flight::{InFlight, step_id, story_and_index};
@@ -53,7 +53,27 @@ fn has_finished(checkpoint: &Checkpoint, project: &Project) -> bool {
 fn may_change_the_page(step: &Step) -> bool {
     use Action::*;
     let only_looks = matches!(step.action(), Expect | WaitFor | Read | Screenshot);
-    step.action() == Invoke || (step.needs_a_page() && !only_looks)
+    !step.is_cleanup() && (step.action() == Invoke || (step.needs_a_page() && !only_looks))
+}
+
+/// `Story#3.2` is the second turn of the loop `Story#3`.
+fn without_turn(step_id: &str) -> (&str, Option<usize>) {
+    match step_id.rsplit_once('.').map(|(step, turn)| (step, turn.parse())) {
+        Some((step, Ok(turn))) => (step, Some(turn)),
+        _ => (step_id, None),
+    }
+}
+
+/// Passes over the turns before this one, in the loop that `steps` start with.
+fn move_to_turn(checkpoint: &mut Checkpoint, steps: &[Step], turn: usize) -> Option<()> {
+    let turns = checkpoint.position.frames.last_mut()?.turns.as_mut()?;
+    let done = turn.checked_sub(1).filter(|done| (turns.done..=turns.count).contains(done))?;
+    let step = steps.first()?;
+    if done > turns.done && may_change_the_page(step) {
+        checkpoint.session.unsaved.obstacle.get_or_insert_with(|| step.id.clone());
+    }
+    turns.done = done;
+    Some(())
 }
 
 impl Resume {
@@ -83,6 +103,7 @@ impl Resume {
         older::name_obstacles(project, &mut checkpoints);
         let mut resume = Self { id: id.to_owned(), folder, manifest, checkpoints, flows, _lock };
         let in_flight = InFlight::find(&directory.join("audit.jsonl"), &resume.flows, &resume.checkpoints);
+        let in_flight = in_flight.map(|actions| resume.first_outside_cleanups(actions));
         match (from, &resume.manifest.resumed_by) {
             // With a step named, the run goes on even if the audit is damaged.
             (Some(step), _) => resume.start_from(project, step, in_flight.ok().flatten())?,
@@ -91,6 +112,9 @@ impl Resume {
                     format!("the run {id} was resumed already, as {heir}"),
                     format!("pass `--resume {heir}`"),
                 ));
+            }
+            (None, None) if resume.flows.iter().all(|flow| resume.has_cleaned_up(flow)) => {
+                return Err(resume.cleaned_up());
             }
             (None, None) => in_flight?.map_or(Ok(()), |action| Err(resume.in_doubt(&action)))?,
         }
@@ -103,6 +127,34 @@ impl Resume {
 
     pub fn behavior(&self) -> Behavior {
         self.manifest.behavior
+    }
+
+    pub(crate) fn is_set_up(&self) -> bool {
+        self.manifest.is_set_up
+    }
+
+    /// Marks each clean-up that was in flight, so that the others can still run. Gives the first other action.
+    fn first_outside_cleanups(&mut self, mut actions: Vec<InFlight>) -> Option<InFlight> {
+        actions.retain(|action| {
+            let last = self.checkpoints.iter_mut().rfind(|checkpoint| checkpoint.flow == action.flow);
+            let cleaning = last.filter(|last| last.position.cleaning.is_some());
+            let Some(cleanup) = cleaning.and_then(|last| last.position.cleanups.last_mut()) else { return true };
+            cleanup.is_in_doubt = true;
+            false
+        });
+        actions.into_iter().next()
+    }
+
+    fn has_cleaned_up(&self, flow: &Flow) -> bool {
+        let position = self.checkpoint_of(&flow.name).map(|last| &last.position);
+        position.is_some_and(|position| position.cleaning.is_some() && position.cleanups.is_empty())
+    }
+
+    fn cleaned_up(&self) -> Problem {
+        refusal(
+            format!("the run {} has cleaned up after itself, so its steps cannot go on", self.id),
+            "start a new run",
+        )
     }
 
     /// The saved inputs beneath those given now.
@@ -150,7 +202,12 @@ impl Resume {
 
     fn in_doubt(&self, action: &InFlight) -> Problem {
         let step = step_id(&action.story, action.index);
-        let after = step_id(&action.story, action.index + 1);
+        let frame = self.checkpoint_of(&action.flow).and_then(|last| last.position.frames.last());
+        let turns = frame.filter(|frame| frame.story == action.story && frame.next == action.index);
+        let after = match turns.and_then(|frame| frame.turns.as_ref()) {
+            Some(turns) => format!("{step}.{}", turns.done + 2),
+            None => step_id(&action.story, action.index + 1),
+        };
         if let Some(last) = action.later.last() {
             let count = action.later.len() + 1;
             return refusal(
@@ -178,6 +235,7 @@ impl Resume {
 
     fn start_from(&mut self, project: &Project, step_id: &str, in_flight: Option<InFlight>) -> Result<(), Problem> {
         let stories = project.stories();
+        let (step_id, turn) = without_turn(step_id);
         let named = story_and_index(step_id).and_then(|(name, index)| Some((*stories.get(name)?, index)));
         // One past the last step goes on after the story.
         let (story, index) = named.filter(|(story, index)| *index <= story.steps.len()).ok_or_else(|| {
@@ -200,6 +258,18 @@ impl Resume {
                 "choose a step of a story that it had started",
             )
         })?;
+        let is_its_cleanup = |other: &Checkpoint| {
+            let place = |checkpoint: &Checkpoint| (checkpoint.position.story, checkpoint.position.row);
+            other.flow == chosen.flow && other.position.cleaning.is_some() && place(other) == place(&chosen)
+        };
+        if self.checkpoints.iter().any(is_its_cleanup) {
+            return Err(self.cleaned_up());
+        }
+        if let Some(turn) = turn {
+            move_to_turn(&mut chosen, &story.steps[index..], turn).ok_or_else(|| {
+                misuse(format!("{step_id} is no loop that has turn {turn} to come"), "name a turn as in `Story#3.2`")
+            })?;
+        }
         self.flows.retain(|flow| flow.name == chosen.flow);
         self.checkpoints.retain(|other| other.flow == chosen.flow && other.seq <= chosen.seq);
         chosen.seq += 1;
@@ -209,24 +279,27 @@ impl Resume {
 
     /// The latest checkpoint before the step, moved on to it.
     fn nearest(&self, project: &Project, story: &Story, index: usize) -> Option<Checkpoint> {
-        let mut latest_first = self.checkpoints.iter().rev();
+        let mut latest_first = self.checkpoints.iter().rev().filter(|it| it.position.cleaning.is_none());
         let within =
             latest_first.find_map(|checkpoint| Some((checkpoint, depth_before(checkpoint, &story.name, index)?)));
         let Some((checkpoint, depth)) = within else { return self.before_story(project, story, index) };
         let mut moved = checkpoint.clone();
         moved.position.frames.truncate(depth + 1);
-        let frame = &mut moved.position.frames[depth];
         // What is passed over is taken to have happened, and a new page has lost it.
+        let Position { frames, cleanups, .. } = &mut moved.position;
         let unsaved = &mut moved.session.unsaved;
-        for (at, step) in story.steps.iter().enumerate().take(index).skip(frame.next) {
-            if can_be_redone(step.action()) && step.guard.is_none() {
-                let scope = Scope { story: story.name.clone(), inputs: frame.inputs.clone(), ..moved.scope.clone() };
+        for (at, step) in story.steps.iter().enumerate().take(index).skip(frames[depth].next) {
+            let inputs = frames[depth].inputs.clone();
+            if step.is_cleanup() {
+                cleanups.push(Cleanup::at(frames.clone()));
+            } else if can_be_redone(step.action()) && step.is_plain() {
+                let scope = Scope { story: story.name.clone(), inputs: inputs.clone(), ..moved.scope.clone() };
                 unsaved.fills.push(Fill { step: at, scope, changed: BTreeMap::new() });
             } else if may_change_the_page(step) {
                 unsaved.obstacle.get_or_insert_with(|| step.id.clone());
             }
+            frames[depth] = Frame::new(story.name.clone(), at + 1, inputs);
         }
-        frame.next = index;
         Some(moved)
     }
 
@@ -236,8 +309,11 @@ impl Resume {
             let last = self.checkpoint_of(&flow.name)?;
             let place =
                 (last.position.story.checked_add(1)?..flow.stories.len()).find(|at| flow.stories[*at] == story.name)?;
-            let frames = vec![Frame { story: story.name.clone(), next: index, inputs: Values::new() }];
-            let mut moved = Checkpoint { position: Position { story: place, row: 0, frames }, ..last.clone() };
+            let at = |next: usize| vec![Frame::new(story.name.clone(), next, Values::new())];
+            let put_off = (0..index).filter(|earlier| story.steps[*earlier].is_cleanup()).map(at).map(Cleanup::at);
+            let cleanups = last.position.cleanups.iter().cloned().chain(put_off).collect();
+            let position = Position { story: place, row: 0, frames: at(index), cleanups, cleaning: None };
+            let mut moved = Checkpoint { position, ..last.clone() };
             let earlier = &flow.stories[last.position.story..place];
             let passed_over = story.steps[..index].iter().find(|step| may_change_the_page(step));
             moved.session.unsaved.obstacle = match passed_over {

@@ -76,13 +76,18 @@ fn unsaved_side_effects(audit: &Path, flows: &[Flow], checkpoints: &[Checkpoint]
 }
 
 impl InFlight {
-    /// The first side effect that is in doubt.
-    pub(super) fn find(audit: &Path, flows: &[Flow], checkpoints: &[Checkpoint]) -> Result<Option<Self>, Problem> {
-        let announced = unsaved_side_effects(audit, flows, checkpoints)?;
-        let Some((first, rest)) = announced.split_first() else { return Ok(None) };
-        let (story, index) =
-            story_and_index(&first.step_id).ok_or_else(|| damaged(audit, "a side effect in it names no step"))?;
-        let later = rest.iter().filter(|sent| sent.flow == first.flow).map(|sent| sent.step_id.clone());
-        Ok(Some(Self { flow: first.flow.clone(), story: story.to_owned(), index, later: later.collect() }))
+    /// The first side effect of each flow that is in doubt.
+    pub(super) fn find(audit: &Path, flows: &[Flow], checkpoints: &[Checkpoint]) -> Result<Vec<Self>, Problem> {
+        let mut found: Vec<Self> = Vec::new();
+        for Announced { flow, step_id, .. } in unsaved_side_effects(audit, flows, checkpoints)? {
+            if let Some(first) = found.iter_mut().find(|first| first.flow == flow) {
+                first.later.push(step_id);
+                continue;
+            }
+            let (story, index) =
+                story_and_index(&step_id).ok_or_else(|| damaged(audit, "a side effect in it names no step"))?;
+            found.push(Self { flow, story: story.to_owned(), index, later: Vec::new() });
+        }
+        Ok(found)
     }
 }

@@ -126,7 +126,7 @@ impl Checkpointer<'_> {
 }
 
 async fn act_unaudited(session: &mut Session, act: &Act) -> Result<(), Failed> {
-    let limit = session.step_limit();
+    let limit = session.load_limit();
     match timeout(limit, session.screen().map_err(failure_of)?.act(act)).await {
         Ok(Ok(_)) => Ok(()),
         Ok(Err(fault)) => Err(refusal(failure_of(fault).message)),

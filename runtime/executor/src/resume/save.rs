@@ -52,12 +52,13 @@ impl<'a> Checkpointer<'a> {
 
     pub(crate) async fn save(&mut self, session: &mut Session, progress: Progress<'_>) {
         self.track_actions_sent(session);
-        if !matches!(timeout(session.step_limit(), self.track(session, &progress)).await, Ok(Ok(()))) {
-            // With no checkpoint, the audit still stops a resumed run from repeating the step.
+        let is_tracked = matches!(timeout(session.step_limit(), self.track(session, &progress)).await, Ok(Ok(())));
+        if !is_tracked {
             self.tracker.session.unsaved.obstacle = Some(progress.step_id.to_owned());
-            return;
         }
-        if session.expects_a_dialog() {
+        // With no checkpoint, the audit still stops a resumed run from repeating the step. But only a checkpoint says
+        // which clean-ups are left.
+        if (!is_tracked || session.expects_a_dialog()) && progress.position.cleaning.is_none() {
             return;
         }
         self.tracker.seq += 1;

@@ -115,7 +115,7 @@ fn databases(checkpoint: &mut Checkpoint) -> impl Iterator<Item = &mut Value> {
 }
 
 fn values(checkpoint: &mut Checkpoint) -> impl Iterator<Item = &mut Value> {
-    let frames = checkpoint.position.frames.iter_mut().flat_map(|frame| frame.inputs.values_mut());
+    let frames = checkpoint.position.values_mut();
     let fills = checkpoint.session.unsaved.fills.iter_mut().flat_map(|fill| fill.scope.values_mut());
     checkpoint.scope.values_mut().chain(checkpoint.outputs.values_mut()).chain(frames).chain(fills)
 }

@@ -19,6 +19,7 @@ pub(super) const MANIFEST: &str = ".run";
 
 pub(crate) struct Checkpoints {
     folder: PathBuf,
+    manifest: ResumeManifest,
     pub bindings_hash: String,
     /// How often each file name has been used.
     names: Mutex<HashMap<String, u32>>,
@@ -43,19 +44,28 @@ impl Checkpoints {
     pub(crate) fn create(
         project: &Project,
         directory: &Path,
-        manifest: &ResumeManifest,
+        manifest: ResumeManifest,
         inherited: &[Checkpoint],
     ) -> Result<Self, Problem> {
         let folder = directory.join(FOLDER);
         let locked = fs::create_dir_all(&folder).and_then(|()| lock(&folder));
         let _lock = locked.map_err(|error| Problem::cannot_write(&folder, &error))?;
-        let checkpoints =
-            Self { folder, bindings_hash: canonical::hash(&project.bindings), names: Mutex::default(), _lock };
+        let checkpoints = Self {
+            folder,
+            manifest,
+            bindings_hash: canonical::hash(&project.bindings),
+            names: Mutex::default(),
+            _lock,
+        };
         for checkpoint in inherited {
             checkpoints.write(&Checkpoint { audit_seq: 0, ..checkpoint.clone() })?;
         }
-        write_manifest(&checkpoints.folder, manifest)?;
+        write_manifest(&checkpoints.folder, &checkpoints.manifest)?;
         Ok(checkpoints)
+    }
+
+    pub(crate) fn note_set_up(&self, is_set_up: bool) -> Result<(), Problem> {
+        write_manifest(&self.folder, &ResumeManifest { is_set_up, ..self.manifest.clone() })
     }
 
     pub(super) fn write(&self, checkpoint: &Checkpoint) -> Result<(), Problem> {

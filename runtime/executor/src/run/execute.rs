@@ -11,7 +11,7 @@ use yam_formats::run::{Behavior, Status, StepResult, Summary, Totals};
 use yam_formats::{Exit, Problem, SCHEMA_VERSION, Time, canonical};
 
 use super::schedule::run_flows;
-use super::state::{Run, RunState, SIGN_IN_FLOW};
+use super::state::{Run, RunState, is_supporting};
 use crate::bindings::entries::Recorded;
 use crate::bindings::repairs::RepairAttempt;
 use crate::bindings::withholding::Withheld;
@@ -68,7 +68,7 @@ pub async fn execute(
     let mut outputs = BTreeMap::new();
     for (name, end) in &ends {
         totals += end.totals;
-        if name != SIGN_IN_FLOW || run.behavior == Behavior::Test {
+        if !is_supporting(name) || run.behavior == Behavior::Test {
             outputs.extend(end.outputs.clone());
         }
     }

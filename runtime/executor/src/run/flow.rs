@@ -1,10 +1,11 @@
 //! One flow: its stories in order.
 
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use serde_json::json;
 use yam_formats::plan::{OnFailure, Story};
 use yam_formats::run::Status;
 use yam_formats::run::audit::{AuditEvent, RunStart};
-use yam_formats::run::storage::Storage;
 
 use super::results::ResultLine;
 use super::runner::{FlowEnd, FlowRunner};
@@ -31,13 +32,18 @@ impl<'a> FlowRunner<'a> {
         ResultLine::beside(&self.flow.name, "session", "Open a session", self.stories().next())
     }
 
-    pub(crate) async fn run(mut self, storage: Option<&Storage>, another_follows: bool) -> FlowEnd {
+    /// Runs the flow. The future is boxed, since its type would otherwise be too deep for the compiler.
+    pub(crate) fn run(self, another_follows: bool) -> BoxFuture<'a, FlowEnd> {
+        self.run_stories(another_follows).boxed()
+    }
+
+    async fn run_stories(mut self, another_follows: bool) -> FlowEnd {
         let run = self.state.run;
         let inputs = self.shared.secrets.redacted(&json!(run.inputs.values()));
         let detail = RunStart { invoker: run.invoker.clone(), inputs };
         self.shared.journal.audit(self.session.about(""), &AuditEvent::Run { detail });
         let mut goes_on = !self.session.must_stop() && self.stories().next().is_some();
-        if goes_on && let Err((place, failure)) = self.begin(storage, another_follows).await {
+        if goes_on && let Err((place, failure)) = self.begin(another_follows).await {
             if !self.session.must_stop() {
                 self.fail_outside_steps(place, failure).await;
             }
@@ -46,7 +52,7 @@ impl<'a> FlowRunner<'a> {
         for (place, story) in self.stories().enumerate().skip(self.story_index) {
             self.story_index = place;
             self.session.set_in_last_story(place + 1 == self.stories().count());
-            if goes_on && !self.session.is_lost() && !self.session.must_stop() {
+            if goes_on && !self.session.is_lost() && !self.end.could_not_resume && !self.session.must_stop() {
                 goes_on = self.run_from_the_top(story).await;
             } else if !self.end.could_not_resume {
                 self.skip_steps(story, 0);
@@ -65,7 +71,7 @@ impl<'a> FlowRunner<'a> {
         for row in self.row_index..rows.len().max(1) {
             self.row_index = row;
             self.row_name = rows.get(row).map(|row| self.shared.secrets.text(&self.state.run.inputs.row_name(row)));
-            if has_ended || self.session.is_lost() {
+            if has_ended || self.session.is_lost() || self.end.could_not_resume {
                 self.skip_steps(story, 0);
                 continue;
             }

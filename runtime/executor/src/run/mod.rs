@@ -1,7 +1,9 @@
 //! Runs flows: which when, their stories in order, and their results.
 
+mod cleanup;
 mod execute;
 mod flow;
+mod loops;
 mod next_step;
 mod opening;
 mod prepare;
@@ -14,4 +16,4 @@ mod story;
 
 pub use execute::{RunOutcome, execute};
 pub use prepare::{flow_of, new_run_id};
-pub use state::{Run, SIGN_IN_FLOW};
+pub use state::{Run, is_supporting};

@@ -2,7 +2,7 @@
 
 use yam_formats::plan::MAX_DEPTH;
 use yam_formats::plan::step::Step;
-use yam_formats::run::checkpoint::Frame;
+use yam_formats::run::checkpoint::{Cleaning, Frame};
 
 use super::runner::FlowRunner;
 
@@ -11,7 +11,9 @@ impl<'a> FlowRunner<'a> {
         let steps_of = |name: &str| self.shared.story(name).map_or(&[][..], |story| &story.steps);
         let innermost = self.resuming.len().saturating_sub(1);
         let rest = |(depth, frame): (usize, &Frame)| {
-            steps_of(&frame.story).iter().skip(frame.next + usize::from(depth < innermost))
+            // The step that is running an inner story is over with that story, unless it has more turns.
+            let has_more_turns = frame.turns.as_ref().is_some_and(|turns| turns.done + 1 < turns.count);
+            steps_of(&frame.story).iter().skip(frame.next + usize::from(depth < innermost && !has_more_turns))
         };
         let has_more_rows = |name: &&String| self.state.run.inputs.rows(name).len() > self.row_index + 1;
         let again = self.flow.stories.get(self.story_index).filter(has_more_rows);
@@ -19,11 +21,17 @@ impl<'a> FlowRunner<'a> {
             .into_iter()
             .chain(self.flow.stories.iter().skip(self.story_index + 1))
             .flat_map(|name| steps_of(name));
-        self.resuming
-            .iter()
-            .enumerate()
-            .rev()
-            .flat_map(rest)
+        let has_failed = self.cleaning == Some(Cleaning::AfterFailing);
+        let own = self.resuming.iter().enumerate().rev().flat_map(rest);
+        let (own_cleanups, own): (Vec<_>, Vec<_>) =
+            if has_failed { Default::default() } else { own.partition(|step| step.is_cleanup()) };
+        let put_off = self.cleanups.iter().rev().filter_map(|cleanup| {
+            let frame = cleanup.frames.last()?;
+            steps_of(&frame.story).get(frame.next)
+        });
+        own.into_iter()
+            .chain(own_cleanups.into_iter().rev())
+            .chain(put_off)
             .chain(later)
             .find_map(|step| self.first_on_the_page(step, 0))
     }

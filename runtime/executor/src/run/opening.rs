@@ -21,16 +21,12 @@ const LARGEST_DATABASE: u32 = 16 << 20;
 
 impl<'a> FlowRunner<'a> {
     /// Opens the session, at the base URL or where the flow's checkpoint left off.
-    pub(crate) async fn begin(
-        &mut self,
-        storage: Option<&Storage>,
-        another_follows: bool,
-    ) -> Result<(), (ResultLine<'a>, Failed)> {
+    pub(crate) async fn begin(&mut self, another_follows: bool) -> Result<(), (ResultLine<'a>, Failed)> {
         let place = self.opening();
         let opening = |failure| (place.clone(), failure);
         let Some(saved) = self.state.run.resume.as_ref().and_then(|resume| resume.checkpoint_of(&self.flow.name))
         else {
-            self.open(storage, another_follows).await.map_err(opening)?;
+            self.open(self.storage, another_follows).await.map_err(opening)?;
             self.start_at_base_url();
             let Some(first) = self.first_step() else { return Ok(()) };
             return self.session.open_base_if_needed(first).await.map_err(opening);
@@ -44,7 +40,12 @@ impl<'a> FlowRunner<'a> {
             self.start_at_base_url();
         }
         if let Some((next, checkpointer)) = self.next_step_on_the_page().zip(self.checkpointer.as_mut()) {
-            checkpointer.restore_page(&mut self.session, checkpoint.session, next).await.map_err(resuming)?;
+            let restored = checkpointer.restore_page(&mut self.session, checkpoint.session, next).await;
+            match restored {
+                // What is left of a clean-up is still worth trying, from the start.
+                Err(_) if self.cleaning.is_some() => self.start_at_base_url(),
+                restored => restored.map_err(resuming)?,
+            }
         }
         self.end.could_not_resume = false;
         Ok(())
@@ -59,6 +60,8 @@ impl<'a> FlowRunner<'a> {
         self.story_index = checkpoint.position.story;
         self.row_index = checkpoint.position.row;
         self.resuming = checkpoint.position.frames.clone().into();
+        self.cleanups.clone_from(&checkpoint.position.cleanups);
+        self.cleaning = checkpoint.position.cleaning;
         self.end.outputs = checkpoint.outputs.clone();
         Ok(checkpoint)
     }
@@ -66,6 +69,16 @@ impl<'a> FlowRunner<'a> {
     fn start_at_base_url(&mut self) {
         let goes_back = self.stories().flat_map(|story| &story.steps).any(|step| step.action() == Action::Back);
         self.session.start_at_base_url(goes_back);
+    }
+
+    /// Opens a new session in the place of one that has crashed, as the flow's first was opened.
+    pub(super) async fn reopen_if_lost(&mut self) -> Result<(), Failed> {
+        if self.session.is_lost() {
+            self.session.close().await;
+            self.open(self.storage, false).await?;
+            self.start_at_base_url();
+        }
+        Ok(())
     }
 
     async fn open(&mut self, storage: Option<&Storage>, another_follows: bool) -> Result<(), Failed> {
@@ -78,12 +91,8 @@ impl<'a> FlowRunner<'a> {
             }
             Ok(session)
         };
-        let opened = self
-            .shared
-            .hooks
-            .stop
-            .run_until_cancelled(timeout(self.session.step_limit().max(adapter.time_to_open()), opening))
-            .await;
+        let limit = self.session.step_limit().max(adapter.time_to_open());
+        let opened = self.session.stop_signal().run_until_cancelled(timeout(limit, opening)).await;
         let opened =
             opened.and_then(Result::ok).ok_or_else(|| infrastructure("the session did not open in time".to_owned()))?;
         self.session.attach(opened.map_err(|fault| infrastructure(failure_of(fault).message))?);
@@ -93,10 +102,13 @@ impl<'a> FlowRunner<'a> {
     /// The first step of the flow, looking into the stories that it begins by running.
     fn first_step(&self) -> Option<&'a Step> {
         let called = |step: &&'a Step| {
-            let (Some(invoke), None) = (step.story_call(), &step.guard) else { return None };
+            let (Some(invoke), true) = (step.story_call(), step.is_plain()) else { return None };
             self.shared.story(&invoke.story)?.steps.first()
         };
-        std::iter::successors(self.stories().next()?.steps.first(), called).take(MAX_DEPTH).last()
+        std::iter::successors(self.stories().next()?.steps.first(), called)
+            .take(MAX_DEPTH)
+            .last()
+            .filter(|step| step.lead_in.is_none())
     }
 
     pub(crate) async fn close(&mut self) {

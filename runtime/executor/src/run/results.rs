@@ -61,6 +61,8 @@ impl FlowRunner<'_> {
             turn: self.story_index as u32,
             retry: self.end.retries,
             step_id: place.id,
+            iteration: 0,
+            afterwards: self.cleaning.is_some(),
             line: place.line,
             text: place.text.to_owned(),
             status,
@@ -78,8 +80,12 @@ impl FlowRunner<'_> {
 
     /// Redacts a result, writes it, and tells the hooks. Every result leaves the runner this way.
     pub(crate) fn publish(&mut self, mut result: StepResult) -> Status {
-        self.shared.redact_result(&mut result);
         let status = result.status;
+        if let Some(held) = &mut self.held_results {
+            held.push(result);
+            return status;
+        }
+        self.shared.redact_result(&mut result);
         self.shared.journal.result(&result);
         self.tell(Event::StepEnded(&result));
         self.end.totals.add(status);

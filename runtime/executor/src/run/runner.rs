@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, VecDeque};
 use serde_json::Value;
 use yam_formats::plan::Story;
 use yam_formats::plan::step::Step;
-use yam_formats::run::checkpoint::{Flow, Frame, Position, Values};
+use yam_formats::run::checkpoint::{Cleaning, Cleanup, Flow, Frame, Position, Values};
 use yam_formats::run::storage::Storage;
-use yam_formats::run::{FlowSummary, Status, Totals};
+use yam_formats::run::{FlowSummary, Status, StepResult, Totals};
 
-use super::state::{RunState, SIGN_IN_FLOW};
+use super::state::{RunState, is_supporting};
 use crate::hooks::{Event, Guest};
 use crate::resume::{Checkpointer, Progress};
 use crate::shared::Shared;
@@ -60,7 +60,14 @@ pub(crate) struct FlowRunner<'a> {
     pub resuming: VecDeque<Frame>,
     /// Saves the flow's checkpoints. `None` for a flow that cannot be resumed.
     pub checkpointer: Option<Checkpointer<'a>>,
-    pub is_compensating: bool,
+    /// A failure only ends its story, as during a compensation or a clean-up.
+    pub is_policy_suspended: bool,
+    /// The cookies and storage that the flow started with.
+    pub storage: Option<&'a Storage>,
+    pub cleanups: Vec<Cleanup>,
+    pub cleaning: Option<Cleaning>,
+    /// The results of an attempt at a story that may be run again. They count only if it is the last.
+    pub held_results: Option<Vec<StepResult>>,
 }
 
 impl<'a> FlowRunner<'a> {
@@ -76,7 +83,7 @@ impl<'a> FlowRunner<'a> {
             storage: None,
         };
         let mut session = Session::new(state.shared.clone(), &flow.name);
-        let store = if flow.name == SIGN_IN_FLOW { None } else { state.checkpoints.clone() };
+        let store = if is_supporting(&flow.name) { None } else { state.checkpoints.clone() };
         let checkpointer = store.map(|store| Checkpointer::new(store, &state.run.id, &flow.name, &mut session));
         Self {
             state,
@@ -90,18 +97,35 @@ impl<'a> FlowRunner<'a> {
             row_name: None,
             resuming: VecDeque::new(),
             checkpointer,
-            is_compensating: false,
+            is_policy_suspended: false,
+            storage: None,
+            cleanups: Vec::new(),
+            cleaning: None,
+            held_results: None,
         }
     }
 
     pub(crate) fn position(&self) -> Position {
-        Position { story: self.story_index, row: self.row_index, frames: self.session.frames().to_vec() }
+        Position {
+            story: self.story_index,
+            row: self.row_index,
+            frames: self.session.frames().to_vec(),
+            cleanups: self.cleanups.clone(),
+            cleaning: self.cleaning,
+        }
     }
 
     /// Saves a checkpoint. `done` is the step that has just been performed, with its place in the running story.
     pub(crate) async fn checkpoint(&mut self, step_id: &str, done: Option<(usize, &Step)>) {
         // There is no checkpoint after a failure, or resuming from it would skip the failed step.
-        if self.checkpointer.is_none() || self.end.status >= Status::Failed {
+        // Nor is there one inside a clean-up or an attempt, since neither can be taken up in the middle.
+        if self.end.status < Status::Failed && self.cleaning.is_none() && self.held_results.is_none() {
+            self.save_checkpoint(step_id, done).await;
+        }
+    }
+
+    pub(super) async fn save_checkpoint(&mut self, step_id: &str, done: Option<(usize, &Step)>) {
+        if self.checkpointer.is_none() {
             return;
         }
         let position = self.position();

@@ -1,4 +1,5 @@
-//! Which flow runs when: the sign-in first, and then the others side by side, or as a host asks for them.
+//! Which flow runs when: `run.before` and the sign-in first, then the others side by side or as a host asks for them,
+//! and `run.after` last.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -9,9 +10,10 @@ use yam_formats::run::{Behavior, Failure, FailureClass, Status};
 
 use super::results::ResultLine;
 use super::runner::{FlowEnd, FlowRunner};
-use super::state::{RunState, SIGN_IN_FLOW};
+use super::state::{AFTER_FLOW, BEFORE_FLOW, RunState, SIGN_IN_FLOW};
 use crate::hooks::Event;
 use crate::hooks::{FailedTest, Guest, Host, Visit};
+use crate::resume::Resume;
 use crate::shared::Shared;
 
 /// Each flow by its name, as its last attempt ended.
@@ -24,23 +26,51 @@ pub(crate) async fn run_flows(state: &RunState<'_>) -> Ends {
         |flow: &Flow| state.run.resume.as_ref().is_some_and(|resume| resume.checkpoint_of(&flow.name).is_some());
     let sign_in = if flows.iter().all(is_restored) { None } else { shared.project.config.run.sign_in.clone() };
     let sign_in = sign_in.map(|story| Flow { name: SIGN_IN_FLOW.to_owned(), stories: vec![story] });
-    let stories = sign_in.iter().chain(flows).flat_map(|flow| &flow.stories).filter_map(|name| shared.story(name));
+    let around = |name: &str, story: &Option<String>| {
+        let flow = Flow { name: name.to_owned(), stories: vec![story.clone()?] };
+        (state.run.behavior == Behavior::Test).then_some(flow)
+    };
+    let is_set_up = state.run.resume.as_ref().is_some_and(Resume::is_set_up);
+    let before = if is_set_up { None } else { around(BEFORE_FLOW, &shared.project.config.run.before) };
+    let after = around(AFTER_FLOW, &shared.project.config.run.after);
+    let stories = [&before, &sign_in, &after]
+        .into_iter()
+        .flatten()
+        .chain(flows)
+        .flat_map(|flow| &flow.stories)
+        .filter_map(|name| shared.story(name));
     let steps = stories
         .filter(|story| story.meta.enabled)
         .map(|story| story.steps.len() * state.run.inputs.rows(&story.name).len().max(1))
         .sum();
     (shared.hooks.progress)(Event::Started { flows: flows.len(), steps });
 
-    let schedule = Schedule { state, sign_in, signed_in: OnceCell::new(), has_failed: AtomicBool::new(false) };
-    let ends = match &shared.hooks.host {
+    let mut schedule =
+        Schedule { state, is_set_up: true, sign_in, signed_in: OnceCell::new(), has_failed: AtomicBool::new(false) };
+    let mut ends = Ends::new();
+    if let Some(flow) = &before {
+        let end = schedule.with_retries(flow, None, true).await;
+        schedule.is_set_up = end.status < Status::Failed && !end.was_stopped;
+        state.note_set_up(schedule.is_set_up);
+        ends.push((flow.name.clone(), end));
+    }
+    ends.extend(match &shared.hooks.host {
         Some(host) => schedule.hosted(&**host).await,
         None => schedule.own().await,
-    };
+    });
+    if let Some(flow) = &after {
+        state.note_set_up(false);
+        let mut runner = schedule.runner(flow);
+        runner.session.suspend_stop();
+        ends.push((flow.name.clone(), runner.run(false).await));
+    }
     schedule.signed_in.into_inner().map(|end| (SIGN_IN_FLOW.to_owned(), end)).into_iter().chain(ends).collect()
 }
 
 struct Schedule<'a> {
     state: &'a RunState<'a>,
+    /// `run.before` has passed, if there is one.
+    is_set_up: bool,
     sign_in: Option<Flow>,
     signed_in: OnceCell<FlowEnd>,
     has_failed: AtomicBool,
@@ -69,6 +99,9 @@ impl Schedule<'_> {
 
     /// Signs in, unless that has been done, and says whether it passed.
     async fn may_start(&self, guest: Option<&dyn Guest>) -> bool {
+        if !self.is_set_up {
+            return false;
+        }
         let Some(flow) = &self.sign_in else { return true };
         self.signed_in.get_or_init(|| self.with_retries(flow, guest, guest.is_none())).await.status < Status::Failed
     }
@@ -88,12 +121,17 @@ impl Schedule<'_> {
         end
     }
 
-    async fn attempt(&self, flow: &Flow, retry: u32, guest: Option<&dyn Guest>, another_follows: bool) -> FlowEnd {
+    /// A runner that starts with what the sign-in has left.
+    fn runner<'b>(&'b self, flow: &'b Flow) -> FlowRunner<'b> {
         let storage = self.signed_in.get().map_or(&self.state.run.storage, |end| &end.storage);
-        let mut runner = FlowRunner::new(self.state, flow);
+        FlowRunner { storage: storage.as_ref(), ..FlowRunner::new(self.state, flow) }
+    }
+
+    async fn attempt(&self, flow: &Flow, retry: u32, guest: Option<&dyn Guest>, another_follows: bool) -> FlowEnd {
+        let mut runner = self.runner(flow);
         runner.guest = guest;
         runner.end.retries = retry;
-        let end = runner.run(storage.as_ref(), another_follows).await;
+        let end = runner.run(another_follows).await;
         if retry > 0 && end.status >= Status::Failed {
             let mut troubles = self.state.troubles.lock();
             troubles.retain(|earlier| earlier.flow != flow.name || earlier.retry == retry);
@@ -144,6 +182,7 @@ impl Schedule<'_> {
             ends.push((test.flow.name.clone(), self.with_hosts_verdict(own, test).await));
         }
         let has_failed = ends.iter().any(|(_, end)| end.status >= Status::Failed)
+            || !self.is_set_up
             || self.signed_in.get().is_some_and(|end| end.status >= Status::Failed);
         for (flow, why) in host.absences(has_failed) {
             let mut runner = FlowRunner::new(self.state, &flow);

@@ -59,9 +59,10 @@ impl Run {
             base_url: resume::base_url(project),
             steps_hash: resume::steps_hash(project, &self.flows, &self.inputs),
             resumed_by: None,
+            is_set_up: self.resume.as_ref().is_some_and(Resume::is_set_up),
         };
         let inherited = self.resume.as_ref().map_or(&[][..], |resume| &resume.checkpoints);
-        let checkpoints = Checkpoints::create(project, &self.directory, &manifest, inherited)?;
+        let checkpoints = Checkpoints::create(project, &self.directory, manifest, inherited)?;
         self.resume.iter().try_for_each(|resume| resume.hand_over(&self.id))?;
         Ok(Some(checkpoints))
     }
@@ -77,5 +78,21 @@ pub(crate) struct RunState<'a> {
     pub troubles: Mutex<Vec<StepResult>>,
 }
 
+impl RunState<'_> {
+    /// Writes down whether what `run.before` does is in place, so that a resumed run does not do it again.
+    pub(super) fn note_set_up(&self, is_set_up: bool) {
+        if let Some(checkpoints) = &self.checkpoints {
+            self.shared.journal.require(checkpoints.note_set_up(is_set_up));
+        }
+    }
+}
+
 /// The name of the flow that runs `run.signIn`.
-pub const SIGN_IN_FLOW: &str = "(sign-in)";
+pub(crate) const SIGN_IN_FLOW: &str = "(sign-in)";
+pub(crate) const BEFORE_FLOW: &str = "(before)";
+pub(crate) const AFTER_FLOW: &str = "(after)";
+
+/// Whether the flow is one that the configuration adds around those that were selected.
+pub fn is_supporting(flow: &str) -> bool {
+    [SIGN_IN_FLOW, BEFORE_FLOW, AFTER_FLOW].contains(&flow)
+}

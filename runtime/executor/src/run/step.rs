@@ -14,22 +14,81 @@ use crate::attempt::Trace;
 use crate::hooks::Event;
 use crate::step::Done;
 
+/// A step that has begun.
+pub(super) struct Begun {
+    at: Time,
+    clock: Instant,
+    /// Which turn of its loop this is, from 1, or 0 for a step that is no loop.
+    iteration: u32,
+    pub trace: Trace,
+}
+
+impl Begun {
+    pub(super) fn now(iteration: u32) -> Self {
+        Self { at: Time::now(), clock: Instant::now(), iteration, trace: Trace::default() }
+    }
+}
+
 impl<'a> FlowRunner<'a> {
+    /// Does what the line says when it is reached.
     pub(crate) async fn run_step(&mut self, story: &'a Story, index: usize) -> Status {
         let step = &story.steps[index];
-        tracing::debug!(step = step.id, "{}", step.text);
-        self.tell(Event::StepStarted(story, step));
-        let started_at = Time::now();
-        let clock = Instant::now();
-        let mut trace = Trace::default();
-        let outcome = match step.story_call() {
-            Some(invoke) => self.guard_and_invoke(&story.steps, index, invoke, &mut trace).await,
-            None => self.session.guard_and_perform(&story.steps, index, &mut trace).await,
+        if let Some(status) = self.held_back_by_first_guard(story, index).await {
+            return status;
+        }
+        if step.is_cleanup() {
+            self.put_off();
+            return Status::Passed;
+        }
+        self.run_turns(story, index).await
+    }
+
+    /// Judges a guard that stands before a lead-in. Gives the step's status if that ends the step.
+    async fn held_back_by_first_guard(&mut self, story: &'a Story, index: usize) -> Option<Status> {
+        let step = &story.steps[index];
+        // A step that a resumed run is in the middle of has passed its guard.
+        let has_begun = !self.resuming.is_empty() || self.session.turns().is_some();
+        if !step.lead_in.as_ref()?.guard_comes_first || has_begun {
+            return None;
+        }
+        let mut begun = Begun::now(0);
+        let outcome = match self.session.passes_first_guard(step, &mut begun.trace).await {
+            Ok(true) => return None,
+            judged => judged.map(|_| Done::Skipped),
         };
-        let ends_own_story = index + 1 == story.steps.len() && self.session.frames().len() == 1;
-        if ends_own_story && outcome.is_ok() {
+        Some(self.conclude(story, step, begun, outcome).await)
+    }
+
+    /// Performs the step's sentence once.
+    pub(super) async fn run_sentence(&mut self, story: &'a Story, index: usize, iteration: u32) -> Status {
+        let step = &story.steps[index];
+        tracing::debug!(step = step.id, "{}", step.text);
+        if self.held_results.is_none() {
+            self.tell(Event::StepStarted(story, step));
+        }
+        let mut begun = Begun::now(iteration);
+        let trace = &mut begun.trace;
+        trace.has_passed_guard = step.lead_in.as_ref().is_some_and(|lead_in| lead_in.guard_comes_first);
+        let outcome = match step.story_call() {
+            Some(invoke) => self.guard_and_invoke(&story.steps, index, invoke, trace).await,
+            None => self.session.guard_and_perform(&story.steps, index, trace).await,
+        };
+        let ends_own_story = self.session.frames().len() == 1 && story.steps[index + 1..].iter().all(Step::is_cleanup);
+        if (ends_own_story || step.is_cleanup()) && outcome.is_ok() {
             self.session.await_last_answers().await;
         }
+        self.conclude(story, step, begun, outcome).await
+    }
+
+    /// Writes the step's result.
+    pub(super) async fn conclude(
+        &mut self,
+        story: &'a Story,
+        step: &'a Step,
+        begun: Begun,
+        outcome: Result<Done, Failed>,
+    ) -> Status {
+        let Begun { at: started_at, clock, iteration, mut trace } = begun;
         let outcome = self.session.conclude_step(step, outcome, &mut trace);
         let mut result = self.blank_result(ResultLine::of(story, step), Status::Skipped, started_at);
         match outcome {
@@ -52,6 +111,7 @@ impl<'a> FlowRunner<'a> {
                 result.failure = Some(*failure);
             }
         }
+        result.iteration = iteration;
         result.ended_at = Time::now();
         result.duration_ms = clock.elapsed().as_millis() as u64;
         result.element = trace.element;
@@ -77,6 +137,6 @@ impl<'a> FlowRunner<'a> {
             return Ok(Done::Skipped);
         }
         self.session.ready_dialog_answer(steps, index)?;
-        self.invoke(invoke, trace).await.map(Done::Passed)
+        self.invoke(invoke, step.limit(), trace).await.map(Done::Passed)
     }
 }

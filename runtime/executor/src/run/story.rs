@@ -1,5 +1,7 @@
 //! One story: its inputs, its steps, its outputs, and what follows a failure.
 
+use std::time::Duration;
+
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
@@ -7,6 +9,7 @@ use yam_formats::SortedMap;
 use yam_formats::plan::step::{Step, StoryCall};
 use yam_formats::plan::{MAX_DEPTH, OnFailure, Parameter, Story, Type};
 use yam_formats::run::audit::{AppliedPolicy, AuditEvent, StoryStart};
+use yam_formats::run::checkpoint::Cleaning;
 use yam_formats::run::{Failure, Status};
 
 use super::results::ResultLine;
@@ -45,8 +48,13 @@ impl<'a> FlowRunner<'a> {
     /// Runs a story. The future is boxed, because stories run each other.
     pub(crate) fn run_story<'b>(&'b mut self, story: &'a Story, given: &'b Values) -> BoxFuture<'b, StoryEnd> {
         async move {
+            let is_own = self.session.frames().is_empty();
             let caller = self.session.enter_story(&story.name);
-            let end = self.enter(story, given).await;
+            let mut end = self.enter(story, given).await;
+            self.keep_captures_for_cleanups(story);
+            if is_own {
+                end = self.clean_up(story, end).await;
+            }
             self.session.leave_story(caller);
             end
         }
@@ -70,9 +78,8 @@ impl<'a> FlowRunner<'a> {
                 None => {}
             }
         }
-        let resumed_at = resumed.as_ref().map(|frame| frame.next);
         match typed(declared, "input", |name| given.get(name).cloned()) {
-            Ok(inputs) if depth < MAX_DEPTH => self.session.start_story(inputs, resumed_at),
+            Ok(inputs) if depth < MAX_DEPTH => self.session.start_story(inputs, resumed.as_ref()),
             refused => {
                 let failure = refused
                     .err()
@@ -83,7 +90,10 @@ impl<'a> FlowRunner<'a> {
                 return StoryEnd::EndsFlow;
             }
         }
-        let next = resumed_at.unwrap_or_default();
+        if depth == 0 && self.cleaning == Some(Cleaning::AfterFailing) {
+            return StoryEnd::EndsFlow;
+        }
+        let next = resumed.map_or(0, |frame| frame.next);
         let detail = StoryStart { inputs: self.shared.secrets.redacted(&json!(self.session.scope().inputs)) };
         self.shared.journal.audit(self.session.about(""), &AuditEvent::Story { detail });
         if self.resuming.is_empty() {
@@ -101,7 +111,8 @@ impl<'a> FlowRunner<'a> {
             }
             if status != Status::Skipped || !self.session.was_stopped() {
                 self.session.move_to_step(index + 1);
-                self.checkpoint(&step.id, (status != Status::Skipped).then_some((index, step))).await;
+                self.checkpoint(&step.id, (status != Status::Skipped && !step.is_cleanup()).then_some((index, step)))
+                    .await;
             }
         }
         if self.session.was_stopped() {
@@ -136,9 +147,9 @@ impl<'a> FlowRunner<'a> {
         };
         self.end.status = Status::Aborted;
         if let Some(compensation) = self.shared.story(&name) {
-            self.is_compensating = true;
+            self.is_policy_suspended = true;
             self.run_story(compensation, &Values::new()).await;
-            self.is_compensating = false;
+            self.is_policy_suspended = false;
         }
         StoryEnd::EndsFlow
     }
@@ -146,11 +157,16 @@ impl<'a> FlowRunner<'a> {
     /// The story's policy on failure. During a compensation it is always to stop, so that none is compensated in its
     /// turn.
     pub(crate) fn policy_of(&self, story: &Story) -> OnFailure {
-        if self.is_compensating { OnFailure::Stop } else { story.meta.on_failure.clone() }
+        if self.is_policy_suspended { OnFailure::Stop } else { story.meta.on_failure.clone() }
     }
 
     /// Runs the story that a step calls. Gives the output that the step names, or all of them.
-    pub(crate) async fn invoke(&mut self, invoke: &StoryCall, trace: &mut Trace) -> Result<Value, Failed> {
+    pub(crate) async fn invoke(
+        &mut self,
+        invoke: &StoryCall,
+        limit: Duration,
+        trace: &mut Trace,
+    ) -> Result<Value, Failed> {
         let name = &invoke.story;
         let story = self.shared.story(name).ok_or_else(|| data_failure(format!("the plan has no story \"{name}\"")))?;
         if !story.meta.enabled {
@@ -159,7 +175,12 @@ impl<'a> FlowRunner<'a> {
         let given =
             invoke.inputs.iter().map(|(name, value)| Ok((name.to_owned(), self.session.values().value(value)?)));
         let given = given.collect::<Result<Values, Failed>>()?;
-        let StoryEnd::Passed(mut outputs) = self.run_story(story, &given).await else {
+        let end = if invoke.until_it_passes {
+            self.run_until_it_passes(story, &given, limit, trace).await
+        } else {
+            self.run_story(story, &given).await
+        };
+        let StoryEnd::Passed(mut outputs) = end else {
             trace.was_stopped = self.session.was_stopped() && self.end.status < Status::Failed;
             return Err(Failure::of_callee(name));
         };

@@ -61,7 +61,8 @@ macro_rules! redact {
 
 redact!(StepResult {
     values: row, captured, notes, failure;
-    structure: run_id, behavior, flow, story, file, within, turn, retry, step_id, line, text, status, started_at,
+    structure: run_id, behavior, flow, story, file, within, turn, retry, step_id, iteration, afterwards, line, text,
+        status, started_at,
         ended_at, duration_ms, element, matched, screenshot
 });
 redact!(Failure {

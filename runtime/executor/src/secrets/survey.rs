@@ -4,7 +4,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use yam_formats::SortedMap;
-use yam_formats::plan::step::{Computation, ElementAction, PageAction, ReadSource, Step, StepKind, Target};
+use yam_formats::config::request::Request;
+use yam_formats::plan::step::{
+    Computation, ElementAction, PageAction, ReadSource, Repetition, RequestSource, Step, StepKind, Target,
+};
 use yam_formats::plan::value::ValueRef;
 use yam_formats::plan::{OnFailure, Story, Type, phrase};
 
@@ -75,15 +78,31 @@ impl SecretUse {
             StepKind::Compute { value, .. } if let Computation::OneTimeCode(seed) = &**value => {
                 self.add_references(story, seed);
             }
+            StepKind::Request(call) if let RequestSource::Written { url, .. } = &call.source => {
+                self.add_address(story, &url.to_string());
+            }
             StepKind::SiteTool { inputs, .. } => self.add_credentials(story, inputs),
             StepKind::Custom(custom) => self.add_credentials(story, &custom.params),
             StepKind::Page(PageAction::Navigate(url)) => self.add_address(story, &url.to_string()),
             _ => {}
         }
-        let Some(request) = step.request_name().and_then(|name| project.requests.get(name)) else { return };
-        self.add_address(story, &request.url);
-        for template in credentials::of_request(request) {
-            ValueRef::references_in(&template).for_each(|(_, reference)| self.add_references(story, &reference));
+        if let Some(request) = step.request_name().and_then(|name| project.requests.get(name)) {
+            self.add_request(story, request, step.request_inputs());
+        }
+    }
+
+    fn add_request(&mut self, story: &Story, request: &Request, given: Option<&SortedMap<ValueRef>>) {
+        let templates = credentials::of_request(request);
+        let in_templates =
+            templates.iter().flat_map(|text| ValueRef::references_in(text)).map(|(_, reference)| reference);
+        for reference in credential_references(&request.url).chain(in_templates) {
+            let replacement = match &reference {
+                ValueRef::Input { name } | ValueRef::Var { name, story: None } => {
+                    given.and_then(|given| given.get(name))
+                }
+                _ => None,
+            };
+            self.add_references(story, replacement.unwrap_or(&reference));
         }
     }
 
@@ -98,6 +117,11 @@ impl SecretUse {
     }
 
     fn follow_call(&mut self, story: &Story, step: &Step) {
+        if let Some(Repetition::ForEach { item, list }) = step.repetition()
+            && self.is_secret(&story.name, item)
+        {
+            self.add_references(story, list);
+        }
         let Some(invoke) = step.story_call() else { return };
         for (name, value) in invoke.inputs.iter() {
             if self.is_secret(&invoke.story, name) {

@@ -16,7 +16,8 @@ use crate::attempt::Trace;
 fn shown_arg(arg: &Arg, shown: &impl Fn(&ValueRef) -> Value) -> Value {
     match arg {
         Arg::Value(value) | Arg::Count(value) => shown(value),
-        Arg::Word(text) | Arg::Text(text) => json!(text),
+        Arg::Word(text) | Arg::Text(text) | Arg::Name(text) => json!(text),
+        Arg::Named(values) => values.iter().map(|(name, value)| (name, shown(value))).collect(),
         Arg::List(items) => items.iter().map(|item| shown_arg(item, shown)).collect(),
         Arg::Flag(_) | Arg::Number(_) => json!(arg),
     }

@@ -41,7 +41,7 @@ impl Session {
     }
 
     async fn open_at(&mut self, url: String) -> Result<(), String> {
-        let limit = self.step_limit();
+        let limit = self.load_limit();
         let opening = async { self.screen()?.act(&Act::Navigate(url.clone())).await };
         match timeout(limit, opening).await {
             // An application need have no page at its root, and an adapter need have no pages at all.

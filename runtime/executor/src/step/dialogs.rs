@@ -32,7 +32,7 @@ fn said_something_else(seen: &DialogSeen) -> Option<Failed> {
 
 /// Whether `next` has no guard, or the very guard that `step` has just passed.
 fn is_sure_to_follow(step: &Step, next: &Step) -> bool {
-    next.guard.is_none() || next.guard == step.guard
+    next.lead_in.is_none() && !step.is_cleanup() && (next.guard.is_none() || next.guard == step.guard)
 }
 
 impl Session {
@@ -81,6 +81,9 @@ impl Session {
         self.standby = None;
         if !was_on_standby {
             dialogs.arm(answer.clone());
+        }
+        if step.lead_in.is_some() {
+            return Ok(Done::Passed(Value::Null));
         }
         let follows_its_opener = index.checked_sub(1).is_some_and(|before| steps[before].may_open_dialog());
         let may_open_later = |step: &Step| step.may_open_dialog() || step.story_call().is_some();

@@ -42,7 +42,7 @@ impl Session {
 
     /// After a step, waits for the page that it leads to, so that an error page fails this step and not the next.
     pub(crate) async fn await_arrival(&mut self) {
-        let limit = self.step_limit();
+        let limit = self.load_limit();
         if let Ok(surface) = self.surface() {
             surface.settle(Quiet::Arrival, limit).await;
         }

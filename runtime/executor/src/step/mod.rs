@@ -14,6 +14,7 @@ mod quiet;
 mod retry;
 mod session;
 mod stories;
+mod turns;
 mod upcoming;
 
 pub use interactive::{Performed, StepRequest};

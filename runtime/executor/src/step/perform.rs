@@ -75,6 +75,16 @@ impl Session {
         Ok(Done::Passed(value))
     }
 
+    /// Judges a guard by itself, ahead of its step.
+    pub(crate) async fn passes_first_guard(&mut self, step: &Step, trace: &mut Trace) -> Result<bool, Failed> {
+        if step.guard.as_ref().is_some_and(|guard| guard.check.needs_a_page()) {
+            self.open_base_if_needed(step).await?;
+        }
+        let passes = self.passes_guard(step, trace).await?;
+        self.keep_entries(trace, true);
+        Ok(passes)
+    }
+
     /// Does what must come before a step's guard is judged.
     pub(crate) async fn prepare_step(&mut self, steps: &[Step], index: usize, trace: &mut Trace) -> Result<(), Failed> {
         trace.upcoming = self.upcoming(steps, index);

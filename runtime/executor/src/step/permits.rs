@@ -4,11 +4,12 @@
 use crate::Failed;
 use crate::allowances::contained;
 use crate::step::session::Session;
+use crate::values::ValueReader;
 use url::Url;
-use yam_formats::Problem;
 use yam_formats::plan::step::Step;
 use yam_formats::plan::value::ValueRef;
 use yam_formats::run::{Failure, FailureClass};
+use yam_formats::{Problem, SortedMap};
 
 fn refusal(problem: Problem) -> Failed {
     Failure::new(FailureClass::Data, problem.message).next(problem.next)
@@ -38,14 +39,21 @@ impl Session {
         self.permit_file(self.is_approved(written), path)
     }
 
-    /// Checks that each file of the named request may be sent.
-    pub(crate) fn permit_request_files(&self, name: &str) -> Result<(), Failed> {
+    /// Checks that each file of the named request may be sent. `values` has the call's `inputs` in it.
+    pub(crate) fn permit_request_files(
+        &self,
+        name: &str,
+        inputs: &SortedMap<ValueRef>,
+        values: ValueReader,
+    ) -> Result<(), Failed> {
         let project = &self.shared.project;
         let Some(request) = project.requests.get(name) else { return Ok(()) };
         let is_proposed = project.unapproved.requests.iter().any(|proposed| proposed == name);
-        for written in request.files.values().map(|text| self.values().template(text)) {
-            let is_approved = !is_proposed && self.has_approved_values(&written, self.frames.len());
-            self.permit_file(is_approved, &self.values().text(&written)?)?;
+        for written in request.files.values().map(|text| values.template(text)) {
+            let is_approved = !is_proposed
+                && self.has_approved_values(&written, self.frames.len())
+                && inputs.values().all(|input| self.is_approved(input));
+            self.permit_file(is_approved, &values.text(&written)?)?;
         }
         let tls = [&request.tls.ca_file, &request.tls.cert_file, &request.tls.key_file];
         tls.into_iter().flatten().try_for_each(|path| self.permit_file(!is_proposed, path))

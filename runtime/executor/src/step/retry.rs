@@ -46,6 +46,10 @@ impl Session {
         limit: Duration,
         mut job: Job,
     ) -> Result<Job::Output, Failed> {
+        let limit = match self.hurry {
+            Some(longest) if step.within().is_none() => limit.min(longest),
+            _ => limit,
+        };
         let mut started = Instant::now();
         let mut fresh_starts = 0;
         loop {

@@ -36,6 +36,8 @@ pub struct Session {
     pub(super) base_url: BaseUrl,
     pub(super) is_lost: bool,
     was_stopped: bool,
+    /// The most that a step waits for the page to be as it says, while a story may be run again.
+    pub(super) hurry: Option<Duration>,
     /// Extra time for a step that waits on a person or a model.
     pub(super) patience: Duration,
     /// Each action with the document that it was sent to, if someone is keeping track.
@@ -81,6 +83,7 @@ impl Session {
             base_url: BaseUrl::NotDue,
             is_lost: false,
             was_stopped: false,
+            hurry: None,
             patience: hooks.picker.iter().chain(&hooks.regrounder).map(|picker| picker.patience()).sum(),
             actions_sent: None,
             dialogs: Dialogs::default(),
@@ -97,6 +100,7 @@ impl Session {
     pub(crate) fn attach(&mut self, surface: Box<dyn Surface>) {
         self.dialogs = surface.dialogs().unwrap_or_default();
         self.surface = Some(surface);
+        self.is_lost = false;
     }
 
     pub async fn close(&mut self) {
@@ -175,6 +179,25 @@ impl Session {
         self.was_stopped = false;
     }
 
+    pub(crate) fn stop_signal(&self) -> &CancellationToken {
+        &self.stop
+    }
+
+    /// Lets steps go on although the run has been asked to stop. Gives what [`restore_stop`](Self::restore_stop) needs.
+    pub(crate) fn suspend_stop(&mut self) -> (CancellationToken, bool) {
+        (std::mem::take(&mut self.stop), std::mem::take(&mut self.was_stopped))
+    }
+
+    pub(crate) fn restore_stop(&mut self, (stop, was_stopped): (CancellationToken, bool)) {
+        self.stop = stop;
+        self.was_stopped |= was_stopped;
+    }
+
+    /// Sets the most that a step waits, and gives what that was before.
+    pub(crate) fn hurry(&mut self, longest_wait: Option<Duration>) -> Option<Duration> {
+        std::mem::replace(&mut self.hurry, longest_wait)
+    }
+
     pub(crate) fn keep_track_of_actions(&mut self) {
         self.actions_sent = Some(Vec::new());
     }
@@ -185,6 +208,10 @@ impl Session {
 
     pub fn step_limit(&self) -> Duration {
         self.shared.project.config.run.step_timeout_ms.duration()
+    }
+
+    pub(crate) fn load_limit(&self) -> Duration {
+        self.shared.project.config.run.load_timeout().duration()
     }
 
     /// Whether the flow must end here, because it was asked to or can no longer keep its record.

@@ -11,6 +11,12 @@ pub(crate) struct CallerState {
     depth: usize,
 }
 
+/// Where a session was before a clean-up took it elsewhere.
+pub(crate) struct Whereabouts {
+    frames: Vec<Frame>,
+    scope: Scope,
+}
+
 impl Session {
     pub(crate) fn scope(&self) -> &Scope {
         &self.scope
@@ -38,13 +44,15 @@ impl Session {
         }
     }
 
-    /// Gives the current story its inputs. It keeps its earlier captures only if it is resumed at a step.
-    pub(crate) fn start_story(&mut self, inputs: Values, resumed_at: Option<usize>) {
-        if resumed_at.is_none() {
+    /// Gives the current story its inputs. It keeps its earlier captures only if it is resumed.
+    pub(crate) fn start_story(&mut self, inputs: Values, resumed: Option<&Frame>) {
+        if resumed.is_none() {
             self.scope.captures.remove(&self.scope.story);
         }
-        let next = resumed_at.unwrap_or_default();
-        self.frames.push(Frame { story: self.scope.story.clone(), next, inputs: inputs.clone() });
+        self.frames.push(match resumed {
+            Some(frame) => Frame { inputs: inputs.clone(), ..frame.clone() },
+            None => Frame::new(self.scope.story.clone(), 0, inputs.clone()),
+        });
         self.scope.inputs = inputs;
     }
 
@@ -53,6 +61,28 @@ impl Session {
         if let Some(frame) = self.frames.last_mut() {
             frame.next = next;
         }
+    }
+
+    /// Goes back into the stories that were running at an `Afterwards` line, with the captures of the innermost.
+    pub(crate) fn return_to(&mut self, mut frames: Vec<Frame>, captures: Option<Values>) -> Whereabouts {
+        // A line that a resumed run passed over has no inputs of its own.
+        if let ([own], [first, ..]) = (&self.frames[..], &mut frames[..])
+            && own.story == first.story
+        {
+            first.inputs.clone_from(&own.inputs);
+        }
+        let own = Whereabouts { frames: std::mem::replace(&mut self.frames, frames), scope: self.scope.clone() };
+        if let Some(frame) = self.frames.last() {
+            self.scope.story.clone_from(&frame.story);
+            self.scope.inputs.clone_from(&frame.inputs);
+            self.scope.captures.extend(captures.map(|captures| (frame.story.clone(), captures)));
+        }
+        own
+    }
+
+    pub(crate) fn come_back(&mut self, Whereabouts { frames, scope }: Whereabouts) {
+        self.frames = frames;
+        self.scope = scope;
     }
 
     pub(crate) fn leave_story(&mut self, caller: CallerState) {

@@ -29,7 +29,14 @@ pub(crate) struct ValueReader<'a> {
     pub secrets: &'a Secrets,
 }
 
-impl ValueReader<'_> {
+impl<'a> ValueReader<'a> {
+    /// A field of a loop's item, as in `{room.price.net}`.
+    fn field(self, path: &str, name: &str) -> Option<&'a Value> {
+        let mut segments = path.split('.');
+        let item = self.scope.captured(&self.scope.story, segments.next()?)?;
+        segments.chain([name]).try_fold(item, |value, segment| value.get(segment))
+    }
+
     pub(crate) fn value(self, value: &ValueRef) -> Result<Value, Failed> {
         let found = match value {
             ValueRef::Literal { value } => return Ok(value.as_str().into()),
@@ -40,7 +47,9 @@ impl ValueReader<'_> {
             ValueRef::Var { name, story: None } => {
                 self.scope.captured(&self.scope.story, name).or(self.scope.inputs.get(name))
             }
-            ValueRef::Var { name, story: Some(story) } => self.scope.captured(story, name),
+            ValueRef::Var { name, story: Some(story) } => {
+                self.scope.captured(story, name).or_else(|| self.field(story, name))
+            }
             ValueRef::Data { path, .. } => self.data.get(path),
         };
         let why = match value {

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 use url::Url;
-use yam_formats::config::request::Request;
+use yam_formats::SortedMap;
+use yam_formats::config::request::{Method, Request};
 use yam_formats::plan::value::{ValueRef, text_of};
 use yam_formats::run::{Failure, FailureClass};
 
-use super::ValueReader;
 use super::interpolate::{is_inside_quotes, path_value};
+use super::{Scope, ValueReader};
 use crate::Failed;
 
 impl ValueReader<'_> {
@@ -44,11 +45,14 @@ impl ValueReader<'_> {
         }
     }
 
-    fn body(self, text: &str, content_type: &str) -> Result<String, Failed> {
-        let opens_like_json =
-            text.trim_start().strip_prefix(['{', '[']).is_some_and(|rest| rest.trim_start().starts_with(['"', '{']));
+    /// Fills in a body. With no content type, one that opens as JSON does counts as JSON.
+    pub(crate) fn body(self, template: &ValueRef, content_type: &str) -> Result<String, Failed> {
+        let start = template.parts().first().and_then(ValueRef::as_literal).unwrap_or_default().trim_start();
+        let opens_like_json = start
+            .strip_prefix(['{', '['])
+            .is_some_and(|rest| rest.trim_start().chars().next().is_none_or(|next| "\"{".contains(next)));
         let is_json = content_type.contains("json") || (content_type.is_empty() && opens_like_json);
-        self.spliced(&self.template(text), |before, value| {
+        self.spliced(template, |before, value| {
             let text = text_of(value);
             Ok(match content_type {
                 _ if is_json && is_inside_quotes(before) => {
@@ -67,9 +71,45 @@ impl ValueReader<'_> {
         })
     }
 
-    /// The request with its values, and an absolute address.
-    pub(crate) fn filled(self, written: &Request, base: Option<&str>) -> Result<Request, Failed> {
+    /// The scope in which a request is filled in: a call's own values lie over the story's.
+    pub(crate) fn scope_with(self, inputs: &SortedMap<ValueRef>) -> Result<Scope, Failed> {
+        let mut scope = self.scope.clone();
+        for (name, value) in inputs.iter() {
+            let value = self.value(value)?;
+            scope.capture(name, value.clone());
+            scope.inputs.insert(name.to_owned(), value);
+        }
+        Ok(scope)
+    }
+
+    /// The request that a sentence spells out.
+    pub(crate) fn written(
+        self,
+        method: Method,
+        url: &ValueRef,
+        body: Option<&ValueRef>,
+        base: Option<&str>,
+    ) -> Result<Request, Failed> {
+        let mut request = Request::new(method, located(&self.address(url)?, base, &BTreeMap::new())?.into());
+        request.body = body.map(|body| self.body(body, "")).transpose()?;
+        if request.body.as_deref().is_some_and(is_json) {
+            request.headers.insert("content-type".to_owned(), "application/json".to_owned());
+        }
+        self.secrets.add_request(&request);
+        Ok(request)
+    }
+
+    /// The request with its values, and an absolute address. `given` are the names of the call's own values.
+    pub(crate) fn filled<'n>(
+        self,
+        written: &Request,
+        given: impl Iterator<Item = &'n str>,
+        base: Option<&str>,
+    ) -> Result<Request, Failed> {
         let mut request = written.clone();
+        for name in given.filter(|name| written.path_parameters().any(|parameter| parameter == *name)) {
+            request.path_params.insert(name.to_owned(), format!("{{{name}}}"));
+        }
         let Request { headers, query, cookies, path_params, files, form, auth, .. } = &mut request;
         let maps = [headers, query, cookies, path_params, files].into_iter().chain(form).flat_map(BTreeMap::values_mut);
         let credentials = auth.iter_mut().flat_map(|auth| [&mut auth.username, &mut auth.password]);
@@ -77,13 +117,17 @@ impl ValueReader<'_> {
         request.json.iter_mut().try_for_each(|json| self.fill_json(json))?;
         let content_type = request.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
         let content_type = content_type.map(|(_, kind)| kind.to_lowercase()).unwrap_or_default();
-        request.body = request.body.map(|body| self.body(&body, &content_type)).transpose()?;
+        request.body = request.body.map(|body| self.body(&self.template(&body), &content_type)).transpose()?;
         self.secrets.add_request(&request);
         request.path_params.values().for_each(|value| self.secrets.note_value_in_address(value));
         let address = self.address(&self.template(&with_path_params(&request.url, &request.path_params)?))?;
         request.url = located(&address, base, &request.query)?.into();
         Ok(request)
     }
+}
+
+pub(crate) fn is_json(text: &str) -> bool {
+    serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
 }
 
 /// The whole address of a request that holds no references.

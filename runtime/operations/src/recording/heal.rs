@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use yam_executor::{Event, Flow, Hooks, Project, RepairAttempt, Run, SIGN_IN_FLOW};
+use yam_executor::{Event, Flow, Hooks, Project, RepairAttempt, Run, is_supporting};
 use yam_formats::bindings::healing::{Outcome, Repair, Report, Totals};
 use yam_formats::bindings::{By, Candidate};
 use yam_formats::disk::Keep;
@@ -110,8 +110,8 @@ fn ensure_unchanged(project: &Project, past: &PastRun, result: &StepResult) -> R
 /// after it may be broken too.
 fn flows_to_replay(project: &Project, past: &PastRun, lost: &[StepResult]) -> Vec<Flow> {
     let mut names: BTreeSet<String> = lost.iter().map(|result| result.flow.clone()).collect();
-    if names.remove(SIGN_IN_FLOW) {
-        names.extend(past.results().map(|result| result.flow).filter(|flow| flow != SIGN_IN_FLOW));
+    if names.extract_if(.., |flow| is_supporting(flow)).count() > 0 {
+        names.extend(past.results().map(|result| result.flow).filter(|flow| !is_supporting(flow)));
     }
     let flow = |name: String| {
         let ran = past.summary.as_ref().and_then(|summary| summary.flows.get(&name)).map(|flow| flow.stories.clone());

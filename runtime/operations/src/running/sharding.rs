@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use yam_executor::{Flow, Project, SIGN_IN_FLOW};
+use yam_executor::{Flow, Project};
 use yam_formats::run::Status;
 use yam_formats::run::directory::PastRun;
 use yam_formats::run::manifest::Shard;
@@ -51,7 +51,7 @@ pub(crate) fn last_failed(project: &Project, selected: Option<Vec<Flow>>) -> Res
         let stories = if flow.stories.iter().all(is_known) { flow.stories.clone() } else { listed()? };
         Some(Flow { name: flow.name.clone(), stories })
     };
-    let ran = last.manifest.iter().flat_map(|manifest| &manifest.flows).filter(|flow| flow.name != SIGN_IN_FLOW);
+    let ran = last.manifest.iter().flat_map(|manifest| &manifest.flows);
     let mut flows: Vec<Flow> = ran.filter(|flow| !has_passed(flow)).filter_map(as_it_is).collect();
     if let Some(selected) = selected {
         flows = selected.into_iter().filter(|flow| flows.iter().any(|failed| failed.name == flow.name)).collect();

@@ -27,6 +27,10 @@ impl Action {
         matches!(self, Type | Clear | SelectOption | DeselectOption | DeselectAll | SetChecked | Upload)
     }
 
+    pub fn loads_a_page(self) -> bool {
+        matches!(self, Self::Navigate | Self::Back | Self::Forward | Self::Refresh)
+    }
+
     /// A click, key, submit, script or command. Whether a request can depends on its method.
     pub fn can_change_things(self) -> bool {
         use Action::*;

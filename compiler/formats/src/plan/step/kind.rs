@@ -4,6 +4,7 @@ use serde_json::Number;
 
 use super::{Action, Check, Computation, Target, TextTest};
 use crate::SortedMap;
+use crate::config::request::Method;
 use crate::plan::custom::Custom;
 use crate::plan::value::ValueRef;
 
@@ -139,12 +140,19 @@ pub enum ReadSource {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct RequestCall {
-    /// Of a request in `api/`.
-    pub name: ValueRef,
+    pub source: RequestSource,
     pub cookies: Cookies,
     pub capture: Option<String>,
     /// The part of the answer that is captured, if not all of it.
     pub json_path: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum RequestSource {
+    /// A request in `api/`, with values that only it can read.
+    Named { name: ValueRef, inputs: SortedMap<ValueRef> },
+    /// A request that the sentence spells out.
+    Written { method: Method, url: ValueRef, body: Option<ValueRef> },
 }
 
 /// Which cookies go with a request, beneath those that it lists itself.
@@ -163,6 +171,9 @@ pub struct StoryCall {
     pub story: String,
     pub inputs: SortedMap<ValueRef>,
     pub capture: Option<OutputCapture>,
+    /// The story is run again if it fails, for as long as the step may take.
+    pub until_it_passes: bool,
+    pub within: Option<Number>,
 }
 
 /// `remember OUTPUT as NAME`

@@ -4,6 +4,7 @@ mod action;
 mod check;
 mod computation;
 mod kind;
+mod lead_in;
 mod target;
 mod visit;
 pub mod written;
@@ -18,8 +19,9 @@ pub use check::{
 pub use computation::{Arithmetic, Computation, DateShift, DateUnit, Operator, UniqueKind};
 pub use kind::{
     AnswerWait, Cookies, DialogReply, ElementAction, Expectation, OptionChoice, OutputCapture, PageAction, ReadSource,
-    RequestCall, StepKind, StoryCall,
+    RequestCall, RequestSource, StepKind, StoryCall,
 };
+pub use lead_in::{LeadIn, MOST_TURNS, Repetition};
 use serde_json::Number;
 pub use target::{Target, TargetScope, TargetStatus};
 pub use visit::Slot;
@@ -27,11 +29,13 @@ pub use visit::Slot;
 use super::custom::Custom;
 pub use super::noun::Noun;
 use super::value::ValueRef;
+use crate::SortedMap;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Step {
     pub kind: StepKind,
     pub guard: Option<Box<Guard>>,
+    pub lead_in: Option<Box<LeadIn>>,
     /// As in `Sign in#3`.
     pub id: String,
     pub story_name: String,
@@ -50,6 +54,7 @@ impl Step {
         Self {
             kind,
             guard: None,
+            lead_in: None,
             id: String::new(),
             story_name: String::new(),
             line: 0,
@@ -62,6 +67,27 @@ impl Step {
 
     pub fn action(&self) -> Action {
         self.kind.action()
+    }
+
+    pub fn is_cleanup(&self) -> bool {
+        self.lead_in.as_ref().is_some_and(|lead_in| lead_in.is_cleanup)
+    }
+
+    pub fn repetition(&self) -> Option<&Repetition> {
+        self.lead_in.as_ref()?.repetition.as_ref()
+    }
+
+    /// The name by which a `For each` calls the item of each turn.
+    pub fn loop_item(&self) -> Option<&str> {
+        match self.repetition()? {
+            Repetition::ForEach { item, .. } => Some(item),
+            Repetition::Times(_) => None,
+        }
+    }
+
+    /// Whether it is sure to be performed, once, when its line is reached.
+    pub fn is_plain(&self) -> bool {
+        self.guard.is_none() && self.lead_in.is_none()
     }
 
     /// How long it may take.
@@ -123,6 +149,7 @@ impl Step {
         match &self.kind {
             StepKind::Expect(expectation) | StepKind::WaitFor(expectation) => expectation.within.as_ref(),
             StepKind::WaitForAnswer(wait) => wait.within.as_ref(),
+            StepKind::CallStory(call) => call.within.as_ref(),
             _ => None,
         }
     }
@@ -137,6 +164,17 @@ impl Step {
             StepKind::Request(call) => call.capture.as_deref(),
             StepKind::CallStory(call) => call.capture.as_ref().map(|capture| capture.name.as_str()),
             _ => None,
+        }
+    }
+
+    /// Whether what it captures can be anything but a text or a number.
+    pub fn may_capture_a_list(&self) -> bool {
+        match &self.kind {
+            StepKind::Compute { value, .. } => {
+                matches!(&**value, Computation::Copy(copied) if copied.as_literal().is_none())
+            }
+            StepKind::Read { .. } | StepKind::Element { .. } => false,
+            _ => true,
         }
     }
 
@@ -157,16 +195,24 @@ impl Step {
     /// The name of the request that it sends, if the sentence spells that out.
     pub fn request_name(&self) -> Option<&str> {
         match &self.kind {
-            StepKind::Request(call) => call.name.as_literal(),
+            StepKind::Request(call) if let RequestSource::Named { name, .. } = &call.source => name.as_literal(),
             StepKind::WaitForAnswer(wait) => wait.request.as_literal(),
             _ => None,
         }
     }
 
-    /// The address that it is sure to go to. A guard may skip it, so a guarded step has none.
+    /// The values that it gives to a named request.
+    pub fn request_inputs(&self) -> Option<&SortedMap<ValueRef>> {
+        match &self.kind {
+            StepKind::Request(call) if let RequestSource::Named { inputs, .. } = &call.source => Some(inputs),
+            _ => None,
+        }
+    }
+
+    /// The address that it is sure to go to.
     pub fn certain_address(&self) -> Option<&ValueRef> {
-        match (&self.kind, &self.guard) {
-            (StepKind::Page(PageAction::Navigate(url)), None) => Some(url),
+        match &self.kind {
+            StepKind::Page(PageAction::Navigate(url)) if self.is_plain() => Some(url),
             _ => None,
         }
     }

@@ -17,6 +17,7 @@ impl Step {
         if let Some(guard) = &mut self.guard {
             visit_check(&mut guard.check, &mut visitor);
         }
+        visit_values(self.lead_in.iter_mut().flat_map(|lead_in| lead_in.values_mut()), &mut visitor);
         visit_kind(&mut self.kind, &mut visitor);
     }
 }
@@ -59,7 +60,12 @@ fn visit_kind(kind: &mut StepKind, visitor: Visitor) {
             visit_targets(of, visitor);
             visit_values(name, visitor);
         }
-        StepKind::Request(call) => visitor(Slot::Value(&mut call.name)),
+        StepKind::Request(call) => match &mut call.source {
+            RequestSource::Named { name, inputs } => {
+                visit_values([name].into_iter().chain(inputs.values_mut()), visitor)
+            }
+            RequestSource::Written { url, body, .. } => visit_values([url].into_iter().chain(body), visitor),
+        },
         StepKind::CallStory(call) => visit_values(call.inputs.values_mut(), visitor),
         StepKind::Custom(custom) => {
             visit_targets(custom.targets.values_mut(), visitor);

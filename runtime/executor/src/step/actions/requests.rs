@@ -6,8 +6,8 @@ use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 use yam_driver::{Call, Cookies, Fault, Quiet, Response};
 use yam_formats::config::request::JsonPath;
-use yam_formats::plan::step::{AnswerWait, RequestCall, Step};
-use yam_formats::plan::value::{ValueRef, text_of};
+use yam_formats::plan::step::{AnswerWait, RequestCall, RequestSource, Step};
+use yam_formats::plan::value::text_of;
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::shortened;
 
@@ -16,19 +16,27 @@ use crate::attempt::Trace;
 use crate::attempt::failure_of;
 use crate::step::checks::Expected;
 use crate::step::session::{LONGEST_WRITE, Session};
-use crate::values::data_failure;
+use crate::values::{ValueReader, data_failure};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 
 impl Session {
-    async fn prepare_call(&mut self, name: &ValueRef, cookies: Cookies) -> Result<Call, Failed> {
+    async fn prepare_call(&mut self, source: &RequestSource, cookies: Cookies) -> Result<Call, Failed> {
         let project = self.shared.project.clone();
-        let name = self.values().text(name)?;
-        let written =
-            project.requests.get(&name).ok_or_else(|| data_failure(format!("there is no request named \"{name}\"")))?;
-        self.permit_request_files(&name)?;
-        let request = self.values().filled(written, project.config.app.base_url.as_deref())?;
+        let base = project.config.app.base_url.as_deref();
+        let request = match source {
+            RequestSource::Named { name, inputs } => {
+                let name = self.values().text(name)?;
+                let unknown = || data_failure(format!("there is no request named \"{name}\""));
+                let written = project.requests.get(&name).ok_or_else(unknown)?;
+                let scope = self.values().scope_with(inputs)?;
+                let values = ValueReader { scope: &scope, ..self.values() };
+                self.permit_request_files(&name, inputs, values)?;
+                values.filled(written, inputs.keys(), base)?
+            }
+            RequestSource::Written { method, url, body } => self.values().written(*method, url, body.as_ref(), base)?,
+        };
         // The request may be about what the last click is still sending.
         self.surface().map_err(failure_of)?.settle(Quiet::Writes, LONGEST_WRITE).await;
         Ok(Call { request, root: project.root.clone(), cookies })
@@ -51,7 +59,8 @@ impl Session {
             Ok(answer) if answer.status < 400 || call.request.expect_status.contains(&answer.status) => Ok(Ok(answer)),
             Ok(answer) => {
                 let message = format!("{} {} answered {}", call.request.method, answer.url, answer.status);
-                let next = format!("if that is meant, add `expectStatus: [{}]` to the request", answer.status);
+                let next =
+                    format!("if that is meant, add `expectStatus: [{}]` to the request's file in api/", answer.status);
                 Ok(Err(self.with_answer(Failure::new(FailureClass::Assertion, message), &answer).next(next)))
             }
             Err(fault @ Fault::Unreachable(_)) => Ok(Err(failure_of(fault))),
@@ -83,7 +92,7 @@ impl Session {
         request: &RequestCall,
         trace: &mut Trace,
     ) -> Result<Value, Failed> {
-        let call = self.prepare_call(&request.name, request.cookies).await?;
+        let call = self.prepare_call(&request.source, request.cookies).await?;
         let answer = self.ask(step, trace, &call).await??;
         self.pick(&answer, request.json_path.as_deref())
     }
@@ -94,7 +103,12 @@ impl Session {
         wait: &AnswerWait,
         trace: &mut Trace,
     ) -> Result<Value, Failed> {
-        let call = self.prepare_call(&wait.request, Cookies::Jar).await?;
+        let call = self
+            .prepare_call(
+                &RequestSource::Named { name: wait.request.clone(), inputs: Default::default() },
+                Cookies::Jar,
+            )
+            .await?;
         let path = self.values().text(&wait.json_path)?;
         let limit = step.limit();
         let deadline = Instant::now() + limit;

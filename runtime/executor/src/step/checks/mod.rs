@@ -90,7 +90,7 @@ impl Session {
     }
 
     pub(crate) async fn passes_guard(&mut self, step: &Step, trace: &mut Trace) -> Result<bool, Failed> {
-        let Some(guard) = &step.guard else { return Ok(true) };
+        let (Some(guard), false) = (&step.guard, trace.has_passed_guard) else { return Ok(true) };
         let check = &guard.check;
         let runs_if = guard.mode == GuardMode::OnlyIf;
         let evaluated = async {
@@ -100,7 +100,7 @@ impl Session {
             }
             let mut claim = Claim::new(check, sought, Wanted::Answer { runs_if });
             let passes = self.judge_claim(step, &mut claim, Duration::ZERO, trace).await? == runs_if;
-            if !passes && self.resolver.is_recording() {
+            if !passes && self.resolver.is_recording() && step.targets().next().is_some() {
                 self.retry(step, trace, Duration::ZERO, NoteUnseen(step)).await?;
             }
             Ok(passes)

@@ -20,14 +20,41 @@ pub(super) fn args_of(kind: &StepKind) -> Args<'_> {
         }
         StepKind::Screenshot { name, .. } => name.iter().map(|name| ("name", Arg::Value(name))).collect(),
         StepKind::Request(call) => {
-            let mut args = vec![("request", Arg::Value(&call.name))];
+            let mut args = args_of_request(&call.source);
             if call.cookies != Cookies::Jar {
                 args.push(("withSessionCookies", Arg::Flag(call.cookies == Cookies::Browser)));
             }
             args
         }
         StepKind::Expect(_) | StepKind::WaitFor(_) | StepKind::Read { .. } => Vec::new(),
+        StepKind::CallStory(call) if call.until_it_passes => vec![("untilItPasses", Arg::Flag(true))],
         StepKind::CallStory(_) | StepKind::Custom(_) => Vec::new(),
+    }
+}
+
+pub(super) fn args_of_lead_in(lead_in: &LeadIn) -> Args<'_> {
+    let flags = [("afterwards", lead_in.is_cleanup), ("guardFirst", lead_in.guard_comes_first)];
+    let mut args: Args =
+        flags.into_iter().filter(|(_, is_set)| *is_set).map(|(name, _)| (name, Arg::Flag(true))).collect();
+    match &lead_in.repetition {
+        Some(Repetition::ForEach { item, list }) => {
+            args.extend([("item", Arg::Name(item)), ("list", Arg::Value(list))])
+        }
+        Some(Repetition::Times(count)) => args.push(("times", Arg::Count(count))),
+        None => {}
+    }
+    args
+}
+
+fn args_of_request(source: &RequestSource) -> Args<'_> {
+    match source {
+        RequestSource::Named { name, inputs } if inputs.is_empty() => vec![("request", Arg::Value(name))],
+        RequestSource::Named { name, inputs } => vec![("request", Arg::Value(name)), ("inputs", Arg::Named(inputs))],
+        RequestSource::Written { method, url, body } => {
+            let mut args = vec![("method", Arg::Word(method.as_str())), ("url", Arg::Value(url))];
+            args.extend(body.iter().map(|body| ("body", Arg::Value(body))));
+            args
+        }
     }
 }
 

@@ -7,7 +7,7 @@ mod checks;
 use serde::{Serialize, Serializer};
 use serde_json::Number;
 
-use self::args::args_of;
+use self::args::{args_of, args_of_lead_in};
 use self::checks::expectation_of;
 use super::*;
 use crate::{SortedMap, is_false};
@@ -29,6 +29,8 @@ pub struct WrittenStep<'a> {
     id: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     invoke: Option<Invoke<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "as_map")]
+    pub lead_in: Args<'a>,
     line: u32,
     pub origin: Origin<'a>,
     #[serde(skip_serializing_if = "is_false")]
@@ -60,6 +62,9 @@ pub enum Arg<'a> {
     #[serde(serialize_with = "as_literal")]
     Text(&'a str),
     List(Vec<Arg<'a>>),
+    Named(&'a SortedMap<ValueRef>),
+    /// A name that the flow gives.
+    Name(&'a str),
 }
 
 #[derive(Serialize)]
@@ -172,6 +177,7 @@ impl Step {
             }),
             id: &self.id,
             invoke: self.story_call().map(|call| Invoke { inputs: &call.inputs, story: &call.story }),
+            lead_in: self.lead_in.as_deref().map(args_of_lead_in).unwrap_or_default(),
             line: self.line,
             origin: match self.custom() {
                 Some(custom) => Origin { confidence: 1, rule: &custom.id, tier: 0 },
