@@ -47,4 +47,5 @@ mod store;
 mod support;
 mod terminal;
 mod tidying;
+mod users;
 mod values;

@@ -36,7 +36,9 @@ pub(crate) fn data(db: &dyn Db) -> Checked<Data> {
 
 /// Where the configuration names a story to run.
 pub(crate) fn stories_in(root: &Node) -> impl Iterator<Item = &Node> {
-    ["run.signIn", "run.before", "run.after"].into_iter().filter_map(|key| root.at(key)).filter(|name| !name.is_null())
+    let of_run = ["run.signIn", "run.before", "run.after"].into_iter().filter_map(|key| root.at(key));
+    let users = root.at("users").map(Node::entries).unwrap_or_default();
+    of_run.chain(users.iter().filter_map(|(_, user)| user.at("signIn"))).filter(|name| !name.is_null())
 }
 
 fn contradictions(config: &Config, root: &Node) -> Vec<Diagnostic> {

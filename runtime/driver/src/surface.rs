@@ -32,6 +32,12 @@ pub trait Surface: Send + Sync {
 
     async fn close(&mut self) {}
 
+    /// Opens a session for another user of the same application, which shares nothing with this one. It must be closed
+    /// before this one is.
+    async fn open_another(&mut self) -> Result<Box<dyn Surface>> {
+        Err(Fault::Unsupported("this adapter's application has only one user".to_owned()))
+    }
+
     fn screen(&mut self) -> Result<&mut dyn Screen> {
         Err(Fault::Unsupported("this adapter has no page, only requests".to_owned()))
     }

@@ -8,7 +8,8 @@ use yam_formats::bindings::Store;
 use yam_formats::config::Config;
 use yam_formats::config::data::{Data, Environment};
 use yam_formats::config::request::Request;
-use yam_formats::plan::{Plan, Story};
+use yam_formats::plan::value::{ValueRef, text_of};
+use yam_formats::plan::{OnFailure, Plan, Story};
 use yam_formats::run::storage::Storage;
 use yam_formats::{Problem, disk, number};
 
@@ -37,6 +38,35 @@ impl Project {
         self.plan.stories.iter().map(|story| (story.name.as_str(), &**story)).collect()
     }
 
+    /// A text of the configuration that may be a secret. It can be written as `${VARIABLE}` or hold `{data.path}`.
+    pub(crate) fn setting(&self, written: &str, environment: &Environment) -> Result<String, Problem> {
+        let unset = |variable: &str| {
+            let message = format!("the configuration needs {variable}, and that is not set");
+            Problem::usage("secret-unset", message, format!("set the environment variable {variable}"))
+        };
+        let mut text = String::new();
+        let mut done = 0;
+        for (span, reference) in ValueRef::references_in(written) {
+            let before = &written[done..span.range().start];
+            let (before, value) = match (before.strip_suffix('$'), &reference) {
+                (Some(before), ValueRef::Var { name, story: None }) => {
+                    (before, environment.get(name).cloned().ok_or_else(|| unset(name))?)
+                }
+                (_, ValueRef::Data { path, .. }) => {
+                    self.data.unset_variable(path).map_or(Ok(()), |variable| Err(unset(variable)))?;
+                    let missing = format!("the configuration reads {reference}, which is not in the data");
+                    let missing =
+                        || Problem::usage("bad-input", missing, format!("add it to {}", self.config.data.file));
+                    (before, text_of(self.data.get(path).ok_or_else(missing)?))
+                }
+                _ => continue,
+            };
+            text.extend([before, &value]);
+            done = span.range().end;
+        }
+        Ok(text + &written[done..])
+    }
+
     pub(crate) fn storage_state(&self, path: &str) -> Result<Storage, Problem> {
         let read = disk::read_text(&self.root.join(path)).map_err(|error| error.to_string());
         read.and_then(|text| {
@@ -48,4 +78,20 @@ impl Project {
             Problem::usage("bad-storage-state", format!("cannot read the storage state {path}: {why}"), next)
         })
     }
+}
+
+/// The started stories, and all that they run or are compensated by.
+pub(crate) fn reachable<'a>(started: &[&'a Story], story_named: impl Fn(&str) -> Option<&'a Story>) -> Vec<&'a Story> {
+    let mut found = BTreeMap::new();
+    let mut waiting = started.to_vec();
+    while let Some(story) = waiting.pop() {
+        if found.insert(&story.name, story).is_some() {
+            continue;
+        }
+        waiting.extend(story.steps.iter().filter_map(|step| story_named(&step.story_call()?.story)));
+        if let OnFailure::Compensate(name) = &story.meta.on_failure {
+            waiting.extend(story_named(name));
+        }
+    }
+    found.into_values().collect()
 }

@@ -5,9 +5,13 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use yam_formats::plan::Story;
+use yam_formats::run::storage::Storage;
+use yam_formats::run::{Failure, FailureClass};
 use yam_matching::Vocabulary;
 
+use crate::Failed;
 use crate::bindings::entries::Entries;
 use crate::bindings::repairs::Repairs;
 use crate::bindings::withholding::Withheld;
@@ -32,6 +36,8 @@ pub(crate) struct Shared {
     pub vocabulary: Arc<Vocabulary>,
     pub entries: Entries,
     pub repairs: Repairs,
+    /// What each user's sign-in has left, or `None` if it did not pass.
+    signed_in: Mutex<HashMap<String, Option<Arc<Storage>>>>,
 }
 
 impl Shared {
@@ -49,11 +55,29 @@ impl Shared {
             secret_use: SecretUse::default(),
             journal,
             repairs: Repairs::default(),
+            signed_in: Mutex::default(),
         }
     }
 
     pub(crate) fn story(&self, name: &str) -> Option<&Story> {
         self.stories.get(name).map(|story| &**story)
+    }
+
+    pub(crate) fn note_sign_in(&self, user: &str, storage: Option<Storage>) {
+        self.signed_in.lock().insert(user.to_owned(), storage.map(Arc::new));
+    }
+
+    /// What a user starts with: what their sign-in has left, or else their storage state.
+    pub(crate) fn storage_of(&self, user: &str) -> Result<Option<Arc<Storage>>, Failed> {
+        match self.signed_in.lock().get(user) {
+            Some(None) => Err(Failure::new(FailureClass::Data, format!("\"{user}\" could not sign in"))),
+            Some(storage) => Ok(storage.clone()),
+            None => {
+                let path = self.project.config.users.get(user).and_then(|user| user.storage_state.as_ref());
+                let storage = path.map(|path| self.project.storage_state(path).map(Arc::new)).transpose();
+                storage.map_err(|problem| Failure::new(FailureClass::Data, problem.message).next(problem.next))
+            }
+        }
     }
 
     /// The path as results show it: relative to the project, if it lies inside.

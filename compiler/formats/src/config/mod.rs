@@ -58,6 +58,8 @@ section!(Config {
     pub app: App,
     pub endpoints: BTreeMap<String, Endpoint>,
     pub endpoint: Option<String>,
+    /// The people besides the main user, by the names that flows call them.
+    pub users: BTreeMap<String, User>,
     pub flows: Flows,
     pub steps: Steps,
     pub bindings: Bindings,
@@ -128,6 +130,14 @@ pub struct Endpoint {
     pub storage_state: Option<String>,
     pub environment: Option<Environment>,
 }
+
+section!(User {
+    /// A story that signs them in, once for the whole run.
+    pub sign_in: Option<String>,
+    /// That story's inputs.
+    pub inputs: BTreeMap<String, String>,
+    pub storage_state: Option<String>,
+});
 
 section!(Flows {
     pub dir: String = "flows".into(),

@@ -49,6 +49,7 @@ codes! {
     DuplicateApi = "E_DUP_API": "Two request files have one name.",
     Data = "E_DATA": "The data file is not a YAML mapping, or its `secrets` list names a path that does not exist.",
     AmbiguousTarget = "W_AMBIGUOUS_TARGET": "Several element ids claim one phrase. The first in alphabetical order is used.",
+    UnknownUser = "W_UNKNOWN_USER": "A user's name is not configured, and is close to one that is. Such a user starts signed out.",
     UnusedCapture = "W_UNUSED_CAPTURE": "A captured value is never read and is not an output.",
     SecretUnset = "W_SECRET_UNSET": "A data value comes from an environment variable that is not set. A run that needs it stops before its first step.",
     BindingNoPhrases = "W_BINDING_NO_PHRASES": "A binding lists no phrase, so only a phrase with the same id finds it.",

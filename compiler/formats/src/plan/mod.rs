@@ -140,6 +140,13 @@ pub struct Story {
     pub steps: Vec<Step>,
 }
 
+impl Story {
+    /// Its steps, each followed by its own sentences if it is a custom one.
+    pub fn all_steps(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().flat_map(Step::with_parts)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Meta {

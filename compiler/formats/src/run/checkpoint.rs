@@ -57,7 +57,23 @@ pub struct Checkpoint {
     pub scope: Scope,
     /// Of the flow's finished stories.
     pub outputs: Values,
+    /// The main user's session.
     pub session: SavedSession,
+    /// The sessions of the other users who have acted so far.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub users: BTreeMap<String, SavedSession>,
+    /// Whose turn it is.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub user: String,
+}
+
+/// Stands for the main user where users go by their names.
+pub const MAIN_USER: &str = "";
+
+impl Checkpoint {
+    pub fn sessions_mut(&mut self) -> impl Iterator<Item = &mut SavedSession> {
+        [&mut self.session].into_iter().chain(self.users.values_mut())
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -88,14 +104,17 @@ pub struct Cleanup {
     pub frames: Vec<Frame>,
     /// What the line's story had captured when it ended. `None` while it runs.
     pub captures: Option<Values>,
+    /// Whose turn it was at the line.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub user: String,
     /// An earlier run ended in the middle of it, so it must not be tried again.
     #[serde(default, skip_serializing_if = "is_false")]
     pub is_in_doubt: bool,
 }
 
 impl Cleanup {
-    pub fn at(frames: Vec<Frame>) -> Self {
-        Self { frames, captures: None, is_in_doubt: false }
+    pub fn at(frames: Vec<Frame>, user: &str) -> Self {
+        Self { frames, user: user.to_owned(), captures: None, is_in_doubt: false }
     }
 }
 
@@ -117,11 +136,14 @@ pub struct Frame {
     /// How far that step has got, if it is a loop that has begun.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub turns: Option<Turns>,
+    /// Whose turn it is again after that step, if `As` has begun it as someone else.
+    #[serde(default, rename = "userAfter", skip_serializing_if = "Option::is_none")]
+    pub user_after: Option<String>,
 }
 
 impl Frame {
     pub fn new(story: String, next: usize, inputs: Values) -> Self {
-        Self { story, next, inputs, turns: None }
+        Self { story, next, inputs, turns: None, user_after: None }
     }
 
     fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
@@ -169,6 +191,13 @@ pub struct SavedSession {
     /// The width and height that a step gave the window.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub window: Option<(u32, u32)>,
+}
+
+impl SavedSession {
+    /// Whether it had yet to load a page.
+    pub fn is_blank(&self) -> bool {
+        self.url.as_deref().is_none_or(|url| url == "about:blank")
+    }
 }
 
 /// Each field on a page, with what it holds.

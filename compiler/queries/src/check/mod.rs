@@ -10,6 +10,7 @@ mod values;
 use yam_formats::{Code, Diagnostic, Span, near};
 use yam_syntax::{MarkKind, ParsedStep, ParsedStory};
 
+use crate::config::config;
 use crate::db::{Db, File};
 use crate::dictionary::dictionary;
 use crate::stories::{Story, outline, parsed, stories};
@@ -57,6 +58,7 @@ fn check_story<'db>(db: &'db dyn Db, story: Story<'db>) -> Vec<Diagnostic> {
     checker.check_loops();
     checker.check_calls();
     checker.check_targets();
+    checker.check_users();
     checker.found
 }
 
@@ -84,6 +86,19 @@ impl<'db> Checker<'db> {
     fn phrase_span(&self, step: &ParsedStep, phrase: &str) -> Span {
         let is_it = |span: &Span| yam_syntax::clean_phrase(self.written(*span)) == phrase;
         step.marked(MarkKind::Target).find(is_it).unwrap_or(step.span)
+    }
+
+    fn check_users(&mut self) {
+        for span in self.parsed.steps.iter().flat_map(|step| step.marked(MarkKind::User)) {
+            let users = &config(self.db).users;
+            let name = self.written(span);
+            if !users.contains_key(name)
+                && let Some(near) = near::nearest(name, users.keys().map(String::as_str))
+            {
+                let message = format!("no user is configured as \"{name}\", so they start signed out");
+                self.found.push(Diagnostic::new(Code::UnknownUser, span, message).did_you_mean(near).guessing());
+            }
+        }
     }
 
     fn check_targets(&mut self) {

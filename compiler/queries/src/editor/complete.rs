@@ -99,6 +99,11 @@ impl<'db> Names<'db> {
             Want::BareStory { compositions_too } => self.stories(*compositions_too, |names, name, path| {
                 names.add(CompletionKind::Story, name, path);
             }),
+            Want::User => {
+                for name in crate::config::config(self.db).users.keys() {
+                    self.enclosed(CompletionKind::Data, '"', name, "a user");
+                }
+            }
             Want::Request => {
                 for (name, file) in &requests(db).value {
                     self.enclosed(CompletionKind::Request, '"', name, file.path(db));

@@ -187,7 +187,7 @@ impl<'db> MentionCollector<'db> {
             (MarkKind::Argument, Some(story)) => self.note(Symbol::Input { story, name }, span, Spelling::Bare),
             (MarkKind::Output, Some(story)) => self.note(Symbol::Capture { story, name }, span, Spelling::Bare),
             (MarkKind::Capture | MarkKind::Item, _) => self.capture(span, true),
-            (MarkKind::Literal | MarkKind::Argument | MarkKind::Output, _) => {}
+            (MarkKind::Literal | MarkKind::User | MarkKind::Argument | MarkKind::Output, _) => {}
         }
     }
 

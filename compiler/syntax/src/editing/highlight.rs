@@ -75,7 +75,7 @@ impl Canvas<'_> {
             match mark.kind {
                 MarkKind::Target => self.paint(span, Colour::Phrase),
                 MarkKind::Reference => self.paint(braced, if is_input() { Colour::Input } else { Colour::Value }),
-                MarkKind::Literal => self.paint(span, Colour::Text),
+                MarkKind::Literal | MarkKind::User => self.paint(span, Colour::Text),
                 MarkKind::Capture | MarkKind::Output | MarkKind::Item => self.paint(span, Colour::Value),
                 MarkKind::Argument => self.paint(span, Colour::Input),
                 MarkKind::Story => self.paint(span, Colour::Story),

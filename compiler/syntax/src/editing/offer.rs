@@ -25,6 +25,8 @@ pub enum Want {
     Story,
     /// In quotes.
     Request,
+    /// In quotes.
+    User,
     /// With no quotes, as in a list or a header.
     BareStory {
         compositions_too: bool,
@@ -143,6 +145,7 @@ impl Continuing<'_> {
             let want = match slot {
                 (Slot::Target, _) => Some(Want::Phrase),
                 (_, "story") => Some(Want::Story),
+                (_, "user") => Some(Want::User),
                 (_, "request") => Some(Want::Request),
                 (_, "argument") => callee().map(Want::InputOf),
                 (_, "output") => callee().map(Want::OutputOf),

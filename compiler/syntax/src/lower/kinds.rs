@@ -49,6 +49,7 @@ impl Lowering<'_> {
             Action::SwitchWindow if self.stated("which") == Some("new") => on_page(PageAction::SwitchToNewTab),
             Action::SwitchWindow => on_page(PageAction::SwitchToMainTab),
             Action::CloseOtherWindows => on_page(PageAction::CloseOtherTabs),
+            Action::SwitchUser => Ok(StepKind::SwitchUser(self.user()?.ok_or_else(|| self.missing("user"))?)),
             Action::SwitchFrame => Ok(self.frame_switch()),
             Action::ResizeWindow => on_page(PageAction::Resize {
                 width: self.whole_quantity("width")?,

@@ -32,6 +32,8 @@ pub enum MarkKind {
     Output,
     /// The name that a `For each` gives to each item.
     Item,
+    /// A user's name, between its quotes if it has any.
+    User,
 }
 
 impl Lowering<'_> {
@@ -46,6 +48,8 @@ impl Lowering<'_> {
                 ("item", ..) => Some(Mark { kind: MarkKind::Item, span: words.span() }),
                 ("argument", ..) => Some(Mark { kind: MarkKind::Argument, span: words.span() }),
                 ("output", ..) => Some(Mark { kind: MarkKind::Output, span: words.span() }),
+                ("user", _, Some(Kind::Quoted)) => Some(Mark { kind: MarkKind::User, span: inside() }),
+                ("user", _, Some(Kind::Word)) => Some(Mark { kind: MarkKind::User, span: words.span() }),
                 ("story", ..) => Some(Mark { kind: MarkKind::Story, span: inside() }),
                 ("frame" | "tool", ..) => Some(Mark { kind: MarkKind::Target, span: inside() }),
                 ("request", _, Some(Kind::Quoted)) => Some(Mark { kind: MarkKind::Request, span: inside() }),

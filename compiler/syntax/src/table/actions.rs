@@ -75,6 +75,9 @@ pub(super) const FORMS: &[Form] = &[
         "Closes every tab but the current one.", "Close the other tabs"),
     form(SwitchFrame, "Switch (to the <quoted:frame> frame | (back |) to the main page {which=main})",
         "Goes on inside a frame, or back in the page itself.", r#"Switch to the "Payment" frame"#),
+    form(SwitchUser, "+ Switch ((back |) to the main user {mainUser=true} | [back] to (the user | user) <value:user> \
+            | [back] to the <value:user> user)",
+        "Goes on as another user, in a session of their own.", r#"Switch to the user "bob""#),
     form(ResizeWindow, "Resize/Set the window [size] to <number:width> by/x <number:height>",
         "Sets the size of the viewport.", "Resize the window to 390 by 844"),
     form(Quit, "Quit/Close/Exit the app/application",

@@ -97,6 +97,7 @@ pub const LEAD_INS: &[Clause] = &[
     clause("Repeat <count:times> times/time ,", "Performs the sentence that often.", "Repeat 3 times,"),
     clause("For each/every <name:item> in/of <reference:list> ,",
         "Performs the sentence for each item of a list.", "For each room in {data.rooms},"),
+    clause("As (the main user {mainUser=true} | [the] [user] <value:user> [user] | [the] <name:user> [user]) ,", "Performs this one sentence as another user.", r#"As "bob","#),
 ];
 
 /// What may follow `Only if` or `Unless`.

@@ -62,6 +62,10 @@ impl Surface for HttpSession {
         tokio::time::sleep(Duration::from_millis(100)).await;
     }
 
+    async fn open_another(&mut self) -> Result<Box<dyn Surface>> {
+        Ok(Box::<Self>::default())
+    }
+
     fn store(&mut self) -> Option<&mut dyn Store> {
         Some(self)
     }

@@ -16,6 +16,7 @@ use yam_formats::run::FailureClass;
 use yam_formats::run::storage::Cookie;
 
 use super::keys::{Key, Modifiers};
+use super::session::WebSession;
 
 /// One isolated session in a browser.
 pub(crate) trait Protocol:
@@ -80,6 +81,9 @@ pub(crate) trait Tabs {
 
     /// The view, or the part of the page in `[x, y, width, height]`, as a PNG.
     async fn screenshot(&self, channel: &str, area: Option<[f64; 4]>) -> Reply<Vec<u8>>;
+
+    /// Opens another isolated session in the same browser.
+    async fn open_another_session(&self) -> Result<WebSession>;
 
     /// Ends the session, whose open tabs these are.
     async fn close(&self, tabs: &[String]);

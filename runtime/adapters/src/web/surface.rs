@@ -56,6 +56,10 @@ impl Surface for WebSession {
         self.protocol.close(&self.open_tabs()).await;
     }
 
+    async fn open_another(&mut self) -> Result<Box<dyn Surface>> {
+        Ok(Box::new(self.protocol.open_another_session().await?))
+    }
+
     fn screen(&mut self) -> Result<&mut dyn Screen> {
         Ok(self)
     }

@@ -1,20 +1,22 @@
 //! A run's inputs, and the checks that are made before anything starts.
 
 mod rows;
+mod users;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 use yam_formats::config::data::Environment;
 use yam_formats::plan::step::Step;
 use yam_formats::plan::value::{ValueRef, text_of};
-use yam_formats::plan::{MAX_DEPTH, OnFailure, Story, Type};
+use yam_formats::plan::{Story, Type};
 use yam_formats::run::Behavior;
 use yam_formats::run::checkpoint::Flow;
 use yam_formats::{Problem, REDACTED, canonical, near, number, shortened};
 
 use self::rows::{Row, squeezed};
-use crate::project::Project;
+pub(crate) use self::users::SignIn;
+use crate::project::{Project, reachable};
 use crate::secrets::{SecretUse, Secrets};
 use crate::values::{Values, convert};
 
@@ -30,6 +32,8 @@ pub struct Inputs {
     pub(crate) first_step_on_a_page: Option<String>,
     /// The data rows, by story.
     rows: BTreeMap<String, Vec<Row>>,
+    /// Of the users besides the main one.
+    pub(crate) sign_ins: Vec<SignIn>,
 }
 
 impl Inputs {
@@ -66,8 +70,11 @@ impl Inputs {
             let message = format!("the input `{name}` has a number too long for JSON to carry without losing digits");
             return Err(Problem::usage("bad-input", message, "send that number as text, in quotes"));
         }
-        let secret_use = SecretUse::of(project, &stories, &started);
-        let mut inputs = Self { values: given, secret_use, ..Self::default() };
+        let story_named = |name: &str| stories.get(name).copied();
+        let sign_ins = users::sign_ins(project, &reachable(&started, story_named), environment)?;
+        let signing_in = sign_ins.iter().filter_map(|sign_in| story_named(&sign_in.story));
+        let all = reachable(&Vec::from_iter(signing_in.chain(started.iter().copied())), story_named);
+        let mut inputs = Self { values: given, secret_use: SecretUse::of(project, &all), sign_ins, ..Self::default() };
         // The run that is resumed was given these, and did not save them.
         let withheld: Values = inputs.values.extract_if(.., |_, value| value == REDACTED).collect();
         for name in declared {
@@ -87,7 +94,10 @@ impl Inputs {
         for value in inputs.secret_use.data_paths.iter().filter_map(|path| project.data.get(path)) {
             inputs.secrets.add_value(value);
         }
-        let mut survey = Survey { project, stories: &stories, seen: BTreeSet::new(), first_step_on_a_page: None };
+        for SignIn { story, inputs: given, .. } in &inputs.sign_ins {
+            let secret = given.iter().filter(|(name, _)| inputs.secret_use.is_secret(story, name));
+            secret.for_each(|(_, value)| inputs.secrets.add_value(value));
+        }
         for story in started {
             // A workflow or a tool runs once, with what its caller gives.
             if behavior == Behavior::Test
@@ -97,9 +107,13 @@ impl Inputs {
             }
             inputs.note_secrets(story);
             inputs.check(story)?;
-            survey.story(story, 0)?;
         }
-        inputs.first_step_on_a_page = survey.first_step_on_a_page;
+        for (story, step) in all.iter().flat_map(|story| story.all_steps().map(move |step| (story, step))) {
+            ensure_data_is_set(project, step)?;
+            if step.needs_a_page() {
+                inputs.first_step_on_a_page.get_or_insert_with(|| format!("{}:{}", story.file, step.line));
+            }
+        }
         Ok(inputs)
     }
 
@@ -180,57 +194,22 @@ impl Inputs {
     }
 }
 
-/// Goes through every story that a run can reach, before any of them starts.
-struct Survey<'a> {
-    project: &'a Project,
-    stories: &'a HashMap<&'a str, &'a Story>,
-    seen: BTreeSet<&'a str>,
-    first_step_on_a_page: Option<String>,
-}
-
-impl<'a> Survey<'a> {
-    fn story(&mut self, story: &'a Story, depth: usize) -> Result<(), Problem> {
-        if depth > MAX_DEPTH || !self.seen.insert(&story.name) {
-            return Ok(());
-        }
-        for step in story.steps.iter().flat_map(Step::with_parts) {
-            if step.needs_a_page() {
-                self.first_step_on_a_page.get_or_insert_with(|| format!("{}:{}", story.file, step.line));
-            }
-            self.ensure_data_is_set(step)?;
-            if let Some(callee) = step.story_call().and_then(|invoke| self.stories.get(invoke.story.as_str())) {
-                self.story(callee, depth + 1)?;
-            }
-        }
-        if let OnFailure::Compensate(name) = &story.meta.on_failure
-            && let Some(compensation) = self.stories.get(name.as_str())
+fn ensure_data_is_set(project: &Project, step: &Step) -> Result<(), Problem> {
+    let request = step
+        .request_name()
+        .and_then(|name| project.requests.get(name))
+        .map(|request| canonical::to_value(request).to_string());
+    let in_request = request.iter().flat_map(|text| ValueRef::references_in(text)).map(|(_, reference)| reference);
+    for reference in step.references().into_iter().chain(in_request) {
+        if let ValueRef::Data { path, .. } = reference
+            && let Some(variable) = project.data.unset_variable(&path)
         {
-            self.story(compensation, depth + 1)?;
+            let message = format!(
+                "\"{}\" reads `data.{path}`, which comes from {variable}, and that is not set",
+                step.story_name
+            );
+            return Err(Problem::usage("secret-unset", message, format!("set the environment variable {variable}")));
         }
-        Ok(())
     }
-
-    fn ensure_data_is_set(&self, step: &Step) -> Result<(), Problem> {
-        let request = step
-            .request_name()
-            .and_then(|name| self.project.requests.get(name))
-            .map(|request| canonical::to_value(request).to_string());
-        let in_request = request.iter().flat_map(|text| ValueRef::references_in(text)).map(|(_, reference)| reference);
-        for reference in step.references().into_iter().chain(in_request) {
-            if let ValueRef::Data { path, .. } = reference
-                && let Some(variable) = self.project.data.unset_variable(&path)
-            {
-                let message = format!(
-                    "\"{}\" reads `data.{path}`, which comes from {variable}, and that is not set",
-                    step.story_name
-                );
-                return Err(Problem::usage(
-                    "secret-unset",
-                    message,
-                    format!("set the environment variable {variable}"),
-                ));
-            }
-        }
-        Ok(())
-    }
+    Ok(())
 }

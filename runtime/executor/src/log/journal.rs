@@ -102,6 +102,8 @@ pub(crate) struct About<'a> {
     pub story: &'a str,
     #[serde(skip_serializing_if = "str::is_empty")]
     pub step_id: &'a str,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pub user: &'a str,
 }
 
 #[derive(Serialize)]

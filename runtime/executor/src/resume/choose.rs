@@ -6,12 +6,15 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use yam_formats::plan::Story;
-use yam_formats::plan::step::{Action, Step};
+use yam_formats::plan::step::{Action, Step, StepKind};
 use yam_formats::run::Behavior;
-use yam_formats::run::checkpoint::{Checkpoint, Cleanup, Fill, Flow, Frame, Position, ResumeManifest, Scope, Values};
+use yam_formats::run::checkpoint::{
+    Checkpoint, Cleanup, Fill, Flow, Frame, MAIN_USER, Position, ResumeManifest, Scope, Unsaved, Values,
+};
 use yam_formats::{Exit, Problem};
 
 use super::in_flight::{InFlight, step_id, story_and_index};
+use super::remaining::user_of;
 use super::steps_hash::steps_hash;
 use super::store::{FOLDER, MANIFEST, damaged};
 use super::tracker::can_be_redone;
@@ -70,7 +73,9 @@ fn move_to_turn(checkpoint: &mut Checkpoint, steps: &[Step], turn: usize) -> Opt
     let done = turn.checked_sub(1).filter(|done| (turns.done..=turns.count).contains(done))?;
     let step = steps.first()?;
     if done > turns.done && may_change_the_page(step) {
-        checkpoint.session.unsaved.obstacle.get_or_insert_with(|| step.id.clone());
+        for session in [&mut checkpoint.session].into_iter().chain(checkpoint.users.values_mut()) {
+            session.unsaved.obstacle.get_or_insert_with(|| step.id.clone());
+        }
     }
     turns.done = done;
     Some(())
@@ -287,11 +292,22 @@ impl Resume {
         moved.position.frames.truncate(depth + 1);
         // What is passed over is taken to have happened, and a new page has lost it.
         let Position { frames, cleanups, .. } = &mut moved.position;
-        let unsaved = &mut moved.session.unsaved;
+        if let Some(user) = frames[depth].user_after.take() {
+            moved.user = user;
+        }
         for (at, step) in story.steps.iter().enumerate().take(index).skip(frames[depth].next) {
             let inputs = frames[depth].inputs.clone();
+            let acting = user_of(step.performer(), &moved.user)?;
+            let unsaved = match moved.users.get_mut(&acting) {
+                Some(session) => &mut session.unsaved,
+                None if acting == MAIN_USER => &mut moved.session.unsaved,
+                // A user with no session yet has lost nothing that a checkpoint could bring back.
+                None => &mut Unsaved::default(),
+            };
             if step.is_cleanup() {
-                cleanups.push(Cleanup::at(frames.clone()));
+                cleanups.push(Cleanup::at(frames.clone(), &moved.user));
+            } else if let StepKind::SwitchUser(user) = &step.kind {
+                moved.user = user_of(Some(user), &moved.user)?;
             } else if can_be_redone(step.action()) && step.is_plain() {
                 let scope = Scope { story: story.name.clone(), inputs: inputs.clone(), ..moved.scope.clone() };
                 unsaved.fills.push(Fill { step: at, scope, changed: BTreeMap::new() });
@@ -310,10 +326,12 @@ impl Resume {
             let place =
                 (last.position.story.checked_add(1)?..flow.stories.len()).find(|at| flow.stories[*at] == story.name)?;
             let at = |next: usize| vec![Frame::new(story.name.clone(), next, Values::new())];
-            let put_off = (0..index).filter(|earlier| story.steps[*earlier].is_cleanup()).map(at).map(Cleanup::at);
+            let put_off = (0..index)
+                .filter(|earlier| story.steps[*earlier].is_cleanup())
+                .map(|earlier| Cleanup::at(at(earlier), MAIN_USER));
             let cleanups = last.position.cleanups.iter().cloned().chain(put_off).collect();
             let position = Position { story: place, row: 0, frames: at(index), cleanups, cleaning: None };
-            let mut moved = Checkpoint { position, ..last.clone() };
+            let mut moved = Checkpoint { position, user: MAIN_USER.to_owned(), ..last.clone() };
             let earlier = &flow.stories[last.position.story..place];
             let passed_over = story.steps[..index].iter().find(|step| may_change_the_page(step));
             moved.session.unsaved.obstacle = match passed_over {

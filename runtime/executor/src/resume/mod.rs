@@ -3,6 +3,7 @@
 mod choose;
 mod in_flight;
 mod older;
+mod remaining;
 mod restore;
 mod save;
 mod seal;

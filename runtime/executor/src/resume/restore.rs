@@ -6,14 +6,16 @@ use std::time::Duration;
 use tokio::time::timeout;
 use yam_driver::Act;
 use yam_formats::plan::step::Step;
-use yam_formats::run::checkpoint::{Checkpoint, Fields, Fill, SavedSession, Scope, Unsaved, Values};
+use yam_formats::run::checkpoint::{Checkpoint, Fields, Fill, MAIN_USER, SavedSession, Scope, Unsaved, Values};
 use yam_formats::run::{Failure, FailureClass};
 
+use super::remaining::next_step_on_the_page;
 use super::save::{Checkpointer, fields_of};
 use super::seal::unseal;
 use crate::Failed;
 use crate::attempt::Trace;
 use crate::attempt::{Retry, Wait, failure_of};
+use crate::shared::Shared;
 use crate::step::Attempt;
 use crate::step::Session;
 use crate::values::interpolate::absolute;
@@ -64,21 +66,44 @@ impl Checkpointer<'_> {
             let next = "give the same secret inputs again, or resume --from a step before the secret was captured";
             return Err(refusal("the checkpoint held a secret that cannot be looked up again").next(next));
         }
-        let origins = checkpoint.session.storage.origins.iter_mut().map(|origin| &mut origin.origin);
-        origins.chain(&mut checkpoint.session.url).for_each(|address| move_to_this_port(address, session));
+        for saved in checkpoint.sessions_mut() {
+            let origins = saved.storage.origins.iter_mut().map(|origin| &mut origin.origin);
+            origins.chain(&mut saved.url).for_each(|address| move_to_this_port(address, session));
+        }
         session.replace_scope(Scope { captures: checkpoint.scope.captures.clone(), ..Scope::default() });
-        self.tracker.seq = checkpoint.seq;
+        self.seq = checkpoint.seq;
         Ok(checkpoint)
     }
 
-    /// Opens the checkpoint's page and refills its fields. `next` is the first of the remaining steps that needs a
-    /// page.
-    pub(crate) async fn restore_page(
+    /// Brings back the page of each user who still needs theirs. The main user's session is open already. `later` are
+    /// the flow's stories that have yet to start.
+    pub(crate) async fn restore_pages(
         &mut self,
         session: &mut Session,
-        saved: SavedSession,
-        next: &Step,
+        shared: &Shared,
+        checkpoint: Checkpoint,
+        later: &[&str],
     ) -> Result<(), Failed> {
+        let others = checkpoint.users.iter().map(|(user, saved)| (user.as_str(), saved));
+        for (user, saved) in [(MAIN_USER, &checkpoint.session)].into_iter().chain(others) {
+            if user != MAIN_USER {
+                session.add_user(user, Some(&saved.storage)).await?;
+                if saved.is_blank() {
+                    session.start_at_base_url(false);
+                }
+            }
+            let Some(next) = next_step_on_the_page(shared, &checkpoint, later, user) else { continue };
+            match self.restore_page(session, saved.clone(), next).await {
+                // What is left of a clean-up is still worth trying, from the start.
+                Err(_) if checkpoint.position.cleaning.is_some() => session.start_at_base_url(false),
+                restored => restored?,
+            }
+        }
+        session.switch_to(&checkpoint.user, &Trace::default()).await
+    }
+
+    /// Opens the saved page and refills its fields. `next` is the first of the remaining steps that needs it.
+    async fn restore_page(&mut self, session: &mut Session, saved: SavedSession, next: &Step) -> Result<(), Failed> {
         // No step is named to go on from: an earlier one would act twice, and a later one would leave some out.
         let way_on = format!(
             "see in the application what is done, and go on with `--resume {}`, naming with `--from` the step to start at",
@@ -103,7 +128,7 @@ impl Checkpointer<'_> {
         }
         if let Some((width, height)) = window {
             act_unaudited(session, &Act::Resize(width, height)).await?;
-            self.tracker.session.window = window;
+            self.tracker_of(session).session.window = window;
         }
         if loads_a_new_page(session, next, &url) {
             return Ok(());
@@ -120,7 +145,7 @@ impl Checkpointer<'_> {
         refill(session, &url, &unsaved, next).await?;
         let page_state = session.surface().map_err(failure_of)?.page_state().unwrap_or_default();
         self.track_actions_sent(session);
-        self.tracker.start_from(unsaved, page_state);
+        self.tracker_of(session).start_from(unsaved, page_state);
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use tokio::time::timeout;
 use yam_driver::{Fault, Quiet, State, Tree, roles};
 use yam_formats::plan::step::Step;
-use yam_formats::run::checkpoint::{Checkpoint, Fields, Position, Values};
+use yam_formats::run::checkpoint::{Checkpoint, Fields, MAIN_USER, Position, Values};
 use yam_formats::{SCHEMA_VERSION, Time};
 
 use super::seal::seal;
@@ -24,7 +24,10 @@ pub(crate) struct Checkpointer<'a> {
     store: Arc<Checkpoints>,
     pub(super) run_id: &'a str,
     flow: &'a str,
-    pub(super) tracker: Tracker,
+    /// The number of the flow's last checkpoint.
+    pub(super) seq: u64,
+    /// By user.
+    trackers: BTreeMap<String, Tracker>,
 }
 
 /// How far a flow has got.
@@ -41,28 +44,43 @@ pub(crate) struct Progress<'a> {
 impl<'a> Checkpointer<'a> {
     pub(crate) fn new(store: Arc<Checkpoints>, run_id: &'a str, flow: &'a str, session: &mut Session) -> Self {
         session.keep_track_of_actions();
-        Self { store, run_id, flow, tracker: Tracker::default() }
+        Self { store, run_id, flow, seq: 0, trackers: BTreeMap::new() }
+    }
+
+    /// The tracker of the user whose turn it is.
+    pub(super) fn tracker_of(&mut self, session: &Session) -> &mut Tracker {
+        self.trackers.entry(session.user().to_owned()).or_default()
     }
 
     pub(super) fn track_actions_sent(&mut self, session: &mut Session) {
         for (act, document) in session.take_actions_sent() {
-            self.tracker.note_action(&act, document);
+            self.tracker_of(session).note_action(&act, document);
         }
     }
 
     pub(crate) async fn save(&mut self, session: &mut Session, progress: Progress<'_>) {
-        self.track_actions_sent(session);
-        let is_tracked = matches!(timeout(session.step_limit(), self.track(session, &progress)).await, Ok(Ok(())));
-        if !is_tracked {
-            self.tracker.session.unsaved.obstacle = Some(progress.step_id.to_owned());
+        let acting = session.user().to_owned();
+        let mut is_complete = true;
+        for user in session.users() {
+            session.take_seat(&user);
+            self.track_actions_sent(session);
+            let is_tracked = matches!(timeout(session.step_limit(), self.track(session, &progress)).await, Ok(Ok(())));
+            let unsaved = &mut self.tracker_of(session).session.unsaved;
+            unsaved.is_complete = true;
+            if !is_tracked {
+                unsaved.obstacle = Some(progress.step_id.to_owned());
+            }
+            is_complete &= is_tracked && !session.expects_a_dialog();
         }
+        session.take_seat(&acting);
         // With no checkpoint, the audit still stops a resumed run from repeating the step. But only a checkpoint says
         // which clean-ups are left.
-        if (!is_tracked || session.expects_a_dialog()) && progress.position.cleaning.is_none() {
+        if !is_complete && progress.position.cleaning.is_none() {
             return;
         }
-        self.tracker.seq += 1;
-        self.tracker.session.unsaved.is_complete = true;
+        self.seq += 1;
+        let mut users: BTreeMap<_, _> =
+            self.trackers.iter().map(|(user, it)| (user.clone(), it.session.clone())).collect();
         let shared = session.shared();
         let mut checkpoint = Checkpoint {
             schema_version: SCHEMA_VERSION.to_owned(),
@@ -73,12 +91,14 @@ impl<'a> Checkpointer<'a> {
             at: Time::now(),
             plan_hash: shared.project.plan.hash().to_owned(),
             bindings_hash: self.store.bindings_hash.clone(),
-            seq: self.tracker.seq,
+            seq: self.seq,
             audit_seq: shared.journal.next_audit_seq().await,
             position: progress.position,
             scope: session.scope().clone(),
             outputs: progress.outputs.clone(),
-            session: self.tracker.session.clone(),
+            session: users.remove(MAIN_USER).unwrap_or_default(),
+            users,
+            user: acting,
         };
         seal(&mut checkpoint, shared, &progress.inputs);
         let store = self.store.clone();
@@ -99,11 +119,15 @@ impl<'a> Checkpointer<'a> {
             }
         };
         let page_state = surface.page_state();
-        self.tracker.session.storage = storage;
+        self.tracker_of(session).session.storage = storage;
         if let Some((tree, page_state)) = tree.zip(page_state) {
             let fields = fields_of(&tree, &session.shared().secrets);
             let performed = progress.done.map(|(index, step)| PerformedStep { index, step, scope: session.scope() });
-            self.tracker.advance(progress.step_id, performed, PageNow { url: tree.url, page_state, fields });
+            self.tracker_of(session).advance(
+                progress.step_id,
+                performed,
+                PageNow { url: tree.url, page_state, fields },
+            );
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 use yam_formats::REDACTED;
 use yam_formats::plan::value::text_of;
-use yam_formats::run::checkpoint::{Checkpoint, Values};
+use yam_formats::run::checkpoint::{Checkpoint, SavedSession, Values};
 
 use crate::secrets::{Secrets, credentials, spellings};
 use crate::shared::Shared;
@@ -52,7 +52,7 @@ pub(super) fn seal(checkpoint: &mut Checkpoint, shared: &Shared, inputs: &Values
     for text in session_texts(checkpoint) {
         *text = swapped(text, &seals, |rest| of_the_flow.stored_value(rest));
     }
-    if let Some(url) = &mut checkpoint.session.url {
+    for url in checkpoint.sessions_mut().filter_map(|session| session.url.as_mut()) {
         *url = of_the_flow.name(url);
     }
     for database in databases(checkpoint) {
@@ -101,22 +101,27 @@ fn swapped(text: &str, pairs: &[(String, String)], rest: impl Fn(&str) -> String
 }
 
 fn session_texts(checkpoint: &mut Checkpoint) -> impl Iterator<Item = &mut String> {
-    let storage = &mut checkpoint.session.storage;
+    checkpoint.sessions_mut().flat_map(texts_of)
+}
+
+fn texts_of(session: &mut SavedSession) -> impl Iterator<Item = &mut String> {
+    let storage = &mut session.storage;
     let cookies = storage.cookies.iter_mut().chain(&mut storage.request_cookies).map(|cookie| &mut cookie.value);
     let items = storage
         .origins
         .iter_mut()
         .flat_map(|origin| origin.local_storage.iter_mut().chain(&mut origin.session_storage));
-    cookies.chain(items.map(|item| &mut item.value)).chain(&mut checkpoint.session.url)
+    cookies.chain(items.map(|item| &mut item.value)).chain(&mut session.url)
 }
 
 fn databases(checkpoint: &mut Checkpoint) -> impl Iterator<Item = &mut Value> {
-    checkpoint.session.storage.origins.iter_mut().flat_map(|origin| &mut origin.indexed_db)
+    checkpoint.sessions_mut().flat_map(|session| &mut session.storage.origins).flat_map(|origin| &mut origin.indexed_db)
 }
 
 fn values(checkpoint: &mut Checkpoint) -> impl Iterator<Item = &mut Value> {
     let frames = checkpoint.position.values_mut();
-    let fills = checkpoint.session.unsaved.fills.iter_mut().flat_map(|fill| fill.scope.values_mut());
+    let sessions = [&mut checkpoint.session].into_iter().chain(checkpoint.users.values_mut());
+    let fills = sessions.flat_map(|session| &mut session.unsaved.fills).flat_map(|fill| fill.scope.values_mut());
     checkpoint.scope.values_mut().chain(checkpoint.outputs.values_mut()).chain(frames).chain(fills)
 }
 

@@ -12,7 +12,6 @@ use yam_formats::run::checkpoint::{Fields, Fill, SavedSession, Scope, Unsaved};
 /// The session as of the flow's last checkpoint.
 #[derive(Default)]
 pub(super) struct Tracker {
-    pub(super) seq: u64,
     pub(super) session: SavedSession,
     page_state: PageState,
     /// The documents that the session has been in. Coming back to one, as from a second tab, is no load.

@@ -7,11 +7,13 @@ use yam_formats::run::{Failure, FailureClass, Status};
 use super::results::ResultLine;
 use super::runner::FlowRunner;
 use super::story::StoryEnd;
+use crate::Failed;
+use crate::attempt::Trace;
 
 impl<'a> FlowRunner<'a> {
     /// Notes that the line at which the innermost story stands is due afterwards.
     pub(super) fn put_off(&mut self) {
-        self.cleanups.push(Cleanup::at(self.session.frames().to_vec()));
+        self.cleanups.push(Cleanup::at(self.session.frames().to_vec(), self.session.user()));
     }
 
     /// Gives the story's clean-ups what it has captured, before it runs again and captures something else.
@@ -54,6 +56,11 @@ impl<'a> FlowRunner<'a> {
         end
     }
 
+    async fn ready_session_for(&mut self, user: &str) -> Result<(), Failed> {
+        self.reopen_if_lost().await?;
+        self.session.switch_to(user, &Trace::default()).await
+    }
+
     async fn run_cleanup(&mut self, cleanup: Cleanup) -> Status {
         let place = cleanup.frames.last().and_then(|frame| Some((self.shared.story(&frame.story)?, frame.next)));
         let Some((story, index)) = place.filter(|(story, index)| *index < story.steps.len()) else {
@@ -65,7 +72,7 @@ impl<'a> FlowRunner<'a> {
             let message = "the earlier run ended in the middle of this clean-up, so it was not run again";
             Err(Failure::new(FailureClass::Infrastructure, message).next("see in the application what is left"))
         } else {
-            self.reopen_if_lost().await
+            self.ready_session_for(&cleanup.user).await
         };
         let status = match ready {
             Ok(()) => self.run_turns(story, index).await,

@@ -58,6 +58,7 @@ impl<'a> FlowRunner<'a> {
         let outer_results = self.held_results.take();
         let outer_patience = self.session.hurry(None);
         let was_suspended = std::mem::replace(&mut self.is_policy_suspended, true);
+        let user = self.session.user().to_owned();
         let mut patience = FIRST_PATIENCE;
         let mut attempts = 0;
         let end = loop {
@@ -71,6 +72,7 @@ impl<'a> FlowRunner<'a> {
                 break end;
             }
             tokio::time::sleep(PAUSE_BETWEEN_ATTEMPTS).await;
+            self.session.take_seat(&user);
             patience = patience.mul_f32(1.25);
         };
         self.is_policy_suspended = was_suspended;

@@ -4,7 +4,6 @@ mod cleanup;
 mod execute;
 mod flow;
 mod loops;
-mod next_step;
 mod opening;
 mod prepare;
 mod results;

@@ -10,7 +10,7 @@ use yam_formats::run::{Failure, FailureClass, Status};
 
 use super::results::ResultLine;
 use super::runner::FlowRunner;
-use super::state::SIGN_IN_FLOW;
+use super::state::{SIGN_IN_FLOW, is_supporting};
 use crate::Failed;
 use crate::attempt::failure_of;
 use crate::step::LONGEST_WRITE;
@@ -36,19 +36,22 @@ impl<'a> FlowRunner<'a> {
         self.end.could_not_resume = true;
         let checkpoint = self.take_over(saved).map_err(resuming)?;
         self.open(Some(&checkpoint.session.storage), another_follows).await.map_err(opening)?;
-        if checkpoint.session.url.as_deref().is_none_or(|url| url == "about:blank") {
+        if checkpoint.session.is_blank() {
             self.start_at_base_url();
         }
-        if let Some((next, checkpointer)) = self.next_step_on_the_page().zip(self.checkpointer.as_mut()) {
-            let restored = checkpointer.restore_page(&mut self.session, checkpoint.session, next).await;
-            match restored {
-                // What is left of a clean-up is still worth trying, from the start.
-                Err(_) if self.cleaning.is_some() => self.start_at_base_url(),
-                restored => restored.map_err(resuming)?,
-            }
+        let later = self.stories_to_start();
+        if let Some(checkpointer) = &mut self.checkpointer {
+            checkpointer.restore_pages(&mut self.session, self.shared, checkpoint, &later).await.map_err(resuming)?;
         }
         self.end.could_not_resume = false;
         Ok(())
+    }
+
+    /// The flow's stories that have yet to start, with the running one if it has more rows.
+    fn stories_to_start(&self) -> Vec<&'a str> {
+        let mut stories = self.stories().skip(self.story_index).map(|story| story.name.as_str());
+        let again = stories.next().filter(|name| self.state.run.inputs.rows(name).len() > self.row_index + 1);
+        again.into_iter().chain(stories).collect()
     }
 
     /// Moves the flow to the checkpoint's place.
@@ -83,7 +86,7 @@ impl<'a> FlowRunner<'a> {
 
     async fn open(&mut self, storage: Option<&Storage>, another_follows: bool) -> Result<(), Failed> {
         let infrastructure = |message: String| Failure::new(FailureClass::Infrastructure, message);
-        let adapter = self.guest.map_or(self.state.adapter, |guest| guest.adapter(self.flow.name == SIGN_IN_FLOW));
+        let adapter = self.guest.map_or(self.state.adapter, |guest| guest.adapter(is_supporting(&self.flow.name)));
         let opening = async {
             let mut session = adapter.open(another_follows).await?;
             if let Some(storage) = storage {
@@ -113,7 +116,7 @@ impl<'a> FlowRunner<'a> {
 
     pub(crate) async fn close(&mut self) {
         let limit = self.session.step_limit();
-        let keeps_storage = self.flow.name == SIGN_IN_FLOW && self.end.status < Status::Failed;
+        let keeps_storage = self.flow.name.starts_with(SIGN_IN_FLOW) && self.end.status < Status::Failed;
         let Ok(session) = self.session.surface() else { return };
         // Closing at once could cut off the request that the last click has just made.
         session.settle(if keeps_storage { Quiet::Page } else { Quiet::Writes }, limit.min(LONGEST_WRITE)).await;

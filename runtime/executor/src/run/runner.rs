@@ -64,6 +64,8 @@ pub(crate) struct FlowRunner<'a> {
     pub is_policy_suspended: bool,
     /// The cookies and storage that the flow started with.
     pub storage: Option<&'a Storage>,
+    /// The inputs of a user's sign-in, which gets none of the run's.
+    pub own_inputs: Option<&'a Values>,
     pub cleanups: Vec<Cleanup>,
     pub cleaning: Option<Cleaning>,
     /// The results of an attempt at a story that may be run again. They count only if it is the last.
@@ -99,6 +101,7 @@ impl<'a> FlowRunner<'a> {
             checkpointer,
             is_policy_suspended: false,
             storage: None,
+            own_inputs: None,
             cleanups: Vec::new(),
             cleaning: None,
             held_results: None,
@@ -155,6 +158,9 @@ impl<'a> FlowRunner<'a> {
         let declared = story.iter().flat_map(|story| story.signature.inputs.iter());
         let defaults = declared.filter_map(|(name, input)| Some((name.to_owned(), input.default.clone()?)));
         let row = story.and_then(|story| inputs.rows(&story.name).get(position.row));
-        defaults.chain(inputs.values().clone()).chain(row.into_iter().flat_map(|row| row.values.clone())).collect()
+        defaults
+            .chain(self.own_inputs.unwrap_or(inputs.values()).clone())
+            .chain(row.into_iter().flat_map(|row| row.values.clone()))
+            .collect()
     }
 }

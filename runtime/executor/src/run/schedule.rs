@@ -13,6 +13,7 @@ use super::runner::{FlowEnd, FlowRunner};
 use super::state::{AFTER_FLOW, BEFORE_FLOW, RunState, SIGN_IN_FLOW};
 use crate::hooks::Event;
 use crate::hooks::{FailedTest, Guest, Host, Visit};
+use crate::inputs::SignIn;
 use crate::resume::Resume;
 use crate::shared::Shared;
 
@@ -45,8 +46,14 @@ pub(crate) async fn run_flows(state: &RunState<'_>) -> Ends {
         .sum();
     (shared.hooks.progress)(Event::Started { flows: flows.len(), steps });
 
-    let mut schedule =
-        Schedule { state, is_set_up: true, sign_in, signed_in: OnceCell::new(), has_failed: AtomicBool::new(false) };
+    let mut schedule = Schedule {
+        state,
+        is_set_up: true,
+        sign_in,
+        signed_in: OnceCell::new(),
+        others_signed_in: OnceCell::new(),
+        has_failed: AtomicBool::new(false),
+    };
     let mut ends = Ends::new();
     if let Some(flow) = &before {
         let end = schedule.with_retries(flow, None, true).await;
@@ -60,10 +67,11 @@ pub(crate) async fn run_flows(state: &RunState<'_>) -> Ends {
     });
     if let Some(flow) = &after {
         state.note_set_up(false);
-        let mut runner = schedule.runner(flow);
+        let mut runner = schedule.runner(flow, None);
         runner.session.suspend_stop();
         ends.push((flow.name.clone(), runner.run(false).await));
     }
+    ends.extend(schedule.others_signed_in.into_inner().into_iter().flatten());
     schedule.signed_in.into_inner().map(|end| (SIGN_IN_FLOW.to_owned(), end)).into_iter().chain(ends).collect()
 }
 
@@ -73,6 +81,7 @@ struct Schedule<'a> {
     is_set_up: bool,
     sign_in: Option<Flow>,
     signed_in: OnceCell<FlowEnd>,
+    others_signed_in: OnceCell<Ends>,
     has_failed: AtomicBool,
 }
 
@@ -102,19 +111,53 @@ impl Schedule<'_> {
         if !self.is_set_up {
             return false;
         }
-        let Some(flow) = &self.sign_in else { return true };
-        self.signed_in.get_or_init(|| self.with_retries(flow, guest, guest.is_none())).await.status < Status::Failed
+        if let Some(flow) = &self.sign_in
+            && self.signed_in.get_or_init(|| self.with_retries(flow, guest, guest.is_none())).await.status
+                >= Status::Failed
+        {
+            return false;
+        }
+        self.others_signed_in.get_or_init(|| self.sign_others_in(guest)).await;
+        true
+    }
+
+    /// A sign-in that fails holds up only the flows that need its user.
+    async fn sign_others_in(&self, guest: Option<&dyn Guest>) -> Ends {
+        let RunState { run, shared, .. } = self.state;
+        let mut ends = Ends::new();
+        for SignIn { user, story, inputs } in &run.inputs.sign_ins {
+            let saved = |flow: &Flow| run.resume.as_ref()?.checkpoint_of(&flow.name)?.users.get(user);
+            if run.flows.iter().all(|flow| saved(flow).is_some()) {
+                continue;
+            }
+            let flow = Flow { name: format!("{SIGN_IN_FLOW} {user}"), stories: vec![story.clone()] };
+            let storage = shared.storage_of(user).ok().flatten();
+            let runner = || FlowRunner {
+                guest,
+                storage: storage.as_deref(),
+                own_inputs: Some(inputs),
+                ..FlowRunner::new(self.state, &flow)
+            };
+            let mut end = self.retrying(runner, guest.is_none()).await;
+            shared.note_sign_in(user, end.storage.take());
+            ends.push((flow.name.clone(), end));
+        }
+        ends
     }
 
     async fn with_retries(&self, flow: &Flow, guest: Option<&dyn Guest>, another_follows: bool) -> FlowEnd {
+        self.retrying(|| self.runner(flow, guest), another_follows).await
+    }
+
+    async fn retrying<'b>(&self, runner: impl Fn() -> FlowRunner<'b>, another_follows: bool) -> FlowEnd {
         let hooks = &self.state.shared.hooks;
-        let mut end = self.attempt(flow, 0, guest, another_follows).await;
+        let mut end = self.attempt(runner(), 0, another_follows).await;
         while end.status >= Status::Failed
             && end.retries < hooks.retries
             && !end.was_stopped
             && !hooks.stop.is_cancelled()
         {
-            let again = self.attempt(flow, end.retries + 1, guest, another_follows).await;
+            let again = self.attempt(runner(), end.retries + 1, another_follows).await;
             // A retry that was stopped proves nothing, so the earlier attempt's end stands.
             end = if again.status == Status::Skipped { FlowEnd { was_stopped: true, ..end } } else { again };
         }
@@ -122,14 +165,13 @@ impl Schedule<'_> {
     }
 
     /// A runner that starts with what the sign-in has left.
-    fn runner<'b>(&'b self, flow: &'b Flow) -> FlowRunner<'b> {
+    fn runner<'b>(&'b self, flow: &'b Flow, guest: Option<&'b dyn Guest>) -> FlowRunner<'b> {
         let storage = self.signed_in.get().map_or(&self.state.run.storage, |end| &end.storage);
-        FlowRunner { storage: storage.as_ref(), ..FlowRunner::new(self.state, flow) }
+        FlowRunner { guest, storage: storage.as_ref(), ..FlowRunner::new(self.state, flow) }
     }
 
-    async fn attempt(&self, flow: &Flow, retry: u32, guest: Option<&dyn Guest>, another_follows: bool) -> FlowEnd {
-        let mut runner = self.runner(flow);
-        runner.guest = guest;
+    async fn attempt(&self, mut runner: FlowRunner<'_>, retry: u32, another_follows: bool) -> FlowEnd {
+        let flow = runner.flow;
         runner.end.retries = retry;
         let end = runner.run(another_follows).await;
         if retry > 0 && end.status >= Status::Failed {
@@ -141,7 +183,7 @@ impl Schedule<'_> {
 
     async fn serve(&self, Visit { flow, retry, guest }: Visit) -> (String, FlowEnd) {
         let end = if self.may_start(Some(&*guest)).await {
-            self.attempt(&flow, retry, Some(&*guest), false).await
+            self.attempt(self.runner(&flow, Some(&*guest)), retry, false).await
         } else {
             FlowRunner::new(self.state, &flow).skip()
         };

@@ -87,12 +87,12 @@ impl RunState<'_> {
     }
 }
 
-/// The name of the flow that runs `run.signIn`.
+/// The name of the flow that runs `run.signIn`. That of another user has the user's name after it.
 pub(crate) const SIGN_IN_FLOW: &str = "(sign-in)";
 pub(crate) const BEFORE_FLOW: &str = "(before)";
 pub(crate) const AFTER_FLOW: &str = "(after)";
 
 /// Whether the flow is one that the configuration adds around those that were selected.
 pub fn is_supporting(flow: &str) -> bool {
-    [SIGN_IN_FLOW, BEFORE_FLOW, AFTER_FLOW].contains(&flow)
+    flow.starts_with(SIGN_IN_FLOW) || [BEFORE_FLOW, AFTER_FLOW].contains(&flow)
 }

@@ -69,15 +69,26 @@ impl<'a> FlowRunner<'a> {
         let mut begun = Begun::now(iteration);
         let trace = &mut begun.trace;
         trace.has_passed_guard = step.lead_in.as_ref().is_some_and(|lead_in| lead_in.guard_comes_first);
-        let outcome = match step.story_call() {
-            Some(invoke) => self.guard_and_invoke(&story.steps, index, invoke, trace).await,
-            None => self.session.guard_and_perform(&story.steps, index, trace).await,
-        };
+        let outcome = self.perform_as_its_user(&story.steps, index, trace).await;
         let ends_own_story = self.session.frames().len() == 1 && story.steps[index + 1..].iter().all(Step::is_cleanup);
-        if (ends_own_story || step.is_cleanup()) && outcome.is_ok() {
+        if (ends_own_story || step.is_cleanup() || step.performer().is_some()) && outcome.is_ok() {
             self.session.await_last_answers().await;
         }
-        self.conclude(story, step, begun, outcome).await
+        let status = self.conclude(story, step, begun, outcome).await;
+        self.session.take_turn_back();
+        status
+    }
+
+    async fn perform_as_its_user(&mut self, steps: &[Step], index: usize, trace: &mut Trace) -> Result<Done, Failed> {
+        let step = &steps[index];
+        // In the middle of the step, a resumed run has the right user already.
+        if let (Some(user), true) = (step.performer(), self.resuming.is_empty()) {
+            self.session.lend_turn(user, trace).await?;
+        }
+        match step.story_call() {
+            Some(invoke) => self.guard_and_invoke(steps, index, invoke, trace).await,
+            None => self.session.guard_and_perform(steps, index, trace).await,
+        }
     }
 
     /// Writes the step's result.

@@ -9,7 +9,7 @@ use yam_formats::SortedMap;
 use yam_formats::plan::step::{Step, StoryCall};
 use yam_formats::plan::{MAX_DEPTH, OnFailure, Parameter, Story, Type};
 use yam_formats::run::audit::{AppliedPolicy, AuditEvent, StoryStart};
-use yam_formats::run::checkpoint::Cleaning;
+use yam_formats::run::checkpoint::{Cleaning, MAIN_USER};
 use yam_formats::run::{Failure, Status};
 
 use super::results::ResultLine;
@@ -54,6 +54,7 @@ impl<'a> FlowRunner<'a> {
             self.keep_captures_for_cleanups(story);
             if is_own {
                 end = self.clean_up(story, end).await;
+                self.session.take_seat(MAIN_USER);
             }
             self.session.leave_story(caller);
             end

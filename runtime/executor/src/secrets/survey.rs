@@ -1,7 +1,7 @@
 //! Works out before a run which inputs, captures and data are secrets by what the steps do with them. A value that is
 //! sent as a credential in the last step is thus kept out of the first line of the audit.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use yam_formats::SortedMap;
 use yam_formats::config::request::Request;
@@ -9,7 +9,7 @@ use yam_formats::plan::step::{
     Computation, ElementAction, PageAction, ReadSource, Repetition, RequestSource, Step, StepKind, Target,
 };
 use yam_formats::plan::value::ValueRef;
-use yam_formats::plan::{OnFailure, Story, Type, phrase};
+use yam_formats::plan::{Story, Type, phrase};
 
 use super::credentials;
 use super::credentials::{is_credential, is_credential_parameter};
@@ -23,22 +23,21 @@ pub(crate) struct SecretUse {
 }
 
 impl SecretUse {
-    pub(crate) fn of<'a>(project: &Project, stories: &HashMap<&str, &'a Story>, started: &[&'a Story]) -> Self {
-        let reachable = reachable(stories, started);
+    pub(crate) fn of(project: &Project, reachable: &[&Story]) -> Self {
         let mut found = Self::default();
-        for story in &reachable {
+        for story in reachable {
             for (name, input) in story.signature.inputs.iter() {
                 if input.kind == Type::Secret || (input.kind == Type::String && is_credential(name)) {
                     found.add_name(&story.name, name);
                 }
             }
-            steps_of(story).for_each(|step| found.add_step(project, story, step));
+            story.all_steps().for_each(|step| found.add_step(project, story, step));
         }
         // A secret of one story is a secret of those that hand it over, however many lie between.
         loop {
             let before = found.clone();
-            for story in &reachable {
-                steps_of(story).for_each(|step| found.follow_call(story, step));
+            for story in reachable {
+                story.all_steps().for_each(|step| found.follow_call(story, step));
             }
             if found == before {
                 return found;
@@ -134,27 +133,6 @@ impl SecretUse {
             self.add_name(&invoke.story, &capture.output);
         }
     }
-}
-
-fn steps_of(story: &Story) -> impl Iterator<Item = &Step> {
-    story.steps.iter().flat_map(Step::with_parts)
-}
-
-/// The started stories, and all that they run or are compensated by.
-fn reachable<'a>(stories: &HashMap<&str, &'a Story>, started: &[&'a Story]) -> Vec<&'a Story> {
-    let mut found = BTreeMap::new();
-    let mut waiting = started.to_vec();
-    while let Some(story) = waiting.pop() {
-        if found.insert(&story.name, story).is_some() {
-            continue;
-        }
-        let called = steps_of(story).filter_map(|step| step.story_call()).map(|invoke| &invoke.story);
-        waiting.extend(called.filter_map(|name| stories.get(name.as_str())));
-        if let OnFailure::Compensate(name) = &story.meta.on_failure {
-            waiting.extend(stories.get(name.as_str()));
-        }
-    }
-    found.into_values().collect()
 }
 
 /// The name under which the application holds what the step captures: an attribute, or the last key of a JSON path.

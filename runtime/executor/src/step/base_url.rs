@@ -11,21 +11,21 @@ use crate::attempt::{START_THE_APPLICATION, failure_of};
 
 impl Session {
     pub(crate) fn start_at_base_url(&mut self, flow_goes_back: bool) {
-        self.base_url = if flow_goes_back { BaseUrl::DueForHistory } else { BaseUrl::Due };
+        self.seat.base_url = if flow_goes_back { BaseUrl::DueForHistory } else { BaseUrl::Due };
     }
 
     pub(crate) fn is_base_url_due(&self) -> bool {
-        self.base_url != BaseUrl::NotDue
+        self.seat.base_url != BaseUrl::NotDue
     }
 
     pub(crate) async fn open_base_if_needed(&mut self, step: &Step) -> Result<(), Failed> {
         let guard_looks_at_page = step.guard.as_ref().is_some_and(|guard| guard.check.needs_a_page());
         let needs_cookies = matches!(&step.kind, StepKind::Request(call) if call.cookies == Cookies::Browser);
         let needs_page = step.needs_a_page() || guard_looks_at_page || needs_cookies;
-        if self.base_url == BaseUrl::NotDue || !needs_page {
+        if self.seat.base_url == BaseUrl::NotDue || !needs_page {
             return Ok(());
         }
-        let due = std::mem::replace(&mut self.base_url, BaseUrl::NotDue);
+        let due = std::mem::replace(&mut self.seat.base_url, BaseUrl::NotDue);
         let goes_elsewhere = step.certain_address().is_some();
         let Some(base) = self.shared.project.config.app.base_url.clone() else { return Ok(()) };
         if goes_elsewhere && due == BaseUrl::Due {

@@ -32,7 +32,8 @@ fn said_something_else(seen: &DialogSeen) -> Option<Failed> {
 
 /// Whether `next` has no guard, or the very guard that `step` has just passed.
 fn is_sure_to_follow(step: &Step, next: &Step) -> bool {
-    next.lead_in.is_none() && !step.is_cleanup() && (next.guard.is_none() || next.guard == step.guard)
+    let is_alongside = !next.is_cleanup() && !step.is_cleanup() && next.repetition().is_none();
+    is_alongside && next.performer() == step.performer() && (next.guard.is_none() || next.guard == step.guard)
 }
 
 impl Session {
@@ -53,7 +54,7 @@ impl Session {
             && is_sure_to_follow(step, next)
             && let Ok(answer) = self.answer_of(reply)
         {
-            self.dialogs.stand_by(answer.clone());
+            self.seat.dialogs.stand_by(answer.clone());
             self.standby = Some(answer);
         }
         Ok(())
@@ -72,7 +73,7 @@ impl Session {
             return Ok(Done::Skipped);
         }
         let answer = self.answer_of(reply)?;
-        let dialogs = self.dialogs.clone();
+        let dialogs = self.seat.dialogs.clone();
         if was_on_standby && !dialogs.arm_standby() {
             self.hear_dialogs(step, trace)?;
             self.standby = None;
@@ -82,7 +83,7 @@ impl Session {
         if !was_on_standby {
             dialogs.arm(answer.clone());
         }
-        if step.lead_in.is_some() {
+        if step.is_cleanup() {
             return Ok(Done::Passed(Value::Null));
         }
         let follows_its_opener = index.checked_sub(1).is_some_and(|before| steps[before].may_open_dialog());
@@ -101,7 +102,7 @@ impl Session {
     /// Audits the dialogs that have opened, and fails if one of them should not have.
     pub(crate) fn hear_dialogs(&mut self, step: &Step, trace: &mut Trace) -> Result<(), Failed> {
         let mut failure = None;
-        for seen in self.dialogs.take_seen() {
+        for seen in self.seat.dialogs.take_seen() {
             let event = AuditEvent::Dialog {
                 armed: seen.answer.is_some(),
                 answer: if seen.accepted { DialogAnswer::Accept } else { DialogAnswer::Dismiss },
@@ -124,19 +125,19 @@ impl Session {
 
     /// Whether an answer is waiting for a dialog that has not opened yet.
     pub(crate) fn expects_a_dialog(&self) -> bool {
-        self.standby.is_some() || !self.dialogs.armed().is_empty()
+        self.standby.is_some() || !self.seat.dialogs.armed().is_empty()
     }
 
     /// Drops the waiting answers after a failure, so that no later story's dialog gets one of them.
     pub(crate) fn forget_dialog_answers(&mut self) {
         self.standby = None;
-        self.dialogs.disarm();
+        self.seat.dialogs.disarm();
     }
 
     /// The failure, at the end of a flow, for a dialog that came too late for any step or a check that never met its
     /// dialog.
     pub(crate) fn unfinished_dialog(&mut self) -> Option<Failed> {
-        let dialogs = &self.dialogs;
+        let dialogs = &self.seat.dialogs;
         let late = dialogs.take_seen().iter().find_map(|seen| unanswered(seen).or(said_something_else(seen)));
         let unmet = dialogs.armed().into_iter().find_map(|answer| answer.must_say);
         late.or(unmet
@@ -162,7 +163,7 @@ impl Attempt for AwaitDialog {
     type Output = ();
 
     async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<(), Retry> {
-        match session.dialogs.armed().is_empty() {
+        match session.seat.dialogs.armed().is_empty() {
             true => Ok(()),
             false if wait.is_last && !self.is_checked => {
                 trace.note("no dialog has opened yet; this answers the next one".to_owned());

@@ -51,7 +51,7 @@ impl Session {
     /// Waits briefly for open requests after a story's last step, since no later step would report their errors.
     pub(crate) async fn await_last_answers(&mut self) {
         let limit = self.step_limit().min(LONGEST_WRITE);
-        let has_had_input = self.has_had_input;
+        let has_had_input = self.seat.has_had_input;
         let Ok(surface) = self.surface() else { return };
         surface.settle(Quiet::Writes, limit).await;
         if has_had_input {

@@ -16,6 +16,7 @@ mod session;
 mod stories;
 mod turns;
 mod upcoming;
+mod users;
 
 pub use interactive::{Performed, StepRequest};
 pub(crate) use perform::Done;

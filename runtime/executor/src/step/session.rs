@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 use yam_driver::{Act, Answer, Brief, DialogSeen, Dialogs, Fault, Screen, Surface};
 use yam_formats::plan::step::{Step, Target};
 use yam_formats::run::audit::{AuditEvent, StopReason};
-use yam_formats::run::checkpoint::Frame;
+use yam_formats::run::checkpoint::{Frame, MAIN_USER};
 use yam_matching::ground::Use;
 
 use crate::Failed;
@@ -24,8 +24,10 @@ pub(crate) const LONGEST_WRITE: Duration = Duration::from_secs(5);
 pub struct Session {
     pub(super) shared: Arc<Shared>,
     flow_name: String,
-    /// The application. `None` until the session has opened, and once it has closed.
-    surface: Option<Box<dyn Surface>>,
+    /// The place of the user whose turn it is.
+    pub(super) seat: Seat,
+    /// The places of the others who have had a turn.
+    pub(super) other_seats: Vec<Seat>,
     pub(super) resolver: Resolver,
     pub(super) stop: CancellationToken,
     pub(super) scope: Scope,
@@ -33,31 +35,42 @@ pub struct Session {
     pub(super) frames: Vec<Frame>,
     /// No story of the flow follows the one that is running.
     pub(super) is_in_last_story: bool,
-    pub(super) base_url: BaseUrl,
     pub(super) is_lost: bool,
     was_stopped: bool,
     /// The most that a step waits for the page to be as it says, while a story may be run again.
     pub(super) hurry: Option<Duration>,
     /// Extra time for a step that waits on a person or a model.
     pub(super) patience: Duration,
-    /// Each action with the document that it was sent to, if someone is keeping track.
-    actions_sent: Option<Vec<(Act, String)>>,
-    pub(super) dialogs: Dialogs,
+    /// Someone wants to know of each action that is sent.
+    keeps_track_of_actions: bool,
     /// The dialogs that have opened since the last action began.
     pub(super) dialogs_seen: Vec<DialogSeen>,
     /// The answer of the dialog step that comes next, offered ahead of its turn.
     pub(super) standby: Option<Answer>,
-    /// The last action was a click, a key or the like, and not a load.
-    pub(super) has_had_input: bool,
     /// The page's text before the last action, if a check after it needs to know what that brought up.
     pub(super) texts_before_action: Vec<String>,
     /// Notes about server errors and exceptions, for the result of the step in flight.
     pub(super) unreported_incidents: Vec<String>,
 }
 
-/// Whether the session has yet to load the base URL.
-#[derive(Clone, Copy, PartialEq)]
+/// One user's place in a session.
+#[derive(Default)]
+pub(super) struct Seat {
+    pub user: String,
+    /// The application. `None` until the session has opened, and once it has closed.
+    pub surface: Option<Box<dyn Surface>>,
+    pub base_url: BaseUrl,
+    pub dialogs: Dialogs,
+    /// The last action was a click, a key or the like, and not a load.
+    pub has_had_input: bool,
+    /// Each action with the document that it was sent to, if someone is keeping track.
+    pub actions_sent: Vec<(Act, String)>,
+}
+
+/// Whether a user has yet to load the base URL.
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum BaseUrl {
+    #[default]
     NotDue,
     Due,
     /// The base URL must be loaded even before a `Go to`, since the flow has a `Go back` that may lead there.
@@ -74,22 +87,20 @@ impl Session {
         let hooks = &shared.hooks;
         Self {
             flow_name: flow_name.to_owned(),
-            surface: None,
+            seat: Seat::default(),
+            other_seats: Vec::new(),
             resolver: Resolver::new(hooks.picker.clone().map_or(Mode::Replay, Mode::Record)),
             stop: hooks.stop.clone(),
             scope: Scope::default(),
             frames: Vec::new(),
             is_in_last_story: false,
-            base_url: BaseUrl::NotDue,
             is_lost: false,
             was_stopped: false,
             hurry: None,
             patience: hooks.picker.iter().chain(&hooks.regrounder).map(|picker| picker.patience()).sum(),
-            actions_sent: None,
-            dialogs: Dialogs::default(),
+            keeps_track_of_actions: false,
             dialogs_seen: Vec::new(),
             standby: None,
-            has_had_input: false,
             texts_before_action: Vec::new(),
             unreported_incidents: Vec::new(),
             shared,
@@ -98,19 +109,21 @@ impl Session {
 
     /// Gives the session its open application. One that has no dialogs leaves every answer unused.
     pub(crate) fn attach(&mut self, surface: Box<dyn Surface>) {
-        self.dialogs = surface.dialogs().unwrap_or_default();
-        self.surface = Some(surface);
+        self.seat.dialogs = surface.dialogs().unwrap_or_default();
+        self.seat.surface = Some(surface);
         self.is_lost = false;
     }
 
     pub async fn close(&mut self) {
-        if let Some(mut surface) = self.surface.take() {
+        self.take_seat(MAIN_USER);
+        let others = self.other_seats.drain(..).filter_map(|seat| seat.surface);
+        for mut surface in others.chain(self.seat.surface.take()) {
             surface.close().await;
         }
     }
 
     pub fn surface(&mut self) -> Result<&mut (dyn Surface + 'static), Fault> {
-        self.surface.as_deref_mut().ok_or_else(not_open)
+        self.seat.surface.as_deref_mut().ok_or_else(not_open)
     }
 
     pub fn screen(&mut self) -> Result<&mut dyn Screen, Fault> {
@@ -126,16 +139,16 @@ impl Session {
     }
 
     pub(crate) fn about<'b>(&'b self, step_id: &'b str) -> About<'b> {
-        About { flow: &self.flow_name, story: &self.scope.story, step_id }
+        About { flow: &self.flow_name, story: &self.scope.story, user: &self.seat.user, step_id }
     }
 
     pub(super) fn finder(&mut self) -> Result<Finder<'_>, Fault> {
         Ok(Finder {
             resolver: &mut self.resolver,
             shared: &self.shared,
-            surface: self.surface.as_deref_mut().ok_or_else(not_open)?,
+            surface: self.seat.surface.as_deref_mut().ok_or_else(not_open)?,
             values: ValueReader { scope: &self.scope, data: &self.shared.project.data, secrets: &self.shared.secrets },
-            about: About { flow: &self.flow_name, story: &self.scope.story, step_id: "" },
+            about: About { flow: &self.flow_name, story: &self.scope.story, user: &self.seat.user, step_id: "" },
             stop: &self.stop,
         })
     }
@@ -199,11 +212,11 @@ impl Session {
     }
 
     pub(crate) fn keep_track_of_actions(&mut self) {
-        self.actions_sent = Some(Vec::new());
+        self.keeps_track_of_actions = true;
     }
 
     pub(crate) fn take_actions_sent(&mut self) -> Vec<(Act, String)> {
-        self.actions_sent.as_mut().map(std::mem::take).unwrap_or_default()
+        std::mem::take(&mut self.seat.actions_sent)
     }
 
     pub fn step_limit(&self) -> Duration {
@@ -231,7 +244,7 @@ impl Session {
 
     /// Notes which document an action is about to be sent to. One may load at any time, even in the middle of a step.
     pub(crate) async fn track_action(&mut self, act: &Act) -> Result<(), Fault> {
-        if self.actions_sent.is_none() {
+        if !self.keeps_track_of_actions {
             return Ok(());
         }
         let surface = self.surface()?;
@@ -239,8 +252,8 @@ impl Session {
         if matches!(act, Act::Press(None, _) | Act::Evaluate(..) | Act::SiteTool(..)) {
             surface.screen()?.page().await?;
         }
-        if let (Some(page_state), Some(sent)) = (surface.page_state(), &mut self.actions_sent) {
-            sent.push((act.clone(), page_state.document));
+        if let Some(page_state) = surface.page_state() {
+            self.seat.actions_sent.push((act.clone(), page_state.document));
         }
         Ok(())
     }

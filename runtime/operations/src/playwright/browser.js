@@ -16,8 +16,9 @@ export class LentBrowser {
     this.send = send;
     /** The next context is to be a new one, and not the test's own. */
     this.isApart = false;
-    this.context = page.context();
-    this.contextId = "";
+    /** The open contexts, by their ids. @type {Map<string, BrowserContext>} */
+    this.contexts = new Map();
+    this.isOwnContextTaken = false;
     this.downloadPath = "";
     this.serial = 0;
     /** By session id. @type {Map<string, {session: CDPSession, targetId: string, owner: Page | Frame}>} */
@@ -46,25 +47,28 @@ export class LentBrowser {
 
   /** @param {string} method @param {any} params @returns {Promise<object | void>} */
   async emulate(method, params) {
+    const context = this.contexts.get(params.browserContextId) ?? this.page.context();
+    const isOwn = context === this.page.context();
     switch (method) {
       case "Target.setAutoAttach":
         return;
       case "Target.createBrowserContext":
         return { browserContextId: await this.openContext() };
       case "Target.disposeBrowserContext":
-        return this.context === this.page.context() ? undefined : this.context.close();
+        this.contexts.delete(params.browserContextId);
+        return isOwn ? undefined : context.close();
       case "Target.createTarget": {
-        const isFirst = this.context === this.page.context() && !this.tabs.has(this.page);
-        return { targetId: await this.attachTab(isFirst ? this.page : await this.context.newPage()) };
+        const isFirst = isOwn && !this.tabs.has(this.page);
+        return { targetId: await this.attachTab(isFirst ? this.page : await context.newPage()) };
       }
       case "Target.closeTarget": {
         const tab = [...this.sessions.values()].find(({ targetId }) => targetId === params.targetId)?.owner;
         return /** @type {Page | undefined} */ (tab)?.close();
       }
       case "Storage.getCookies":
-        return { cookies: await this.context.cookies() };
+        return { cookies: await context.cookies() };
       case "Storage.setCookies":
-        return this.context.addCookies(params.cookies);
+        return context.addCookies(params.cookies);
       case "Browser.setDownloadBehavior":
         return void (this.downloadPath = params.downloadPath);
       default:
@@ -74,12 +78,18 @@ export class LentBrowser {
 
   /** @returns {Promise<string>} */
   async openContext() {
-    const apart = this.isApart && (await this.page.context().browser()?.newContext());
-    this.context = apart || this.page.context();
+    const own = this.page.context();
+    const isOwn = !this.isApart && !this.isOwnContextTaken;
+    this.isOwnContextTaken ||= isOwn;
+    // A new context would otherwise start with the `storageState` that the project has for its tests.
+    const context = isOwn ? own : await own.browser()?.newContext({ storageState: { cookies: [], origins: [] } });
+    if (!context) throw new Error("this test's browser has only one context");
     // With no listener, Playwright dismisses a dialog before Yam can answer it.
-    this.context.on("dialog", () => {});
-    this.context.on("page", (page) => this.attachTab(page));
-    return (this.contextId = `context-${++this.serial}`);
+    context.on("dialog", () => {});
+    context.on("page", (page) => this.attachTab(page));
+    const id = `context-${++this.serial}`;
+    this.contexts.set(id, context);
+    return id;
   }
 
   /** @param {Page} page @returns {Promise<string | undefined>} its target's id */
@@ -114,7 +124,8 @@ export class LentBrowser {
       this.sessions.delete(sessionId) && this.send({ method: "Target.detachedFromTarget", params: { sessionId } });
     session.on("event", ({ method, params = {} }) => this.send({ method, params, sessionId }));
     session.on("close", detach);
-    const targetInfo = { ...info.targetInfo, browserContextId: this.contextId };
+    const browserContextId = [...this.contexts].find(([, context]) => context === page.context())?.[0];
+    const targetInfo = { ...info.targetInfo, browserContextId };
     this.send({ method: "Target.attachedToTarget", params: { sessionId, targetInfo }, sessionId: parent });
     return targetId;
   }
@@ -134,7 +145,7 @@ export class LentBrowser {
 
   /** A page that is stuck must not hold up the flow. @returns {Promise<unknown>} */
   snapshot() {
-    const page = this.context.pages().at(-1);
+    const page = [...this.contexts.values()].at(-1)?.pages().at(-1);
     return Promise.race([
       page?.evaluate(() => {}).catch(() => {}),
       setTimeout(LONGEST_SNAPSHOT_MS, null, { ref: false }),

@@ -14,6 +14,7 @@ spelled! {
         ScrollIntoView = "scrollIntoView", ScrollToTop = "scrollToTop", ScrollToBottom = "scrollToBottom",
         Sleep = "sleep", WaitFor = "waitFor",
         SwitchWindow = "switchWindow", CloseOtherWindows = "closeOtherWindows", SwitchFrame = "switchFrame",
+        SwitchUser = "switchUser",
         ResizeWindow = "resizeWindow", Quit = "quit", Dialog = "dialog",
         Read = "read", Compute = "compute", Expect = "expect", Evaluate = "evaluate", Screenshot = "screenshot",
         Api = "api", Custom = "custom", Invoke = "invoke",
@@ -41,7 +42,7 @@ impl Action {
             Navigate | Back | Forward | Hover | ScrollIntoView | ScrollToTop | ScrollToBottom | Sleep | WaitFor => {
                 false
             }
-            SwitchWindow | CloseOtherWindows | SwitchFrame | ResizeWindow | Quit | Dialog => false,
+            SwitchWindow | CloseOtherWindows | SwitchFrame | SwitchUser | ResizeWindow | Quit | Dialog => false,
             Read | Compute | Expect | Screenshot | Api | Invoke => false,
         }
     }

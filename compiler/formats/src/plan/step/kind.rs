@@ -2,7 +2,7 @@
 
 use serde_json::Number;
 
-use super::{Action, Check, Computation, Target, TextTest};
+use super::{Action, Check, Computation, Target, TextTest, User};
 use crate::SortedMap;
 use crate::config::request::Method;
 use crate::plan::custom::Custom;
@@ -29,6 +29,7 @@ pub enum StepKind {
         seconds: Number,
     },
     Dialog(DialogReply),
+    SwitchUser(User),
     Read {
         source: ReadSource,
         capture: String,
@@ -192,6 +193,7 @@ impl StepKind {
             Self::Expect(_) => Action::Expect,
             Self::WaitFor(_) | Self::WaitForAnswer(_) => Action::WaitFor,
             Self::Sleep { .. } => Action::Sleep,
+            Self::SwitchUser(_) => Action::SwitchUser,
             Self::Dialog(_) => Action::Dialog,
             Self::Read { .. } => Action::Read,
             Self::Compute { .. } => Action::Compute,

@@ -21,7 +21,7 @@ pub use kind::{
     AnswerWait, Cookies, DialogReply, ElementAction, Expectation, OptionChoice, OutputCapture, PageAction, ReadSource,
     RequestCall, RequestSource, StepKind, StoryCall,
 };
-pub use lead_in::{LeadIn, MOST_TURNS, Repetition};
+pub use lead_in::{LeadIn, MOST_TURNS, Repetition, User};
 use serde_json::Number;
 pub use target::{Target, TargetScope, TargetStatus};
 pub use visit::Slot;
@@ -83,6 +83,20 @@ impl Step {
             Repetition::ForEach { item, .. } => Some(item),
             Repetition::Times(_) => None,
         }
+    }
+
+    /// Who performs it, if not the user whose turn it is.
+    pub fn performer(&self) -> Option<&User> {
+        self.lead_in.as_ref()?.user.as_ref()
+    }
+
+    /// The names of the users that it acts as or switches to.
+    pub fn user_names(&self) -> impl Iterator<Item = &ValueRef> {
+        let switched_to = if let StepKind::SwitchUser(user) = &self.kind { Some(user) } else { None };
+        self.performer().into_iter().chain(switched_to).filter_map(|user| match user {
+            User::Main => None,
+            User::Named(name) => Some(name),
+        })
     }
 
     /// Whether it is sure to be performed, once, when its line is reached.
@@ -209,10 +223,10 @@ impl Step {
         }
     }
 
-    /// The address that it is sure to go to.
+    /// The address that it is sure to go to when it is performed. A guard may skip it, so a guarded step has none.
     pub fn certain_address(&self) -> Option<&ValueRef> {
         match &self.kind {
-            StepKind::Page(PageAction::Navigate(url)) if self.is_plain() => Some(url),
+            StepKind::Page(PageAction::Navigate(url)) if self.guard.is_none() => Some(url),
             _ => None,
         }
     }
@@ -242,7 +256,7 @@ impl Step {
             StepKind::WaitForAnswer(_) | StepKind::Request(_) | StepKind::CallStory(_) | StepKind::Sleep { .. } => {
                 false
             }
-            StepKind::Compute { .. } => false,
+            StepKind::Compute { .. } | StepKind::SwitchUser(_) => false,
             _ => true,
         }
     }

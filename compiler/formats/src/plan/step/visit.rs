@@ -71,6 +71,7 @@ fn visit_kind(kind: &mut StepKind, visitor: Visitor) {
             visit_targets(custom.targets.values_mut(), visitor);
             visit_values(custom.params.values_mut(), visitor);
         }
+        StepKind::SwitchUser(user) => visit_values(user.name_mut(), visitor),
         StepKind::Sleep { .. } => {}
     }
 }

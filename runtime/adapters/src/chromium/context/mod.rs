@@ -28,15 +28,21 @@ struct BrowserContext {
     world: Arc<SharedWorld>,
     /// The context's id, or `None` in an attached browser, whose default context is used.
     id: Option<BrowserContextId>,
+    /// The session was opened beside another, which has the Grid's lease and the attached browser's own context.
+    is_additional: bool,
 }
 
 impl Protocol for BrowserContext {}
 
 pub(super) async fn open_session(browser: Browser) -> Result<WebSession> {
+    open(browser, false).await
+}
+
+async fn open(browser: Browser, is_additional: bool) -> Result<WebSession> {
     let connection = browser.connection.clone();
     let world = Arc::new(SharedWorld::new(browser.settings.viewport));
     let mut id = None;
-    if browser.settings.attach.is_none() {
+    if browser.settings.attach.is_none() || is_additional {
         let create = CreateBrowserContextParams::builder().dispose_on_detach(true).build();
         let created = connection.ask(BROWSER, create).await?.browser_context_id;
         browser.router.claim(created.inner(), &world);
@@ -47,8 +53,12 @@ pub(super) async fn open_session(browser: Browser) -> Result<WebSession> {
         connection.tell(BROWSER, SetPermissionParams { browser_context_id: id.clone(), ..copying });
     }
     let attributes = browser.settings.attributes.clone();
-    WebSession::open(Box::new(BrowserContext { browser, connection, world: world.clone(), id }), world, attributes)
-        .await
+    WebSession::open(
+        Box::new(BrowserContext { browser, connection, world: world.clone(), id, is_additional }),
+        world,
+        attributes,
+    )
+    .await
 }
 
 impl Drop for BrowserContext {

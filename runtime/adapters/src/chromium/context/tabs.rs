@@ -14,6 +14,7 @@ use super::BrowserContext;
 use crate::chromium::cdp::connection::BROWSER;
 use crate::chromium::cdp::router::viewport;
 use crate::web::protocol::{Error, Pending, Reply, Tabs};
+use crate::web::session::WebSession;
 
 #[async_trait]
 impl Tabs for BrowserContext {
@@ -59,10 +60,14 @@ impl Tabs for BrowserContext {
         BASE64_STANDARD.decode(&captured.data).map_err(|_| Error::Refused("its screenshot cannot be read".to_owned()))
     }
 
+    async fn open_another_session(&self) -> yam_driver::Result<WebSession> {
+        super::open(self.browser.clone(), true).await
+    }
+
     /// Gives a Grid's browser back, or closes the tabs of an attached one. A context that Yam made is disposed of with
     /// its tabs when it is dropped.
     async fn close(&self, tabs: &[String]) {
-        if let Some(lease) = &self.browser.lease {
+        if let (Some(lease), false) = (&self.browser.lease, self.is_additional) {
             lease.give_back().await;
         } else if self.id.is_none() {
             for tab in tabs {

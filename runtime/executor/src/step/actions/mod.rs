@@ -34,6 +34,7 @@ impl Session {
                 self.expect(step, &expectation.check, trace).await
             }
             StepKind::WaitForAnswer(wait) => self.await_answer(step, wait, trace).await,
+            StepKind::SwitchUser(user) => self.switch_user(user, trace).await,
             StepKind::Sleep { seconds } => self.sleep(seconds, trace).await,
             StepKind::Read { source, .. } => self.read_value(step, source, trace).await,
             StepKind::Compute { value, .. } => self.compute(value).await,

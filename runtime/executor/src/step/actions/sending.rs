@@ -66,7 +66,7 @@ impl Session {
         if is_input {
             self.await_scripts(step.limit(), trace).await?;
         }
-        self.has_had_input = is_input;
+        self.seat.has_had_input = is_input;
         self.texts_before_action.clear();
         if is_input && trace.upcoming.denies_text {
             self.texts_before_action = self.screen()?.page_text().await?;

@@ -12,6 +12,7 @@ pub(super) fn args_of(kind: &StepKind) -> Args<'_> {
             vec![("jsonPath", Arg::Value(&wait.json_path)), ("request", Arg::Value(&wait.request))]
         }
         StepKind::Compute { value, .. } => args_of_computation(value),
+        StepKind::SwitchUser(user) => vec![arg_of_user(user)],
         StepKind::Sleep { seconds } => vec![("seconds", Arg::Number(seconds.clone()))],
         StepKind::Dialog(reply) => {
             let mut args = vec![("action", Arg::Word(if reply.accepts { "accept" } else { "dismiss" }))];
@@ -43,7 +44,16 @@ pub(super) fn args_of_lead_in(lead_in: &LeadIn) -> Args<'_> {
         Some(Repetition::Times(count)) => args.push(("times", Arg::Count(count))),
         None => {}
     }
+    args.extend(lead_in.user.iter().map(arg_of_user));
+    args.sort_by_key(|(name, _)| *name);
     args
+}
+
+fn arg_of_user(user: &User) -> (&str, Arg<'_>) {
+    match user {
+        User::Main => ("mainUser", Arg::Flag(true)),
+        User::Named(name) => ("user", Arg::Value(name)),
+    }
 }
 
 fn args_of_request(source: &RequestSource) -> Args<'_> {
