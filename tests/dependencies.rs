@@ -26,8 +26,7 @@ const CRATES: [(&str, &str); 14] = [
 ];
 
 /// The executor's modules, from the bottom. None uses a module of a later layer.
-const EXECUTOR_LAYERS: &str =
-    "blocking allowances project secrets values inputs log bindings hooks shared attempt resolve step resume run";
+const EXECUTOR_LAYERS: &str = "blocking allowances project secrets values traffic inputs log bindings hooks shared attempt resolve step resume run";
 const MATCHING_LAYERS: &str = "vocabulary icons phrase layout features kinds locate ground bind identity heal describe";
 
 /// Tests may use more.

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod access;
 mod agent;
 mod allowances;
 mod application;
@@ -26,6 +27,7 @@ mod limits;
 mod loops;
 mod manual;
 mod messages;
+mod mocks;
 mod numbers;
 mod phrases;
 mod policies;
@@ -47,5 +49,6 @@ mod store;
 mod support;
 mod terminal;
 mod tidying;
+mod traffic;
 mod users;
 mod values;

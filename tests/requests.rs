@@ -1,7 +1,6 @@
 //! Named requests, against real servers on loopback.
 
 use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use axum::Router;
@@ -10,7 +9,7 @@ use axum::response::Html;
 use axum::routing::any;
 use serde_json::{Value, json};
 
-use crate::support::{Done, Project, Site, free_port};
+use crate::support::{Done, HttpsSite, Project, Site, free_port};
 
 /// Any path but its own few answers with the request.
 fn echo() -> Site {
@@ -135,31 +134,13 @@ fn browser_cookies_go_only_when_asked_for_and_waits_poll() {
 
 #[test]
 fn tls_files_name_the_authority_and_the_client() {
-    let keys = Project::empty();
-    for name in ["server", "client"] {
-        let make = format!(
-            "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={name} -keyout {name}.key -out {name}.pem \
-            -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE"
-        );
-        Done::of(keys.program("openssl").args(make.split(' ')).spawn().unwrap()).exits(0);
-    }
-    let script = "const read = require('fs').readFileSync;
-        const options = {key: read('server.key'), cert: read('server.pem'), requestCert: true, rejectUnauthorized: false};
-        const server = require('https').createServer(options, (asked, answer) => answer.end(asked.socket.getPeerCertificate().subject?.CN ?? 'nobody'));
-        server.listen(0, '127.0.0.1', () => console.log(server.address().port));
-        process.stdin.resume().on('end', process.exit)";
-    let mut server = keys.program("node").args(["-e", script]).stdin(std::process::Stdio::piped()).spawn().unwrap();
-    let base =
-        format!("https://127.0.0.1:{}", BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap());
+    let site = HttpsSite::start(true);
+    let (keys, base) = (&site.keys, &site.url);
     let request =
         |tls: &str| format!("{{method: GET, url: x, tls: {{{}}}}}", tls.replace('@', keys.path("").to_str().unwrap()));
-    send(&base, &request("")).exits(1).says("is not trusted");
-    assert_eq!(got(&base, &request("insecure: true")), "nobody");
-    assert_eq!(
-        got(&base, &request("caFile: '@server.pem', certFile: '@client.pem', keyFile: '@client.key'")),
-        "client"
-    );
-    server.wait().unwrap();
+    send(base, &request("")).exits(1).says("is not trusted");
+    assert_eq!(got(base, &request("insecure: true")), "nobody");
+    assert_eq!(got(base, &request("caFile: '@server.pem', certFile: '@client.pem', keyFile: '@client.key'")), "client");
 }
 
 #[test]

@@ -19,16 +19,18 @@ pub(super) fn recompile(folder: &Path) -> Result<(), Problem> {
 }
 
 pub(super) fn record(terminal: Terminal, arguments: Record) -> Ending {
-    let Record { folder, all, rebind, gateway, name, force_production, choice, session } = arguments;
+    let Record { folder, all, rebind, gateway, name, force_production, save_har, choice, session } = arguments;
     let selection: Selection = choice.into();
     let session = session.into();
-    let is_chosen = all || rebind || gateway.is_some() || force_production && name.is_none();
+    let is_chosen = all || rebind || gateway.is_some() || save_har.is_some() || force_production && name.is_none();
     if !is_chosen && selection.flows.is_empty() && selection.stories.is_empty() && selection.tags.is_empty() {
         return capture(terminal, &folder.dir, name, &session);
     }
     let project = project(terminal, &folder.dir, false)?;
     let gateway = gateway.as_deref().and_then(GatewayName::parse).unwrap_or_default();
-    let request = RecordRequest { gateway, session, selection, rebind, force_production };
+    let configured = project.config.run.har.clone().unwrap_or("requests.har".to_owned());
+    let har_path = save_har.map(|path| if path.is_empty() { configured } else { path });
+    let request = RecordRequest { gateway, session, selection, rebind, force_production, har_path };
     let answer = drive(async |hooks| yam_operations::record(project, &request, hooks).await)?;
     recompile(&folder.dir)?;
     render::troubles(&answer.troubles, "record");

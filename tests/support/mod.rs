@@ -3,6 +3,7 @@
 mod desktop;
 mod editor;
 mod grid;
+mod https;
 mod processes;
 mod project;
 mod site;
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 pub(crate) use self::desktop::Desktop;
 pub(crate) use self::editor::Editor;
 pub(crate) use self::grid::Grid;
+pub(crate) use self::https::HttpsSite;
 pub(crate) use self::processes::{kill, processes_with};
 pub(crate) use self::project::{Done, Project};
 pub(crate) use self::site::{Site, free_port};

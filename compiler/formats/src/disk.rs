@@ -22,7 +22,12 @@ pub fn read_text(path: &Path) -> io::Result<String> {
 
 /// For a log that Yam wrote, which may have been cut off anywhere.
 pub fn read_text_lossily(path: &Path) -> io::Result<String> {
-    Ok(encoding_rs::UTF_8.decode(&read_bytes(path)?).0.into_owned())
+    Ok(decode(&read_bytes(path)?))
+}
+
+/// Takes bytes for UTF-8, unless a byte-order mark says otherwise. What is malformed becomes U+FFFD.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
 fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {

@@ -3,6 +3,7 @@
 //!
 //! This crate knows neither the grammar nor any application.
 
+pub mod address_pattern;
 pub mod bindings;
 pub mod canonical;
 pub mod config;

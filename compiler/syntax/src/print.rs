@@ -199,8 +199,9 @@ fn argument_facts(inputs: &SortedMap<ValueRef>) -> Facts {
     inputs.iter().flat_map(|(name, value)| [("argument", name.to_owned()), ("given", value.to_string())]).collect()
 }
 
-fn check_facts(WrittenCheck { predicate, set, subject }: &WrittenCheck) -> Facts {
-    let mut facts = vec![("subject", (*subject).to_owned())];
+fn check_facts(WrittenCheck { args, predicate, set, subject }: &WrittenCheck) -> Facts {
+    let mut facts = arg_facts(args).unwrap_or_default();
+    facts.push(("subject", (*subject).to_owned()));
     // The table has `titleContains` as `textContains`, about the title.
     match ["title", "url"].into_iter().find(|about| predicate.kind.starts_with(about)) {
         Some(about) => facts.extend([("kind", predicate.kind.replace(about, "text")), ("about", about.to_owned())]),
@@ -229,7 +230,7 @@ fn check_facts(WrittenCheck { predicate, set, subject }: &WrittenCheck) -> Facts
 mod tests {
     use super::*;
     use crate::pattern::Slot;
-    use crate::table::{CONDITIONS, PREDICATES, forms};
+    use crate::table::{CONDITIONS, Form, PREDICATES, forms};
 
     #[test]
     fn every_example_compiles_to_its_form_and_prints_as_written() {
@@ -237,7 +238,16 @@ mod tests {
         let has_a_bare_value = |example: &str| example.contains(" 0") || example.contains(" 404");
         for form in forms().filter(|form| !has_a_bare_value(form.example)) {
             let step = parse_sentence(form.example).unwrap();
-            assert_eq!((step.action(), print(&step).unwrap().as_str()), (form.action, form.example));
+            assert_eq!(step.action(), form.action, "{}", form.example);
+            // An earlier form may be another wording of the same step.
+            let is_printed_by_it = |(other, pattern): &&(&Form, Pattern)| {
+                other.action == form.action
+                    && spell("", &[pattern], &step_facts(&step).unwrap().iter().collect::<Vec<_>>(), &|_| true)
+                        .is_some()
+            };
+            if SENTENCES.iter().find(is_printed_by_it).unwrap().0.example == form.example {
+                assert_eq!(print(&step).unwrap(), form.example);
+            }
         }
         let claims = PREDICATES.iter().map(|clause| format!("The box should {}", clause.example));
         for text in claims.chain(CONDITIONS.iter().map(|clause| format!("Unless {}, go back", clause.example))) {
@@ -265,6 +275,7 @@ mod tests {
                 let samples: &[&str] = match slot {
                     _ if matches!(*key, "pick" | "jsonPath") => &["\"$.a[0]\""],
                     _ if *key == "format" => &["\"DD.MM.YYYY\""],
+                    _ if *key == "status" => &["201", "{n}"],
                     _ if *key == "operand" => &["2.5", "{a}"],
                     Slot::Target => {
                         &["the Save button", "the \"Go to top\" link in the row containing \"{id}\"", "the 送信 tab"]

@@ -102,6 +102,8 @@ pub enum Incident {
         status: u16,
     },
     Exception(String),
+    /// What a script gave to `console.error`.
+    ConsoleError(String),
 }
 
 /// How far a page has set itself up. When these grow after it has loaded, input that comes early can be lost.

@@ -16,8 +16,10 @@ mod capabilities;
 mod cards;
 mod dialogs;
 mod fault;
+mod interception;
 mod observations;
 mod person;
+mod settings;
 mod surface;
 mod tree;
 
@@ -28,10 +30,12 @@ pub use call::{Call, Cookies, Response, is_loopback};
 pub use capabilities::{Documents, Lists, Monitor, Person, Screen, Store, Tabs};
 pub use dialogs::{Answer, DialogSeen, Dialogs};
 pub use fault::{Fault, Result};
+pub use interception::{Challenger, Fate, Headers, Interceptor, Login, PageRequest, PageResponse, Route, header};
 pub use observations::{
     Brief, FailureEvidence, Located, Matches, Notation, Page, PageState, Picture, Probe, Quiet, Reading, SoleElement,
     Unfinished,
 };
 pub use person::{Gesture, Prompt};
+pub use settings::{BrowserSettings, Configurable};
 pub use surface::Surface;
 pub use tree::{Node, Ref, State, Tree};

@@ -7,8 +7,8 @@ use yam_formats::bindings::Platform;
 use yam_formats::run::storage::Storage;
 
 use crate::{
-    Activity, Call, Dialogs, Documents, FailureEvidence, Fault, Incident, Lists, Monitor, PageState, Person, Quiet,
-    Response, Result, Screen, Store, Tabs,
+    Activity, Call, Configurable, Dialogs, Documents, FailureEvidence, Fault, Incident, Lists, Monitor, PageState,
+    Person, Quiet, Response, Result, Screen, Store, Tabs,
 };
 
 /// One session with an application. Calls have no timeouts of their own: a caller ends one by dropping its future.
@@ -63,6 +63,10 @@ pub trait Surface: Send + Sync {
     }
 
     fn monitor(&mut self) -> Option<&mut dyn Monitor> {
+        None
+    }
+
+    fn configurable(&mut self) -> Option<&mut dyn Configurable> {
         None
     }
 

@@ -17,6 +17,7 @@ mod run;
 mod secrets;
 mod shared;
 mod step;
+mod traffic;
 mod values;
 
 pub use allowances::{Allowances, NOT_ALLOWED, OUTSIDE, Unapproved, contained};
@@ -31,6 +32,7 @@ pub use resume::Resume;
 pub use run::{Run, RunOutcome, execute, flow_of, is_supporting, new_run_id};
 pub use secrets::{Redact, Secrets};
 pub use step::{Performed, Session, StepRequest};
+pub use traffic::HarRecorder;
 pub use values::patterns::match_for_parent;
 pub use values::request_template::address_of;
 pub use yam_formats::run::checkpoint::Flow;

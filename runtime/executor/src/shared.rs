@@ -19,6 +19,7 @@ use crate::hooks::Hooks;
 use crate::log::journal::Journal;
 use crate::project::Project;
 use crate::secrets::{SecretUse, Secrets};
+use crate::traffic::{Access, Har};
 
 /// How long a failure's picture may take. A page that has just failed a step may not answer at all.
 pub(crate) const TIME_FOR_A_PICTURE: Duration = Duration::from_secs(3);
@@ -36,6 +37,8 @@ pub(crate) struct Shared {
     pub vocabulary: Arc<Vocabulary>,
     pub entries: Entries,
     pub repairs: Repairs,
+    pub access: Arc<Access>,
+    pub har: Option<Arc<Har>>,
     /// What each user's sign-in has left, or `None` if it did not pass.
     signed_in: Mutex<HashMap<String, Option<Arc<Storage>>>>,
 }
@@ -55,6 +58,8 @@ impl Shared {
             secret_use: SecretUse::default(),
             journal,
             repairs: Repairs::default(),
+            access: Arc::default(),
+            har: None,
             signed_in: Mutex::default(),
         }
     }

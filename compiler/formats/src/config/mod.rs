@@ -1,5 +1,6 @@
 //! `yam.config.yaml`. Every key may be left out.
 
+pub mod access;
 pub mod data;
 pub mod request;
 pub mod schema;
@@ -13,6 +14,7 @@ use schemars::JsonSchema;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
+use self::access::{Headers, HttpCredentials, Proxy};
 use self::vocabulary::Vocabulary;
 use crate::spelled;
 
@@ -96,6 +98,13 @@ section!(App {
     pub start: Vec<String>,
     pub start_timeout_ms: Millis = Millis::of(60_000),
     pub storage_state: Option<String>,
+    /// Answers the application's request for a name and a password.
+    pub http_credentials: Option<HttpCredentials>,
+    /// Added to each request to the application.
+    pub headers: Headers,
+    pub proxy: Option<Proxy>,
+    /// Accepts a certificate that cannot be verified.
+    pub ignore_https_errors: bool,
     pub attach: Attach,
     pub launch: Launch,
     pub quit: Quit,
@@ -174,6 +183,10 @@ spelled! {
     Browser { Chromium = "chromium", Firefox = "firefox", Webkit = "webkit" }
 }
 
+spelled! {
+    PageErrorKind { Exception = "pageError", Console = "consoleError", Server = "serverError" }
+}
+
 section!(Run {
     /// Defaults to the number of cores.
     pub workers: Option<NonZeroUsize>,
@@ -197,6 +210,10 @@ section!(Run {
     pub before: Option<String>,
     /// A story that runs once after all the tests, however they ended.
     pub after: Option<String>,
+    /// The kinds of error that fail any story in which they happen.
+    pub fail_on: Vec<PageErrorKind>,
+    /// A HAR file whose entries answer the page's requests.
+    pub har: Option<String>,
     /// The address of a Selenium Grid that the browsers come from.
     pub grid: Option<String>,
     /// The module whose `test` has the project's Playwright fixtures.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Behavior;
+use super::overrides::{Overrides, PageError};
 use super::storage::Storage;
 use crate::{Time, is_false, spelled};
 
@@ -65,6 +66,9 @@ pub struct Checkpoint {
     /// Whose turn it is.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub user: String,
+    /// The errors that the pages have had since the flow's own story began.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub page_errors: Vec<PageError>,
 }
 
 /// Stands for the main user where users go by their names.
@@ -191,6 +195,8 @@ pub struct SavedSession {
     /// The width and height that a step gave the window.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub window: Option<(u32, u32)>,
+    #[serde(default, skip_serializing_if = "Overrides::is_empty")]
+    pub overrides: Overrides,
 }
 
 impl SavedSession {

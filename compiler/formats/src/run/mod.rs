@@ -4,6 +4,7 @@ pub mod audit;
 pub mod checkpoint;
 pub mod directory;
 pub mod manifest;
+pub mod overrides;
 pub mod storage;
 
 mod older;

@@ -15,6 +15,8 @@ impl Lowering<'_> {
             Some("set") => self.set_check()?,
             Some("page") => self.page_check()?,
             Some("dialog") => CheckKind::Dialog { is_present: self.stated("kind") == Some("present") },
+            Some("requests") => CheckKind::Sent(self.sent_requests()?.into()),
+            Some("consoleErrors") => CheckKind::NoConsoleErrors,
             _ => self.values_check()?,
         };
         Ok(Check { kind, is_negated: self.is_negated() })

@@ -62,8 +62,11 @@ impl Lowering<'_> {
 
             Action::Expect => Ok(StepKind::Expect(self.expectation()?)),
             Action::WaitFor if self.part("request").is_some() => self.answer_wait(),
+            Action::WaitFor if self.part("pattern").is_some() => {
+                Ok(StepKind::WaitForResponse(self.response_wait()?.into()))
+            }
             Action::WaitFor => Ok(StepKind::WaitFor(self.expectation()?)),
-            Action::Sleep => Ok(StepKind::Sleep { seconds: self.quantity("seconds")? }),
+            Action::Sleep => Ok(StepKind::Sleep { seconds: self.seconds()? }),
             Action::Dialog => self.dialog_reply(),
             Action::Read => self.read(),
             Action::Compute => {
@@ -72,6 +75,8 @@ impl Lowering<'_> {
             Action::Screenshot => {
                 Ok(StepKind::Screenshot { name: self.optional_value("name")?, of: self.optional_target("target") })
             }
+            Action::Mock => Ok(StepKind::Mock(self.mocking()?.into())),
+            Action::SetOffline => Ok(StepKind::SetOffline(self.stated("offline") == Some("true"))),
             Action::Api => self.request(),
             Action::Invoke => self.story_call(),
             // A custom step comes from its template, and not from the table.
@@ -101,7 +106,7 @@ impl Lowering<'_> {
         StepKind::Element { target, action: ElementAction::EnterFrame }
     }
 
-    fn within(&self) -> Lowered<Option<Number>> {
+    pub(super) fn within(&self) -> Lowered<Option<Number>> {
         let Some(amount) = self.part("within").map(|_| self.quantity("within")).transpose()? else { return Ok(None) };
         let is_in_minutes = self.stated("withinUnit") == Some("minutes");
         Ok(Some(if is_in_minutes { canonical::number(amount.as_f64().unwrap_or_default() * 60.0) } else { amount }))

@@ -5,6 +5,7 @@ mod computations;
 mod kinds;
 mod lead_ins;
 mod marks;
+mod requests;
 
 use std::ops::RangeInclusive;
 
@@ -149,6 +150,17 @@ impl<'a> Lowering<'a> {
             Some(number) => Ok(ValueRef::literal(number.to_string())),
             None => Err(self.out_of_range(part, &format!("a whole number from {} to {}", range.start(), range.end()))),
         }
+    }
+
+    fn optional_count(&self, key: &str, range: RangeInclusive<u32>) -> Lowered<Option<ValueRef>> {
+        self.part(key).map(|_| self.count(key, range)).transpose()
+    }
+
+    /// A length of time, which may have been given in milliseconds.
+    fn seconds(&self) -> Lowered<Number> {
+        let amount = self.quantity("seconds")?;
+        let is_in_milliseconds = self.stated("secondsUnit") == Some("ms");
+        Ok(if is_in_milliseconds { canonical::number(amount.as_f64().unwrap_or_default() / 1000.0) } else { amount })
     }
 
     fn out_of_range(&self, part: &Part, expected: &str) -> Box<Diagnostic> {

@@ -6,7 +6,7 @@ use super::{Form, form};
 
 #[rustfmt::skip]
 pub(super) const FORMS: &[Form] = &[
-    form(Sleep, "Wait/Sleep [for] <number:seconds> seconds/second/s",
+    form(Sleep, "Wait/Sleep [for] <number:seconds> (seconds/second/s | + $seconds)",
         "Does nothing for a while. Steps wait by themselves, so this is seldom needed.", "Wait 2 seconds"),
     form(WaitFor, "Wait for the <value:request> API to answer <value:jsonPath> to $comparison {subject=api}",
         "Repeats a request until a value in its answer fits.",

@@ -115,7 +115,7 @@ impl Server {
         // The rule for agents takes the place of the rule for recording.
         let answer = yam_operations::record(
             project,
-            &RecordRequest { gateway, session, selection, rebind, force_production: true },
+            &RecordRequest { har_path: None, gateway, session, selection, rebind, force_production: true },
             &hooks(caller),
         )
         .await?;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use yam_formats::config::Config;
+use yam_formats::config::access::Proxy;
 
 use super::cdp::connection::{BROWSER, Connection};
 use super::cdp::router::{Router, auto_attach};
@@ -18,6 +19,7 @@ pub(super) struct Settings {
     /// The address of a browser that is already running.
     pub attach: Option<String>,
     pub viewport: Option<[u32; 2]>,
+    pub proxy: Option<Proxy>,
     pub attributes: Attributes,
 }
 
@@ -39,6 +41,7 @@ impl Settings {
             headless: config.run.headless || is_lent,
             viewport: (attach.is_none() && !is_lent || config.run.viewport.is_some()).then(|| config.run.viewport()),
             attach,
+            proxy: config.app.proxy.clone(),
             attributes: Attributes::of(config),
         }
     }
@@ -49,7 +52,13 @@ impl Browser {
     pub(super) async fn over(transport: Transport, settings: Arc<Settings>) -> Option<Self> {
         let router = Arc::new(Router::default());
         let connection = Connection::open(transport, router.clone());
-        tokio::time::timeout(START_LIMIT, connection.ask(BROWSER, auto_attach(&["page"]))).await.ok()?.ok()?;
+        tokio::time::timeout(
+            START_LIMIT,
+            connection.ask(BROWSER, auto_attach(&["page", "shared_worker", "service_worker"])),
+        )
+        .await
+        .ok()?
+        .ok()?;
         Some(Self { connection, router, settings, lease: None })
     }
 }

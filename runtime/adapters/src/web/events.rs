@@ -103,7 +103,10 @@ pub(crate) struct Attached {
 pub(crate) enum TargetKind {
     Tab,
     Frame,
+    /// One that a page has started for itself.
     Worker,
+    /// A shared worker or a service worker. It gets the session's settings, and what it does is not followed.
+    BackgroundWorker,
 }
 
 #[derive(Clone, Copy, PartialEq)]

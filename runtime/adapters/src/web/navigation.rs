@@ -45,6 +45,10 @@ impl WebSession {
             }
             Departure::Download => Err(failed(format!("{url} is a download, not a page"))),
             Departure::Refused => Err(Fault::Unreachable(format!("nothing answers at {url}"))),
+            Departure::Untrusted(why) => Err(failed(format!(
+                "the certificate of {url} cannot be verified ({why}); `app.ignoreHttpsErrors: true` accepts it"
+            ))),
+            Departure::Unauthorized => Ok(401),
             // With no content the old page stays, and an error with no body is shown as the browser's own page.
             Departure::Failed(_) if status == 204 || status >= 400 => Ok(status),
             Departure::Failed(why) => Err(failed(format!("cannot open {url}: {why}"))),

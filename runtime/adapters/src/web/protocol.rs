@@ -11,7 +11,7 @@ use async_trait::async_trait;
 use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use yam_driver::{Button, Fault, Ref, Result};
+use yam_driver::{BrowserSettings, Button, Fault, Ref, Result};
 use yam_formats::run::FailureClass;
 use yam_formats::run::storage::Cookie;
 
@@ -20,7 +20,7 @@ use super::session::WebSession;
 
 /// One isolated session in a browser.
 pub(crate) trait Protocol:
-    Tabs + Navigation + Scripts + Elements + Input + Files + Storage + Send + Sync
+    Tabs + Navigation + Scripts + Elements + Input + Files + Storage + Settings + Send + Sync
 {
 }
 
@@ -100,6 +100,10 @@ pub(crate) enum Departure {
     Download,
     /// No connection could be made.
     Refused,
+    /// The server's certificate cannot be verified, for this reason.
+    Untrusted(String),
+    /// The server wants a name and a password, and has not been given the right ones.
+    Unauthorized,
     /// The load failed, for this reason. The server may still have answered, with an error or with no content.
     Failed(String),
 }
@@ -271,4 +275,10 @@ pub(crate) trait Storage {
 
     /// While on, every request of the tab is answered with nothing and never leaves the browser.
     fn serve_empty_pages(&self, channel: &str, is_on: bool) -> Pending<()>;
+}
+
+#[async_trait]
+pub(crate) trait Settings {
+    /// Takes all of the session's channels from the old settings to those that the world now has.
+    async fn apply_settings(&self, old: &BrowserSettings) -> Reply<()>;
 }

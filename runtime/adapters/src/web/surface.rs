@@ -5,9 +5,9 @@ use std::time::Duration;
 use async_trait::async_trait;
 use tokio::time::timeout;
 use yam_driver::{
-    Act, Acted, Activity, Call, Cookies, Dialogs, Documents, FailureEvidence, Fault, Gesture, Incident, Lists, Located,
-    Monitor, Page, PageState, Person, Picture, Probe, Prompt, Quiet, Reading, Ref, Response, Result, Screen, Setup,
-    Store, Surface, Sweep, Tabs, Task, Tree,
+    Act, Acted, Activity, BrowserSettings, Call, Configurable, Cookies, Dialogs, Documents, FailureEvidence, Fault,
+    Gesture, Incident, Lists, Located, Monitor, Page, PageState, Person, Picture, Probe, Prompt, Quiet, Reading, Ref,
+    Response, Result, Screen, Setup, Store, Surface, Sweep, Tabs, Task, Tree,
 };
 use yam_formats::bindings::{Candidate, Platform};
 use yam_formats::run::storage::Storage;
@@ -85,6 +85,10 @@ impl Surface for WebSession {
     }
 
     fn monitor(&mut self) -> Option<&mut dyn Monitor> {
+        Some(self)
+    }
+
+    fn configurable(&mut self) -> Option<&mut dyn Configurable> {
         Some(self)
     }
 
@@ -267,6 +271,14 @@ impl Monitor for WebSession {
     async fn recover(&mut self) {
         self.waiting_for = None;
         self.interrupt().await;
+    }
+}
+
+#[async_trait]
+impl Configurable for WebSession {
+    async fn configure(&mut self, settings: BrowserSettings) -> Result<()> {
+        let old = self.world.replace_settings(settings);
+        Ok(self.protocol.apply_settings(&old).await?)
     }
 }
 

@@ -11,6 +11,8 @@ pub use host::{FailedTest, Guest, Host, Visit};
 pub use picker::{Ask, ElementPicker, Pick};
 use tokio_util::sync::CancellationToken;
 
+use crate::traffic::HarRecorder;
+
 #[derive(Clone)]
 pub struct Hooks {
     pub progress: Arc<dyn Fn(Event) + Send + Sync>,
@@ -27,6 +29,8 @@ pub struct Hooks {
     /// No flow starts after one has failed.
     pub fails_fast: bool,
     pub host: Option<Arc<dyn Host>>,
+    /// Is given all that the server answers.
+    pub har_recorder: Option<Arc<HarRecorder>>,
 }
 
 impl Default for Hooks {
@@ -40,6 +44,7 @@ impl Default for Hooks {
             retries: 0,
             fails_fast: false,
             host: None,
+            har_recorder: None,
         }
     }
 }

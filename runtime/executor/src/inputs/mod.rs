@@ -18,6 +18,7 @@ use self::rows::{Row, squeezed};
 pub(crate) use self::users::SignIn;
 use crate::project::{Project, reachable};
 use crate::secrets::{SecretUse, Secrets};
+use crate::traffic::Access;
 use crate::values::{Values, convert};
 
 #[derive(Clone, Default)]
@@ -34,6 +35,7 @@ pub struct Inputs {
     rows: BTreeMap<String, Vec<Row>>,
     /// Of the users besides the main one.
     pub(crate) sign_ins: Vec<SignIn>,
+    pub(crate) access: Access,
 }
 
 impl Inputs {
@@ -91,6 +93,7 @@ impl Inputs {
             return Err(Problem::usage("secret-unset", message, next));
         }
         inputs.secrets.add_project(project);
+        inputs.access = Access::of(project, environment, &inputs.secrets)?;
         for value in inputs.secret_use.data_paths.iter().filter_map(|path| project.data.get(path)) {
             inputs.secrets.add_value(value);
         }

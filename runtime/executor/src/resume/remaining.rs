@@ -1,9 +1,10 @@
 //! What a resumed flow has left to do, and so what it needs back of each user's page.
 
 use yam_formats::plan::MAX_DEPTH;
-use yam_formats::plan::step::{Step, StepKind, User};
+use yam_formats::plan::step::{CheckKind, Step, StepKind, User};
 use yam_formats::run::checkpoint::{Checkpoint, Cleaning, Frame, MAIN_USER};
 
+use crate::project::reachable;
 use crate::shared::Shared;
 
 /// The user that a step names, or else `acting`. `None` if the name comes from a value.
@@ -40,6 +41,21 @@ pub(super) fn next_step_on_the_page<'a>(
             walk.through_story(story, 0, 0).or_else(|| walk.through_cleanups())
         })
     })
+}
+
+/// A remaining step of the running story that asks what the page has sent, if the page may have sent something already.
+pub(super) fn check_of_earlier_requests<'a>(shared: &'a Shared, checkpoint: &Checkpoint) -> Option<&'a Step> {
+    let position = &checkpoint.position;
+    let has_begun = position.frames.iter().any(|frame| frame.next > 0 || frame.turns.is_some());
+    let has_had_a_page = [&checkpoint.session].into_iter().chain(checkpoint.users.values()).any(|it| !it.is_blank());
+    if !has_begun || !has_had_a_page || position.cleaning.is_some() {
+        return None;
+    }
+    let left = position.frames.iter().filter_map(|frame| shared.story(&frame.story)?.steps.get(frame.next..)).flatten();
+    let called: Vec<_> = left.clone().filter_map(|step| shared.story(&step.story_call()?.story)).collect();
+    let in_called = reachable(&called, |name| shared.story(name)).into_iter().flat_map(|story| story.all_steps());
+    let checks_requests = |step: &&Step| step.check().is_some_and(|check| matches!(check.kind, CheckKind::Sent(_)));
+    left.flat_map(Step::with_parts).chain(in_called).find(checks_requests)
 }
 
 /// Goes through steps in the order in which they would run, until one needs the page of `user`.

@@ -9,7 +9,7 @@ use yam_formats::plan::step::Step;
 use yam_formats::run::checkpoint::{Checkpoint, Fields, Fill, MAIN_USER, SavedSession, Scope, Unsaved, Values};
 use yam_formats::run::{Failure, FailureClass};
 
-use super::remaining::next_step_on_the_page;
+use super::remaining::{check_of_earlier_requests, next_step_on_the_page};
 use super::save::{Checkpointer, fields_of};
 use super::seal::unseal;
 use crate::Failed;
@@ -71,6 +71,7 @@ impl Checkpointer<'_> {
             origins.chain(&mut saved.url).for_each(|address| move_to_this_port(address, session));
         }
         session.replace_scope(Scope { captures: checkpoint.scope.captures.clone(), ..Scope::default() });
+        session.restore_page_errors(&checkpoint.page_errors);
         self.seq = checkpoint.seq;
         Ok(checkpoint)
     }
@@ -84,6 +85,10 @@ impl Checkpointer<'_> {
         checkpoint: Checkpoint,
         later: &[&str],
     ) -> Result<(), Failed> {
+        if let Some(step) = check_of_earlier_requests(shared, &checkpoint) {
+            let message = format!("{} checks the requests since its story began, and a checkpoint keeps none", step.id);
+            return Err(refusal(message).next("see in the application what the run did, and start a new one"));
+        }
         let others = checkpoint.users.iter().map(|(user, saved)| (user.as_str(), saved));
         for (user, saved) in [(MAIN_USER, &checkpoint.session)].into_iter().chain(others) {
             if user != MAIN_USER {
@@ -92,6 +97,8 @@ impl Checkpointer<'_> {
                     session.start_at_base_url(false);
                 }
             }
+            session.restore_overrides(&saved.overrides).await?;
+            self.tracker_of(session).session.overrides = saved.overrides.clone();
             let Some(next) = next_step_on_the_page(shared, &checkpoint, later, user) else { continue };
             match self.restore_page(session, saved.clone(), next).await {
                 // What is left of a clean-up is still worth trying, from the start.
@@ -116,7 +123,7 @@ impl Checkpointer<'_> {
     }
 
     async fn restore_session(&mut self, session: &mut Session, saved: SavedSession, next: &Step) -> Result<(), Failed> {
-        let SavedSession { url, unsaved, window, storage } = saved;
+        let SavedSession { url, unsaved, window, storage, .. } = saved;
         let Some(mut url) = url else { return Ok(()) };
         if unsaved.is_midway {
             return Err(refusal("the run had a second tab open, or held a key or a button down"));

@@ -99,6 +99,7 @@ impl<'a> Checkpointer<'a> {
             session: users.remove(MAIN_USER).unwrap_or_default(),
             users,
             user: acting,
+            page_errors: session.page_errors().to_vec(),
         };
         seal(&mut checkpoint, shared, &progress.inputs);
         let store = self.store.clone();
@@ -120,6 +121,7 @@ impl<'a> Checkpointer<'a> {
         };
         let page_state = surface.page_state();
         self.tracker_of(session).session.storage = storage;
+        self.tracker_of(session).note_overrides(session.overrides());
         if let Some((tree, page_state)) = tree.zip(page_state) {
             let fields = fields_of(&tree, &session.shared().secrets);
             let performed = progress.done.map(|(index, step)| PerformedStep { index, step, scope: session.scope() });

@@ -6,6 +6,7 @@ use serde_json::Value;
 use yam_formats::REDACTED;
 use yam_formats::plan::value::text_of;
 use yam_formats::run::checkpoint::{Checkpoint, SavedSession, Values};
+use yam_formats::run::overrides::Mock;
 
 use crate::secrets::{Secrets, credentials, spellings};
 use crate::shared::Shared;
@@ -54,6 +55,9 @@ pub(super) fn seal(checkpoint: &mut Checkpoint, shared: &Shared, inputs: &Values
     }
     for url in checkpoint.sessions_mut().filter_map(|session| session.url.as_mut()) {
         *url = of_the_flow.name(url);
+    }
+    for error in &mut checkpoint.page_errors {
+        error.message = shared.secrets.text(&error.message);
     }
     for database in databases(checkpoint) {
         each_text(database, &mut |text| *text = swapped(text, &seals, |rest| of_the_flow.stored_value(rest)));
@@ -111,7 +115,8 @@ fn texts_of(session: &mut SavedSession) -> impl Iterator<Item = &mut String> {
         .origins
         .iter_mut()
         .flat_map(|origin| origin.local_storage.iter_mut().chain(&mut origin.session_storage));
-    cookies.chain(items.map(|item| &mut item.value)).chain(&mut session.url)
+    let mocks = session.overrides.mocks.iter_mut().flat_map(Mock::texts_mut);
+    cookies.chain(items.map(|item| &mut item.value)).chain(&mut session.url).chain(mocks)
 }
 
 fn databases(checkpoint: &mut Checkpoint) -> impl Iterator<Item = &mut Value> {

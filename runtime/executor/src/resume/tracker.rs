@@ -8,6 +8,7 @@ use std::collections::HashSet;
 use yam_driver::{Act, PageState};
 use yam_formats::plan::step::{Action, Step};
 use yam_formats::run::checkpoint::{Fields, Fill, SavedSession, Scope, Unsaved};
+use yam_formats::run::overrides::Overrides;
 
 /// The session as of the flow's last checkpoint.
 #[derive(Default)]
@@ -18,6 +19,7 @@ pub(super) struct Tracker {
     documents_seen: HashSet<String>,
     /// What the latest action since the last checkpoint has touched.
     touched: Touched,
+    has_new_overrides: bool,
 }
 
 #[derive(Default)]
@@ -60,6 +62,12 @@ impl Tracker {
         }
     }
 
+    /// A page that was loaded under other mocks or settings would not come back the same under these.
+    pub(super) fn note_overrides(&mut self, overrides: Overrides) {
+        self.has_new_overrides = !overrides.have_the_effect_of(&self.session.overrides) && !self.session.is_blank();
+        self.session.overrides = overrides;
+    }
+
     /// Goes on from a page that has been opened and filled in again.
     pub(super) fn start_from(&mut self, unsaved: Unsaved, page_state: PageState) {
         self.documents_seen.insert(page_state.document.clone());
@@ -83,6 +91,7 @@ impl Tracker {
             Touched::WhereverItLeads => true,
         };
         let mut is_lost = page_state.was_posted || page_state.is_midway || (is_other_document && !has_loaded);
+        is_lost |= self.has_new_overrides && !has_loaded;
         if is_touched {
             match performed {
                 Some(PerformedStep { index, step, scope }) if can_be_redone(step.action()) => {

@@ -20,6 +20,7 @@ use crate::log::journal::Journal;
 use crate::project::Project;
 use crate::secrets::Redact;
 use crate::shared::Shared;
+use crate::traffic::Har;
 
 pub struct RunOutcome {
     pub summary: Summary,
@@ -54,12 +55,15 @@ pub async fn execute(
     hooks: &Hooks,
 ) -> Result<RunOutcome, Problem> {
     run.ensure_possible(project, adapter.capabilities())?;
+    let har = project.config.run.har.as_ref().map(|path| Har::read(&project.root, path)).transpose()?;
     let started_at = Time::now();
     let secrets = run.inputs.secrets.clone();
     let journal = Journal::create(&run.directory, &run.id, run.audit_needed(&project.config), secrets.clone())?;
     let mut shared = Shared::new(project.clone(), hooks.clone(), secrets, journal);
     shared.supplied.clone_from(&run.supplied);
     shared.secret_use = run.inputs.secret_use.clone();
+    shared.access = run.inputs.access.clone().for_the_application_of(project).into();
+    shared.har = har.map(Arc::new);
     let checkpoints = run.create_checkpoints(project)?.map(Arc::new);
     let state = RunState { shared: Arc::new(shared), run, adapter, checkpoints, troubles: Mutex::default() };
     let ends = run_flows(&state).await;

@@ -98,8 +98,7 @@ impl<'a> FlowRunner<'a> {
         let opened = self.session.stop_signal().run_until_cancelled(timeout(limit, opening)).await;
         let opened =
             opened.and_then(Result::ok).ok_or_else(|| infrastructure("the session did not open in time".to_owned()))?;
-        self.session.attach(opened.map_err(|fault| infrastructure(failure_of(fault).message))?);
-        Ok(())
+        self.session.attach(opened.map_err(|fault| infrastructure(failure_of(fault).message))?).await
     }
 
     /// The first step of the flow, looking into the stories that it begins by running.

@@ -27,6 +27,12 @@ impl<'a> ResultLine<'a> {
         Self { story: Some(story), id: step.id.clone(), line: step.line, text: &step.text }
     }
 
+    /// A second line for the step at that line of the story, when something about it has come out later.
+    pub(crate) fn about_line(story: &'a Story, line: u32, part: &str) -> Option<Self> {
+        let step = story.steps.iter().find(|step| step.line == line)?;
+        Some(Self { id: format!("{}#{part}", story.name), ..Self::of(story, step) })
+    }
+
     /// The line for something that is no step, such as opening the session or taking a story's inputs.
     pub(crate) fn beside(owner: &str, part: &str, text: &'a str, story: Option<&'a Story>) -> Self {
         Self { story, id: format!("{owner}#{part}"), line: 0, text }

@@ -11,6 +11,7 @@ use yam_formats::run::{FlowSummary, Status, StepResult, Totals};
 
 use super::state::{RunState, is_supporting};
 use crate::hooks::{Event, Guest};
+use crate::project::reachable;
 use crate::resume::{Checkpointer, Progress};
 use crate::shared::Shared;
 use crate::step::Session;
@@ -85,6 +86,8 @@ impl<'a> FlowRunner<'a> {
             storage: None,
         };
         let mut session = Session::new(state.shared.clone(), &flow.name);
+        let own: Vec<&Story> = flow.stories.iter().filter_map(|name| state.shared.story(name)).collect();
+        session.foresee_requests(&reachable(&own, |name| state.shared.story(name)));
         let store = if is_supporting(&flow.name) { None } else { state.checkpoints.clone() };
         let checkpointer = store.map(|store| Checkpointer::new(store, &state.run.id, &flow.name, &mut session));
         Self {

@@ -53,7 +53,14 @@ impl<'a> FlowRunner<'a> {
             let mut end = self.enter(story, given).await;
             self.keep_captures_for_cleanups(story);
             if is_own {
+                if matches!(end, StoryEnd::Passed(_)) && self.cleaning.is_none() && !self.passes_as_a_whole(story).await
+                {
+                    end = StoryEnd::Failed;
+                }
+                self.session.end_story_overrides().await;
                 end = self.clean_up(story, end).await;
+                self.session.end_story_overrides().await;
+                self.session.forget_traffic();
                 self.session.take_seat(MAIN_USER);
             }
             self.session.leave_story(caller);
@@ -136,6 +143,21 @@ impl<'a> FlowRunner<'a> {
                 StoryEnd::EndsFlow
             }
         }
+    }
+
+    /// Checks what no single step does, and writes a result for it only if it fails.
+    async fn passes_as_a_whole(&mut self, story: &'a Story) -> bool {
+        if let Some((mock, failure)) = self.session.unused_mock().await {
+            let place =
+                self.shared.story(&mock.story).and_then(|owner| ResultLine::about_line(owner, mock.line, "mock"));
+            let place = place.unwrap_or(ResultLine::beside(&story.name, "mock", "Use every mock", Some(story)));
+            self.fail_outside_steps(place, failure).await;
+            return false;
+        }
+        let Err(failure) = self.session.ensure_no_page_errors().await else { return true };
+        let place = ResultLine::beside(&story.name, "errors", "End with no error on a page", Some(story));
+        self.fail_outside_steps(place, failure).await;
+        false
     }
 
     async fn apply_policy(&mut self, story: &'a Story, failed: &Step) -> StoryEnd {

@@ -140,6 +140,7 @@ fn captured_key(step: &Step) -> Option<&str> {
     match &step.kind {
         StepKind::Read { source: ReadSource::Attribute(_, name), .. } => Some(name),
         StepKind::Request(call) => call.json_path.as_deref()?.rsplit(['.', '[']).next(),
+        StepKind::WaitForResponse(wait) => wait.json_path.as_deref()?.rsplit(['.', '[']).next(),
         _ => None,
     }
 }

@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use yam_driver::{Incident, Quiet};
+use yam_formats::config::PageErrorKind;
+use yam_formats::run::overrides::PageError;
 use yam_formats::run::{Cause, Failure, FailureClass};
 use yam_formats::shortened;
 
@@ -13,8 +15,15 @@ use crate::attempt::Trace;
 /// How long a story that has passed waits to hear how its last input's requests were answered.
 const TIME_FOR_LAST_ANSWERS: Duration = Duration::from_secs(1);
 
+/// How many errors of each kind a story keeps. One is enough to fail it.
+const ERRORS_KEPT: usize = 5;
+
 pub(crate) fn error_page(url: &str, status: u16) -> Failed {
-    let next = format!("if that is meant, follow the step that leads there with `The page status should be {status}`");
+    let mut next =
+        format!("if that is meant, follow the step that leads there with `The page status should be {status}`");
+    if status == 401 {
+        next += "; if it asks for a name and a password, give those as `app.httpCredentials`";
+    }
     Failure::new(FailureClass::Navigation, format!("{url} answered {status}"))
         .next(next)
         .caused_by(Cause::ErrorPage(status))
@@ -26,18 +35,45 @@ impl Session {
         let Ok(surface) = self.surface() else { return Ok(()) };
         let mut outcome = Ok(());
         for incident in surface.take_incidents() {
-            let note = match incident {
+            let (kind, message) = match incident {
                 Incident::ErrorPage { .. } if trace.upcoming.checks_status => continue,
                 Incident::ErrorPage { url, status } => {
                     outcome = outcome.and(Err(error_page(&url, status)));
                     continue;
                 }
-                Incident::ServerError { method, url, status } => format!("{method} {url} answered {status}"),
-                Incident::Exception(thrown) => format!("the page threw {}", shortened(&thrown, 300)),
+                Incident::ServerError { url, .. } if self.seat.traffic.state().mocks.has_mocked_an_error_at(&url) => {
+                    continue;
+                }
+                Incident::ServerError { method, url, status } => {
+                    (PageErrorKind::Server, format!("{method} {url} answered {status}"))
+                }
+                Incident::Exception(thrown) => {
+                    (PageErrorKind::Exception, format!("the page threw {}", self.excerpt(&thrown)))
+                }
+                Incident::ConsoleError(line) => {
+                    (PageErrorKind::Console, format!("the page logged {}", self.excerpt(&line)))
+                }
             };
-            self.unreported_incidents.push(note);
+            if kind != PageErrorKind::Console {
+                self.unreported_incidents.push(message.clone());
+            }
+            if self.page_errors.iter().filter(|error| error.kind == kind).count() < ERRORS_KEPT {
+                self.page_errors.push(PageError { kind, message });
+            }
         }
         outcome
+    }
+
+    fn excerpt(&self, text: &str) -> String {
+        shortened(&self.shared.secrets.text(text), 300)
+    }
+
+    pub(crate) fn page_errors(&self) -> &[PageError] {
+        &self.page_errors
+    }
+
+    pub(crate) fn restore_page_errors(&mut self, errors: &[PageError]) {
+        self.page_errors = errors.to_vec();
     }
 
     /// After a step, waits for the page that it leads to, so that an error page fails this step and not the next.

@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 use yam_driver::{Adapter, DialogSeen, Fault, Ref, Tree};
+use yam_formats::Problem;
 use yam_formats::bindings::{Entry, Provenance};
 use yam_formats::plan::step::{Step, Target};
 use yam_formats::run::Failure;
@@ -23,6 +24,7 @@ use crate::project::Project;
 use crate::resolve::{Mode, Resolver, Wanted};
 use crate::secrets::Secrets;
 use crate::shared::Shared;
+use crate::traffic::{Access, Har};
 
 pub struct StepRequest<'a> {
     pub step: &'a Step,
@@ -49,14 +51,21 @@ impl Session {
         directory: &Path,
     ) -> Result<Self, Box<Failure>> {
         let storage = project.config.app.storage_state.as_ref().map(|path| project.storage_state(path));
-        let storage = storage.transpose().map_err(|problem| failure_of(Fault::Refused(problem.message)))?;
+        let refused = |problem: Problem| failure_of(Fault::Refused(problem.message));
+        let storage = storage.transpose().map_err(refused)?;
+        let access = Access::of(&project, &std::env::vars().collect(), &secrets).map_err(refused)?;
+        let har = project.config.run.har.as_ref().map(|path| Har::read(&project.root, path));
+        let har = har.transpose().map_err(refused)?;
         let mut surface = adapter.open(false).await.map_err(failure_of)?;
         if let Some(storage) = &storage {
             surface.restore(storage).await.map_err(failure_of)?;
         }
         let journal = Journal::unkept(directory, secrets.clone());
-        let mut session = Self::new(Arc::new(Shared::new(Arc::new(project), Hooks::default(), secrets, journal)), "");
-        session.attach(surface);
+        let mut shared = Shared::new(Arc::new(project), Hooks::default(), secrets, journal);
+        shared.access = access.into();
+        shared.har = har.map(Arc::new);
+        let mut session = Self::new(Arc::new(shared), "");
+        session.attach(surface).await?;
         Ok(session)
     }
 

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
-use yam_driver::{Act, Answer, Brief, DialogSeen, Dialogs, Fault, Screen, Surface};
+use yam_driver::{Act, Answer, Brief, BrowserSettings, DialogSeen, Dialogs, Fault, Screen, Surface};
 use yam_formats::plan::step::{Step, Target};
 use yam_formats::run::audit::{AuditEvent, StopReason};
 use yam_formats::run::checkpoint::{Frame, MAIN_USER};
+use yam_formats::run::overrides::PageError;
 use yam_matching::ground::Use;
 
 use crate::Failed;
@@ -16,6 +17,7 @@ use crate::attempt::{Retry, Trace, Wait};
 use crate::log::journal::About;
 use crate::resolve::{Finder, Lookup, Mode, Resolver, Sought};
 use crate::shared::Shared;
+use crate::traffic::{Traffic, Watch};
 use crate::values::{Scope, ValueReader};
 
 /// How long a request that an action has set off may hold up leaving its page.
@@ -23,7 +25,7 @@ pub(crate) const LONGEST_WRITE: Duration = Duration::from_secs(5);
 
 pub struct Session {
     pub(super) shared: Arc<Shared>,
-    flow_name: String,
+    pub(super) flow_name: String,
     /// The place of the user whose turn it is.
     pub(super) seat: Seat,
     /// The places of the others who have had a turn.
@@ -51,6 +53,12 @@ pub struct Session {
     pub(super) texts_before_action: Vec<String>,
     /// Notes about server errors and exceptions, for the result of the step in flight.
     pub(super) unreported_incidents: Vec<String>,
+    /// The errors of all users' pages since the flow's own story began.
+    pub(super) page_errors: Vec<PageError>,
+    /// The requests that the flow's steps are going to ask about.
+    pub(super) watches: Vec<Watch>,
+    /// Some step of the flow sets up a mock, or goes offline.
+    pub(super) expects_mocks: bool,
 }
 
 /// One user's place in a session.
@@ -65,6 +73,9 @@ pub(super) struct Seat {
     pub has_had_input: bool,
     /// Each action with the document that it was sent to, if someone is keeping track.
     pub actions_sent: Vec<(Act, String)>,
+    pub traffic: Arc<Traffic>,
+    /// What the browser has been told last.
+    pub settings: BrowserSettings,
 }
 
 /// Whether a user has yet to load the base URL.
@@ -103,15 +114,19 @@ impl Session {
             standby: None,
             texts_before_action: Vec::new(),
             unreported_incidents: Vec::new(),
+            page_errors: Vec::new(),
+            watches: Vec::new(),
+            expects_mocks: false,
             shared,
         }
     }
 
     /// Gives the session its open application. One that has no dialogs leaves every answer unused.
-    pub(crate) fn attach(&mut self, surface: Box<dyn Surface>) {
+    pub(crate) async fn attach(&mut self, surface: Box<dyn Surface>) -> Result<(), Failed> {
         self.seat.dialogs = surface.dialogs().unwrap_or_default();
         self.seat.surface = Some(surface);
         self.is_lost = false;
+        self.set_up_browser().await
     }
 
     pub async fn close(&mut self) {

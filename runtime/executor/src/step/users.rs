@@ -55,8 +55,7 @@ impl Session {
         let surface = timeout(limit, opening).await.map_err(late)?.map_err(failure_of)?;
         let earlier = std::mem::replace(&mut self.seat, Seat { user: user.to_owned(), ..Seat::default() });
         self.other_seats.push(earlier);
-        self.attach(surface);
-        Ok(())
+        self.attach(surface).await
     }
 
     /// Gives the turn to the user, who starts as the configuration says if it is their first.

@@ -53,7 +53,7 @@ export class LentBrowser {
       case "Target.setAutoAttach":
         return;
       case "Target.createBrowserContext":
-        return { browserContextId: await this.openContext() };
+        return { browserContextId: await this.openContext(params) };
       case "Target.disposeBrowserContext":
         this.contexts.delete(params.browserContextId);
         return isOwn ? undefined : context.close();
@@ -76,13 +76,15 @@ export class LentBrowser {
     }
   }
 
-  /** @returns {Promise<string>} */
-  async openContext() {
+  /** @param {{proxyServer?: string, proxyBypassList?: string}} params @returns {Promise<string>} */
+  async openContext({ proxyServer, proxyBypassList }) {
     const own = this.page.context();
-    const isOwn = !this.isApart && !this.isOwnContextTaken;
+    const proxy = proxyServer ? { proxy: { server: proxyServer, bypass: proxyBypassList } } : {};
+    const isOwn = !this.isApart && !this.isOwnContextTaken && !proxyServer;
     this.isOwnContextTaken ||= isOwn;
     // A new context would otherwise start with the `storageState` that the project has for its tests.
-    const context = isOwn ? own : await own.browser()?.newContext({ storageState: { cookies: [], origins: [] } });
+    const options = { storageState: { cookies: [], origins: [] }, ...proxy };
+    const context = isOwn ? own : await own.browser()?.newContext(options);
     if (!context) throw new Error("this test's browser has only one context");
     // With no listener, Playwright dismisses a dialog before Yam can answer it.
     context.on("dialog", () => {});

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use yam_executor::{ElementPicker, Event, Hooks, Project, Redact, Run, Secrets};
+use yam_executor::{ElementPicker, Event, HarRecorder, Hooks, Project, Redact, Run, Secrets};
 use yam_formats::bindings::recording::{Decision, GatewayInfo, Report};
 use yam_formats::config::Environment;
 use yam_formats::disk::Keep;
@@ -33,6 +33,8 @@ pub struct RecordRequest {
     pub selection: Selection,
     pub rebind: bool,
     pub force_production: bool,
+    /// Where to write all that the server answers, from the project.
+    pub har_path: Option<String>,
 }
 
 pub struct RecordAnswer {
@@ -58,6 +60,10 @@ pub async fn record(mut project: Project, request: &RecordRequest, hooks: &Hooks
     project.config.run.audit = false;
     project.config.run.checkpoints = false;
     project.config.heal.on_fail = false;
+    let har_recorder = request.har_path.as_ref().map(|_| Arc::<HarRecorder>::default());
+    if har_recorder.is_some() {
+        project.config.run.har = None;
+    }
     let flows = request.selection.resolve(&project)?;
     let run =
         Run { directory: project.root.join(SCRATCH), ..request.session.prepare(&project, Behavior::Test, flows)? };
@@ -85,7 +91,7 @@ pub async fn record(mut project: Project, request: &RecordRequest, hooks: &Hooks
             (outer.progress)(event);
         })
     };
-    let hooks = Hooks { picker: Some(gateway), rebinds: request.rebind, progress, ..hooks.clone() };
+    let hooks = Hooks { picker: Some(gateway), rebinds: request.rebind, progress, har_recorder, ..hooks.clone() };
     let testbed = Testbed::start(&mut project).await?;
     replay::clear(&run.directory);
     let outcome = testbed.execute(&project, &run, &hooks).await?;
@@ -98,6 +104,11 @@ pub async fn record(mut project: Project, request: &RecordRequest, hooks: &Hooks
     let phrases: Vec<&str> = outcome.recorded.iter().map(|recorded| recorded.phrase.as_str()).collect();
     report.redact(&Secrets::of_process(), &phrases);
     disk::replace(&project.root.join("record-report.json"), canonical::file_text(&report), Keep::Shared)?;
+    // An archive of half a recording would replace a whole one.
+    if let (Some(path), Some(recorder), true) = (&request.har_path, &hooks.har_recorder, report.complete) {
+        let archive = recorder.archive(project.config.app.base_url.as_deref(), &Secrets::of_process())?;
+        disk::replace(&project.root.join(path), format!("{archive:#}\n"), Keep::Shared)?;
+    }
     let review = write_review(&project, reporter.bound(), &phrases)?;
     let mut failures = outcome.troubles.iter().filter_map(|result| result.failure.as_ref());
     let exit = if usage.was_unreachable {

@@ -14,7 +14,7 @@ spelled! {
         ScrollIntoView = "scrollIntoView", ScrollToTop = "scrollToTop", ScrollToBottom = "scrollToBottom",
         Sleep = "sleep", WaitFor = "waitFor",
         SwitchWindow = "switchWindow", CloseOtherWindows = "closeOtherWindows", SwitchFrame = "switchFrame",
-        SwitchUser = "switchUser",
+        SwitchUser = "switchUser", Mock = "mock", SetOffline = "setOffline",
         ResizeWindow = "resizeWindow", Quit = "quit", Dialog = "dialog",
         Read = "read", Compute = "compute", Expect = "expect", Evaluate = "evaluate", Screenshot = "screenshot",
         Api = "api", Custom = "custom", Invoke = "invoke",
@@ -43,7 +43,7 @@ impl Action {
                 false
             }
             SwitchWindow | CloseOtherWindows | SwitchFrame | SwitchUser | ResizeWindow | Quit | Dialog => false,
-            Read | Compute | Expect | Screenshot | Api | Invoke => false,
+            Read | Compute | Expect | Screenshot | Api | Invoke | Mock | SetOffline => false,
         }
     }
 }

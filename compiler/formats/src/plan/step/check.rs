@@ -2,7 +2,7 @@
 
 use serde_json::Number;
 
-use super::Target;
+use super::{SentRequests, Target};
 use crate::plan::noun::Noun;
 use crate::plan::value::ValueRef;
 use crate::spelled;
@@ -26,6 +26,10 @@ pub enum CheckKind {
     Page { part: PagePart, test: TextTest },
     /// `The dialog should be absent`
     Dialog { is_present: bool },
+    /// `A POST request to "/api/rooms" should have been sent`
+    Sent(Box<SentRequests>),
+    /// `There should be no console errors`
+    NoConsoleErrors,
     /// `{total} should be greater than 0`
     Values { left: ValueRef, op: Op, right: ValueRef },
 }
@@ -135,6 +139,7 @@ impl Check {
             CheckKind::Element { target, .. } => Some(target),
             CheckKind::Members { set, .. } | CheckKind::Count { set, .. } => set.container.as_ref(),
             CheckKind::Page { .. } | CheckKind::Dialog { .. } | CheckKind::Values { .. } => None,
+            CheckKind::Sent(_) | CheckKind::NoConsoleErrors => None,
         }
     }
 
@@ -144,7 +149,9 @@ impl Check {
             CheckKind::Element { test, .. } | CheckKind::Members { test, .. } => test.expected(),
             CheckKind::Page { test, .. } => Some(&test.expected),
             CheckKind::Values { right, .. } => Some(right),
-            CheckKind::Count { .. } | CheckKind::Dialog { .. } => None,
+            CheckKind::Count { .. } | CheckKind::Dialog { .. } | CheckKind::Sent(_) | CheckKind::NoConsoleErrors => {
+                None
+            }
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Number;
 
-use super::{Action, Check, Computation, Target, TextTest, User};
+use super::{Action, Check, Computation, Mocking, ResponseWait, Target, TextTest, User};
 use crate::SortedMap;
 use crate::config::request::Method;
 use crate::plan::custom::Custom;
@@ -25,6 +25,9 @@ pub enum StepKind {
     /// An expectation that may take as long as a step.
     WaitFor(Box<Expectation>),
     WaitForAnswer(Box<AnswerWait>),
+    WaitForResponse(Box<ResponseWait>),
+    Mock(Box<Mocking>),
+    SetOffline(bool),
     Sleep {
         seconds: Number,
     },
@@ -191,7 +194,9 @@ impl StepKind {
             Self::Page(action) => action.name(),
             Self::SiteTool { .. } => Action::Click,
             Self::Expect(_) => Action::Expect,
-            Self::WaitFor(_) | Self::WaitForAnswer(_) => Action::WaitFor,
+            Self::WaitFor(_) | Self::WaitForAnswer(_) | Self::WaitForResponse(_) => Action::WaitFor,
+            Self::Mock(_) => Action::Mock,
+            Self::SetOffline(_) => Action::SetOffline,
             Self::Sleep { .. } => Action::Sleep,
             Self::SwitchUser(_) => Action::SwitchUser,
             Self::Dialog(_) => Action::Dialog,

@@ -5,6 +5,7 @@ mod check;
 mod computation;
 mod kind;
 mod lead_in;
+mod requests;
 mod target;
 mod visit;
 pub mod written;
@@ -22,6 +23,7 @@ pub use kind::{
     RequestCall, RequestSource, StepKind, StoryCall,
 };
 pub use lead_in::{LeadIn, MOST_TURNS, Repetition, User};
+pub use requests::{MockBody, Mocking, Requests, ResponseWait, SentRequests};
 use serde_json::Number;
 pub use target::{Target, TargetScope, TargetStatus};
 pub use visit::Slot;
@@ -153,6 +155,7 @@ impl Step {
     pub fn asserts(&self) -> bool {
         match &self.kind {
             StepKind::Expect(_) | StepKind::WaitFor(_) | StepKind::WaitForAnswer(_) => true,
+            StepKind::WaitForResponse(_) => true,
             StepKind::Dialog(reply) => reply.must_say.is_some(),
             _ => false,
         }
@@ -163,6 +166,7 @@ impl Step {
         match &self.kind {
             StepKind::Expect(expectation) | StepKind::WaitFor(expectation) => expectation.within.as_ref(),
             StepKind::WaitForAnswer(wait) => wait.within.as_ref(),
+            StepKind::WaitForResponse(wait) => wait.within.as_ref(),
             StepKind::CallStory(call) => call.within.as_ref(),
             _ => None,
         }
@@ -176,6 +180,7 @@ impl Step {
             | StepKind::Element { action: ElementAction::Download { capture }, .. } => Some(capture),
             StepKind::Page(PageAction::Evaluate { capture, .. }) => capture.as_deref(),
             StepKind::Request(call) => call.capture.as_deref(),
+            StepKind::WaitForResponse(wait) => wait.capture.as_deref(),
             StepKind::CallStory(call) => call.capture.as_ref().map(|capture| capture.name.as_str()),
             _ => None,
         }
@@ -223,6 +228,16 @@ impl Step {
         }
     }
 
+    /// The page's requests that it looks at.
+    pub fn watched_requests(&self) -> impl Iterator<Item = &Requests> {
+        let checks = self.check().into_iter().chain(self.guard.as_ref().map(|guard| &guard.check));
+        let sent = checks.filter_map(|check| match &check.kind {
+            CheckKind::Sent(sent) => Some(&sent.requests),
+            _ => None,
+        });
+        sent.chain(if let StepKind::WaitForResponse(wait) = &self.kind { Some(&wait.requests) } else { None })
+    }
+
     /// The address that it is sure to go to when it is performed. A guard may skip it, so a guarded step has none.
     pub fn certain_address(&self) -> Option<&ValueRef> {
         match &self.kind {
@@ -256,7 +271,7 @@ impl Step {
             StepKind::WaitForAnswer(_) | StepKind::Request(_) | StepKind::CallStory(_) | StepKind::Sleep { .. } => {
                 false
             }
-            StepKind::Compute { .. } | StepKind::SwitchUser(_) => false,
+            StepKind::Compute { .. } | StepKind::SwitchUser(_) | StepKind::Mock(_) | StepKind::SetOffline(_) => false,
             _ => true,
         }
     }

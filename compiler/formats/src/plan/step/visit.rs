@@ -72,7 +72,11 @@ fn visit_kind(kind: &mut StepKind, visitor: Visitor) {
             visit_values(custom.params.values_mut(), visitor);
         }
         StepKind::SwitchUser(user) => visit_values(user.name_mut(), visitor),
-        StepKind::Sleep { .. } => {}
+        StepKind::WaitForResponse(wait) => {
+            visit_values([&mut wait.requests.pattern].into_iter().chain(&mut wait.status), visitor);
+        }
+        StepKind::Mock(mocking) => visit_values(mocking.values_mut(), visitor),
+        StepKind::Sleep { .. } | StepKind::SetOffline(_) => {}
     }
 }
 
@@ -114,7 +118,8 @@ fn visit_check(check: &mut Check, visitor: Visitor) {
         CheckKind::Count { set, .. } => visit_targets(&mut set.container, visitor),
         CheckKind::Page { test, .. } => visitor(Slot::Value(&mut test.expected)),
         CheckKind::Values { left, right, .. } => visit_values([left, right], visitor),
-        CheckKind::Dialog { .. } => {}
+        CheckKind::Sent(sent) => visit_values(sent.values_mut(), visitor),
+        CheckKind::Dialog { .. } | CheckKind::NoConsoleErrors => {}
     }
 }
 

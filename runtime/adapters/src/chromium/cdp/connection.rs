@@ -4,11 +4,13 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use chromiumoxide::Command;
+use chromiumoxide::types::MethodId;
+use chromiumoxide::{Command, Method};
 use futures_util::{FutureExt, StreamExt};
 use parking_lot::{Mutex, MutexGuard};
 use serde::de::{DeserializeOwned, IgnoredAny};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::Value;
 use serde_json::value::RawValue;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::oneshot;
@@ -38,6 +40,25 @@ pub(crate) trait Listener: Send + Sync + 'static {
     /// before its reply.
     fn hear(&self, connection: &Connection, event: &Event);
     fn disconnected(&self);
+}
+
+/// A method and its parameters, for where the typed command is missing or leaves out what the browser requires.
+pub(crate) struct RawCommand(pub &'static str, pub Value);
+
+impl Serialize for RawCommand {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.1.serialize(serializer)
+    }
+}
+
+impl Method for RawCommand {
+    fn identifier(&self) -> MethodId {
+        self.0.into()
+    }
+}
+
+impl Command for RawCommand {
+    type Response = IgnoredAny;
 }
 
 type RawReply = Result<Box<RawValue>, Error>;

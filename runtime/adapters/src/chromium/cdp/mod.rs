@@ -2,5 +2,7 @@
 
 pub(super) mod connection;
 pub(super) mod events;
+mod interception;
+pub(super) mod overrides;
 pub(super) mod router;
 pub(super) mod transport;

@@ -7,13 +7,15 @@ use chromiumoxide::cdp::browser_protocol::emulation::{SetDeviceMetricsOverridePa
 use chromiumoxide::cdp::browser_protocol::target::{
     DetachFromTargetParams, FilterEntry, SetAutoAttachParams, TargetFilter,
 };
-use chromiumoxide::cdp::browser_protocol::{fetch, network, page};
+use chromiumoxide::cdp::browser_protocol::{network, page};
 use chromiumoxide::cdp::js_protocol::runtime;
 use parking_lot::{Mutex, MutexGuard};
 use serde::Deserialize;
+use yam_driver::BrowserSettings;
 
 use super::connection::{Connection, Event, Listener};
 use super::events::{WORLD_NAME, decode};
+use super::{interception, overrides};
 use crate::web::events::{self, BrowserEvent, TargetKind};
 use crate::web::protocol::Error;
 use crate::web::scripts::{HOOKS, PAGE_SCRIPT};
@@ -95,6 +97,7 @@ impl Router {
             "page" => Some(TargetKind::Tab),
             "iframe" => Some(TargetKind::Frame),
             "worker" => Some(TargetKind::Worker),
+            "shared_worker" | "service_worker" => Some(TargetKind::BackgroundWorker),
             _ => None,
         };
         let Some((world, kind)) = owner.cloned().zip(kind) else {
@@ -113,7 +116,7 @@ impl Router {
             parent_frame: target.parent_frame_id,
         };
         world.change(|world| world.apply(&session, BrowserEvent::Attached(attached)));
-        set_up(connection, &session, kind, world.viewport);
+        set_up(connection, &session, kind, &world);
     }
 
     fn detached(&self, connection: &Connection, session: &str) {
@@ -125,27 +128,31 @@ impl Router {
 }
 
 /// Prepares a new target while it is still paused, so that Yam's scripts run before its own.
-fn set_up(connection: &Connection, session: &str, kind: TargetKind, size: Option<[u32; 2]>) {
-    if kind != TargetKind::Worker {
-        connection.tell(session, page::EnableParams::default());
-    }
-    connection.tell(session, runtime::EnableParams::default());
+fn set_up(connection: &Connection, session: &str, kind: TargetKind, world: &SharedWorld) {
     let no_bodies =
         network::EnableParams::builder().max_total_buffer_size(0).max_resource_buffer_size(0).max_post_data_size(0);
     connection.tell(session, no_bodies.build());
-    if kind == TargetKind::Worker {
-        connection.tell(session, runtime::EvaluateParams::new(HOOKS));
-    } else {
-        install_scripts(connection, session);
+    match kind {
+        TargetKind::Tab | TargetKind::Frame => {
+            connection.tell(session, page::EnableParams::default());
+            connection.tell(session, runtime::EnableParams::default());
+            install_scripts(connection, session);
+        }
+        TargetKind::Worker => {
+            connection.tell(session, runtime::EnableParams::default());
+            connection.tell(session, runtime::EvaluateParams::new(HOOKS));
+        }
+        TargetKind::BackgroundWorker => {}
     }
     connection.tell(session, auto_attach(&STARTED_BY_PAGES));
     if kind == TargetKind::Tab {
         // A tab behind its popup would otherwise stop drawing, and input to it would stall.
         connection.tell(session, SetFocusEmulationEnabledParams::new(true));
-        if let Some(size) = size {
+        if let Some(size) = world.viewport {
             connection.tell(session, viewport(size));
         }
     }
+    drop(overrides::send_changes(connection, (session, kind), &BrowserSettings::default(), &world.settings()));
     connection.tell(session, runtime::RunIfWaitingForDebuggerParams::default());
 }
 
@@ -170,7 +177,6 @@ fn deliver(world: &SharedWorld, connection: &Connection, event: &Event) {
         r#type: String,
         message: String,
         default_prompt: String,
-        request_id: String,
     }
     match event.method {
         "Page.javascriptDialogOpening" => {
@@ -181,13 +187,8 @@ fn deliver(world: &SharedWorld, connection: &Connection, event: &Event) {
                     .tell(event.session, page::HandleJavaScriptDialogParams { accept: seen.accepted, prompt_text });
             }
         }
-        // Requests are paused only to give an origin an empty page, whose storage can then be read or written.
-        "Fetch.requestPaused" => {
-            let mut empty =
-                fetch::FulfillRequestParams::new(event.read::<Question>().unwrap_or_default().request_id, 200);
-            empty.body = Some(String::new().into());
-            connection.tell(event.session, empty);
-        }
+        "Fetch.requestPaused" => interception::request_paused(world, connection, event),
+        "Fetch.authRequired" => interception::login_required(world, connection, event),
         _ => {
             let Some(decoded) = decode(event) else { return };
             if let BrowserEvent::Crashed = decoded {

@@ -5,34 +5,18 @@ use chromiumoxide::cdp::browser_protocol::input::{
     DispatchDragEventParams, DispatchDragEventType, DispatchKeyEventParams, DispatchKeyEventType,
     DispatchMouseEventParams, DispatchMouseEventType, InsertTextParams, MouseButton, SetInterceptDragsParams,
 };
-use chromiumoxide::types::{Command, Method, MethodId};
 use futures_util::FutureExt;
 use futures_util::future::join_all;
-use serde::Serialize;
-use serde::de::IgnoredAny;
-use serde_json::{Value, json};
+use serde_json::json;
 use yam_driver::Button;
 
 use super::BrowserContext;
+use crate::chromium::cdp::connection::RawCommand;
 use crate::web::keys::{Key, Modifiers};
 use crate::web::protocol::{DragPhase, Dragged, Input, InputEvent, MouseChange, MouseEvent, Pending, Point, Reply};
 
 /// The protocol's bit for a drag that copies.
 const COPY: i64 = 1;
-
-/// `Input.dispatchDragEvent` as raw JSON. The typed command omits an empty list of items, which the browser requires.
-#[derive(Serialize)]
-struct DragEvent(Value);
-
-impl Method for DragEvent {
-    fn identifier(&self) -> MethodId {
-        DispatchDragEventParams::IDENTIFIER.into()
-    }
-}
-
-impl Command for DragEvent {
-    type Response = IgnoredAny;
-}
 
 #[async_trait]
 impl Input for BrowserContext {
@@ -73,7 +57,8 @@ impl Input for BrowserContext {
             Dragged::Files(paths) => json!({"items": [], "files": paths, "dragOperationsMask": COPY}),
         };
         let event = json!({"type": kind, "x": at.x, "y": at.y, "data": data, "modifiers": bits(held)});
-        self.connection.order(channel, DragEvent(event)).await
+        // The typed command omits an empty list of items, which the browser requires.
+        self.connection.order(channel, RawCommand(DispatchDragEventParams::IDENTIFIER, event)).await
     }
 }
 

@@ -5,6 +5,7 @@ mod files;
 mod input;
 mod navigation;
 mod scripts;
+mod settings;
 mod storage;
 mod tabs;
 
@@ -14,7 +15,7 @@ use chromiumoxide::cdp::browser_protocol::browser::{
     BrowserContextId, PermissionDescriptor, PermissionSetting, SetPermissionParams,
 };
 use chromiumoxide::cdp::browser_protocol::target::{CreateBrowserContextParams, DisposeBrowserContextParams};
-use yam_driver::Result;
+use yam_driver::{Fault, Result};
 
 use super::browser::Browser;
 use super::cdp::connection::{BROWSER, Connection};
@@ -42,8 +43,18 @@ async fn open(browser: Browser, is_additional: bool) -> Result<WebSession> {
     let connection = browser.connection.clone();
     let world = Arc::new(SharedWorld::new(browser.settings.viewport));
     let mut id = None;
+    if browser.settings.attach.is_some() && browser.settings.proxy.is_some() {
+        return Err(Fault::Unsupported(
+            "a browser that is attached to keeps its own proxy; remove `app.proxy`".to_owned(),
+        ));
+    }
     if browser.settings.attach.is_none() || is_additional {
-        let create = CreateBrowserContextParams::builder().dispose_on_detach(true).build();
+        let mut create = CreateBrowserContextParams::builder().dispose_on_detach(true).build();
+        if let Some(proxy) = &browser.settings.proxy {
+            create.proxy_server = Some(proxy.server.clone());
+            // The browser would otherwise reach this machine directly.
+            create.proxy_bypass_list = Some(format!("<-loopback>,{}", proxy.bypass.as_deref().unwrap_or_default()));
+        }
         let created = connection.ask(BROWSER, create).await?.browser_context_id;
         browser.router.claim(created.inner(), &world);
         id = Some(created);

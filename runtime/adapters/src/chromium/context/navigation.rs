@@ -20,6 +20,8 @@ impl Navigation for BrowserContext {
             "" if answer.loader_id.is_none() => Departure::SameDocument,
             "" => Departure::Loading,
             "net::ERR_CONNECTION_REFUSED" => Departure::Refused,
+            "net::ERR_INVALID_AUTH_CREDENTIALS" => Departure::Unauthorized,
+            error if error.starts_with("net::ERR_CERT_") => Departure::Untrusted(error.to_owned()),
             error => Departure::Failed(error.to_owned()),
         })
     }

@@ -10,6 +10,7 @@ use yam_formats::run::storage::Cookie;
 
 use super::BrowserContext;
 use crate::chromium::cdp::connection::BROWSER;
+use crate::chromium::cdp::overrides::pause_requests;
 use crate::web::protocol::{Pending, Reply, Storage};
 
 /// A cookie as the protocol has it, with one object where a storage file has two fields.
@@ -70,9 +71,14 @@ impl Storage for BrowserContext {
     }
 
     fn serve_empty_pages(&self, channel: &str, is_on: bool) -> Pending<()> {
-        self.connection.tell(channel, SetBypassServiceWorkerParams::new(is_on));
-        if is_on {
-            self.connection.order(channel, fetch::EnableParams::default())
+        self.world.change(|world| {
+            let channels = &mut world.channels_with_empty_pages;
+            if is_on { channels.insert(channel.to_owned()) } else { channels.remove(channel) }
+        });
+        let settings = self.world.settings();
+        self.connection.tell(channel, SetBypassServiceWorkerParams::new(is_on || settings.skips_caches));
+        if is_on || settings.interceptor.is_some() {
+            self.connection.order(channel, pause_requests())
         } else {
             self.connection.order(channel, fetch::DisableParams::default())
         }

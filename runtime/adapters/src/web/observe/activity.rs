@@ -96,7 +96,7 @@ impl WebSession {
             realm: Realm { channel: channel.clone(), context: None },
             url: self.page_url(world),
         };
-        world.workers.iter().filter(is_own).map(realm).collect()
+        world.workers().filter(is_own).map(realm).collect()
     }
 
     fn call_hooks(&self, hooked: &Hooked, method: &str, argument: bool) -> Pending<Value> {

@@ -2,17 +2,18 @@
 
 mod reducer;
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::watch;
 use tokio::time::Instant;
-use yam_driver::{DialogSeen, Dialogs, Fault, Gesture, Incident, Ref};
+use yam_driver::{BrowserSettings, DialogSeen, Dialogs, Fault, Gesture, Incident, Ref};
 use yam_formats::config::request::Method;
 
-use super::events::RequestKind;
+use super::events::{RequestKind, TargetKind};
 use super::protocol::{Context, Node, Realm};
 
 /// How long a requested navigation may take to start. The browser never starts some, such as a `mailto:` link's.
@@ -20,6 +21,7 @@ const UNSTARTED_NAVIGATION: Duration = Duration::from_secs(1);
 
 pub(crate) struct SharedWorld {
     state: watch::Sender<World>,
+    settings: Mutex<BrowserSettings>,
     pub dialogs: Dialogs,
     /// The size of new tabs. `None` leaves a person's own window as it is.
     pub viewport: Option<[u32; 2]>,
@@ -27,7 +29,16 @@ pub(crate) struct SharedWorld {
 
 impl SharedWorld {
     pub(crate) fn new(viewport: Option<[u32; 2]>) -> Self {
-        Self { state: watch::Sender::default(), dialogs: Dialogs::default(), viewport }
+        Self { state: watch::Sender::default(), settings: Mutex::default(), dialogs: Dialogs::default(), viewport }
+    }
+
+    pub(crate) fn settings(&self) -> BrowserSettings {
+        self.settings.lock().clone()
+    }
+
+    /// Sets what new tabs, frames and workers start with, and gives what that was before.
+    pub(crate) fn replace_settings(&self, settings: BrowserSettings) -> BrowserSettings {
+        std::mem::replace(&mut self.settings.lock(), settings)
     }
 
     pub(crate) fn look<T>(&self, look: impl FnOnce(&World) -> T) -> T {
@@ -71,8 +82,10 @@ pub(crate) struct World {
     pub frames: HashMap<String, Frame>,
     /// Each channel's tab.
     pub tab_of: HashMap<String, String>,
-    /// The channels of the page's workers.
-    pub workers: BTreeSet<String>,
+    /// What each channel leads to.
+    pub channels: BTreeMap<String, TargetKind>,
+    /// The channels whose requests are all answered with nothing, so that an origin's storage can be reached.
+    pub channels_with_empty_pages: BTreeSet<String>,
     pub requests: HashMap<String, Request>,
     /// Rises whenever a script or a frame has finished loading.
     pub loads_ended: u64,
@@ -232,6 +245,11 @@ impl World {
 
     pub(crate) fn tab(&self, id: &str) -> Option<&Tab> {
         self.tabs.iter().rfind(|tab| tab.id == id)
+    }
+
+    /// The channels of the page's own workers.
+    pub(crate) fn workers(&self) -> impl Iterator<Item = &String> {
+        self.channels.iter().filter(|(_, kind)| **kind == TargetKind::Worker).map(|(channel, _)| channel)
     }
 
     /// The frames of a tab that the page script runs in.

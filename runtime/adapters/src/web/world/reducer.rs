@@ -1,6 +1,7 @@
 //! Keeps a session's [`World`] in step with the browser's events.
 
 use std::collections::VecDeque;
+use std::mem::discriminant;
 
 use serde::Deserialize;
 use tokio::time::Instant;
@@ -20,6 +21,10 @@ const LONGEST_LINE: usize = 2000;
 impl World {
     /// Updates the world with an event from `channel`.
     pub(crate) fn apply(&mut self, channel: &str, event: BrowserEvent) {
+        let is_followed = self.channels.get(channel) != Some(&TargetKind::BackgroundWorker);
+        if !is_followed && !matches!(event, BrowserEvent::Detached) {
+            return;
+        }
         match event {
             BrowserEvent::Attached(target) => self.attach(channel, target),
             BrowserEvent::Detached => self.detach(channel),
@@ -37,7 +42,10 @@ impl World {
             }
             BrowserEvent::ContextsCleared => self.forget_contexts(channel),
             BrowserEvent::Reported(json) => self.page_script_reported(channel, &json),
-            BrowserEvent::ConsoleError(line) => keep(&mut self.console_errors, &line),
+            BrowserEvent::ConsoleError(line) => {
+                keep(&mut self.console_errors, &line);
+                self.keep_incident("", Incident::ConsoleError(shortened(&line, LONGEST_LINE)));
+            }
             BrowserEvent::Exception(thrown) => {
                 keep(&mut self.console_errors, &format!("Uncaught {thrown}"));
                 self.keep_incident("", Incident::Exception(shortened(&thrown, LONGEST_LINE)));
@@ -104,11 +112,14 @@ impl World {
     }
 
     fn attach(&mut self, channel: &str, target: Attached) {
+        self.channels.insert(channel.to_owned(), target.kind);
+        if target.kind == TargetKind::BackgroundWorker {
+            return;
+        }
         let tab = self.tab_of.get(&target.parent_channel).unwrap_or(&target.id).clone();
         self.tab_of.insert(channel.to_owned(), tab.clone());
         let channel = channel.to_owned();
         if target.kind == TargetKind::Worker {
-            self.workers.insert(channel);
             return;
         }
         if target.kind == TargetKind::Tab {
@@ -128,7 +139,8 @@ impl World {
 
     fn detach(&mut self, channel: &str) {
         self.tab_of.remove(channel);
-        self.workers.remove(channel);
+        self.channels.remove(channel);
+        self.channels_with_empty_pages.remove(channel);
         self.forget_contexts(channel);
         for tab in self.tabs.iter_mut().filter(|tab| tab.channel == channel) {
             tab.is_closed = true;
@@ -169,8 +181,9 @@ impl World {
     }
 
     fn keep_incident(&mut self, frame: &str, incident: Incident) {
-        // An error page fails a step, so nothing may crowd it out.
-        let has_room = self.incidents.len() < EVIDENCE_KEPT || matches!(incident, Incident::ErrorPage { .. });
+        // Each kind can fail a step, so none may crowd out another.
+        let alike = self.incidents.iter().filter(|(_, other)| discriminant(other) == discriminant(&incident));
+        let has_room = alike.count() < EVIDENCE_KEPT || matches!(incident, Incident::ErrorPage { .. });
         let entry = (frame.to_owned(), incident);
         if has_room && !self.incidents.contains(&entry) {
             self.incidents.push_back(entry);

@@ -4,9 +4,11 @@ mod choosing;
 mod computing;
 mod custom;
 mod element;
+mod mocking;
 mod page;
 mod reading;
 mod requests;
+mod responses;
 mod scrolling;
 mod sending;
 mod sliding;
@@ -34,6 +36,9 @@ impl Session {
                 self.expect(step, &expectation.check, trace).await
             }
             StepKind::WaitForAnswer(wait) => self.await_answer(step, wait, trace).await,
+            StepKind::WaitForResponse(wait) => self.await_response(step, wait, trace).await,
+            StepKind::Mock(mocking) => self.mock(step, mocking, trace).await,
+            StepKind::SetOffline(is_offline) => self.set_offline(*is_offline, trace).await,
             StepKind::SwitchUser(user) => self.switch_user(user, trace).await,
             StepKind::Sleep { seconds } => self.sleep(seconds, trace).await,
             StepKind::Read { source, .. } => self.read_value(step, source, trace).await,

@@ -25,7 +25,7 @@ impl Session {
     async fn prepare_call(&mut self, source: &RequestSource, cookies: Cookies) -> Result<Call, Failed> {
         let project = self.shared.project.clone();
         let base = project.config.app.base_url.as_deref();
-        let request = match source {
+        let mut request = match source {
             RequestSource::Named { name, inputs } => {
                 let name = self.values().text(name)?;
                 let unknown = || data_failure(format!("there is no request named \"{name}\""));
@@ -37,6 +37,7 @@ impl Session {
             }
             RequestSource::Written { method, url, body } => self.values().written(*method, url, body.as_ref(), base)?,
         };
+        self.shared.access.add_to(&mut request);
         // The request may be about what the last click is still sending.
         self.surface().map_err(failure_of)?.settle(Quiet::Writes, LONGEST_WRITE).await;
         Ok(Call { request, root: project.root.clone(), cookies })
@@ -78,7 +79,7 @@ impl Session {
     }
 
     /// The value at the path, or else the whole answer.
-    fn pick(&self, answer: &Response, path: Option<&str>) -> Result<Value, Failed> {
+    pub(super) fn pick(&self, answer: &Response, path: Option<&str>) -> Result<Value, Failed> {
         let Some(path) = path else { return Ok(answer.json.clone().unwrap_or_else(|| answer.body.as_str().into())) };
         let parsed = JsonPath::parse(path).map_err(|why| data_failure(format!("{path} is not a JSON path: {why}")))?;
         let why = if answer.json.is_some() { "has nothing at" } else { "is not JSON, so it has nothing at" };

@@ -78,6 +78,9 @@ impl Session {
     pub(crate) async fn send(&mut self, step: &Step, trace: &mut Trace, act: &Act) -> Result<Acted, Retry> {
         if !trace.is_delivered {
             self.prepare_for(act.is_input() && !act.loads_a_page(), step, trace).await?;
+            if act.is_input() {
+                self.seat.traffic.state().log.note_action();
+            }
         }
         self.track_action(act).await?;
         self.announce_action(step, trace).await?;

@@ -87,6 +87,8 @@ impl<'a> Claim<'a> {
                 (left.to_string(), session.values().relate(left, *op, right).await?)
             }
             (CheckKind::Dialog { is_present }, _) => ("a dialog".to_owned(), judge_dialog(*is_present, session).await?),
+            (CheckKind::Sent(sent), _) => ("the page".to_owned(), session.judge_sent(sent).await?),
+            (CheckKind::NoConsoleErrors, _) => ("the page".to_owned(), session.judge_console(trace)?),
             (CheckKind::Page { part, test }, _) => session.judge_page(*part, test).await?,
         };
         Ok((name, verdict.negated_if(*is_negated)))

@@ -6,6 +6,7 @@ mod judge;
 mod lists;
 mod page;
 mod predicates;
+mod requests;
 mod sets;
 mod verdict;
 
@@ -30,9 +31,19 @@ fn needs_quiet(check: &Check) -> bool {
     match &check.kind {
         CheckKind::Values { .. } => false,
         CheckKind::Members { .. } | CheckKind::Count { .. } => true,
-        CheckKind::Dialog { is_present: false } => true,
+        CheckKind::Dialog { is_present: false } | CheckKind::NoConsoleErrors => true,
+        CheckKind::Sent(sent) if sent.times.is_some() => true,
         CheckKind::Element { test: ElementTest::State(ElementState::Empty), .. } => true,
         _ => check.is_negated || check.holds_of_nothing(),
+    }
+}
+
+/// Whether a check that fails now may hold a moment later. What has happened cannot be undone.
+fn can_come_true(check: &Check) -> bool {
+    match &check.kind {
+        CheckKind::Values { .. } | CheckKind::NoConsoleErrors => false,
+        CheckKind::Sent(_) => !check.is_negated,
+        _ => true,
     }
 }
 
@@ -67,7 +78,7 @@ impl Session {
                 None => self.require_quiet(step.limit(), trace).await?,
             }
         }
-        let limit = if check.needs_a_page() { self.expect_limit(step) } else { Duration::ZERO };
+        let limit = if can_come_true(check) { self.expect_limit(step) } else { Duration::ZERO };
         let checked = self.judge_claim(step, &mut claim, limit, trace).await;
         checked.map(Value::from).map_err(|mut failure| {
             if step.action() == Action::WaitFor && failure.class == FailureClass::Assertion {

@@ -39,6 +39,10 @@ impl CheckVerdict {
         Self { outcome, ..self }
     }
 
+    pub(crate) fn is_in_doubt(&self) -> bool {
+        self.outcome == CheckOutcome::CannotBeJudged
+    }
+
     pub(crate) fn holds(&self) -> bool {
         self.outcome == CheckOutcome::Holds
     }

@@ -13,6 +13,13 @@ pub(super) fn args_of(kind: &StepKind) -> Args<'_> {
         }
         StepKind::Compute { value, .. } => args_of_computation(value),
         StepKind::SwitchUser(user) => vec![arg_of_user(user)],
+        StepKind::WaitForResponse(wait) => {
+            let mut args = args_of_requests(&wait.requests);
+            args.extend(wait.status.iter().map(|status| ("status", Arg::Count(status))));
+            args
+        }
+        StepKind::Mock(mocking) => args_of_mocking(mocking),
+        StepKind::SetOffline(is_offline) => vec![("offline", Arg::Flag(*is_offline))],
         StepKind::Sleep { seconds } => vec![("seconds", Arg::Number(seconds.clone()))],
         StepKind::Dialog(reply) => {
             let mut args = vec![("action", Arg::Word(if reply.accepts { "accept" } else { "dismiss" }))];
@@ -66,6 +73,43 @@ fn args_of_request(source: &RequestSource) -> Args<'_> {
             args
         }
     }
+}
+
+fn args_of_requests(requests: &Requests) -> Args<'_> {
+    let method = requests.method.map(|method| ("method", Arg::Word(method.as_str())));
+    method.into_iter().chain([("pattern", Arg::Value(&requests.pattern))]).collect()
+}
+
+pub(super) fn args_of_sent(SentRequests { requests, fields, times }: &SentRequests) -> Args<'_> {
+    let mut args = args_of_requests(requests);
+    if !fields.is_empty() {
+        args.push(("field", Arg::List(fields.iter().map(|(name, _)| Arg::Value(name)).collect())));
+        args.push(("fieldValue", Arg::List(fields.iter().map(|(_, value)| Arg::Value(value)).collect())));
+    }
+    args.extend(times.iter().map(|times| ("sentTimes", Arg::Count(times))));
+    args
+}
+
+fn args_of_mocking(mocking: &Mocking) -> Args<'_> {
+    let mut args = mocking.requests().map(args_of_requests).unwrap_or_default();
+    let effect = match mocking {
+        Mocking::Answer { status, body, .. } => {
+            args.extend(status.iter().map(|status| ("status", Arg::Count(status))));
+            args.extend(body.iter().map(|body| match body {
+                MockBody::Text(text) => ("body", Arg::Value(text)),
+                MockBody::File(path) => ("file", Arg::Value(path)),
+            }));
+            "answer"
+        }
+        Mocking::Fail(_) => "fail",
+        Mocking::Delay { seconds, .. } => {
+            args.push(("seconds", Arg::Number(seconds.clone())));
+            "delay"
+        }
+        Mocking::Stop(_) => "stop",
+    };
+    args.push(("effect", Arg::Word(effect)));
+    args
 }
 
 fn args_of_computation(computation: &Computation) -> Args<'_> {

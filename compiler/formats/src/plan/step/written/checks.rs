@@ -1,6 +1,7 @@
 //! A check as `plan.json` writes it: a subject and a predicate.
 
-use super::{Predicate, WrittenCheck, WrittenSet};
+use super::args::args_of_sent;
+use super::{Args, Predicate, WrittenCheck, WrittenSet};
 use crate::plan::step::*;
 use crate::plan::value::ValueRef;
 
@@ -9,22 +10,18 @@ pub(super) fn expectation_of(kind: &StepKind) -> Option<WrittenCheck<'_>> {
         StepKind::Expect(expectation) | StepKind::WaitFor(expectation) => Some(expectation.check.written()),
         StepKind::WaitForAnswer(wait) => {
             let predicate = Predicate { negate: wait.is_negated, ..of_text(&wait.test) };
-            Some(WrittenCheck { predicate, set: None, subject: "api" })
+            Some(about("api", predicate))
         }
-        StepKind::Dialog(reply) => {
-            Some(WrittenCheck { predicate: comparing("text", reply.must_say.as_ref()?), set: None, subject: "dialog" })
-        }
+        StepKind::Dialog(reply) => Some(about("dialog", comparing("text", reply.must_say.as_ref()?))),
         _ => None,
     }
 }
 
 impl Check {
     pub fn written(&self) -> WrittenCheck<'_> {
-        let about = |subject, predicate| WrittenCheck { predicate, set: None, subject };
         let about_set = |set: &Set, quantifier, predicate| WrittenCheck {
-            predicate,
             set: Some(WrittenSet { of: set.of, quantifier }),
-            subject: "set",
+            ..about("set", predicate)
         };
         let mut written = match &self.kind {
             CheckKind::Element { test, .. } => about("target", of_element(test)),
@@ -35,6 +32,8 @@ impl Check {
             }
             CheckKind::Page { part, test } => about("page", comparing(page_kind(*part, test.relation), &test.expected)),
             CheckKind::Dialog { is_present } => about("dialog", bare(if *is_present { "present" } else { "absent" })),
+            CheckKind::Sent(sent) => WrittenCheck { args: args_of_sent(sent), ..about("requests", bare("sent")) },
+            CheckKind::NoConsoleErrors => about("consoleErrors", bare("absent")),
             CheckKind::Values { left, op, right } => about(
                 "scope",
                 Predicate { left: Some(left), op: Some(op.as_str()), right: Some(right), ..bare("expr") },
@@ -45,8 +44,13 @@ impl Check {
         } else {
             written.predicate.negate = self.is_negated;
         }
+        written.args.sort_by_key(|(name, _)| *name);
         written
     }
+}
+
+fn about<'a>(subject: &'static str, predicate: Predicate<'a>) -> WrittenCheck<'a> {
+    WrittenCheck { args: Args::new(), predicate, set: None, subject }
 }
 
 fn bare<'a>(kind: &'static str) -> Predicate<'a> {

@@ -84,6 +84,8 @@ pub struct WrittenCapture<'a> {
 
 #[derive(Serialize)]
 pub struct WrittenCheck<'a> {
+    #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "as_map")]
+    pub args: Args<'a>,
     pub predicate: Predicate<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub set: Option<WrittenSet>,
@@ -215,6 +217,7 @@ fn capture_of(step: &Step) -> Option<WrittenCapture<'_>> {
         }),
         StepKind::Element { .. } => from("download"),
         StepKind::Request(call) => WrittenCapture { json_path: call.json_path.as_deref(), ..from("response") },
+        StepKind::WaitForResponse(wait) => WrittenCapture { json_path: wait.json_path.as_deref(), ..from("response") },
         StepKind::CallStory(call) => WrittenCapture { output: Some(&call.capture.as_ref()?.output), ..from("output") },
         _ => from("result"),
     })
