@@ -5,7 +5,10 @@ use axum::response::Html;
 use axum::routing::get;
 use rustix::process::Signal;
 
+use crate::device::{FAR_AWAY, IS_FAR_AWAY, MIRROR};
+use crate::mocks::shop;
 use crate::support::{Done, Grid, Project, Site, eventually, free_port, kill, repository};
+use crate::users::{THREE_PEOPLE, team};
 
 const HOME: &str = r#"<title>Home</title><p id=who></p><script>who.append(`${document.cookie} ${localStorage.name}`)</script>
     <label>Photo <input type=file onchange="files[0].text().then((text) => (document.title = files[0].name + text))"></label>
@@ -178,6 +181,41 @@ fn a_grid_gives_the_same_results_and_gets_every_session_back() {
     Done::of(run).exits(1).says("cannot be reached");
     assert!(project.read(&format!("{}/junit.xml", project.last_run())).contains(r#"errors="2""#));
     assert_eq!(project.files_containing("hush"), [""; 0]);
+}
+
+/// Runs flows with several users, mocks and emulation as `run` says.
+fn suites_pass(run: impl Fn(Project)) {
+    let (project, site) = team("");
+    project.passes(THREE_PEOPLE);
+    site.forget();
+    run(project);
+    assert_eq!(site.requests("POST /do"), ["POST /do/ann", "POST /do/bob"]);
+
+    let (project, site) = shop("");
+    project.passes(
+        "Answer requests to \"/api/*\" with \"mocked\"\nClick the Work button\nClick the Embed button\n\
+         The page should contain \"load:200:mocked worker:mocked frame:mocked\"\nClick the Save button\n\
+         A POST request to \"/api/rooms\" should have been sent\nStop mocking\nGo offline\nClick the List button\n\
+         The page should contain \"list:failed\"",
+    );
+    run(project);
+    assert_eq!(site.requests("GET /api"), [""; 0]);
+
+    run(Project::on_page(MIRROR, &format!("{FAR_AWAY}{IS_FAR_AWAY}")));
+}
+
+#[test]
+fn users_mocks_and_emulation_work_inside_playwright() {
+    suites_pass(|project| {
+        with_playwright(&project, "use: {LAUNCH}");
+        project.yam(&["run", "--host", "playwright"]).exits(0);
+    });
+}
+
+#[test]
+fn users_mocks_and_emulation_work_on_a_grid() {
+    let grid = Grid::start(2, 120);
+    suites_pass(|project| drop(project.with_env("YAM_GRID_URL", &grid.url).yam(&["run"]).exits(0)));
 }
 
 #[test]

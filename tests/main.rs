@@ -13,6 +13,7 @@ mod canaries;
 mod cleanup;
 mod custom_steps;
 mod dependencies;
+mod device;
 mod diagnostics;
 mod django;
 mod docs;

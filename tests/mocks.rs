@@ -1,5 +1,7 @@
 //! Answering, failing and delaying the page's requests, and taking the network away.
 
+use axum::Router;
+use axum::routing::get;
 use rustix::process::Signal;
 
 use crate::cleanup::interrupted;
@@ -15,6 +17,8 @@ const PAGE: &str = r#"<title>Shop</title><p id=log></p><script>
     const hear = (name) => ({data}) => log.append(` ${name}:${data}`);
     const worker = new Worker(script(`onmessage = () => ${code.replace('REPLY', 'postMessage')}`));
     worker.onmessage = hear('worker');
+    const shared = new SharedWorker('/shared.js').port;
+    shared.onmessage = ({data}) => (data == 'ready' ? (document.title = 'Ready') : log.append(` shared:${data}`));
     onmessage = hear('frame');
     ask('load', '/api/me?t=1');
     </script>
@@ -22,14 +26,19 @@ const PAGE: &str = r#"<title>Shop</title><p id=log></p><script>
     <button onclick="ask('save', elsewhere + '/api/rooms', {method: 'POST', credentials: 'include',
         headers: {'content-type': 'application/json'}, body: '{}'})">Save</button>
     <button onclick="worker.postMessage(0)">Work</button>
-    <button onclick="new SharedWorker(script(`onconnect = ({ports}) => ${code.replace('REPLY', 'ports[0].postMessage')}`)).port.onmessage = hear('shared')">Share</button>
+    <button onclick="shared.postMessage(0)">Share</button>
     <button onclick="document.body.append(Object.assign(document.createElement('iframe'), {src: elsewhere + '/inner'}))">Embed</button>
     <a href=/inner target=_blank>Pop</a>"#;
 const INNER: &str = "<script>fetch('/api/rooms').then((it) => it.text())\
     .then((text) => { document.title = text; parent.postMessage(text, '*') })</script>";
 
+const SHARED_WORKER: &str = "onconnect = ({ports: [port]}) => { port.postMessage('ready'); port.onmessage = () => \
+    fetch('/api/rooms').then((it) => it.text(), () => 'failed').then((text) => port.postMessage(text)) }";
+
 pub(crate) fn shop(settings: &str) -> (Project, Site) {
-    let site = Site::of_pages(&[("/", PAGE), ("/inner", INNER), ("/api/rooms", "real"), ("/api/me", "real")]);
+    let shared = get(async || ([("content-type", "text/javascript")], SHARED_WORKER));
+    let pages = [("/", PAGE), ("/inner", INNER), ("/api/rooms", "real"), ("/api/me", "real")];
+    let site = Site::with_pages(Router::new().route("/shared.js", shared), &pages);
     let project = Project::new("//- rooms.json\n[\"Attic\"]");
     let config =
         format!("app: {{baseUrl: '{}'}}\nrun: {{expectTimeoutMs: 2500, screenshots: never, {settings}}}", site.url);
@@ -120,7 +129,7 @@ fn a_delayed_request_is_held_and_then_answered() {
 fn offline_cuts_off_the_page_and_its_workers() {
     let (project, site) = shop("");
     project.passes(
-        r#"Go to "/"
+        r#"The page title should be "Ready"
         Go offline
         Click the List button
         The page should contain "list:failed"

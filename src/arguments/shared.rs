@@ -37,11 +37,14 @@ pub(crate) struct Choice {
     /// Only stories with one of these tags
     #[arg(long, value_delimiter = ',')]
     pub tag: Vec<String>,
+    /// Only under these of `run.profiles`
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub profile: Vec<String>,
 }
 
 impl From<Choice> for Selection {
     fn from(choice: Choice) -> Self {
-        Self { flows: choice.flow, stories: choice.story, tags: choice.tag }
+        Self { flows: choice.flow, stories: choice.story, tags: choice.tag, profiles: choice.profile }
     }
 }
 

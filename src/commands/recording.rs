@@ -23,7 +23,7 @@ pub(super) fn record(terminal: Terminal, arguments: Record) -> Ending {
     let selection: Selection = choice.into();
     let session = session.into();
     let is_chosen = all || rebind || gateway.is_some() || save_har.is_some() || force_production && name.is_none();
-    if !is_chosen && selection.flows.is_empty() && selection.stories.is_empty() && selection.tags.is_empty() {
+    if !is_chosen && selection == Selection::default() {
         return capture(terminal, &folder.dir, name, &session);
     }
     let project = project(terminal, &folder.dir, false)?;

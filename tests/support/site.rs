@@ -41,7 +41,11 @@ impl Site {
 
     /// Each path with its page. Any other path gets an empty one.
     pub(crate) fn of_pages(pages: &[(&str, &'static str)]) -> Self {
-        let routes = pages.iter().fold(Router::new(), |routes, (path, html)| {
+        Self::with_pages(Router::new(), pages)
+    }
+
+    pub(crate) fn with_pages(routes: Router, pages: &[(&str, &'static str)]) -> Self {
+        let routes = pages.iter().fold(routes, |routes, (path, html)| {
             let page = Html(format!("<!doctype html><meta charset=utf-8>{html}"));
             routes.route(path, any(async move || page))
         });

@@ -9,6 +9,7 @@ pub mod canonical;
 pub mod config;
 pub mod date_format;
 pub mod disk;
+pub mod emulation;
 pub mod near;
 pub mod number;
 pub mod plan;

@@ -144,6 +144,7 @@ fn step_facts(step: &Step) -> Option<Facts> {
             let name = yam_formats::plan::phrase::without_article(&target.phrase);
             return Some(vec![("frame", format!("\"{}\"", name.strip_suffix(" frame").unwrap_or(name)))]);
         }
+        StepKind::Element { action: ElementAction::Tap, .. } => facts.push(("tap", "true".to_owned())),
         StepKind::CallStory(call) => {
             facts.push(("story", quoted(&call.story)));
             facts.extend(argument_facts(&call.inputs));
@@ -275,8 +276,11 @@ mod tests {
                 let samples: &[&str] = match slot {
                     _ if matches!(*key, "pick" | "jsonPath") => &["\"$.a[0]\""],
                     _ if *key == "format" => &["\"DD.MM.YYYY\""],
-                    _ if *key == "status" => &["201", "{n}"],
-                    _ if *key == "operand" => &["2.5", "{a}"],
+                    _ if *key == "status" => &["201"],
+                    _ if *key == "device" => &["\"Pixel 7\"", "{a}"],
+                    Slot::Name if *key == "permission" => &["camera"],
+                    _ if matches!(*key, "language" | "timeZone" | "clock" | "permission") => &["{a}"],
+                    _ if matches!(*key, "operand" | "latitude" | "longitude") => &["2.5", "{a}"],
                     Slot::Target => {
                         &["the Save button", "the \"Go to top\" link in the row containing \"{id}\"", "the 送信 tab"]
                     }

@@ -49,7 +49,7 @@ pub fn adapter(root: &Path, config: &Config, environment: &Environment) -> Resul
             "set `adapter` to `chromium`, `http` or `process` in yam.config.yaml",
         ))
     };
-    match (config.adapter, config.run.browser) {
+    match (config.adapter, config.run.emulate.browser.or(config.run.browser)) {
         (AdapterName::Chromium | AdapterName::Playwright, None | Some(Browser::Chromium)) => chromium::adapter(config),
         (AdapterName::Chromium | AdapterName::Playwright, Some(other)) => Err(Problem::usage(
             "no-adapter",

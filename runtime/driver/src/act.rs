@@ -1,6 +1,7 @@
 //! The actions that an adapter can be asked to deliver.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -20,6 +21,8 @@ pub enum Act {
     },
     /// Clicks, and saves what that downloads in the folder.
     Download(Ref, PathBuf),
+    /// Touches the screen, and lets go.
+    Tap(Ref),
     Hover(Ref),
     Hold(Ref),
     Release(Option<Ref>),
@@ -52,6 +55,8 @@ pub enum Act {
     Evaluate(String, Option<Ref>),
     /// Calls a tool that the page declares, and gives its answer.
     SiteTool(String, Map<String, Value>),
+    /// Moves the pages' clock on, and fires the timers that fall due.
+    AdvanceClock(Duration),
     Quit,
 }
 

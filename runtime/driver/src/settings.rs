@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use yam_formats::emulation::Emulation;
 
 use crate::{Interceptor, Result};
 
@@ -12,6 +13,7 @@ pub struct BrowserSettings {
     pub interceptor: Option<Arc<dyn Interceptor>>,
     /// No request is answered by a cache or a service worker, where the interceptor would not see it.
     pub skips_caches: bool,
+    pub emulation: Emulation,
     pub is_offline: bool,
     pub ignores_certificate_errors: bool,
 }

@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use self::access::{Headers, HttpCredentials, Proxy};
 use self::vocabulary::Vocabulary;
+use crate::emulation::Profile;
 use crate::spelled;
 
 /// Looked for in this order.
@@ -210,6 +211,10 @@ section!(Run {
     pub before: Option<String>,
     /// A story that runs once after all the tests, however they ended.
     pub after: Option<String>,
+    /// What every session emulates.
+    pub emulate: Profile,
+    /// Every flow runs under each of these, laid over `emulate`.
+    pub profiles: BTreeMap<String, Profile>,
     /// The kinds of error that fail any story in which they happen.
     pub fail_on: Vec<PageErrorKind>,
     /// A HAR file whose entries answer the page's requests.

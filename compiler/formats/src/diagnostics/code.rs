@@ -46,6 +46,7 @@ codes! {
     OutputUncaptured = "E_OUTPUT_UNCAPTURED": "A story declares an output that none of its steps captures.",
     InputRequired = "E_INPUT_REQUIRED": "A story is run without an input that has no default.",
     UnknownApi = "E_UNKNOWN_API": "A step names a request that no file under `api/` declares.",
+    UnknownSetting = "E_UNKNOWN_SETTING": "A step names a device, language, time zone, permission, place or time that does not exist.",
     DuplicateApi = "E_DUP_API": "Two request files have one name.",
     Data = "E_DATA": "The data file is not a YAML mapping, or its `secrets` list names a path that does not exist.",
     AmbiguousTarget = "W_AMBIGUOUS_TARGET": "Several element ids claim one phrase. The first in alphabetical order is used.",

@@ -17,6 +17,25 @@ pub type Values = BTreeMap<String, Value>;
 pub struct Flow {
     pub name: String,
     pub stories: Vec<String>,
+    /// The one of `run.profiles` that it runs under.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub profile: Option<String>,
+}
+
+impl Flow {
+    pub fn new(name: impl Into<String>, stories: Vec<String>) -> Self {
+        Self { name: name.into(), stories, profile: None }
+    }
+
+    pub fn under(&self, profile: &str) -> Self {
+        Self { name: format!("{} [{profile}]", self.name), profile: Some(profile.to_owned()), ..self.clone() }
+    }
+
+    /// Its name without the profile's, which for most flows is the path of their file.
+    pub fn plain_name(&self) -> &str {
+        let stripped = self.profile.as_ref().and_then(|profile| self.name.strip_suffix(&format!(" [{profile}]")));
+        stripped.unwrap_or(&self.name)
+    }
 }
 
 /// `checkpoints/.run`: what the run set out to do.

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::PageErrorKind;
 use crate::config::request::Method;
+use crate::emulation::Emulation;
 use crate::is_false;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -14,6 +15,8 @@ pub struct Overrides {
     pub mocks: Vec<Mock>,
     #[serde(skip_serializing_if = "is_false")]
     pub is_offline: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub emulation: Option<Emulation>,
 }
 
 impl Overrides {

@@ -20,6 +20,7 @@ impl Lowering<'_> {
             Action::Click if self.part("tool").is_some() => self.site_tool(),
             Action::Click => match self.capture()? {
                 Some(capture) => on_element(ElementAction::Download { capture }),
+                None if self.part("tap").is_some() => on_element(ElementAction::Tap),
                 None => on_element(ElementAction::Click),
             },
             Action::DoubleClick => on_element(ElementAction::DoubleClick),
@@ -75,6 +76,11 @@ impl Lowering<'_> {
             Action::Screenshot => {
                 Ok(StepKind::Screenshot { name: self.optional_value("name")?, of: self.optional_target("target") })
             }
+            Action::Emulate => Ok(StepKind::Emulate(self.setting()?.into())),
+            Action::AdvanceClock => on_page(PageAction::AdvanceClock {
+                amount: self.count("amount", 1..=100_000)?,
+                unit: self.stated_as("unit", TimeUnit::parse)?,
+            }),
             Action::Mock => Ok(StepKind::Mock(self.mocking()?.into())),
             Action::SetOffline => Ok(StepKind::SetOffline(self.stated("offline") == Some("true"))),
             Action::Api => self.request(),

@@ -6,6 +6,7 @@ mod kinds;
 mod lead_ins;
 mod marks;
 mod requests;
+mod settings;
 
 use std::ops::RangeInclusive;
 

@@ -18,6 +18,7 @@
 mod actions;
 mod calls;
 mod checks;
+mod device;
 mod requests;
 mod values;
 
@@ -52,6 +53,7 @@ pub struct Topic {
 }
 
 pub const TOPICS: &[Topic] = &[
+    Topic { name: "device", forms: device::FORMS },
     Topic { name: "actions", forms: actions::FORMS },
     Topic { name: "values", forms: values::FORMS },
     Topic { name: "calls", forms: calls::FORMS },
@@ -135,11 +137,12 @@ pub const RULES: &[(&str, &str)] = &[
         | DELETE {method=DELETE} | HEAD {method=HEAD} | OPTIONS {method=OPTIONS}"),
     ("answer", "and remember/save (the response | <quoted:pick>) $capture {from=response}"),
     ("requests", "[all/any/every/the] ([$method] requests/request/calls/call to/for | [$method]) <address:pattern>"),
-    ("status", "[a/an/the] ([HTTP] status [code] [of] <count:status> | <count:status> [status/error/response] [code])"),
+    ("status", "[a/an/the] ([HTTP] status [code] [of] <count:status> | <number:status> [status/error/response] [code])"),
     ("mockbody", "the file <value:file> | (the body | [the] body/JSON/text |) <value:body> | file <value:file>"),
     ("field", "[the] <value:field> (being | = | equal/set to | as) <operand:fieldValue>"),
     ("seconds", "seconds/second/s | milliseconds/ms {secondsUnit=ms}"),
     ("errors", "console/JavaScript/JS/script errors/error | errors in the [browser] console"),
+    ("scheme", "dark {colorScheme=dark} | light {colorScheme=light}"),
     ("keep", "Remember/Save | + Store/Note/Record/Capture"),
     ("capture", "as [+ [the] secret {secret=true}] <name:capture>"),
     ("named", "[and $keep it] $capture | and call it <name:capture>"),

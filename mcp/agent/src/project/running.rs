@@ -58,7 +58,7 @@ impl Server {
         let invoker = Some(Invoker::agent(caller.client.clone()));
         let session =
             SessionOptions { inputs: given.inputs, invoker, is_guarded: true, ..self.options.session.clone() };
-        (session, Selection { flows: given.flows, stories: given.stories, tags: Vec::new() })
+        (session, Selection { profiles: Vec::new(), flows: given.flows, stories: given.stories, tags: Vec::new() })
     }
 
     async fn replay(&self, mut project: Project, given: Given, caller: &Caller) -> ProjectAnswer {

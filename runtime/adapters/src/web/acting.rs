@@ -44,6 +44,8 @@ impl WebSession {
             Act::Refresh => return self.refresh().await.map(Acted::Loaded),
             Act::Click { target, button, count } => self.click(*target, *button, *count).await?,
             Act::Download(target, folder) => return self.download(*target, folder).await.map(Acted::Downloaded),
+            Act::Tap(target) => self.tap(*target).await?,
+            Act::AdvanceClock(by) => self.advance_clock(*by).await?,
             Act::Hover(target) => self.hover(*target).await?,
             Act::Hold(target) => self.hold(*target).await?,
             Act::Release(target) => self.release(*target).await?,

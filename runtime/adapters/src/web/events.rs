@@ -7,6 +7,7 @@ use super::protocol::{Context, Node};
 pub(crate) enum BrowserEvent {
     /// The channel is new.
     Attached(Attached),
+    WorkerStarted,
     Detached,
     Crashed,
 
@@ -103,7 +104,9 @@ pub(crate) struct Attached {
 pub(crate) enum TargetKind {
     Tab,
     Frame,
-    /// One that a page has started for itself.
+    /// A page's own worker, before its first script. No script of Yam's may run in it yet.
+    StartingWorker,
+    /// A page's own worker, with the hooks in it.
     Worker,
     /// A shared worker or a service worker. It gets the session's settings, and what it does is not followed.
     BackgroundWorker,
@@ -146,6 +149,12 @@ pub(crate) enum RequestKind {
     /// A request that a script has sent.
     Fetch,
     Other,
+}
+
+impl TargetKind {
+    pub(crate) fn has_a_document(self) -> bool {
+        matches!(self, Self::Tab | Self::Frame)
+    }
 }
 
 impl RequestKind {

@@ -14,6 +14,7 @@ pub(crate) mod world;
 
 mod acting;
 mod calls;
+mod clock;
 mod evaluate;
 mod frames;
 mod input;

@@ -192,6 +192,8 @@ pub(crate) struct Point {
 
 pub(crate) enum InputEvent {
     Mouse(MouseEvent),
+    /// A finger goes down at the point, or is lifted.
+    Touch(Option<Point>),
     /// A key goes down or up. `held` includes the key itself while it is down.
     Key {
         key: Key,

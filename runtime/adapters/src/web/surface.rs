@@ -278,7 +278,12 @@ impl Monitor for WebSession {
 impl Configurable for WebSession {
     async fn configure(&mut self, settings: BrowserSettings) -> Result<()> {
         let old = self.world.replace_settings(settings);
-        Ok(self.protocol.apply_settings(&old).await?)
+        self.protocol.apply_settings(&old).await?;
+        if self.world.settings().emulation != old.emulation && self.has_a_page() {
+            // Media queries and resize handlers take effect with the next frame.
+            let _ = self.eval::<()>("nextFrame", ()).await;
+        }
+        Ok(())
     }
 }
 

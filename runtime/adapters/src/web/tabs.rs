@@ -36,6 +36,10 @@ impl WebSession {
         self.frames.last().map_or(self.tab_id(), |entered| &entered.id)
     }
 
+    pub(crate) fn has_a_page(&self) -> bool {
+        self.world.look(|world| world.frames.get(self.tab_id()).is_some_and(|frame| frame.arrivals > 0))
+    }
+
     pub(crate) fn tab_channel(&self) -> Result<String> {
         self.world.look(|world| self.live_tab_channel(world))
     }

@@ -65,6 +65,10 @@ impl Tracker {
     /// A page that was loaded under other mocks or settings would not come back the same under these.
     pub(super) fn note_overrides(&mut self, overrides: Overrides) {
         self.has_new_overrides = !overrides.have_the_effect_of(&self.session.overrides) && !self.session.is_blank();
+        let viewport = |overrides: &Overrides| overrides.emulation.as_ref()?.viewport;
+        if viewport(&overrides) != viewport(&self.session.overrides) {
+            self.session.window = None;
+        }
         self.session.overrides = overrides;
     }
 

@@ -108,5 +108,5 @@ impl Project {
 
 /// The flow of a workflow or a tool call.
 pub fn flow_of(story: &Story) -> Vec<Flow> {
-    vec![Flow { name: "(selected)".to_owned(), stories: vec![story.name.clone()] }]
+    vec![Flow::new("(selected)", vec![story.name.clone()])]
 }

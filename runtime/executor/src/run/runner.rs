@@ -85,7 +85,7 @@ impl<'a> FlowRunner<'a> {
             could_not_resume: false,
             storage: None,
         };
-        let mut session = Session::new(state.shared.clone(), &flow.name);
+        let mut session = Session::new(state.shared.clone(), flow);
         let own: Vec<&Story> = flow.stories.iter().filter_map(|name| state.shared.story(name)).collect();
         session.foresee_requests(&reachable(&own, |name| state.shared.story(name)));
         let store = if is_supporting(&flow.name) { None } else { state.checkpoints.clone() };

@@ -26,9 +26,9 @@ pub(crate) async fn run_flows(state: &RunState<'_>) -> Ends {
     let is_restored =
         |flow: &Flow| state.run.resume.as_ref().is_some_and(|resume| resume.checkpoint_of(&flow.name).is_some());
     let sign_in = if flows.iter().all(is_restored) { None } else { shared.project.config.run.sign_in.clone() };
-    let sign_in = sign_in.map(|story| Flow { name: SIGN_IN_FLOW.to_owned(), stories: vec![story] });
+    let sign_in = sign_in.map(|story| Flow::new(SIGN_IN_FLOW, vec![story]));
     let around = |name: &str, story: &Option<String>| {
-        let flow = Flow { name: name.to_owned(), stories: vec![story.clone()?] };
+        let flow = Flow::new(name, vec![story.clone()?]);
         (state.run.behavior == Behavior::Test).then_some(flow)
     };
     let is_set_up = state.run.resume.as_ref().is_some_and(Resume::is_set_up);
@@ -130,7 +130,7 @@ impl Schedule<'_> {
             if run.flows.iter().all(|flow| saved(flow).is_some()) {
                 continue;
             }
-            let flow = Flow { name: format!("{SIGN_IN_FLOW} {user}"), stories: vec![story.clone()] };
+            let flow = Flow::new(format!("{SIGN_IN_FLOW} {user}"), vec![story.clone()]);
             let storage = shared.storage_of(user).ok().flatten();
             let runner = || FlowRunner {
                 guest,

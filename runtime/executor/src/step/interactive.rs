@@ -12,7 +12,7 @@ use yam_formats::Problem;
 use yam_formats::bindings::{Entry, Provenance};
 use yam_formats::plan::step::{Step, Target};
 use yam_formats::run::Failure;
-use yam_formats::run::checkpoint::Values;
+use yam_formats::run::checkpoint::{Flow, Values};
 use yam_matching::ground::{Phrase, Use, pointed_at};
 
 use super::perform::Done;
@@ -64,7 +64,7 @@ impl Session {
         let mut shared = Shared::new(Arc::new(project), Hooks::default(), secrets, journal);
         shared.access = access.into();
         shared.har = har.map(Arc::new);
-        let mut session = Self::new(Arc::new(shared), "");
+        let mut session = Self::new(Arc::new(shared), &Flow::new("", Vec::new()));
         session.attach(surface).await?;
         Ok(session)
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tokio::time::timeout;
 use yam_driver::{BrowserSettings, Fault};
+use yam_formats::emulation::Emulation;
 use yam_formats::plan::Story;
 use yam_formats::plan::step::Action;
 use yam_formats::run::overrides::Overrides;
@@ -32,6 +33,10 @@ impl Session {
         self.seat.traffic = Arc::new(traffic);
         self.seat.settings =
             BrowserSettings { ignores_certificate_errors: app.ignore_https_errors, ..Default::default() };
+        let run = &shared.project.config.run;
+        for profile in [&run.emulate].into_iter().chain(self.profile.as_ref().and_then(|name| run.profiles.get(name))) {
+            self.seat.settings.emulation.apply(profile);
+        }
         if self.surface().map_err(failure_of)?.configurable().is_none() {
             return Ok(());
         }
@@ -57,7 +62,12 @@ impl Session {
     /// What steps have changed for the user whose turn it is.
     pub(crate) fn overrides(&self) -> Overrides {
         let mocks = self.seat.traffic.state().mocks.saved().cloned().collect();
-        Overrides { mocks, is_offline: self.seat.settings.is_offline }
+        let BrowserSettings { is_offline, emulation, .. } = &self.seat.settings;
+        Overrides {
+            mocks,
+            is_offline: *is_offline,
+            emulation: (*emulation != Emulation::default()).then(|| emulation.clone()),
+        }
     }
 
     pub(crate) async fn restore_overrides(&mut self, overrides: &Overrides) -> Result<(), Failed> {
@@ -68,6 +78,7 @@ impl Session {
             self.add_mock(mock.clone())?;
         }
         self.seat.settings.is_offline = overrides.is_offline;
+        self.seat.settings.emulation = overrides.emulation.clone().unwrap_or_default();
         self.apply_settings().await
     }
 

@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 use yam_driver::{Act, Answer, Brief, BrowserSettings, DialogSeen, Dialogs, Fault, Screen, Surface};
 use yam_formats::plan::step::{Step, Target};
 use yam_formats::run::audit::{AuditEvent, StopReason};
-use yam_formats::run::checkpoint::{Frame, MAIN_USER};
+use yam_formats::run::checkpoint::{Flow, Frame, MAIN_USER};
 use yam_formats::run::overrides::PageError;
 use yam_matching::ground::Use;
 
@@ -26,6 +26,8 @@ pub(crate) const LONGEST_WRITE: Duration = Duration::from_secs(5);
 pub struct Session {
     pub(super) shared: Arc<Shared>,
     pub(super) flow_name: String,
+    /// The one of `run.profiles` that the flow runs under.
+    pub(super) profile: Option<String>,
     /// The place of the user whose turn it is.
     pub(super) seat: Seat,
     /// The places of the others who have had a turn.
@@ -93,11 +95,12 @@ fn not_open() -> Fault {
 }
 
 impl Session {
-    /// A session that has not opened yet. `flow_name` is for the audit.
-    pub(crate) fn new(shared: Arc<Shared>, flow_name: &str) -> Self {
+    /// A session that has not opened yet.
+    pub(crate) fn new(shared: Arc<Shared>, flow: &Flow) -> Self {
         let hooks = &shared.hooks;
         Self {
-            flow_name: flow_name.to_owned(),
+            flow_name: flow.name.clone(),
+            profile: flow.profile.clone(),
             seat: Seat::default(),
             other_seats: Vec::new(),
             resolver: Resolver::new(hooks.picker.clone().map_or(Mode::Replay, Mode::Record)),
@@ -264,7 +267,7 @@ impl Session {
         }
         let surface = self.surface()?;
         // These name no element, so they would go to a document that is still on its way.
-        if matches!(act, Act::Press(None, _) | Act::Evaluate(..) | Act::SiteTool(..)) {
+        if matches!(act, Act::Press(None, _) | Act::AdvanceClock(_) | Act::Evaluate(..) | Act::SiteTool(..)) {
             surface.screen()?.page().await?;
         }
         if let Some(page_state) = surface.page_state() {

@@ -48,7 +48,7 @@ impl Compiled {
     }
 
     pub(crate) async fn run(&self, app: &App) -> Ended {
-        let flows = vec![Flow { name: "flows/a.flow".to_owned(), stories: self.scenarios.clone() }];
+        let flows = vec![Flow::new("flows/a.flow", self.scenarios.clone())];
         let run = Run::new(&self.project, Behavior::Test, flows, Default::default(), &Default::default()).unwrap();
         Ended(execute(&self.project, app, &run, &Hooks::default()).await.unwrap())
     }

@@ -61,6 +61,7 @@ export const flow =
       }
       throw new Error("Yam ended before the flow did");
     } finally {
+      browser.requests.hasEnded = true;
       child.kill();
     }
   };

@@ -3,6 +3,7 @@
 
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { PausedRequests } from "./requests.js";
 
 /** @import { BrowserContext, CDPSession, Download, Frame, Page } from "@playwright/test" */
 /** @typedef {{id: number, method: string, params: any, sessionId?: string}} Command */
@@ -19,6 +20,9 @@ export class LentBrowser {
     /** The open contexts, by their ids. @type {Map<string, BrowserContext>} */
     this.contexts = new Map();
     this.isOwnContextTaken = false;
+    /** The permissions that Yam has granted. @type {Map<BrowserContext, string[]>} */
+    this.permissions = new Map();
+    this.requests = new PausedRequests(send);
     this.downloadPath = "";
     this.serial = 0;
     /** By session id. @type {Map<string, {session: CDPSession, targetId: string, owner: Page | Frame}>} */
@@ -31,11 +35,7 @@ export class LentBrowser {
   /** @param {Command} command @returns {Promise<void>} */
   async perform({ id, method, params, sessionId }) {
     try {
-      const session = sessionId && this.sessions.get(sessionId)?.session;
-      if (sessionId && !session) throw new Error("Session with given id not found");
-      const isOurs = !session || method === "Target.setAutoAttach";
-      const result = await (isOurs ? this.emulate(method, params) : session.send(/** @type {any} */ (method), params));
-      this.send({ id, result: result ?? {} });
+      this.send({ id, result: (await this.answer(method, params, sessionId)) ?? {} });
     } catch (error) {
       const message = String(error).replace(/^[^]*?Protocol error \([\w.]+\): |^Error: /, "");
       this.send({
@@ -43,6 +43,15 @@ export class LentBrowser {
         error: { message: /has been closed/.test(message) ? "Session with given id not found" : message },
       });
     }
+  }
+
+  /** @param {string} method @param {any} params @param {string} [sessionId] @returns {Promise<object | void>} */
+  async answer(method, params, sessionId) {
+    if (this.requests.takes(method, params)) return this.requests.perform(method, params, this.page.context());
+    if (!sessionId || method === "Target.setAutoAttach") return this.emulate(method, params);
+    const session = this.sessions.get(sessionId)?.session;
+    if (!session) throw new Error("Session with given id not found");
+    return session.send(/** @type {any} */ (method), params);
   }
 
   /** @param {string} method @param {any} params @returns {Promise<object | void>} */
@@ -69,6 +78,8 @@ export class LentBrowser {
         return { cookies: await context.cookies() };
       case "Storage.setCookies":
         return context.addCookies(params.cookies);
+      case "Browser.setPermission":
+        return this.setPermission(context, params.permission.name, params.setting === "granted");
       case "Browser.setDownloadBehavior":
         return void (this.downloadPath = params.downloadPath);
       default:
@@ -92,6 +103,20 @@ export class LentBrowser {
     const id = `context-${++this.serial}`;
     this.contexts.set(id, context);
     return id;
+  }
+
+  /**
+   * Playwright denies what it has not granted, and can take back only all at once.
+   * @param {BrowserContext} context @param {string} name @param {boolean} isGranted @returns {Promise<void>}
+   */
+  async setPermission(context, name, isGranted) {
+    // Granting this by itself would deny all others, also for a test that never asks for a permission.
+    if (name === "clipboard-write" && isGranted && !this.permissions.has(context)) return;
+    const others = (this.permissions.get(context) ?? ["clipboard-write"]).filter((other) => other !== name);
+    const granted = isGranted ? [...others, name] : others;
+    this.permissions.set(context, granted);
+    if (!isGranted) await context.clearPermissions();
+    await context.grantPermissions(granted);
   }
 
   /** @param {Page} page @returns {Promise<string | undefined>} its target's id */
@@ -122,10 +147,14 @@ export class LentBrowser {
     if (known.some(([, other]) => other.targetId === targetId)) return void session.detach().catch(() => {});
     const [sessionId, parent] = [`session-${++this.serial}`, known.find(([, other]) => other.owner === page)?.[0]];
     this.sessions.set(sessionId, { session, targetId, owner });
-    const detach = () =>
-      this.sessions.delete(sessionId) && this.send({ method: "Target.detachedFromTarget", params: { sessionId } });
+    this.requests.assign(targetId, sessionId);
+    if (owner === page) this.requests.assign(info.targetInfo.browserContextId ?? "", sessionId);
+    session.on("Page.frameAttached", ({ frameId }) => this.requests.assign(frameId, sessionId));
     session.on("event", ({ method, params = {} }) => this.send({ method, params, sessionId }));
-    session.on("close", detach);
+    session.on("close", () => {
+      this.requests.forget(sessionId);
+      if (this.sessions.delete(sessionId)) this.send({ method: "Target.detachedFromTarget", params: { sessionId } });
+    });
     const browserContextId = [...this.contexts].find(([, context]) => context === page.context())?.[0];
     const targetInfo = { ...info.targetInfo, browserContextId };
     this.send({ method: "Target.attachedToTarget", params: { sessionId, targetInfo }, sessionId: parent });

@@ -207,7 +207,7 @@ impl Host for Playwright {
         let mut all: Vec<_> = absent.map(|(_, flow)| (flow.clone(), why())).collect();
         if all.is_empty() && !has_passed && !is_explained {
             let why = "Playwright Test failed outside the flows' steps; its output says why".to_owned();
-            all.push((Flow { name: "(playwright)".to_owned(), stories: Vec::new() }, Some(why)));
+            all.push((Flow::new("(playwright)", Vec::new()), Some(why)));
         }
         all
     }

@@ -6,12 +6,14 @@ use serde_json::{Value, json};
 use tempfile::{NamedTempFile, TempDir};
 use yam_executor::{Flow, Project};
 use yam_formats::Problem;
+use yam_formats::plan::step::{Setting, StepKind};
 
-const MODULES: [(&str, &str); 5] = [
+const MODULES: [(&str, &str); 6] = [
     ("bridge.ts", include_str!("bridge.js")),
     ("browser.ts", include_str!("browser.js")),
     ("configure.ts", include_str!("configure.js")),
     ("reporter.ts", include_str!("reporter.js")),
+    ("requests.ts", include_str!("requests.js")),
     ("steps.ts", include_str!("steps.js")),
 ];
 
@@ -79,8 +81,18 @@ fn spec(project: &Project, flows: &[Flow], test: &Value) -> String {
         )
     };
     let tests: String = flows.iter().enumerate().map(one).collect();
+    // The browser takes a language from only one client, and Playwright always gives it one.
+    let language = if sets_the_language(project) { "test.use({ locale: \"\" });\n" } else { "" };
     format!(
         "import {{ test }} from {test};\nimport {{ flow }} from \"./bridge.js\";\n\n\
-         test.skip(({{ browserName }}) => browserName !== \"chromium\", \"Yam drives Chromium only\");\n{tests}"
+         test.skip(({{ browserName }}) => browserName !== \"chromium\", \"Yam drives Chromium only\");\n{language}{tests}"
     )
+}
+
+fn sets_the_language(project: &Project) -> bool {
+    let run = &project.config.run;
+    let mut steps = project.plan.stories.iter().flat_map(|story| story.all_steps());
+    run.profiles.values().chain([&run.emulate]).any(|profile| profile.language.is_some())
+        || steps
+            .any(|step| matches!(&step.kind, StepKind::Emulate(setting) if matches!(**setting, Setting::Language(_))))
 }

@@ -188,6 +188,7 @@ impl Workspace {
         config.heal.on_fail = false;
         config.run.expect_timeout_ms = config.run.candidate_timeout_ms.get() as u32;
         let flows = vec![Flow {
+            profile: None,
             name: "(bindings)".to_owned(),
             stories: stories.iter().map(|(_, name)| name.clone()).collect(),
         }];

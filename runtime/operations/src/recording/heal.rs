@@ -122,7 +122,9 @@ fn flows_to_replay(project: &Project, past: &PastRun, lost: &[StepResult]) -> Ve
                 .get(&name)
                 .map(|listed| project.plan.expanded(listed).into_iter().map(str::to_owned).collect())
         };
-        Some(Flow { stories: ran.filter(|stories| !stories.is_empty()).or_else(listed)?, name })
+        let profile =
+            past.manifest.iter().flat_map(|it| &it.flows).find(|it| it.name == name).and_then(|it| it.profile.clone());
+        Some(Flow { stories: ran.filter(|stories| !stories.is_empty()).or_else(listed)?, name, profile })
     };
     names.into_iter().filter_map(flow).collect()
 }

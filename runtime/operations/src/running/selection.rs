@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use yam_executor::{Flow, Project};
+use yam_formats::config::Browser;
 use yam_formats::{Problem, collapsed, near};
 
 /// Which flows to run. With nothing set, it selects every flow.
@@ -12,6 +13,8 @@ pub struct Selection {
     /// Stories to run as one flow. If there are any, the other fields are ignored.
     pub stories: Vec<String>,
     pub tags: Vec<String>,
+    /// With none, the flows run under each profile that the configuration has.
+    pub profiles: Vec<String>,
 }
 
 fn unknown<'a>(code: &'static str, what: &str, name: &str, known: impl Iterator<Item = &'a str> + Clone) -> Problem {
@@ -24,9 +27,8 @@ impl Selection {
     pub(crate) fn resolve(&self, project: &Project) -> Result<Vec<Flow>, Problem> {
         let plan = &project.plan;
         let stories = project.stories();
-        let flow = |name: &str, listed: &[String]| Flow {
-            name: name.to_owned(),
-            stories: plan.expanded(listed).into_iter().map(str::to_owned).collect(),
+        let flow = |name: &str, listed: &[String]| {
+            Flow::new(name, plan.expanded(listed).into_iter().map(str::to_owned).collect())
         };
         let names = || plan.stories.iter().map(|story| story.name.as_str()).chain(plan.compositions.keys());
         let chosen: Vec<String> = self.stories.iter().map(|name| collapsed(name)).collect();
@@ -61,7 +63,7 @@ impl Selection {
         }
         flows.retain(|flow| !flow.stories.is_empty());
         match (flows.is_empty(), plan.stories.first()) {
-            (false, _) => Ok(flows),
+            (false, _) => self.under_profiles(project, flows),
             (true, None) => Err(Problem::usage(
                 "no-flows",
                 "the project has no story",
@@ -75,6 +77,24 @@ impl Selection {
                 Err(Problem::usage("no-flows", "nothing is selected to run", next))
             }
         }
+    }
+
+    fn under_profiles(&self, project: &Project, flows: Vec<Flow>) -> Result<Vec<Flow>, Problem> {
+        let profiles = &project.config.run.profiles;
+        if let Some(name) = self.profiles.iter().find(|name| !profiles.contains_key(*name)) {
+            return Err(unknown("unknown-profile", "profile", name, profiles.keys().map(String::as_str)));
+        }
+        let chosen = || profiles.iter().filter(|(name, _)| self.profiles.is_empty() || self.profiles.contains(name));
+        for (name, profile) in chosen() {
+            if let Some(browser) = profile.browser.filter(|browser| *browser != Browser::Chromium) {
+                let message = format!("the profile \"{name}\" asks for {browser}, which Yam cannot drive");
+                return Err(Problem::usage("no-adapter", message, "choose the other profiles with --profile"));
+            }
+        }
+        if profiles.is_empty() {
+            return Ok(flows);
+        }
+        Ok(flows.iter().flat_map(|flow| chosen().map(|(name, _)| flow.under(name))).collect())
     }
 }
 

@@ -38,18 +38,28 @@ pub(crate) fn last_failed(project: &Project, selected: Option<Vec<Flow>>) -> Res
     let stories = project.stories();
     let has_passed = |flow: &Flow| {
         // A host may have run it once for each of its projects.
-        let mut all =
-            ended.iter().filter(|(name, _)| name.split(" [").next() == flow.name.split(" [").next()).peekable();
+        let mut all = ended
+            .iter()
+            .filter(|(name, _)| **name == flow.name || name.starts_with(&format!("{} [", flow.name)))
+            .peekable();
         let was_left_to_another = all.peek().is_none() && last.summary.is_some();
         was_left_to_another
             || all.peek().is_some() && all.all(|(_, it)| matches!(it.status, Status::Passed | Status::Healed))
     };
     let as_it_is = |flow: &Flow| {
         let is_known = |name: &String| stories.get(name.as_str()).is_some_and(|story| story.meta.enabled);
-        let listed =
-            || Some(project.plan.expanded(project.plan.runs.get(&flow.name)?).into_iter().map(str::to_owned).collect());
+        let listed = || {
+            Some(
+                project
+                    .plan
+                    .expanded(project.plan.runs.get(flow.plain_name())?)
+                    .into_iter()
+                    .map(str::to_owned)
+                    .collect(),
+            )
+        };
         let stories = if flow.stories.iter().all(is_known) { flow.stories.clone() } else { listed()? };
-        Some(Flow { name: flow.name.clone(), stories })
+        Some(Flow { stories, ..flow.clone() })
     };
     let ran = last.manifest.iter().flat_map(|manifest| &manifest.flows);
     let mut flows: Vec<Flow> = ran.filter(|flow| !has_passed(flow)).filter_map(as_it_is).collect();

@@ -15,6 +15,7 @@ spelled! {
         Sleep = "sleep", WaitFor = "waitFor",
         SwitchWindow = "switchWindow", CloseOtherWindows = "closeOtherWindows", SwitchFrame = "switchFrame",
         SwitchUser = "switchUser", Mock = "mock", SetOffline = "setOffline",
+        Emulate = "emulate", AdvanceClock = "advanceClock",
         ResizeWindow = "resizeWindow", Quit = "quit", Dialog = "dialog",
         Read = "read", Compute = "compute", Expect = "expect", Evaluate = "evaluate", Screenshot = "screenshot",
         Api = "api", Custom = "custom", Invoke = "invoke",
@@ -38,12 +39,12 @@ impl Action {
         match self {
             Click | DoubleClick | RightClick | HoverAndClick | PressAndHold | Release | DragTo => true,
             Type | Clear | SelectOption | DeselectOption | DeselectAll | SetChecked | Upload => true,
-            Press | KeyDown | KeyUp | Submit | Evaluate | Refresh | Custom => true,
+            Press | KeyDown | KeyUp | Submit | Evaluate | Refresh | AdvanceClock | Custom => true,
             Navigate | Back | Forward | Hover | ScrollIntoView | ScrollToTop | ScrollToBottom | Sleep | WaitFor => {
                 false
             }
             SwitchWindow | CloseOtherWindows | SwitchFrame | SwitchUser | ResizeWindow | Quit | Dialog => false,
-            Read | Compute | Expect | Screenshot | Api | Invoke | Mock | SetOffline => false,
+            Read | Compute | Expect | Screenshot | Api | Invoke | Mock | SetOffline | Emulate => false,
         }
     }
 }

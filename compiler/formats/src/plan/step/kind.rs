@@ -2,7 +2,7 @@
 
 use serde_json::Number;
 
-use super::{Action, Check, Computation, Mocking, ResponseWait, Target, TextTest, User};
+use super::{Action, Check, Computation, Mocking, ResponseWait, Setting, Target, TextTest, TimeUnit, User};
 use crate::SortedMap;
 use crate::config::request::Method;
 use crate::plan::custom::Custom;
@@ -28,6 +28,7 @@ pub enum StepKind {
     WaitForResponse(Box<ResponseWait>),
     Mock(Box<Mocking>),
     SetOffline(bool),
+    Emulate(Box<Setting>),
     Sleep {
         seconds: Number,
     },
@@ -53,6 +54,8 @@ pub enum StepKind {
 #[derive(Clone, Debug, PartialEq)]
 pub enum ElementAction {
     Click,
+    /// A touch on a device that has a touch screen, and otherwise a click.
+    Tap,
     DoubleClick,
     RightClick,
     Hover,
@@ -103,6 +106,7 @@ pub enum PageAction {
     LeaveFrames,
     Resize { width: u32, height: u32 },
     Evaluate { script: ValueRef, capture: Option<String> },
+    AdvanceClock { amount: ValueRef, unit: TimeUnit },
     Quit,
 }
 
@@ -195,6 +199,7 @@ impl StepKind {
             Self::SiteTool { .. } => Action::Click,
             Self::Expect(_) => Action::Expect,
             Self::WaitFor(_) | Self::WaitForAnswer(_) | Self::WaitForResponse(_) => Action::WaitFor,
+            Self::Emulate(_) => Action::Emulate,
             Self::Mock(_) => Action::Mock,
             Self::SetOffline(_) => Action::SetOffline,
             Self::Sleep { .. } => Action::Sleep,
@@ -213,7 +218,7 @@ impl StepKind {
 impl ElementAction {
     fn name(&self) -> Action {
         match self {
-            Self::Click | Self::Download { .. } => Action::Click,
+            Self::Click | Self::Tap | Self::Download { .. } => Action::Click,
             Self::DoubleClick => Action::DoubleClick,
             Self::RightClick => Action::RightClick,
             Self::Hover => Action::Hover,
@@ -253,6 +258,7 @@ impl PageAction {
             Self::LeaveFrames => Action::SwitchFrame,
             Self::Resize { .. } => Action::ResizeWindow,
             Self::Evaluate { .. } => Action::Evaluate,
+            Self::AdvanceClock { .. } => Action::AdvanceClock,
             Self::Quit => Action::Quit,
         }
     }

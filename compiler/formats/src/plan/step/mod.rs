@@ -6,6 +6,7 @@ mod computation;
 mod kind;
 mod lead_in;
 mod requests;
+mod setting;
 mod target;
 mod visit;
 pub mod written;
@@ -25,6 +26,7 @@ pub use kind::{
 pub use lead_in::{LeadIn, MOST_TURNS, Repetition, User};
 pub use requests::{MockBody, Mocking, Requests, ResponseWait, SentRequests};
 use serde_json::Number;
+pub use setting::{Setting, TimeUnit};
 pub use target::{Target, TargetScope, TargetStatus};
 pub use visit::Slot;
 
@@ -272,6 +274,7 @@ impl Step {
                 false
             }
             StepKind::Compute { .. } | StepKind::SwitchUser(_) | StepKind::Mock(_) | StepKind::SetOffline(_) => false,
+            StepKind::Emulate(_) => false,
             _ => true,
         }
     }

@@ -75,6 +75,7 @@ fn visit_kind(kind: &mut StepKind, visitor: Visitor) {
         StepKind::WaitForResponse(wait) => {
             visit_values([&mut wait.requests.pattern].into_iter().chain(&mut wait.status), visitor);
         }
+        StepKind::Emulate(setting) => visit_values(setting.values_mut(), visitor),
         StepKind::Mock(mocking) => visit_values(mocking.values_mut(), visitor),
         StepKind::Sleep { .. } | StepKind::SetOffline(_) => {}
     }
@@ -90,7 +91,7 @@ fn visit_element_action(action: &mut ElementAction, visitor: Visitor) {
             OptionChoice::Index(_) => {}
         },
         Click | DoubleClick | RightClick | Hover | HoverAndClick | PressAndHold | Release | Download { .. } => {}
-        Clear | Submit | DeselectAll | SetChecked(_) | ScrollIntoView | EnterFrame => {}
+        Tap | Clear | Submit | DeselectAll | SetChecked(_) | ScrollIntoView | EnterFrame => {}
     }
 }
 
@@ -100,6 +101,7 @@ fn visit_page_action(action: &mut PageAction, visitor: Visitor) {
         Navigate(value) | Press(value) | KeyDown(value) | KeyUp(value) | Evaluate { script: value, .. } => {
             visitor(Slot::Value(value));
         }
+        AdvanceClock { amount, .. } => visitor(Slot::Value(amount)),
         Back | Forward | Refresh | ScrollToTop | ScrollToBottom | Resize { .. } | Quit => {}
         SwitchToNewTab | SwitchToMainTab | CloseOtherTabs | LeaveFrames => {}
     }

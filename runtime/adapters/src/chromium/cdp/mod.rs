@@ -1,6 +1,7 @@
 //! The DevTools protocol: messages in and out.
 
 pub(super) mod connection;
+pub(super) mod emulation;
 pub(super) mod events;
 mod interception;
 pub(super) mod overrides;

@@ -3,19 +3,22 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use chromiumoxide::cdp::browser_protocol::emulation::{SetDeviceMetricsOverrideParams, SetFocusEmulationEnabledParams};
+use chromiumoxide::cdp::browser_protocol::emulation::SetFocusEmulationEnabledParams;
 use chromiumoxide::cdp::browser_protocol::target::{
     DetachFromTargetParams, FilterEntry, SetAutoAttachParams, TargetFilter,
 };
 use chromiumoxide::cdp::browser_protocol::{network, page};
-use chromiumoxide::cdp::js_protocol::runtime;
+use chromiumoxide::cdp::js_protocol::{debugger, runtime};
 use parking_lot::{Mutex, MutexGuard};
 use serde::Deserialize;
 use yam_driver::BrowserSettings;
+use yam_formats::emulation::Emulation;
 
 use super::connection::{Connection, Event, Listener};
+use super::emulation::metrics;
 use super::events::{WORLD_NAME, decode};
-use super::{interception, overrides};
+use super::interception;
+use super::overrides::Changes;
 use crate::web::events::{self, BrowserEvent, TargetKind};
 use crate::web::protocol::Error;
 use crate::web::scripts::{HOOKS, PAGE_SCRIPT};
@@ -66,10 +69,6 @@ pub(crate) fn auto_attach(kinds: &[&str]) -> SetAutoAttachParams {
     SetAutoAttachParams { flatten: Some(true), filter: Some(filter), ..SetAutoAttachParams::new(true, true) }
 }
 
-pub(crate) fn viewport([width, height]: [u32; 2]) -> SetDeviceMetricsOverrideParams {
-    SetDeviceMetricsOverrideParams::new(width, height, 1, false)
-}
-
 impl Router {
     fn routes(&self) -> MutexGuard<'_, Routes> {
         self.0.lock()
@@ -96,7 +95,7 @@ impl Router {
         let kind = match target.kind.as_str() {
             "page" => Some(TargetKind::Tab),
             "iframe" => Some(TargetKind::Frame),
-            "worker" => Some(TargetKind::Worker),
+            "worker" => Some(TargetKind::StartingWorker),
             "shared_worker" | "service_worker" => Some(TargetKind::BackgroundWorker),
             _ => None,
         };
@@ -138,22 +137,33 @@ fn set_up(connection: &Connection, session: &str, kind: TargetKind, world: &Shar
             connection.tell(session, runtime::EnableParams::default());
             install_scripts(connection, session);
         }
-        TargetKind::Worker => {
+        TargetKind::StartingWorker => {
             connection.tell(session, runtime::EnableParams::default());
-            connection.tell(session, runtime::EvaluateParams::new(HOOKS));
+            // A worker has no timers yet, so its hooks go in when it stops before its first script.
+            let first_script = debugger::SetInstrumentationBreakpointInstrumentation::BeforeScriptExecution;
+            connection.tell(session, debugger::EnableParams::default());
+            connection.tell(session, debugger::SetInstrumentationBreakpointParams::new(first_script));
         }
-        TargetKind::BackgroundWorker => {}
+        TargetKind::Worker | TargetKind::BackgroundWorker => {}
     }
     connection.tell(session, auto_attach(&STARTED_BY_PAGES));
     if kind == TargetKind::Tab {
         // A tab behind its popup would otherwise stop drawing, and input to it would stall.
         connection.tell(session, SetFocusEmulationEnabledParams::new(true));
         if let Some(size) = world.viewport {
-            connection.tell(session, viewport(size));
+            connection.tell(session, metrics(size, None));
         }
     }
-    drop(overrides::send_changes(connection, (session, kind), &BrowserSettings::default(), &world.settings()));
+    drop(Changes::to(connection, session, kind).between(&BrowserSettings::default(), &world.settings()));
     connection.tell(session, runtime::RunIfWaitingForDebuggerParams::default());
+}
+
+/// Puts the hooks into a worker that has stopped before its first script, and lets it go on.
+fn install_hooks_in_worker(connection: &Connection, session: &str, world: &SharedWorld) {
+    connection.tell(session, runtime::EvaluateParams::new(HOOKS));
+    Changes::to(connection, session, TargetKind::Worker).emulate(&Emulation::default(), &world.settings().emulation);
+    connection.tell(session, debugger::DisableParams::default());
+    world.change(|world| world.apply(session, BrowserEvent::WorkerStarted));
 }
 
 fn install_scripts(connection: &Connection, session: &str) {
@@ -187,6 +197,7 @@ fn deliver(world: &SharedWorld, connection: &Connection, event: &Event) {
                     .tell(event.session, page::HandleJavaScriptDialogParams { accept: seen.accepted, prompt_text });
             }
         }
+        "Debugger.paused" => install_hooks_in_worker(connection, event.session, world),
         "Fetch.requestPaused" => interception::request_paused(world, connection, event),
         "Fetch.authRequired" => interception::login_required(world, connection, event),
         _ => {

@@ -29,7 +29,7 @@ const FULL_BROWSERS: [&str; 9] = [
     "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
 ];
 
-const FLAGS: [&str; 23] = [
+const FLAGS: [&str; 25] = [
     "--no-first-run",
     "--no-default-browser-check",
     "--disable-gpu",
@@ -48,6 +48,9 @@ const FLAGS: [&str; 23] = [
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
     "--disable-ipc-flooding-protection",
+    // A flow must not depend on the language of the machine.
+    "--lang=en-US",
+    "--accept-lang=en-US,en",
     "--password-store=basic",
     "--use-mock-keychain",
     // Otherwise input is dropped until a new page has painted.
@@ -140,6 +143,8 @@ impl Process {
             .env_clear()
             .envs(crate::environment::scrubbed())
             .envs([("TMPDIR", profile.path()), ("XDG_CONFIG_HOME", profile.path())])
+            // On Linux, the full browser takes its language from here and not from `--lang`.
+            .env("LANGUAGE", "en_US")
             .stdin(Stdio::null())
             .stdout(Stdio::null())
             .stderr(File::create(profile.path().join("log"))?);

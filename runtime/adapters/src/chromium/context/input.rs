@@ -29,6 +29,12 @@ impl Input for BrowserContext {
                 InputEvent::Key { key, is_down, held } => {
                     replies.push(connection.order(channel, key_event(&key, is_down, held)));
                 }
+                InputEvent::Touch(at) => {
+                    let kind = if at.is_some() { "touchStart" } else { "touchEnd" };
+                    // The typed command omits an empty list of points, which the browser requires.
+                    let touch = json!({"type": kind, "touchPoints": at.as_slice()});
+                    replies.push(connection.order(channel, RawCommand("Input.dispatchTouchEvent", touch)));
+                }
                 InputEvent::Text(text) => replies.push(connection.order(channel, InsertTextParams::new(text))),
                 InputEvent::LineBreak => {
                     let mut down = DispatchKeyEventParams::new(DispatchKeyEventType::RawKeyDown);

@@ -11,11 +11,10 @@ mod tabs;
 
 use std::sync::Arc;
 
-use chromiumoxide::cdp::browser_protocol::browser::{
-    BrowserContextId, PermissionDescriptor, PermissionSetting, SetPermissionParams,
-};
+use chromiumoxide::cdp::browser_protocol::browser::BrowserContextId;
 use chromiumoxide::cdp::browser_protocol::target::{CreateBrowserContextParams, DisposeBrowserContextParams};
 use yam_driver::{Fault, Result};
+use yam_formats::emulation::Permission;
 
 use super::browser::Browser;
 use super::cdp::connection::{BROWSER, Connection};
@@ -58,18 +57,14 @@ async fn open(browser: Browser, is_additional: bool) -> Result<WebSession> {
         let created = connection.ask(BROWSER, create).await?.browser_context_id;
         browser.router.claim(created.inner(), &world);
         id = Some(created);
-        // A desktop browser lets a click copy, and a headless one has to be told to.
-        let copying =
-            SetPermissionParams::new(PermissionDescriptor::new("clipboard-write"), PermissionSetting::Granted);
-        connection.tell(BROWSER, SetPermissionParams { browser_context_id: id.clone(), ..copying });
     }
     let attributes = browser.settings.attributes.clone();
-    WebSession::open(
-        Box::new(BrowserContext { browser, connection, world: world.clone(), id, is_additional }),
-        world,
-        attributes,
-    )
-    .await
+    let context = BrowserContext { browser, connection, world: world.clone(), id, is_additional };
+    if context.id.is_some() {
+        // A desktop browser lets a click copy, and a headless one has to be told to.
+        drop(context.set_permission(Permission::ClipboardWrite, true));
+    }
+    WebSession::open(Box::new(context), world, attributes).await
 }
 
 impl Drop for BrowserContext {

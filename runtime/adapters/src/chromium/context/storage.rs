@@ -77,8 +77,10 @@ impl Storage for BrowserContext {
         });
         let settings = self.world.settings();
         self.connection.tell(channel, SetBypassServiceWorkerParams::new(is_on || settings.skips_caches));
-        if is_on || settings.interceptor.is_some() {
+        if settings.interceptor.is_some() {
             self.connection.order(channel, pause_requests())
+        } else if is_on {
+            self.connection.order(channel, fetch::EnableParams::default())
         } else {
             self.connection.order(channel, fetch::DisableParams::default())
         }

@@ -12,7 +12,7 @@ use tokio::time::timeout;
 
 use super::BrowserContext;
 use crate::chromium::cdp::connection::BROWSER;
-use crate::chromium::cdp::router::viewport;
+use crate::chromium::cdp::emulation::metrics;
 use crate::web::protocol::{Error, Pending, Reply, Tabs};
 use crate::web::session::WebSession;
 
@@ -38,7 +38,7 @@ impl Tabs for BrowserContext {
     }
 
     async fn set_viewport(&self, channel: &str, size: [u32; 2]) -> Reply<()> {
-        self.connection.order(channel, viewport(size)).await
+        self.connection.order(channel, metrics(size, self.world.settings().emulation.device.as_ref())).await
     }
 
     async fn fit_window(&self, tab: &str, [width, height]: [u32; 2]) {

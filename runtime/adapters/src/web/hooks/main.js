@@ -1,6 +1,7 @@
 // The hooks run in the page's own world and in its workers, because timers, requests and messages can be seen only
 // there. They pass every call on as it is, and add no name that a page could meet.
 
+import { advanceClock, setClock } from "./clock.js";
 import { watchElements } from "./elements.js";
 import { forgetMasks, watchMasks } from "./masks.js";
 import { watchMessages } from "./messages.js";
@@ -20,7 +21,7 @@ function beginAction(isInput) {
 }
 
 if (!(KEY in globalThis)) {
-  Object.defineProperty(globalThis, KEY, { value: { beginAction, report } });
+  Object.defineProperty(globalThis, KEY, { value: { advanceClock, beginAction, report, setClock } });
   watchTimers();
   watchRequests();
   watchMessages();

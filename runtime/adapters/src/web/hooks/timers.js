@@ -1,7 +1,8 @@
 // Follows the page's timers and animation frames.
 
+import { clock, noteCleared, noteFiring, noteScheduled } from "./clock.js";
 import { noteTimerFired, noteTimerSet } from "./masks.js";
-import { apply, continueFrom, createTask, dropTask, endTask, now, openTask, wrap } from "./tasks.js";
+import { apply, continueFrom, createTask, dropTask, endTask, now, openTask, progress, wrap } from "./tasks.js";
 
 /** @import { Task } from "./tasks.js" */
 
@@ -26,6 +27,7 @@ function signatureOf(callback, delay) {
  * @param {{repeats?: boolean, delay?: number}} kind
  */
 function watchSetter(setter, tasks, { repeats = false, delay: fixedDelay }) {
+  const isTimer = fixedDelay === undefined;
   wrap(globalThis, setter, (set, receiver, args) => {
     const callback = args[0];
     if (typeof callback !== "function") return apply(set, receiver, args);
@@ -41,22 +43,26 @@ function watchSetter(setter, tasks, { repeats = false, delay: fixedDelay }) {
     noteTimerSet(task, delay, now() - clearedAt < SAME_MOMENT_MS);
     /** @this {unknown} @param {unknown[]} given */
     args[0] = function (...given) {
+      if (isTimer) noteFiring(id);
+      else if (typeof given[0] === "number") given[0] += clock.skipped;
       noteTimerFired(task);
       endTask(task);
-      continueFrom(task);
+      continueFrom(clock.isAdvancing ? { ...task, origin: progress.action } : task);
       if (repeats) tasks.set(id, (task = begin()));
       else tasks.delete(id);
       return apply(callback, this, given);
     };
     const id = apply(set, receiver, args);
     tasks.set(id, task);
+    if (isTimer) noteScheduled(id, () => apply(args[0], globalThis, args.slice(2)), delay, repeats);
     return id;
   });
 }
 
-/** @param {string} clearer @param {Map<unknown, Task>} tasks */
-function watchClearer(clearer, tasks) {
+/** @param {string} clearer @param {Map<unknown, Task>} tasks @param {(id: unknown) => void} [onClear] */
+function watchClearer(clearer, tasks, onClear) {
   wrap(globalThis, clearer, (clear, receiver, args) => {
+    onClear?.(args[0]);
     const task = tasks.get(args[0]);
     if (task) dropTask(task);
     tasks.delete(args[0]);
@@ -70,8 +76,8 @@ export function watchTimers() {
   const timers = new Map();
   watchSetter("setTimeout", timers, {});
   watchSetter("setInterval", timers, { repeats: true });
-  watchClearer("clearTimeout", timers);
-  watchClearer("clearInterval", timers);
+  watchClearer("clearTimeout", timers, noteCleared);
+  watchClearer("clearInterval", timers, noteCleared);
 
   const frames = new Map();
   watchSetter("requestAnimationFrame", frames, { delay: FRAME_MS });

@@ -1,10 +1,11 @@
 //! The mouse. The page script picks the point and checks the press as it lands; this side sends real input.
 
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use yam_driver::{Button, Fault, Ref, Result};
 use yam_formats::run::FailureClass;
 
+use crate::web::observe::picture::View;
 use crate::web::protocol::{DragPhase, Dragged, InputEvent, MouseChange, MouseEvent, Pending, Point};
 use crate::web::session::{Mouse, WebSession};
 use crate::web::world::Frame;
@@ -43,7 +44,7 @@ impl WebSession {
             aim = self.eval("aim", request(true)).await?;
             through_frames = self.in_channel_of(&frame, aim.point, token).await;
         }
-        let (point, in_tab) = through_frames?;
+        let (point, in_tab) = self.on_the_screen(&frame, through_frames?).await?;
         if self.is_navigating() {
             return Err(Fault::Stale);
         }
@@ -79,6 +80,17 @@ impl WebSession {
             }
         }
         Ok((local, outer))
+    }
+
+    /// Moves such a pair of points to where input must go. A phone's screen may show only a part of the viewport.
+    async fn on_the_screen(&self, frame: &Frame, (local, in_tab): (Point, Point)) -> Result<(Point, Point)> {
+        if !self.world.settings().emulation.has_touch() {
+            return Ok((local, in_tab));
+        }
+        let main = self.arrived(self.tab_id()).await?;
+        let View { shown: [left, top, ..], .. } = self.eval_now(&main, "viewport", ()).await?;
+        let in_tab = Point { x: in_tab.x - left, y: in_tab.y - top };
+        Ok((if frame.channel == main.channel { in_tab } else { local }, in_tab))
     }
 
     /// Sends the changes, all at the mouse's current position.
@@ -127,6 +139,16 @@ impl WebSession {
         self.delivery(&spot.frame, error).await
     }
 
+    pub(crate) async fn tap(&mut self, element: Ref) -> Result<()> {
+        let spot = self.aim(element, true).await?;
+        let touch = vec![InputEvent::Touch(Some(spot.point)), InputEvent::Touch(None)];
+        let error = self.protocol.send(&spot.frame.channel, touch).await.err();
+        self.delivery(&spot.frame, error).await?;
+        // The browser makes a click of the touch a moment after the page has had that.
+        self.ask_after_input::<()>(&spot.frame, "nextFrame", Value::Null).await;
+        Ok(())
+    }
+
     pub(crate) async fn hover(&mut self, element: Ref) -> Result<()> {
         let spot = self.aim(element, false).await?;
         self.send_move(&spot.frame, spot.point).await?;
@@ -172,7 +194,7 @@ impl WebSession {
                 self.send_move(&frame, Point { x: start.x + DRAG_THRESHOLD, y: start.y }).await?;
                 let point = self.eval_now(&frame, "dropPoint", [element]).await?;
                 let end;
-                (end, in_tab) = self.in_channel_of(&frame, point, 0).await?;
+                (end, in_tab) = self.on_the_screen(&frame, self.in_channel_of(&frame, point, 0).await?).await?;
                 for step in (1..=DRAG_MOVES).chain([DRAG_MOVES]) {
                     self.eval_now::<()>(&frame, "nextTask", ()).await?;
                     if self.world.look(|world| world.drag.is_some()) {

@@ -10,10 +10,10 @@ use yam_driver::{Activity, Result, Setup, Task, TaskKind, Trigger};
 
 use crate::web::events::RequestKind;
 use crate::web::protocol::{Error, Pending, Realm};
+use crate::web::scripts::HOOKS_OBJECT;
 use crate::web::session::WebSession;
 use crate::web::world::{Navigation, Request, World, is_same_site};
 
-const HOOKS: &str = "globalThis[Symbol.for('yam')]";
 /// How long a worker may take to answer before it counts as busy.
 const WORKER_ANSWER: Duration = Duration::from_millis(200);
 
@@ -100,7 +100,7 @@ impl WebSession {
     }
 
     fn call_hooks(&self, hooked: &Hooked, method: &str, argument: bool) -> Pending<Value> {
-        self.protocol.evaluate(&hooked.realm, format!("{HOOKS}?.{method}({argument})"))
+        self.protocol.evaluate(&hooked.realm, format!("{HOOKS_OBJECT}?.{method}({argument})"))
     }
 
     /// Tells the hooks that an action begins. If it `is_input`, whatever starts from now on counts as caused by it.

@@ -24,10 +24,12 @@ pub(crate) enum Framing {
 }
 
 #[derive(serde::Deserialize)]
-struct View {
+pub(crate) struct View {
+    /// How far the page is scrolled.
     x: f64,
     y: f64,
-    width: f64,
+    /// The part of the viewport that is on the screen.
+    pub shown: Rect,
 }
 
 impl WebSession {
@@ -53,7 +55,7 @@ impl WebSession {
         let bytes = if patches.is_empty() {
             bytes
         } else {
-            let shown = area.unwrap_or([0.0, 0.0, view.width, 0.0]);
+            let shown = area.unwrap_or(view.shown);
             let painting = tokio::task::spawn_blocking(move || painted(&bytes, shown, &patches));
             painting.await.ok().flatten().ok_or_else(unreadable)?
         };

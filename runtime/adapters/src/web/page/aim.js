@@ -73,13 +73,22 @@ function pointsAlong(shape) {
   });
 }
 
+/** The part of the viewport that is on the screen. On a phone, a page that is too wide shows only a part. */
+export function shownArea() {
+  const isPhone = navigator.maxTouchPoints > 0 && window === top;
+  if (!isPhone || !visualViewport) return [0, 0, innerWidth, innerHeight];
+  return [visualViewport.offsetLeft, visualViewport.offsetTop, visualViewport.width, visualViewport.height];
+}
+
 /** @param {Element} element @returns {Point[]} */
 function pointsOn(element) {
   const own = element instanceof SVGElement ? [rectOf(element)] : [...element.getClientRects()];
   const rects = own.some(hasArea) ? own.filter(hasArea).slice(0, 3) : [rectOfText(element)];
+  const [x, y, shownWidth, shownHeight] = shownArea();
   const points = rects.flatMap((rect) => {
-    const [left, top] = [Math.max(rect.left, 0), Math.max(rect.top, 0)];
-    const [width, height] = [Math.min(rect.right, innerWidth) - left, Math.min(rect.bottom, innerHeight) - top];
+    const [left, top] = [Math.max(rect.left, x), Math.max(rect.top, y)];
+    const width = Math.min(rect.right, x + shownWidth) - left;
+    const height = Math.min(rect.bottom, y + shownHeight) - top;
     return width >= 1 && height >= 1
       ? SPOTS.map(([across, down]) => ({ x: left + width * across, y: top + height * down }))
       : [];

@@ -12,7 +12,7 @@ import { notePress } from "./stillness.js";
 /**
  * @typedef {"hit" | "miss" | "interrupted"} Verdict
  * @typedef {{element: Element, stamp: string, token: number, kind: "pointer" | "key" | "text", verdict?: Verdict,
- *   blocking: boolean, until: number, typing?: Typing}} Watch
+ *   blocking: boolean, until: number, typing?: Typing, isTouch?: boolean}} Watch
  */
 
 /** Input that meets a document this young, which no call has looked at, was aimed at the document before it. */
@@ -23,6 +23,8 @@ const AFTER_PRESS_MS = 2000;
 const POINTER_EVENTS = [
   "pointerdown",
   "mousedown",
+  "touchstart",
+  "touchend",
   "pointerup",
   "mouseup",
   "click",
@@ -45,7 +47,7 @@ export function intercept(listener) {
 }
 
 export function installGuard() {
-  for (const type of POINTER_EVENTS) addEventListener(type, onPointer, true);
+  for (const type of POINTER_EVENTS) addEventListener(type, onPointer, { capture: true, passive: false });
   for (const type of KEY_EVENTS) addEventListener(type, onKey, true);
 }
 
@@ -147,7 +149,10 @@ function onPointer(event) {
     decide(current, isSecond || (reaches(current.element, target) && isSame && !isDisabled(current.element)));
     current.until = performance.now() + AFTER_PRESS_MS;
     if (!current.blocking) notePress(current.element);
+    current.isTouch = event instanceof PointerEvent && event.pointerType === "touch";
   }
+  // After a touch, the browser clicks whatever is under the finger by then.
+  if (current.isTouch && event.type === "mousedown") current.blocking ||= !reaches(current.element, targetOf(event));
   if (current.blocking) swallow(event);
 }
 

@@ -1,6 +1,6 @@
 // What the driver can ask of a document. It runs in an isolated world, which the page can neither see nor change.
 
-import { aim, dropPoint, ensureUsable, pointToReveal, scrollTo, scrollToIfOutOfView, through } from "./aim.js";
+import { aim, shownArea, dropPoint, ensureUsable, pointToReveal, scrollTo, scrollToIfOutOfView, through } from "./aim.js";
 import { adoptClosedRoot, encloses, focused, textNodes } from "./dom.js";
 import { isDragTaken, watchDrag } from "./drops.js";
 import { isCodeEditor, paste } from "./editors.js";
@@ -152,7 +152,7 @@ const GLANCES = {
   selectContent: (/** @type {number} */ handle) => selectContent(elementOf(handle)),
   nextTask: () => new Promise((resolve) => setTimeout(resolve)),
   nextFrame: () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, 10))),
-  viewport: () => ({ x: scrollX, y: scrollY, width: innerWidth }),
+  viewport: () => ({ x: scrollX, y: scrollY, shown: shownArea() }),
   storage: () =>
     [localStorage, sessionStorage].map((storage) =>
       Object.keys(storage).map((name) => ({ name, value: storage.getItem(name) })),

@@ -27,6 +27,7 @@ impl World {
         }
         match event {
             BrowserEvent::Attached(target) => self.attach(channel, target),
+            BrowserEvent::WorkerStarted => _ = self.channels.insert(channel.to_owned(), TargetKind::Worker),
             BrowserEvent::Detached => self.detach(channel),
             BrowserEvent::Crashed => self.tabs.iter_mut().for_each(|tab| tab.has_crashed |= tab.channel == channel),
 
@@ -119,7 +120,7 @@ impl World {
         let tab = self.tab_of.get(&target.parent_channel).unwrap_or(&target.id).clone();
         self.tab_of.insert(channel.to_owned(), tab.clone());
         let channel = channel.to_owned();
-        if target.kind == TargetKind::Worker {
+        if !target.kind.has_a_document() {
             return;
         }
         if target.kind == TargetKind::Tab {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use jiff::{Timestamp, ZonedDateTime};
+use jiff::Timestamp;
 use serde_json::Value;
 use yam_formats::plan::step::Computation;
 use yam_formats::plan::value::ValueRef;
@@ -23,7 +23,7 @@ impl Session {
                 Ok(unique(*kind, prefix.as_ref().map(|prefix| values.text(prefix)).transpose()?).into())
             }
             Computation::Today { shift, format } => {
-                Ok(values.date(ZonedDateTime::now(), shift.as_ref(), format.as_ref())?.into())
+                Ok(values.date(self.seat.settings.emulation.now(), shift.as_ref(), format.as_ref())?.into())
             }
             Computation::OneTimeCode(seed) => self.one_time_code(seed).await,
             Computation::Arithmetic(arithmetic) => values.calculate(arithmetic),

@@ -31,7 +31,10 @@ impl Session {
         trace: &mut Trace,
     ) -> Result<Value, Failed> {
         match action {
-            ElementAction::Click => self.point(step, trace, target, Act::click).await,
+            ElementAction::Tap if self.seat.settings.emulation.has_touch() => {
+                self.point(step, trace, target, Act::Tap).await
+            }
+            ElementAction::Click | ElementAction::Tap => self.point(step, trace, target, Act::click).await,
             ElementAction::DoubleClick => self.point(step, trace, target, double_click).await,
             ElementAction::RightClick => self.point(step, trace, target, right_click).await,
             ElementAction::Hover => self.point(step, trace, target, Act::Hover).await,

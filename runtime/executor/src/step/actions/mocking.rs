@@ -68,7 +68,7 @@ impl Session {
     }
 
     /// Waits a moment for what the last action has set off, so that it is treated as things stood at that action.
-    async fn let_the_page_send(&mut self, trace: &mut Trace) -> Result<(), Failed> {
+    pub(super) async fn let_the_page_send(&mut self, trace: &mut Trace) -> Result<(), Failed> {
         if !self.is_base_url_due() {
             self.pause_for_quiet(Awaited::Everything, TIME_TO_SEND, trace).await?;
         }

@@ -4,6 +4,7 @@ mod choosing;
 mod computing;
 mod custom;
 mod element;
+mod emulating;
 mod mocking;
 mod page;
 mod reading;
@@ -37,6 +38,7 @@ impl Session {
             }
             StepKind::WaitForAnswer(wait) => self.await_answer(step, wait, trace).await,
             StepKind::WaitForResponse(wait) => self.await_response(step, wait, trace).await,
+            StepKind::Emulate(setting) => self.emulate(setting).await,
             StepKind::Mock(mocking) => self.mock(step, mocking, trace).await,
             StepKind::SetOffline(is_offline) => self.set_offline(*is_offline, trace).await,
             StepKind::SwitchUser(user) => self.switch_user(user, trace).await,

@@ -41,6 +41,7 @@ impl Session {
             PageAction::LeaveFrames => Act::LeaveFrames,
             PageAction::Resize { width, height } => Act::Resize(*width, *height),
             PageAction::Evaluate { script, .. } => Act::Evaluate(self.values().script(script)?, None),
+            PageAction::AdvanceClock { amount, unit } => return self.advance_clock(step, amount, *unit, trace).await,
             PageAction::Quit => Act::Quit,
         };
         if act.loads_a_page() || act == Act::CloseOtherWindows {

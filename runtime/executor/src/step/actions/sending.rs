@@ -86,7 +86,7 @@ impl Session {
         self.announce_action(step, trace).await?;
         let subject = step.target().map_or("the new tab", |target| &target.phrase);
         let unsent = match act {
-            Act::Click { .. } | Act::Download(..) | Act::Hold(_) | Act::Drag(..) => "; no click was sent",
+            Act::Click { .. } | Act::Tap(_) | Act::Download(..) | Act::Hold(_) | Act::Drag(..) => "; no click was sent",
             Act::Type(..) | Act::Press(..) => "; no key was sent",
             _ => "",
         };

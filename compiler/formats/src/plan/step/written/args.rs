@@ -18,6 +18,7 @@ pub(super) fn args_of(kind: &StepKind) -> Args<'_> {
             args.extend(wait.status.iter().map(|status| ("status", Arg::Count(status))));
             args
         }
+        StepKind::Emulate(setting) => args_of_setting(setting),
         StepKind::Mock(mocking) => args_of_mocking(mocking),
         StepKind::SetOffline(is_offline) => vec![("offline", Arg::Flag(*is_offline))],
         StepKind::Sleep { seconds } => vec![("seconds", Arg::Number(seconds.clone()))],
@@ -112,6 +113,22 @@ fn args_of_mocking(mocking: &Mocking) -> Args<'_> {
     args
 }
 
+fn args_of_setting(setting: &Setting) -> Args<'_> {
+    match setting {
+        Setting::Device(name) => vec![("device", Arg::Value(name))],
+        Setting::Language(tag) => vec![("language", Arg::Value(tag))],
+        Setting::TimeZone(name) => vec![("timeZone", Arg::Value(name))],
+        Setting::ColorScheme(scheme) => vec![("colorScheme", Arg::Word(scheme.as_str()))],
+        Setting::Location { latitude, longitude } => {
+            vec![("latitude", Arg::Count(latitude)), ("longitude", Arg::Count(longitude))]
+        }
+        Setting::Permission { name, is_allowed } => {
+            vec![("allowed", Arg::Flag(*is_allowed)), ("permission", Arg::Value(name))]
+        }
+        Setting::Clock(time) => vec![("clock", Arg::Value(time))],
+    }
+}
+
 fn args_of_computation(computation: &Computation) -> Args<'_> {
     let mut args = Args::new();
     match computation {
@@ -151,7 +168,7 @@ fn arg_of_element_action(action: &ElementAction) -> Option<(&'static str, Arg<'_
             OptionChoice::Index(index) => ("index", Arg::Number((*index).into())),
         },
         Click | DoubleClick | RightClick | Hover | HoverAndClick | PressAndHold | Release | DragTo(_) => return None,
-        Download { .. } | Clear | Submit | DeselectAll | ScrollIntoView | EnterFrame => return None,
+        Tap | Download { .. } | Clear | Submit | DeselectAll | ScrollIntoView | EnterFrame => return None,
     })
 }
 
@@ -166,6 +183,7 @@ fn args_of_page_action(action: &PageAction) -> Args<'_> {
             vec![("height", Arg::Number((*height).into())), ("width", Arg::Number((*width).into()))]
         }
         Evaluate { script, .. } => vec![("script", Arg::Value(script))],
+        AdvanceClock { amount, unit } => vec![("amount", Arg::Count(amount)), ("unit", Arg::Word(unit.as_str()))],
         Back | Forward | Refresh | ScrollToTop | ScrollToBottom | CloseOtherTabs | Quit => Vec::new(),
     }
 }
