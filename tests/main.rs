@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod access;
+mod actions;
 mod agent;
 mod allowances;
 mod application;
@@ -11,6 +12,7 @@ mod by_hand;
 mod callers;
 mod canaries;
 mod cleanup;
+mod contents;
 mod custom_steps;
 mod dependencies;
 mod device;
@@ -25,6 +27,7 @@ mod healing;
 mod hosts;
 mod identity;
 mod limits;
+mod looks;
 mod loops;
 mod manual;
 mod messages;

@@ -25,6 +25,9 @@ pub(crate) struct Record {
     /// Record against production, where every step really happens
     #[arg(long)]
     pub force_production: bool,
+    /// Replace each baseline that its picture differs from
+    #[arg(long)]
+    pub update_baselines: bool,
     /// Write all that the server answers to this HAR file, without secrets, for `run.har` [default: run.har, or requests.har]
     #[arg(long, value_name = "FILE", conflicts_with = "name", num_args = 0..=1, default_missing_value = "")]
     pub save_har: Option<String>,

@@ -114,6 +114,8 @@ pub(crate) enum Command {
     Bridge { socket: PathBuf },
     #[command(hide = true)]
     MatchPattern,
+    #[command(hide = true)]
+    PdfText { file: PathBuf },
     #[command(hide = true, aliases = ["serve", "ui", "repl", "trust", "surface", "eval", "host", "workspace"])]
     Migrate {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]

@@ -33,6 +33,9 @@ pub(crate) struct Run {
     /// In production, retry stories that are not marked idempotent
     #[arg(long, requires = "retries")]
     pub allow_side_effects: bool,
+    /// Replace each baseline that its picture differs from
+    #[arg(long)]
+    pub update_baselines: bool,
     /// Start no flow after one has failed
     #[arg(long)]
     pub fail_fast: bool,

@@ -52,6 +52,7 @@ pub(crate) fn dispatch(arguments: Arguments) -> Exit {
         Some(Command::Report(report)) => report::report(terminal, &report),
         Some(Command::Bridge { socket }) => bridge::bridge(&socket),
         Some(Command::MatchPattern) => Ok(match_pattern()),
+        Some(Command::PdfText { file }) => Ok(pdf_text(&file)),
         Some(Command::Workflow(Workflow::Run(run))) => call::workflow(run),
         Some(Command::Tool(Tool::Serve(serve))) => call::serve_tools(terminal, serve),
         Some(Command::Mcp(mcp)) => agent::serve(mcp),
@@ -81,4 +82,14 @@ pub(crate) fn dispatch(arguments: Arguments) -> Exit {
 fn match_pattern() -> Exit {
     let Some(has_matched) = yam_operations::match_for_parent(std::io::stdin()) else { return Exit::FAILED };
     if writeln!(std::io::stdout(), "{has_matched}").is_ok() { Exit::SUCCESS } else { Exit::FAILED }
+}
+
+/// A run starts this for a PDF, whose parser may hang or crash.
+fn pdf_text(file: &std::path::Path) -> Exit {
+    let Some(text) = yam_operations::pdf_text_for_parent(file) else { return Exit::FAILED };
+    if writeln!(std::io::stdout(), "\n{}", serde_json::Value::from(text)).is_ok() {
+        Exit::SUCCESS
+    } else {
+        Exit::FAILED
+    }
 }

@@ -19,10 +19,16 @@ pub(super) fn recompile(folder: &Path) -> Result<(), Problem> {
 }
 
 pub(super) fn record(terminal: Terminal, arguments: Record) -> Ending {
-    let Record { folder, all, rebind, gateway, name, force_production, save_har, choice, session } = arguments;
+    let Record { folder, all, rebind, gateway, name, force_production, update_baselines, save_har, choice, session } =
+        arguments;
     let selection: Selection = choice.into();
-    let session = session.into();
-    let is_chosen = all || rebind || gateway.is_some() || save_har.is_some() || force_production && name.is_none();
+    let session = SessionOptions { updates_baselines: update_baselines, ..session.into() };
+    let is_chosen = all
+        || rebind
+        || gateway.is_some()
+        || update_baselines
+        || save_har.is_some()
+        || force_production && name.is_none();
     if !is_chosen && selection == Selection::default() {
         return capture(terminal, &folder.dir, name, &session);
     }

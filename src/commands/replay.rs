@@ -78,7 +78,11 @@ pub(super) fn run(terminal: Terminal, arguments: Run) -> Ending {
     }
     let project = project(terminal, &arguments.folder.dir, arguments.no_check)?;
     let request = RunRequest {
-        session: SessionOptions { allow_side_effects: arguments.allow_side_effects, ..arguments.session.into() },
+        session: SessionOptions {
+            allow_side_effects: arguments.allow_side_effects,
+            updates_baselines: arguments.update_baselines,
+            ..arguments.session.into()
+        },
         selection: arguments.choice.into(),
         last_failed: arguments.last_failed,
         shard: arguments.shard,

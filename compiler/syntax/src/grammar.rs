@@ -14,7 +14,7 @@ use chumsky::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::pattern::{CONDITION, LEAD_IN_CLAUSES, Pattern, SENTENCES, Slot};
-use crate::token::{Kind, Token, word_id};
+use crate::token::{Kind, NUMBER_WORDS, Token, word_id};
 
 /// The key of the fact that a [`Pattern::Yields`] states.
 pub(crate) const YIELDS: &str = "yields";
@@ -84,7 +84,7 @@ impl<Error: ParseError> Rest<Error> {
     fn after(self, pattern: &Pattern) -> Self {
         match pattern {
             Pattern::Word(spellings) => self.after_word(spellings),
-            Pattern::Slot(Slot::Target, key) => self.after_phrase(key),
+            Pattern::Slot(slot @ (Slot::Target | Slot::Words), key) => self.after_phrase(*slot, key),
             Pattern::Slot(slot, key) => self.after_token(*slot, key),
             &Pattern::Fact(key, value) => {
                 Self { parser: self.parser.map(move |facts| noting(facts, key, Part::Stated(value))).boxed(), ..self }
@@ -123,17 +123,17 @@ impl<Error: ParseError> Rest<Error> {
         }
     }
 
-    fn after_phrase(self, key: &'static str) -> Self {
+    fn after_phrase(self, slot: Slot, key: &'static str) -> Self {
         if Error::EXPLAINS {
             let keywords = self.keywords.clone();
             let inner = any().filter(move |token: &Token| !keywords.contains(&token.word));
-            let phrase = any().labelled(Slot::Target.description().to_owned()).then(inner.repeated());
-            return self.after_slot(phrase.to_span(), Slot::Target, key);
+            let phrase = any().labelled(slot.description().to_owned()).then(inner.repeated());
+            return self.after_slot(phrase.to_span(), slot, key);
         }
         let keywords = self.keywords.clone();
         let ordinary = any().filter(move |token: &Token| token.kind == Kind::Word && !keywords.contains(&token.word));
         let phrase = any().then(ordinary.or(any().and_is(self.parser.clone().not())).repeated());
-        self.after_slot(phrase.to_span(), Slot::Target, key)
+        self.after_slot(phrase.to_span(), slot, key)
     }
 
     fn after_slot(
@@ -143,7 +143,8 @@ impl<Error: ParseError> Rest<Error> {
         key: &'static str,
     ) -> Self {
         let note = move |(span, facts): (SimpleSpan, _)| noting(facts, key, Part::Filled(slot, span.into_range()));
-        Self { parser: tokens.then(self.parser).map(note).boxed(), keywords: Vec::new() }
+        let keywords = if slot == Slot::Count { NUMBER_WORDS.split(' ').map(word_id).collect() } else { Vec::new() };
+        Self { parser: tokens.then(self.parser).map(note).boxed(), keywords }
     }
 }
 

@@ -35,8 +35,7 @@ pub(crate) fn sentence(words: Words, mismatch: Mismatch) -> Box<Diagnostic> {
         }
     };
     let starts_line = words.source[..first.span.start as usize].trim_end_matches([' ', '\t']).ends_with(',');
-    let toggled = if starts_line { None } else { toggled(words) };
-    for rewrite in toggled.map_or_else(|| suggest::rewrites(words), |rewrite| vec![rewrite]) {
+    for rewrite in suggest::rewrites(words) {
         let rewrite = if starts_line { lowered_first(&rewrite) } else { rewrite };
         error = rewritten(error, words, rewrite);
     }
@@ -44,15 +43,6 @@ pub(crate) fn sentence(words: Words, mismatch: Mismatch) -> Box<Diagnostic> {
         error = error.help("`yam help flows` lists every sentence");
     }
     error.into()
-}
-
-/// `Expand the menu` is a click that a menu which is open already must not get.
-fn toggled(words: Words) -> Option<String> {
-    let (_, state) = [("expand unfold", "collapsed"), ("collapse fold", "expanded")]
-        .into_iter()
-        .find(|(verbs, _)| words.is(0, verbs) && words.is(1, "the"))?;
-    let target = &words.source[words.slice(1..words.len()).span().range()];
-    Some(format!("Only if {target} is {state}, click {target}")).filter(|line| crate::parse_sentence(line).is_ok())
 }
 
 pub(crate) fn condition(words: Words, mismatch: Mismatch) -> Box<Diagnostic> {

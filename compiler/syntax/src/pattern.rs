@@ -27,6 +27,8 @@ pub(crate) enum Pattern {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Slot {
     Target,
+    /// A name of one or more words, which is no element's.
+    Words,
     /// Quoted text or a reference.
     Value,
     /// A value or a number.
@@ -39,6 +41,8 @@ pub(crate) enum Slot {
     Name,
     /// A value, or a path or a URL with no quotes.
     Address,
+    /// A key's name with no quotes, as in `Enter` or `Control+A`.
+    Key,
 }
 
 impl Slot {
@@ -53,6 +57,7 @@ impl Slot {
             Kind::Word => match self {
                 Self::Count => token.number_word().is_some(),
                 Self::Address => token.is_address,
+                Self::Key => token.may_be_a_key(),
                 _ => self == Self::Name,
             },
             Kind::Unclosed => false,
@@ -66,7 +71,8 @@ impl Slot {
             Self::Quoted => "a name in double quotes",
             Self::Reference => "a {reference}",
             Self::Number | Self::Count => "a number",
-            Self::Name => "a name",
+            Self::Key => "the name of a key",
+            Self::Name | Self::Words => "a name",
         }
     }
 }
@@ -128,7 +134,7 @@ pub(crate) enum Sign<'a> {
     Rule(&'a str),
     #[regex(r"@[a-z]+", |lexer| &lexer.slice()[1..])]
     Verb(&'a str),
-    #[regex(r"[a-zA-Z][a-zA-Z':/-]*|[,=]", |lexer| lexer.slice())]
+    #[regex(r"[a-zA-Z][a-zA-Z0-9':/-]*|[,=]", |lexer| lexer.slice())]
     Words(&'a str),
     #[regex(r"'[^' ]+'", |lexer| lexer.slice().trim_matches('\''))]
     Symbol(&'a str),
@@ -175,6 +181,8 @@ fn read_slot(notation: &'static str) -> Pattern {
     let (kind, key) = notation.split_once(':').unwrap_or((notation, notation));
     let slot = match kind {
         "target" => Slot::Target,
+        "key" => Slot::Key,
+        "words" => Slot::Words,
         "value" => Slot::Value,
         "operand" => Slot::Operand,
         "quoted" => Slot::Quoted,

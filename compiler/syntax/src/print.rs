@@ -3,6 +3,7 @@
 
 use serde_json::Number;
 use yam_formats::SortedMap;
+use yam_formats::plan::phrase::without_article;
 use yam_formats::plan::step::written::{Arg, Args, WrittenCheck};
 use yam_formats::plan::step::*;
 use yam_formats::plan::value::ValueRef;
@@ -141,8 +142,7 @@ fn step_facts(step: &Step) -> Option<Facts> {
             return Some(facts);
         }
         StepKind::Element { target, action: ElementAction::EnterFrame } => {
-            let name = yam_formats::plan::phrase::without_article(&target.phrase);
-            return Some(vec![("frame", format!("\"{}\"", name.strip_suffix(" frame").unwrap_or(name)))]);
+            return Some(frame_facts(without_article(&target.phrase)));
         }
         StepKind::Element { action: ElementAction::Tap, .. } => facts.push(("tap", "true".to_owned())),
         StepKind::CallStory(call) => {
@@ -163,6 +163,15 @@ fn step_facts(step: &Step) -> Option<Facts> {
     }
     facts.extend(written.expect.iter().flat_map(check_facts));
     Some(facts)
+}
+
+fn frame_facts(described: &str) -> Facts {
+    if let Some(name) = described.strip_suffix(" frame").filter(|name| !name.contains('"')) {
+        return vec![("frame", format!("\"{name}\""))];
+    }
+    let (frame, holder) = described.split_once("frame in ").unwrap_or((described.trim_end_matches("frame"), ""));
+    let facts = [("which", "described"), ("frameName", frame.trim()), ("holder", holder)];
+    facts.into_iter().filter(|(_, text)| !text.is_empty()).map(|(key, text)| (key, text.to_owned())).collect()
 }
 
 /// An argument fills the slot, or states the fact, of its own name.
@@ -191,6 +200,7 @@ fn spelt(arg: &Arg) -> Vec<String> {
         Arg::Count(count) => count.as_literal().map_or_else(|| count.to_string(), str::to_owned),
         Arg::Text(text) => quoted(text),
         Arg::Word(word) | Arg::Name(word) => (*word).to_owned(),
+        Arg::Target(target) => target.phrase.clone(),
         Arg::Named(_) => return Vec::new(),
         Arg::List(items) => return items.iter().flat_map(spelt).collect(),
     }]
@@ -277,6 +287,9 @@ mod tests {
                     _ if matches!(*key, "pick" | "jsonPath") => &["\"$.a[0]\""],
                     _ if *key == "format" => &["\"DD.MM.YYYY\""],
                     _ if *key == "status" => &["201"],
+                    _ if *key == "expected" && words.iter().any(|word| word == "like" || word.starts_with("match")) => {
+                        &["\"a\"", "{b}"]
+                    }
                     _ if *key == "device" => &["\"Pixel 7\"", "{a}"],
                     Slot::Name if *key == "permission" => &["camera"],
                     _ if matches!(*key, "language" | "timeZone" | "clock" | "permission") => &["{a}"],
@@ -284,6 +297,8 @@ mod tests {
                     Slot::Target => {
                         &["the Save button", "the \"Go to top\" link in the row containing \"{id}\"", "the 送信 tab"]
                     }
+                    Slot::Words => &["Name", "\"Due date\"", "unit price"],
+                    Slot::Key => &["Enter", "Ctrl+A"],
                     Slot::Address => &["/a/b", "\"/a?{b}\""],
                     Slot::Value | Slot::Operand => {
                         &["\"a \\\"b\\\" \\{c}\"", "{input.x}", "\"n: {data.a.b}\\n\"", "\"\""]
@@ -305,7 +320,12 @@ mod tests {
     }
 
     /// The table allows these, and their meaning does not.
-    const REFUSED_ON_PURPOSE: &[&str] = &["a clean-up cannot capture", "only a story that is run until it passes"];
+    const REFUSED_ON_PURPOSE: &[&str] = &[
+        "a clean-up cannot capture",
+        "each of several elements",
+        "this line repeats",
+        "only a story that is run until it passes",
+    ];
 
     #[test]
     fn any_sentence_of_the_table_parses_and_survives_printing() {

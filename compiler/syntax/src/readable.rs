@@ -55,7 +55,7 @@ fn word(sign: Sign) -> String {
         Sign::Slot(slot) => match slot.split(':').next() {
             Some("target") => "T",
             Some("number" | "count") => "N",
-            Some("name") => "name",
+            Some("name" | "words") => "name",
             Some("quoted") => "\"name\"",
             Some("reference") => "{ref}",
             _ => "V",

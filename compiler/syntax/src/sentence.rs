@@ -123,6 +123,11 @@ fn read_led_step(words: Words, templates: &[Template], marks: &mut Vec<Mark>) ->
     if lead_in.is_cleanup && step.capture().is_some() {
         return refuse("a clean-up cannot capture a value", "no step comes after it that could read one");
     }
+    if let Some(own) = step.repetition()
+        && lead_in.repetition.replace(own.clone()).is_some()
+    {
+        return refuse("this line repeats its sentence in two ways", "put the inner loop in a story of its own");
+    }
     Ok(Step { guard, lead_in: Some(lead_in.into()), text: words.clean(), ..step })
 }
 

@@ -29,11 +29,26 @@ pub(crate) struct Token {
     pub span: Span,
     /// It starts as a path or a URL does.
     pub is_address: bool,
+    /// It has a `+` after its first letter, as `Control+A` does.
+    pub is_combination: bool,
 }
 
-const NUMBER_WORDS: &str = "zero one two three four five six seven eight nine ten eleven twelve";
+pub(crate) const NUMBER_WORDS: &str = "zero one two three four five six seven eight nine ten eleven twelve";
+
+const NAMED_KEYS: &str = "enter return tab escape esc backspace delete space home end pageup pagedown arrowup arrowdown \
+    arrowleft arrowright shift control ctrl alt meta cmd f1 f2 f3 f4 f5 f6 f7 f8 f9 f10 f11 f12";
+
+/// Whether the text names a key that types no letter, or a combination that starts with one.
+pub(crate) fn is_key(text: &str) -> bool {
+    let first = text.split('+').next().unwrap_or_default();
+    NAMED_KEYS.split(' ').any(|key| key.eq_ignore_ascii_case(first))
+}
 
 impl Token {
+    pub(crate) fn may_be_a_key(&self) -> bool {
+        self.is_combination || NAMED_KEYS.split(' ').any(|key| word_id(key) == self.word)
+    }
+
     /// The number that a word such as `three` spells.
     pub(crate) fn number_word(&self) -> Option<usize> {
         NUMBER_WORDS.split(' ').position(|word| word_id(word) == self.word)
@@ -168,7 +183,13 @@ fn push(tokens: &mut Vec<Token>, kind: Kind, text: &str, start: u32) {
     }
     let word = if matches!(kind, Kind::Word | Kind::Number) { word_id(text) } else { 0 };
     let is_address = text.starts_with('/') || text.starts_with("http://") || text.starts_with("https://");
-    tokens.push(Token { kind, word, is_address, span: Span { start, end: start + text.len() as u32 } });
+    tokens.push(Token {
+        is_combination: text.bytes().skip(1).any(|byte| byte == b'+'),
+        kind,
+        word,
+        is_address,
+        span: Span { start, end: start + text.len() as u32 },
+    });
 }
 
 /// `//` between spaces always does. `#` can be part of a name, as in `the Order # field`, so it must also be set

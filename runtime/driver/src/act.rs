@@ -19,6 +19,12 @@ pub enum Act {
         button: Button,
         count: u8,
     },
+    /// Clicks with these keys held down, or at this distance from the element's top left corner.
+    ClickWith {
+        target: Ref,
+        keys: Option<String>,
+        at: Option<[f64; 2]>,
+    },
     /// Clicks, and saves what that downloads in the folder.
     Download(Ref, PathBuf),
     /// Touches the screen, and lets go.
@@ -29,11 +35,15 @@ pub enum Act {
     Drag(Ref, Ref),
     /// Replaces the field's content with the text.
     Type(Ref, String),
+    /// Types wherever the focus is.
+    TypeAtFocus(String),
+    SelectText(Ref, String),
     Press(Option<Ref>, String),
     KeyDown(String),
     KeyUp(String),
     Submit(Ref),
     Upload(Ref, Vec<PathBuf>),
+    Drop(Ref, Vec<PathBuf>),
     Select {
         target: Ref,
         choice: Choice,
@@ -44,6 +54,11 @@ pub enum Act {
     RevealText(String),
     /// Scrolls to this element, if it is transparent and out of view.
     Reveal(Ref),
+    /// Scrolls what is inside the element to one end.
+    ScrollInside {
+        target: Ref,
+        to_bottom: bool,
+    },
     ScrollToTop,
     ScrollToBottom,
     SwitchWindow(Window),

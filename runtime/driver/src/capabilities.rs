@@ -6,7 +6,7 @@ use yam_formats::run::storage::Storage;
 
 use crate::{
     Act, Acted, FailureEvidence, Gesture, Incident, Located, Page, PageState, Picture, Probe, Prompt, Reading, Ref,
-    Result, Setup, SoleElement, Sweep, Task, Tree,
+    Result, Setup, SoleElement, Sweep, Task, Tree, Violation,
 };
 
 /// Elements to look at and to act on.
@@ -86,6 +86,13 @@ pub trait Documents: Send + Sync {
     fn scripts_before_first_input(&self) -> Vec<Task>;
 
     async fn setup(&mut self) -> Result<Setup>;
+
+    /// A PNG of the element or the view once fonts and images have come, with animations and the caret stilled. The
+    /// secrets are covered, and the `ignored` elements are painted in [`IGNORED_COLOUR`](crate::IGNORED_COLOUR).
+    async fn still_picture(&mut self, of: Option<Ref>, ignored: &[Ref], secrets: &[String]) -> Result<Picture>;
+
+    /// Runs the script of axe-core on the element or the page, frames included.
+    async fn violations(&mut self, axe: &str, of: Option<Ref>) -> Result<Vec<Violation>>;
 }
 
 /// The open tabs, in the order in which they opened.

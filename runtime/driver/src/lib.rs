@@ -32,8 +32,8 @@ pub use dialogs::{Answer, DialogSeen, Dialogs};
 pub use fault::{Fault, Result};
 pub use interception::{Challenger, Fate, Headers, Interceptor, Login, PageRequest, PageResponse, Route, header};
 pub use observations::{
-    Brief, FailureEvidence, Located, Matches, Notation, Page, PageState, Picture, Probe, Quiet, Reading, SoleElement,
-    Unfinished,
+    Brief, FailureEvidence, IGNORED_COLOUR, Located, Matches, Notation, Page, PageState, Picture, Probe, Quiet,
+    Reading, SoleElement, Unfinished, Violation,
 };
 pub use person::{Gesture, Prompt};
 pub use settings::{BrowserSettings, Configurable};

@@ -1,6 +1,7 @@
 //! What an adapter reports when it is asked to look.
 
 use serde::{Deserialize, Serialize};
+use yam_formats::plan::step::Impact;
 
 use crate::Ref;
 
@@ -140,6 +141,21 @@ pub struct SoleElement {
     pub role: &'static str,
     /// Other words that a phrase may use for the element.
     pub other_names: &'static [&'static str],
+}
+
+/// A colour that no design uses.
+pub const IGNORED_COLOUR: [u8; 4] = [0xfe, 0x01, 0xfd, 0xff];
+
+/// An accessibility rule that some elements break.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Violation {
+    pub rule: String,
+    pub impact: Option<Impact>,
+    /// What the rule asks for.
+    pub help: String,
+    pub count: usize,
+    /// The start of the first one's markup.
+    pub example: String,
 }
 
 pub struct Picture {

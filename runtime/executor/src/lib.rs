@@ -33,6 +33,7 @@ pub use run::{Run, RunOutcome, execute, flow_of, is_supporting, new_run_id};
 pub use secrets::{Redact, Secrets};
 pub use step::{Performed, Session, StepRequest};
 pub use traffic::HarRecorder;
+pub use values::file_texts::pdf_text_for_parent;
 pub use values::patterns::match_for_parent;
 pub use values::request_template::address_of;
 pub use yam_formats::run::checkpoint::Flow;

@@ -27,5 +27,6 @@ pub use running::testbed::adapter_for;
 pub use running::workflow::{WorkflowRequest, keep_warm, workflow};
 pub use yam_executor::{
     Allowances, Event, Hooks, NOT_ALLOWED, OUTSIDE, Project, Redact, Secrets, contained, match_for_parent, new_run_id,
+    pdf_text_for_parent,
 };
 pub use yam_queries::{NoSentence, Strictness, Watch, Wording, literal};

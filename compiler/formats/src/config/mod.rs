@@ -217,6 +217,8 @@ section!(Run {
     pub profiles: BTreeMap<String, Profile>,
     /// The kinds of error that fail any story in which they happen.
     pub fail_on: Vec<PageErrorKind>,
+    /// The script of axe-core, if it is not in `node_modules`.
+    pub axe: Option<String>,
     /// A HAR file whose entries answer the page's requests.
     pub har: Option<String>,
     /// The address of a Selenium Grid that the browsers come from.

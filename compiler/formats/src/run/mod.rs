@@ -209,6 +209,12 @@ impl Failure {
         self
     }
 
+    /// Adds a picture in the run's folder, by its path.
+    pub fn picture(mut self: Box<Self>, about: &str, path: String) -> Box<Self> {
+        self.findings.push(Finding { about: about.to_owned(), found: path, kind: Some(FindingKind::Picture) });
+        self
+    }
+
     pub fn next(mut self: Box<Self>, next: impl Into<String>) -> Box<Self> {
         self.next = Some(next.into());
         self
@@ -225,7 +231,7 @@ pub struct Finding {
 }
 
 spelled! {
-    FindingKind { Candidate = "candidate", Expected = "expected" }
+    FindingKind { Candidate = "candidate", Expected = "expected", Picture = "picture" }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 //! Warnings about stories that compile but may not do what their writer hopes.
 
 use yam_formats::plan::phrase;
-use yam_formats::plan::step::{Action, ElementAction, Step, StepKind};
+use yam_formats::plan::step::{Action, Step, StepKind};
 use yam_formats::{Code, Diagnostic};
 use yam_syntax::{MarkKind, ParsedStep};
 
@@ -63,7 +63,7 @@ fn history_button(step: &ParsedStep) -> Option<Diagnostic> {
 
 impl Checker<'_> {
     fn literal_password(&self, step: &ParsedStep) -> Option<Diagnostic> {
-        let StepKind::Element { target, action: ElementAction::Type(text) } = &step.step.kind else { return None };
+        let (target, text) = step.step.typing()?;
         if text.as_literal().is_none_or(str::is_empty) {
             return None;
         }

@@ -66,10 +66,16 @@ fn check_completion(line: &str, expected: &[&str]) {
 
 #[test]
 fn completion_knows_where_it_is_in_a_sentence() {
-    check_completion("Typ$0", &[r#"Type "$1" into ${2:the element}"#]);
+    check_completion(
+        "Typ$0",
+        &[r#"Type "$1""#, r#"Type "$1" into ${2:the element}"#, r#"Type "$1" into ${2:the element} and press "$3""#],
+    );
     check_completion("Fil$0", &[r#"Fill ${1:the element} with "$2""#]);
     check_completion("Tid$0", &["Tidy ${1:the element} twice"]);
-    check_completion(r#"Type "a" $0"#, &[r#"Type "a" into ${1:the element}"#]);
+    check_completion(
+        r#"Type "a" $0"#,
+        &[r#"Type "a" into ${1:the element} and press "$2""#, r#"Type "a" into ${1:the element}"#],
+    );
     check_completion("Click the lo$0", &["Click the login link"]);
     check_completion("Click the lo$0ud link", &["Click the login link"]);
     check_completion("the lo$0", &["The login link"]);

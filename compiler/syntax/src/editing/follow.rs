@@ -34,7 +34,7 @@ impl<'p> Readings<'p> {
             let mut branch = |parts: &[&'p Pattern]| self.follow([&pending, parts].concat(), words, at);
             match next {
                 Pattern::Word(spellings) if spellings.iter().any(|word| word_id(word) == token.word) => at += 1,
-                Pattern::Slot(Slot::Target, _) => return self.phrase(pending, words, at),
+                Pattern::Slot(Slot::Target | Slot::Words, _) => return self.phrase(pending, words, at),
                 Pattern::Slot(_, "argument") if words.is(at, "and remember save") => return,
                 Pattern::Slot(slot, _) if slot.takes(token) => at += 1,
                 Pattern::Word(_) | Pattern::Slot(..) => return,

@@ -111,10 +111,12 @@ impl Speller<'_> {
                     let stop = stops.next().unwrap_or_default();
                     let (shown, hole) = match slot {
                         Slot::Target => ("…", format!("${{{stop}:the element}}")),
-                        Slot::Value | Slot::Operand | Slot::Quoted | Slot::Address => ("\"…\"", format!("\"${stop}\"")),
+                        Slot::Value | Slot::Operand | Slot::Quoted | Slot::Address | Slot::Key => {
+                            ("\"…\"", format!("\"${stop}\""))
+                        }
                         Slot::Reference => ("{…}", format!("{{${stop}}}")),
                         Slot::Number | Slot::Count => ("N", format!("${{{stop}:1}}")),
-                        Slot::Name => ("name", format!("${{{stop}:name}}")),
+                        Slot::Name | Slot::Words => ("name", format!("${{{stop}:name}}")),
                     };
                     label += shown;
                     text += &hole;

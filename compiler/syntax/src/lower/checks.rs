@@ -1,16 +1,37 @@
 //! What an expectation, a wait or a guard says, as a [`Check`].
 
 use serde_json::Number;
-use yam_formats::Code;
 use yam_formats::plan::step::*;
 use yam_formats::plan::value::{self, ValueRef};
+use yam_formats::{Code, Diagnostic};
 
 use super::{Lowered, Lowering};
 
 impl Lowering<'_> {
     /// `target_key` is the name of the slot that holds the check's element.
     pub(super) fn check(&self, target_key: &str) -> Lowered<Check> {
+        let of = || self.optional_target(target_key);
         let kind = match self.stated("subject") {
+            Some("target" | "page") if self.stated("kind") == Some("holds") => CheckKind::Holds {
+                set: Set { of: self.stated_as("of", Noun::parse)?, container: of() },
+                op: self.stated_as("op", Op::parse)?,
+                number: self.count("members", 0..=1_000_000)?,
+            },
+            _ if self.stated("kind") == Some("looksLike") => {
+                let ignoring = self.parts("ignored").map(|part| self.target_of(part)).collect();
+                CheckKind::Looks { of: of(), baseline: self.baseline()?, ignoring }
+            }
+            _ if self.stated("kind") == Some("accessible") => CheckKind::Accessible {
+                of: of(),
+                least_impact: self.stated("impact").and_then(Impact::parse),
+                ignored_rules: self.values("rule")?,
+            },
+            Some("listing") => CheckKind::Listing(self.listing()?.into()),
+            Some("file" | "fileName") => CheckKind::File {
+                path: self.optional_value("file")?,
+                part: self.stated_as("subject", FilePart::parse)?,
+                test: self.text_test()?,
+            },
             Some("target") => CheckKind::Element { target: self.target(target_key)?, test: self.element_test()? },
             Some("set") => self.set_check()?,
             Some("page") => self.page_check()?,
@@ -27,7 +48,33 @@ impl Lowering<'_> {
         self.facts.iter().filter(|fact| fact.key == "negate").count() % 2 == 1
     }
 
+    fn listing(&self) -> Lowered<Listing> {
+        let test = match self.stated("order").and_then(Order::parse) {
+            Some(order) => ListTest::Sorted(order),
+            None => ListTest::Is(self.values("entry")?),
+        };
+        let column = self.part("column").map(|part| self.words_as_value(part)).transpose()?;
+        let of = self.stated("of").and_then(Noun::parse).unwrap_or(Noun::Row);
+        Ok(Listing { set: Set { of, container: self.optional_target("target") }, column, test })
+    }
+
+    fn baseline(&self) -> Lowered<ValueRef> {
+        let name = self.value("expected")?;
+        match name.as_literal().map(baseline_file) {
+            Some(Err(why)) => Err(self
+                .error(Code::Pattern, self.required("expected")?, "this cannot name a baseline")
+                .label(why)
+                .into()),
+            _ => Ok(name),
+        }
+    }
+
     fn set_check(&self) -> Lowered<CheckKind> {
+        if self.part("members").is_some() {
+            let error =
+                Diagnostic::new(Code::NoMatch, self.words.span(), "each of several elements cannot be counted in");
+            return Err(error.label("name the one element whose members are to be counted").into());
+        }
         let set = Set { of: self.stated_as("of", Noun::parse)?, container: self.optional_target("target") };
         if let Some(quantifier) = self.stated("quantifier").and_then(Quantifier::parse) {
             return Ok(CheckKind::Members { quantifier, set, test: self.element_test()? });

@@ -18,6 +18,10 @@ impl Lowering<'_> {
             Action::Refresh => on_page(PageAction::Refresh),
 
             Action::Click if self.part("tool").is_some() => self.site_tool(),
+            Action::Click if self.part("held").or(self.part("x")).is_some() => {
+                let at = self.part("x").zip(self.part("y")).map(|(x, y)| [self.number(x), self.number(y)]);
+                on_element(ElementAction::ClickWith { keys: self.optional_value("held")?, at })
+            }
             Action::Click => match self.capture()? {
                 Some(capture) => on_element(ElementAction::Download { capture }),
                 None if self.part("tap").is_some() => on_element(ElementAction::Tap),
@@ -32,6 +36,13 @@ impl Lowering<'_> {
             Action::DragTo => on_element(ElementAction::DragTo(self.target("target2")?)),
 
             Action::Type => on_element(ElementAction::Type(self.value("value")?)),
+            Action::TypeAndPress => {
+                on_element(ElementAction::TypeAndPress { text: self.value("value")?, keys: self.value("key")? })
+            }
+            Action::TypeAtFocus => on_page(PageAction::Type(self.value("value")?)),
+            Action::SelectText => on_element(ElementAction::SelectText(self.value("value")?)),
+            Action::DropFile => on_element(ElementAction::Drop(self.value("path")?)),
+            Action::SetExpanded => on_element(ElementAction::SetExpanded(self.stated("expanded") == Some("true"))),
             Action::Clear => on_element(ElementAction::Clear),
             Action::Press if self.part("target").is_some() => on_element(ElementAction::Press(self.value("key")?)),
             Action::Press => on_page(PageAction::Press(self.value("key")?)),
@@ -45,6 +56,8 @@ impl Lowering<'_> {
             Action::SetChecked => on_element(ElementAction::SetChecked(self.stated("checked") == Some("true"))),
 
             Action::ScrollIntoView => on_element(ElementAction::ScrollIntoView),
+            Action::ScrollToTop if self.part("target").is_some() => on_element(ElementAction::ScrollToTop),
+            Action::ScrollToBottom if self.part("target").is_some() => on_element(ElementAction::ScrollToBottom),
             Action::ScrollToTop => on_page(PageAction::ScrollToTop),
             Action::ScrollToBottom => on_page(PageAction::ScrollToBottom),
             Action::SwitchWindow if self.stated("which") == Some("new") => on_page(PageAction::SwitchToNewTab),
@@ -106,8 +119,16 @@ impl Lowering<'_> {
     }
 
     fn frame_switch(&self) -> StepKind {
-        let Some(name) = self.part("frame") else { return StepKind::Page(PageAction::LeaveFrames) };
-        let mut target = Target::new(format!("the {} frame", collapsed(self.inside(name))));
+        let phrase = match self.part("frame") {
+            Some(name) => format!("the {} frame", collapsed(self.inside(name))),
+            None if self.stated("which") == Some("main") => return StepKind::Page(PageAction::LeaveFrames),
+            None => {
+                let name = self.part("frameName").map(|name| self.filled(name).clean() + " ").unwrap_or_default();
+                let place = self.optional_target("holder").map(|holder| format!(" in {}", holder.phrase));
+                format!("the {name}frame{}", place.unwrap_or_default())
+            }
+        };
+        let mut target = Target::new(phrase);
         target.scope = Some(TargetScope::Frame);
         StepKind::Element { target, action: ElementAction::EnterFrame }
     }
@@ -145,6 +166,10 @@ impl Lowering<'_> {
             Some("title") => ReadSource::Title,
             Some("url") => ReadSource::Url,
             Some("text") => ReadSource::Text(self.target("target")?),
+            Some("count") => ReadSource::Count(Set {
+                of: self.stated_as("of", Noun::parse)?,
+                container: self.optional_target("target"),
+            }),
             Some("number") => ReadSource::Number(self.target("target")?),
             Some("value") => ReadSource::Value(self.target("target")?),
             _ => ReadSource::Attribute(self.target("target")?, self.plain(self.required("attribute")?)),

@@ -14,7 +14,7 @@ pub(crate) use marks::mark_references;
 pub use marks::{Mark, MarkKind};
 use serde_json::Number;
 use yam_formats::config::request::JsonPath;
-use yam_formats::plan::step::{Guard, GuardMode, Step, Target};
+use yam_formats::plan::step::{Guard, GuardMode, LeadIn, MOST_TURNS, Repetition, Step, Target};
 use yam_formats::plan::value::{ValueRef, is_name, unescaped};
 use yam_formats::{Code, Diagnostic, SortedMap, canonical};
 
@@ -44,6 +44,9 @@ impl<'a> Lowering<'a> {
         let mut step = Step::new(self.step_kind()?);
         if let Some(seconds) = step.within().and_then(Number::as_f64) {
             step.timeout_ms = (seconds * 1000.0).ceil() as u64;
+        }
+        if let Some(times) = self.optional_count("times", 1..=MOST_TURNS)? {
+            step.lead_in = Some(Box::new(LeadIn { repetition: Some(Repetition::Times(times)), ..LeadIn::default() }));
         }
         let side_effect = step.targets().any(|target| is_weighty(&target.phrase));
         Ok(Step { side_effect, captures_a_secret: self.part("secret").is_some(), ..step })
@@ -103,7 +106,20 @@ impl<'a> Lowering<'a> {
     }
 
     fn optional_target(&self, key: &str) -> Option<Target> {
-        Some(Target::new(phrase::stored(self.filled(self.part(key)?))))
+        Some(self.target_of(self.part(key)?))
+    }
+
+    fn target_of(&self, part: &Part) -> Target {
+        Target::new(phrase::stored(self.filled(part)))
+    }
+
+    fn values(&self, key: &'a str) -> Lowered<Vec<ValueRef>> {
+        self.parts(key).map(|part| self.value_of(part)).collect()
+    }
+
+    fn words_as_value(&self, part: &Part) -> Lowered<ValueRef> {
+        let words = self.filled(part);
+        if words.len() == 1 { self.value_of(part) } else { Ok(ValueRef::literal(words.clean())) }
     }
 
     fn target(&self, key: &str) -> Lowered<Target> {

@@ -7,9 +7,10 @@ use yam_formats::near;
 use yam_formats::plan::step::Action;
 use yam_formats::plan::step::Action::*;
 
-use super::parts::{Parts, Phrase, is_key};
+use super::parts::{Parts, Phrase};
 use crate::pattern::with_s;
 use crate::print::Facts;
+use crate::token::is_key;
 
 struct Intent {
     action: Action,

@@ -1,7 +1,7 @@
 //! Takes any line apart into its values, numbers, noun phrases and remaining words, with no grammar.
 
 use crate::phrase::{is_element_noun, stored};
-use crate::token::{Kind, Words};
+use crate::token::{Kind, Words, is_key};
 
 const DETERMINERS: &str = "the a an my this our its";
 /// These end a noun phrase, unless a noun follows that only a name could lead up to.
@@ -16,8 +16,6 @@ const AMBIENT: &str = "page browser browser's mouse cursor pointer keyboard way 
     windows tab tabs new newly opened main original first other key app application current whole entire option file \
     script response result contents content user moment second seconds while size viewport context frame selection \
     selections name attribute api story view following string refresh reload last";
-const NAMED_KEYS: &str = "enter return tab escape esc backspace delete space home end pageup pagedown arrowup arrowdown \
-    arrowleft arrowright shift control ctrl alt meta f1 f2 f3 f4 f5 f6 f7 f8 f9 f10 f11 f12";
 
 #[derive(Default)]
 pub(super) struct Parts {
@@ -38,11 +36,6 @@ pub(super) struct Phrase {
     /// The word before it, in lower case.
     pub joint: String,
     pub is_ambient: bool,
-}
-
-pub(super) fn is_key(text: &str) -> bool {
-    let first = text.split('+').next().unwrap_or_default();
-    NAMED_KEYS.split(' ').any(|key| key.eq_ignore_ascii_case(first))
 }
 
 impl Parts {

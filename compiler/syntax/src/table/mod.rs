@@ -6,6 +6,7 @@
 //! | `[on]`, `(…)*` | optional; repeated |
 //! | `Click` | a leading verb, which also has its third person |
 //! | `<target>`, `<value:url>` | a slot, and the name of the fact that it fills |
+//! | `<words:column>` | a name of one or more words, with quotes or without |
 //! | `{checked=true}` | a fact that these words state |
 //! | `$state` | one of the [`RULES`] |
 //! | `@be` | a verb that takes `not`; after `~` it is in the third person |
@@ -18,6 +19,7 @@
 mod actions;
 mod calls;
 mod checks;
+mod contents;
 mod device;
 mod requests;
 mod values;
@@ -58,6 +60,7 @@ pub const TOPICS: &[Topic] = &[
     Topic { name: "values", forms: values::FORMS },
     Topic { name: "calls", forms: calls::FORMS },
     Topic { name: "requests", forms: requests::FORMS },
+    Topic { name: "contents", forms: contents::FORMS },
     Topic { name: "checks", forms: checks::FORMS },
 ];
 
@@ -89,6 +92,7 @@ pub const PREDICATES: &[Clause] = &[
     clause("@be <number:n> by <number:n> {kind=size}", "Its width and height are within a pixel.", "be 100 by 36"),
     clause("@occupy <number:n> , <number:n> , <number:n> , <number:n> {kind=box}",
         "Its corner and size are within a pixel.", "occupy 40, 180, 100, 36"),
+    clause("$holds", "It has that many. Only a table's rows of data count, and only a list's own items.", "have 3 rows"),
     clause("@support multiple selection {kind=multiSelect}", "It is a multi-select.", "support multiple selection"),
 ];
 
@@ -125,7 +129,7 @@ pub const RULES: &[(&str, &str)] = &[
     ("comparison", "(@be | @equal | @say | @read) <operand:expected> {kind=text} \
         | @contain <operand:expected> {kind=textContains} | @match <value:expected> {kind=textMatches} | $edge"),
     ("edge", "(@start {edge=start} | @end {edge=end}) with <value:expected> {kind=textMatches}"),
-    ("page", "(@contain {kind=textContains} | @match {kind=textMatches}) <value:expected> {subject=page}"),
+    ("page", "((@contain {kind=textContains} | @match {kind=textMatches}) <value:expected> | $holds) {subject=page}"),
     ("dialog", "@be (present {kind=present} | absent {kind=absent}) {subject=dialog}"),
     ("relation", "(((@be | @equal | @say) {op=eq} | @be greater than {op=gt} | @be less than {op=lt} \
         | @be at least {op=gte} | @be at most {op=lte} | @contain {op=contains} | @match {op=matches}) <operand:right> \
@@ -143,6 +147,30 @@ pub const RULES: &[(&str, &str)] = &[
     ("seconds", "seconds/second/s | milliseconds/ms {secondsUnit=ms}"),
     ("errors", "console/JavaScript/JS/script errors/error | errors in the [browser] console"),
     ("scheme", "dark {colorScheme=dark} | light {colorScheme=light}"),
+    ("holds", "(@have | + @contain | + @show | + @list) (no {op=eq} {members=0} | [exactly/only] <count:members> {op=eq} \
+        | at least <count:members> {op=gte} | at most <count:members> {op=lte} | more than <count:members> {op=gt} \
+        | fewer/less than <count:members> {op=lt}) [data/visible/list] $members {kind=holds} +"),
+    ("members", "$nouns | entries/entry/results/result/records/record {of=item} | cards/card {of=card} \
+        | images/image {of=image}"),
+    ("listed", "(@be | @read | @list) [exactly] <operand:entry> (, <operand:entry>)* [[,] and <operand:entry>] \
+        [[,] in this/that order] {kind=list}"),
+    ("order", "[in] (ascending/alphabetical {order=ascending} | descending {order=descending}) [order] \
+        | (alphabetically | [from] (A to Z | low/lowest to high/highest | oldest to newest) | oldest/lowest first) \
+        {order=ascending} | ([from] (Z to A | high/highest to low/lowest | newest to oldest) | newest/highest first) \
+        {order=descending}"),
+    ("file", "the [downloaded/exported] (file | download | PDF/CSV/JSON [file]) [<value:file>]"),
+    ("baseline", "the $picture"),
+    ("picture", "baseline/screenshot/snapshot/picture [image/screenshot]"),
+    ("violations", "[serious [or critical] {impact=serious} | critical or serious {impact=serious} \
+        | critical {impact=critical} | moderate {impact=moderate}] accessibility/a11y violations/issues/problems/errors \
+        [except/ignoring <value:rule> ((, | and) <value:rule>)*] {kind=accessible}"),
+    ("often", "+ (<count:times> times | twice {times=2})"),
+    ("key", "<value:key> | the <value:key> key | [the] <key:key> [key]"),
+    ("point", "[position/point] <number:x> , <number:y>"),
+    ("modifier", "(Shift-click | 'Shift+click' | shift click) {held=Shift} \
+        | (Control-click/Ctrl-click | 'Control+click' | 'Ctrl+click' | control/ctrl click) {held=Control} \
+        | (Alt-click/Option-click | 'Alt+click' | alt click) {held=Alt} \
+        | (Meta-click/Command-click/Cmd-click | 'Meta+click' | 'Cmd+click' | meta/cmd/command click) {held=Meta}"),
     ("keep", "Remember/Save | + Store/Note/Record/Capture"),
     ("capture", "as [+ [the] secret {secret=true}] <name:capture>"),
     ("named", "[and $keep it] $capture | and call it <name:capture>"),

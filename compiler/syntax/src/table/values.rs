@@ -11,6 +11,9 @@ pub(super) const FORMS: &[Form] = &[
     form(Read, "$keep the (text {from=text} | value {from=value} | <quoted:attribute> attribute \
             {from=attribute}) of <target> $capture",
         "Captures an element's text, value or attribute.", "Remember the text of the booking code as code"),
+    form(Read, "+ ($keep the number/count of | Count the) $members $place $named {from=count}",
+        "Captures how many there are, as `should have` counts them.",
+        "Remember the number of rows in the orders table as before"),
     form(Read, "+ $keep the number/amount in/of <target> $capture {from=number}",
         "Captures the one number in an element, as the page's language writes it.",
         "Remember the number in the total as total"),

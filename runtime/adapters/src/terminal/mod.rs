@@ -33,6 +33,7 @@ pub(crate) const CAPABILITIES: Capabilities = Capabilities {
     can_be_restored: false,
     only_actions: Some(&[
         Action::Type,
+        Action::TypeAndPress,
         Action::Press,
         Action::Clear,
         Action::WaitFor,

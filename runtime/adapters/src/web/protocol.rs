@@ -80,7 +80,7 @@ pub(crate) trait Tabs {
     async fn fit_window(&self, tab: &str, size: [u32; 2]);
 
     /// The view, or the part of the page in `[x, y, width, height]`, as a PNG.
-    async fn screenshot(&self, channel: &str, area: Option<[f64; 4]>) -> Reply<Vec<u8>>;
+    async fn screenshot(&self, channel: &str, area: Option<[f64; 4]>, is_beyond_the_view: bool) -> Reply<Vec<u8>>;
 
     /// Opens another isolated session in the same browser.
     async fn open_another_session(&self) -> Result<WebSession>;

@@ -7,12 +7,13 @@ use tokio::time::timeout;
 use yam_driver::{
     Act, Acted, Activity, BrowserSettings, Call, Configurable, Cookies, Dialogs, Documents, FailureEvidence, Fault,
     Gesture, Incident, Lists, Located, Monitor, Page, PageState, Person, Picture, Probe, Prompt, Quiet, Reading, Ref,
-    Response, Result, Screen, Setup, Store, Surface, Sweep, Tabs, Task, Tree,
+    Response, Result, Screen, Setup, Store, Surface, Sweep, Tabs, Task, Tree, Violation,
 };
 use yam_formats::bindings::{Candidate, Platform};
 use yam_formats::run::storage::Storage;
 
 use super::observe::picture::Framing;
+use super::protocol::Error;
 use super::session::WebSession;
 use super::world::Navigation;
 use crate::http::{Jar, exchange};
@@ -145,11 +146,11 @@ impl Screen for WebSession {
     }
 
     async fn picture(&mut self, of: Option<Ref>, secrets: &[String]) -> Result<Picture> {
-        self.screenshot(of.map_or(Framing::View, Framing::Only), secrets).await
+        self.screenshot(of.map_or(Framing::View, Framing::Only), &[], secrets).await
     }
 
     async fn picture_marking(&mut self, element: Ref, secrets: &[String]) -> Result<Picture> {
-        self.screenshot(Framing::Marking(element), secrets).await
+        self.screenshot(Framing::Marking(element), &[], secrets).await
     }
 
     async fn act(&mut self, act: &Act) -> Result<Acted> {
@@ -202,6 +203,25 @@ impl Documents for WebSession {
     async fn setup(&mut self) -> Result<Setup> {
         self.follow_frames().await?;
         self.current_setup().await
+    }
+
+    async fn still_picture(&mut self, of: Option<Ref>, ignored: &[Ref], secrets: &[String]) -> Result<Picture> {
+        self.follow_frames().await?;
+        self.arrived(self.frame_id()).await?;
+        self.still_screenshot(of.map_or(Framing::View, Framing::Only), ignored, secrets).await
+    }
+
+    async fn violations(&mut self, axe: &str, of: Option<Ref>) -> Result<Vec<Violation>> {
+        self.follow_frames().await?;
+        self.arrived(self.frame_id()).await?;
+        for frame in self.frames_of_the_tab() {
+            if !self.eval_now::<bool>(&frame, "readyAxe", ()).await? {
+                let loaded = self.protocol.evaluate(&frame.script_realm()?, format!("{axe}\n;0")).await;
+                loaded.map_err(Error::stale_if_lost)?;
+                self.eval_now::<bool>(&frame, "readyAxe", ()).await?;
+            }
+        }
+        self.eval_settled("violations", [of]).await
     }
 }
 

@@ -62,4 +62,6 @@ pub(crate) struct Upcoming {
     pub checks_value: bool,
     /// A check before the next action says that some text should not be there.
     pub denies_text: bool,
+    /// A check before the next action is about "the downloaded file".
+    pub checks_download: bool,
 }

@@ -28,6 +28,9 @@ pub struct Hooks {
     pub retries: u32,
     /// No flow starts after one has failed.
     pub fails_fast: bool,
+    pub writes_missing_baselines: bool,
+    /// A picture that differs from its baseline replaces it.
+    pub updates_baselines: bool,
     pub host: Option<Arc<dyn Host>>,
     /// Is given all that the server answers.
     pub har_recorder: Option<Arc<HarRecorder>>,
@@ -43,6 +46,8 @@ impl Default for Hooks {
             regrounder: None,
             retries: 0,
             fails_fast: false,
+            writes_missing_baselines: false,
+            updates_baselines: false,
             host: None,
             har_recorder: None,
         }

@@ -5,9 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use yam_formats::SortedMap;
 use yam_formats::config::request::Request;
-use yam_formats::plan::step::{
-    Computation, ElementAction, PageAction, ReadSource, Repetition, RequestSource, Step, StepKind, Target,
-};
+use yam_formats::plan::step::{Computation, PageAction, ReadSource, Repetition, RequestSource, Step, StepKind, Target};
 use yam_formats::plan::value::ValueRef;
 use yam_formats::plan::{Story, Type, phrase};
 
@@ -71,7 +69,7 @@ impl SecretUse {
             self.add_name(&story.name, name);
         }
         match &step.kind {
-            StepKind::Element { target, action: ElementAction::Type(text) } if is_password(project, target) => {
+            _ if let Some((_, text)) = step.typing().filter(|(field, _)| is_password(project, field)) => {
                 self.add_references(story, text);
             }
             StepKind::Compute { value, .. } if let Computation::OneTimeCode(seed) = &**value => {

@@ -19,6 +19,7 @@ fn shown_arg(arg: &Arg, shown: &impl Fn(&ValueRef) -> Value) -> Value {
         Arg::Word(text) | Arg::Text(text) | Arg::Name(text) => json!(text),
         Arg::Named(values) => values.iter().map(|(name, value)| (name, shown(value))).collect(),
         Arg::List(items) => items.iter().map(|item| shown_arg(item, shown)).collect(),
+        Arg::Target(target) => json!(target.id),
         Arg::Flag(_) | Arg::Number(_) => json!(arg),
     }
 }

@@ -99,6 +99,7 @@ impl Session {
     /// Forgets the requests and errors so far, so that the next story is judged by its own.
     pub(crate) fn forget_traffic(&mut self) {
         self.page_errors.clear();
+        self.last_download = None;
         [&self.seat].into_iter().chain(&self.other_seats).for_each(|seat| seat.traffic.state().log.clear());
     }
 }

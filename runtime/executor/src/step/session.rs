@@ -57,6 +57,8 @@ pub struct Session {
     pub(super) unreported_incidents: Vec<String>,
     /// The errors of all users' pages since the flow's own story began.
     pub(super) page_errors: Vec<PageError>,
+    /// The path of the file that was saved last.
+    pub(super) last_download: Option<String>,
     /// The requests that the flow's steps are going to ask about.
     pub(super) watches: Vec<Watch>,
     /// Some step of the flow sets up a mock, or goes offline.
@@ -118,6 +120,7 @@ impl Session {
             texts_before_action: Vec::new(),
             unreported_incidents: Vec::new(),
             page_errors: Vec::new(),
+            last_download: None,
             watches: Vec::new(),
             expects_mocks: false,
             shared,
@@ -267,7 +270,10 @@ impl Session {
         }
         let surface = self.surface()?;
         // These name no element, so they would go to a document that is still on its way.
-        if matches!(act, Act::Press(None, _) | Act::AdvanceClock(_) | Act::Evaluate(..) | Act::SiteTool(..)) {
+        if matches!(
+            act,
+            Act::Press(None, _) | Act::TypeAtFocus(_) | Act::AdvanceClock(_) | Act::Evaluate(..) | Act::SiteTool(..)
+        ) {
             surface.screen()?.page().await?;
         }
         if let Some(page_state) = surface.page_state() {

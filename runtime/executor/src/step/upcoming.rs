@@ -15,6 +15,10 @@ fn checks_status(step: &Step) -> bool {
     matches!(certain_check(step), Some(CheckKind::Page { part: PagePart::Status, .. }))
 }
 
+fn checks_download(step: &Step) -> bool {
+    matches!(certain_check(step), Some(CheckKind::File { path: None, .. }))
+}
+
 fn checks_value_of(next: &Step, step: &Step) -> bool {
     let Some(CheckKind::Element { target, test }) = certain_check(next) else { return false };
     test.reads_text() && step.target().is_some_and(|own| own.id == target.id)
@@ -46,11 +50,12 @@ impl Session {
         let has_more_turns = self.turns().is_some_and(|turns| turns.done + 1 < turns.count);
         let next = self.later_steps(steps, index).find(|next| next.action() != Action::Dialog);
         let next = if has_more_turns { None } else { next };
-        let mut looks = self.later_steps(steps, index).take_while(|later| only_looks(later));
+        let looks = || self.later_steps(steps, index).take_while(|later| only_looks(later));
         Upcoming {
             checks_status: checks_status(step) || next.is_some_and(checks_status),
             checks_value: next.is_some_and(|next| checks_value_of(next, step)),
-            denies_text: !only_looks(step) && looks.any(|later| denied_text(later).is_some()),
+            denies_text: !only_looks(step) && looks().any(|later| denied_text(later).is_some()),
+            checks_download: step.action() == Action::Click && looks().any(checks_download),
         }
     }
 }

@@ -1,9 +1,12 @@
 //! The values that a story can read.
 
 pub(crate) mod computing;
+pub(crate) mod file_texts;
 pub(crate) mod interpolate;
+pub(crate) mod ordering;
 pub(crate) mod page_numbers;
 pub(crate) mod patterns;
+pub(crate) mod pictures;
 pub(crate) mod request_template;
 
 use std::collections::BTreeMap;

@@ -76,7 +76,7 @@ impl Layout<'_> {
     }
 
     /// The row itself, or the one wrapper inside it.
-    fn holder_of_cells(&self, row: usize) -> usize {
+    pub(super) fn holder_of_cells(&self, row: usize) -> usize {
         let mut children = self.tree.children(row);
         match (children.next(), children.next()) {
             (Some(only), None) if !self.tree.is_leaf(only) => self.holder_of_cells(only),
@@ -84,7 +84,7 @@ impl Layout<'_> {
         }
     }
 
-    fn headings_over(&self, row: usize) -> Rc<[usize]> {
+    pub(super) fn headings_over(&self, row: usize) -> Rc<[usize]> {
         let Some(parent) = self.tree[row].parent else { return Rc::default() };
         if let Some(known) = self.headings.borrow().get(&parent) {
             return known.clone();

@@ -1,5 +1,6 @@
 //! Reads a page as a person does: by what is drawn, and where. Markup is one witness among several.
 
+pub mod contents;
 pub mod records;
 
 pub(crate) mod geometry;

@@ -91,7 +91,15 @@ pub async fn record(mut project: Project, request: &RecordRequest, hooks: &Hooks
             (outer.progress)(event);
         })
     };
-    let hooks = Hooks { picker: Some(gateway), rebinds: request.rebind, progress, har_recorder, ..hooks.clone() };
+    let hooks = Hooks {
+        picker: Some(gateway),
+        rebinds: request.rebind,
+        progress,
+        har_recorder,
+        writes_missing_baselines: true,
+        updates_baselines: request.session.updates_baselines,
+        ..hooks.clone()
+    };
     let testbed = Testbed::start(&mut project).await?;
     replay::clear(&run.directory);
     let outcome = testbed.execute(&project, &run, &hooks).await?;

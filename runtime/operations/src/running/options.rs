@@ -16,6 +16,8 @@ pub struct SessionOptions {
     pub endpoint: Option<String>,
     pub inputs: BTreeMap<String, Value>,
     pub headed: bool,
+    /// A picture that differs from its baseline replaces it.
+    pub updates_baselines: bool,
     /// The folder that holds the runs.
     pub out: Option<String>,
     pub run_id: Option<String>,

@@ -89,6 +89,7 @@ impl RunRequest {
 }
 
 pub async fn run(mut project: Project, request: &RunRequest, hooks: &Hooks) -> Result<RunAnswer, Problem> {
+    let hooks = &Hooks { updates_baselines: request.session.updates_baselines, ..hooks.clone() };
     let retries = request.retries.unwrap_or_default();
     // A retry does a story's steps again, so in production it follows the rule for workflows.
     let session = SessionOptions { is_guarded: request.session.is_guarded || retries > 0, ..request.session.clone() };

@@ -22,6 +22,8 @@ pub(super) struct Card<'a> {
     /// The step among its story's: each line's status, number and text, and whether it is the step.
     lines: Vec<(Status, u32, &'a str, bool)>,
     picture: Option<String>,
+    /// A baseline, what was seen and their difference, each with its caption.
+    comparison: Vec<(&'a str, String)>,
     notes: &'a [String],
     failure: Option<&'a Failure>,
     /// What a check expected. The failure's message is then shown as what was seen instead.
@@ -51,6 +53,9 @@ fn card<'a>(case: &'a Case, at: usize, pictures: &mut Pictures) -> Card<'a> {
         attempt: (case.retry > 0).then_some(case.retry + 1),
         lines: around.map(|it| (it.status, it.line, it.text.as_str(), std::ptr::eq(it, step))).collect(),
         picture: step.screenshot.as_ref().and_then(|path| pictures.whole(case.run, path)),
+        comparison: of_kind(Some(FindingKind::Picture))
+            .filter_map(|it| Some((it.about.as_str(), pictures.whole(case.run, &it.found)?)))
+            .collect(),
         notes: &step.notes,
         failure,
         expected: stated.or(is_a_claim.then_some(&step.text)),

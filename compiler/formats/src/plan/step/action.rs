@@ -8,7 +8,8 @@ spelled! {
         Click = "click", DoubleClick = "doubleClick", RightClick = "rightClick", Hover = "hover",
         HoverAndClick = "hoverAndClick", PressAndHold = "pressAndHold", Release = "release", DragTo = "dragTo",
         Type = "type", Clear = "clear", Press = "press", KeyDown = "keyDown", KeyUp = "keyUp",
-        Submit = "submit", Upload = "upload",
+        Submit = "submit", Upload = "upload", DropFile = "dropFile",
+        TypeAndPress = "typeAndPress", TypeAtFocus = "typeAtFocus", SelectText = "selectText", SetExpanded = "setExpanded",
         SelectOption = "selectOption", DeselectOption = "deselectOption", DeselectAll = "deselectAll",
         SetChecked = "setChecked",
         ScrollIntoView = "scrollIntoView", ScrollToTop = "scrollToTop", ScrollToBottom = "scrollToBottom",
@@ -39,6 +40,7 @@ impl Action {
         match self {
             Click | DoubleClick | RightClick | HoverAndClick | PressAndHold | Release | DragTo => true,
             Type | Clear | SelectOption | DeselectOption | DeselectAll | SetChecked | Upload => true,
+            DropFile | TypeAndPress | TypeAtFocus | SelectText | SetExpanded => true,
             Press | KeyDown | KeyUp | Submit | Evaluate | Refresh | AdvanceClock | Custom => true,
             Navigate | Back | Forward | Hover | ScrollIntoView | ScrollToTop | ScrollToBottom | Sleep | WaitFor => {
                 false

@@ -22,6 +22,16 @@ pub enum CheckKind {
     Members { quantifier: Quantifier, set: Set, test: ElementTest },
     /// `There should be at least 2 rows`
     Count { set: Set, op: Op, number: Number },
+    /// `The orders table should have 3 rows`. Unlike in a [`Count`](Self::Count), only rows of data count.
+    Holds { set: Set, op: Op, number: ValueRef },
+    /// `The Name column in the orders table should be "Ann", "Bob"`
+    Listing(Box<Listing>),
+    /// `The file {report} should contain "Ann"`. Without a path it is the last download.
+    File { path: Option<ValueRef>, part: FilePart, test: TextTest },
+    /// `The page should look like "basket"`
+    Looks { of: Option<Target>, baseline: ValueRef, ignoring: Vec<Target> },
+    /// `The page should have no accessibility violations`
+    Accessible { of: Option<Target>, least_impact: Option<Impact>, ignored_rules: Vec<ValueRef> },
     /// `The URL should contain "/rooms"`
     Page { part: PagePart, test: TextTest },
     /// `The dialog should be absent`
@@ -100,6 +110,34 @@ pub struct Set {
     pub container: Option<Target>,
 }
 
+/// A claim about the texts of a set's members, in their order.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Listing {
+    pub set: Set,
+    /// With one, it is about each row's cell under this heading.
+    pub column: Option<ValueRef>,
+    pub test: ListTest,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ListTest {
+    Is(Vec<ValueRef>),
+    Sorted(Order),
+}
+
+spelled! {
+    Order { Ascending = "ascending", Descending = "descending" }
+}
+
+spelled! {
+    FilePart { Text = "file", Name = "fileName" }
+}
+
+spelled! {
+    /// As axe-core rates a violation, least first.
+    Impact { Minor = "minor", Moderate = "moderate", Serious = "serious", Critical = "critical" }
+}
+
 spelled! {
     GuardMode { OnlyIf = "onlyIf", Unless = "unless" }
 }
@@ -122,7 +160,7 @@ impl Check {
     }
 
     pub fn needs_a_page(&self) -> bool {
-        !matches!(self.kind, CheckKind::Values { .. })
+        !matches!(self.kind, CheckKind::Values { .. } | CheckKind::File { path: Some(_), .. })
     }
 
     /// What it says of its element, or of each member of its set.
@@ -137,9 +175,13 @@ impl Check {
     pub fn target(&self) -> Option<&Target> {
         match &self.kind {
             CheckKind::Element { target, .. } => Some(target),
-            CheckKind::Members { set, .. } | CheckKind::Count { set, .. } => set.container.as_ref(),
+            CheckKind::Members { set, .. } | CheckKind::Count { set, .. } | CheckKind::Holds { set, .. } => {
+                set.container.as_ref()
+            }
+            CheckKind::Listing(listing) => listing.set.container.as_ref(),
+            CheckKind::Looks { of, .. } | CheckKind::Accessible { of, .. } => of.as_ref(),
             CheckKind::Page { .. } | CheckKind::Dialog { .. } | CheckKind::Values { .. } => None,
-            CheckKind::Sent(_) | CheckKind::NoConsoleErrors => None,
+            CheckKind::Sent(_) | CheckKind::NoConsoleErrors | CheckKind::File { .. } => None,
         }
     }
 
@@ -147,13 +189,23 @@ impl Check {
     pub fn expected(&self) -> Option<&ValueRef> {
         match &self.kind {
             CheckKind::Element { test, .. } | CheckKind::Members { test, .. } => test.expected(),
-            CheckKind::Page { test, .. } => Some(&test.expected),
+            CheckKind::Page { test, .. } | CheckKind::File { test, .. } => Some(&test.expected),
             CheckKind::Values { right, .. } => Some(right),
-            CheckKind::Count { .. } | CheckKind::Dialog { .. } | CheckKind::Sent(_) | CheckKind::NoConsoleErrors => {
-                None
-            }
+            _ => None,
         }
     }
+}
+
+/// The name of the file that holds the baseline of this name.
+pub fn baseline_file(name: &str) -> Result<String, &'static str> {
+    let stem = name.trim().trim_end_matches(".png");
+    if stem.is_empty()
+        || stem.starts_with('.')
+        || stem.contains(|sign: char| sign.is_control() || "/\\:*?\"<>|".contains(sign))
+    {
+        return Err("it becomes the name of a file, so it needs some letters and none of / \\ : * ? \" < > |");
+    }
+    Ok(format!("{stem}.png"))
 }
 
 impl ElementTest {

@@ -2,7 +2,7 @@
 
 use serde_json::Number;
 
-use super::{Action, Check, Computation, Mocking, ResponseWait, Setting, Target, TextTest, TimeUnit, User};
+use super::{Action, Check, Computation, Mocking, ResponseWait, Set, Setting, Target, TextTest, TimeUnit, User};
 use crate::SortedMap;
 use crate::config::request::Method;
 use crate::plan::custom::Custom;
@@ -56,6 +56,11 @@ pub enum ElementAction {
     Click,
     /// A touch on a device that has a touch screen, and otherwise a click.
     Tap,
+    /// A click with keys held down, or at a point that is counted from the element's top left corner.
+    ClickWith {
+        keys: Option<ValueRef>,
+        at: Option<[Number; 2]>,
+    },
     DoubleClick,
     RightClick,
     Hover,
@@ -68,10 +73,22 @@ pub enum ElementAction {
         capture: String,
     },
     Type(ValueRef),
+    /// Types, and then presses a key in the same field.
+    TypeAndPress {
+        text: ValueRef,
+        keys: ValueRef,
+    },
     Clear,
     Press(ValueRef),
     Submit,
     Upload(ValueRef),
+    /// Drops a file.
+    Drop(ValueRef),
+    SelectText(ValueRef),
+    SetExpanded(bool),
+    /// Scrolls what is inside it.
+    ScrollToTop,
+    ScrollToBottom,
     Select(OptionChoice),
     Deselect(OptionChoice),
     DeselectAll,
@@ -96,6 +113,8 @@ pub enum PageAction {
     Forward,
     Refresh,
     Press(ValueRef),
+    /// Types wherever the focus is, and replaces nothing.
+    Type(ValueRef),
     KeyDown(ValueRef),
     KeyUp(ValueRef),
     ScrollToTop,
@@ -104,9 +123,18 @@ pub enum PageAction {
     SwitchToMainTab,
     CloseOtherTabs,
     LeaveFrames,
-    Resize { width: u32, height: u32 },
-    Evaluate { script: ValueRef, capture: Option<String> },
-    AdvanceClock { amount: ValueRef, unit: TimeUnit },
+    Resize {
+        width: u32,
+        height: u32,
+    },
+    Evaluate {
+        script: ValueRef,
+        capture: Option<String>,
+    },
+    AdvanceClock {
+        amount: ValueRef,
+        unit: TimeUnit,
+    },
     Quit,
 }
 
@@ -144,6 +172,8 @@ pub enum ReadSource {
     Attribute(Target, String),
     /// The number in the element's text, as the page's language writes it.
     Number(Target),
+    /// How many members a set has, as `should have` counts them.
+    Count(Set),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -218,7 +248,7 @@ impl StepKind {
 impl ElementAction {
     fn name(&self) -> Action {
         match self {
-            Self::Click | Self::Tap | Self::Download { .. } => Action::Click,
+            Self::Click | Self::Tap | Self::ClickWith { .. } | Self::Download { .. } => Action::Click,
             Self::DoubleClick => Action::DoubleClick,
             Self::RightClick => Action::RightClick,
             Self::Hover => Action::Hover,
@@ -227,10 +257,16 @@ impl ElementAction {
             Self::Release => Action::Release,
             Self::DragTo(_) => Action::DragTo,
             Self::Type(_) => Action::Type,
+            Self::TypeAndPress { .. } => Action::TypeAndPress,
             Self::Clear => Action::Clear,
             Self::Press(_) => Action::Press,
             Self::Submit => Action::Submit,
             Self::Upload(_) => Action::Upload,
+            Self::Drop(_) => Action::DropFile,
+            Self::SelectText(_) => Action::SelectText,
+            Self::SetExpanded(_) => Action::SetExpanded,
+            Self::ScrollToTop => Action::ScrollToTop,
+            Self::ScrollToBottom => Action::ScrollToBottom,
             Self::Select(_) => Action::SelectOption,
             Self::Deselect(_) => Action::DeselectOption,
             Self::DeselectAll => Action::DeselectAll,
@@ -249,6 +285,7 @@ impl PageAction {
             Self::Forward => Action::Forward,
             Self::Refresh => Action::Refresh,
             Self::Press(_) => Action::Press,
+            Self::Type(_) => Action::TypeAtFocus,
             Self::KeyDown(_) => Action::KeyDown,
             Self::KeyUp(_) => Action::KeyUp,
             Self::ScrollToTop => Action::ScrollToTop,
@@ -270,6 +307,7 @@ impl ReadSource {
             Self::Text(target) | Self::Value(target) | Self::Attribute(target, _) | Self::Number(target) => {
                 Some(target)
             }
+            Self::Count(set) => set.container.as_ref(),
             Self::Title | Self::Url => None,
         }
     }

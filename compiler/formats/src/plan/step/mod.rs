@@ -15,8 +15,8 @@ use std::time::Duration;
 
 pub use action::Action;
 pub use check::{
-    Check, CheckKind, ElementState, ElementTest, Guard, GuardMode, Op, PagePart, Quantifier, Set, TextRelation,
-    TextTest,
+    Check, CheckKind, ElementState, ElementTest, FilePart, Guard, GuardMode, Impact, ListTest, Listing, Op, Order,
+    PagePart, Quantifier, Set, TextRelation, TextTest, baseline_file,
 };
 pub use computation::{Arithmetic, Computation, DateShift, DateUnit, Operator, UniqueKind};
 pub use kind::{
@@ -124,6 +124,17 @@ impl Step {
         }
     }
 
+    /// The field that it types into, with the text.
+    pub fn typing(&self) -> Option<(&Target, &ValueRef)> {
+        match &self.kind {
+            StepKind::Element {
+                target,
+                action: ElementAction::Type(text) | ElementAction::TypeAndPress { text, .. },
+            } => Some((target, text)),
+            _ => None,
+        }
+    }
+
     /// Where it drags its element to.
     fn destination(&self) -> Option<&Target> {
         match &self.kind {
@@ -142,7 +153,11 @@ impl Step {
     /// Every target, in the order in which they are looked for.
     pub fn targets(&self) -> impl Iterator<Item = &Target> {
         let of_custom = self.custom().into_iter().flat_map(|custom| custom.targets.values());
-        [self.guarded_target(), self.target(), self.destination()].into_iter().flatten().chain(of_custom)
+        let ignored = match self.check().map(|check| &check.kind) {
+            Some(CheckKind::Looks { ignoring, .. }) => ignoring.as_slice(),
+            _ => &[],
+        };
+        [self.guarded_target(), self.target(), self.destination()].into_iter().flatten().chain(ignored).chain(of_custom)
     }
 
     /// What it expects or waits for on the page or among the values.
@@ -283,7 +298,10 @@ impl Step {
     pub fn may_open_dialog(&self) -> bool {
         use Action::*;
         self.with_parts().any(|step| {
-            matches!(step.action(), Click | DoubleClick | RightClick | HoverAndClick | Press | Submit | Navigate)
+            matches!(
+                step.action(),
+                Click | DoubleClick | RightClick | HoverAndClick | Press | TypeAndPress | Submit | Navigate
+            )
         })
     }
 }

@@ -53,6 +53,7 @@ fn visit_kind(kind: &mut StepKind, visitor: Visitor) {
             | ReadSource::Number(target) => {
                 visitor(Slot::Target(target));
             }
+            ReadSource::Count(set) => visit_targets(&mut set.container, visitor),
             ReadSource::Title | ReadSource::Url => {}
         },
         StepKind::Compute { value, .. } => visit_values(value.values_mut(), visitor),
@@ -85,7 +86,10 @@ fn visit_element_action(action: &mut ElementAction, visitor: Visitor) {
     use ElementAction::*;
     match action {
         DragTo(destination) => visitor(Slot::Target(destination)),
-        Type(value) | Press(value) | Upload(value) => visitor(Slot::Value(value)),
+        Type(value) | Press(value) | Upload(value) | Drop(value) | SelectText(value) => visitor(Slot::Value(value)),
+        TypeAndPress { text, keys } => visit_values([text, keys], visitor),
+        ClickWith { keys, .. } => visit_values(keys, visitor),
+        SetExpanded(_) | ScrollToTop | ScrollToBottom => {}
         Select(choice) | Deselect(choice) => match choice {
             OptionChoice::Label(value) | OptionChoice::Value(value) => visitor(Slot::Value(value)),
             OptionChoice::Index(_) => {}
@@ -98,7 +102,12 @@ fn visit_element_action(action: &mut ElementAction, visitor: Visitor) {
 fn visit_page_action(action: &mut PageAction, visitor: Visitor) {
     use PageAction::*;
     match action {
-        Navigate(value) | Press(value) | KeyDown(value) | KeyUp(value) | Evaluate { script: value, .. } => {
+        Navigate(value)
+        | Press(value)
+        | Type(value)
+        | KeyDown(value)
+        | KeyUp(value)
+        | Evaluate { script: value, .. } => {
             visitor(Slot::Value(value));
         }
         AdvanceClock { amount, .. } => visitor(Slot::Value(amount)),
@@ -118,6 +127,26 @@ fn visit_check(check: &mut Check, visitor: Visitor) {
             visit_element_test(test, visitor);
         }
         CheckKind::Count { set, .. } => visit_targets(&mut set.container, visitor),
+        CheckKind::Holds { set, number, .. } => {
+            visit_targets(&mut set.container, visitor);
+            visitor(Slot::Value(number));
+        }
+        CheckKind::Listing(listing) => {
+            visit_targets(&mut listing.set.container, visitor);
+            visit_values(&mut listing.column, visitor);
+            if let ListTest::Is(texts) = &mut listing.test {
+                visit_values(texts, visitor);
+            }
+        }
+        CheckKind::File { path, test, .. } => visit_values(path.iter_mut().chain([&mut test.expected]), visitor),
+        CheckKind::Looks { of, baseline, ignoring } => {
+            visit_targets(of.iter_mut().chain(ignoring), visitor);
+            visitor(Slot::Value(baseline));
+        }
+        CheckKind::Accessible { of, ignored_rules, .. } => {
+            visit_targets(of, visitor);
+            visit_values(ignored_rules, visitor);
+        }
         CheckKind::Page { test, .. } => visitor(Slot::Value(&mut test.expected)),
         CheckKind::Values { left, right, .. } => visit_values([left, right], visitor),
         CheckKind::Sent(sent) => visit_values(sent.values_mut(), visitor),

@@ -53,9 +53,14 @@ impl Tabs for BrowserContext {
         let _ = self.connection.order(BROWSER, size).await;
     }
 
-    async fn screenshot(&self, channel: &str, area: Option<[f64; 4]>) -> Reply<Vec<u8>> {
+    async fn screenshot(&self, channel: &str, area: Option<[f64; 4]>, is_beyond_the_view: bool) -> Reply<Vec<u8>> {
         let clip = area.map(|[x, y, width, height]| Viewport { x, y, width, height, scale: 1.0 });
-        let capture = CaptureScreenshotParams { clip, optimize_for_speed: Some(true), ..Default::default() };
+        let capture = CaptureScreenshotParams {
+            clip,
+            capture_beyond_viewport: is_beyond_the_view.then_some(true),
+            optimize_for_speed: Some(true),
+            ..Default::default()
+        };
         let captured = self.connection.ask(channel, capture).await?;
         BASE64_STANDARD.decode(&captured.data).map_err(|_| Error::Refused("its screenshot cannot be read".to_owned()))
     }

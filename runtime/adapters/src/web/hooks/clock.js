@@ -73,7 +73,13 @@ function installDate() {
 
   const formats = Intl.DateTimeFormat.prototype;
   wrap(formats, "formatToParts", (method, receiver, [date = dateNow()]) => apply(method, receiver, [date]));
-  wrapGetter(formats, "format", (format) => (date = dateNow()) => format(date));
+  wrapGetter(
+    formats,
+    "format",
+    (format) =>
+      (date = dateNow()) =>
+        format(date),
+  );
 
   const { Temporal } = /** @type {any} */ (globalThis);
   const instant = () => Temporal.Instant.fromEpochMilliseconds(dateNow());
@@ -103,7 +109,8 @@ export function setClock(offset) {
 /** @param {number} limit @returns {Timer | undefined} */
 function firstDueBy(limit) {
   let first;
-  for (const timer of timers.values()) if (timer.dueAt <= limit && !(first && first.dueAt <= timer.dueAt)) first = timer;
+  for (const timer of timers.values())
+    if (timer.dueAt <= limit && !(first && first.dueAt <= timer.dueAt)) first = timer;
   return first;
 }
 

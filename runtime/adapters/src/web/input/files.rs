@@ -16,11 +16,25 @@ use crate::web::world::World;
 const PROMPT_CHOOSER: Duration = Duration::from_secs(1);
 
 impl WebSession {
-    pub(crate) async fn upload(&mut self, element: Ref, files: &[PathBuf]) -> Result<()> {
+    async fn readable_paths(&self, files: &[PathBuf]) -> Result<Vec<String>> {
         let mut paths = Vec::new();
         for file in files {
             paths.push(self.protocol.make_readable(file).await?);
         }
+        Ok(paths)
+    }
+
+    pub(crate) async fn drop_on(&mut self, element: Ref, files: &[PathBuf]) -> Result<()> {
+        let paths = self.readable_paths(files).await?;
+        if self.drop_files(element, &paths).await? {
+            Ok(())
+        } else {
+            Err(Fault::NotYet("not taking dropped files".to_owned()))
+        }
+    }
+
+    pub(crate) async fn upload(&mut self, element: Ref, files: &[PathBuf]) -> Result<()> {
+        let paths = self.readable_paths(files).await?;
         let input = match self.eval_settled::<Option<Ref>>("fileInput", (element, files.len())).await? {
             Some(input) => self.node_of(input).await?,
             None => {

@@ -1,6 +1,7 @@
 //! Pressing keys.
 
 use serde::de::IgnoredAny;
+use unicode_segmentation::UnicodeSegmentation;
 use yam_driver::{Fault, Ref, Result};
 use yam_formats::run::FailureClass;
 
@@ -58,7 +59,22 @@ impl WebSession {
         let keys = combination(written)?;
         self.eval_settled::<IgnoredAny>("page", ()).await?;
         let frame = self.arrived(self.frame_id()).await?;
+        self.send_keys(&frame.channel, &keys, is_down).await
+    }
+
+    pub(super) async fn send_keys(&mut self, channel: &str, keys: &[Key], is_down: bool) -> Result<()> {
         let events = keys.iter().map(|key| self.key_event(key, is_down)).collect();
-        Ok(self.protocol.send(&frame.channel, events).await?)
+        Ok(self.protocol.send(channel, events).await?)
+    }
+
+    pub(crate) async fn type_at_focus(&mut self, text: &str) -> Result<()> {
+        self.eval_settled::<()>("requireFocus", ()).await?;
+        let frame = self.arrived(self.frame_id()).await?;
+        for piece in text.graphemes(true) {
+            // A page may move the focus on in answer to a key, as the boxes of a code do.
+            let events = self.text_events(piece);
+            self.protocol.send(&frame.channel, events).await?;
+        }
+        Ok(())
     }
 }

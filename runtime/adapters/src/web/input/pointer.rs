@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use yam_driver::{Button, Fault, Ref, Result};
 use yam_formats::run::FailureClass;
 
+use super::keyboard::combination;
 use crate::web::observe::picture::View;
 use crate::web::protocol::{DragPhase, Dragged, InputEvent, MouseChange, MouseEvent, Pending, Point};
 use crate::web::session::{Mouse, WebSession};
@@ -34,9 +35,14 @@ struct Spot {
 
 impl WebSession {
     async fn aim(&mut self, element: Ref, is_press: bool) -> Result<Spot> {
+        self.aim_at(element, is_press, None).await
+    }
+
+    /// `offset` is from the element's top left corner. Without one, any free point of the element will do.
+    async fn aim_at(&mut self, element: Ref, is_press: bool, offset: Option<[f64; 2]>) -> Result<Spot> {
         let token = if is_press { self.last_token } else { 0 };
         let frame = self.arrived(self.frame_id()).await?;
-        let request = |centre: bool| (element, json!({"enabled": is_press, "centre": centre}), token);
+        let request = |centre: bool| (element, json!({"enabled": is_press, "centre": centre, "offset": offset}), token);
         let mut aim: Aim = self.eval("aim", request(false)).await?;
         let mut through_frames = self.in_channel_of(&frame, aim.point, token).await;
         // A frame that is covered or out of view may come clear when the element is scrolled to the centre.
@@ -122,6 +128,26 @@ impl WebSession {
 
     pub(crate) async fn click(&mut self, element: Ref, button: Button, count: u8) -> Result<()> {
         let spot = self.aim(element, true).await?;
+        self.click_spot(element, spot, button, count).await
+    }
+
+    pub(crate) async fn click_with(&mut self, element: Ref, keys: Option<&str>, at: Option<[f64; 2]>) -> Result<()> {
+        let keys = keys.map(combination).transpose()?.unwrap_or_default();
+        if !keys.is_empty() {
+            // The keys go down only once the element is ready, and the page may draw it anew when they do.
+            let frame = self.aim_at(element, false, at).await?.frame;
+            self.send_keys(&frame.channel, &keys, true).await?;
+        }
+        let clicked = match self.aim_at(element, true, at).await {
+            Ok(spot) => self.click_spot(element, spot, Button::Left, 1).await,
+            Err(fault) => Err(fault),
+        };
+        // The click may have closed the tab.
+        let _ = self.send_keys(&self.tab_channel().unwrap_or_default(), &keys, false).await;
+        clicked
+    }
+
+    async fn click_spot(&mut self, element: Ref, spot: Spot, button: Button, count: u8) -> Result<()> {
         self.place_mouse(&spot.frame, spot.point);
         let mut changes = vec![MouseChange::Move, MouseChange::Press(button, 1)];
         // A field that loses the focus may show a message, which moves the element from under the mouse.

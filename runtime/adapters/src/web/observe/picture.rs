@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use yam_driver::{Fault, Picture, Probe, Reading, Ref, Result};
+use yam_driver::{Fault, IGNORED_COLOUR, Picture, Probe, Reading, Ref, Result};
 use yam_formats::run::FailureClass;
 
 use crate::web::protocol::Point;
@@ -33,25 +33,63 @@ pub(crate) struct View {
 }
 
 impl WebSession {
-    pub(crate) async fn screenshot(&mut self, framing: Framing, secrets: &[String]) -> Result<Picture> {
+    pub(crate) async fn still_screenshot(
+        &self,
+        framing: Framing,
+        ignored: &[Ref],
+        secrets: &[String],
+    ) -> Result<Picture> {
+        if let Framing::Only(element) = framing {
+            // The images around it may load only once it is in view.
+            self.eval::<()>("scrollIntoView", [element]).await?;
+        }
+        let frames = self.frames_of_the_tab();
+        let picture = async {
+            for frame in &frames {
+                self.eval_now::<()>(frame, "holdStill", ()).await?;
+            }
+            self.screenshot(framing, ignored, secrets).await
+        };
+        let picture = picture.await;
+        for frame in &frames {
+            let _ = self.eval_now::<()>(frame, "letGo", ()).await;
+        }
+        picture
+    }
+
+    pub(crate) fn frames_of_the_tab(&self) -> Vec<Frame> {
+        self.world.look(|world| {
+            world.frames_of(self.tab_id()).iter().filter_map(|id| world.frames.get(id).cloned()).collect()
+        })
+    }
+
+    pub(crate) async fn screenshot(&self, framing: Framing, ignored: &[Ref], secrets: &[String]) -> Result<Picture> {
         let channel = self.tab_channel()?;
         let (area, marked) = match framing {
             Framing::View => (None, None),
-            Framing::Only(element) => (Some(self.area_of(element, "scrollIntoView").await?), None),
-            Framing::Marking(element) => (None, Some(self.area_of(element, "reveal").await?)),
+            Framing::Only(element) => (Some(self.scrolled_area_of(element, "scrollIntoView").await?), None),
+            Framing::Marking(element) => (None, Some(self.scrolled_area_of(element, "reveal").await?)),
         };
         let main = self.world.look(|world| world.frames.get(self.tab_id()).cloned()).unwrap_or_default();
         let view: View = self.eval_now(&main, "viewport", ()).await?;
         let clip = area.map(|[x, y, width, height]| [x + view.x, y + view.y, width, height]);
         // The page may change meanwhile, so the places of secrets are read both before and after the picture is taken.
         let mut masks = self.secret_boxes(&main, secrets).await?;
-        let bytes = self.protocol.screenshot(&channel, clip).await?;
+        let [left, top, shown_width, shown_height] = view.shown;
+        let is_beyond_the_view = area.is_some_and(|[x, y, width, height]| {
+            x < left || y < top || x + width > left + shown_width + 1.0 || y + height > top + shown_height + 1.0
+        });
+        let bytes = self.protocol.screenshot(&channel, clip, is_beyond_the_view).await?;
         masks.extend(self.secret_boxes(&main, secrets).await?);
         let unreadable =
             || Fault::Failed(FailureClass::Infrastructure, "the browser's screenshot cannot be read".to_owned());
         let masks =
             masks.into_iter().map(|[x, y, width, height]| ([x - 2.0, y - 2.0, width + 4.0, height + 4.0], MASK));
-        let patches: Vec<Patch> = masks.chain(marked.into_iter().flat_map(outline)).collect();
+        let mut patches: Vec<Patch> = masks.chain(marked.into_iter().flat_map(outline)).collect();
+        for element in ignored {
+            let [x, y, width, height] = self.area_of(*element).await?;
+            patches.push(([x - 1.0, y - 1.0, width + 3.0, height + 3.0], IGNORED_COLOUR));
+        }
         let bytes = if patches.is_empty() {
             bytes
         } else {
@@ -63,8 +101,12 @@ impl WebSession {
     }
 
     /// Where the element is in the tab, once the page script has scrolled to it in that way.
-    async fn area_of(&self, element: Ref, scrolling: &'static str) -> Result<Rect> {
+    async fn scrolled_area_of(&self, element: Ref, scrolling: &'static str) -> Result<Rect> {
         self.eval::<serde_json::Value>(scrolling, [element]).await?;
+        self.area_of(element).await
+    }
+
+    async fn area_of(&self, element: Ref) -> Result<Rect> {
         let [x, y, width, height] = self.eval::<Reading>("read", (element, Probe::default())).await?.rect;
         let centre = Point { x: x + width / 2.0, y: y + height / 2.0 };
         let centre = self.in_channel_of(&self.arrived(self.frame_id()).await?, centre, 0).await?.1;
@@ -75,16 +117,8 @@ impl WebSession {
         if secrets.is_empty() {
             return Ok(Vec::new());
         }
-        let frames: Vec<Frame> = self.world.look(|world| {
-            world
-                .frames_of(self.tab_id())
-                .iter()
-                .filter(|id| *id != self.tab_id())
-                .filter_map(|id| world.frames.get(id).cloned())
-                .collect()
-        });
         let mut in_a_frame = false;
-        for frame in &frames {
+        for frame in self.frames_of_the_tab().iter().filter(|frame| frame.document != main.document) {
             in_a_frame |= !self
                 .eval_now::<Vec<Rect>>(frame, "secretBoxes", (secrets, false))
                 .await

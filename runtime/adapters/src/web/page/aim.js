@@ -159,13 +159,32 @@ export function pointToReveal(element) {
   return pointsOn(standIn(element)).at(0);
 }
 
+/** The point at that distance from the element's corner. @param {Element} element @param {number[]} offset @returns {Promise<Point>} */
+async function pointAt(element, [across, down]) {
+  const { width, height } = rectOf(element);
+  if (across < 0 || down < 0 || across >= width || down >= height) {
+    throw notYet(`only ${Math.round(width)} by ${Math.round(height)} pixels large`);
+  }
+  if (!isKnownAtRest(element) && !(await comesToRest(element))) throw notYet("still moving");
+  const point = () => {
+    const { left, top } = element.getBoundingClientRect();
+    return { x: left + across, y: top + down };
+  };
+  const isFree = () => reaches(element, elementAt(point().x, point().y));
+  if (!isFree()) scrollTo(element, "center");
+  if (!isFree()) scrollBy({ left: point().x - innerWidth / 2, top: point().y - innerHeight / 2, behavior: "instant" });
+  if (!isFree()) throw notYet("covered at that point");
+  return point();
+}
+
 /**
  * @param {Element} element
- * @param {{enabled: boolean, centre: boolean}} needs `centre` scrolls even if the element is in this frame's view
+ * @param {{enabled: boolean, centre: boolean, offset?: number[] | null}} needs `centre` scrolls even if the element is in this frame's view
  * @returns {Promise<Point>}
  */
-export async function aim(element, { enabled, centre }) {
+export async function aim(element, { enabled, centre, offset }) {
   ensureUsable(element, enabled);
+  if (offset) return pointAt(element, offset);
   if (window !== top) scrollTo(element, centre ? "center" : "nearest");
   let point = freePoint(element);
   // Long lists turn the pointer off for a moment after each scroll, so another scroll would keep it off.

@@ -1,6 +1,16 @@
 // What the driver can ask of a document. It runs in an isolated world, which the page can neither see nor change.
 
-import { aim, shownArea, dropPoint, ensureUsable, pointToReveal, scrollTo, scrollToIfOutOfView, through } from "./aim.js";
+import { readyAxe, violations } from "./accessibility.js";
+import {
+  aim,
+  dropPoint,
+  ensureUsable,
+  pointToReveal,
+  scrollTo,
+  scrollToIfOutOfView,
+  shownArea,
+  through,
+} from "./aim.js";
 import { adoptClosedRoot, encloses, focused, textNodes } from "./dom.js";
 import { isDragTaken, watchDrag } from "./drops.js";
 import { isCodeEditor, paste } from "./editors.js";
@@ -10,15 +20,18 @@ import { guard, installGuard, standDown, typingProgress } from "./guard.js";
 import { elementOf, handleOf, startHandles } from "./handles.js";
 import { mainScroller, partlyDrawnBoxes, startSweep, sweepOn } from "./lists.js";
 import { locate } from "./locate.js";
-import { Refusal } from "./outcome.js";
+import { Refusal, notYet } from "./outcome.js";
 import { attend } from "./person.js";
 import { read } from "./read.js";
 import { CONTROL_ROLES, looksClickable, roleOf } from "./roles.js";
+import { scrollInside } from "./scrolling.js";
 import { secretBoxes } from "./secrets.js";
+import { selectText } from "./selection.js";
 import { possibleHosts, watchClosedRoots } from "./shadows.js";
 import { standIn } from "./standins.js";
 import { isTextField, valueOf } from "./states.js";
 import { survey } from "./stillness.js";
+import { holdStill, letGo } from "./stills.js";
 import { collapse, spellings } from "./text.js";
 import { watchTitles } from "./titles.js";
 import { tree } from "./tree.js";
@@ -74,6 +87,7 @@ const LOOKS = {
     const element = elementOf(handle);
     return CONTROL_ROLES.has(roleOf(element)) || looksClickable(element);
   },
+  violations: (/** @type {number | null} */ root) => violations(root === null ? null : elementOf(root)),
   arrived: () => survey(),
   changed: () => mutation(),
   quiet,
@@ -124,6 +138,20 @@ const LOOKS = {
     ensureUsable(elementOf(handle), false);
     scrollTo(elementOf(handle), "center");
   },
+  /** @param {number} handle @param {boolean} toBottom */
+  scrollInside(handle, toBottom) {
+    ensureUsable(elementOf(handle), false);
+    scrollInside(elementOf(handle), toBottom);
+  },
+  /** @param {number} handle @param {string} text */
+  selectText(handle, text) {
+    ensureUsable(elementOf(handle), false);
+    scrollToIfOutOfView(elementOf(handle));
+    selectText(elementOf(handle), text);
+  },
+  requireFocus() {
+    if (!focused() || (focused() === document.body && !document.body.isContentEditable)) throw notYet("missing");
+  },
   /** @param {boolean} toBottom */
   scrollPage(toBottom) {
     const scroller = mainScroller();
@@ -134,6 +162,9 @@ const LOOKS = {
 /** These answer at once, in the middle of an action or of a page that never loads. */
 const GLANCES = {
   secretBoxes,
+  holdStill,
+  letGo,
+  readyAxe,
   /** @param {Parameters<typeof attend>[0]} prompt */
   attend(prompt) {
     standDown();

@@ -12,7 +12,7 @@ const NAMED_BY_CONTENT = setOf(
 );
 const VALUED_ROLES = setOf("textbox searchbox combobox listbox slider spinbutton");
 /** The child that names its parent. @type {Record<string, string | undefined>} */
-const CAPTIONS = { fieldset: "legend", table: "caption", svg: "title" };
+const CAPTIONS = { details: "summary", fieldset: "legend", table: "caption", svg: "title" };
 
 /**
  * @typedef {object} Naming
@@ -83,7 +83,8 @@ function alternative(element, naming) {
   if (naming.nested && VALUED_ROLES.has(role)) return embeddedValue(element, role);
   const stated = element.getAttribute("aria-label")?.trim();
   if (stated) return stated;
-  const caption = CAPTIONS[element.localName];
+  // Inside another's name, an open `details` gives all that it shows.
+  const caption = naming.nested && element.localName === "details" ? undefined : CAPTIONS[element.localName];
   const captions = [...element.children].filter((child) => child.localName === caption).slice(0, 1);
   const native = joined([...labelsOf(element), ...captions], Boolean(naming.referenced)) || byAttribute(element);
   if (native) return native;

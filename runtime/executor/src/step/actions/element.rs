@@ -31,10 +31,18 @@ impl Session {
         trace: &mut Trace,
     ) -> Result<Value, Failed> {
         match action {
+            ElementAction::Click | ElementAction::Tap if trace.upcoming.checks_download => {
+                self.download(step, target, trace).await
+            }
             ElementAction::Tap if self.seat.settings.emulation.has_touch() => {
                 self.point(step, trace, target, Act::Tap).await
             }
             ElementAction::Click | ElementAction::Tap => self.point(step, trace, target, Act::click).await,
+            ElementAction::ClickWith { keys, at } => {
+                let keys = keys.as_ref().map(|keys| self.values().text(keys)).transpose()?;
+                let at = at.as_ref().map(|point| point.each_ref().map(|number| number.as_f64().unwrap_or_default()));
+                self.point(step, trace, target, |target| Act::ClickWith { target, keys: keys.clone(), at }).await
+            }
             ElementAction::DoubleClick => self.point(step, trace, target, double_click).await,
             ElementAction::RightClick => self.point(step, trace, target, right_click).await,
             ElementAction::Hover => self.point(step, trace, target, Act::Hover).await,
@@ -51,6 +59,30 @@ impl Session {
                 .map(Acted::into_value),
             ElementAction::Download { .. } => self.download(step, target, trace).await,
             ElementAction::Type(text) => self.type_text(step, target, self.values().text(text)?, trace).await,
+            ElementAction::TypeAndPress { text, keys } => {
+                let keys = self.values().text(keys)?;
+                self.type_text(step, target, self.values().text(text)?, trace).await?;
+                self.deliver(step, trace, [target], Use::Type, |[field]| Act::Press(Some(field), keys.clone()))
+                    .await
+                    .map(Acted::into_value)
+            }
+            ElementAction::SelectText(text) => {
+                let text = self.values().text(text)?;
+                self.deliver(step, trace, [target], Use::Read, |[holder]| Act::SelectText(holder, text.clone()))
+                    .await
+                    .map(Acted::into_value)
+            }
+            ElementAction::Drop(paths) => {
+                let files = self.files_to_upload(paths)?;
+                self.point(step, trace, target, |zone| Act::Drop(zone, files.clone())).await
+            }
+            ElementAction::SetExpanded(wanted) => self.set_expanded(step, target, *wanted, trace).await,
+            ElementAction::ScrollToTop | ElementAction::ScrollToBottom => {
+                let to_bottom = *action == ElementAction::ScrollToBottom;
+                self.deliver(step, trace, [target], Use::Look, |[target]| Act::ScrollInside { target, to_bottom })
+                    .await?;
+                self.await_what_it_set_off(step, trace).await
+            }
             ElementAction::Clear => self.type_text(step, target, String::new(), trace).await,
             ElementAction::Press(keys) => {
                 let keys = self.keys_to_press(step, keys, trace).await?;
@@ -84,7 +116,7 @@ impl Session {
         step: &Step,
         trace: &mut Trace,
         target: &Target,
-        act: fn(Ref) -> Act,
+        act: impl Fn(Ref) -> Act + Send + Sync,
     ) -> Result<Value, Failed> {
         self.deliver(step, trace, [target], Use::Point, |[element]| act(element)).await.map(Acted::into_value)
     }
@@ -94,7 +126,8 @@ impl Session {
         let saved =
             self.deliver(step, trace, [target], Use::Point, |[link]| Act::Download(link, folder.clone())).await?;
         let Acted::Downloaded(path) = saved else { return Ok(Value::Null) };
-        Ok(self.shared.shown_path(&path).into())
+        self.last_download = Some(self.shared.shown_path(&path));
+        Ok(self.last_download.clone().into())
     }
 
     async fn type_text(

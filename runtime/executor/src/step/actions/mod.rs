@@ -5,6 +5,7 @@ mod computing;
 mod custom;
 mod element;
 mod emulating;
+mod expanding;
 mod mocking;
 mod page;
 mod reading;

@@ -1,7 +1,7 @@
 //! Actions that name no element.
 
 use serde_json::{Map, Value};
-use yam_driver::{Act, Acted, Quiet, Window};
+use yam_driver::{Act, Acted, Node, Quiet, State, Window};
 use yam_formats::SortedMap;
 use yam_formats::plan::step::{PageAction, Step, Target};
 use yam_formats::plan::value::ValueRef;
@@ -31,6 +31,7 @@ impl Session {
             PageAction::Forward => Act::Forward,
             PageAction::Refresh => Act::Refresh,
             PageAction::Press(keys) => Act::Press(None, self.keys_to_press(step, keys, trace).await?),
+            PageAction::Type(text) => Act::TypeAtFocus(self.text_for_the_focus(step, text, trace).await?),
             PageAction::KeyDown(keys) => Act::KeyDown(self.values().text(keys)?),
             PageAction::KeyUp(keys) => Act::KeyUp(self.values().text(keys)?),
             PageAction::ScrollToTop => Act::ScrollToTop,
@@ -62,6 +63,18 @@ impl Session {
         let address = absolute(&self.values().address(written)?, self.shared.project.config.app.base_url.as_deref())?;
         self.permit_address(written, &address)?;
         Ok(address)
+    }
+
+    /// The text that a step types at the focus. It waits first, since the last action may be about to move that.
+    async fn text_for_the_focus(&mut self, step: &Step, text: &ValueRef, trace: &mut Trace) -> Result<String, Failed> {
+        let text = self.values().text(text)?;
+        self.await_what_it_set_off(step, trace).await?;
+        let is_password = |node: &Node| node.is(State::Focused) && node.attr("type").eq_ignore_ascii_case("password");
+        if self.screen().map_err(failure_of)?.tree(None).await.is_ok_and(|tree| tree.nodes.iter().any(is_password)) {
+            self.shared.secrets.add(&text);
+        }
+        self.shared.secrets.note_typed(&text);
+        Ok(text)
     }
 
     /// The keys that a step presses. Before a paste it waits, because the browser copies a moment after the page has

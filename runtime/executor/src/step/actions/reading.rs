@@ -30,6 +30,10 @@ impl Attempt for Read<'_> {
     type Output = Value;
 
     async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
+        if let ReadSource::Count(set) = self.source {
+            let members = session.contents_of(set, None, self.sought.as_ref(), trace, wait).await?;
+            return Ok(session.count_of(&members).await?.into());
+        }
         let Some(sought) = &self.sought else {
             let page = session.screen()?.page().await?;
             return Ok(if *self.source == ReadSource::Title { page.title } else { page.url }.into());
@@ -81,7 +85,11 @@ impl Session {
         source: &ReadSource,
         trace: &mut Trace,
     ) -> Result<Value, Failed> {
-        let purpose = if let ReadSource::Attribute(..) = source { Use::Look } else { Use::Read };
+        let purpose = match source {
+            ReadSource::Attribute(..) => Use::Look,
+            ReadSource::Count(_) => Use::Container,
+            _ => Use::Read,
+        };
         let sought = source.target().map(|target| self.seek(step, target, purpose, false)).transpose()?;
         self.require_quiet(step.limit(), trace).await?;
         self.retry(step, trace, step.limit(), Read { source, sought }).await

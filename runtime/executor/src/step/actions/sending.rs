@@ -84,10 +84,19 @@ impl Session {
         }
         self.track_action(act).await?;
         self.announce_action(step, trace).await?;
-        let subject = step.target().map_or("the new tab", |target| &target.phrase);
+        let subject = match (step.target(), act) {
+            (Some(target), _) => &target.phrase,
+            (None, Act::TypeAtFocus(_)) => "an element with the focus",
+            (None, _) => "the new tab",
+        };
         let unsent = match act {
-            Act::Click { .. } | Act::Tap(_) | Act::Download(..) | Act::Hold(_) | Act::Drag(..) => "; no click was sent",
-            Act::Type(..) | Act::Press(..) => "; no key was sent",
+            Act::Click { .. }
+            | Act::ClickWith { .. }
+            | Act::Tap(_)
+            | Act::Download(..)
+            | Act::Hold(_)
+            | Act::Drag(..) => "; no click was sent",
+            Act::Type(..) | Act::TypeAtFocus(_) | Act::Press(..) => "; no key was sent",
             _ => "",
         };
         let was_delivered = std::mem::replace(&mut trace.is_delivered, true);

@@ -28,7 +28,7 @@ impl<'a> Expected<'a> {
         let says_none = matches!(check.kind, CheckKind::Members { quantifier: Quantifier::No, .. });
         let is_negated = check.is_negated != says_none;
         match (&check.kind, check.element_test()) {
-            (CheckKind::Page { test, .. }, _) | (_, Some(ElementTest::Text(test))) => {
+            (CheckKind::Page { test, .. } | CheckKind::File { test, .. }, _) | (_, Some(ElementTest::Text(test))) => {
                 Some(Self::text(test, is_negated))
             }
             (CheckKind::Values { op, right, .. }, _) => Some(Self { value: right, op: *op, is_negated }),

@@ -45,7 +45,9 @@ impl Attempt for Claim<'_> {
         self.scroll_to_wanted_text(session).await?;
         let mut failure = self.untrue(session, &format!("{name} {}", verdict.seen));
         failure.cause = verdict.found.map(Cause::Found);
-        Err(Retry::Again(failure))
+        Err(Retry::Again(
+            verdict.details.into_iter().fold(failure, |failure, (about, found)| failure.finding(about, found)),
+        ))
     }
 }
 
@@ -87,6 +89,24 @@ impl<'a> Claim<'a> {
                 (left.to_string(), session.values().relate(left, *op, right).await?)
             }
             (CheckKind::Dialog { is_present }, _) => ("a dialog".to_owned(), judge_dialog(*is_present, session).await?),
+            (CheckKind::Holds { set, op, number }, container) => {
+                let members = session.contents_of(set, None, container.as_ref(), trace, wait).await?;
+                (members.place.clone(), session.judge_holds(&members, *op, number).await?)
+            }
+            (CheckKind::Listing(listing), container) => {
+                session.judge_listing(listing, container.as_ref(), trace, wait).await?
+            }
+            (CheckKind::File { path, part, test }, _) => session.judge_file(path.as_ref(), *part, test).await?,
+            (CheckKind::Accessible { least_impact, ignored_rules, .. }, sought) => {
+                let element = match sought {
+                    Some(sought) => Some(session.find(sought, trace, wait).await?.handle),
+                    None => None,
+                };
+                let name = sought.as_ref().map_or("the page", |sought| &sought.target.phrase);
+                (name.to_owned(), session.judge_accessibility(element, *least_impact, ignored_rules).await?)
+            }
+            // It has an attempt of its own, and no guard can say it.
+            (CheckKind::Looks { .. }, _) => ("the picture".to_owned(), CheckVerdict::cannot_be_judged("was not taken")),
             (CheckKind::Sent(sent), _) => ("the page".to_owned(), session.judge_sent(sent).await?),
             (CheckKind::NoConsoleErrors, _) => ("the page".to_owned(), session.judge_console(trace)?),
             (CheckKind::Page { part, test }, _) => session.judge_page(*part, test).await?,

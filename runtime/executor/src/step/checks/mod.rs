@@ -1,9 +1,13 @@
 //! Expectations, waits and guards. A check holds, fails, or cannot be judged, and what cannot be judged never passes.
 
+mod accessibility;
+mod contents;
 mod denial;
 mod expected;
+mod files;
 mod judge;
 mod lists;
+mod looks;
 mod page;
 mod predicates;
 mod requests;
@@ -29,8 +33,9 @@ use crate::attempt::{Retry, Wait};
 /// Whether the check could hold only because the page is still busy, as `should not be visible` could.
 fn needs_quiet(check: &Check) -> bool {
     match &check.kind {
-        CheckKind::Values { .. } => false,
-        CheckKind::Members { .. } | CheckKind::Count { .. } => true,
+        CheckKind::Values { .. } | CheckKind::File { .. } => false,
+        CheckKind::Members { .. } | CheckKind::Count { .. } | CheckKind::Holds { .. } => true,
+        CheckKind::Listing(_) | CheckKind::Accessible { .. } => true,
         CheckKind::Dialog { is_present: false } | CheckKind::NoConsoleErrors => true,
         CheckKind::Sent(sent) if sent.times.is_some() => true,
         CheckKind::Element { test: ElementTest::State(ElementState::Empty), .. } => true,
@@ -41,7 +46,7 @@ fn needs_quiet(check: &Check) -> bool {
 /// Whether a check that fails now may hold a moment later. What has happened cannot be undone.
 fn can_come_true(check: &Check) -> bool {
     match &check.kind {
-        CheckKind::Values { .. } | CheckKind::NoConsoleErrors => false,
+        CheckKind::Values { .. } | CheckKind::File { .. } | CheckKind::NoConsoleErrors => false,
         CheckKind::Sent(_) => !check.is_negated,
         _ => true,
     }
@@ -51,7 +56,7 @@ fn can_come_true(check: &Check) -> bool {
 fn purpose_of(check: &Check) -> Use {
     match &check.kind {
         CheckKind::Element { test, .. } if test.reads_text() => Use::Read,
-        CheckKind::Element { .. } => Use::Look,
+        CheckKind::Element { .. } | CheckKind::Accessible { .. } => Use::Look,
         _ => Use::Container,
     }
 }
@@ -68,6 +73,9 @@ impl Session {
     }
 
     pub(crate) async fn expect(&mut self, step: &Step, check: &Check, trace: &mut Trace) -> Result<Value, Failed> {
+        if let CheckKind::Looks { baseline, ignoring, .. } = &check.kind {
+            return self.expect_looks(step, baseline, ignoring, trace).await.map(|()| true.into());
+        }
         let may_be_missing = matches!(check.kind, CheckKind::Element { .. }) && check.holds_of_nothing();
         let seek = |target| self.seek(step, target, purpose_of(check), may_be_missing);
         let mut claim = Claim::new(check, check.target().map(seek).transpose()?, Wanted::Truth);

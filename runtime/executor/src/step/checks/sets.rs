@@ -18,7 +18,7 @@ use crate::step::session::Session;
 /// A list with fewer members than this is not a list of them, even if it has some.
 const FEWEST_IN_A_LIST: usize = 3;
 
-fn members(tree: &Tree, noun: Noun) -> Vec<usize> {
+pub(super) fn members(tree: &Tree, noun: Noun) -> Vec<usize> {
     let is_member = |at: &usize| {
         let node = &tree[*at];
         if !node.is_visible() || !kinds::is_member(noun, node) {
@@ -35,13 +35,13 @@ fn members(tree: &Tree, noun: Noun) -> Vec<usize> {
 }
 
 /// A set as the page has it now.
-pub(super) struct Members {
-    noun: Noun,
+pub(crate) struct Members {
+    pub(super) noun: Noun,
     /// What a failure calls the container.
-    place: String,
-    container: Option<Ref>,
-    tree: Tree,
-    nodes: Vec<usize>,
+    pub(super) place: String,
+    pub(super) container: Option<Ref>,
+    pub(super) tree: Tree,
+    pub(super) nodes: Vec<usize>,
 }
 
 impl Members {
@@ -104,7 +104,7 @@ impl Session {
     }
 
     /// Lets the verdict stand only if the page has drawn all the members.
-    async fn unless_partly_drawn(
+    pub(super) async fn unless_partly_drawn(
         &mut self,
         members: &Members,
         mut verdict: CheckVerdict,

@@ -14,15 +14,17 @@ pub(crate) struct CheckVerdict {
     pub seen: String,
     /// The text or value that was compared, without secrets.
     pub found: Option<String>,
+    /// Further lines for a failure, each with its heading.
+    pub details: Vec<(String, String)>,
 }
 
 impl CheckVerdict {
     pub(crate) fn new(holds: bool, seen: impl Into<String>) -> Self {
-        Self { outcome: if holds { CheckOutcome::Holds } else { CheckOutcome::Fails }, seen: seen.into(), found: None }
+        Self { outcome: if holds { CheckOutcome::Holds } else { CheckOutcome::Fails }, ..Self::cannot_be_judged(seen) }
     }
 
     pub(crate) fn cannot_be_judged(seen: impl Into<String>) -> Self {
-        Self { outcome: CheckOutcome::CannotBeJudged, seen: seen.into(), found: None }
+        Self { outcome: CheckOutcome::CannotBeJudged, seen: seen.into(), found: None, details: Vec::new() }
     }
 
     pub(crate) fn having_found(self, found: String) -> Self {

@@ -5,7 +5,7 @@ use crate::plan::step::*;
 
 pub(super) fn args_of(kind: &StepKind) -> Args<'_> {
     match kind {
-        StepKind::Element { action, .. } => arg_of_element_action(action).into_iter().collect(),
+        StepKind::Element { action, .. } => args_of_element_action(action),
         StepKind::Page(action) => args_of_page_action(action),
         StepKind::SiteTool { inputs, .. } => inputs.iter().map(|(name, value)| (name, Arg::Value(value))).collect(),
         StepKind::WaitForAnswer(wait) => {
@@ -35,6 +35,7 @@ pub(super) fn args_of(kind: &StepKind) -> Args<'_> {
             }
             args
         }
+        StepKind::Read { source: ReadSource::Count(set), .. } => vec![("of", Arg::Word(set.of.as_str()))],
         StepKind::Expect(_) | StepKind::WaitFor(_) | StepKind::Read { .. } => Vec::new(),
         StepKind::CallStory(call) if call.until_it_passes => vec![("untilItPasses", Arg::Flag(true))],
         StepKind::CallStory(_) | StepKind::Custom(_) => Vec::new(),
@@ -155,21 +156,30 @@ fn args_of_computation(computation: &Computation) -> Args<'_> {
     args
 }
 
-fn arg_of_element_action(action: &ElementAction) -> Option<(&'static str, Arg<'_>)> {
+fn args_of_element_action(action: &ElementAction) -> Args<'_> {
     use ElementAction::*;
-    Some(match action {
-        Type(text) => ("value", Arg::Value(text)),
-        Press(keys) => ("key", Arg::Value(keys)),
-        Upload(path) => ("path", Arg::Value(path)),
-        SetChecked(checked) => ("checked", Arg::Flag(*checked)),
-        Select(choice) | Deselect(choice) => match choice {
+    match action {
+        Type(text) | SelectText(text) => vec![("value", Arg::Value(text))],
+        TypeAndPress { text, keys } => vec![("key", Arg::Value(keys)), ("value", Arg::Value(text))],
+        Press(keys) => vec![("key", Arg::Value(keys))],
+        ClickWith { keys, at } => {
+            let point = at.iter().flat_map(|[x, y]| [("x", Arg::Number(x.clone())), ("y", Arg::Number(y.clone()))]);
+            keys.iter().map(|keys| ("held", Arg::Value(keys))).chain(point).collect()
+        }
+        Upload(path) | Drop(path) => vec![("path", Arg::Value(path))],
+        SetChecked(checked) => vec![("checked", Arg::Flag(*checked))],
+        SetExpanded(expanded) => vec![("expanded", Arg::Flag(*expanded))],
+        Select(choice) | Deselect(choice) => vec![match choice {
             OptionChoice::Label(label) => ("label", Arg::Value(label)),
             OptionChoice::Value(value) => ("value", Arg::Value(value)),
             OptionChoice::Index(index) => ("index", Arg::Number((*index).into())),
-        },
-        Click | DoubleClick | RightClick | Hover | HoverAndClick | PressAndHold | Release | DragTo(_) => return None,
-        Tap | Download { .. } | Clear | Submit | DeselectAll | ScrollIntoView | EnterFrame => return None,
-    })
+        }],
+        Click | Tap | DoubleClick | RightClick | Hover | HoverAndClick | PressAndHold | Release | DragTo(_) => {
+            Vec::new()
+        }
+        Download { .. } | Clear | Submit | DeselectAll | EnterFrame => Vec::new(),
+        ScrollIntoView | ScrollToTop | ScrollToBottom => Vec::new(),
+    }
 }
 
 fn args_of_page_action(action: &PageAction) -> Args<'_> {
@@ -177,6 +187,7 @@ fn args_of_page_action(action: &PageAction) -> Args<'_> {
     match action {
         Navigate(url) => vec![("url", Arg::Value(url))],
         Press(keys) | KeyDown(keys) | KeyUp(keys) => vec![("key", Arg::Value(keys))],
+        Type(text) => vec![("value", Arg::Value(text))],
         SwitchToNewTab => vec![("which", Arg::Word("new"))],
         SwitchToMainTab | LeaveFrames => vec![("which", Arg::Word("main"))],
         Resize { width, height } => {

@@ -1,7 +1,7 @@
 //! A check as `plan.json` writes it: a subject and a predicate.
 
 use super::args::args_of_sent;
-use super::{Args, Predicate, WrittenCheck, WrittenSet};
+use super::{Arg, Args, Predicate, WrittenCheck, WrittenSet};
 use crate::plan::step::*;
 use crate::plan::value::ValueRef;
 
@@ -33,6 +33,24 @@ impl Check {
             CheckKind::Page { part, test } => about("page", comparing(page_kind(*part, test.relation), &test.expected)),
             CheckKind::Dialog { is_present } => about("dialog", bare(if *is_present { "present" } else { "absent" })),
             CheckKind::Sent(sent) => WrittenCheck { args: args_of_sent(sent), ..about("requests", bare("sent")) },
+            CheckKind::Holds { set, op, number } => WrittenCheck {
+                args: vec![("members", Arg::Count(number)), ("of", Arg::Word(set.of.as_str()))],
+                ..about(page_or(&set.container), Predicate { op: Some(op.as_str()), ..bare("holds") })
+            },
+            CheckKind::Listing(listing) => of_listing(listing),
+            CheckKind::File { path, part, test } => WrittenCheck {
+                args: path.iter().map(|path| ("file", Arg::Value(path))).collect(),
+                ..about(part.as_str(), of_text(test))
+            },
+            CheckKind::Looks { of, baseline, ignoring } => WrittenCheck {
+                args: listed("ignored", ignoring.iter().map(Arg::Target)).into_iter().collect(),
+                ..about(page_or(of), comparing("looksLike", baseline))
+            },
+            CheckKind::Accessible { of, least_impact, ignored_rules } => {
+                let impact = least_impact.map(|impact| ("impact", Arg::Word(impact.as_str())));
+                let args = impact.into_iter().chain(listed("rule", ignored_rules.iter().map(Arg::Value))).collect();
+                WrittenCheck { args, ..about(page_or(of), bare("accessible")) }
+            }
             CheckKind::NoConsoleErrors => about("consoleErrors", bare("absent")),
             CheckKind::Values { left, op, right } => about(
                 "scope",
@@ -51,6 +69,25 @@ impl Check {
 
 fn about<'a>(subject: &'static str, predicate: Predicate<'a>) -> WrittenCheck<'a> {
     WrittenCheck { args: Args::new(), predicate, set: None, subject }
+}
+
+fn page_or(target: &Option<Target>) -> &'static str {
+    if target.is_some() { "target" } else { "page" }
+}
+
+/// An argument that is a list, unless that is empty.
+fn listed<'a>(name: &'a str, items: impl Iterator<Item = Arg<'a>>) -> Option<(&'a str, Arg<'a>)> {
+    let items: Vec<Arg> = items.collect();
+    (!items.is_empty()).then_some((name, Arg::List(items)))
+}
+
+fn of_listing(Listing { set, column, test }: &Listing) -> WrittenCheck<'_> {
+    let what = column.as_ref().map_or(("of", Arg::Word(set.of.as_str())), |name| ("column", Arg::Value(name)));
+    let (kind, claim) = match test {
+        ListTest::Is(texts) => ("list", ("entry", Arg::List(texts.iter().map(Arg::Value).collect()))),
+        ListTest::Sorted(order) => ("sorted", ("order", Arg::Word(order.as_str()))),
+    };
+    WrittenCheck { args: vec![what, claim], ..about("listing", bare(kind)) }
 }
 
 fn bare<'a>(kind: &'static str) -> Predicate<'a> {

@@ -65,6 +65,7 @@ pub enum Arg<'a> {
     Named(&'a SortedMap<ValueRef>),
     /// A name that the flow gives.
     Name(&'a str),
+    Target(&'a Target),
 }
 
 #[derive(Serialize)]
@@ -205,6 +206,7 @@ fn capture_of(step: &Step) -> Option<WrittenCapture<'_>> {
             ReadSource::Url => from("url"),
             ReadSource::Text(_) => from("text"),
             ReadSource::Value(_) => from("value"),
+            ReadSource::Count(_) => from("count"),
             ReadSource::Number(_) => from("number"),
             ReadSource::Attribute(_, attribute) => WrittenCapture { attribute: Some(attribute), ..from("attribute") },
         },

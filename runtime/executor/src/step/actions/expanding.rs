@@ -1,0 +1,69 @@
+//! `Expand` and `Collapse`: a click that something already in that state must not get.
+
+use serde_json::Value;
+use yam_driver::{Act, Node, State, Tree};
+use yam_formats::plan::step::{Step, Target};
+use yam_formats::run::{Failure, FailureClass};
+use yam_matching::ground::Use;
+
+use crate::Failed;
+use crate::attempt::{Retry, Trace, Wait};
+use crate::resolve::Sought;
+use crate::step::retry::Attempt;
+use crate::step::session::Session;
+
+struct Expand<'a> {
+    sought: Sought<'a>,
+    wanted: bool,
+    is_clicked: bool,
+}
+
+/// The element that opens and closes the tree's root: the root itself, or the first inside it if that comes before
+/// any other control.
+fn toggle_in(tree: &Tree) -> Option<&Node> {
+    let has_a_state = |node: &Node| node.is(State::Expanded) || node.is(State::Collapsed);
+    let summary = tree.nodes.get(1).filter(|first| first.tag == "summary");
+    let inside = tree.nodes.iter().skip(1).find(|node| node.is_visible() && node.is_control());
+    summary.or(tree.nodes.first().filter(|root| has_a_state(root))).or(inside).filter(|node| has_a_state(node))
+}
+
+impl Attempt for Expand<'_> {
+    type Output = ();
+
+    async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<(), Retry> {
+        let element = session.find(&self.sought, trace, wait).await?.handle;
+        let tree = session.screen()?.tree(Some(element)).await?;
+        let phrase = &self.sought.target.phrase;
+        let Some((toggle, is_expanded)) = toggle_in(&tree).and_then(|it| Some((it.handle?, it.is(State::Expanded))))
+        else {
+            let failure =
+                Failure::new(FailureClass::Assertion, format!("{phrase} does not say whether it is expanded"));
+            return Err(Retry::Again(failure.next("name its button, or click it")));
+        };
+        if is_expanded == self.wanted {
+            return Ok(());
+        }
+        if self.is_clicked {
+            let state = if is_expanded { "expanded" } else { "collapsed" };
+            return Err(Retry::not_yet(format!("{phrase} was clicked once, and is still {state}")));
+        }
+        session.send(self.sought.step, trace, &Act::click(toggle)).await?;
+        self.is_clicked = true;
+        Err(Retry::Onward)
+    }
+}
+
+impl Session {
+    pub(super) async fn set_expanded(
+        &mut self,
+        step: &Step,
+        target: &Target,
+        wanted: bool,
+        trace: &mut Trace,
+    ) -> Result<Value, Failed> {
+        // The state that it has now may be one that the last action is about to change.
+        self.await_what_it_set_off(step, trace).await?;
+        let expand = Expand { sought: self.seek(step, target, Use::Point, false)?, wanted, is_clicked: false };
+        self.retry(step, trace, step.limit(), expand).await.map(|()| Value::Null)
+    }
+}
