@@ -87,3 +87,17 @@ fn a_frame_with_no_name_is_entered_by_its_place() {
     );
     project.fails("Switch to the fourth frame", "fourth frame");
 }
+
+#[test]
+fn a_tab_is_closed_and_cookies_are_cleared() {
+    let project = Project::on_page(
+        "<a href=?other target=_blank>Terms</a><button onclick=\"document.cookie = 'who=Ann'\">Sign in</button>\
+         <script>document.write(document.cookie)</script>",
+        "",
+    );
+    project.passes(
+        "Click the Sign in button\nClick the Terms link\nSwitch to the new tab\nThe page should contain \"who=Ann\"\n\
+         Close this tab\nThe URL should be \"/\"\nClear the cookies\nRefresh the page\nThe page should not contain \"Ann\"",
+    );
+    project.fails("Close this tab", "the only tab");
+}

@@ -39,15 +39,15 @@ scenario: Slips
   Only if the banner is visible click the Accept button
   If the banner is shown, click the Accept button
   The heading should be "Café ☕"
-  Choose "Norway" as the country dropdown
+  Pick out "Norway" as the country dropdown
   Every widget should be visible
-  Click the Save button twice
+  Click the Save button quickly
   Remember the page title as page-title
   The URL should match "(open"
   Click ~xpath://h1~
   Type *Oslo* into the city field
   Frobnicate
-  Expand the Advanced button
+  The response should contain "ok"
 "#;
     check("sentences", 2, fixture);
 }

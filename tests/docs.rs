@@ -2,7 +2,7 @@
 //! `UPDATE_DOCS=1 cargo test docs` rewrites them.
 
 use yam_formats::Code;
-use yam_syntax::table::{CONDITIONS, Clause, LEAD_INS, PREDICATES, TOPICS};
+use yam_syntax::table::{CONDITIONS, Clause, EVERYDAY_PREDICATES, LEAD_INS, PREDICATES, TOPICS};
 
 use crate::support::repository;
 
@@ -36,6 +36,7 @@ fn the_language_reference() {
         check("sentences.md", topic.name, "Example | Meaning | Forms", rows);
     }
     check("sentences.md", "predicates", "Example | Meaning | Forms", PREDICATES.iter().map(clause));
+    check("sentences.md", "everyday predicates", "Example | Meaning | Forms", EVERYDAY_PREDICATES.iter().map(clause));
     check("sentences.md", "lead-ins", "Example | Meaning | Forms", LEAD_INS.iter().map(clause));
     check("sentences.md", "conditions", "Example | Meaning | Forms", CONDITIONS.iter().map(clause));
 }

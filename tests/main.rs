@@ -20,6 +20,7 @@ mod diagnostics;
 mod django;
 mod docs;
 mod editor;
+mod everyday;
 mod faults;
 mod first_run;
 mod gateways;

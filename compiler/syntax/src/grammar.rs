@@ -19,11 +19,31 @@ use crate::token::{Kind, NUMBER_WORDS, Token, word_id};
 /// The key of the fact that a [`Pattern::Yields`] states.
 pub(crate) const YIELDS: &str = "yields";
 
+/// The key of the fact that names a sentence's form, by its example.
+pub(crate) const FORM: &str = "form";
+
 /// What a sentence says, before it has the shape of a step.
 #[derive(Clone, Debug)]
 pub(crate) struct Fact {
     pub key: &'static str,
     pub part: Part,
+}
+
+impl Fact {
+    pub(crate) fn tokens(&self) -> Option<Range<usize>> {
+        match &self.part {
+            Part::Filled(_, range) => Some(range.clone()),
+            Part::Stated(_) => None,
+        }
+    }
+
+    /// The fact in a line that has this many more tokens at its start.
+    pub(crate) fn shifted(mut self, by: usize) -> Self {
+        if let Part::Filled(_, range) = &mut self.part {
+            *range = range.start + by..range.end + by;
+        }
+        self
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -90,6 +110,11 @@ impl<Error: ParseError> Rest<Error> {
                 Self { parser: self.parser.map(move |facts| noting(facts, key, Part::Stated(value))).boxed(), ..self }
             }
             Pattern::Yields => self.after(&Pattern::Fact(YIELDS, "")),
+            // An explanation lists the plain wordings only.
+            Pattern::Unoffered if Error::EXPLAINS => {
+                Self { parser: any().filter(|_| false).to(Vec::new()).boxed(), keywords: Vec::new() }
+            }
+            Pattern::Unoffered => self,
             Pattern::Sequence(parts) => parts.iter().rev().fold(self, Self::after),
             Pattern::Choice(parts) => Self::any_of(parts.iter().map(|part| self.clone().after(part)).collect()),
             Pattern::Optional(inner) => Self::any_of(vec![self.clone().after(inner), self]),
@@ -125,7 +150,7 @@ impl<Error: ParseError> Rest<Error> {
 
     fn after_phrase(self, slot: Slot, key: &'static str) -> Self {
         if Error::EXPLAINS {
-            let keywords = self.keywords.clone();
+            let keywords = [&self.keywords[..], &[word_id("should")]].concat();
             let inner = any().filter(move |token: &Token| !keywords.contains(&token.word));
             let phrase = any().labelled(slot.description().to_owned()).then(inner.repeated());
             return self.after_slot(phrase.to_span(), slot, key);
@@ -159,6 +184,9 @@ static OPENED_BY: LazyLock<FxHashMap<Option<u64>, Vec<usize>>> = LazyLock::new(|
             places.extend((places.last() != Some(&place)).then_some(place));
         }
     }
+    for places in index.iter_mut().filter_map(|(opening, places)| opening.and(Some(places))) {
+        places.sort_by_key(|place| SENTENCES[*place].0.rank());
+    }
     index
 });
 
@@ -168,7 +196,10 @@ pub(crate) fn opens_sentence(token: &Token) -> bool {
 
 fn one_sentence<Error: ParseError>(place: usize) -> Rest<Error> {
     let (form, pattern) = &SENTENCES[place];
-    Rest::end().after(pattern).after(&Pattern::Fact("action", form.action.as_str()))
+    Rest::end()
+        .after(pattern)
+        .after(&Pattern::Fact("action", form.action.as_str()))
+        .after(&Pattern::Fact(FORM, form.example))
 }
 
 fn sentences<Error: ParseError>(opening: Option<u64>) -> Option<Built<Error>> {

@@ -19,6 +19,7 @@ pub(crate) fn sentence(words: Words, mismatch: Mismatch) -> Box<Diagnostic> {
     let is_claim = (1..words.len()).any(|index| words.is(index, "should must"));
     let mut error = match mismatch {
         Mismatch::Malformed(error) => return error,
+        Mismatch::NoElement(range) => return no_element(words.slice(range)).into(),
         Mismatch::StrayWord(0) if grammar::opens_sentence(first) => {
             stopped(words, grammar::explain_sentence(words.tokens, Some(first.word)), "sentence")
         }
@@ -40,7 +41,7 @@ pub(crate) fn sentence(words: Words, mismatch: Mismatch) -> Box<Diagnostic> {
         error = rewritten(error, words, rewrite);
     }
     if error.fixes.is_empty() {
-        error = error.help("`yam help flows` lists every sentence");
+        error = error.help("Yam has no sentence that says all of this; `yam help flows` lists those that it has");
     }
     error.into()
 }
@@ -48,6 +49,7 @@ pub(crate) fn sentence(words: Words, mismatch: Mismatch) -> Box<Diagnostic> {
 pub(crate) fn condition(words: Words, mismatch: Mismatch) -> Box<Diagnostic> {
     let error = match mismatch {
         Mismatch::Malformed(error) => return error,
+        Mismatch::NoElement(range) => return no_element(words.slice(range)).into(),
         Mismatch::StrayWord(index) => stray(words, index),
         Mismatch::NoForm => stopped(words, grammar::explain_condition(words.tokens), "condition"),
     };
@@ -64,7 +66,7 @@ pub(crate) fn condition(words: Words, mismatch: Mismatch) -> Box<Diagnostic> {
     .into()
 }
 
-/// A rewrite may leave out a part of what was meant, so only a slip is mended unasked.
+/// A rewrite is a guess at what was meant, so only a slip is mended unasked.
 fn rewritten(error: Diagnostic, words: Words, rewrite: String) -> Diagnostic {
     let tokens = token::tokens(&rewrite, &rewrite);
     let new = Words { source: &rewrite, tokens: &tokens };
@@ -110,6 +112,12 @@ fn two_sentences(words: Words) -> Option<Diagnostic> {
     Some(error.guessing().help("if it is all one name, put the name in double quotes"))
 }
 
+fn no_element(phrase: Words) -> Diagnostic {
+    Diagnostic::new(Code::NoMatch, phrase.span(), format!("Yam has no sentence that says this of {}", shortened(&phrase.clean(), 60)))
+        .label("this is not an element")
+        .help("`yam help flows` has the sentences for files, requests and the page; if it is an element, put its name in double quotes")
+}
+
 fn stray(words: Words, index: usize) -> Diagnostic {
     let message = format!("`{}` does not read as part of an element's name", shortened(words.text(index), 40));
     Diagnostic::new(Code::NoMatch, words.slice(index..=index).span(), message)
@@ -120,6 +128,9 @@ fn stray(words: Words, index: usize) -> Diagnostic {
 fn stopped(words: Words, stop: Stop, what: &str) -> Diagnostic {
     const SHOWN: usize = 15;
     let mut expected = stop.expected;
+    if expected.is_empty() {
+        return Diagnostic::new(Code::NoMatch, words.span(), format!("this is not a {what} that Yam knows"));
+    }
     expected.sort_by_key(|item| !item.starts_with('`'));
     if expected.len() > SHOWN {
         expected.truncate(SHOWN - 1);

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use logos::Logos;
 use yam_formats::plan::step::{Action, Noun};
 
-use crate::table::{CONDITIONS, Form, LEAD_INS, OWN_LIMIT, PREDICATES, RULES, forms};
+use crate::table::{CONDITIONS, EVERYDAY_PREDICATES, Form, LEAD_INS, OWN_LIMIT, PREDICATES, RULES, TOPICS};
 use crate::token::{Kind, Token};
 
 #[derive(Clone, Debug)]
@@ -18,6 +18,8 @@ pub(crate) enum Pattern {
     Fact(&'static str, &'static str),
     /// Marks a wording that a custom step may take over. Without it, a line that fits both is an error.
     Yields,
+    /// Marks a wording that editors do not offer, since a plainer one says the same.
+    Unoffered,
     Sequence(Vec<Pattern>),
     Choice(Vec<Pattern>),
     Optional(Box<Pattern>),
@@ -57,9 +59,11 @@ impl Slot {
             Kind::Word => match self {
                 Self::Count => token.number_word().is_some(),
                 Self::Address => token.is_address,
+                Self::Operand => token.is_amount,
                 Self::Key => token.may_be_a_key(),
                 _ => self == Self::Name,
             },
+            Kind::Json => matches!(self, Self::Value | Self::Operand),
             Kind::Unclosed => false,
         }
     }
@@ -80,15 +84,15 @@ impl Slot {
 /// Each way to say each form, in the table's order.
 pub(crate) static SENTENCES: LazyLock<Vec<(&Form, Pattern)>> = LazyLock::new(|| {
     let mut sentences = Vec::new();
-    for form in forms() {
+    for (form, is_everyday) in TOPICS.iter().flat_map(|topic| topic.forms.iter().map(|form| (form, topic.is_everyday)))
+    {
         for mut reading in readings(form.pattern) {
             if matches!(form.action, Action::Expect | Action::WaitFor) {
                 reading = Pattern::Sequence(vec![reading, read(OWN_LIMIT, false)]);
             }
-            sentences.push((form, reading));
+            sentences.push((form, if is_everyday { unoffered(reading) } else { reading }));
         }
     }
-    sentences.sort_by_key(|(form, _)| form.action == Action::SetChecked);
     sentences
 });
 
@@ -104,6 +108,10 @@ pub(crate) static KEYS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
     SENTENCES.iter().map(|(_, pattern)| pattern).chain(LEAD_IN_CLAUSES.iter()).flat_map(Pattern::keys).collect()
 });
 
+fn unoffered(pattern: Pattern) -> Pattern {
+    Pattern::Sequence(vec![Pattern::Unoffered, pattern])
+}
+
 fn readings(notation: &'static str) -> Vec<Pattern> {
     let Some((subject, predicate)) = notation.split_once("=>") else { return vec![read(notation, false)] };
     let family = |lead: &'static str, link: &'static str, third_person: bool| {
@@ -115,9 +123,10 @@ fn readings(notation: &'static str) -> Vec<Pattern> {
         ])
     };
     vec![
-        family("", "should/must", false),
+        family("", "$should", false),
         family("Expect [that]", "to | not to {negate=true}", false),
         family("(Verify | Assert | Ensure | Make sure | Confirm | Check) [that]", "", true),
+        unoffered(family("+ {isStatement=true}", "", true)),
     ]
 }
 
@@ -132,7 +141,7 @@ pub(crate) enum Sign<'a> {
     Fact(&'a str),
     #[regex(r"\$[a-z]+", |lexer| &lexer.slice()[1..])]
     Rule(&'a str),
-    #[regex(r"@[a-z]+", |lexer| &lexer.slice()[1..])]
+    #[regex(r"@[a-z]+(/@[a-z]+)*", |lexer| &lexer.slice()[1..])]
     Verb(&'a str),
     #[regex(r"[a-zA-Z][a-zA-Z0-9':/-]*|[,=]", |lexer| lexer.slice())]
     Words(&'a str),
@@ -168,7 +177,9 @@ fn choice(signs: &mut Peekable<impl Iterator<Item = Sign<'static>>>, starts_in_t
             Sign::Slot(slot) => sequence.push(read_slot(slot)),
             Sign::Fact(fact) => sequence.extend(fact.split_once('=').map(|(key, value)| Pattern::Fact(key, value))),
             Sign::Rule(name) => sequence.push(rule(name, third_person)),
-            Sign::Verb(verb) => sequence.push(inflected(verb, third_person)),
+            Sign::Verb(verbs) => {
+                sequence.push(Pattern::Choice(verbs.split("/@").map(|verb| inflected(verb, third_person)).collect()));
+            }
             Sign::Symbol(symbol) => sequence.push(word(symbol)),
             Sign::Words(words) => sequence.push(Pattern::Choice(words.split('/').map(word).collect())),
         }
@@ -205,7 +216,11 @@ fn rule(name: &str, third_person: bool) -> Pattern {
     match (name, RULES.iter().find(|(other, _)| *other == name)) {
         (_, Some((_, notation))) => read(notation, third_person),
         ("noun" | "nouns", _) => Pattern::Choice(Noun::COUNTABLE.iter().map(noun).collect()),
-        ("predicate", _) => Pattern::Choice(PREDICATES.iter().map(|p| read(p.pattern, third_person)).collect()),
+        ("predicate", _) => {
+            let plain = PREDICATES.iter().map(|clause| read(clause.pattern, third_person));
+            let everyday = EVERYDAY_PREDICATES.iter().map(|clause| unoffered(read(clause.pattern, third_person)));
+            Pattern::Choice(plain.chain(everyday).collect())
+        }
         _ => panic!("the table has no rule `{name}`"),
     }
 }
@@ -230,8 +245,10 @@ fn inflected(verb: &'static str, third_person: bool) -> Pattern {
         |auxiliary| Pattern::Sequence(vec![read(auxiliary, false), word(verb), Pattern::Fact("negate", "true")]);
     match (verb, third_person) {
         (_, false) => Pattern::Choice(vec![word(verb), negated("not")]),
-        ("be", true) => read("is/are | (is/are not | isn't/aren't) {negate=true}", false),
-        (_, true) => Pattern::Choice(vec![word(&with_s(verb)), negated("does not | doesn't")]),
+        ("be", true) => {
+            read("is/are | (is/are not | isn't/aren't | + is/are no longer) {negate=true} | + is/are still/now", false)
+        }
+        (_, true) => Pattern::Choice(vec![word(&with_s(verb)), negated("does not | doesn't | + do not")]),
     }
 }
 
@@ -242,7 +259,7 @@ impl Pattern {
         match self {
             Self::Sequence(parts) | Self::Choice(parts) => parts.iter().for_each(|part| part.walk(visit)),
             Self::Optional(inner) | Self::Repeated(inner) => inner.walk(visit),
-            Self::Word(_) | Self::Slot(..) | Self::Fact(..) | Self::Yields => {}
+            Self::Word(_) | Self::Slot(..) | Self::Fact(..) | Self::Yields | Self::Unoffered => {}
         }
     }
 
@@ -262,7 +279,7 @@ impl Pattern {
         match self {
             Self::Word(spellings) => found.extend(spellings.iter().map(|spelling| Some(spelling.as_str()))),
             Self::Slot(..) => found.push(None),
-            Self::Fact(..) | Self::Yields => return true,
+            Self::Fact(..) | Self::Yields | Self::Unoffered => return true,
             Self::Sequence(parts) => return parts.iter().all(|part| part.openings(found)),
             Self::Choice(parts) => return parts.iter().filter(|part| part.openings(found)).count() > 0,
             Self::Optional(inner) | Self::Repeated(inner) => {

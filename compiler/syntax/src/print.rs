@@ -108,7 +108,7 @@ fn spell(
             let index = unused.iter().position(|(other, _)| other == key).filter(|first| unused[*first].1 == *value)?;
             spell(text, later, &without(index), will_do)
         }
-        Pattern::Yields => then(&[]),
+        Pattern::Yields | Pattern::Unoffered => then(&[]),
         Pattern::Sequence(parts) => then(&parts.iter().rev().collect::<Vec<_>>()),
         Pattern::Choice(parts) => {
             // Synonyms all fare alike, so only the first is tried.
@@ -229,7 +229,10 @@ fn check_facts(WrittenCheck { args, predicate, set, subject }: &WrittenCheck) ->
     facts.extend(predicate.name.map(|name| ("property", quoted(name))));
     facts.extend(predicate.numbers.iter().map(|number| ("n", in_digits(number))));
     for (key, value) in [("left", predicate.left), ("right", predicate.right), ("expected", predicate.value)] {
-        facts.extend(value.map(|value| (key, value.to_string())));
+        // In quotes, a number would be compared as text.
+        let is_a_number = value.and_then(ValueRef::as_literal).is_some_and(|text| text.parse::<Number>().is_ok());
+        let as_written = if predicate.kind == "number" && is_a_number { Arg::Count } else { Arg::Value };
+        facts.extend(value.into_iter().flat_map(|value| spelt(&as_written(value))).map(|text| (key, text)));
     }
     if let Some(set) = set {
         facts.extend([("of", set.of.to_string()), ("quantifier", set.quantifier.to_owned())]);
@@ -279,7 +282,12 @@ mod tests {
         }
     }
 
-    fn generate(pattern: &Pattern, random: &mut fastrand::Rng, words: &mut Vec<String>) {
+    fn generate(
+        pattern: &Pattern,
+        random: &mut fastrand::Rng,
+        words: &mut Vec<String>,
+        kinds: &mut Option<&'static str>,
+    ) {
         match pattern {
             Pattern::Word(spellings) => words.push(random.choice(spellings).unwrap().clone()),
             Pattern::Slot(slot, key) => {
@@ -294,6 +302,16 @@ mod tests {
                     Slot::Name if *key == "permission" => &["camera"],
                     _ if matches!(*key, "language" | "timeZone" | "clock" | "permission") => &["{a}"],
                     _ if matches!(*key, "operand" | "latitude" | "longitude") => &["2.5", "{a}"],
+                    Slot::Target if let Some(kinds) = kinds.take() => match kinds {
+                        "choice" => &["the Country select"],
+                        "tickable" => &["the Terms checkbox"],
+                        "field" => &["the City field"],
+                        "closable" => &["the Settings modal"],
+                        "plain" => &["Billing link"],
+                        "section" => &["the Shipping section"],
+                        "opener" | "namedTab" => &["the Settings tab"],
+                        _ => &["the Save button"],
+                    },
                     Slot::Target => {
                         &["the Save button", "the \"Go to top\" link in the row containing \"{id}\"", "the 送信 tab"]
                     }
@@ -311,11 +329,12 @@ mod tests {
                 };
                 words.push(random.choice(samples).unwrap().to_string());
             }
-            Pattern::Fact(..) | Pattern::Yields => {}
-            Pattern::Sequence(parts) => parts.iter().for_each(|part| generate(part, random, words)),
-            Pattern::Choice(parts) => generate(&parts[random.usize(..parts.len())], random, words),
-            Pattern::Optional(inner) => (0..random.usize(..2)).for_each(|_| generate(inner, random, words)),
-            Pattern::Repeated(inner) => (0..random.usize(..3)).for_each(|_| generate(inner, random, words)),
+            Pattern::Fact("noun", wanted) => *kinds = Some(wanted),
+            Pattern::Fact(..) | Pattern::Yields | Pattern::Unoffered => {}
+            Pattern::Sequence(parts) => parts.iter().for_each(|part| generate(part, random, words, kinds)),
+            Pattern::Choice(parts) => generate(&parts[random.usize(..parts.len())], random, words, kinds),
+            Pattern::Optional(inner) => (0..random.usize(..2)).for_each(|_| generate(inner, random, words, kinds)),
+            Pattern::Repeated(inner) => (0..random.usize(..3)).for_each(|_| generate(inner, random, words, kinds)),
         }
     }
 
@@ -324,32 +343,44 @@ mod tests {
         "a clean-up cannot capture",
         "each of several elements",
         "this line repeats",
+        "a picture cannot be checked",
         "only a story that is run until it passes",
     ];
 
     #[test]
     fn any_sentence_of_the_table_parses_and_survives_printing() {
         let mut random = fastrand::Rng::with_seed(7);
+        let mut faults = Vec::new();
         for (form, pattern) in SENTENCES.iter().cycle().take(SENTENCES.len() * 40) {
             let mut words = Vec::new();
             let lead_in = random.choice(LEAD_IN_CLAUSES.iter()).filter(|_| random.u8(..4) == 0);
             if let Some(lead_in) = lead_in {
-                generate(lead_in, &mut random, &mut words);
+                generate(lead_in, &mut random, &mut words, &mut None);
             }
             if random.u8(..4) == 0 {
                 words.push("Only if".to_owned());
-                generate(&CONDITION, &mut random, &mut words);
+                generate(&CONDITION, &mut random, &mut words, &mut None);
                 words.push(",".to_owned());
             }
-            generate(pattern, &mut random, &mut words);
+            generate(pattern, &mut random, &mut words, &mut None);
             let text = words.join(" ");
             let step = match parse_sentence(&text) {
                 Err(error) if REFUSED_ON_PURPOSE.iter().any(|start| error.message.starts_with(start)) => continue,
-                parsed => parsed.unwrap_or_else(|error| panic!("{text}: {error:?}")),
+                // A statement with no `should` has to start with an article or the like.
+                Err(_) if pattern.keys().contains(&"isStatement") => continue,
+                Err(error) => {
+                    faults.push(format!("{text}: {}", error.message));
+                    continue;
+                }
+                Ok(step) => step,
             };
-            assert_eq!(step.action(), form.action, "{text}");
-            let printed = print(&step).unwrap_or_else(|| panic!("no sentence for {text}"));
-            assert_eq!(parse_sentence(&printed), Ok(step), "{text}\n{printed}");
+            let printed = print(&step).unwrap_or_default();
+            if step.action() != form.action {
+                faults.push(format!("{text}: reads as {:?}", step.action()));
+            } else if parse_sentence(&printed) != Ok(step) {
+                faults.push(format!("{text}: prints as `{printed}`"));
+            }
         }
+        assert!(faults.is_empty(), "{}", faults.join("\n"));
     }
 }

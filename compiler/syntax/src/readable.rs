@@ -43,7 +43,8 @@ fn has_a_bare_choice(notation: &str) -> bool {
 fn word(sign: Sign) -> String {
     match sign {
         Sign::Fact(_) | Sign::Mark("~" | "+") => String::new(),
-        Sign::Mark(text) | Sign::Verb(text) | Sign::Words(text) | Sign::Symbol(text) => text.to_owned(),
+        Sign::Verb(verbs) => verbs.replace('@', ""),
+        Sign::Mark(text) | Sign::Words(text) | Sign::Symbol(text) => text.to_owned(),
         Sign::Rule(name) if NAMED_RULES.contains(&name) => name.trim_end_matches('s').to_uppercase(),
         Sign::Rule(name) if let Some((_, short)) = SHORTENED_RULES.iter().find(|(rule, _)| *rule == name) => {
             (*short).to_owned()

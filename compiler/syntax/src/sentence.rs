@@ -1,5 +1,8 @@
 //! Reads one line of a story: a guard, a sentence, or both.
 
+use std::ops::Range;
+
+use yam_formats::plan::phrase::is_article;
 use yam_formats::plan::step::{Action, Guard, GuardMode, LeadIn, Step};
 use yam_formats::{Code, Diagnostic, Span};
 
@@ -24,6 +27,8 @@ pub(crate) enum Mismatch {
     NoForm,
     /// They fit a form only because a phrase swallowed the word at this index.
     StrayWord(usize),
+    /// They fit a form only because the tokens in this range, which are about something else, were taken for an element.
+    NoElement(Range<usize>),
     /// They fit a form, but a part of them is malformed.
     Malformed(Box<Diagnostic>),
 }
@@ -202,37 +207,79 @@ fn read_step(words: Words, templates: &[Template], marks: &mut Vec<Mark>) -> Low
     Ok(Step { text: words.clean(), ..step })
 }
 
+/// The step that the words say, with its facts. Words such as `Then I` may come first.
 pub(crate) fn fit(words: Words) -> Result<(Step, Vec<Fact>), Mismatch> {
-    match first_sound(words, grammar::sentence(words.tokens)) {
+    let mismatch = match fit_exactly(words) {
+        Err(mismatch) if !matches!(mismatch, Mismatch::Malformed(_)) => mismatch,
+        fitted => return fitted,
+    };
+    let length = opening_filler(words);
+    let Some(Ok((step, facts))) = (length > 0).then(|| fit(words.slice(length..))) else { return Err(mismatch) };
+    let yields = Fact { key: grammar::YIELDS, part: Part::Stated("") };
+    Ok((step, facts.into_iter().map(|fact| fact.shifted(length)).chain([yields]).collect()))
+}
+
+/// How many words at the start of a sentence say nothing that a step needs.
+fn opening_filler(words: Words) -> usize {
+    if words.is(0, "given when then and but now next first finally please also i we") {
+        1 + usize::from(words.is(1, ","))
+    } else {
+        2 * usize::from(words.is(0, "the") && words.is(1, "user"))
+    }
+}
+
+fn fit_exactly(words: Words) -> Result<(Step, Vec<Fact>), Mismatch> {
+    let mut has_a_reading = false;
+    match first_sound(words, grammar::sentence(words.tokens).inspect(|_| has_a_reading = true)) {
         // A later form may give a meaning to the words that the first took for part of a name.
-        Err(stray @ Mismatch::StrayWord(_)) => first_sound(words, grammar::every_reading(words.tokens)).or(Err(stray)),
+        Err(mismatch) if has_a_reading && !matches!(mismatch, Mismatch::Malformed(_)) => {
+            first_sound(words, grammar::every_reading(words.tokens)).or(Err(mismatch))
+        }
         fitted => fitted,
     }
 }
 
-/// The first reading whose phrases are only names.
+/// The first reading whose phrases are only names of elements.
 fn first_sound(words: Words, readings: impl Iterator<Item = Vec<Fact>>) -> Result<(Step, Vec<Fact>), Mismatch> {
-    let mut stray = None;
-    for facts in readings {
-        let step = Lowering::new(words, &facts).step().map_err(Mismatch::Malformed)?;
-        match stray_word(words, &facts, step.action()) {
-            None => return Ok((step, facts)),
-            found => stray = stray.or(found),
+    let mut first_mismatch = None;
+    for facts in readings.filter(|facts| may_be_meant(words, facts)) {
+        let lowering = Lowering::new(words, &facts);
+        match phrase_mismatch(words, &facts, lowering.action().map_err(Mismatch::Malformed)?) {
+            None => return Ok((lowering.step().map_err(Mismatch::Malformed)?, facts)),
+            found => first_mismatch = first_mismatch.or(found),
         }
     }
-    Err(stray.map_or(Mismatch::NoForm, Mismatch::StrayWord))
+    Err(first_mismatch.unwrap_or(Mismatch::NoForm))
+}
+
+/// Whether the words meet what their form asks beyond its pattern.
+fn may_be_meant(words: Words, facts: &[Fact]) -> bool {
+    let target = facts.iter().find(|fact| fact.key == "target").and_then(Fact::tokens).map(|range| words.slice(range));
+    facts.iter().all(|fact| match (fact.key, &fact.part) {
+        ("noun", Part::Stated(kinds)) => target.is_none_or(|phrase| phrase::is_of_kinds(phrase, kinds)),
+        // With no `should`, only its first word tells a statement from an order such as `Delete the row that shows "x"`.
+        ("isStatement", _) => {
+            is_article(words.text(0))
+                || words.is_value(0)
+                || words.is(0, "there every each all no none exactly only at")
+        }
+        _ => true,
+    })
 }
 
 pub(crate) fn condition_facts(words: Words) -> Result<Vec<Fact>, Mismatch> {
     let facts = grammar::condition(words.tokens).ok_or(Mismatch::NoForm)?;
-    stray_word(words, &facts, Action::Expect).map_or(Ok(facts), |index| Err(Mismatch::StrayWord(index)))
+    phrase_mismatch(words, &facts, Action::Expect).map_or(Ok(facts), Err)
 }
 
-fn stray_word(words: Words, facts: &[Fact], action: Action) -> Option<usize> {
-    facts.iter().find_map(|fact| match &fact.part {
-        Part::Filled(Slot::Target, range) => phrase::stray_word(words, range.clone(), action)
-            .or_else(|| range.clone().skip(1).find(|index| second_sentence(words, *index).is_some())),
-        _ => None,
+fn phrase_mismatch(words: Words, facts: &[Fact], action: Action) -> Option<Mismatch> {
+    facts.iter().find_map(|fact| {
+        let Part::Filled(Slot::Target, range) = &fact.part else { return None };
+        let stray = phrase::stray_word(words, range.clone(), action)
+            .or_else(|| range.clone().skip(1).find(|index| second_sentence(words, *index).is_some()));
+        let only_looks = matches!(action, Action::Expect | Action::WaitFor | Action::Read | Action::Clear);
+        let is_no_element = only_looks && phrase::is_about_no_element(words.slice(range.clone()));
+        if is_no_element { Some(Mismatch::NoElement(range.clone())) } else { stray.map(Mismatch::StrayWord) }
     })
 }
 
@@ -253,4 +300,38 @@ pub(crate) fn second_sentence(words: Words, index: usize) -> Option<usize> {
         })
     };
     grammar::sentence(rest.tokens).any(stands_alone).then_some(start)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse_sentence;
+
+    #[test]
+    fn an_everyday_wording_is_the_same_step_as_its_plain_sentence() {
+        for (everyday, plain) in [
+            ("Press Enter", r#"Press "Enter""#),
+            ("Press the Save button", "Click the Save button"),
+            ("When I press the down arrow twice", r#"Repeat 2 times, press "ArrowDown""#),
+            (r#"I should see "Hi""#, r#"The page should contain "Hi""#),
+            (r#"Then I shouldn't see "Hi" in the feed"#, r#"The feed should not contain "Hi""#),
+            (r#"Choose "M" from the Size field"#, r#"Select "M" in the Size field"#),
+            (r#"Set the Size dropdown in the top bar to "M""#, r#"Select "M" in the Size dropdown in the top bar"#),
+            ("Set the Nights field to 2", r#"Type "2" into the Nights field"#),
+            ("Select the Terms checkbox", "Check the Terms checkbox"),
+            ("Select the Terms tab", "Click the Terms tab"),
+            ("Turn the News switch off", "Uncheck the News switch"),
+            (r#"The row containing "x" should disappear"#, r#"The row containing "x" should be hidden"#),
+            ("The tip appears", "The tip should be visible"),
+            ("The City field should have focus", "The City field should be focused"),
+            (r#"The tip should no longer show "x""#, r#"The tip should not contain "x""#),
+            ("The Note dialog should close", "The Note dialog should be hidden"),
+            ("The Note section should be closed", "The Note section should be collapsed"),
+            ("The menu should not have a Billing link", "The Billing link in the menu should not be visible"),
+            ("Wait up to 2 minutes for the tip to appear", "Wait for the tip to be visible within 120 seconds"),
+            ("Wait 500ms", "Wait 0.5 seconds"),
+            (r#"POST /a with {"id": {id}, "q": "\"}"}"#, r#"POST "/a" with "{\"id\": {id}, \"q\": \"\\\"}\"}""#),
+        ] {
+            assert_eq!(parse_sentence(everyday).unwrap(), parse_sentence(plain).unwrap(), "{everyday}");
+        }
+    }
 }

@@ -16,6 +16,8 @@ pub(crate) enum Kind {
     #[regex(r#"[^\s\u{200b}\u{feff}"“”„{,=]+"#)]
     #[regex(r"[{,=]")]
     Word,
+    /// An object or a list, written with no quotes around it.
+    Json,
     /// A quote that nothing closes.
     #[regex(r#"["“”„]"#)]
     Unclosed,
@@ -29,6 +31,8 @@ pub(crate) struct Token {
     pub span: Span,
     /// It starts as a path or a URL does.
     pub is_address: bool,
+    /// It is a number with a currency's sign or a percent sign.
+    pub is_amount: bool,
     /// It has a `+` after its first letter, as `Control+A` does.
     pub is_combination: bool,
 }
@@ -93,7 +97,7 @@ impl<'a> Words<'a> {
     }
 
     pub(crate) fn is_value(self, index: usize) -> bool {
-        matches!(self.kind(index), Some(Kind::Quoted | Kind::Reference))
+        matches!(self.kind(index), Some(Kind::Quoted | Kind::Reference | Kind::Json))
     }
 
     /// Whether the token is one of the space-separated `words`, in any case.
@@ -109,6 +113,9 @@ impl<'a> Words<'a> {
 
     /// What stands between the quotes or braces of a token.
     pub(crate) fn inside(self, index: usize) -> &'a str {
+        if self.kind(index) == Some(Kind::Json) {
+            return self.text(index);
+        }
         let mut characters = self.text(index).chars();
         characters.next();
         characters.next_back();
@@ -123,7 +130,7 @@ impl<'a> Words<'a> {
                 clean.push(' ');
             }
             match self.text(index) {
-                text if text.is_ascii() || text.starts_with('"') => clean.push_str(text),
+                text if text.is_ascii() || text.starts_with('"') || token.kind == Kind::Json => clean.push_str(text),
                 _ if token.kind == Kind::Quoted => {
                     clean += &format!("\"{}\"", self.inside(index).replace("\\\"", "\"").replace('"', "\\\""));
                 }
@@ -144,7 +151,14 @@ pub(crate) fn tokens(source: &str, line: &str) -> Vec<Token> {
         if starts_comment(line, span, &tokens) {
             break;
         }
-        push(&mut tokens, kind.unwrap_or(Kind::Word), lexer.slice(), span.start + offset);
+        let mut kind = kind.unwrap_or(Kind::Word);
+        if let Some(rest) =
+            json_length(&line[lexer.span().start..]).and_then(|all| all.checked_sub(lexer.slice().len()))
+        {
+            lexer.bump(rest);
+            kind = Kind::Json;
+        }
+        push(&mut tokens, kind, lexer.slice(), span.start + offset);
     }
     if let Some(last) = tokens.pop_if(|last| last.kind == Kind::Word) {
         let text = &source[last.span.range()];
@@ -158,6 +172,29 @@ pub(crate) fn tokens(source: &str, line: &str) -> Vec<Token> {
     tokens
 }
 
+/// How long the JSON object or list is that the text starts with. It may hold references, so only its brackets and quotes
+/// are looked at.
+fn json_length(text: &str) -> Option<usize> {
+    let second = text.strip_prefix(['{', '['])?.trim_start().chars().next()?;
+    if !(if text.starts_with('{') { "\"}" } else { "\"{]" }).contains(second) {
+        return None;
+    }
+    let mut depth = 0;
+    let mut is_in_quotes = false;
+    let mut bytes = text.bytes().enumerate();
+    while let Some((at, byte)) = bytes.next() {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'"' => is_in_quotes = !is_in_quotes,
+            b'{' | b'[' if !is_in_quotes => depth += 1,
+            b'}' | b']' if !is_in_quotes && depth == 1 => return Some(at + 1),
+            b'}' | b']' if !is_in_quotes => depth -= 1,
+            _ => {}
+        }
+    }
+    None
+}
+
 /// The comment that ends `line`, whose tokens these are, or else its empty end.
 pub(crate) fn comment<'a>(source: &str, line: &'a str, tokens: &[Token]) -> &'a str {
     let start = Span::of(line, source).start;
@@ -169,6 +206,10 @@ pub(crate) fn comment<'a>(source: &str, line: &'a str, tokens: &[Token]) -> &'a 
 fn push(tokens: &mut Vec<Token>, kind: Kind, text: &str, start: u32) {
     let is_number = |part: &str| part.starts_with(|c: char| c.is_ascii_digit()) && part.parse::<f32>().is_ok();
     if kind == Kind::Word && text.starts_with(|c: char| c.is_ascii_digit()) {
+        if let Some(number) = text.strip_suffix("ms").filter(|number| is_number(number)) {
+            push(tokens, Kind::Number, number, start);
+            return push(tokens, Kind::Word, "ms", start + number.len() as u32);
+        }
         let seconds = text.strip_suffix('s').map(|number| (number, ""));
         let parts = seconds.or(text.split_once('x').filter(|(_, height)| is_number(height)));
         if let Some((first, last)) = parts.filter(|(first, _)| is_number(first)) {
@@ -184,6 +225,7 @@ fn push(tokens: &mut Vec<Token>, kind: Kind, text: &str, start: u32) {
     let word = if matches!(kind, Kind::Word | Kind::Number) { word_id(text) } else { 0 };
     let is_address = text.starts_with('/') || text.starts_with("http://") || text.starts_with("https://");
     tokens.push(Token {
+        is_amount: text.strip_prefix(['$', '€', '£']).or(text.strip_suffix(['%', '€'])).is_some_and(is_number),
         is_combination: text.bytes().skip(1).any(|byte| byte == b'+'),
         kind,
         word,

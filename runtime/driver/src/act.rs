@@ -63,6 +63,9 @@ pub enum Act {
     ScrollToBottom,
     SwitchWindow(Window),
     CloseOtherWindows,
+    /// Closes the current tab, and goes back to the one that the session was in before.
+    CloseWindow,
+    ClearCookies,
     EnterFrame(Ref),
     LeaveFrames,
     Resize(u32, u32),
@@ -87,6 +90,8 @@ impl Act {
                 | Self::Reveal(_)
                 | Self::SwitchWindow(_)
                 | Self::CloseOtherWindows
+                | Self::CloseWindow
+                | Self::ClearCookies
                 | Self::EnterFrame(_)
                 | Self::LeaveFrames
                 | Self::Resize(..)

@@ -117,6 +117,8 @@ pub struct Reading {
     /// `None` for what does not open and close.
     pub expanded: Option<bool>,
     pub invalid: bool,
+    pub readonly: bool,
+    pub required: bool,
     pub focused: bool,
     /// The element, or the list that it is an option of, takes several choices.
     pub multiple: bool,

@@ -2,10 +2,9 @@
 
 use yam_formats::plan::step::Step;
 
-use super::follow::Readings;
-use crate::pattern::SENTENCES;
-use crate::sentence::sentence_start;
-use crate::table::{Clause, Form, LEAD_INS, PREDICATES};
+use crate::grammar::{FORM, Part};
+use crate::sentence::{fit, sentence_start};
+use crate::table::{Clause, Form, LEAD_INS, PREDICATES, forms};
 use crate::token;
 use crate::token::Words;
 
@@ -21,8 +20,11 @@ pub fn explain(step: &Step) -> Option<Explanation> {
     let tokens = token::tokens(&step.text, &step.text);
     let words = Words { source: &step.text, tokens: &tokens };
     let sentence = words.slice(sentence_start(words)..);
-    let mut forms = SENTENCES.iter().filter(|(form, _)| form.action == step.action());
-    let (form, _) = forms.find(|(_, pattern)| Readings::of(pattern, sentence).is_whole())?;
+    let (_, facts) = fit(sentence).ok()?;
+    let is_its_own = |form: &&Form| {
+        facts.iter().any(|fact| matches!(fact.part, Part::Stated(text) if fact.key == FORM && text == form.example))
+    };
+    let form = forms().filter(|form| form.action == step.action()).find(is_its_own)?;
     let claim = step.check().filter(|check| check.element_test().is_some());
     let stating = claim.map(|check| format!("{{kind={}}}", check.written().predicate.kind));
     let predicate = stating.and_then(|fact| PREDICATES.iter().find(|clause| clause.pattern.contains(&fact)));

@@ -23,11 +23,6 @@ impl<'p> Readings<'p> {
         readings
     }
 
-    /// Whether the words are also all of it.
-    pub(super) fn is_whole(&self) -> bool {
-        self.pending.iter().any(|pending| pending.iter().all(|part| part.openings(&mut Vec::new())))
-    }
-
     fn follow(&mut self, mut pending: Pending<'p>, words: Words, mut at: usize) {
         while let Some(token) = words.tokens.get(at) {
             let Some(next) = pending.pop() else { return };
@@ -37,7 +32,7 @@ impl<'p> Readings<'p> {
                 Pattern::Slot(Slot::Target | Slot::Words, _) => return self.phrase(pending, words, at),
                 Pattern::Slot(_, "argument") if words.is(at, "and remember save") => return,
                 Pattern::Slot(slot, _) if slot.takes(token) => at += 1,
-                Pattern::Word(_) | Pattern::Slot(..) => return,
+                Pattern::Word(_) | Pattern::Slot(..) | Pattern::Unoffered => return,
                 Pattern::Fact(..) | Pattern::Yields => {}
                 Pattern::Sequence(parts) => pending.extend(parts.iter().rev()),
                 Pattern::Choice(parts) => return parts.iter().for_each(|part| branch(&[part])),

@@ -51,7 +51,7 @@ impl Canvas<'_> {
         let tokens = token::tokens(self.text, line);
         for token in &tokens {
             match token.kind {
-                Kind::Quoted => self.paint(token.span, Colour::Text),
+                Kind::Quoted | Kind::Json => self.paint(token.span, Colour::Text),
                 Kind::Number => self.paint(token.span, Colour::Number),
                 _ => {}
             }

@@ -65,6 +65,7 @@ impl Speller<'_> {
                     }
                     pieces.push(Piece::Slot(*slot));
                 }
+                Pattern::Unoffered => return,
                 Pattern::Fact(..) | Pattern::Yields => {}
                 Pattern::Sequence(parts) => pending.extend(parts.iter().rev()),
                 Pattern::Choice(parts) if parts.len() == 1 => pending.push(&parts[0]),

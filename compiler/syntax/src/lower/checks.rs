@@ -6,6 +6,7 @@ use yam_formats::plan::value::{self, ValueRef};
 use yam_formats::{Code, Diagnostic};
 
 use super::{Lowered, Lowering};
+use crate::phrase::head_noun;
 
 impl Lowering<'_> {
     /// `target_key` is the name of the slot that holds the check's element.
@@ -18,6 +19,14 @@ impl Lowering<'_> {
                 number: self.count("members", 0..=1_000_000)?,
             },
             _ if self.stated("kind") == Some("looksLike") => {
+                if self.is_negated() {
+                    let error = Diagnostic::new(
+                        Code::NoMatch,
+                        self.words.span(),
+                        "a picture cannot be checked for being different",
+                    );
+                    return Err(error.label("almost any page would pass").into());
+                }
                 let ignoring = self.parts("ignored").map(|part| self.target_of(part)).collect();
                 CheckKind::Looks { of: of(), baseline: self.baseline()?, ignoring }
             }
@@ -32,7 +41,10 @@ impl Lowering<'_> {
                 part: self.stated_as("subject", FilePart::parse)?,
                 test: self.text_test()?,
             },
-            Some("target") => CheckKind::Element { target: self.target(target_key)?, test: self.element_test()? },
+            Some("target") => {
+                CheckKind::Element { target: self.target(target_key)?, test: self.element_test(target_key)? }
+            }
+            Some("quiet") => CheckKind::Quiet,
             Some("set") => self.set_check()?,
             Some("page") => self.page_check()?,
             Some("dialog") => CheckKind::Dialog { is_present: self.stated("kind") == Some("present") },
@@ -77,7 +89,7 @@ impl Lowering<'_> {
         }
         let set = Set { of: self.stated_as("of", Noun::parse)?, container: self.optional_target("target") };
         if let Some(quantifier) = self.stated("quantifier").and_then(Quantifier::parse) {
-            return Ok(CheckKind::Members { quantifier, set, test: self.element_test()? });
+            return Ok(CheckKind::Members { quantifier, set, test: self.element_test("")? });
         }
         let [number] = self.numbers()?;
         Ok(CheckKind::Count { set, op: self.stated_as("op", Op::parse)?, number })
@@ -101,14 +113,23 @@ impl Lowering<'_> {
         Ok(CheckKind::Values { left, op, right })
     }
 
-    fn element_test(&self) -> Lowered<ElementTest> {
-        let kind = self.stated("kind").unwrap_or_default();
+    fn element_test(&self, target_key: &str) -> Lowered<ElementTest> {
+        let noun = || head_noun(self.filled(self.part(target_key)?));
+        let comes_and_goes = || matches!(noun(), Some(Noun::Dialog | Noun::Drawer | Noun::Tooltip | Noun::Message));
+        let kind = match self.stated("kind").unwrap_or_default() {
+            "open" if comes_and_goes() => "visible",
+            "closed" if comes_and_goes() => "hidden",
+            "open" => "expanded",
+            "closed" => "collapsed",
+            kind => kind,
+        };
         if let Some(state) = ElementState::parse(kind) {
             return Ok(ElementTest::State(state));
         }
         let property = || self.required("property").map(|part| self.plain(part));
         Ok(match kind {
             "value" => ElementTest::Value(self.value("expected")?),
+            "number" => ElementTest::Number { op: self.stated_as("op", Op::parse)?, expected: self.value("expected")? },
             "tag" => ElementTest::Tag(self.value("expected")?),
             "attribute" => ElementTest::Attribute { name: property()?, expected: self.value("expected")? },
             "css" => ElementTest::Style { name: property()?, expected: self.value("expected")? },

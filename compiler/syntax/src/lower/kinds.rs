@@ -3,6 +3,7 @@
 use serde_json::Number;
 use yam_formats::config::request::Method;
 use yam_formats::plan::step::*;
+use yam_formats::plan::value::ValueRef;
 use yam_formats::{Code, canonical, collapsed};
 
 use super::{Lowered, Lowering};
@@ -11,7 +12,8 @@ impl Lowering<'_> {
     pub(super) fn step_kind(&self) -> Lowered<StepKind> {
         let on_element = |action| Ok(StepKind::Element { target: self.target("target")?, action });
         let on_page = |action| Ok(StepKind::Page(action));
-        match self.stated_as("action", Action::parse)? {
+        match self.action()? {
+            Action::Navigate if self.part("home").is_some() => on_page(PageAction::Navigate(ValueRef::literal("/"))),
             Action::Navigate => on_page(PageAction::Navigate(self.value("url")?)),
             Action::Back => on_page(PageAction::Back),
             Action::Forward => on_page(PageAction::Forward),
@@ -22,11 +24,11 @@ impl Lowering<'_> {
                 let at = self.part("x").zip(self.part("y")).map(|(x, y)| [self.number(x), self.number(y)]);
                 on_element(ElementAction::ClickWith { keys: self.optional_value("held")?, at })
             }
-            Action::Click => match self.capture()? {
-                Some(capture) => on_element(ElementAction::Download { capture }),
-                None if self.part("tap").is_some() => on_element(ElementAction::Tap),
-                None => on_element(ElementAction::Click),
-            },
+            Action::Click if self.stated("from") == Some("download") => {
+                on_element(ElementAction::Download { capture: self.capture()? })
+            }
+            Action::Click if self.part("tap").is_some() => on_element(ElementAction::Tap),
+            Action::Click => on_element(ElementAction::Click),
             Action::DoubleClick => on_element(ElementAction::DoubleClick),
             Action::RightClick => on_element(ElementAction::RightClick),
             Action::Hover => on_element(ElementAction::Hover),
@@ -62,6 +64,8 @@ impl Lowering<'_> {
             Action::ScrollToBottom => on_page(PageAction::ScrollToBottom),
             Action::SwitchWindow if self.stated("which") == Some("new") => on_page(PageAction::SwitchToNewTab),
             Action::SwitchWindow => on_page(PageAction::SwitchToMainTab),
+            Action::CloseWindow => on_page(PageAction::CloseTab),
+            Action::ClearCookies => on_page(PageAction::ClearCookies),
             Action::CloseOtherWindows => on_page(PageAction::CloseOtherTabs),
             Action::SwitchUser => Ok(StepKind::SwitchUser(self.user()?.ok_or_else(|| self.missing("user"))?)),
             Action::SwitchFrame => Ok(self.frame_switch()),

@@ -43,7 +43,8 @@ impl Lowering<'_> {
             let words = self.words.slice(range.clone());
             let inside = || Span::of(words.inside(0), words.source);
             marks.extend(match (*key, slot, words.kind(0)) {
-                ("holder", ..) => None,
+                // These are only parts of the step's phrase.
+                (_, Slot::Target, _) if ["holder", "outer", "part"].iter().any(|key| self.part(key).is_some()) => None,
                 (_, Slot::Target, _) => Some(Mark { kind: MarkKind::Target, span: words.span() }),
                 ("capture", ..) => Some(Mark { kind: MarkKind::Capture, span: words.span() }),
                 ("item", ..) => Some(Mark { kind: MarkKind::Item, span: words.span() }),

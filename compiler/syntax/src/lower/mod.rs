@@ -14,7 +14,7 @@ pub(crate) use marks::mark_references;
 pub use marks::{Mark, MarkKind};
 use serde_json::Number;
 use yam_formats::config::request::JsonPath;
-use yam_formats::plan::step::{Guard, GuardMode, LeadIn, MOST_TURNS, Repetition, Step, Target};
+use yam_formats::plan::step::{Action, Guard, GuardMode, LeadIn, MOST_TURNS, Repetition, Step, Target};
 use yam_formats::plan::value::{ValueRef, is_name, unescaped};
 use yam_formats::{Code, Diagnostic, SortedMap, canonical};
 
@@ -50,6 +50,10 @@ impl<'a> Lowering<'a> {
         }
         let side_effect = step.targets().any(|target| is_weighty(&target.phrase));
         Ok(Step { side_effect, captures_a_secret: self.part("secret").is_some(), ..step })
+    }
+
+    pub(crate) fn action(&self) -> Lowered<Action> {
+        self.stated_as("action", Action::parse)
     }
 
     pub(crate) fn guard(&self, mode: GuardMode) -> Lowered<Guard> {
@@ -106,7 +110,12 @@ impl<'a> Lowering<'a> {
     }
 
     fn optional_target(&self, key: &str) -> Option<Target> {
-        Some(self.target_of(self.part(key)?))
+        let own = self.target_of(self.part(key)?);
+        Some(match (self.stated("part"), self.part("outer")) {
+            (Some(button), _) => Target::new(format!("the {button} button in {}", own.phrase)),
+            (_, Some(outer)) => Target::new(format!("the {} in {}", own.phrase, self.target_of(outer).phrase)),
+            _ => own,
+        })
     }
 
     fn target_of(&self, part: &Part) -> Target {
@@ -138,6 +147,7 @@ impl<'a> Lowering<'a> {
         let inside = self.inside(part);
         match self.filled(part).kind(0) {
             Some(Kind::Quoted) => Ok(ValueRef::quoted(inside)),
+            Some(Kind::Json) => Ok(ValueRef::quoted(&inside.replace('\\', "\\\\"))),
             Some(Kind::Reference) => ValueRef::reference(inside).ok_or_else(|| {
                 let error = self.error(Code::NoMatch, part, format!("`{{{inside}}}` is not a reference"));
                 match ValueRef::reference(inside.trim()) {
@@ -173,11 +183,15 @@ impl<'a> Lowering<'a> {
         self.part(key).map(|_| self.count(key, range)).transpose()
     }
 
-    /// A length of time, which may have been given in milliseconds.
+    /// A length of time, which may have been given in milliseconds or minutes.
     fn seconds(&self) -> Lowered<Number> {
         let amount = self.quantity("seconds")?;
-        let is_in_milliseconds = self.stated("secondsUnit") == Some("ms");
-        Ok(if is_in_milliseconds { canonical::number(amount.as_f64().unwrap_or_default() / 1000.0) } else { amount })
+        let in_seconds = |factor: f64| canonical::number(amount.as_f64().unwrap_or_default() * factor / 1000.0);
+        Ok(match self.stated("secondsUnit") {
+            Some("ms") => in_seconds(1.0),
+            Some(_) => in_seconds(60_000.0),
+            None => amount,
+        })
     }
 
     fn out_of_range(&self, part: &Part, expected: &str) -> Box<Diagnostic> {

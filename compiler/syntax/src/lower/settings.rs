@@ -31,7 +31,7 @@ impl Lowering<'_> {
     }
 
     fn name_of<Named: FromStr<Err = Unknown>>(&self, key: &str) -> Lowered<ValueRef> {
-        let value = self.value(key)?;
+        let value = self.words_as_value(self.required(key)?)?;
         let Some(Err(unknown)) = value.as_literal().map(Named::from_str) else { return Ok(value) };
         let error = self.error(
             Code::UnknownSetting,

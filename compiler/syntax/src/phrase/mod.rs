@@ -2,12 +2,14 @@
 //!
 //! A phrase can often be read in several ways, and only the page can decide between them. So [`readings`] gives them all.
 
+mod head;
 mod nouns;
 mod pieces;
 mod reading;
 mod readings;
 mod stray;
 
+pub(crate) use head::{head_noun, is_about_no_element, is_of_kinds};
 pub(crate) use nouns::is_element_noun;
 pub use nouns::{Nouns, words_for};
 pub use pieces::{Pieces, Text};

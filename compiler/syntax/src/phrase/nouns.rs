@@ -59,9 +59,13 @@ pub fn words_for(noun: Noun) -> impl Iterator<Item = &'static str> {
     [noun.as_str()].into_iter().chain(others)
 }
 
+pub(super) fn built_in_kind(words: &str) -> Option<Noun> {
+    KINDS.get(words.to_lowercase().as_str()).copied()
+}
+
 /// Whether a phrase commonly ends with this word. Words for texts and values are too often part of a name to tell.
 pub(crate) fn is_element_noun(word: &str) -> bool {
-    KINDS.get(word.to_lowercase().as_str()).is_some_and(|noun| *noun != Noun::Text && !noun.is_value())
+    built_in_kind(word).is_some_and(|noun| noun != Noun::Text && !noun.is_value())
 }
 
 /// Yam's own nouns, and those that a project adds.

@@ -7,11 +7,11 @@ use yam_formats::plan::phrase::is_article;
 use yam_formats::plan::step::Action;
 
 use super::nouns::is_element_noun;
-use crate::token::{Kind, Words};
+use crate::token::{Kind, NUMBER_WORDS, Words};
 
 /// In lower case, none of these starts a name.
 const PARTICLES: &str = "on off out up down over at in into onto to from for with that if whether it them everything \
-    whatever until and away twice once again through around inside";
+    whatever until and away twice once again through around inside outside";
 const MANNERS: &str = "twice thrice again once please now too instead away off on up down over out it times again \
     quickly slowly immediately firmly gently completely fully";
 const CONDITIONS: &str = "if when unless until while so because but";
@@ -38,11 +38,16 @@ fn stray_start(words: Words, action: Action, is_subject: bool) -> Option<usize> 
         _ if words.len() == 1 && has_article => true,
         _ if !has_article && is_lower(words, 0, PARTICLES) && !is_element_noun(words.text(1)) => true,
         _ if words.is(1, "browser browser's") && words.is(2, "back forward refresh reload") => true,
-        _ if is_subject && !has_article => words.is(0, "every each all no none there") || words.is(1, "the that"),
+        _ if is_subject && !has_article => {
+            (words.len() > 1 && is_lower(words, 0, NUMBER_WORDS))
+                || words.is(0, "every each all no none there given when then")
+                || words.is(1, "the that i a an")
+        }
         Action::Expect | Action::WaitFor | Action::Clear => {
             let names_a_property = is_lower(words, 1, "text value contents content") && words.is(2, "of in from");
             (names_a_property && words.is(3, "the")) || (words.is(1, "address") && words.is(2, "bar"))
         }
+        Action::DragTo => words.len() == 1 && words.kind(0) == Some(Kind::Number),
         Action::ScrollIntoView => all_among(PAGE_PARTS) && words.len() > 2,
         Action::Release => all_among("the mouse left pointer button") && words.is(1, "mouse left"),
         _ => false,
@@ -63,6 +68,8 @@ fn is_stray(words: Words, at: usize, action: Action) -> bool {
         "and" | "then" | "," => {
             after_noun() && !is_element_noun(words.text(last)) || starts_phrase(at + 2) && after_noun()
         }
+        "if" | "when" | "unless" if words.is(at + 1, "it it's there") || words.is_value(at - 1) => true,
+        "from" if at == last => action == Action::DragTo,
         "with" | "using" => words.is(last, "mouse keyboard click key") || words.is(last - 1, "mouse"),
         _ if action == Action::SetChecked && is_lower(words, at, CLAIM_VERBS) => {
             at > 1 && !words.is(last, "box checkbox switch toggle option radio button")

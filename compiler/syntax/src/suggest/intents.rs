@@ -31,26 +31,26 @@ const PRESSABLE: &str = "button link icon tab menu item option image card row ce
 const TYPABLE: &str = "field box input textarea textbox editor area bar";
 const LISTS: &str = "select dropdown list combobox picker menu";
 const TICKABLE: &str = "box checkbox toggle switch radio option";
-const CLICK: &str =
-    "click tap hit press push activate trigger follow select? choose? pick? use? open? toggle? expand? go? ?";
+const CLICK: &str = "click tap hit press push activate trigger follow select? choose? pick? use? ?";
 const DIALOG: &str = "dialog alert popup pop prompt confirmation confirm";
 const KEEP: &str = "remember save store capture keep record note read get grab extract copy put? take? call?";
+const KEEP_A_PICTURE: &str = "take? grab? save? capture? make? ?";
 const HISTORY: &str = "go step hit press click navigate return move head take use tap browser history page ?";
 const CLAIM: &str = "should must ought expect verify check ensure assert confirm sure see validate need shouldn't \
     is? are? has? have? does? doesn't? isn't? will? supposed";
-const WAIT: &str = "wait until till hang pause await hold? once?";
-const EQUAL: &str = "say read equal exactly titled called named show display text? be? is? match? ?";
+const WAIT: &str = "wait until till hang pause await hold? once? about? around?";
+const EQUAL: &str = "say read equal exactly titled called named show display text? be? is? match?";
 const WITHIN: &str = "contain include mention within part somewhere end start begin has? have? at? on? see?";
-const ADDRESS: &str = "url address location redirected land path route on? at?";
+const ADDRESS: &str = "url address location redirected land path route on? at? bar? up?";
 
 #[rustfmt::skip]
 const INTENTS: &[Intent] = &[
-    intent(Navigate, "url", &["go open navigate visit load browse head bring launch access jump point? take? start? show? ?"], ""),
-    intent(Back, "", &["back backward previous", HISTORY], ""),
-    intent(Forward, "", &["forward next?", HISTORY], ""),
+    intent(Navigate, "url", &["go open navigate visit load browse head bring launch access jump point? take? start? show? ?", "over up ?"], ""),
+    intent(Back, "", &["back backward previous", HISTORY, "again button ?"], ""),
+    intent(Forward, "", &["forward next?", HISTORY, "again button ?"], ""),
     intent(Refresh, "", &["refresh reload again? afresh", "page browser tab screen window load ?"], ""),
-    intent(Click, "target", &[CLICK], PRESSABLE),
-    intent(DoubleClick, "target", &["double twice doubleclick dblclick", CLICK], PRESSABLE),
+    intent(Click, "target", &[CLICK, "left? give? single? ?"], PRESSABLE),
+    intent(DoubleClick, "target", &["double twice doubleclick dblclick", CLICK, "open? ?"], PRESSABLE),
     intent(RightClick, "target", &["right context secondary rightclick", CLICK], PRESSABLE),
     intent(Hover, "target", &["hover point mouse mouseover cursor pointer rest? move?", "over above at ?"], ""),
     intent(HoverAndClick, "target", &["hover point mouse move reveal", "and then", "click"], ""),
@@ -58,8 +58,8 @@ const INTENTS: &[Intent] = &[
     intent(Release, "target", &["release let stop? lift drop?", "go mouse hold ?"], ""),
     intent(DragTo, "target target2", &["drag drop move pull slide put? place? ?", "onto to into over ?"], ""),
     intent(Type, "value target", &["type enter fill write input key put insert paste copy populate provide supply \
-        set? give? use? change? replace? search? ?"], TYPABLE),
-    intent(Clear, "target", &["clear erase empty wipe blank reset delete remove out? take?", "everything whatever text \
+        set? give? use? change? replace? ?"], TYPABLE),
+    intent(Clear, "target", &["clear erase empty wipe blank delete? remove? out? take?", "everything whatever text \
         contents out ?"], TYPABLE),
     intent(Press, "key", &["press hit tap push strike send type? use? ?", "key ?"], ""),
     intent(Press, "key target", &["press hit tap push strike send? ?", "key ?"], ""),
@@ -69,8 +69,8 @@ const INTENTS: &[Intent] = &[
     intent(Upload, "path target", &["upload attach file add? choose? pick? ?"], "field input"),
     intent(SelectOption, "label target", &["select choose pick set? use? change? switch? make? ?"], LISTS),
     intent(SelectOption, "index target", &["select choose pick", "option index item entry"], LISTS),
-    intent(DeselectOption, "label target", &["deselect unselect unpick unchoose remove drop? take? untick? uncheck?"], LISTS),
-    intent(DeselectAll, "target", &["deselect unselect unpick remove clear reset", "all everything every selection ?"], LISTS),
+    intent(DeselectOption, "label target", &["deselect unselect unpick unchoose remove? drop? take? untick? uncheck?"], LISTS),
+    intent(DeselectAll, "target", &["deselect unselect unpick remove clear reset", "all everything every selection"], LISTS),
     intent(SetChecked, "checked=true target", &["check tick enable mark on turn? switch? toggle? select? accept? agree?", "on ?"], TICKABLE),
     intent(SetChecked, "checked=false target", &["uncheck untick disable unmark off turn? switch? toggle? deselect? clear?", "off ?"], TICKABLE),
     intent(ScrollToTop, "", &["scroll jump go? back?", "top up beginning start"], ""),
@@ -79,7 +79,7 @@ const INTENTS: &[Intent] = &[
     intent(Sleep, "seconds", &["wait sleep pause delay rest idle hold? hang? give? ?", "second sec s ms millisecond minute ?"], ""),
     intent(SwitchWindow, "which=new", &["tab window popup", "new newly opened latest other? second? next?"], ""),
     intent(SwitchWindow, "which=main", &["tab window", "main original first previous back"], ""),
-    intent(CloseOtherWindows, "", &["close shut", "tab window", "other rest extra ?"], ""),
+    intent(CloseOtherWindows, "", &["close shut", "tab window", "other rest extra"], ""),
     intent(SwitchFrame, "frame", &["frame iframe", "switch enter go focus move ?"], ""),
     intent(SwitchFrame, "which=main", &["frame iframe", "leave exit out main back parent"], ""),
     intent(ResizeWindow, "width height", &["resize size window viewport browser screen"], ""),
@@ -93,9 +93,9 @@ const INTENTS: &[Intent] = &[
     intent(Read, "from=title capture", &[KEEP, "title"], ""),
     intent(Read, "from=url capture", &[KEEP, "url address"], ""),
     intent(Evaluate, "script", &["script javascript js evaluate eval", "run execute ?"], ""),
-    intent(Screenshot, "", &["screenshot picture snapshot photo snap"], ""),
-    intent(Screenshot, "name", &["screenshot picture snapshot photo snap", "named called as under ?"], ""),
-    intent(Screenshot, "target", &["screenshot picture snapshot photo snap", "of ?"], ""),
+    intent(Screenshot, "", &["screenshot picture snapshot photo snap", KEEP_A_PICTURE], ""),
+    intent(Screenshot, "name", &["screenshot picture snapshot photo snap", "named called as under ?", KEEP_A_PICTURE], ""),
+    intent(Screenshot, "target", &["screenshot picture snapshot photo snap", "of ?", KEEP_A_PICTURE], ""),
     intent(Api, "request", &["api endpoint request", "call hit send fetch ?"], ""),
     intent(Invoke, "story", &["story scenario flow run invoke", "run do call perform execute ?"], ""),
 ];
@@ -103,7 +103,7 @@ const INTENTS: &[Intent] = &[
 /// Each of these is both an expectation and a wait.
 #[rustfmt::skip]
 const CLAIMS: &[(&str, &[&str], &str)] = &[
-    ("subject=target kind=visible target", &["visible shown show displayed display appear screen see seen loaded load up? for? ?"], ""),
+    ("subject=target kind=visible target", &["visible shown show displayed display appear screen see seen loaded load up? for?"], ""),
     ("subject=target kind=hidden target", &["hidden invisible disappear vanish away gone hide closed"], ""),
     ("subject=target kind=present target", &["present exist there"], ""),
     ("subject=target kind=absent target", &["absent missing removed"], ""),
@@ -126,6 +126,12 @@ const CLAIMS: &[(&str, &[&str], &str)] = &[
     ("subject=page about=url kind=textContains expected", &[ADDRESS, WITHIN], ""),
     ("subject=page kind=textContains expected", &["see page text screen appear visible shown show"], ""),
 ];
+
+const NEGATIONS: &str = "not never shouldn't doesn't isn't don't longer cannot can't won't";
+/// Words that a rewrite may drop.
+const GLUE: &str = "the a an my this that our its it i we you user please now then just kindly also and , to into onto in on of \
+    with from for at as be been is are do does will can so there inside within page browser browser's screen current \
+    whole entire word words text value following string way all content contents mouse keyboard variable";
 
 const LEAST_SCORE: f32 = 1.5;
 /// A line's first word is usually its verb.
@@ -163,7 +169,7 @@ pub(super) fn readings(parts: &Parts) -> impl Iterator<Item = (Action, Facts)> +
             word.clone()
         } else {
             near::nearest(word, all_cues().filter(|cue| cue.len() > 3))
-                .filter(|cue| cue[..1] == word[..word.ceil_char_boundary(1)])
+                .filter(|cue| super::is_a_slip(word, cue))
                 .unwrap_or(word)
                 .to_owned()
         }
@@ -198,9 +204,35 @@ impl Line<'_> {
         hits.reduce(f32::max).or(group.ends_with(" ?").then_some(0.0))
     }
 
+    /// Whether each of the line's words is a cue of the intent or says nothing, so that a rewrite would drop no meaning.
+    fn is_explained_by(&self, intent: &Intent, lead: Option<&str>) -> bool {
+        let own = intent.cues.iter().copied().chain(lead).chain([GLUE, NEGATIONS]).flat_map(|group| group.split(' '));
+        let takes_an_element = intent.facts.contains("target");
+        // A phrase of everyday words, such as `the file`, may be the element.
+        let last_phrase = self.parts.phrases.iter().all(|phrase| phrase.is_ambient).then(|| self.parts.phrases.last());
+        let in_its_phrase = |word: &str| {
+            last_phrase.flatten().is_some_and(|phrase| {
+                takes_an_element && phrase.text.split(' ').any(|own| own.eq_ignore_ascii_case(word))
+            })
+        };
+        let is_the_name = |word: &str| {
+            intent.facts.contains("capture")
+                && self.parts.name.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(word))
+        };
+        self.cues.iter().all(|word| {
+            word.is_empty()
+                || own.clone().any(|cue| is_form_of(word, cue.trim_end_matches('?')))
+                || in_its_phrase(word)
+                || is_the_name(word)
+        })
+    }
+
     fn read(&self, intent: &Intent, lead: Option<&str>) -> Option<(f32, Action, Facts)> {
         let mut score: f32 =
             intent.cues.iter().copied().chain(lead).map(|group| self.weigh(group)).sum::<Option<f32>>()?;
+        if !self.is_explained_by(intent, lead) {
+            return None;
+        }
         let wanted = intent.facts.split(' ').filter(|fact| fact.starts_with("target")).count();
         let mut elements = self.elements(wanted, intent.suits, &mut score)?.into_iter();
         let mut values = self.parts.values.iter();
@@ -228,8 +260,10 @@ impl Line<'_> {
                 }
             });
         }
-        score -= 4.0 * (values.count() + numbers.count()) as f32;
-        match (self.has("not never shouldn't doesn't isn't don't longer cannot"), lead) {
+        if values.next().or(numbers.next()).is_some() {
+            return None;
+        }
+        match (self.has(NEGATIONS), lead) {
             (true, Some(_)) => facts.push(("negate", "true".to_owned())),
             (true, None) => return None,
             (false, None) if self.has("should must ought") => return None,
@@ -248,19 +282,26 @@ impl Line<'_> {
         if named.len() < wanted {
             return None;
         }
+        // `Remove the row` does not clear it, and `Enable the plugin` ticks no box.
+        let is_suited = |phrase: &&Phrase| suits.split(' ').any(|noun| noun == phrase.noun);
+        if wanted > 0
+            && (suits == LISTS || (matches!(suits, TYPABLE | TICKABLE) && self.parts.values.is_empty()))
+            && !named.first().is_some_and(is_suited)
+        {
+            return None;
+        }
         if wanted > 0
             && !suits.is_empty()
             && let Some(first) = named.first()
         {
-            let is_suited = suits.split(' ').any(|noun| noun == first.noun);
-            *score += if is_suited { 2.0 } else { -f32::from(crate::phrase::is_element_noun(&first.noun)) };
+            *score += if is_suited(first) { 2.0 } else { -f32::from(crate::phrase::is_element_noun(&first.noun)) };
         }
         let mut texts: Vec<String> = named.iter().take(wanted).map(|phrase| phrase.text.clone()).collect();
         for extra in named.iter().skip(wanted) {
             let says_where = ["in", "of", "under", "inside", "within", "on", "for"].contains(&extra.joint.as_str());
             match texts.last_mut() {
                 Some(text) if says_where => *text += &format!(" {} {}", extra.joint, extra.text),
-                _ => *score -= 4.0,
+                _ => return None,
             }
         }
         Some(texts)

@@ -3,7 +3,10 @@
 
 mod intents;
 mod parts;
+#[cfg(test)]
+mod tests;
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use yam_formats::near;
@@ -47,7 +50,7 @@ fn action_of(text: &str) -> Option<Action> {
 
 /// Valid lines to write instead, best first.
 pub(crate) fn rewrites(words: Words) -> Vec<String> {
-    if words.len() > MAX_WORDS {
+    if words.len() > MAX_WORDS || negations(words) > 1 {
         return Vec::new();
     }
     if let Some(guarded) = with_guard(words) {
@@ -66,6 +69,7 @@ pub(crate) fn rewrites(words: Words) -> Vec<String> {
             meant.is_none() || meant == action_of(&repair) || !intents::is_cue(words.text(0)) && !has_value(words);
         found.insert(if agrees { 0 } else { found.len() }, repair);
     }
+    found.retain(|rewrite| keeps_the_parts(words, rewrite));
     let mut steps = Vec::new();
     found.retain(|sentence| {
         let step = parse_sentence(sentence).ok();
@@ -75,6 +79,22 @@ pub(crate) fn rewrites(words: Words) -> Vec<String> {
     });
     found.truncate(MAX_REWRITES);
     found
+}
+
+/// Whether the rewrite has each of the line's values and names.
+fn keeps_the_parts(words: Words, rewrite: &str) -> bool {
+    let rewrite = rewrite.to_lowercase();
+    let is_a_name = |at: usize| at > 0 && words.text(at).starts_with(char::is_uppercase) && !words.is(at, "i");
+    let is_kept = |at: usize| {
+        let text = if words.is_value(at) { words.inside(at) } else { words.text(at) }.to_lowercase();
+        rewrite.contains(&text) || rewrite.split(' ').any(|word| is_a_slip(&text, word))
+    };
+    (0..words.len()).filter(|at| words.is_value(*at) || is_a_name(*at)).all(is_kept)
+}
+
+fn negations(words: Words) -> usize {
+    let is_negation = |at: &usize| words.is(*at, "not never no") || words.text(*at).ends_with("n't");
+    (0..words.len()).filter(is_negation).count()
 }
 
 fn has_value(words: Words) -> bool {
@@ -102,8 +122,7 @@ fn repairs(words: Words) -> impl Iterator<Item = String> {
         move |index: &usize| words.is(*index, FILLER) || (*index == 0 && words.text(0).starts_with(char::is_numeric));
     let start = (0..words.len()).take_while(is_filler).count();
     let start = start + 2 * usize::from(words.is(start, "the") && words.is(start + 1, "user"));
-    let end =
-        words.len() - (start..words.len()).rev().take_while(|index| words.is(*index, "please now again ,")).count();
+    let end = words.len() - (start..words.len()).rev().take_while(|index| words.is(*index, "please now ,")).count();
     let trimmed = (end < words.len() || start > 0).then(|| capitalised(&words.slice(start..end).clean()));
     let respelt = (0..words.len()).filter_map(move |index| {
         let written = words.text(index);
@@ -111,7 +130,8 @@ fn repairs(words: Words) -> impl Iterator<Item = String> {
         if is_known || words.kind(index) != Some(Kind::Word) {
             return None;
         }
-        let keyword = near::nearest(written, KEYWORDS.iter().map(String::as_str))?;
+        let keyword =
+            near::nearest(written, KEYWORDS.iter().map(String::as_str)).filter(|near| is_a_slip(written, near))?;
         let keyword = if written.starts_with(char::is_uppercase) { capitalised(keyword) } else { keyword.to_owned() };
         let whole = words.span();
         let span = words.tokens[index].span;
@@ -119,6 +139,18 @@ fn repairs(words: Words) -> impl Iterator<Item = String> {
         Some(format!("{}{keyword}{}", text(whole.start, span.start), text(span.end, whole.end)))
     });
     trimmed.into_iter().chain(respelt)
+}
+
+/// Whether the one word is the other mistyped. A short word that differs in a letter is more likely another word, as
+/// `Lock` and `Look` are.
+pub(super) fn is_a_slip(written: &str, meant: &str) -> bool {
+    let written = written.to_lowercase();
+    let letters = |word: &str| word.chars().collect::<BTreeSet<_>>();
+    let has_another_letter = written.len() == meant.len() && letters(&written) != letters(meant);
+    written.len() > 3
+        && written.chars().next() == meant.chars().next()
+        && near::is_plain_slip(&written, meant, [])
+        && !(has_another_letter && written.len() < 6)
 }
 
 /// `If …, step` and `step if …` as a guarded step.
@@ -132,6 +164,7 @@ fn with_guard(words: Words) -> Option<String> {
         _ => (words.slice(at + 1..), words.slice(..(1..=at).rfind(|end| !words.is(end - 1, "only ,"))?)),
     };
     let mut step = fit(step).ok()?.0;
+    step.lead_in.iter_mut().for_each(|lead_in| lead_in.guard_comes_first = true);
     let written = match step.target() {
         Some(target) if written.is(0, "it") => format!("{} {}", target.phrase, written.slice(1..).clean()),
         _ => written.clean(),

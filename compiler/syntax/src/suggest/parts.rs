@@ -9,6 +9,7 @@ const BOUNDARIES: &str = "to into onto in on of with from for under over at by a
     have and then , so until up down off out away again twice shows says reads contains appears disappears becomes \
     go goes gone exists displays equals does doesn't isn't shouldn't will can not no called named a an the pressed \
     held visible clicked once please now lists mentions includes loads holds stays remains vanishes turns gets ends";
+const TELLING: &str = "containing for named called labelled labeled titled";
 /// A phrase made only of these is about the browser or the action, not about an element.
 const AMBIENT: &str = "page browser browser's mouse cursor pointer keyboard way word words text value values click tap \
     double right left address bar url title alert dialog popup pop-up prompt confirm confirmation screenshot picture \
@@ -57,6 +58,10 @@ impl Parts {
     fn take(&mut self, words: Words, at: usize) -> usize {
         let text = words.text(at);
         if let Some(end) = phrase_end(words, at) {
+            let noun = words.text(end - 1).to_lowercase();
+            // A value that tells the element apart belongs to its phrase.
+            let telling = (end - 1..=end).find(|at| words.is(*at, TELLING) && words.is_value(at + 1));
+            let end = telling.map_or(end, |at| at + 2);
             let phrase = words.slice(at..end);
             let is_ambient = (1..phrase.len())
                 .all(|index| phrase.is(index, AMBIENT) || (index > 1 && phrase.is(index, "button")))
@@ -69,7 +74,6 @@ impl Parts {
             } else {
                 format!("the {}", stored(phrase))
             };
-            let noun = words.text(end - 1).to_lowercase();
             let joint = words.text(at.wrapping_sub(1)).to_lowercase();
             self.phrases.push(Phrase { text, noun, joint, is_ambient });
             return end;

@@ -11,12 +11,15 @@ pub(super) const FORMS: &[Form] = &[
         "Checks that a column or a list has exactly these texts, in this order.",
         r#"The "Name" column in the guests table should be "Ann", "Bob" and "Cy""#),
     form(Expect, "+ (the <words:column> column | the values in the <words:column> column | the $members) $place \
-            => @be sorted/ordered $order {kind=sorted} {subject=listing}",
+            => @be (sorted/ordered $order | in (ascending/alphabetical {order=ascending} | descending {order=descending}) order) \
+            {kind=sorted} {subject=listing}",
         "Checks the order, as numbers or as dates if all are. Fewer than two cannot be judged.",
         "The items in the results list should be sorted descending"),
     form(Expect, "+ <target> => @be sorted/ordered (by [the] <words:column> [column] [,] $order \
             | $order by [the] <words:column> [column] | $order {of=item}) {kind=sorted} {subject=listing}",
         "The same.", "The guests table should be sorted by Name ascending"),
+    form(Expect, "+ the number of $members $place => (@be | @equal) $amount {kind=holds} {subject=page}",
+        "The same as `should have`.", "The number of rows in the guests table should be 3"),
     form(Expect, "+ ($file name | the (name of $file | [downloaded] filename | download/file name)) => $comparison {subject=fileName}",
         "Checks the name of a file.", r#"The file name should contain "invoice""#),
     form(Expect, "+ $file => ((@contain | @include) <value:expected> {kind=textContains} {subject=file} \

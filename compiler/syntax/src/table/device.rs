@@ -6,9 +6,13 @@ use super::{Form, form};
 
 #[rustfmt::skip]
 pub(super) const FORMS: &[Form] = &[
+    form(Emulate, "+ (Use/Emulate/Prefer [the/a] $scheme (mode | [colour/color] scheme) \
+            | Set the [system/preferred] colour/color scheme to $scheme | Switch/Set the browser/system to $scheme mode)",
+        "Sets the colour scheme that the system prefers.", "Use dark mode"),
     form(Emulate, "+ (Emulate (the device <value:device> | [the/a/an] <value:device> [device/phone/tablet/viewport/screen]) \
             | (Use | Switch to) (the device <value:device> | [the/a/an] <value:device> device/phone/tablet/viewport/screen) \
-            | Set the device to <value:device>)",
+            | Set the device to <value:device> \
+            | Emulate a/an/the <words:device>)",
         "Takes on the size, pixel ratio, touch screen and user agent of a phone or tablet.",
         r#"Emulate the device "iPhone 15""#),
     form(Emulate, "+ (Set the [browser/browser's] language/locale | Change/Switch the (browser/browser's language/locale \
@@ -16,9 +20,6 @@ pub(super) const FORMS: &[Form] = &[
         "Sets the language that the browser asks for and writes numbers and dates in.", r#"Set the language to "de-DE""#),
     form(Emulate, "+ Set/Change the [browser/browser's] (time zone | timezone) to <value:timeZone>",
         "Sets the browser's time zone.", r#"Set the time zone to "Asia/Tokyo""#),
-    form(Emulate, "+ (Use/Emulate/Prefer [the/a] $scheme (mode | [colour/color] scheme) \
-            | Set the (colour/color scheme) to $scheme)",
-        "Sets the colour scheme that the system prefers.", "Use dark mode"),
     form(Emulate, "+ Set the [browser/browser's] location/geolocation to [latitude] <operand:latitude> (, | and) [longitude] \
             <operand:longitude>",
         "Sets the latitude and the longitude, and lets pages ask for them.", "Set the location to 59.91, 10.75"),

@@ -12,7 +12,7 @@
 //! | `@be` | a verb that takes `not`; after `~` it is in the third person |
 //! | `+` | from here on, a wording that yields to a project's custom step |
 //! | `'*'` | a sign that is no word |
-//! | `S => P` | `S should P`, `Expect S to P` and `Verify S P` |
+//! | `S => P` | `S should P`, `Expect S to P`, `Verify S P`, and `S P` in the third person |
 //!
 //! Where two forms fit a line, the earlier one wins. `Check T` is tried last, since `Check` also starts an expectation.
 
@@ -21,6 +21,8 @@ mod calls;
 mod checks;
 mod contents;
 mod device;
+mod everyday_actions;
+mod everyday_checks;
 mod requests;
 mod values;
 
@@ -31,6 +33,14 @@ pub struct Form {
     pub pattern: &'static str,
     pub doc: &'static str,
     pub example: &'static str,
+}
+
+impl Form {
+    /// Of the forms that one word can start, the lowest that fits is meant. A fixed subject wins over an element, and
+    /// `Check the total is "3"` is a check before it is a tick.
+    pub(crate) fn rank(&self) -> usize {
+        ["<target> =>", "(Check/"].iter().position(|start| self.pattern.starts_with(start)).map_or(0, |at| at + 1)
+    }
 }
 
 /// A part of a sentence that several forms share.
@@ -52,16 +62,24 @@ const fn clause(pattern: &'static str, doc: &'static str, example: &'static str)
 pub struct Topic {
     pub name: &'static str,
     pub forms: &'static [Form],
+    /// Its forms only say in other words what those of other topics do, so editors do not offer them.
+    pub is_everyday: bool,
+}
+
+const fn topic(name: &'static str, forms: &'static [Form]) -> Topic {
+    Topic { name, forms, is_everyday: false }
 }
 
 pub const TOPICS: &[Topic] = &[
-    Topic { name: "device", forms: device::FORMS },
-    Topic { name: "actions", forms: actions::FORMS },
-    Topic { name: "values", forms: values::FORMS },
-    Topic { name: "calls", forms: calls::FORMS },
-    Topic { name: "requests", forms: requests::FORMS },
-    Topic { name: "contents", forms: contents::FORMS },
-    Topic { name: "checks", forms: checks::FORMS },
+    topic("device", device::FORMS),
+    topic("actions", actions::FORMS),
+    topic("values", values::FORMS),
+    topic("calls", calls::FORMS),
+    topic("requests", requests::FORMS),
+    topic("contents", contents::FORMS),
+    topic("checks", checks::FORMS),
+    Topic { name: "everyday actions", forms: everyday_actions::FORMS, is_everyday: true },
+    Topic { name: "everyday checks", forms: everyday_checks::FORMS, is_everyday: true },
 ];
 
 pub fn forms() -> impl Iterator<Item = &'static Form> + Clone {
@@ -94,6 +112,45 @@ pub const PREDICATES: &[Clause] = &[
         "Its corner and size are within a pixel.", "occupy 40, 180, 100, 36"),
     clause("$holds", "It has that many. Only a table's rows of data count, and only a list's own items.", "have 3 rows"),
     clause("@support multiple selection {kind=multiSelect}", "It is a multi-select.", "support multiple selection"),
+    clause("+ @be ((greater/more/higher than | above/over) {op=gt} | (less/lower than | below/under) {op=lt} \
+            | at least {op=gte} | at most {op=lte}) <operand:expected> {kind=number}",
+        "The one number in it is so, as the page's language writes it.", "be greater than 100"),
+    clause("+ @be (read-only/readonly {kind=readonly} | required {kind=required})", "The field is so.", "be read-only"),
+];
+
+/// Other words for what can be said of an element.
+#[rustfmt::skip]
+pub const EVERYDAY_PREDICATES: &[Clause] = &[
+    clause("+ (@appear | @show up | @pop up | @be displayed/shown/showing | @become/@remain/@stay visible) \
+            [on the page/screen] {kind=visible}",
+        "`be visible`", "appear"),
+    clause("+ (@disappear | @vanish | @go away | @have disappeared | @be gone/invisible | @become/@remain/@stay hidden) \
+            [from the page/screen] {kind=hidden}",
+        "`be hidden`", "disappear"),
+    clause("+ (@exist {kind=present} | @be removed {kind=absent})", "`be present`, `be absent`", "exist"),
+    clause("+ (@become/@remain/@stay $state | @be $state (again | by default) | @be visible on the page/screen {kind=visible})",
+        "`be` in that state", "become enabled"),
+    clause("+ ((@have/@get/@receive [the] [keyboard] focus) {kind=focused} | @be (blank/cleared {kind=empty} \
+            | (ticked | [turned/switched/toggled] on) {kind=checked} | (unticked | [turned/switched/toggled] off) {kind=unchecked} \
+            | (marked | flagged) [as] invalid {kind=invalid}))",
+        "`be focused`, `empty`, `checked`, `unchecked` or `invalid`", "have focus"),
+    clause("+ ((@be open/opened | @open) {kind=open} | (@be closed | @close) {kind=closed})",
+        "A dialog, a drawer or a tooltip is visible or hidden. Anything else is expanded or collapsed.", "be open"),
+    clause("+ (@show/@display/@include/@list/@mention [the text/message] | @contain the text/message) <value:expected> \
+            {kind=textContains}",
+        "`contain`", r#"show "Mira""#),
+    clause("+ (@be [exactly | equal to] | @equal | @show/@display) <number:expected> {op=eq} {kind=number}",
+        "The one number in it is this.", "show 3"),
+    clause("+ (@be [equal/set to] | @be shown/displayed as | @differ from {negate=true} | @equal | @have [the] text | @say/@read/@be exactly | @say/@read | @change to) \
+            <operand:expected> {kind=text}",
+        "`say`", r#"be "Booked""#),
+    clause("+ (@have <operand:expected> selected {kind=text} | @have [the/a] value [of] <operand:expected> {kind=value} \
+            | @match the pattern/regex <value:expected> {kind=textMatches} | @begin with <value:expected> {edge=start} {kind=textMatches})",
+        "`say`, `have the value`, `match`, `start with`", "have value 2"),
+    clause("+ (@have [the/a/an] (placeholder [text] {property=placeholder} | alt [text] {property=alt} | href {property=href} \
+            | attribute <quoted:property> [with value | set to | equal to]) | @link/@point to {property=href}) \
+            <value:expected> {kind=attribute}",
+        "`have the … attribute`", r#"link to "/rooms""#),
 ];
 
 /// What may stand before a sentence, besides a guard.
@@ -125,13 +182,16 @@ pub const RULES: &[(&str, &str)] = &[
         | checked {kind=checked} | unchecked {kind=unchecked} | selected {kind=selected} | present {kind=present} \
         | absent {kind=absent} | empty {kind=empty} | focused {kind=focused} | expanded {kind=expanded} \
         | collapsed {kind=collapsed} | invalid {kind=invalid}"),
-    ("address", "the (page title {about=title} | [page] URL {about=url}) {subject=page}"),
+    ("address", "the ((page title | + (browser/tab/document/window/page's title | browser tab title | title of the page)) {about=title} \
+        | ([page] URL | + (current [page] URL | browser/page's URL | address bar)) {about=url}) {subject=page}"),
     ("comparison", "(@be | @equal | @say | @read) <operand:expected> {kind=text} \
-        | @contain <operand:expected> {kind=textContains} | @match <value:expected> {kind=textMatches} | $edge"),
+        | (@contain | + @include) <operand:expected> {kind=textContains} | + @change to <value:expected> {kind=text} \
+        | @match <value:expected> {kind=textMatches} | $edge"),
     ("edge", "(@start {edge=start} | @end {edge=end}) with <value:expected> {kind=textMatches}"),
-    ("page", "((@contain {kind=textContains} | @match {kind=textMatches}) <value:expected> | $holds) {subject=page}"),
+    ("page", "(((@contain | + @contain/@have the text/message | + @show/@display/@say/@include/@mention [the text/message]) \
+        {kind=textContains} | @match {kind=textMatches}) <value:expected> | $holds) {subject=page}"),
     ("dialog", "@be (present {kind=present} | absent {kind=absent}) {subject=dialog}"),
-    ("relation", "(((@be | @equal | @say) {op=eq} | @be greater than {op=gt} | @be less than {op=lt} \
+    ("relation", "(((@be | @equal | @say | + @be equal to) {op=eq} | (@be greater than | + @be more than) {op=gt} | @be less than {op=lt} \
         | @be at least {op=gte} | @be at most {op=lte} | @contain {op=contains} | @match {op=matches}) <operand:right> \
         | @be empty {op=eq} {right=}) {subject=scope} {kind=expr}"),
     ("place", "[on/in/of this/the page/screen/window | in/of/on <target>]"),
@@ -140,16 +200,17 @@ pub const RULES: &[(&str, &str)] = &[
     ("method", "GET {method=GET} | POST {method=POST} | PUT {method=PUT} | PATCH {method=PATCH} \
         | DELETE {method=DELETE} | HEAD {method=HEAD} | OPTIONS {method=OPTIONS}"),
     ("answer", "and remember/save (the response | <quoted:pick>) $capture {from=response}"),
-    ("requests", "[all/any/every/the] ([$method] requests/request/calls/call to/for | [$method]) <address:pattern>"),
+    ("requests", "[all/any/every/the] ([$method] (requests/request/calls/call to/for | responses/response from/to/for) | [$method]) <address:pattern>"),
     ("status", "[a/an/the] ([HTTP] status [code] [of] <count:status> | <number:status> [status/error/response] [code])"),
-    ("mockbody", "the file <value:file> | (the body | [the] body/JSON/text |) <value:body> | file <value:file>"),
-    ("field", "[the] <value:field> (being | = | equal/set to | as) <operand:fieldValue>"),
-    ("seconds", "seconds/second/s | milliseconds/ms {secondsUnit=ms}"),
+    ("mockbody", "(the file | the contents/content of [the file] | the fixture) <value:file> | (the body | [the] body/JSON/text |) <value:body> | file <value:file>"),
+    ("field", "[the] [[query] parameter | field] <value:field> (being | = | equal/set to | as) <operand:fieldValue>"),
+    ("seconds", "seconds/second/s | milliseconds/ms {secondsUnit=ms} | minutes/minute {secondsUnit=minutes}"),
     ("errors", "console/JavaScript/JS/script errors/error | errors in the [browser] console"),
     ("scheme", "dark {colorScheme=dark} | light {colorScheme=light}"),
-    ("holds", "(@have | + @contain | + @show | + @list) (no {op=eq} {members=0} | [exactly/only] <count:members> {op=eq} \
-        | at least <count:members> {op=gte} | at most <count:members> {op=lte} | more than <count:members> {op=gt} \
-        | fewer/less than <count:members> {op=lt}) [data/visible/list] $members {kind=holds} +"),
+    ("holds", "+ (@have | @contain | @show | @list) $amount [data/visible/list] $members {kind=holds}"),
+    ("amount", "no {op=eq} {members=0} | [exactly/only] <count:members> {op=eq} | at least <count:members> {op=gte} \
+        | at most <count:members> {op=lte} | more/greater than <count:members> {op=gt} \
+        | fewer/less than <count:members> {op=lt}"),
     ("members", "$nouns | entries/entry/results/result/records/record {of=item} | cards/card {of=card} \
         | images/image {of=image}"),
     ("listed", "(@be | @read | @list) [exactly] <operand:entry> (, <operand:entry>)* [[,] and <operand:entry>] \
@@ -171,6 +232,14 @@ pub const RULES: &[(&str, &str)] = &[
         | (Control-click/Ctrl-click | 'Control+click' | 'Ctrl+click' | control/ctrl click) {held=Control} \
         | (Alt-click/Option-click | 'Alt+click' | alt click) {held=Alt} \
         | (Meta-click/Command-click/Cmd-click | 'Meta+click' | 'Cmd+click' | meta/cmd/command click) {held=Meta}"),
+    ("should", "should/must | + should/must (still/now/then/also/eventually | no longer {negate=true} | never {negate=true}) \
+        | + shouldn't/mustn't {negate=true}"),
+    ("person", "I/we/they/he/she | the user"),
+    ("seer", "$person ($should [not {negate=true}] | can | (do not | don't | cannot/can't) {negate=true} |) \
+        | Expect [not {negate=true}] to | should [not {negate=true}]"),
+    ("atmost", "(up to | [for] at most | [for] a maximum of) <number:within> (seconds/second/s | minutes/minute {withinUnit=minutes})"),
+    ("onoff", "on {checked=true} | off {checked=false}"),
+    ("arrow", "up {key=ArrowUp} | down {key=ArrowDown} | left {key=ArrowLeft} | right {key=ArrowRight}"),
     ("keep", "Remember/Save | + Store/Note/Record/Capture"),
     ("capture", "as [+ [the] secret {secret=true}] <name:capture>"),
     ("named", "[and $keep it] $capture | and call it <name:capture>"),

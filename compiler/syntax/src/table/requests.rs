@@ -11,13 +11,13 @@ pub(super) const FORMS: &[Form] = &[
             | <value:body> | $mockbody) {effect=answer}",
         "Answers in the server's place. A body that is JSON is sent as JSON.",
         r#"Answer POST requests to "/api/rooms" with status 409 and the body "taken""#),
-    form(Mock, "+ (Fail/Abort/Block $requests | Make/Mock $requests [to] fail) [with a network error] {effect=fail}",
+    form(Mock, "+ (Fail/Abort/Block $requests | Make/Mock $requests [to] fail | Simulate a network failure/error for/on $requests) [with a network error] {effect=fail}",
         "Lets requests end as if the network were down.", r#"Fail requests to "https://ads.example.com/*""#),
     form(Mock, "+ (Delay | Slow down) $requests by/for <number:seconds> $seconds {effect=delay}",
         "Holds requests back, and then lets an older mock or the server answer.",
         r#"Delay requests to "/api/search" by 2 seconds"#),
     form(Mock, "+ (Stop mocking/blocking/delaying/intercepting [$requests | [all] requests] \
-            | Remove (all [the] | the) mocks) {effect=stop}",
+            | Remove/Restore (all [the] | the) (mocks/mock | mocked requests)) {effect=stop}",
         "Ends the mocks that have this pattern, or all.", r#"Stop mocking requests to "/api/search""#),
     form(SetOffline, "+ (Go offline {offline=true} | Go [back] online {offline=false})",
         "Cuts the page off from the network, or connects it again.", "Go offline"),
@@ -27,8 +27,8 @@ pub(super) const FORMS: &[Form] = &[
         "Checks what the page has sent since the story began. A field is a JSON path, a form field or a query \
             parameter.",
         r#"A POST request to "/api/rooms" should have been sent with "$.name" being "Attic""#),
-    form(WaitFor, "+ Wait for the/a ([$method] (response to/from/of/for | request to) [$method] <address:pattern> \
-            | <address:pattern> response) [to finish/complete] [(with | to have | to return) $status] [$answer]",
+    form(WaitFor, "+ Wait for the/a ([$method] (response to/from/of/for | request/call to | to) [$method] <address:pattern> \
+            | <address:pattern> response/request) [to finish/complete] [(with | to have | to return) $status] [$answer]",
         "Waits for an answer, or takes one that has come since the last action. It may capture a JSON path in it.",
         r#"Wait for the response to "/api/rooms" and remember "$.id" as id"#),
     form(WaitFor, "+ the [$method] response to/from/of/for [$method] <address:pattern> should/must have/be $status",

@@ -72,6 +72,8 @@ impl WebSession {
             Act::ScrollToTop | Act::ScrollToBottom => self.eval("scrollPage", [*act == Act::ScrollToBottom]).await?,
             Act::SwitchWindow(window) => self.switch_tab(window)?,
             Act::CloseOtherWindows => self.close_other_tabs().await?,
+            Act::CloseWindow => self.close_current_tab().await?,
+            Act::ClearCookies => self.protocol.clear_cookies().await?,
             Act::EnterFrame(frame) => self.enter_frame(*frame).await?,
             Act::LeaveFrames => self.frames.clear(),
             Act::Resize(width, height) => self.resize([*width, *height]).await?,

@@ -275,6 +275,8 @@ pub(crate) trait Storage {
 
     async fn set_cookies(&self, cookies: &[Cookie]) -> Reply<()>;
 
+    async fn clear_cookies(&self) -> Reply<()>;
+
     /// While on, every request of the tab is answered with nothing and never leaves the browser.
     fn serve_empty_pages(&self, channel: &str, is_on: bool) -> Pending<()>;
 }

@@ -122,13 +122,27 @@ impl WebSession {
 
     pub(crate) async fn close_other_tabs(&mut self) -> Result<()> {
         for other in self.open_tabs().into_iter().filter(|id| id != self.tab_id()) {
-            // The error is ignored, since the tab may just have closed by itself.
-            let _ = self.protocol.close_tab(&other).await;
-            self.world
-                .until(|world| (world.is_gone || world.tab(&other).is_none_or(|tab| tab.is_closed)).then_some(()))
-                .await;
+            self.close_tab(&other).await;
         }
         Ok(())
+    }
+
+    pub(crate) async fn close_current_tab(&mut self) -> Result<()> {
+        let current = self.tab_id().to_owned();
+        let open = self.open_tabs();
+        let place_of = |id: &String| open.iter().position(|other| other == id && *id != current);
+        let Some(before) = self.visited.iter().rev().chain(&open).find_map(place_of) else {
+            return Err(Fault::Refused("this is the only tab, so it cannot be closed".to_owned()));
+        };
+        self.switch_tab(&Window::Index(before))?;
+        self.close_tab(&current).await;
+        Ok(())
+    }
+
+    async fn close_tab(&self, id: &str) {
+        // The error is ignored, since the tab may just have closed by itself.
+        let _ = self.protocol.close_tab(id).await;
+        self.world.until(|world| (world.is_gone || world.tab(id).is_none_or(|tab| tab.is_closed)).then_some(())).await;
     }
 
     pub(crate) async fn resize(&self, size: [u32; 2]) -> Result<()> {

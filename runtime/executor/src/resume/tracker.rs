@@ -57,7 +57,9 @@ impl Tracker {
     pub(super) fn note_action(&mut self, act: &Act, document: String) {
         match act {
             Act::Resize(width, height) => self.session.window = Some((*width, *height)),
-            Act::Back | Act::Forward | Act::SwitchWindow(_) => self.touched = Touched::WhereverItLeads,
+            Act::Back | Act::Forward | Act::SwitchWindow(_) | Act::CloseWindow => {
+                self.touched = Touched::WhereverItLeads
+            }
             _ => self.touched = Touched::Document(document),
         }
     }

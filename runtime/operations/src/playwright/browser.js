@@ -76,6 +76,8 @@ export class LentBrowser {
       }
       case "Storage.getCookies":
         return { cookies: await context.cookies() };
+      case "Storage.clearCookies":
+        return context.clearCookies();
       case "Storage.setCookies":
         return context.addCookies(params.cookies);
       case "Browser.setPermission":

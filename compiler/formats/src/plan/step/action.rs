@@ -14,7 +14,8 @@ spelled! {
         SetChecked = "setChecked",
         ScrollIntoView = "scrollIntoView", ScrollToTop = "scrollToTop", ScrollToBottom = "scrollToBottom",
         Sleep = "sleep", WaitFor = "waitFor",
-        SwitchWindow = "switchWindow", CloseOtherWindows = "closeOtherWindows", SwitchFrame = "switchFrame",
+        SwitchWindow = "switchWindow", CloseOtherWindows = "closeOtherWindows", CloseWindow = "closeWindow",
+        ClearCookies = "clearCookies", SwitchFrame = "switchFrame",
         SwitchUser = "switchUser", Mock = "mock", SetOffline = "setOffline",
         Emulate = "emulate", AdvanceClock = "advanceClock",
         ResizeWindow = "resizeWindow", Quit = "quit", Dialog = "dialog",
@@ -45,6 +46,7 @@ impl Action {
             Navigate | Back | Forward | Hover | ScrollIntoView | ScrollToTop | ScrollToBottom | Sleep | WaitFor => {
                 false
             }
+            CloseWindow | ClearCookies => false,
             SwitchWindow | CloseOtherWindows | SwitchFrame | SwitchUser | ResizeWindow | Quit | Dialog => false,
             Read | Compute | Expect | Screenshot | Api | Invoke | Mock | SetOffline | Emulate => false,
         }

@@ -38,6 +38,8 @@ pub enum CheckKind {
     Dialog { is_present: bool },
     /// `A POST request to "/api/rooms" should have been sent`
     Sent(Box<SentRequests>),
+    /// `Wait for the page to load`
+    Quiet,
     /// `There should be no console errors`
     NoConsoleErrors,
     /// `{total} should be greater than 0`
@@ -49,6 +51,11 @@ pub enum ElementTest {
     State(ElementState),
     Text(TextTest),
     Value(ValueRef),
+    /// Of the one number in its text.
+    Number {
+        op: Op,
+        expected: ValueRef,
+    },
     Tag(ValueRef),
     Attribute {
         name: String,
@@ -70,7 +77,7 @@ spelled! {
         Visible = "visible", Hidden = "hidden", Enabled = "enabled", Disabled = "disabled",
         Checked = "checked", Unchecked = "unchecked", Selected = "selected", MultiSelect = "multiSelect",
         Present = "present", Absent = "absent", Empty = "empty", Focused = "focused",
-        Expanded = "expanded", Collapsed = "collapsed", Invalid = "invalid",
+        Expanded = "expanded", Collapsed = "collapsed", Invalid = "invalid", Readonly = "readonly", Required = "required",
     }
 }
 
@@ -181,7 +188,7 @@ impl Check {
             CheckKind::Listing(listing) => listing.set.container.as_ref(),
             CheckKind::Looks { of, .. } | CheckKind::Accessible { of, .. } => of.as_ref(),
             CheckKind::Page { .. } | CheckKind::Dialog { .. } | CheckKind::Values { .. } => None,
-            CheckKind::Sent(_) | CheckKind::NoConsoleErrors | CheckKind::File { .. } => None,
+            CheckKind::Sent(_) | CheckKind::NoConsoleErrors | CheckKind::Quiet | CheckKind::File { .. } => None,
         }
     }
 
@@ -213,6 +220,7 @@ impl ElementTest {
         match self {
             Self::Text(TextTest { expected, .. })
             | Self::Value(expected)
+            | Self::Number { expected, .. }
             | Self::Tag(expected)
             | Self::Attribute { expected, .. }
             | Self::Style { expected, .. } => Some(expected),
@@ -222,6 +230,6 @@ impl ElementTest {
 
     /// Whether it is about the element's text, or a field's content.
     pub fn reads_text(&self) -> bool {
-        matches!(self, Self::Text(_) | Self::Value(_) | Self::State(ElementState::Empty))
+        matches!(self, Self::Text(_) | Self::Value(_) | Self::Number { .. } | Self::State(ElementState::Empty))
     }
 }

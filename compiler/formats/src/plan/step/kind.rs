@@ -68,9 +68,9 @@ pub enum ElementAction {
     PressAndHold,
     Release,
     DragTo(Target),
-    /// Clicks, and captures the path of the file that this downloads.
+    /// Clicks, saves the file that this downloads, and may capture its path.
     Download {
-        capture: String,
+        capture: Option<String>,
     },
     Type(ValueRef),
     /// Types, and then presses a key in the same field.
@@ -122,6 +122,8 @@ pub enum PageAction {
     SwitchToNewTab,
     SwitchToMainTab,
     CloseOtherTabs,
+    CloseTab,
+    ClearCookies,
     LeaveFrames,
     Resize {
         width: u32,
@@ -292,6 +294,8 @@ impl PageAction {
             Self::ScrollToBottom => Action::ScrollToBottom,
             Self::SwitchToNewTab | Self::SwitchToMainTab => Action::SwitchWindow,
             Self::CloseOtherTabs => Action::CloseOtherWindows,
+            Self::CloseTab => Action::CloseWindow,
+            Self::ClearCookies => Action::ClearCookies,
             Self::LeaveFrames => Action::SwitchFrame,
             Self::Resize { .. } => Action::ResizeWindow,
             Self::Evaluate { .. } => Action::Evaluate,

@@ -192,9 +192,8 @@ impl Step {
     /// The name under which it remembers a value.
     pub fn capture(&self) -> Option<&str> {
         match &self.kind {
-            StepKind::Read { capture, .. }
-            | StepKind::Compute { capture, .. }
-            | StepKind::Element { action: ElementAction::Download { capture }, .. } => Some(capture),
+            StepKind::Read { capture, .. } | StepKind::Compute { capture, .. } => Some(capture),
+            StepKind::Element { action: ElementAction::Download { capture }, .. } => capture.as_deref(),
             StepKind::Page(PageAction::Evaluate { capture, .. }) => capture.as_deref(),
             StepKind::Request(call) => call.capture.as_deref(),
             StepKind::WaitForResponse(wait) => wait.capture.as_deref(),

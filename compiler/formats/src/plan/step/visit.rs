@@ -112,7 +112,7 @@ fn visit_page_action(action: &mut PageAction, visitor: Visitor) {
         }
         AdvanceClock { amount, .. } => visitor(Slot::Value(amount)),
         Back | Forward | Refresh | ScrollToTop | ScrollToBottom | Resize { .. } | Quit => {}
-        SwitchToNewTab | SwitchToMainTab | CloseOtherTabs | LeaveFrames => {}
+        SwitchToNewTab | SwitchToMainTab | CloseOtherTabs | CloseTab | ClearCookies | LeaveFrames => {}
     }
 }
 
@@ -150,7 +150,7 @@ fn visit_check(check: &mut Check, visitor: Visitor) {
         CheckKind::Page { test, .. } => visitor(Slot::Value(&mut test.expected)),
         CheckKind::Values { left, right, .. } => visit_values([left, right], visitor),
         CheckKind::Sent(sent) => visit_values(sent.values_mut(), visitor),
-        CheckKind::Dialog { .. } | CheckKind::NoConsoleErrors => {}
+        CheckKind::Dialog { .. } | CheckKind::NoConsoleErrors | CheckKind::Quiet => {}
     }
 }
 
@@ -159,6 +159,7 @@ fn visit_element_test(test: &mut ElementTest, visitor: Visitor) {
     match test {
         Text(TextTest { expected, .. })
         | Value(expected)
+        | Number { expected, .. }
         | Tag(expected)
         | Attribute { expected, .. }
         | Style { expected, .. } => visitor(Slot::Value(expected)),

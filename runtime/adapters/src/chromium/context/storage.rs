@@ -11,7 +11,7 @@ use yam_formats::run::storage::Cookie;
 use super::BrowserContext;
 use crate::chromium::cdp::connection::BROWSER;
 use crate::chromium::cdp::overrides::pause_requests;
-use crate::web::protocol::{Pending, Reply, Storage};
+use crate::web::protocol::{Error, Pending, Reply, Storage};
 
 /// A cookie as the protocol has it, with one object where a storage file has two fields.
 #[derive(Deserialize)]
@@ -68,6 +68,13 @@ impl Storage for BrowserContext {
         };
         self.connection.ask(BROWSER, set).await?;
         Ok(())
+    }
+
+    async fn clear_cookies(&self) -> Reply<()> {
+        if self.id.is_none() {
+            return Err(Error::Refused("these are the cookies of the person whose browser this is".to_owned()));
+        }
+        self.connection.order(BROWSER, storage::ClearCookiesParams { browser_context_id: self.id.clone() }).await
     }
 
     fn serve_empty_pages(&self, channel: &str, is_on: bool) -> Pending<()> {

@@ -64,6 +64,8 @@ export function read(element, { text, notation, attribute, style }) {
     selected: isSelected(element) || (role === "radio" && checked === true),
     expanded: expandedState(element),
     invalid: isInvalid(control),
+    readonly: control.matches("[readonly], [aria-readonly=true]"),
+    required: control.matches(":required, [aria-required=true]"),
     focused: element === focused() || (shadowOf(element) !== undefined && encloses(element, focused())),
     multiple:
       (element instanceof HTMLSelectElement && element.multiple) ||

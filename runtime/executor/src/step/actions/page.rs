@@ -39,13 +39,15 @@ impl Session {
             PageAction::SwitchToNewTab => Act::SwitchWindow(Window::New),
             PageAction::SwitchToMainTab => Act::SwitchWindow(Window::Main),
             PageAction::CloseOtherTabs => Act::CloseOtherWindows,
+            PageAction::CloseTab => Act::CloseWindow,
+            PageAction::ClearCookies => Act::ClearCookies,
             PageAction::LeaveFrames => Act::LeaveFrames,
             PageAction::Resize { width, height } => Act::Resize(*width, *height),
             PageAction::Evaluate { script, .. } => Act::Evaluate(self.values().script(script)?, None),
             PageAction::AdvanceClock { amount, unit } => return self.advance_clock(step, amount, *unit, trace).await,
             PageAction::Quit => Act::Quit,
         };
-        if act.loads_a_page() || act == Act::CloseOtherWindows {
+        if act.loads_a_page() || matches!(act, Act::CloseOtherWindows | Act::CloseWindow | Act::ClearCookies) {
             // Leaving at once could cut off the request that the last click has just made.
             let limit = self.step_limit().min(LONGEST_WRITE);
             self.surface().map_err(failure_of)?.settle(Quiet::Writes, limit).await;

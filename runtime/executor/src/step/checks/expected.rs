@@ -31,6 +31,7 @@ impl<'a> Expected<'a> {
             (CheckKind::Page { test, .. } | CheckKind::File { test, .. }, _) | (_, Some(ElementTest::Text(test))) => {
                 Some(Self::text(test, is_negated))
             }
+            (_, Some(ElementTest::Number { op, expected })) => Some(Self { value: expected, op: *op, is_negated }),
             (CheckKind::Values { op, right, .. }, _) => Some(Self { value: right, op: *op, is_negated }),
             _ => Some(Self { value: check.expected()?, op: Op::Eq, is_negated }),
         }

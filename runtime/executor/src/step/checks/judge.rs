@@ -107,6 +107,7 @@ impl<'a> Claim<'a> {
             }
             // It has an attempt of its own, and no guard can say it.
             (CheckKind::Looks { .. }, _) => ("the picture".to_owned(), CheckVerdict::cannot_be_judged("was not taken")),
+            (CheckKind::Quiet, _) => ("the page".to_owned(), CheckVerdict::new(true, "is quiet")),
             (CheckKind::Sent(sent), _) => ("the page".to_owned(), session.judge_sent(sent).await?),
             (CheckKind::NoConsoleErrors, _) => ("the page".to_owned(), session.judge_console(trace)?),
             (CheckKind::Page { part, test }, _) => session.judge_page(*part, test).await?,

@@ -35,7 +35,7 @@ fn needs_quiet(check: &Check) -> bool {
     match &check.kind {
         CheckKind::Values { .. } | CheckKind::File { .. } => false,
         CheckKind::Members { .. } | CheckKind::Count { .. } | CheckKind::Holds { .. } => true,
-        CheckKind::Listing(_) | CheckKind::Accessible { .. } => true,
+        CheckKind::Listing(_) | CheckKind::Accessible { .. } | CheckKind::Quiet => true,
         CheckKind::Dialog { is_present: false } | CheckKind::NoConsoleErrors => true,
         CheckKind::Sent(sent) if sent.times.is_some() => true,
         CheckKind::Element { test: ElementTest::State(ElementState::Empty), .. } => true,

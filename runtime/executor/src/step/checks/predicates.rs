@@ -62,6 +62,15 @@ impl ValueReader<'_> {
             ElementTest::State(state) => self.judge_state(*state, reading),
             ElementTest::Text(test) => self.compare(test, &reading.text, "says").await?,
             ElementTest::Value(_) => exactly(content_of(reading), "the value"),
+            ElementTest::Number { op, expected: written } => match self.number_in(reading) {
+                Ok(actual) => {
+                    let no_number = || Failure::new(FailureClass::Data, format!("{written} is not a number"));
+                    let digits = expected.trim_matches(['$', '€', '£', '%', ' ']);
+                    let order = yam_formats::number::compare(&actual, digits).ok_or_else(no_number)?;
+                    CheckVerdict::new(holds_between(*op, f64::from(order as i8), 0.0), format!("is {actual}"))
+                }
+                Err(why) => CheckVerdict::cannot_be_judged(why),
+            },
             ElementTest::Tag(_) => {
                 let seen = format!("has the tag {}", self.quoted(&reading.tag));
                 CheckVerdict::new(reading.tag.eq_ignore_ascii_case(&expected), seen)
@@ -113,6 +122,8 @@ impl ValueReader<'_> {
                 None => CheckVerdict::cannot_be_judged("does not say whether it is expanded"),
             },
             Invalid => state(reading.invalid, true, "invalid", "not marked as invalid"),
+            Readonly => state(reading.readonly, true, "read-only", "not read-only"),
+            Required => state(reading.required, true, "required", "not marked as required"),
             Selected => state(reading.selected, true, "selected", "not selected"),
             Focused => state(reading.focused, true, "focused", "not focused"),
             MultiSelect => state(reading.multiple, true, "a multi-select", "not a multi-select"),
@@ -185,6 +196,7 @@ pub(crate) fn probe_for(test: &ElementTest) -> Probe {
     match test {
         ElementTest::Attribute { name, .. } => Probe { attribute: Some(name.clone()), ..Probe::default() },
         ElementTest::Style { name, .. } => Probe { style: Some(name.clone()), ..Probe::default() },
+        ElementTest::Number { .. } => Probe { text: true, notation: true, ..Probe::default() },
         _ => Probe { text: test.reads_text(), ..Probe::default() },
     }
 }

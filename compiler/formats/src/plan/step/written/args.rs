@@ -177,6 +177,7 @@ fn args_of_element_action(action: &ElementAction) -> Args<'_> {
         Click | Tap | DoubleClick | RightClick | Hover | HoverAndClick | PressAndHold | Release | DragTo(_) => {
             Vec::new()
         }
+        Download { capture: None } => vec![("from", Arg::Word("download"))],
         Download { .. } | Clear | Submit | DeselectAll | EnterFrame => Vec::new(),
         ScrollIntoView | ScrollToTop | ScrollToBottom => Vec::new(),
     }
@@ -195,6 +196,8 @@ fn args_of_page_action(action: &PageAction) -> Args<'_> {
         }
         Evaluate { script, .. } => vec![("script", Arg::Value(script))],
         AdvanceClock { amount, unit } => vec![("amount", Arg::Count(amount)), ("unit", Arg::Word(unit.as_str()))],
-        Back | Forward | Refresh | ScrollToTop | ScrollToBottom | CloseOtherTabs | Quit => Vec::new(),
+        Back | Forward | Refresh | ScrollToTop | ScrollToBottom | CloseOtherTabs | CloseTab | ClearCookies | Quit => {
+            Vec::new()
+        }
     }
 }

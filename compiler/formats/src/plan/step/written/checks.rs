@@ -51,6 +51,7 @@ impl Check {
                 let args = impact.into_iter().chain(listed("rule", ignored_rules.iter().map(Arg::Value))).collect();
                 WrittenCheck { args, ..about(page_or(of), bare("accessible")) }
             }
+            CheckKind::Quiet => about("quiet", bare("quiet")),
             CheckKind::NoConsoleErrors => about("consoleErrors", bare("absent")),
             CheckKind::Values { left, op, right } => about(
                 "scope",
@@ -107,6 +108,7 @@ fn of_element(test: &ElementTest) -> Predicate<'_> {
         ElementTest::State(state) => bare(state.as_str()),
         ElementTest::Text(test) => of_text(test),
         ElementTest::Value(expected) => comparing("value", expected),
+        ElementTest::Number { op, expected } => Predicate { op: Some(op.as_str()), ..comparing("number", expected) },
         ElementTest::Tag(expected) => comparing("tag", expected),
         ElementTest::Attribute { name, expected } => Predicate { name: Some(name), ..comparing("attribute", expected) },
         ElementTest::Style { name, expected } => Predicate { name: Some(name), ..comparing("css", expected) },
