@@ -295,7 +295,9 @@ mod tests {
                     _ if matches!(*key, "pick" | "jsonPath") => &["\"$.a[0]\""],
                     _ if *key == "format" => &["\"DD.MM.YYYY\""],
                     _ if *key == "status" => &["201"],
-                    _ if *key == "expected" && words.iter().any(|word| word == "like" || word.starts_with("match")) => {
+                    _ if *key == "expected"
+                        && words.iter().any(|word| word.starts_with("look") || word.starts_with("match")) =>
+                    {
                         &["\"a\"", "{b}"]
                     }
                     _ if *key == "device" => &["\"Pixel 7\"", "{a}"],

@@ -234,7 +234,8 @@ impl Line<'_> {
             return None;
         }
         let wanted = intent.facts.split(' ').filter(|fact| fact.starts_with("target")).count();
-        let mut elements = self.elements(wanted, intent.suits, &mut score)?.into_iter();
+        let is_only_hinted = lead.is_none() && !intent.cues.iter().any(|group| self.has(group));
+        let mut elements = self.elements(wanted, intent.suits, is_only_hinted, &mut score)?.into_iter();
         let mut values = self.parts.values.iter();
         let mut numbers = self.parts.numbers.iter();
         let mut facts = Facts::new();
@@ -273,7 +274,7 @@ impl Line<'_> {
     }
 
     /// The phrases for `wanted` targets. One that only says where another is joins it.
-    fn elements(&self, wanted: usize, suits: &str, score: &mut f32) -> Option<Vec<String>> {
+    fn elements(&self, wanted: usize, suits: &str, is_only_hinted: bool, score: &mut f32) -> Option<Vec<String>> {
         let (ambient, mut named): (Vec<&Phrase>, Vec<&Phrase>) = self.parts.phrases.iter().partition(|p| p.is_ambient);
         if named.len() < wanted {
             named.extend(ambient.last());
@@ -288,6 +289,10 @@ impl Line<'_> {
             && (suits == LISTS || (matches!(suits, TYPABLE | TICKABLE) && self.parts.values.is_empty()))
             && !named.first().is_some_and(is_suited)
         {
+            return None;
+        }
+        // `Use` clicks only what is made to be pressed.
+        if wanted > 0 && !suits.is_empty() && is_only_hinted && !named.first().is_some_and(is_suited) {
             return None;
         }
         if wanted > 0
@@ -331,7 +336,7 @@ fn suitability(slot: &str, value: &str, facts: &str) -> f32 {
         "key" if is_key(value) => 2.0,
         "key" if value.chars().count() > 1 => -4.0,
         "path" if is_file && !is_address => 2.0,
-        "path" => -2.0,
+        "path" => -4.0,
         // A path is only part of a URL, so it can be contained but never equal.
         "expected" if facts.contains("about=url") && value.starts_with('/') => {
             1.0 + 2.5 * f32::from(facts.contains("Contains"))

@@ -16,6 +16,8 @@ fn a_line_that_says_more_than_any_sentence_gets_no_fix() {
         "Delete the row for Ann",
         "Search for \"invoice\"",
         "Lock the Save button",
+        "Use a corporate proxy",
+        "Add \"hr-team\" to the People field",
         "Type \"a\" slowly into the Name field over 3 seconds",
         "Go to the Settings page of \"Ann\"",
     ] {

@@ -10,7 +10,7 @@ pub(super) const FORMS: &[Form] = &[
             [[+ and] with the session cookies {cookies=true} | without cookies {cookies=false}] [$answer]",
         "Sends a request from `api/`, and may capture its answer or a JSON path in it.",
         r#"Call the "rooms" API and remember "$.rooms.length" as count"#),
-    form(Api, "+ (Send/Make a/an $method request to | $method [to]) <address:url> [with [the] [body] <value:body>] \
+    form(Api, "+ (Send/Make a/an $method (request |) to | $method [to]) <address:url> [with [the] [body] <value:body>] \
             ({cookies=true} | without cookies {cookies=false}) [$answer]",
         "Sends a request with the browser's cookies, and may capture its answer or a JSON path in it.",
         r#"Send a DELETE request to "/api/rooms/{id}""#),

@@ -28,7 +28,7 @@ pub(super) const FORMS: &[Form] = &[
         "Checks a file's text, which may be plain, CSV, JSON or a PDF's, or its name. The downloaded file is the last \
             one; a click right before such a check saves what it downloads.",
         r#"The file {report} should contain "Ann""#),
-    form(Expect, "+ (the page {subject=page} | <target> {subject=target}) => (look/looks like [$baseline] \
+    form(Expect, "+ (the page {subject=page} | <target> {subject=target}) => (look/looks (like | the same as) [$baseline | the] \
             <value:expected> [$picture] | match/matches ($baseline <value:expected> | the <value:expected> $picture)) \
             [[,] ignoring/masking/except <target:ignored> [and <target:ignored> [and <target:ignored>]]] {kind=looksLike}",
         "Compares the view or an element with a picture in `baselines/`.",

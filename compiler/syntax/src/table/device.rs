@@ -12,7 +12,7 @@ pub(super) const FORMS: &[Form] = &[
     form(Emulate, "+ (Emulate (the device <value:device> | [the/a/an] <value:device> [device/phone/tablet/viewport/screen]) \
             | (Use | Switch to) (the device <value:device> | [the/a/an] <value:device> device/phone/tablet/viewport/screen) \
             | Set the device to <value:device> \
-            | Emulate a/an/the <words:device>)",
+            | Emulate a/an/the <words:device> [device] | Use a/an/the <words:device> device)",
         "Takes on the size, pixel ratio, touch screen and user agent of a phone or tablet.",
         r#"Emulate the device "iPhone 15""#),
     form(Emulate, "+ (Set the [browser/browser's] language/locale | Change/Switch the (browser/browser's language/locale \

@@ -36,6 +36,9 @@ pub(super) const FORMS: &[Form] = &[
             request/requests/call/calls => (@have been | @be | was/were) sent/made to <address:pattern> \
             [with $field (and/with $field)*] {subject=requests} {kind=sent}",
         "`A request to … should have been sent`", r#"Exactly one POST request should have been sent to "/api/pay""#),
+    form(Expect, "+ <address:pattern> => (@have been | @be) requested/called/fetched [once {sentTimes=1} | twice {sentTimes=2} \
+            | <count:sentTimes> times] {subject=requests} {kind=sent}",
+        "`A request to … should have been sent`", r#""/api/rooms" should have been requested twice"#),
     form(WaitFor, "+ Wait (for the page to (load/reload/settle | finish loading | be loaded/idle) | until the page (loads \
             | has/is loaded | has finished loading) | for [the] network (idle | to be idle) | until the network is idle) \
             {subject=quiet} {kind=quiet}",

@@ -131,12 +131,13 @@ pub const EVERYDAY_PREDICATES: &[Clause] = &[
     clause("+ (@become/@remain/@stay $state | @be $state (again | by default) | @be visible on the page/screen {kind=visible})",
         "`be` in that state", "become enabled"),
     clause("+ ((@have/@get/@receive [the] [keyboard] focus) {kind=focused} | @be (blank/cleared {kind=empty} \
-            | (ticked | [turned/switched/toggled] on) {kind=checked} | (unticked | [turned/switched/toggled] off) {kind=unchecked} \
+            | (ticked/pressed | [turned/switched/toggled] on) {kind=checked} | (unticked | [turned/switched/toggled] off) {kind=unchecked} \
             | (marked | flagged) [as] invalid {kind=invalid}))",
         "`be focused`, `empty`, `checked`, `unchecked` or `invalid`", "have focus"),
     clause("+ ((@be open/opened | @open) {kind=open} | (@be closed | @close) {kind=closed})",
         "A dialog, a drawer or a tooltip is visible or hidden. Anything else is expanded or collapsed.", "be open"),
-    clause("+ (@show/@display/@include/@list/@mention [the text/message] | @contain the text/message) <value:expected> \
+    clause("+ (@show/@display/@include/@list/@mention [the text/message/error/warning] | @contain the text/message \
+            | (@appear | @be shown/displayed) with the text/message) <value:expected> \
             {kind=textContains}",
         "`contain`", r#"show "Mira""#),
     clause("+ (@be [exactly | equal to] | @equal | @show/@display) <number:expected> {op=eq} {kind=number}",
@@ -144,7 +145,7 @@ pub const EVERYDAY_PREDICATES: &[Clause] = &[
     clause("+ (@be [equal/set to] | @be shown/displayed as | @differ from {negate=true} | @equal | @have [the] text | @say/@read/@be exactly | @say/@read | @change to) \
             <operand:expected> {kind=text}",
         "`say`", r#"be "Booked""#),
-    clause("+ (@have <operand:expected> selected {kind=text} | @have [the/a] value [of] <operand:expected> {kind=value} \
+    clause("+ (@have <operand:expected> selected {kind=text} | (@have [the/a] value [of] | @be filled/prefilled/pre-filled [in] with) <operand:expected> {kind=value} \
             | @match the pattern/regex <value:expected> {kind=textMatches} | @begin with <value:expected> {edge=start} {kind=textMatches})",
         "`say`, `have the value`, `match`, `start with`", "have value 2"),
     clause("+ (@have [the/a/an] (placeholder [text] {property=placeholder} | alt [text] {property=alt} | href {property=href} \

@@ -17,7 +17,7 @@ pub(super) const FORMS: &[Form] = &[
     form(Read, "+ $keep the number/amount in/of <target> $capture {from=number}",
         "Captures the one number in an element, as the page's language writes it.",
         "Remember the number in the total as total"),
-    form(Compute, "+ (Generate/Create | Make up) a/an (unique/random (name/username/value/string {unique=name} \
+    form(Compute, "+ (Generate/Create | Make up) a/an (unique/random (name/username/value/string/title/subject {unique=name} \
             | email [address] {unique=email} | number {unique=number}) | [unique/random] UUID {unique=uuid}) \
             [(starting/prefixed with | with the prefix) <value:prefix>] $named {from=unique}",
         "Makes a value that no other run, row or retry has.", "Generate a unique email as address"),
