@@ -24,6 +24,7 @@ mod everyday;
 mod faults;
 mod first_run;
 mod gateways;
+mod gitea;
 mod healing;
 mod hosts;
 mod identity;

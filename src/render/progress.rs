@@ -106,18 +106,21 @@ impl Screen {
         let mut asides = std::mem::take(&mut self.bound);
         asides.extend((result.duration_ms >= NOTABLE_MS).then(|| yam_formats::duration(result.duration_ms)));
         let flow = self.flow(&result.flow);
-        let heading =
-            result.row.as_ref().map_or_else(|| result.story.clone(), |row| format!("{} [{row}]", result.story));
+        let story = result.within.as_ref().unwrap_or(&result.story);
+        let heading = result.row.as_ref().map_or_else(|| story.clone(), |row| format!("{story} [{row}]"));
         let heading = if result.retry > 0 { format!("{heading} (retry {})", result.retry) } else { heading };
         if heading != flow.heading {
-            flow.waiting.push(format!("{}  {}", paint::strong(plain(&heading)), paint::faint(plain(&result.file))));
+            // A flow's name has its file and its profile.
+            let place = if result.within.is_some() || result.profile.is_some() { &result.flow } else { &result.file };
+            flow.waiting.push(format!("{}  {}", paint::strong(plain(&heading)), paint::faint(plain(place))));
             flow.heading = heading;
         }
         let text = plain(&yam_formats::shortened(&result.title(), 200));
         let text = if result.status == Status::Skipped { paint::faint(text) } else { text };
         let aside =
             if asides.is_empty() { String::new() } else { format!("  {}", paint::faint(plain(&asides.join(", ")))) };
-        flow.waiting.push(format!("  {} {text}{aside}", paint::mark(result.status)));
+        let inner = result.within.as_ref().map(|_| paint::faint(format!("{} › ", plain(&result.story))));
+        flow.waiting.push(format!("  {} {}{text}{aside}", paint::mark(result.status), inner.unwrap_or_default()));
         flow.waiting.extend(result.notes.iter().map(|note| format!("    {} {}", paint::wary("note:"), plain(note))));
     }
 

@@ -40,7 +40,7 @@ pub(crate) fn run_ending(answer: &RunAnswer, verb: &str) {
 fn trouble(result: &StepResult, verdict: String, verb: &str) {
     let Some(failure) = &result.failure else { return };
     let place = if result.line == 0 { result.file.clone() } else { format!("{}:{}", result.file, result.line) };
-    let row = result.row.as_ref().map(|row| format!(" [{row}]")).unwrap_or_default();
+    let row: String = result.row.iter().chain(&result.profile).map(|name| format!(" [{name}]")).collect();
     err(format!(
         "\n{verdict}  {}  {}",
         paint::strong(plain(&(result.story.clone() + &row))),

@@ -48,6 +48,9 @@ pub struct StepResult {
     /// The data row that this run of the story is for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub row: Option<String>,
+    /// The one of `run.profiles` that the flow runs under.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub profile: Option<String>,
     /// The flow's own story, where that ran this one or is compensated by it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub within: Option<String>,

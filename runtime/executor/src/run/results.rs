@@ -63,6 +63,7 @@ impl FlowRunner<'_> {
             story: place.story.map(|story| story.name.clone()).unwrap_or_default(),
             file: place.story.map(|story| story.file.clone()).unwrap_or_default(),
             row: self.row_name.clone(),
+            profile: self.flow.profile.clone(),
             within: own.filter(|own| place.story.is_some_and(|story| story.name != **own)).cloned(),
             turn: self.story_index as u32,
             retry: self.end.retries,

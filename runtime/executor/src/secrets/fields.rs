@@ -61,9 +61,8 @@ macro_rules! redact {
 
 redact!(StepResult {
     values: row, captured, notes, failure;
-    structure: run_id, behavior, flow, story, file, within, turn, retry, step_id, iteration, afterwards, line, text,
-        status, started_at,
-        ended_at, duration_ms, element, matched, screenshot
+    structure: run_id, behavior, flow, story, file, profile, within, turn, retry, step_id, iteration, afterwards, line,
+        text, status, started_at, ended_at, duration_ms, element, matched, screenshot
 });
 redact!(Failure {
     values: message, findings, next, candidates_tried, url, console_errors, failed_requests;

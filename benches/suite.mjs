@@ -1,0 +1,44 @@
+// What a mocked request and a comparison with a baseline cost.
+
+import { createServer } from "node:http";
+import { BROWSER } from "./support/browser.mjs";
+import { YAM, interleaved, machine, run, scratch } from "./support/measure.mjs";
+
+const [REQUESTS, PICTURES] = [500, 20];
+const PAGE = `<!doctype html><html lang=en><title>Suite</title>
+  <body style="margin:0; height:720px; background:linear-gradient(30deg, teal, gold)">
+  <button onclick="ask()">Ask</button><p role=status></p>${"<span>Some words to draw. </span>".repeat(400)}
+  <script>async function ask() {
+    for (let n = 0; n < ${REQUESTS}; n++) await (await fetch("/api/" + n)).json();
+    document.querySelector("p").textContent = "Done";
+  }</script>`;
+
+const server = createServer((request, response) => {
+  const isPage = request.url === "/";
+  response.writeHead(200, { "content-type": isPage ? "text/html" : "application/json" }).end(isPage ? PAGE : "{}");
+});
+await new Promise((resolve) => server.listen(0, "127.0.0.1", () => resolve(undefined)).unref());
+const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+
+/** @param {string} name @param {string} steps */
+async function job(name, steps) {
+  const cwd = scratch(`suite-${name}`, {
+    "yam.config.yaml": `app: {baseUrl: "http://127.0.0.1:${port}"}\n`,
+    "flows/a.flow": `scenario: Job\nGo to "/"\n${steps}\n`,
+  });
+  const env = { YAM_BROWSER: BROWSER };
+  await run({ argv: [YAM, "record", "--all"], cwd, env });
+  return { argv: [YAM, "run"], cwd, env };
+}
+
+const asking = 'Click the Ask button\nThe status should say "Done" within 30 seconds';
+const { served, mocked, one, many } = await interleaved({
+  served: await job("served", asking),
+  mocked: await job("mocked", `Answer requests to "/api/*" with "{}"\n${asking}`),
+  one: await job("one", 'The page should look like "page"'),
+  many: await job("many", `Repeat ${PICTURES + 1} times, the page should look like "page"`),
+});
+const each = (/** @type {number} */ seconds, /** @type {number} */ count) => ((seconds * 1000) / count).toFixed(1);
+console.log(machine());
+console.log(`a mocked request, beyond one that a local server answers: ${each(mocked.seconds - served.seconds, REQUESTS)} ms`);
+console.log(`taking a 1280×720 picture and comparing it: ${each(many.seconds - one.seconds, PICTURES)} ms`);

@@ -1,0 +1,3 @@
+password: "${GITEA_PASSWORD}"
+secrets: [password]
+labels: [weeding, watering]
