@@ -8,7 +8,9 @@ const [REQUESTS, PICTURES] = [500, 20];
 const PAGE = `<!doctype html><html lang=en><title>Suite</title>
   <body style="margin:0; height:720px; background:linear-gradient(30deg, teal, gold)">
   <button onclick="ask()">Ask</button><p role=status></p>${"<span>Some words to draw. </span>".repeat(400)}
-  <script>async function ask() {
+  <script>// No two pictures have the same bytes, so each is compared pixel by pixel.
+  setInterval(() => (document.body.style.color = "rgb(" + Math.random() * 8 + "," + Math.random() * 8 + ",0)"), 30);
+  async function ask() {
     for (let n = 0; n < ${REQUESTS}; n++) await (await fetch("/api/" + n)).json();
     document.querySelector("p").textContent = "Done";
   }</script>`;
@@ -32,13 +34,15 @@ async function job(name, steps) {
 }
 
 const asking = 'Click the Ask button\nThe status should say "Done" within 30 seconds';
-const { served, mocked, one, many } = await interleaved({
+const { served, mocked, one, many, taken } = await interleaved({
   served: await job("served", asking),
   mocked: await job("mocked", `Answer requests to "/api/*" with "{}"\n${asking}`),
   one: await job("one", 'The page should look like "page"'),
+  taken: await job("taken", `The page should look like "page"\nRepeat ${PICTURES} times, take a screenshot`),
   many: await job("many", `Repeat ${PICTURES + 1} times, the page should look like "page"`),
 });
 const each = (/** @type {number} */ seconds, /** @type {number} */ count) => ((seconds * 1000) / count).toFixed(1);
 console.log(machine());
 console.log(`a mocked request, beyond one that a local server answers: ${each(mocked.seconds - served.seconds, REQUESTS)} ms`);
-console.log(`taking a 1280×720 picture and comparing it: ${each(many.seconds - one.seconds, PICTURES)} ms`);
+console.log(`taking a 1280×720 picture: ${each(taken.seconds - one.seconds, PICTURES)} ms`);
+console.log(`comparing it: ${each(many.seconds - taken.seconds, PICTURES)} ms more`);

@@ -7,7 +7,8 @@ use super::Ending;
 use crate::arguments::Arguments;
 use crate::render::out;
 
-const TOPICS: [(&str, &str); 8] = [
+const TOPICS: [(&str, &str); 9] = [
+    ("suites", include_str!("../../docs/suites.md")),
     ("ci", include_str!("../../docs/ci.md")),
     ("editors", include_str!("../../docs/editors.md")),
     ("healing", include_str!("../../docs/healing.md")),
