@@ -114,3 +114,18 @@ fn before_and_after_stand_around_the_whole_run() {
     assert_eq!(done(&site), "after");
     project.does_not_compile("POST /do/a\nstory: Sead\nPOST /do/before", "there is no story named \"Seed\"");
 }
+
+#[test]
+fn they_start_outside_frames_and_a_loop_of_them_goes_on_after_a_failure() {
+    let page = "<button onclick=\"fetch('/undo')\">Undo</button><iframe name=Pay srcdoc=Card></iframe>";
+    let refusing = axum::Router::new().route("/gone", axum::routing::any(async || axum::http::StatusCode::CONFLICT));
+    let site = Site::with_pages(refusing, &[("/", page)]);
+    let project = Project::empty();
+    project.write("yam.config.yaml", format!("app: {{baseUrl: '{}'}}", site.url));
+    project.fails(
+        "Afterwards, repeat 3 times, send a DELETE request to \"/gone\"\nAfterwards, click the Undo button\n\
+         Switch to the \"Pay\" frame\nI should see \"nothing\" within 1 second",
+        "nothing",
+    );
+    assert_eq!([site.requests("GET /undo").len(), site.requests("DELETE /gone").len()], [1, 3]);
+}

@@ -57,3 +57,12 @@ fn a_secret_is_covered_on_a_phone_too() {
     let picture = image::open(project.path("baselines/key.png")).unwrap().into_rgba8();
     assert!(picture.pixels().all(|pixel| pixel[0].abs_diff(pixel[1]) < 50));
 }
+
+#[test]
+fn a_small_sign_is_not_taken_for_a_smoothed_edge() {
+    let page = |total: &str| format!("<p style='font: 12px sans-serif; color: #666'>Total {total}</p>");
+    let project = Project::on_page(&page("1.000"), "");
+    project.passes("The page should look like \"total\"");
+    project.set_page(&page("1,000"));
+    project.fails("The page should look like \"total\"", "differs from");
+}

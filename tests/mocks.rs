@@ -144,6 +144,17 @@ fn offline_cuts_off_the_page_and_its_workers() {
         The page should contain "list:200""#,
     );
     assert_eq!(site.requests("GET /api/rooms").len(), 2);
+    project.passes(
+        r#"Answer requests to "/api/rooms" with "mocked"
+        The page title should be "Ready"
+        Go offline
+        Click the List button
+        The page should contain "list:failed"
+        No request to "/api/rooms" should have been sent
+        Go online
+        Click the List button
+        As "bob", a request to "/api/rooms" should have been sent"#,
+    );
     project.fails("Go offline\nGo to \"/\"", "ERR_INTERNET_DISCONNECTED");
 }
 

@@ -85,6 +85,9 @@ pub trait Documents: Send + Sync {
     /// The scripts that are on their way to a page which has had no input yet.
     fn scripts_before_first_input(&self) -> Vec<Task>;
 
+    /// Goes on in the page itself. Unlike the action, it asks nothing of a frame that may have gone.
+    fn leave_frames(&mut self) {}
+
     async fn setup(&mut self) -> Result<Setup>;
 
     /// A PNG of the element or the view once fonts and images have come, with animations and the caret stilled. The

@@ -34,6 +34,7 @@ impl<'a> FlowRunner<'a> {
         let had_failed_in_earlier_run = self.cleaning == Some(Cleaning::AfterFailing);
         let stop = self.session.suspend_stop();
         self.is_policy_suspended = true;
+        self.session.leave_all_frames();
         loop {
             let has_passed = matches!(end, StoryEnd::Passed(_)) && self.end.status < Status::Failed;
             self.cleaning = Some(if has_passed { Cleaning::AfterPassing } else { Cleaning::AfterFailing });

@@ -37,7 +37,10 @@ impl<'a> FlowRunner<'a> {
             let turn = self.run_sentence(story, index, iteration).await;
             if turn == Status::Failed || (turn == Status::Skipped && self.session.was_stopped()) {
                 status = turn;
-                break;
+                // Each turn of a clean-up may remove something of its own.
+                if self.cleaning.is_none() || self.session.is_lost() {
+                    break;
+                }
             }
             self.session.end_turn();
             self.checkpoint(&step.id, (turn != Status::Skipped).then_some((index, step))).await;

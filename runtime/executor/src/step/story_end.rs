@@ -42,7 +42,7 @@ impl Session {
                     format!("nothing used the mock of \"{}\"", mock.pattern),
                 )
                 .finding("the page's requests", self.seat.traffic.state().log.latest_calls())
-                .next("check its pattern and method, and put it before the step that makes the page send the request");
+                .next("check its pattern and method, put it before the step that sends the request, and see that no later mock hides it");
                 return Some((mock, failure));
             }
         }

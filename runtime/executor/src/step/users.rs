@@ -85,6 +85,16 @@ impl Session {
         if name.is_empty() { Err(data_failure(format!("{written} names no user"))) } else { Ok(name) }
     }
 
+    /// Takes every user back to their page itself, since a story may have failed inside a frame.
+    pub(crate) fn leave_all_frames(&mut self) {
+        let seats = [&mut self.seat].into_iter().chain(&mut self.other_seats);
+        for surface in seats.filter_map(|seat| seat.surface.as_mut()) {
+            if let Some(documents) = surface.documents() {
+                documents.leave_frames();
+            }
+        }
+    }
+
     /// Begins a step that has an `As`.
     pub(crate) async fn lend_turn(&mut self, to: &User, trace: &Trace) -> Result<(), Failed> {
         let own = self.user().to_owned();

@@ -15,8 +15,8 @@ use yam_formats::plan::step::Order;
 use super::page_numbers;
 
 /// The last two can both fit, and then they must agree.
-const DATE_FORMATS: [&str; 8] =
-    ["%Y/%m/%d", "%d.%m.%Y", "%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y", "%m/%d/%Y", "%d/%m/%Y"];
+const DATE_FORMATS: [&str; 9] =
+    ["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y", "%m/%d/%Y", "%d/%m/%Y"];
 const TIME_FORMATS: [&str; 5] = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"];
 
 #[derive(Debug, PartialEq)]
@@ -34,7 +34,31 @@ fn by<Key>(keys: &[Key], order: Order, compare: impl Fn(&Key, &Key) -> Ordering)
 }
 
 pub(crate) fn sorting(texts: &[&str], order: Order, notation: Option<Notation>) -> Sorting {
-    as_dates(texts, order).or_else(|| as_numbers(texts, order, notation)).unwrap_or_else(|| as_words(texts, order))
+    let as_quantities = |texts: &[&str]| {
+        as_dates(texts, order).or_else(|| as_times(texts, order)).or_else(|| as_numbers(texts, order, notation))
+    };
+    if let Some(sorting) = as_quantities(texts) {
+        return sorting;
+    }
+    // `100`, `20`, `N/A` is in order as words, which is the very fault that the check is there to find.
+    let quantities: Vec<&str> = texts.iter().copied().filter(is_a_quantity).collect();
+    match as_words(texts, order) {
+        Sorting::InOrder
+            if quantities.len() > 1 && as_quantities(&quantities).is_some_and(|it| it != Sorting::InOrder) =>
+        {
+            Sorting::Unclear("mixes numbers and words, and is in order only as text")
+        }
+        sorting => sorting,
+    }
+}
+
+fn is_a_quantity(text: &&str) -> bool {
+    text.trim_start_matches(|sign: char| !sign.is_alphanumeric()).starts_with(char::is_numeric)
+}
+
+fn as_times(texts: &[&str], order: Order) -> Option<Sorting> {
+    let time = |text: &&str| TIME_FORMATS.iter().find_map(|it| strtime::parse(it.trim(), text).ok()?.to_time().ok());
+    Some(by(&texts.iter().map(time).collect::<Option<Vec<_>>>()?, order, Ord::cmp))
 }
 
 fn as_dates(texts: &[&str], order: Order) -> Option<Sorting> {
@@ -66,9 +90,8 @@ fn as_numbers(texts: &[&str], order: Order, notation: Option<Notation>) -> Optio
         return Some(by(&numbers, order, |a, b| number::compare(a, b).unwrap_or(Ordering::Equal)));
     }
     // Neither as numbers nor as words is `900 KB` before `1 MB`.
-    let is_a_quantity =
-        |text: &&str| text.trim_start_matches(|sign: char| !sign.is_alphanumeric()).starts_with(char::is_numeric);
-    let is_a_code = readings.iter().any(|reading| *reading == Err(page_numbers::Unclear::Several));
+    let is_a_code = readings.iter().any(|reading| *reading == Err(page_numbers::Unclear::Several))
+        && !texts.iter().any(|text| text.contains([' ', ':']));
     (texts.iter().all(is_a_quantity) && !is_a_code)
         .then_some(Sorting::Unclear("has numbers in different units, or ones that can be read in two ways"))
 }
@@ -100,6 +123,9 @@ mod tests {
             "31.12.2030 | 01.02.2031",
             "2030-12-31 | 2031-02-01T10:00",
             "12/31/2030 | 01/02/2031",
+            "9:00 AM | 1:00 PM",
+            "2031-01-01 9:00 AM | 2031-01-01 1:00 PM",
+            "$3 | $20 | $100 | Free",
             "apple | Banana | Éclair | fig",
             "item 2 | item 10 | other",
             "1.2.9 | 1.2.10",
@@ -114,7 +140,9 @@ mod tests {
 
     #[test]
     fn what_could_be_read_in_two_ways_is_unclear() {
-        for texts in ["01/02/2031 | 02/01/2031", "1 MB | 900 KB", "2 days ago | 3 hours ago"] {
+        for texts in
+            ["01/02/2031 | 02/01/2031", "1 MB | 900 KB", "2 days ago | 3 hours ago", "100 | 20 | N/A", "1h 5m | 2m 10s"]
+        {
             assert!(matches!(ascending(texts), Sorting::Unclear(_)), "{texts}");
         }
     }

@@ -9,6 +9,8 @@ use yam_driver::IGNORED_COLOUR;
 const FARTHEST_COLOURS: f32 = 35215.0;
 /// Colours that are closer than this share of that distance count as the same.
 const TOLERANCE: f32 = 0.05;
+/// An edge that is smoothed otherwise differs by less than this. The tail of a small comma differs by more.
+const TOLERANCE_AT_EDGES: f32 = 0.2;
 /// How strongly what has not changed shows in the picture of the difference.
 const FAINT: f32 = 0.15;
 
@@ -55,9 +57,13 @@ pub(crate) fn compare(baseline: &[u8], picture: &[u8], ignores_parts: bool) -> R
     if baseline == picture {
         return Ok(Comparison::Same);
     }
-    let threshold = FARTHEST_COLOURS * TOLERANCE * TOLERANCE;
-    Ok(match dify::diff::get_results(baseline, picture, threshold, true, Some(FAINT), &None, &None) {
-        Some((pixels @ 1.., marked)) => Comparison::Differs { pixels: pixels as usize, marked },
-        _ => Comparison::Same,
+    let differences = |tolerance: f32, spares_edges| {
+        let threshold = FARTHEST_COLOURS * tolerance * tolerance;
+        dify::diff::get_results(baseline.clone(), picture.clone(), threshold, spares_edges, Some(FAINT), &None, &None)
+            .filter(|(pixels, _)| *pixels > 0)
+    };
+    Ok(match differences(TOLERANCE, true).or_else(|| differences(TOLERANCE_AT_EDGES, false)) {
+        Some((pixels, marked)) => Comparison::Differs { pixels: pixels as usize, marked },
+        None => Comparison::Same,
     })
 }

@@ -78,10 +78,13 @@ pub(super) fn request_paused(world: &SharedWorld, connection: &Connection, event
     if paused.response_status_code.is_some() || paused.response_error_reason.is_some() {
         return hold.watch_response(paused);
     }
-    // The browser's own offline mode does not reach the calls of a shared worker.
-    let is_cut_off = world.settings().is_offline && matches!(paused.resource_type.as_str(), "XHR" | "Fetch");
+    // With no network, a request reaches neither a mock nor the log of what was sent.
+    if world.settings().is_offline {
+        // The browser's own offline mode does not reach the calls of a shared worker.
+        let is_a_call = matches!(paused.resource_type.as_str(), "XHR" | "Fetch");
+        return hold.let_go(if is_a_call { Fate::Failed } else { Fate::Sent { headers: None, is_watched: false } });
+    }
     let Route { delay, fate } = hold.interceptor.route(page_request(paused, url));
-    let fate = if is_cut_off && matches!(fate, Fate::Sent { .. }) { Fate::Failed } else { fate };
     if delay.is_zero() {
         return hold.let_go(fate);
     }

@@ -22,9 +22,10 @@ fn is_equal(sent: &Value, wanted: &str) -> bool {
 impl Session {
     pub(super) async fn judge_sent(&mut self, sent: &SentRequests) -> Result<CheckVerdict, Retry> {
         let filter = self.request_filter(&sent.requests)?;
-        let requests = self.seat.traffic.state().log.sent(&filter);
+        let seats = || self.other_seats.iter().chain([&self.seat]);
+        let requests: Vec<_> = seats().flat_map(|seat| seat.traffic.state().log.sent(&filter)).collect();
         let mut fitting = 0;
-        let mut is_sure = self.seat.traffic.state().log.is_complete();
+        let mut is_sure = seats().all(|seat| seat.traffic.state().log.is_complete());
         let mut last_difference = None;
         for request in &requests {
             let verdict = self.judge_fields(request, sent).await?;
