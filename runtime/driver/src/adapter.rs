@@ -32,7 +32,7 @@ pub trait Adapter: Send + Sync {
     /// Makes sure that a session could open, starting whatever that takes.
     async fn start(&self) -> std::result::Result<(), Problem>;
 
-    /// Opens a session that shares nothing with any other. With `another_follows`, the next is got ready meanwhile.
+    /// Opens a session that shares nothing with any other. With `another_follows`, the next is got ready when it closes.
     async fn open(&self, another_follows: bool) -> Result<Box<dyn Surface>>;
 
     /// How long opening a session may take. A cold browser on a busy machine needs far longer than a step.

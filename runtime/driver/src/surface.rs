@@ -30,6 +30,11 @@ pub trait Surface: Send + Sync {
         Ok(Activity::default())
     }
 
+    /// Whether it is certain that nothing will change by itself for that long.
+    async fn is_dormant_for(&mut self, _span: Duration) -> bool {
+        false
+    }
+
     async fn close(&mut self) {}
 
     /// Opens a session for another user of the same application, which shares nothing with this one. It must be closed

@@ -194,6 +194,8 @@ section!(Run {
     pub browser: Option<Browser>,
     pub viewport: Option<[NonZeroU32; 2]>,
     pub headless: bool = true,
+    /// Lets a flow start in the wiped context of an earlier one, where the application loads faster.
+    pub warm: bool = true,
     pub step_timeout_ms: Millis = Millis::of(10_000),
     /// How long a page may take to load. Defaults to `stepTimeoutMs`.
     pub load_timeout_ms: Option<Millis>,

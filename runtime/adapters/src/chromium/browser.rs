@@ -1,6 +1,6 @@
 //! A running Chromium, whether it was launched, attached to or leased.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use yam_formats::config::Config;
@@ -10,12 +10,15 @@ use super::cdp::connection::{BROWSER, Connection};
 use super::cdp::router::{Router, auto_attach};
 use super::cdp::transport::Transport;
 use super::connect::lease::Lease;
+use super::spares::Spares;
 use crate::web::session::Attributes;
 
 pub(super) const START_LIMIT: Duration = Duration::from_secs(30);
 
 pub(super) struct Settings {
     pub headless: bool,
+    /// A context is wiped for the next session, where that is safe.
+    pub starts_warm: bool,
     /// The address of a browser that is already running.
     pub attach: Option<String>,
     pub viewport: Option<[u32; 2]>,
@@ -30,6 +33,8 @@ pub(super) struct Browser {
     pub settings: Arc<Settings>,
     /// The Grid session, if the browser runs on a Grid's node and so has another disk.
     pub lease: Option<Arc<Lease>>,
+    /// Only a browser that Yam has started has any.
+    pub spares: Weak<Spares>,
 }
 
 impl Settings {
@@ -41,6 +46,7 @@ impl Settings {
             headless: config.run.headless || is_lent,
             viewport: (attach.is_none() && !is_lent || config.run.viewport.is_some()).then(|| config.run.viewport()),
             attach,
+            starts_warm: config.run.warm,
             proxy: config.app.proxy.clone(),
             attributes: Attributes::of(config),
         }
@@ -59,6 +65,6 @@ impl Browser {
         .await
         .ok()?
         .ok()?;
-        Some(Self { connection, router, settings, lease: None })
+        Some(Self { connection, router, settings, lease: None, spares: Weak::new() })
     }
 }

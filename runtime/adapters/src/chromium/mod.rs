@@ -7,6 +7,7 @@ mod browser;
 mod cdp;
 mod connect;
 mod context;
+mod spares;
 #[cfg(test)]
 mod tests;
 
@@ -14,8 +15,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use tokio::sync::Mutex;
-use tokio::task::JoinHandle;
-use yam_driver::{Adapter, Capabilities, Fault, Result, Screen, Surface};
+use yam_driver::{Adapter, Capabilities, Fault, Result, Surface};
 use yam_formats::config::Config;
 use yam_formats::{Exit, Problem};
 
@@ -26,7 +26,7 @@ use self::connect::grid::Grid;
 use self::connect::launch::Process;
 use self::connect::launch::find_browser;
 use self::context::open_session;
-use crate::web::session::WebSession;
+use self::spares::Spares;
 
 struct Chromium {
     settings: Arc<Settings>,
@@ -35,8 +35,7 @@ struct Chromium {
 
 struct Running {
     browser: Browser,
-    /// A session that is being got ready for the next flow.
-    spare: Option<JoinHandle<Result<WebSession>>>,
+    spares: Arc<Spares>,
     _process: Option<Process>,
 }
 
@@ -89,7 +88,13 @@ impl Chromium {
             }
         };
         match Browser::over(transport, self.settings.clone()).await {
-            Some(browser) => Ok(Running { browser, spare: None, _process: process }),
+            Some(mut browser) => {
+                let spares = Arc::default();
+                if self.isolates() {
+                    browser.spares = Arc::downgrade(&spares);
+                }
+                Ok(Running { browser, spares, _process: process })
+            }
             None => {
                 Err(process.map_or_else(|| unreachable("it did not answer".to_owned()), |process| process.failure()))
             }
@@ -110,18 +115,15 @@ impl Adapter for Chromium {
     async fn open(&self, another_follows: bool) -> Result<Box<dyn Surface>> {
         let mut guard = self.running.lock().await;
         let running = self.ensure(&mut guard).await.map_err(|problem| Fault::Closed(problem.message))?;
-        let prepare = |browser: &Browser| tokio::spawn(open_session(browser.clone()));
-        let opening = running.spare.take().unwrap_or_else(|| prepare(&running.browser));
-        running.spare = (another_follows && self.isolates()).then(|| prepare(&running.browser));
         let browser = running.browser.clone();
+        let spares = running.spares.clone();
         drop(guard);
-        // A spare's tab may have crashed while it waited.
-        if let Ok(Ok(mut session)) = opening.await
-            && session.page().await.is_ok()
-        {
-            return Ok(Box::new(session));
-        }
-        Ok(Box::new(open_session(browser).await?))
+        let session = match spares.take().await {
+            Some(spare) => spare,
+            None => open_session(browser).await?,
+        };
+        session.expect_successor(another_follows);
+        Ok(Box::new(session))
     }
 
     /// False for an attached browser, whose sessions all share the cookies of the person who runs it.
@@ -130,8 +132,6 @@ impl Adapter for Chromium {
     }
 
     async fn stop(&self) {
-        if let Some(spare) = self.running.lock().await.take().and_then(|running| running.spare) {
-            spare.abort();
-        }
+        self.running.lock().await.take();
     }
 }

@@ -70,6 +70,9 @@ pub(crate) enum BrowserEvent {
         request: String,
         error: Option<String>,
     },
+    SocketOpened {
+        id: String,
+    },
     SocketMessageSent,
 
     /// A person has answered the dialog.

@@ -6,6 +6,7 @@
 //! [`WebSession`]: session::WebSession
 
 pub(crate) mod events;
+pub(crate) mod footprint;
 pub(crate) mod keys;
 pub(crate) mod protocol;
 pub(crate) mod scripts;

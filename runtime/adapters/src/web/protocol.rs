@@ -85,8 +85,8 @@ pub(crate) trait Tabs {
     /// Opens another isolated session in the same browser.
     async fn open_another_session(&self) -> Result<WebSession>;
 
-    /// Ends the session, whose open tabs these are.
-    async fn close(&self, tabs: &[String]);
+    /// Ends the session, whose open tabs these are. It `is_midway` if a key or a button is still down.
+    async fn close(&self, tabs: &[String], is_midway: bool);
 
     /// Why the browser has gone, where that is known.
     fn loss(&self) -> Option<String>;

@@ -111,4 +111,12 @@ impl WebSession {
         session.visited = vec![session.new_tab().await?];
         Ok(session)
     }
+
+    pub(crate) fn expect_successor(&self, is_expected: bool) {
+        self.world.change(|world| world.has_a_successor = is_expected);
+    }
+
+    pub(super) fn is_midway(&self) -> bool {
+        !self.modifiers.is_empty() || self.mouse.held.is_some()
+    }
 }

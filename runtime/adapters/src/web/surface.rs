@@ -53,8 +53,12 @@ impl Surface for WebSession {
         self.current_activity().await
     }
 
+    async fn is_dormant_for(&mut self, span: Duration) -> bool {
+        self.stays_dormant(span).await
+    }
+
     async fn close(&mut self) {
-        self.protocol.close(&self.open_tabs()).await;
+        self.protocol.close(&self.open_tabs(), self.is_midway()).await;
     }
 
     async fn open_another(&mut self) -> Result<Box<dyn Surface>> {
@@ -191,13 +195,17 @@ impl Documents for WebSession {
                 document: world.frames.get(self.tab_id())?.loader.clone(),
                 writes: world.writes,
                 was_posted: world.posted_loads.contains(&world.frames.get(self.tab_id())?.loader),
-                is_midway: has_more_tabs || !self.modifiers.is_empty() || self.mouse.held.is_some(),
+                is_midway: has_more_tabs || self.is_midway(),
             })
         })
     }
 
     fn scripts_before_first_input(&self) -> Vec<Task> {
         self.scripts_on_their_way()
+    }
+
+    fn leave_frames(&mut self) {
+        self.frames.clear();
     }
 
     async fn setup(&mut self) -> Result<Setup> {

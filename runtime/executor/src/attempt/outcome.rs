@@ -83,6 +83,11 @@ impl Wait {
         Self { started, limit, is_last: started.elapsed() >= limit }
     }
 
+    /// For a step that has nothing left to wait for.
+    pub(crate) fn cut_short(self) -> Self {
+        Self { is_last: true, ..self }
+    }
+
     /// The wait of a single look outside the retry loop, which needs no detailed failure.
     pub(crate) fn single_look() -> Self {
         Self { started: Instant::now(), limit: Duration::ZERO, is_last: false }

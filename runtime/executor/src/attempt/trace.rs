@@ -38,6 +38,8 @@ pub(crate) struct Trace {
     pub is_awaiting_last_action: bool,
     /// The step has been held back while the page's scripts were loading.
     pub has_awaited_scripts: bool,
+    /// The element has entries, but none for the page that is showing.
+    pub is_on_another_page: bool,
     /// The guard has been judged already, before the step's lead-in.
     pub has_passed_guard: bool,
     pub upcoming: Upcoming,

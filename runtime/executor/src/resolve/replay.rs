@@ -39,7 +39,9 @@ impl Finder<'_> {
         if entries.is_empty() && !self.shared.project.is_draft {
             return Err(explain::never_recorded(sought.target).into());
         }
-        match self.try_entries(sought, &entries, trace, wait).await? {
+        let on_this_page = self.try_entries(sought, &entries, trace, wait).await?;
+        trace.is_on_another_page = matches!(on_this_page, OnThisPage::Nothing);
+        match on_this_page {
             OnThisPage::Entry(tried) => self.through_entry(sought, &tried, trace, wait).await,
             OnThisPage::Nothing if !entries.is_empty() && !sought.may_be_missing => {
                 Ok(Lookup::Missing(explain::recorded_elsewhere(sought.target, &entries, &self.resolver.url)))

@@ -3,9 +3,9 @@
 
 use std::time::Duration;
 
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, timeout, timeout_at};
 use yam_driver::Fault;
-use yam_formats::plan::step::Step;
+use yam_formats::plan::step::{Action, Step};
 use yam_formats::run::{Failure, FailureClass};
 
 use super::session::Session;
@@ -14,6 +14,8 @@ use crate::attempt::{LAST_ATTEMPT, Retry, Trace, Wait, failure_of};
 
 /// How long healing may take: for the page to settle, and to read and photograph it.
 const TIME_TO_HEAL: Duration = Duration::from_secs(10);
+/// How long a step looks for its element in any case.
+const SHORTEST_SEARCH: Duration = Duration::from_millis(500);
 const MOST_FRESH_STARTS: u32 = 4;
 
 /// Something that a step tries until it works.
@@ -52,9 +54,11 @@ impl Session {
         };
         let mut started = Instant::now();
         let mut fresh_starts = 0;
+        let mut is_in_vain = false;
         loop {
             let step_deadline = started + step.limit().max(limit) + self.patience;
             let wait = Wait::since(started, limit);
+            let wait = if is_in_vain { wait.cut_short() } else { wait };
             let may_heal = wait.is_last && self.shared.project.config.heal.on_fail;
             let deadline = step_deadline.max(Instant::now() + if may_heal { TIME_TO_HEAL } else { LAST_ATTEMPT });
             let outcome = timeout_at(deadline, job.attempt(self, trace, wait)).await;
@@ -67,10 +71,16 @@ impl Session {
                 Err(reason @ (Retry::Lost(_) | Retry::Fatal(_) | Retry::Unanswered | Retry::Stopped)) => {
                     return Err(self.give_up(reason, trace, started.elapsed()).await);
                 }
+                Err(Retry::Again(failure)) if is_in_vain && failure.class == FailureClass::Locator => {
+                    return Err(failure.finding("waited", "until nothing more could happen on the page"));
+                }
+                // The element has turned up after all, and gets the rest of the time to become usable.
+                Err(Retry::Again(_)) if is_in_vain => is_in_vain = false,
                 Err(Retry::Again(failure)) if wait.is_last => return Err(waited(failure, limit)),
                 Err(Retry::Afresh) if fresh_starts < MOST_FRESH_STARTS => {
                     started = Instant::now();
                     fresh_starts += 1;
+                    is_in_vain = false;
                     continue;
                 }
                 Err(Retry::Stale | Retry::Onward | Retry::Afresh) if Instant::now() >= step_deadline + LAST_ATTEMPT => {
@@ -78,7 +88,15 @@ impl Session {
                 }
                 Err(Retry::Onward | Retry::Afresh) => continue,
                 Err(Retry::Stale) => tokio::task::yield_now().await,
-                Err(Retry::Again(_)) => self.surface().map_err(failure_of)?.changed().await,
+                Err(Retry::Again(why)) => {
+                    let may_end = why.class == FailureClass::Locator && self.may_end_search_early(step, trace);
+                    let surface = self.surface().map_err(failure_of)?;
+                    if may_end && started.elapsed() >= SHORTEST_SEARCH {
+                        let is_dormant = surface.is_dormant_for(limit.saturating_sub(started.elapsed()));
+                        is_in_vain = timeout(LAST_ATTEMPT, is_dormant).await.unwrap_or(false);
+                    }
+                    surface.changed().await;
+                }
             }
             if !trace.is_delivered && self.must_stop() {
                 return Err(self.give_up(Retry::Stopped, trace, started.elapsed()).await);
@@ -86,6 +104,15 @@ impl Session {
             self.hear_dialogs(step, trace)?;
             self.hear_incidents(trace)?;
         }
+    }
+
+    /// A person is waiting for a recording's refusal, a repair follows a failed search, and a wrong page stays wrong.
+    /// A step that says how long to wait is taken at its word.
+    fn may_end_search_early(&self, step: &Step, trace: &Trace) -> bool {
+        let is_awaited = step.within().is_some() || step.action() == Action::WaitFor;
+        let is_urgent =
+            self.resolver.is_recording() || self.shared.project.config.heal.on_fail || trace.is_on_another_page;
+        is_urgent && !is_awaited
     }
 
     /// The failure that an attempt's outcome comes to when there will be no further attempt.

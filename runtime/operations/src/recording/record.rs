@@ -79,6 +79,8 @@ pub async fn record(mut project: Project, request: &RecordRequest, hooks: &Hooks
         _ => Arc::new(Local),
     };
     project.config.run.headless &= name != GatewayName::Human;
+    // A recording must see how a page sets itself up at its slowest.
+    project.config.run.warm = false;
     let reporter = Arc::new(Reporter::default());
     let saver = Arc::new(Saver { store: Store::of(&project), written: Mutex::new(Ok(BTreeSet::new())) });
     let progress = {

@@ -115,7 +115,10 @@ pub(crate) fn decode(event: &Event) -> Option<BrowserEvent> {
                 status: answer.response.status,
             }
         }
-        "Network.loadingFinished" => BrowserEvent::RequestFinished { request: fields()?.request_id },
+        "Network.webSocketCreated" => BrowserEvent::SocketOpened { id: fields()?.request_id },
+        "Network.loadingFinished" | "Network.webSocketClosed" => {
+            BrowserEvent::RequestFinished { request: fields()?.request_id }
+        }
         "Network.loadingFailed" => {
             let Fields { request_id, canceled, error_text, .. } = fields()?;
             BrowserEvent::RequestFailed { request: request_id, error: if canceled { None } else { Some(error_text) } }

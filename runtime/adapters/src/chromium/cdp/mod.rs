@@ -3,6 +3,7 @@
 pub(super) mod connection;
 pub(super) mod emulation;
 pub(super) mod events;
+mod footprint;
 mod interception;
 pub(super) mod overrides;
 pub(super) mod router;

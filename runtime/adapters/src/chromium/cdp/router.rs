@@ -17,8 +17,8 @@ use yam_formats::emulation::Emulation;
 use super::connection::{Connection, Event, Listener};
 use super::emulation::metrics;
 use super::events::{WORLD_NAME, decode};
-use super::interception;
 use super::overrides::Changes;
+use super::{footprint, interception};
 use crate::web::events::{self, BrowserEvent, TargetKind};
 use crate::web::protocol::Error;
 use crate::web::scripts::{HOOKS, PAGE_SCRIPT};
@@ -104,6 +104,9 @@ impl Router {
             return connection.tell(parent, DetachFromTargetParams { session_id: Some(session.into()) });
         };
         routes.sessions.insert(session.clone(), world.clone());
+        if target.kind == "service_worker" || target.opener_id.is_some() {
+            world.footprint.lock().note_lasting("a service worker or a popup");
+        }
         if target.opener_id.is_some() {
             routes.owners.insert(target.target_id.clone(), world.clone());
         }
@@ -188,6 +191,7 @@ fn deliver(world: &SharedWorld, connection: &Connection, event: &Event) {
         message: String,
         default_prompt: String,
     }
+    footprint::note(&world.footprint, event);
     match event.method {
         "Page.javascriptDialogOpening" => {
             let dialog: Question = event.read().unwrap_or_default();

@@ -18,8 +18,12 @@ use crate::chromium::cdp::connection::BROWSER;
 use crate::web::protocol::{Files, Node, Pending, Realm, Reply};
 
 impl BrowserContext {
-    fn download_behavior(&self, behavior: SetDownloadBehaviorBehavior, folder: Option<String>) -> Pending<()> {
-        let browser_context_id = self.id.clone();
+    pub(super) fn download_behavior(
+        &self,
+        behavior: SetDownloadBehaviorBehavior,
+        folder: Option<String>,
+    ) -> Pending<()> {
+        let browser_context_id = self.id();
         let set = SetDownloadBehaviorParams {
             behavior,
             browser_context_id,
@@ -60,7 +64,7 @@ impl Files for BrowserContext {
 
     /// Matters only in an attached browser, where the person has downloads of their own.
     fn stop_saving_downloads(&self) {
-        if self.id.is_none() {
+        if self.own.is_none() {
             drop(self.download_behavior(SetDownloadBehaviorBehavior::Default, None));
         }
     }

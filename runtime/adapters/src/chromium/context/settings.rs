@@ -43,6 +43,6 @@ impl BrowserContext {
     pub(super) fn set_permission(&self, permission: Permission, is_granted: bool) -> Pending<()> {
         let setting = if is_granted { PermissionSetting::Granted } else { PermissionSetting::Denied };
         let set = SetPermissionParams::new(PermissionDescriptor::new(permission.as_str()), setting);
-        self.connection.order(BROWSER, SetPermissionParams { browser_context_id: self.id.clone(), ..set })
+        self.connection.order(BROWSER, SetPermissionParams { browser_context_id: self.id(), ..set })
     }
 }

@@ -40,7 +40,7 @@ impl Storage for BrowserContext {
             cookies: Vec<BrowserCookie>,
         }
         let answer: CookieList =
-            self.connection.ask_for(BROWSER, storage::GetCookiesParams { browser_context_id: self.id.clone() }).await?;
+            self.connection.ask_for(BROWSER, storage::GetCookiesParams { browser_context_id: self.id() }).await?;
         Ok(answer.cookies.into_iter().map(Cookie::from).collect())
     }
 
@@ -62,19 +62,17 @@ impl Storage for BrowserContext {
                 .map(|site| CookiePartitionKey::new(site, cookie.has_cross_site_ancestor.unwrap_or(true))),
             ..CookieParam::new(&cookie.name, &cookie.value)
         };
-        let set = storage::SetCookiesParams {
-            cookies: cookies.iter().map(param).collect(),
-            browser_context_id: self.id.clone(),
-        };
+        let set =
+            storage::SetCookiesParams { cookies: cookies.iter().map(param).collect(), browser_context_id: self.id() };
         self.connection.ask(BROWSER, set).await?;
         Ok(())
     }
 
     async fn clear_cookies(&self) -> Reply<()> {
-        if self.id.is_none() {
+        if self.own.is_none() {
             return Err(Error::Refused("these are the cookies of the person whose browser this is".to_owned()));
         }
-        self.connection.order(BROWSER, storage::ClearCookiesParams { browser_context_id: self.id.clone() }).await
+        self.connection.order(BROWSER, storage::ClearCookiesParams { browser_context_id: self.id() }).await
     }
 
     fn serve_empty_pages(&self, channel: &str, is_on: bool) -> Pending<()> {

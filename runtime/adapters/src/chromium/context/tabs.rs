@@ -19,10 +19,14 @@ use crate::web::session::WebSession;
 #[async_trait]
 impl Tabs for BrowserContext {
     async fn open_tab(&self) -> Reply<String> {
-        let create =
-            CreateTargetParams { browser_context_id: self.id.clone(), ..CreateTargetParams::new("about:blank") };
+        let warm_tab = self.warm_tab.lock().take();
+        if let Some(tab) = warm_tab {
+            let attach = AttachToTargetParams { target_id: tab.clone().into(), flatten: Some(true) };
+            return self.connection.order(BROWSER, attach).await.map(|()| tab);
+        }
+        let create = CreateTargetParams { browser_context_id: self.id(), ..CreateTargetParams::new("about:blank") };
         let tab = self.connection.ask(BROWSER, create).await?.target_id;
-        if self.id.is_none() {
+        if self.own.is_none() {
             self.browser.router.claim(tab.inner(), &self.world);
             self.connection.ask(BROWSER, AttachToTargetParams { target_id: tab.clone(), flatten: Some(true) }).await?;
         }
@@ -42,7 +46,7 @@ impl Tabs for BrowserContext {
     }
 
     async fn fit_window(&self, tab: &str, [width, height]: [u32; 2]) {
-        if self.browser.settings.headless || self.id.is_none() {
+        if self.browser.settings.headless || self.own.is_none() {
             return;
         }
         let window = GetWindowForTargetParams { target_id: Some(tab.to_owned().into()) };
@@ -66,18 +70,31 @@ impl Tabs for BrowserContext {
     }
 
     async fn open_another_session(&self) -> yam_driver::Result<WebSession> {
-        super::open(self.browser.clone(), true).await
+        let session = match self.browser.spares.upgrade() {
+            Some(spares) => spares.take().await,
+            None => None,
+        };
+        let session = match session {
+            Some(session) => session,
+            None => super::open(self.browser.clone(), true).await?,
+        };
+        session.expect_successor(self.world.look(|world| world.has_a_successor));
+        Ok(session)
     }
 
-    /// Gives a Grid's browser back, or closes the tabs of an attached one. A context that Yam made is disposed of with
-    /// its tabs when it is dropped.
-    async fn close(&self, tabs: &[String]) {
+    /// Gives a Grid's browser back, closes the tabs of an attached one, or gets the next session ready. A context that
+    /// Yam made is disposed of with its tabs when it is dropped.
+    async fn close(&self, tabs: &[String], is_midway: bool) {
         if let (Some(lease), false) = (&self.browser.lease, self.is_additional) {
             lease.give_back().await;
-        } else if self.id.is_none() {
+        } else if self.own.is_none() {
             for tab in tabs {
                 let _ = timeout(Duration::from_secs(2), self.close_tab(tab)).await;
             }
+        } else if let Some(spares) = self.browser.spares.upgrade()
+            && self.world.look(|world| world.has_a_successor)
+        {
+            spares.prepare(self.clone().successor(!is_midway));
         }
     }
 

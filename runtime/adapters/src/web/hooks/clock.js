@@ -52,6 +52,12 @@ export function noteCleared(id) {
   timers.delete(id);
 }
 
+/** @param {number} spanMs */
+export function isAnyTimerDueWithin(spanMs) {
+  for (const { dueAt } of timers.values()) if (dueAt - elapsed() <= spanMs) return true;
+  return false;
+}
+
 /** Puts `change` behind a getter. @param {any} owner @param {string} name @param {(value: any, receiver: any) => unknown} change */
 function wrapGetter(owner, name, change) {
   const { get } = Object.getOwnPropertyDescriptor(owner, name) ?? {};

@@ -2,9 +2,11 @@
 // there. They pass every call on as it is, and add no name that a page could meet.
 
 import { advanceClock, setClock } from "./clock.js";
+import { isDormantFor, watchWakers } from "./dormancy.js";
 import { watchElements } from "./elements.js";
 import { forgetMasks, watchMasks } from "./masks.js";
 import { watchMessages } from "./messages.js";
+import { announceWhatOutlives } from "./outliving.js";
 import { answerAboutUnfinishedWork, report } from "./report.js";
 import { watchRequests } from "./requests.js";
 import { watchServices } from "./services.js";
@@ -21,7 +23,7 @@ function beginAction(isInput) {
 }
 
 if (!(KEY in globalThis)) {
-  Object.defineProperty(globalThis, KEY, { value: { advanceClock, beginAction, report, setClock } });
+  Object.defineProperty(globalThis, KEY, { value: { advanceClock, beginAction, isDormantFor, report, setClock } });
   watchTimers();
   watchRequests();
   watchMessages();
@@ -29,6 +31,8 @@ if (!(KEY in globalThis)) {
   if (globalThis.document) {
     watchMasks();
     watchElements();
+    watchWakers();
+    announceWhatOutlives();
     answerAboutUnfinishedWork();
   }
 }

@@ -1,6 +1,7 @@
 // Follows the page's timers and animation frames.
 
 import { clock, noteCleared, noteFiring, noteScheduled } from "./clock.js";
+import { noteUnfollowedTimer } from "./dormancy.js";
 import { noteTimerFired, noteTimerSet } from "./masks.js";
 import { apply, continueFrom, createTask, dropTask, endTask, now, openTask, progress, wrap } from "./tasks.js";
 
@@ -30,7 +31,10 @@ function watchSetter(setter, tasks, { repeats = false, delay: fixedDelay }) {
   const isTimer = fixedDelay === undefined;
   wrap(globalThis, setter, (set, receiver, args) => {
     const callback = args[0];
-    if (typeof callback !== "function") return apply(set, receiver, args);
+    if (typeof callback !== "function") {
+      noteUnfollowedTimer();
+      return apply(set, receiver, args);
+    }
     const delay = fixedDelay ?? (Number(args[1]) || 0);
     const signature = signatureOf(callback, delay);
     const begin = () => {

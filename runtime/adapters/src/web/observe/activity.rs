@@ -12,7 +12,7 @@ use crate::web::events::RequestKind;
 use crate::web::protocol::{Error, Pending, Realm};
 use crate::web::scripts::HOOKS_OBJECT;
 use crate::web::session::WebSession;
-use crate::web::world::{Navigation, Request, World, is_same_site};
+use crate::web::world::{Frame, Navigation, Request, World, is_same_site};
 
 /// How long a worker may take to answer before it counts as busy.
 const WORKER_ANSWER: Duration = Duration::from_millis(200);
@@ -227,6 +227,25 @@ impl WebSession {
     fn is_in_tab(&self, world: &World, frame: &str) -> bool {
         let parent = |id: &&str| world.frames.get(*id)?.parent.as_deref();
         std::iter::successors(Some(frame), parent).take(world.frames.len()).any(|id| id == self.tab_id())
+    }
+
+    pub(crate) async fn stays_dormant(&self, span: Duration) -> bool {
+        // Workers and other tabs can send a message at any time.
+        let is_alone = |world: &World| {
+            world.channels.len() == 1
+                && world.open_streams.is_empty()
+                && !world.frames.values().any(Frame::is_navigating)
+        };
+        let realms = self.world.look(|world| {
+            let frames = world.frames_of(self.tab_id());
+            frames.iter().map(|id| world.frames.get(id)?.page_realm().ok()).collect::<Option<Vec<_>>>()
+        });
+        let (Some(realms), true) = (realms, self.world.look(is_alone)) else { return false };
+        let question = format!("{HOOKS_OBJECT}?.isDormantFor({})", span.as_millis());
+        let answers = join_all(realms.iter().map(|realm| self.protocol.evaluate(realm, question.clone()))).await;
+        !answers.is_empty()
+            && answers.iter().all(|answer| *answer == Ok(Value::Bool(true)))
+            && self.world.look(is_alone)
     }
 
     pub(crate) fn scripts_on_their_way(&self) -> Vec<Task> {

@@ -242,4 +242,7 @@ if (!globalThis.yam) {
   watchClosedRoots();
   watchViews();
   watchInput();
+  for (const news of ["outlives-its-page", "keeps-a-fetch-alive"]) {
+    addEventListener(`yam:${news}`, () => globalThis.yamReport?.(JSON.stringify(news)), true);
+  }
 }

@@ -14,6 +14,7 @@ use yam_driver::{BrowserSettings, DialogSeen, Dialogs, Fault, Gesture, Incident,
 use yam_formats::config::request::Method;
 
 use super::events::{RequestKind, TargetKind};
+use super::footprint::Footprint;
 use super::protocol::{Context, Node, Realm};
 
 /// How long a requested navigation may take to start. The browser never starts some, such as a `mailto:` link's.
@@ -22,6 +23,7 @@ const UNSTARTED_NAVIGATION: Duration = Duration::from_secs(1);
 pub(crate) struct SharedWorld {
     state: watch::Sender<World>,
     settings: Mutex<BrowserSettings>,
+    pub footprint: Mutex<Footprint>,
     pub dialogs: Dialogs,
     /// The size of new tabs. `None` leaves a person's own window as it is.
     pub viewport: Option<[u32; 2]>,
@@ -29,7 +31,13 @@ pub(crate) struct SharedWorld {
 
 impl SharedWorld {
     pub(crate) fn new(viewport: Option<[u32; 2]>) -> Self {
-        Self { state: watch::Sender::default(), settings: Mutex::default(), dialogs: Dialogs::default(), viewport }
+        Self {
+            state: watch::Sender::default(),
+            settings: Mutex::default(),
+            footprint: Mutex::default(),
+            dialogs: Dialogs::default(),
+            viewport,
+        }
     }
 
     pub(crate) fn settings(&self) -> BrowserSettings {
@@ -87,6 +95,8 @@ pub(crate) struct World {
     /// The channels whose requests are all answered with nothing, so that an origin's storage can be reached.
     pub channels_with_empty_pages: BTreeSet<String>,
     pub requests: HashMap<String, Request>,
+    /// The requests and sockets of the current page on which more may come.
+    pub open_streams: BTreeSet<String>,
     /// Rises whenever a script or a frame has finished loading.
     pub loads_ended: u64,
     /// The incidents, each with the frame that it happened in.
@@ -114,6 +124,8 @@ pub(crate) struct World {
     pub is_driven_by_hand: bool,
     /// The kind of the dialog that is waiting for the person's answer.
     pub open_dialog: String,
+    /// Another session is expected after this one.
+    pub has_a_successor: bool,
     pub is_gone: bool,
 }
 

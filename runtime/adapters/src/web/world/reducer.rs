@@ -85,12 +85,17 @@ impl World {
 
             BrowserEvent::RequestSent(request) => self.request_sent(request),
             BrowserEvent::Answered { request, frame, kind, status } => self.answered(&request, &frame, kind, status),
-            BrowserEvent::RequestFinished { request } => drop(self.end_request(&request)),
+            BrowserEvent::RequestFinished { request } => {
+                self.open_streams.remove(&request);
+                self.end_request(&request);
+            }
             BrowserEvent::RequestFailed { request, error } => {
+                self.open_streams.remove(&request);
                 if let Some((request, error)) = self.end_request(&request).zip(error) {
                     keep(&mut self.failed_requests, &format!("{} {} failed: {error}", request.method, request.url));
                 }
             }
+            BrowserEvent::SocketOpened { id } => self.open_stream(id),
             BrowserEvent::SocketMessageSent => self.writes += 1,
 
             BrowserEvent::DialogClosed { accepted, text } => {
@@ -206,6 +211,9 @@ impl World {
 
     fn navigated(&mut self, new: NewDocument) {
         self.requests.retain(|_, request| request.frame != new.frame || request.kind == RequestKind::Document);
+        if self.tab(&new.frame).is_some() && self.tabs.len() == 1 {
+            self.open_streams.retain(|id| *id == new.loader);
+        }
         if new.origin.starts_with("http") && self.tab(&new.frame).is_some() {
             self.unread_origins.insert(new.origin);
         }
@@ -253,7 +261,14 @@ impl World {
         {
             frame.late_scripts += 1;
         }
+        self.open_stream(id.clone());
         self.requests.insert(id, request);
+    }
+
+    fn open_stream(&mut self, id: String) {
+        if self.open_streams.len() < REQUESTS_KEPT {
+            self.open_streams.insert(id);
+        }
     }
 
     fn end_request(&mut self, id: &str) -> Option<Request> {
