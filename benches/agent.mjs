@@ -5,7 +5,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { BROWSER, PASSWORD, django, serve } from "./support/browser.mjs";
+import { django } from "./support/applications.mjs";
+import { BROWSER, PASSWORD, serve } from "./support/browser.mjs";
 import { ROOT, YAM, machine, percentile, scratch } from "./support/measure.mjs";
 
 const site = await django();

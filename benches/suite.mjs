@@ -1,7 +1,7 @@
 // What a mocked request and a comparison with a baseline cost.
 
 import { createServer } from "node:http";
-import { BROWSER } from "./support/browser.mjs";
+import { BROWSER, listen } from "./support/browser.mjs";
 import { YAM, interleaved, machine, run, scratch } from "./support/measure.mjs";
 
 const [REQUESTS, PICTURES] = [500, 20];
@@ -19,13 +19,12 @@ const server = createServer((request, response) => {
   const isPage = request.url === "/";
   response.writeHead(200, { "content-type": isPage ? "text/html" : "application/json" }).end(isPage ? PAGE : "{}");
 });
-await new Promise((resolve) => server.listen(0, "127.0.0.1", () => resolve(undefined)).unref());
-const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+const url = await listen(server);
 
 /** @param {string} name @param {string} steps */
 async function job(name, steps) {
   const cwd = scratch(`suite-${name}`, {
-    "yam.config.yaml": `app: {baseUrl: "http://127.0.0.1:${port}"}\n`,
+    "yam.config.yaml": `app: {baseUrl: "${url}"}\n`,
     "flows/a.flow": `scenario: Job\nGo to "/"\n${steps}\n`,
   });
   const env = { YAM_BROWSER: BROWSER };
@@ -43,6 +42,8 @@ const { served, mocked, one, many, taken } = await interleaved({
 });
 const each = (/** @type {number} */ seconds, /** @type {number} */ count) => ((seconds * 1000) / count).toFixed(1);
 console.log(machine());
-console.log(`a mocked request, beyond one that a local server answers: ${each(mocked.seconds - served.seconds, REQUESTS)} ms`);
+console.log(
+  `a mocked request, beyond one that a local server answers: ${each(mocked.seconds - served.seconds, REQUESTS)} ms`,
+);
 console.log(`taking a 1280×720 picture: ${each(taken.seconds - one.seconds, PICTURES)} ms`);
 console.log(`comparing it: ${each(many.seconds - taken.seconds, PICTURES)} ms more`);
