@@ -37,7 +37,7 @@ async function time(name, first, steps, replay) {
   console.log(`${name.padEnd(40)} ${String(durationMs).padStart(5)} ms, ${status}`);
 }
 
-const SAVE = "<h1>Notes</h1><button class=primary>Save note</button>";
+const SAVE = "<h1>Notes</h1><button class=primary>Save</button>";
 const ABSENCE = 'Click the Save button\nThe page should not contain "Error"';
 const SHARED = 'new SharedWorker(URL.createObjectURL(new Blob(["onconnect = () => {}"])))';
 const TOAST = `<button onclick="note.hidden = false; setTimeout(() => (note.hidden = true), 600)">Save</button>
@@ -46,8 +46,8 @@ const TOAST = `<button onclick="note.hidden = false; setTimeout(() => (note.hidd
 console.log(machine());
 await time("absence, beside a long poll", `${SAVE}<script>fetch("/poll")</script>`, ABSENCE, {});
 await time("absence, beside a shared worker", `${SAVE}<script>${SHARED}</script>`, ABSENCE, {});
-await time("healing", SAVE, "Click the Save button", { later: SAVE.replace("Save note", "Save this note") });
-await time("binding an inferred phrase", TOAST, "Click the Save button\nThe confirmation toast should be visible");
+await time("healing", SAVE, "Click the Save button", { later: SAVE.replace("Save<", "Save note<") });
+await time("binding an inferred phrase", TOAST, "Click the Save button\nThe saved message should be visible");
 await time("a refusal while recording", SAVE, "Click the Delete button");
 await time("not recorded on this page", SAVE, "Click the Save button", {
   later: "<script>history.replaceState(0, '', '/sign/in')</script>",

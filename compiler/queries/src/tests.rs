@@ -119,6 +119,9 @@ fn every_kind_of_step_serializes_in_canonical_order() {
     let plan = project.compiler.plan();
     assert_eq!(plan.stories[0].steps.len(), steps.len() + 1);
     let mut written = Vec::new();
-    plan.write(std::io::Cursor::new(&mut written)).unwrap();
+    let mut file = tempfile::tempfile().unwrap();
+    plan.write(&mut std::io::BufWriter::new(&file)).unwrap();
+    std::io::Seek::rewind(&mut file).unwrap();
+    std::io::Read::read_to_end(&mut file, &mut written).unwrap();
     assert_eq!(String::from_utf8(written).unwrap(), canonical::file_text(&plan));
 }

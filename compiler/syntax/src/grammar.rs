@@ -1,4 +1,4 @@
-//! Builds chumsky parsers from the table's patterns, one for each first word, as they are first needed.
+//! Builds chumsky parsers from the table's patterns, one for each form, as they are first needed.
 //!
 //! Each part of a pattern is built around the parser for all that follows it. That gives full backtracking, and
 //! lets a phrase end at the first place from which the rest of the sentence fits.
@@ -13,6 +13,7 @@ use chumsky::label::LabelError;
 use chumsky::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::needs::{self, WordSet};
 use crate::pattern::{CONDITION, LEAD_IN_CLAUSES, Pattern, SENTENCES, Slot};
 use crate::token::{Kind, NUMBER_WORDS, Token, word_id};
 
@@ -207,9 +208,8 @@ fn sentences<Error: ParseError>(opening: Option<u64>) -> Option<Built<Error>> {
 }
 
 thread_local! {
-    static SENTENCE_PARSERS: RefCell<FxHashMap<Option<u64>, Built<EmptyErr>>> = RefCell::default();
     /// By their place among the sentences.
-    static SINGLE_PARSERS: RefCell<FxHashMap<usize, Built<EmptyErr>>> = RefCell::default();
+    static SENTENCE_PARSERS: RefCell<FxHashMap<usize, Built<EmptyErr>>> = RefCell::default();
     static LEAD_IN_PARSER: LazyCell<Rest<EmptyErr>> =
         LazyCell::new(|| Rest::any_of(LEAD_IN_CLAUSES.iter().map(|clause| Rest::end().after(clause)).collect()));
     static CONDITION_PARSER: LazyCell<Built<EmptyErr>> = LazyCell::new(|| Rest::end().after(&CONDITION).parser);
@@ -227,23 +227,11 @@ fn run(parser: &Built<EmptyErr>, tokens: &[Token]) -> Option<Vec<Fact>> {
 
 /// The readings of a sentence: by its first word, then as one that starts with its subject.
 pub(crate) fn sentence(tokens: &[Token]) -> impl Iterator<Item = Vec<Fact>> {
+    let words = WordSet::of(tokens.iter().map(|token| token.word));
     let openings = tokens.first().into_iter().flat_map(|first| [Some(first.word), None]);
-    openings.filter_map(move |opening| {
-        let cached = SENTENCE_PARSERS.with_borrow(|parsers| parsers.get(&opening).cloned());
-        let parser = cached.or_else(|| {
-            let parser = sentences(opening)?;
-            SENTENCE_PARSERS.with_borrow_mut(|parsers| parsers.insert(opening, parser.clone()));
-            Some(parser)
-        })?;
-        run(&parser, tokens)
-    })
-}
-
-/// The reading of each form that fits, where [`sentence`] gives only the first. This is slower.
-pub(crate) fn every_reading(tokens: &[Token]) -> impl Iterator<Item = Vec<Fact>> {
-    let openings = tokens.first().into_iter().flat_map(|first| [Some(first.word), None]);
-    openings.filter_map(|opening| OPENED_BY.get(&opening)).flatten().filter_map(move |place| {
-        let parser = SINGLE_PARSERS
+    let places = openings.filter_map(|opening| OPENED_BY.get(&opening)).flatten();
+    places.filter(move |place| needs::are_met(**place, &words)).filter_map(move |place| {
+        let parser = SENTENCE_PARSERS
             .with_borrow_mut(|parsers| parsers.entry(*place).or_insert_with(|| one_sentence(*place).parser).clone());
         run(&parser, tokens)
     })

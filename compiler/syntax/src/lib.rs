@@ -11,6 +11,7 @@ pub mod table;
 mod grammar;
 mod lower;
 mod meta;
+mod needs;
 mod no_match;
 mod outline;
 mod pattern;

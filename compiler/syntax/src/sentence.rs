@@ -209,7 +209,7 @@ fn read_step(words: Words, templates: &[Template], marks: &mut Vec<Mark>) -> Low
 
 /// The step that the words say, with its facts. Words such as `Then I` may come first.
 pub(crate) fn fit(words: Words) -> Result<(Step, Vec<Fact>), Mismatch> {
-    let mismatch = match fit_exactly(words) {
+    let mismatch = match first_sound(words, grammar::sentence(words.tokens)) {
         Err(mismatch) if !matches!(mismatch, Mismatch::Malformed(_)) => mismatch,
         fitted => return fitted,
     };
@@ -228,18 +228,8 @@ fn opening_filler(words: Words) -> usize {
     }
 }
 
-fn fit_exactly(words: Words) -> Result<(Step, Vec<Fact>), Mismatch> {
-    let mut has_a_reading = false;
-    match first_sound(words, grammar::sentence(words.tokens).inspect(|_| has_a_reading = true)) {
-        // A later form may give a meaning to the words that the first took for part of a name.
-        Err(mismatch) if has_a_reading && !matches!(mismatch, Mismatch::Malformed(_)) => {
-            first_sound(words, grammar::every_reading(words.tokens)).or(Err(mismatch))
-        }
-        fitted => fitted,
-    }
-}
-
-/// The first reading whose phrases are only names of elements.
+/// The first reading whose phrases are only names of elements. A later form may give a meaning to the words that an
+/// earlier one took for part of a name.
 fn first_sound(words: Words, readings: impl Iterator<Item = Vec<Fact>>) -> Result<(Step, Vec<Fact>), Mismatch> {
     let mut first_mismatch = None;
     for facts in readings.filter(|facts| may_be_meant(words, facts)) {

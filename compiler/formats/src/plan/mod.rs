@@ -88,7 +88,8 @@ impl Plan {
     }
 
     /// Hashing a large plan takes as long as writing it, so the two go side by side and the hash is filled in last.
-    pub fn write(&self, mut file: impl Write + Seek) -> io::Result<()> {
+    /// The writer is of one type, so that the code is compiled with this crate and its optimisations.
+    pub fn write(&self, mut file: &mut io::BufWriter<&std::fs::File>) -> io::Result<()> {
         const HASH_KEY: &str = "\n  \"hash\": \"";
         let blank = "0".repeat(64);
         let opening = serde_json::to_string_pretty(&Written {

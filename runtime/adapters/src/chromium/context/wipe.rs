@@ -6,7 +6,7 @@ use std::time::Duration;
 use chromiumoxide::cdp::browser_protocol::browser::{ResetPermissionsParams, SetDownloadBehaviorBehavior};
 use chromiumoxide::cdp::browser_protocol::emulation::SetScriptExecutionDisabledParams;
 use chromiumoxide::cdp::browser_protocol::network::ClearBrowserCacheParams;
-use chromiumoxide::cdp::browser_protocol::page::GetNavigationHistoryParams;
+use chromiumoxide::cdp::browser_protocol::page::{self, GetNavigationHistoryParams};
 use chromiumoxide::cdp::browser_protocol::storage::{ClearCookiesParams, ClearDataForOriginParams};
 use chromiumoxide::cdp::browser_protocol::target::DetachFromTargetParams;
 use futures_util::future::try_join_all;
@@ -41,6 +41,9 @@ impl BrowserContext {
             self.evaluate(&page, EMPTY_STORAGE.to_owned()).await?;
         }
         self.ensure_nothing_lasts()?;
+        // This drops Yam's own scripts, which the pages to come have no use for.
+        self.connection.tell(&channel, page::DisableParams::default());
+        self.connection.tell(&channel, page::EnableParams::default());
         for origin in &origins {
             self.serve_empty_pages(&channel, true).await?;
             self.load(&tab, &channel, origin).await?;

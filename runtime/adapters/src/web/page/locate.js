@@ -4,7 +4,7 @@ import { childrenOf, closest, descendants, elementAt, labelsOf, parentOf, queryA
 import { handleOf } from "./handles.js";
 import { shapeIn } from "./looks.js";
 import { isBehind, openModal } from "./modals.js";
-import { labelOf, nameOf } from "./names.js";
+import { labelOf, mayBeNamed, nameOf } from "./names.js";
 import { CONTROL_ROLES, looksClickable, roleOf, selectorFor } from "./roles.js";
 import { isPassword } from "./states.js";
 import { closeness, collapse, recase, runsOf, spellings, textOf } from "./text.js";
@@ -20,6 +20,8 @@ import { isVisible, mayBeRevealed } from "./visibility.js";
  */
 
 const MATCHES_DESCRIBED = 6;
+const FEW_ELEMENTS = 200;
+const PLAIN_TEXT_HOLDER = ":is(p, label, span, div, a, button, td, li, h1, h2, h3):not(select *, canvas *, video *)";
 
 /** @param {Candidate[]} candidates */
 export function locate(candidates) {
@@ -196,6 +198,7 @@ function matching({ by, role, name, value = "", attribute, exact = true }, conta
   const says = (/** @type {string} */ text) =>
     exact ? text === wanted : text.toLowerCase().includes(wanted.toLowerCase());
   const isNamed = (/** @type {Element} */ element) => {
+    if (exact && !mayBeNamed(element, wanted.toLowerCase())) return false;
     const own = nameOf(element);
     return says(own) || (own.toLowerCase() === wanted.toLowerCase() && spellings(element).includes(wanted));
   };
@@ -227,7 +230,7 @@ function matching({ by, role, name, value = "", attribute, exact = true }, conta
     case "altText":
       return withAttribute(by === "altText" ? "alt" : by, (text) => says(collapse(text)));
     case "text":
-      return inside(withText(wanted, says, containers), containers);
+      return inside(withText(wanted, says, exact, containers), containers);
     case "css":
       return value === ":scope" ? [...(containers ?? [])] : tryQuery(value.replace(/^:scope /, ""), containers);
     case "xpath":
@@ -246,32 +249,54 @@ function matching({ by, role, name, value = "", attribute, exact = true }, conta
 
 /**
  * The elements that say this, each as the control or landmark that a person would see.
- * @param {string} wanted @param {(text: string) => boolean} says @param {Set<Element> | null} containers
+ * @param {string} wanted @param {(text: string) => boolean} says @param {boolean} isExact @param {Set<Element> | null} containers
  */
-function withText(wanted, says, containers) {
+function withText(wanted, says, isExact, containers) {
   const isWorthReading = mayHold(wanted);
   /** @type {Element[]} */
   const holders = [];
   const pending =
     roots().length > 1 ? queryAll("*") : [...(containers?.size === 1 ? containers : document.querySelectorAll("body"))];
   for (const element of pending) {
-    if (
-      !isWorthReading(element) ||
-      ["script", "style", "textarea", "select", "html", "head"].includes(element.localName)
-    )
-      continue;
+    if (["script", "style", "textarea", "select", "html", "head"].includes(element.localName)) continue;
+    // Reading a large element's text again at each level would take longer than going through its children.
+    const isLarge = roots().length === 1 && element.getElementsByTagName("*")[FEW_ELEMENTS] !== undefined;
+    if (!isLarge && !isWorthReading(element)) continue;
     if (roots().length === 1) for (const child of element.children) pending.push(child);
-    const isShort = (element.textContent ?? "").replace(/\s+/g, "").length <= wanted.length * 4 + 400;
-    const texts = !isShort
-      ? []
-      : element.checkVisibility({ visibilityProperty: true }) || mayBeRevealed(element)
-        ? spellings(element)
-        : [collapse(element.textContent ?? "")];
+    const isShort = !isLarge && !isLongerThan(element.textContent ?? "", wanted.length * 4 + 400);
+    const texts =
+      !isShort || (isExact && showsOtherText(element, wanted))
+        ? []
+        : element.checkVisibility({ visibilityProperty: true }) || mayBeRevealed(element)
+          ? spellings(element)
+          : [collapse(element.textContent ?? "")];
     if (texts.some(says) && !element.matches("slot, input:not([type=button],[type=submit],[type=reset])"))
       holders.push(element);
   }
   const found = new Set(innermost(holders).map(outermostPart));
   return found.size < 2 ? [...found] : queryAll("*").filter((element) => found.has(element));
+}
+
+/** A quick test that spares most wrappers from being read. @param {Element} element @param {string} wanted */
+function showsOtherText(element, wanted) {
+  if (roots().length > 1) return false;
+  const allowed = wanted.toLowerCase();
+  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) {
+    if (allowed.includes(collapse(texts.currentNode.nodeValue ?? "").toLowerCase())) continue;
+    const holder = texts.currentNode.parentElement;
+    const isPlain = holder?.matches(PLAIN_TEXT_HOLDER) && getComputedStyle(holder).contentVisibility !== "hidden";
+    if (isPlain && holder?.checkVisibility({ visibilityProperty: true })) return true;
+  }
+  return false;
+}
+
+/** White space does not count. @param {string} text @param {number} limit */
+function isLongerThan(text, limit) {
+  if (text.length <= limit) return false;
+  let length = 0;
+  for (const [word] of text.matchAll(/\S+/g)) if ((length += word.length) > limit) return true;
+  return false;
 }
 
 /** Of an element and the wrappers that say the same, the one that is most of a thing in itself. @param {Element} element */

@@ -39,7 +39,7 @@ import { Typing } from "./typing.js";
 import { watchInput } from "./unfinished.js";
 import { watchViews } from "./views.js";
 import { isVisible, setFrameHidden, sightOfText } from "./visibility.js";
-import { loaded, mutation, quiet } from "./watch.js";
+import { change, loaded, quiet } from "./watch.js";
 
 /** From this size on, a look that runs out of time is put down to the page's size. */
 const LARGE_PAGE = 20_000;
@@ -89,7 +89,7 @@ const LOOKS = {
   },
   violations: (/** @type {number | null} */ root) => violations(root === null ? null : elementOf(root)),
   arrived: () => survey(),
-  changed: () => mutation(),
+  changed: change,
   quiet,
   /** @param {number | null} root @param {Parameters<typeof tree>[1]} choice @param {number} [mostAlike] */
   tree: (root, choice, mostAlike) => tree(root === null ? null : elementOf(root), choice, { mostAlike }),

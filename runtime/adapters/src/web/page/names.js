@@ -1,6 +1,6 @@
 // Accessible names, after accname 1.2 and HTML-AAM.
 
-import { childrenOf, closest, descendants, labelsOf, referenced, styleOf } from "./dom.js";
+import { childrenOf, closest, descendants, labelsOf, parentOf, referenced, styleOf } from "./dom.js";
 import { roleOf, setOf } from "./roles.js";
 import { isSelected, isTextField, valueOf } from "./states.js";
 import { collapse, fieldText, isInline, shorten, textOf } from "./text.js";
@@ -11,6 +11,8 @@ const NAMED_BY_CONTENT = setOf(
     "rowheader switch tab tooltip treeitem",
 );
 const VALUED_ROLES = setOf("textbox searchbox combobox listbox slider spinbutton");
+const PLAIN_WRAPPER = ":is(span, div, b, strong, p):not([role], [aria-label], [aria-labelledby], [contenteditable])";
+const NAMED_OTHERWISE = "option, textarea, select, details, fieldset, table, slot";
 /** The child that names its parent. @type {Record<string, string | undefined>} */
 const CAPTIONS = { details: "summary", fieldset: "legend", table: "caption", svg: "title" };
 
@@ -25,6 +27,37 @@ const CAPTIONS = { details: "summary", fieldset: "legend", table: "caption", svg
 /** @param {Element} element @returns {string} */
 export function nameOf(element) {
   return collapse(alternative(element, { visited: new Set() }));
+}
+
+/**
+ * A quick test that rules out most elements. Text that a name takes from the document must be a part of the wanted one.
+ * @param {Element} element @param {string} wanted in lower case
+ */
+export function mayBeNamed(element, wanted) {
+  if (element.hasAttribute("aria-labelledby") || element.hasAttribute("aria-label")) return true;
+  const [label] = labelsOf(element);
+  const holder = label ?? (NAMED_BY_CONTENT.has(roleOf(element)) ? element : undefined);
+  if (!holder || label?.matches("[role], [aria-label], [aria-labelledby]")) return true;
+  if (!label && (!(element instanceof HTMLElement) || element.matches(NAMED_OTHERWISE))) return true;
+  const text = firstPlainText(holder);
+  return text === undefined || wanted.includes(collapse(text.data).toLowerCase()) || !isShownPlainly(text, holder);
+}
+
+/** The first text that only plain wrappers, which add nothing to a name, lead to. @param {Element} element @returns {Text | undefined} */
+function firstPlainText(element) {
+  for (const child of childrenOf(element)) {
+    if (child instanceof Text && child.data.trim()) return child;
+    const text = child instanceof Element && child.matches(PLAIN_WRAPPER) ? firstPlainText(child) : undefined;
+    if (text) return text;
+  }
+  return undefined;
+}
+
+/** @param {Text} text @param {Element} holder */
+function isShownPlainly(text, holder) {
+  const parent = parentOf(text);
+  if (!parent || isInvisible(parent)) return false;
+  return closest(parent, (wrapper) => wrapper === holder || isRemoved(wrapper)) === holder;
 }
 
 /** What a person would call it: its name, or else its text. @param {Element} element @param {string} [role] */

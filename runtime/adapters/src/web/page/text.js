@@ -5,6 +5,9 @@ import { isVisible, sightOfText } from "./visibility.js";
 
 const WITHOUT_TEXT = ["iframe", "title", "desc", "style", "script", "video", "canvas"];
 
+/** Whether CSS has changed the capitals of any text since this was last reset. */
+let hasRecased = false;
+
 /** @param {string} text */
 export const collapse = (text) =>
   text
@@ -53,7 +56,9 @@ export function textOf(root, { capitals = false, fields = false, onlyVisible = f
     /** @param {string} text */
     const shown = (text) => {
       if (style.visibility !== "visible") return "";
-      return capitals ? recase(text, style.textTransform) : text;
+      const recased = capitals ? recase(text, style.textTransform) : text;
+      hasRecased ||= recased !== text;
+      return recased;
     };
     const own = fieldText(element);
     if (own !== null) {
@@ -75,7 +80,9 @@ export function textOf(root, { capitals = false, fields = false, onlyVisible = f
 
 /** As shown, and then as spelt if that differs. @param {Element} element @returns {string[]} */
 export function spellings(element, onlyVisible = false) {
-  return [...new Set([true, false].map((capitals) => textOf(element, { capitals, onlyVisible })))];
+  hasRecased = false;
+  const shown = textOf(element, { capitals: true, onlyVisible });
+  return hasRecased ? [...new Set([shown, textOf(element, { onlyVisible })])] : [shown];
 }
 
 /** Each run of text below an element, with the element that holds it. @param {Element} root @returns {Generator<[string, Element]>} */

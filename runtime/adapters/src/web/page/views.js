@@ -31,6 +31,8 @@ function beginChange() {
 /** @param {MouseEvent} event */
 function onClick(event) {
   const link = event.composedPath().find((target) => target instanceof HTMLAnchorElement);
+  // A link to `#` is a button. If it does change the address, that is heard of by itself.
+  if (link?.getAttribute("href") === "#") return;
   if (link?.protocol === location.protocol && link.href.replace(/#$/, "") !== location.href) beginChange();
 }
 

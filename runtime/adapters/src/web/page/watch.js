@@ -39,6 +39,17 @@ export function mutation(limit = POLL_MS) {
   });
 }
 
+/** Waits for a change, and then lets the page finish it. A look in between would only slow it down. */
+export async function change() {
+  const hasChanged = await mutation();
+  if (!hasChanged) return false;
+  await new Promise((resolve) => {
+    setTimeout(resolve, POLL_MS);
+    void scheduler.postTask(() => resolve(undefined), { priority: "background" });
+  });
+  return true;
+}
+
 /** Waits until nothing has changed for `span`, or `limit` is up. @param {number} span @param {number} limit */
 export async function quiet(span, limit) {
   const end = performance.now() + limit;
