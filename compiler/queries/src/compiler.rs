@@ -87,11 +87,23 @@ impl Compiler {
         }
     }
 
+    /// Parses the stories of a very large file on all cores, since one file is otherwise one core's work.
+    fn parse_large_files(&self, files: &[File]) {
+        const LARGE_BYTES: usize = 256 * 1024;
+        for file in files.iter().filter(|file| file.text(&self.db).len() > LARGE_BYTES) {
+            let places = (0..stories::stories(&self.db, *file).len()).into_par_iter();
+            places.for_each_with(self.db.clone(), |db, place| {
+                stories::parsed(db, stories::stories(db, *file)[place]);
+            });
+        }
+    }
+
     /// Every diagnostic of every file.
     pub fn diagnostics(&self, strictness: Strictness) -> Vec<Diagnostic> {
         let db: &dyn Db = &self.db;
         let project = Project::get(db);
         self.in_parallel(project.bindings(db), |db, file| _ = dictionary::binding_file(db, file));
+        self.parse_large_files(project.flows(db));
         self.in_parallel(project.flows(db), graph::prepare);
         self.in_parallel(project.flows(db), |db, file| _ = check::flow_diagnostics(db, file));
 

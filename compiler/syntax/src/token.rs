@@ -102,8 +102,8 @@ impl<'a> Words<'a> {
 
     /// Whether the token is one of the space-separated `words`, in any case.
     pub(crate) fn is(self, index: usize, words: &str) -> bool {
-        let text = self.text(index);
-        words.split(' ').any(|word| word.eq_ignore_ascii_case(text))
+        let text = self.text(index).as_bytes();
+        words.as_bytes().split(|byte| *byte == b' ').any(|word| word.eq_ignore_ascii_case(text))
     }
 
     pub(crate) fn span(self) -> Span {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use serde_json::Value;
 use yam_driver::Adapter;
@@ -48,7 +49,17 @@ impl RunOutcome {
     }
 }
 
-pub async fn execute(
+/// The future is boxed so that the executor is compiled once, here, and not again in each crate that awaits it.
+pub fn execute<'a>(
+    project: &'a Arc<Project>,
+    adapter: &'a dyn Adapter,
+    run: &'a Run,
+    hooks: &'a Hooks,
+) -> BoxFuture<'a, Result<RunOutcome, Problem>> {
+    Box::pin(run_and_sum_up(project, adapter, run, hooks))
+}
+
+async fn run_and_sum_up(
     project: &Arc<Project>,
     adapter: &dyn Adapter,
     run: &Run,

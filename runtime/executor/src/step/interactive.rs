@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::BoxFuture;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 use yam_driver::{Adapter, DialogSeen, Fault, Ref, Tree};
@@ -87,7 +88,12 @@ impl Session {
         self.patience = patience;
     }
 
-    pub async fn perform_task(&mut self, StepRequest { step, elements, inputs, stop }: StepRequest<'_>) -> Performed {
+    /// The future is boxed so that the steps are compiled once, here, and not again in each crate that awaits it.
+    pub fn perform_task<'a>(&'a mut self, request: StepRequest<'a>) -> BoxFuture<'a, Performed> {
+        Box::pin(self.perform_pinned(request))
+    }
+
+    async fn perform_pinned(&mut self, StepRequest { step, elements, inputs, stop }: StepRequest<'_>) -> Performed {
         let pinned = step.targets().map(|target| target.id.clone()).zip(elements.iter().copied());
         self.resolver = Resolver::new(Mode::Pinned(pinned.collect()));
         self.scope.inputs = inputs;
