@@ -76,11 +76,13 @@ struct Rest<Error: ParseError> {
     /// Gives its facts last first.
     parser: Built<Error>,
     keywords: Vec<u64>,
+    /// It can start with nothing but those.
+    needs_a_keyword: bool,
 }
 
 impl<Error: ParseError> Clone for Rest<Error> {
     fn clone(&self) -> Self {
-        Self { parser: self.parser.clone(), keywords: self.keywords.clone() }
+        Self { parser: self.parser.clone(), keywords: self.keywords.clone(), needs_a_keyword: self.needs_a_keyword }
     }
 }
 
@@ -90,8 +92,12 @@ fn noting(mut facts: Vec<Fact>, key: &'static str, part: Part) -> Vec<Fact> {
 }
 
 impl<Error: ParseError> Rest<Error> {
+    fn without_keywords(parser: Built<Error>) -> Self {
+        Self { parser, keywords: Vec::new(), needs_a_keyword: false }
+    }
+
     fn end() -> Self {
-        Self { parser: end().map(|()| Vec::with_capacity(8)).boxed(), keywords: Vec::new() }
+        Self::without_keywords(end().map(|()| Vec::with_capacity(8)).boxed())
     }
 
     fn any_of(mut alternatives: Vec<Self>) -> Self {
@@ -99,7 +105,29 @@ impl<Error: ParseError> Rest<Error> {
             return alternatives.remove(0);
         }
         let keywords = alternatives.iter().flat_map(|rest| rest.keywords.iter().copied()).collect();
-        Self { parser: choice(alternatives.into_iter().map(|rest| rest.parser).collect::<Vec<_>>()).boxed(), keywords }
+        let needs_a_keyword = alternatives.iter().all(|rest| rest.needs_a_keyword);
+        let parser = if Error::EXPLAINS {
+            choice(alternatives.into_iter().map(|rest| rest.parser).collect::<Vec<_>>()).boxed()
+        } else {
+            Self::by_next_word(alternatives)
+        };
+        Self { parser, keywords, needs_a_keyword }
+    }
+
+    /// A choice that tries only the alternatives which the next word can start.
+    fn by_next_word(alternatives: Vec<Self>) -> Built<Error> {
+        custom(move |input| {
+            let start = input.save();
+            let next = input.peek().map_or(0, |token: Token| token.word);
+            for rest in alternatives.iter().filter(|rest| !rest.needs_a_keyword || rest.keywords.contains(&next)) {
+                match input.parse(&rest.parser) {
+                    Ok(facts) => return Ok(facts),
+                    Err(_) => input.rewind(start.clone()),
+                }
+            }
+            Err(<Error as LabelError<_, String>>::expected_found([], None, input.span_since(start.cursor())))
+        })
+        .boxed()
     }
 
     fn after(self, pattern: &Pattern) -> Self {
@@ -113,16 +141,17 @@ impl<Error: ParseError> Rest<Error> {
             Pattern::Yields => self.after(&Pattern::Fact(YIELDS, "")),
             // An explanation lists the plain wordings only.
             Pattern::Unoffered if Error::EXPLAINS => {
-                Self { parser: any().filter(|_| false).to(Vec::new()).boxed(), keywords: Vec::new() }
+                Self::without_keywords(any().filter(|_| false).to(Vec::new()).boxed())
             }
             Pattern::Unoffered => self,
             Pattern::Sequence(parts) => parts.iter().rev().fold(self, Self::after),
             Pattern::Choice(parts) => Self::any_of(parts.iter().map(|part| self.clone().after(part)).collect()),
             Pattern::Optional(inner) => Self::any_of(vec![self.clone().after(inner), self]),
             Pattern::Repeated(inner) => {
-                let once = Self { parser: empty().map(|()| Vec::new()).boxed(), keywords: Vec::new() }.after(inner);
+                let once = Self::without_keywords(empty().map(|()| Vec::new()).boxed()).after(inner);
                 let parser = once.parser.repeated().foldr(self.parser, |earlier, later| [later, earlier].concat());
-                Self { parser: parser.boxed(), keywords: [once.keywords, self.keywords].concat() }
+                let needs_a_keyword = once.needs_a_keyword && self.needs_a_keyword;
+                Self { parser: parser.boxed(), keywords: [once.keywords, self.keywords].concat(), needs_a_keyword }
             }
         }
     }
@@ -137,7 +166,7 @@ impl<Error: ParseError> Rest<Error> {
         } else {
             word.ignore_then(self.parser).boxed()
         };
-        Self { parser, keywords }
+        Self { parser, keywords, needs_a_keyword: true }
     }
 
     fn after_token(self, slot: Slot, key: &'static str) -> Self {
@@ -170,7 +199,7 @@ impl<Error: ParseError> Rest<Error> {
     ) -> Self {
         let note = move |(span, facts): (SimpleSpan, _)| noting(facts, key, Part::Filled(slot, span.into_range()));
         let keywords = if slot == Slot::Count { NUMBER_WORDS.split(' ').map(word_id).collect() } else { Vec::new() };
-        Self { parser: tokens.then(self.parser).map(note).boxed(), keywords }
+        Self { parser: tokens.then(self.parser).map(note).boxed(), keywords, needs_a_keyword: false }
     }
 }
 

@@ -1,10 +1,12 @@
 //! Reads the notation of the [table](crate::table) into trees.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::iter::Peekable;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use logos::Logos;
+use rustc_hash::FxHashMap;
 use yam_formats::plan::step::{Action, Noun};
 
 use crate::table::{CONDITIONS, EVERYDAY_PREDICATES, Form, LEAD_INS, OWN_LIMIT, PREDICATES, RULES, TOPICS};
@@ -20,8 +22,8 @@ pub(crate) enum Pattern {
     Yields,
     /// Marks a wording that editors do not offer, since a plainer one says the same.
     Unoffered,
-    Sequence(Vec<Pattern>),
-    Choice(Vec<Pattern>),
+    Sequence(Arc<[Pattern]>),
+    Choice(Arc<[Pattern]>),
     Optional(Box<Pattern>),
     Repeated(Box<Pattern>),
 }
@@ -88,7 +90,7 @@ pub(crate) static SENTENCES: LazyLock<Vec<(&Form, Pattern)>> = LazyLock::new(|| 
     {
         for mut reading in readings(form.pattern) {
             if matches!(form.action, Action::Expect | Action::WaitFor) {
-                reading = Pattern::Sequence(vec![reading, read(OWN_LIMIT, false)]);
+                reading = Pattern::Sequence([reading, read(OWN_LIMIT, false)].into());
             }
             sentences.push((form, if is_everyday { unoffered(reading) } else { reading }));
         }
@@ -109,18 +111,15 @@ pub(crate) static KEYS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
 });
 
 fn unoffered(pattern: Pattern) -> Pattern {
-    Pattern::Sequence(vec![Pattern::Unoffered, pattern])
+    Pattern::Sequence([Pattern::Unoffered, pattern].into())
 }
 
 fn readings(notation: &'static str) -> Vec<Pattern> {
     let Some((subject, predicate)) = notation.split_once("=>") else { return vec![read(notation, false)] };
     let family = |lead: &'static str, link: &'static str, third_person: bool| {
-        Pattern::Sequence(vec![
-            read(lead, false),
-            read(subject, false),
-            read(link, false),
-            read(predicate, third_person),
-        ])
+        Pattern::Sequence(
+            [read(lead, false), read(subject, false), read(link, false), read(predicate, third_person)].into(),
+        )
     };
     vec![
         family("", "$should", false),
@@ -149,9 +148,16 @@ pub(crate) enum Sign<'a> {
     Symbol(&'a str),
 }
 
+/// Many forms share a rule, so each notation is read once.
 fn read(notation: &'static str, third_person: bool) -> Pattern {
+    thread_local!(static KNOWN: RefCell<FxHashMap<(&'static str, bool), Pattern>> = RefCell::default());
+    if let Some(known) = KNOWN.with_borrow(|known| known.get(&(notation, third_person)).cloned()) {
+        return known;
+    }
     let signs = Sign::lexer(notation).map(|sign| sign.unwrap_or_else(|()| panic!("bad notation in `{notation}`")));
-    choice(&mut signs.peekable(), third_person)
+    let pattern = choice(&mut signs.peekable(), third_person);
+    KNOWN.with_borrow_mut(|known| known.insert((notation, third_person), pattern.clone()));
+    pattern
 }
 
 /// Reads up to and including a closing bracket.
@@ -168,7 +174,7 @@ fn choice(signs: &mut Peekable<impl Iterator<Item = Sign<'static>>>, starts_in_t
             }
             Sign::Mark("[") => sequence.push(Pattern::Optional(choice(signs, third_person).into())),
             Sign::Mark("|") => {
-                alternatives.push(Pattern::Sequence(std::mem::take(&mut sequence)));
+                alternatives.push(Pattern::Sequence(std::mem::take(&mut sequence).into()));
                 third_person = starts_in_third_person;
             }
             Sign::Mark("+") => sequence.push(Pattern::Yields),
@@ -184,8 +190,8 @@ fn choice(signs: &mut Peekable<impl Iterator<Item = Sign<'static>>>, starts_in_t
             Sign::Words(words) => sequence.push(Pattern::Choice(words.split('/').map(word).collect())),
         }
     }
-    alternatives.push(Pattern::Sequence(sequence));
-    Pattern::Choice(alternatives)
+    alternatives.push(Pattern::Sequence(sequence.into()));
+    Pattern::Choice(alternatives.into())
 }
 
 fn read_slot(notation: &'static str) -> Pattern {
@@ -211,7 +217,7 @@ fn rule(name: &str, third_person: bool) -> Pattern {
     let noun = |noun: &Noun| {
         let mut spellings = vec![noun.to_string(), with_s(noun.as_str())];
         spellings.rotate_left(usize::from(name == "nouns"));
-        Pattern::Sequence(vec![Pattern::Word(spellings), Pattern::Fact("of", noun.as_str())])
+        Pattern::Sequence([Pattern::Word(spellings), Pattern::Fact("of", noun.as_str())].into())
     };
     match (name, RULES.iter().find(|(other, _)| *other == name)) {
         (_, Some((_, notation))) => read(notation, third_person),
@@ -242,13 +248,13 @@ pub(crate) fn with_s(word: &str) -> String {
 
 fn inflected(verb: &'static str, third_person: bool) -> Pattern {
     let negated =
-        |auxiliary| Pattern::Sequence(vec![read(auxiliary, false), word(verb), Pattern::Fact("negate", "true")]);
+        |auxiliary| Pattern::Sequence([read(auxiliary, false), word(verb), Pattern::Fact("negate", "true")].into());
     match (verb, third_person) {
-        (_, false) => Pattern::Choice(vec![word(verb), negated("not")]),
+        (_, false) => Pattern::Choice([word(verb), negated("not")].into()),
         ("be", true) => {
             read("is/are | (is/are not | isn't/aren't | + is/are no longer) {negate=true} | + is/are still/now", false)
         }
-        (_, true) => Pattern::Choice(vec![word(&with_s(verb)), negated("does not | doesn't | + do not")]),
+        (_, true) => Pattern::Choice([word(&with_s(verb)), negated("does not | doesn't | + do not")].into()),
     }
 }
 

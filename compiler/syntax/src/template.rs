@@ -87,8 +87,8 @@ impl Template {
             Piece::Hole(_, Placeholder::Number) => Pattern::Slot(Slot::Number, ""),
             Piece::Hole(_, Placeholder::String | Placeholder::Value) => Pattern::Slot(Slot::Operand, ""),
             Piece::Hole(_, Placeholder::Boolean) => {
-                let flag = |flag| Pattern::Sequence(vec![word(flag), Pattern::Fact("flag", flag)]);
-                Pattern::Choice(vec![flag("true"), flag("false")])
+                let flag = |flag| Pattern::Sequence([word(flag), Pattern::Fact("flag", flag)].into());
+                Pattern::Choice([flag("true"), flag("false")].into())
             }
         };
         Pattern::Sequence(self.pieces.iter().zip(token::tokens(template, template)).map(part).collect())

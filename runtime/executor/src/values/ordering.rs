@@ -90,8 +90,8 @@ fn as_numbers(texts: &[&str], order: Order, notation: Option<Notation>) -> Optio
         return Some(by(&numbers, order, |a, b| number::compare(a, b).unwrap_or(Ordering::Equal)));
     }
     // Neither as numbers nor as words is `900 KB` before `1 MB`.
-    let is_a_code = readings.iter().any(|reading| *reading == Err(page_numbers::Unclear::Several))
-        && !texts.iter().any(|text| text.contains([' ', ':']));
+    let is_a_code =
+        readings.contains(&Err(page_numbers::Unclear::Several)) && !texts.iter().any(|text| text.contains([' ', ':']));
     (texts.iter().all(is_a_quantity) && !is_a_code)
         .then_some(Sorting::Unclear("has numbers in different units, or ones that can be read in two ways"))
 }
