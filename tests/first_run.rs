@@ -26,7 +26,7 @@ fn the_example_leads_from_init_to_a_green_run() {
     assert_eq!(project.yam(&["record", "--all", "--json"]).exits(0).json()["written"], json!([]));
     assert_eq!(next_verb(&project), "run");
 
-    let summary = project.yam(&["run", "--json", "--no-check"]).exits(0).says("✓ Check the Breakfast checkbox").json();
+    let summary = project.yam(&["run", "--json", "--no-check"]).exits(0).says("› Check the Breakfast checkbox").json();
     assert_eq!(summary, project.json(&format!("{}/summary.json", project.last_run())));
     assert_eq!(summary["totals"], json!({"passed": 37, "skipped": 1, "failed": 0, "healed": 0, "aborted": 0}));
     assert_eq!(summary["planHash"], project.json(".yam/plan.json")["hash"]);

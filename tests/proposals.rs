@@ -53,7 +53,7 @@ fn every_kind_of_call_becomes_a_sentence_that_replays() {
     let script = "const page = await connect();
         const remove = await page.ref('Remove', 'Bob');
         await page.act('dialog', undefined, {action: 'accept'});
-        assert.equal((await page.must('act', {action: 'click', ref: remove, intent: 'Tap the Remove button in the row containing \"Bob\"'})).dialog.message, 'Sure?');
+        assert.equal((await page.must('act', {action: 'click', ref: remove, intent: 'Click on the Remove button in the row containing \"Bob\"'})).dialog.message, 'Sure?');
         await page.must('check', {subject: 'dialog', predicate: {kind: 'text', value: 'Sure?'}, intent: 'it asked'});
         await page.must('check', {ref: remove, predicate: {kind: 'absent'}, intent: 'it is gone'});
         await page.check({kind: 'textContains', value: 'Bob', negate: true});
@@ -75,7 +75,7 @@ fn every_kind_of_call_becomes_a_sentence_that_replays() {
     let expected = [
         "Go to \"/\"",
         "Accept the dialog and check it said \"Sure?\"",
-        "Tap the Remove button in the row containing \"Bob\"",
+        "Click on the Remove button in the row containing \"Bob\"",
         "The Remove button in the row containing \"Bob\" should be absent",
         "The page should not contain \"Bob\"",
         "Select \"Large\" in the Size select",

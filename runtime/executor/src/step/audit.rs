@@ -65,6 +65,10 @@ impl Session {
     }
 
     pub(crate) fn audit_outcome(&self, step: &Step, trace: &Trace, outcome: &Result<Value, Failed>, took: Duration) {
+        // A step that was stopped before it had sent anything has neither passed nor failed.
+        if trace.was_stopped && !trace.is_announced {
+            return;
+        }
         if !trace.is_announced {
             let looked = AuditEvent::Step { action: step.action(), passed: outcome.is_ok() };
             return self.shared.journal.audit(self.about(&step.id), &looked);
