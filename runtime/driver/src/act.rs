@@ -14,30 +14,23 @@ pub enum Act {
     Back,
     Forward,
     Refresh,
-    Click {
-        target: Ref,
-        button: Button,
-        count: u8,
-    },
-    /// Clicks with these keys held down, or at this distance from the element's top left corner.
-    ClickWith {
-        target: Ref,
-        keys: Option<String>,
-        at: Option<[f64; 2]>,
-    },
+    Click(Click),
     /// Clicks, and saves what that downloads in the folder.
     Download(Ref, PathBuf),
     /// Touches the screen, and lets go.
     Tap(Ref),
-    Hover(Ref),
+    Hover(Ref, Option<Offset>),
     Hold(Ref),
     Release(Option<Ref>),
     Drag(Ref, Ref),
+    /// Presses at the first point, moves through the others, and lets go at the last.
+    DragAlong(Ref, Vec<Offset>),
     /// Replaces the field's content with the text.
     Type(Ref, String),
     /// Types wherever the focus is.
     TypeAtFocus(String),
-    SelectText(Ref, String),
+    /// Selects from the start of the first text to the end of the last. Without any, it selects all.
+    SelectText(Ref, Vec<String>),
     Press(Option<Ref>, String),
     KeyDown(String),
     KeyUp(String),
@@ -84,7 +77,7 @@ impl Act {
     pub fn is_input(&self) -> bool {
         !matches!(
             self,
-            Self::Hover(_)
+            Self::Hover(..)
                 | Self::KeyUp(_)
                 | Self::RevealText(_)
                 | Self::Reveal(_)
@@ -103,7 +96,27 @@ impl Act {
     }
 
     pub fn click(target: Ref) -> Self {
-        Self::Click { target, button: Button::Left, count: 1 }
+        Self::Click(Click::on(target))
+    }
+}
+
+/// A distance from an element's top left corner, across and then down.
+pub type Offset = [f64; 2];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Click {
+    pub target: Ref,
+    pub button: Button,
+    pub count: u8,
+    /// The keys that are held down meanwhile.
+    pub keys: Option<String>,
+    /// Without it, any free point of the element will do.
+    pub at: Option<Offset>,
+}
+
+impl Click {
+    pub fn on(target: Ref) -> Self {
+        Self { target, button: Button::Left, count: 1, keys: None, at: None }
     }
 }
 

@@ -5,8 +5,8 @@ use yam_formats::bindings::Candidate;
 use yam_formats::run::storage::Storage;
 
 use crate::{
-    Act, Acted, FailureEvidence, Gesture, Incident, Located, Page, PageState, Picture, Probe, Prompt, Reading, Ref,
-    Result, Setup, SoleElement, Sweep, Task, Tree, Violation,
+    Act, Acted, Extent, FailureEvidence, Gesture, Incident, Located, Page, PageState, Picture, Probe, Prompt, Reading,
+    Ref, Result, Setup, SoleElement, Sweep, Task, Tree, Violation,
 };
 
 /// Elements to look at and to act on.
@@ -28,9 +28,10 @@ pub trait Screen: Send + Sync {
         self.tree(None).await
     }
 
-    /// As [`tree`](Self::tree), but it may stop each list after `most_alike` items.
-    async fn tree_truncated(&mut self, _most_alike: usize) -> Result<Tree> {
-        self.tree(None).await
+    /// As [`drawn_tree`](Self::drawn_tree), of the frame that this chain of frames leads to from the current one. It
+    /// may stop each list after `most_alike` items.
+    async fn drawn_tree_in(&mut self, _frames: &[Ref], _most_alike: Option<usize>) -> Result<Tree> {
+        self.drawn_tree().await
     }
 
     async fn read(&mut self, element: Ref, probe: &Probe) -> Result<Reading>;
@@ -52,6 +53,16 @@ pub trait Screen: Send + Sync {
 
     /// As [`picture`](Self::picture) of the whole view, with the element in view and outlined.
     async fn picture_marking(&mut self, _element: Ref, secrets: &[String]) -> Result<Picture> {
+        self.picture(None, secrets).await
+    }
+
+    /// As [`picture`](Self::picture), of that part of the page. Each of the elements is outlined, with its number.
+    async fn picture_with_numbers(
+        &mut self,
+        _of: Extent,
+        _numbers: &[(Ref, u64)],
+        secrets: &[String],
+    ) -> Result<Picture> {
         self.picture(None, secrets).await
     }
 

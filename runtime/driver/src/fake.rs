@@ -195,7 +195,7 @@ impl Screen for App {
     }
 
     async fn act(&mut self, act: &Act) -> Result<Acted> {
-        let Act::Click { target, .. } = act else { return unsupported() };
+        let Act::Click(crate::Click { target, .. }) = act else { return unsupported() };
         let name = self.world.lock().name_of(*target)?;
         let glitch = self.world.lock().glitches.pop_front();
         match glitch {

@@ -16,6 +16,7 @@ mod capabilities;
 mod cards;
 mod dialogs;
 mod fault;
+mod history;
 mod interception;
 mod observations;
 mod person;
@@ -23,16 +24,17 @@ mod settings;
 mod surface;
 mod tree;
 
-pub use act::{Act, Acted, Button, Choice, Sweep, Typed, Window};
+pub use act::{Act, Acted, Button, Choice, Click, Offset, Sweep, Typed, Window};
 pub use activity::{Activity, Incident, Setup, Task, TaskKind, Trigger};
 pub use adapter::{Adapter, Capabilities};
 pub use call::{Call, Cookies, Response, is_loopback};
 pub use capabilities::{Documents, Lists, Monitor, Person, Screen, Store, Tabs};
 pub use dialogs::{Answer, DialogSeen, Dialogs};
 pub use fault::{Fault, Result};
+pub use history::{ConsoleMessage, History, LoggedRequest};
 pub use interception::{Challenger, Fate, Headers, Interceptor, Login, PageRequest, PageResponse, Route, header};
 pub use observations::{
-    Brief, FailureEvidence, IGNORED_COLOUR, Located, Matches, Notation, Page, PageState, Picture, Probe, Quiet,
+    Brief, Extent, FailureEvidence, IGNORED_COLOUR, Located, Matches, Notation, Page, PageState, Picture, Probe, Quiet,
     Reading, SoleElement, Unfinished, Violation,
 };
 pub use person::{Gesture, Prompt};

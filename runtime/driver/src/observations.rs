@@ -160,6 +160,14 @@ pub struct Violation {
     pub example: String,
 }
 
+/// What a picture shows.
+#[derive(Clone, Copy)]
+pub enum Extent {
+    View,
+    WholePage,
+    Element(Ref),
+}
+
 pub struct Picture {
     pub bytes: Vec<u8>,
     pub extension: &'static str,

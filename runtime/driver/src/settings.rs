@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use yam_formats::emulation::Emulation;
 
-use crate::{Interceptor, Result};
+use crate::{History, Interceptor, Result};
 
 #[derive(Clone, Default)]
 pub struct BrowserSettings {
@@ -13,6 +13,8 @@ pub struct BrowserSettings {
     pub interceptor: Option<Arc<dyn Interceptor>>,
     /// No request is answered by a cache or a service worker, where the interceptor would not see it.
     pub skips_caches: bool,
+    /// Where the console and the requests are written down, if anywhere.
+    pub history: Option<History>,
     pub emulation: Emulation,
     pub is_offline: bool,
     pub ignores_certificate_errors: bool,

@@ -61,6 +61,8 @@ pub enum State {
     TakesFiles,
     /// One of several alike blocks, each for another record. [`Tree::new`] works this one out.
     Card,
+    /// A script listens for a press on it. Only a drawn tree has this state.
+    Listens,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -83,7 +85,7 @@ pub struct Node {
     pub nth: u32,
     /// How many of its children a truncated tree has left out.
     pub omitted: u32,
-    /// The box of its text, which may be far smaller than its own. Only a drawn tree has this and the next three.
+    /// The box of its text, which may be far smaller than its own. Only a drawn tree has this and the next four.
     pub ink: Option<[f64; 4]>,
     /// The size of its text, in pixels.
     pub size: f32,
@@ -91,6 +93,9 @@ pub struct Node {
     pub hue: Option<u16>,
     /// What an icon draws, in the page script's own encoding.
     pub shape: Option<String>,
+    /// What else a person can see of it, by name: `min`, `max`, `colour`, and where it is `at` in a drawing.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hints: Vec<(String, String)>,
     /// One past its last descendant.
     #[serde(skip)]
     pub end: usize,

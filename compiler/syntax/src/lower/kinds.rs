@@ -21,20 +21,21 @@ impl Lowering<'_> {
 
             Action::Click if self.part("tool").is_some() => self.site_tool(),
             Action::Click if self.part("held").or(self.part("x")).is_some() => {
-                let at = self.part("x").zip(self.part("y")).map(|(x, y)| [self.number(x), self.number(y)]);
-                on_element(ElementAction::ClickWith { keys: self.optional_value("held")?, at })
+                on_element(ElementAction::ClickWith { keys: self.optional_value("held")?, at: self.points().pop() })
             }
             Action::Click if self.stated("from") == Some("download") => {
                 on_element(ElementAction::Download { capture: self.capture()? })
             }
             Action::Click if self.part("tap").is_some() => on_element(ElementAction::Tap),
             Action::Click => on_element(ElementAction::Click),
-            Action::DoubleClick => on_element(ElementAction::DoubleClick),
-            Action::RightClick => on_element(ElementAction::RightClick),
-            Action::Hover => on_element(ElementAction::Hover),
+            Action::DoubleClick => on_element(ElementAction::DoubleClick(self.points().pop())),
+            Action::RightClick => on_element(ElementAction::RightClick(self.points().pop())),
+            Action::Hover => on_element(ElementAction::Hover(self.points().pop())),
             Action::HoverAndClick => on_element(ElementAction::HoverAndClick),
             Action::PressAndHold => on_element(ElementAction::PressAndHold),
+            Action::Release if self.part("target").is_none() => on_page(PageAction::Release),
             Action::Release => on_element(ElementAction::Release),
+            Action::DragTo if self.part("x").is_some() => on_element(ElementAction::DragAlong(self.points())),
             Action::DragTo => on_element(ElementAction::DragTo(self.target("target2")?)),
 
             Action::Type => on_element(ElementAction::Type(self.value("value")?)),
@@ -42,7 +43,7 @@ impl Lowering<'_> {
                 on_element(ElementAction::TypeAndPress { text: self.value("value")?, keys: self.value("key")? })
             }
             Action::TypeAtFocus => on_page(PageAction::Type(self.value("value")?)),
-            Action::SelectText => on_element(ElementAction::SelectText(self.value("value")?)),
+            Action::SelectText => on_element(ElementAction::SelectText(self.text_range()?)),
             Action::DropFile => on_element(ElementAction::Drop(self.value("path")?)),
             Action::SetExpanded => on_element(ElementAction::SetExpanded(self.stated("expanded") == Some("true"))),
             Action::Clear => on_element(ElementAction::Clear),
@@ -63,6 +64,9 @@ impl Lowering<'_> {
             Action::ScrollToTop => on_page(PageAction::ScrollToTop),
             Action::ScrollToBottom => on_page(PageAction::ScrollToBottom),
             Action::SwitchWindow if self.stated("which") == Some("new") => on_page(PageAction::SwitchToNewTab),
+            Action::SwitchWindow if self.part("tab").is_some() => {
+                on_page(PageAction::SwitchToTab(self.whole_quantity("tab")?))
+            }
             Action::SwitchWindow => on_page(PageAction::SwitchToMainTab),
             Action::CloseWindow => on_page(PageAction::CloseTab),
             Action::ClearCookies => on_page(PageAction::ClearCookies),
@@ -73,6 +77,9 @@ impl Lowering<'_> {
                 width: self.whole_quantity("width")?,
                 height: self.whole_quantity("height")?,
             }),
+            Action::Evaluate if self.part("target").is_some() => {
+                on_element(ElementAction::Evaluate { script: self.value("script")?, capture: self.capture()? })
+            }
             Action::Evaluate => {
                 on_page(PageAction::Evaluate { script: self.value("script")?, capture: self.capture()? })
             }
@@ -105,6 +112,18 @@ impl Lowering<'_> {
             // A custom step comes from its template, and not from the table.
             Action::Custom => Err(self.missing("template")),
         }
+    }
+
+    fn points(&self) -> Vec<Point> {
+        self.parts("x").zip(self.parts("y")).map(|(x, y)| [self.number(x), self.number(y)]).collect()
+    }
+
+    fn text_range(&self) -> Lowered<TextRange> {
+        Ok(match (self.optional_value("value")?, self.optional_value("until")?) {
+            (Some(first), Some(last)) => TextRange::Between(first, last),
+            (Some(text), None) => TextRange::Exactly(text),
+            (None, _) => TextRange::All,
+        })
     }
 
     fn site_tool(&self) -> Lowered<StepKind> {

@@ -34,7 +34,8 @@ pub(super) const FORMS: &[Form] = &[
         "Adds, subtracts, multiplies and divides in exact decimals.", "Calculate {price} * 3 + {shipping} as total"),
     form(Compute, "+ $keep <operand:value> $capture {from=copy}",
         "Gives a value a name.", r#"Remember "{first} {last}" as guest"#),
-    form(Evaluate, "Run/Execute the script <value:script> [and remember/save the result $capture {from=result}]",
-        "Runs JavaScript in the page. It may use `return` and `await`.",
+    form(Evaluate, "Run/Execute the script <value:script> [+ on <target>] [and remember/save the result $capture {from=result}]",
+        "Runs JavaScript in the page. It may use `return` and `await`, or be a function. On an element, it sees that as \
+            `element`.",
         r#"Run the script "return history.length" and remember the result as depth"#),
 ];

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use yam_driver::{Fault, Quiet, Tree};
 use yam_formats::trajectory::Line;
 use yam_formats::{canonical, collapsed, counted};
-use yam_matching::describe::outline;
 use yam_matching::describe::outline::Item;
+use yam_matching::describe::{lines, narrowing, outline};
 use yam_matching::features::fingerprint;
 
 use super::refs::{Element, stale};
@@ -50,8 +50,11 @@ impl SessionState {
         let reading = async {
             loop {
                 let screen = surface.screen()?;
-                match if is_partial { screen.tree_truncated(MOST_ITEMS_READ).await } else { screen.drawn_tree().await }
-                {
+                match if is_partial {
+                    screen.drawn_tree_in(&[], Some(MOST_ITEMS_READ)).await
+                } else {
+                    screen.drawn_tree().await
+                } {
                     Err(Fault::Stale) => surface.changed().await,
                     other => return other,
                 }
@@ -67,7 +70,7 @@ impl SessionState {
     }
 
     fn written(&self, tree: &Tree, item: Item) -> (String, Option<String>) {
-        let (name, value) = outline::words(tree, item);
+        let (name, value) = lines::words(tree, item);
         (self.session.secrets().text(&name), value.map(|value| self.session.secrets().text(&value)))
     }
 
@@ -103,26 +106,34 @@ impl SessionState {
             let node = &tree[item.node];
             let (name, value) = self.written(&tree, *item);
             let indent = "  ".repeat(item.depth);
-            let states = outline::states(node);
+            let states = lines::states(node);
             // The options of a native list get no refs, because they are chosen by their text.
             if node.handle.is_some() && node.tag != "option" {
                 names[index] = Some(self.refs.name(Element::at(&tree, item.node)));
             }
             let handle = names[index].as_ref().map(|name| format!(" [ref={name}]")).unwrap_or_default();
-            text += &format!("{indent}{}{handle}\n", outline::line(node, &name, value.as_deref()));
+            text += &format!(
+                "{indent}{}{handle}\n",
+                lines::line(
+                    item.role(&tree),
+                    &name,
+                    value.as_deref(),
+                    &states.iter().map(|it| it.to_string()).collect::<Vec<_>>()
+                )
+            );
             let length = [(0, "0"), (8, "1-8"), (32, "9-32")]
                 .into_iter()
                 .find(|(most, _)| name.chars().count() <= *most)
                 .map_or("33+", |(_, class)| class);
             shape.push(format!(
                 "{indent}{} {length}{}",
-                outline::role(node),
+                item.role(&tree),
                 if states.is_empty() { String::new() } else { format!(" [{}]", states.join(",")) }
             ));
             if asked.nodes {
                 let parent = item.parent.and_then(|parent| names[parent].clone());
                 let name = yam_formats::shortened(&name, 500);
-                nodes.push(json!({"ref": names[index], "role": outline::role(node), "name": name, "value": value, "states": states, "box": node.rect, "depth": item.depth, "parent": parent}));
+                nodes.push(json!({"ref": names[index], "role": item.role(&tree), "name": name, "value": value, "states": states, "box": node.rect, "depth": item.depth, "parent": parent}));
             }
         }
         if left_out > 0 {
@@ -191,11 +202,11 @@ impl SessionState {
                     .flatten()
                     .any(|text| text.to_lowercase().contains(&wanted))
             };
-            return outline::around(tree, items, matches, true);
+            return narrowing::around(tree, items, matches, true);
         }
         if asked.changes {
             let look = |tree: &Tree, item: &Item| {
-                (Element::at(tree, item.node), outline::words(tree, *item), outline::states(&tree[item.node]))
+                (Element::at(tree, item.node), lines::words(tree, *item), lines::states(&tree[item.node]))
             };
             let before: HashSet<_> =
                 outline::items(&self.last_tree, 0..self.last_tree.nodes.len(), asked.interactive_only)
@@ -213,12 +224,12 @@ impl SessionState {
                 !before.contains(&look(tree, item))
                     && ![item.node].into_iter().chain(tree.ancestors(item.node)).any(is_far)
             };
-            return outline::around(tree, items, |index| is_new(&items[index]), false);
+            return narrowing::around(tree, items, |index| is_new(&items[index]), false);
         }
         if asked.max_nodes.is_some() || asked.root.is_some() {
             vec![true; items.len()]
         } else {
-            outline::without_long_lists(tree, items)
+            narrowing::without_long_lists(tree, items)
         }
     }
 
@@ -243,8 +254,8 @@ impl SessionState {
             description[key] = self.session.secrets().redacted(&description[key]);
         }
         description["ref"] = name.into();
-        description["role"] = outline::role(node).into();
-        description["states"] = json!(outline::states(node));
+        description["role"] = node.role_or_generic().into();
+        description["states"] = json!(lines::states(node));
         description
     }
 }

@@ -149,7 +149,13 @@ impl SessionState {
             [node.name.as_str(), node.attr("name"), node.attr("id")].into_iter().find(|name| !name.is_empty());
         let named = match purpose {
             Use::Frame => Some((index, format!("the {} frame", ValueRef::literal(frame_name.unwrap_or("embedded"))))),
-            _ => naming::nearest_phrase(tree, index, purpose),
+            _ => naming::nearest_phrase(
+                &yam_matching::features::Page::new(tree, yam_matching::Vocabulary::built_in()),
+                index,
+                purpose,
+                &|_| true,
+            )
+            .map(|it| (it.node, it.phrase)),
         };
         if let Some((index, phrase)) = named {
             let clean = self.session.secrets().prose(&phrase, &[]);

@@ -10,13 +10,17 @@ use super::scripts::SITE_TOOL;
 use super::session::WebSession;
 use super::world::Frame;
 
+const CALL_IF_A_FUNCTION: &str = "(value, element) => (typeof value === 'function' ? value(element) : value)";
+
 impl WebSession {
-    /// Runs a flow's script. A lone expression, such as `document.title`, gives its value without `return`.
+    /// Runs a flow's script. A lone expression, such as `document.title`, gives its value without `return`. If
+    /// that is a function, it is called.
     pub(crate) async fn evaluate(&self, script: &str, element: Option<Ref>) -> Result<Value> {
         self.eval_settled::<IgnoredAny>("page", ()).await?;
         let frame = self.arrived(self.frame_id()).await?;
         let expression = script.trim_end().trim_end_matches(';');
-        let mut function = format!("async function (element) {{ return (\n{expression}\n); }}");
+        let mut function =
+            format!("async function (element) {{ return ({CALL_IF_A_FUNCTION})((\n{expression}\n), element); }}");
         if !self.protocol.compiles(&frame.channel, format!("({function})")).await.map_err(Error::stale_if_lost)? {
             function = format!("async function (element) {{\n{script}\n}}");
         }

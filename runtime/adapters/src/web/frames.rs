@@ -36,6 +36,16 @@ impl WebSession {
         Ok(())
     }
 
+    /// The id of the frame that this chain of elements leads to from the current one. It scrolls nothing.
+    pub(crate) async fn frame_at_end_of(&self, elements: &[Ref]) -> Result<String> {
+        let mut id = self.frame_id().to_owned();
+        for element in elements {
+            let inner = self.node_in(&self.arrived(&id).await?, *element).await?.frame;
+            id = inner.ok_or(Fault::NotYet("not a frame".to_owned()))?;
+        }
+        Ok(id)
+    }
+
     pub(crate) fn parent_of_entered(&self, index: usize) -> &str {
         index.checked_sub(1).map_or(self.tab_id(), |outer| &self.frames[outer].id)
     }

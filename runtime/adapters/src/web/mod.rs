@@ -45,7 +45,7 @@ mod tests {
         let states = [
             Shown, Block, Clickable, Behind, Editable, Disabled, Checked, Unchecked, Selected, Expanded, Collapsed,
             Focused, Required, Readonly, Recased, Multiple, Spaced, Invalid, Hidden, TextHidden, Boxed, Floating, Bold,
-            NotModal, TakesFiles,
+            NotModal, TakesFiles, Listens,
         ];
         let expected = states.map(|state| format!("{state:?} = 1 << {};", state as u32).to_uppercase());
         let lines = include_str!("page/bits.js").lines().filter_map(|line| line.strip_prefix("export const "));

@@ -5,14 +5,14 @@ use std::time::Duration;
 use async_trait::async_trait;
 use tokio::time::timeout;
 use yam_driver::{
-    Act, Acted, Activity, BrowserSettings, Call, Configurable, Cookies, Dialogs, Documents, FailureEvidence, Fault,
-    Gesture, Incident, Lists, Located, Monitor, Page, PageState, Person, Picture, Probe, Prompt, Quiet, Reading, Ref,
-    Response, Result, Screen, Setup, Store, Surface, Sweep, Tabs, Task, Tree, Violation,
+    Act, Acted, Activity, BrowserSettings, Call, Configurable, Cookies, Dialogs, Documents, Extent, FailureEvidence,
+    Fault, Gesture, Incident, Lists, Located, Monitor, Page, PageState, Person, Picture, Probe, Prompt, Quiet, Reading,
+    Ref, Response, Result, Screen, Setup, Store, Surface, Sweep, Tabs, Task, Tree, Violation,
 };
 use yam_formats::bindings::{Candidate, Platform};
 use yam_formats::run::storage::Storage;
 
-use super::observe::picture::Framing;
+use super::observe::picture::Paint;
 use super::protocol::Error;
 use super::session::WebSession;
 use super::world::Navigation;
@@ -130,15 +130,15 @@ impl Screen for WebSession {
     }
 
     async fn drawn_tree(&mut self) -> Result<Tree> {
-        self.follow_frames().await?;
-        self.find_closed_roots(self.frame_id()).await?;
-        self.eval_settled("drawnTree", [&self.attributes]).await
+        self.drawn_tree_in(&[], None).await
     }
 
-    async fn tree_truncated(&mut self, most_alike: usize) -> Result<Tree> {
+    async fn drawn_tree_in(&mut self, frames: &[Ref], most_alike: Option<usize>) -> Result<Tree> {
         self.follow_frames().await?;
-        self.find_closed_roots(self.frame_id()).await?;
-        self.eval_settled("tree", ((), &self.attributes, most_alike)).await
+        let frame = self.frame_at_end_of(frames).await?;
+        self.find_closed_roots(&frame).await?;
+        let tree = self.eval_in(&frame, "drawnTree", (&self.attributes, most_alike)).await;
+        if self.is_navigating() { Err(Fault::Stale) } else { tree }
     }
 
     async fn read(&mut self, element: Ref, probe: &Probe) -> Result<Reading> {
@@ -150,11 +150,21 @@ impl Screen for WebSession {
     }
 
     async fn picture(&mut self, of: Option<Ref>, secrets: &[String]) -> Result<Picture> {
-        self.screenshot(of.map_or(Framing::View, Framing::Only), &[], secrets).await
+        self.screenshot(of.map_or(Extent::View, Extent::Element), Paint::Nothing, secrets).await
     }
 
     async fn picture_marking(&mut self, element: Ref, secrets: &[String]) -> Result<Picture> {
-        self.screenshot(Framing::Marking(element), &[], secrets).await
+        self.eval::<()>("reveal", [element]).await?;
+        self.screenshot(Extent::View, Paint::Outline(element), secrets).await
+    }
+
+    async fn picture_with_numbers(
+        &mut self,
+        of: Extent,
+        numbers: &[(Ref, u64)],
+        secrets: &[String],
+    ) -> Result<Picture> {
+        self.screenshot(of, Paint::Numbers(numbers), secrets).await
     }
 
     async fn act(&mut self, act: &Act) -> Result<Acted> {
@@ -216,7 +226,7 @@ impl Documents for WebSession {
     async fn still_picture(&mut self, of: Option<Ref>, ignored: &[Ref], secrets: &[String]) -> Result<Picture> {
         self.follow_frames().await?;
         self.arrived(self.frame_id()).await?;
-        self.still_screenshot(of.map_or(Framing::View, Framing::Only), ignored, secrets).await
+        self.still_screenshot(of, ignored, secrets).await
     }
 
     async fn violations(&mut self, axe: &str, of: Option<Ref>) -> Result<Vec<Violation>> {

@@ -106,7 +106,7 @@ impl WebSession {
         let is_starting = self.world.look(|world| {
             let is_blank = world.frames.get(&id).is_none_or(|frame| matches!(frame.url.as_str(), "" | "about:blank"));
             is_blank
-                && *window == Window::New
+                && *window != Window::Main
                 && world.tab(&id).is_some_and(|tab| tab.opened_at.elapsed() < BLANK_AT_FIRST)
         });
         if is_starting {

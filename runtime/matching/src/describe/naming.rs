@@ -4,6 +4,7 @@ use yam_driver::{Node, State, Tree, roles};
 use yam_formats::plan::value::ValueRef;
 use yam_formats::shortened;
 
+use super::outline::is_of_an_icon_font;
 use crate::features::{Page, stable};
 use crate::ground::{Grounding, Use, ground_on};
 use crate::kinds::{self, Fit};
@@ -19,14 +20,35 @@ const MAX_NAME_LENGTH: usize = 80;
 /// A phrase that means this element and no other, if there is one. A row is named by what it says, and position is
 /// the last resort.
 pub fn phrase_for(tree: &Tree, index: usize, purpose: Use) -> Option<String> {
-    phrase_on(&Page::new(tree, Vocabulary::built_in()), index, purpose)
+    Some(phrase_on(&Page::new(tree, Vocabulary::built_in()), index, purpose, &|_| true)?.phrase)
 }
 
-fn phrase_on(page: &Page, index: usize, purpose: Use) -> Option<String> {
+pub struct Naming {
+    pub node: usize,
+    pub phrase: String,
+    /// Only its place among its like tells it from them.
+    pub is_by_position: bool,
+}
+
+fn ordinal(number: usize) -> String {
+    let ending = match (number % 100, number % 10) {
+        (11..=13, _) => "th",
+        (_, 1) => "st",
+        (_, 2) => "nd",
+        (_, 3) => "rd",
+        _ => "th",
+    };
+    ORDINALS.get(number - 1).map_or_else(|| format!("{number}{ending}"), |word| (*word).to_owned())
+}
+
+fn phrase_on(page: &Page, index: usize, purpose: Use, will_do: &dyn Fn(&str) -> bool) -> Option<Naming> {
     let tree = page.tree;
     let node = &tree[index];
     let noun = kinds::noun_for(node).as_str();
-    let means_it = |phrase: &String| matches!(ground_on(page, &Phrase::plain(phrase), purpose), Grounding::One(found) if found.node == index);
+    let means_it = |phrase: &String| {
+        will_do(phrase)
+            && matches!(ground_on(page, &Phrase::plain(phrase), purpose), Grounding::One(found) if found.node == index)
+    };
     let bare = format!("the {noun}");
     let places = places(page, index);
     // The one behind the dialog will have had the plain phrase.
@@ -41,8 +63,7 @@ fn phrase_on(page: &Page, index: usize, purpose: Use) -> Option<String> {
     let counted = |phrase: String| {
         let Grounding::Several(alike) = ground_on(page, &Phrase::plain(&phrase), purpose) else { return None };
         let place = alike.iter().position(|other| *other == index)?;
-        let ordinal = ORDINALS.get(place).map_or_else(|| format!("{}th", place + 1), |word| (*word).to_owned());
-        Some(phrase.replacen("the", &format!("the {ordinal}"), 1))
+        Some(phrase.replacen("the", &format!("the {}", ordinal(place + 1)), 1))
     };
     let own_text = records::distinguishing_texts(tree, index).filter(|_| records::is_record(node)).take(2);
     let by_content = own_text.map(|text| format!("the {noun} containing {}", ValueRef::literal(text)));
@@ -74,16 +95,26 @@ fn phrase_on(page: &Page, index: usize, purpose: Use) -> Option<String> {
         [by_label, by_layout.clone(), by_identifier.clone(), vec![bare.clone()]].concat()
     };
     let usual = placed(heads.clone()).filter(|phrase| *phrase != bare).chain([bare.clone()]);
-    let all = by_content.chain(as_a_value.into_iter().flatten()).chain(usual);
-    all.chain(heads.into_iter().filter_map(counted)).find(means_it)
+    let described = by_content.chain(as_a_value.into_iter().flatten()).chain(usual).find(means_it);
+    let is_by_position = described.is_none();
+    let phrase = described.or_else(|| heads.into_iter().filter_map(counted).find(means_it))?;
+    Some(Naming { node: index, phrase, is_by_position })
 }
 
-/// As [`phrase_for`]. A run of text, or an element that no phrase singles out, is named by what wraps it and says the
-/// same, which comes back with its phrase.
-pub fn nearest_phrase(tree: &Tree, index: usize, purpose: Use) -> Option<(usize, String)> {
+/// As [`phrase_for`], among the phrases that will do. A run of text, or an element that no phrase singles out, is named
+/// by what wraps it and says the same.
+pub fn nearest_phrase(page: &Page, index: usize, purpose: Use, will_do: &dyn Fn(&str) -> bool) -> Option<Naming> {
+    let tree = page.tree;
     let says_the_same = |outer: &usize| !tree[index].text.is_empty() && tree[*outer].text == tree[index].text;
-    let mut outward = [index].into_iter().chain(tree.ancestors(index).take_while(says_the_same).take(6));
-    outward.find_map(|at| Some((at, phrase_for(tree, at, purpose)?)))
+    let outward = [index].into_iter().chain(tree.ancestors(index).take_while(says_the_same).take(6));
+    let mut by_position = None;
+    for naming in outward.filter_map(|at| phrase_on(page, at, purpose, will_do)) {
+        if !naming.is_by_position {
+            return Some(naming);
+        }
+        by_position = by_position.or(Some(naming));
+    }
+    by_position
 }
 
 /// The words right before a value that say what it is, as `Total:` does.
@@ -92,10 +123,6 @@ fn label_before(tree: &Tree, index: usize) -> Option<&str> {
         [index].into_iter().chain(tree.ancestors(index).take(1)).find_map(|at| tree.siblings_before(at).next())?;
     let text = tree[tree.texts(before).last()?].text.as_str();
     Some(text).filter(|text| text.len() <= 40 && text.contains(char::is_alphabetic) && !text.contains(char::is_numeric))
-}
-
-fn is_of_an_icon_font(sign: char) -> bool {
-    ('\u{e000}'..='\u{f8ff}').contains(&sign)
 }
 
 /// `the Save button`, and then the same in quotes.

@@ -1,30 +1,16 @@
-//! Which nodes of a tree a snapshot lists, and how each is written.
+//! Which nodes of a tree a snapshot lists: all that a person sees and can press.
 
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::layout::records;
 use yam_driver::{Node, State, Tree, roles};
-use yam_formats::shortened;
 
-const LONGEST_TEXT: usize = 120;
-/// In a list of more than twice as many, these stand for all, so that what follows the list is still shown.
-const SHOWN_OF_A_LIST: usize = 20;
-const SHOWN_OPTIONS: usize = 5;
 /// A list with no name and no more items than this gets no line of its own.
 const SHORT_LIST: usize = 8;
-const STATES: [(State, &str); 10] = [
-    (State::Checked, "checked"),
-    (State::Collapsed, "collapsed"),
-    (State::Disabled, "disabled"),
-    (State::Expanded, "expanded"),
-    (State::Focused, "focused"),
-    (State::Invalid, "invalid"),
-    (State::Readonly, "readonly"),
-    (State::Required, "required"),
-    (State::Selected, "selected"),
-    (State::Unchecked, "unchecked"),
-];
+/// A drawing that is no larger than this, in pixels, is an icon.
+const LARGEST_ICON: f64 = 64.5;
+/// Signs that only stand between other things.
+const SEPARATORS: &str = "|/\\·•›»,.;:()[]*";
 
 #[derive(Clone, Copy)]
 pub struct Item {
@@ -34,52 +20,94 @@ pub struct Item {
     pub depth: usize,
     /// Nothing is listed under it, so it speaks for all its text.
     pub is_whole: bool,
+    /// It can be clicked, although its role does not say so.
+    pub is_clickable: bool,
 }
 
-pub fn states(node: &Node) -> Vec<&'static str> {
-    STATES.iter().filter(|(state, _)| node.is(*state)).map(|(_, name)| *name).collect()
+impl Item {
+    pub fn role(self, tree: &Tree) -> &str {
+        let node = &tree[self.node];
+        match node {
+            _ if node.tag == "iframe" => "iframe",
+            _ if node.is(State::Editable) && node.role.is_empty() => "textbox",
+            _ if is_drawing(node) && node.role.is_empty() => "img",
+            _ if node.is(State::Card) => "group",
+            _ if self.is_clickable || has_own_role(node) || is_shape(node) => node.role_or_generic(),
+            _ => "text",
+        }
+    }
+}
+
+pub(super) fn is_drawing(node: &Node) -> bool {
+    node.tag == "canvas" || node.tag == "svg" && node.rect[2].min(node.rect[3]) > LARGEST_ICON
+}
+
+pub(super) fn is_shape(node: &Node) -> bool {
+    node.hints.iter().any(|(name, _)| name == "at") && node.tag != "text"
 }
 
 fn has_own_role(node: &Node) -> bool {
-    let is_plain = matches!(
-        node.role.as_str(),
-        "" | "generic"
-            | "none"
-            | "presentation"
-            | "paragraph"
-            | "rowgroup"
-            | "strong"
-            | "emphasis"
-            | "code"
-            | "time"
-            | "separator"
-    );
-    node.is_element()
-        && node.is_visible()
-        && (!is_plain || node.is_control() || node.is(State::Card) || node.tag == "iframe")
+    const PLAIN_ROLES: [&str; 11] = [
+        "",
+        "generic",
+        "none",
+        "presentation",
+        "paragraph",
+        "rowgroup",
+        "strong",
+        "emphasis",
+        "code",
+        "time",
+        "separator",
+    ];
+    let stands_out = node.is_control() || node.is(State::Card) || node.tag == "iframe" || is_drawing(node);
+    node.is_element() && node.is_visible() && (stands_out || !PLAIN_ROLES.contains(&node.role.as_str()))
+}
+
+fn is_clickable(tree: &Tree, node: &Node) -> bool {
+    // A listener on a large part of the page is there for the controls in it.
+    let is_large = node.rect[2] * node.rect[3] > tree.view[0] * tree.view[1] / 4.0 && !is_drawing(node);
+    let listens = node.is(State::Listens) && !is_large && !matches!(node.tag.as_str(), "body" | "form" | "label");
+    let is_a_control = roles::is_control(&node.role) || node.is(State::Editable);
+    node.is_element() && node.is_visible() && !is_a_control && (listens || node.is(State::Clickable))
+}
+
+/// How many nodes of some kind come before each node, so that those in a subtree are counted at a glance.
+struct Tally(Vec<usize>);
+
+impl Tally {
+    fn of(tree: &Tree, counts: impl Fn(&Node) -> bool) -> Self {
+        let mut sums = vec![0];
+        for node in &tree.nodes {
+            sums.push(sums[sums.len() - 1] + usize::from(counts(node)));
+        }
+        Self(sums)
+    }
+
+    fn below(&self, tree: &Tree, at: usize) -> usize {
+        self.0[tree[at].end] - self.0[at + 1]
+    }
+}
+
+struct Outliner<'t> {
+    tree: &'t Tree,
+    /// The nodes that have a line whatever they say.
+    listed: Tally,
+    controls: Tally,
+    blocks: Tally,
+    blocks_of_text: Tally,
+    /// The role and the name of each control in front.
+    in_front: HashSet<(&'t str, &'t str)>,
+    is_modal: bool,
+    has_forms_to_tell_apart: bool,
 }
 
 /// Everything worth a line, in document order.
 pub fn items(tree: &Tree, range: Range<usize>, interactive_only: bool) -> Vec<Item> {
-    let is_modal = tree.elements().any(|at| tree[at].role.ends_with("dialog") && !tree[at].is(State::Behind));
-    // How many nodes with a role or a line of their own come before each, so that a subtree is counted at a glance.
-    let before = |counts: fn(&Node) -> bool| -> Vec<usize> {
-        [0].into_iter()
-            .chain(tree.nodes.iter().scan(0, |sum, node| {
-                *sum += usize::from(counts(node));
-                Some(*sum)
-            }))
-            .collect()
-    };
-    let (with_roles, blocks, controls) = (
-        before(has_own_role),
-        before(|node| node.is(State::Block)),
-        before(|node| node.is_control() && node.is_visible()),
-    );
-    let below = |counts: &[usize], at: usize| counts[tree[at].end] - counts[at + 1];
-    let is_full_form = |at: &usize| tree[*at].role == "form" && below(&controls, *at) > 1;
-    let has_forms_to_tell_apart = tree.elements().filter(is_full_form).nth(1).is_some();
-    let (mut items, mut open, mut at): (Vec<Item>, Vec<usize>, usize) = (Vec::new(), Vec::new(), range.start);
+    let outliner = Outliner::new(tree);
+    let mut items: Vec<Item> = Vec::new();
+    let mut open: Vec<usize> = Vec::new();
+    let mut at = range.start;
     while at < range.end {
         let node = &tree[at];
         while open.pop_if(|item| tree[items[*item].node].end <= at).is_some() {}
@@ -88,131 +116,126 @@ pub fn items(tree: &Tree, range: Range<usize>, interactive_only: bool) -> Vec<It
             at += 1;
             continue;
         }
-        let is_whole = if roles::is_control(&node.role) {
-            below(&controls, at) == 0
-        } else {
-            below(&with_roles, at) == 0 && (below(&blocks, at) == 0 || node.is_control())
+        let item = Item {
+            node: at,
+            parent: open.last().copied(),
+            depth: open.len(),
+            is_whole: outliner.is_whole(at),
+            is_clickable: is_clickable(tree, node),
         };
-        let only_wraps = !is_whole
-            && match node.role.as_str() {
-                "cell" | "listitem" | "heading" => tree.children(at).take(2).count() == 1,
-                "list" => node.name.is_empty() && tree.children(at).nth(SHORT_LIST).is_none(),
-                "form" => node.name.is_empty() && !(has_forms_to_tell_apart && is_full_form(&at)),
-                "columnheader" | "rowheader" | "caption" => true,
-                "group" => {
-                    node.name.is_empty()
-                        || tree
-                            .below(at)
-                            .take(3)
-                            .any(|first| tree[first].role == "heading" && tree[first].name == node.name)
-                }
-                _ => false,
-            };
-        let is_label = || node.tag == "label" || tree.ancestors(at).take(2).any(|outer| tree[outer].tag == "label");
-        let is_wanted = match has_own_role(node) {
-            _ if node.is(State::Behind) && (is_modal || !node.is_control()) => false,
-            _ if interactive_only => node.is_element() && node.is_control(),
-            true if node.role == "img" && is_label() => false,
-            true => !(only_wraps || is_whole && node.role == "cell" && node.text.is_empty()),
-            false => {
-                is_whole
-                    && tree.whole_text(at).contains(char::is_alphanumeric)
-                    && !is_label()
-                    && (node.handle.is_none() || node.is_element() || node.tag == "slot")
-            }
+        let is_wanted = match interactive_only {
+            _ if outliner.is_in_the_background(node) => false,
+            true => node.is_element() && (node.is_control() || item.is_clickable || node.tag == "iframe"),
+            false => outliner.is_worth_a_line(item, item.parent.is_some_and(|parent| items[parent].is_clickable)),
         };
         if is_wanted {
-            items.push(Item { node: at, parent: open.last().copied(), depth: open.len(), is_whole });
+            items.push(item);
             open.push(items.len() - 1);
         }
-        at = if is_whole && (is_wanted || !interactive_only) { node.end } else { at + 1 };
+        at = if item.is_whole && (is_wanted || !interactive_only) { node.end } else { at + 1 };
     }
     items
 }
 
-pub fn role(node: &Node) -> &str {
-    match node {
-        _ if node.tag == "iframe" => "iframe",
-        _ if node.is(State::Card) => "group",
-        _ if node.is(State::Editable) && node.role.is_empty() => "textbox",
-        _ if has_own_role(node) => node.role_or_generic(),
-        _ => "text",
+impl<'t> Outliner<'t> {
+    fn new(tree: &'t Tree) -> Self {
+        let is_in_front = |node: &&Node| node.is_element() && node.is_control() && !node.is(State::Behind);
+        let mut outliner = Self {
+            tree,
+            listed: Tally::of(tree, |node| {
+                has_own_role(node) || is_clickable(tree, node) || is_shape(node) || node.tag == "text"
+            }),
+            controls: Tally::of(tree, |node| node.is_control() && node.is_visible()),
+            blocks: Tally::of(tree, |node| node.is(State::Block)),
+            blocks_of_text: Tally::of(tree, |node| node.is(State::Block) && !node.text.is_empty()),
+            in_front: tree.nodes.iter().filter(is_in_front).map(|node| (node.role.as_str(), node.label())).collect(),
+            is_modal: tree.elements().any(|at| tree[at].role.ends_with("dialog") && !tree[at].is(State::Behind)),
+            has_forms_to_tell_apart: false,
+        };
+        outliner.has_forms_to_tell_apart = tree.elements().filter(|at| outliner.is_full_form(*at)).nth(1).is_some();
+        outliner
     }
-}
 
-/// The name and the value, uncut.
-pub fn words(tree: &Tree, item: Item) -> (String, Option<String>) {
-    let node = &tree[item.node];
-    let is_labelled = !node.attr("aria-label").is_empty() || !node.attr("aria-labelledby").is_empty();
-    let is_named_by_content =
-        !is_labelled && matches!(node.role.as_str(), "row" | "cell" | "gridcell" | "columnheader" | "rowheader");
-    let name = match (item.is_whole, node.name.as_str()) {
-        (false, _) if is_named_by_content => String::new(),
-        (true, "") if !roles::is_field(&node.role) => tree.whole_text(item.node),
-        (_, name) => name.to_owned(),
-    };
-    let says_more = item.is_whole
-        && !node.is_control()
-        && !node.name.is_empty()
-        && !node.text.is_empty()
-        && !node.name.contains(&node.text);
-    (
-        name,
-        node.value
-            .clone()
-            .filter(|value| !value.is_empty() && !roles::is_checkable(&node.role))
-            .or(says_more.then(|| tree.whole_text(item.node))),
-    )
-}
+    fn is_full_form(&self, at: usize) -> bool {
+        self.tree[at].role == "form" && self.controls.below(self.tree, at) > 1
+    }
 
-/// Without its indent and its ref.
-pub fn line(node: &Node, name: &str, value: Option<&str>) -> String {
-    let cut = |text: &str| shortened(text, LONGEST_TEXT).replace('\n', "\\n");
-    let name = if name.is_empty() {
-        String::new()
-    } else {
-        format!(" \"{}\"", cut(&name.replace('\\', "\\\\")).replace('"', "\\\""))
-    };
-    let states =
-        Some(states(node)).filter(|states| !states.is_empty()).map(|states| format!(" [{}]", states.join(", ")));
-    format!(
-        "- {}{name}{}{}",
-        role(node),
-        value.map(|value| format!(": {}", cut(value))).unwrap_or_default(),
-        states.unwrap_or_default()
-    )
-}
+    fn is_whole(&self, at: usize) -> bool {
+        let tree = self.tree;
+        if roles::is_control(&tree[at].role) {
+            return self.controls.below(tree, at) == 0;
+        }
+        let says_one_thing = || {
+            let with_own_text = tree.texts(at).take(2).count();
+            with_own_text < 2 || self.blocks_of_text.below(tree, at) < 2
+        };
+        let is_pressed = is_clickable(tree, &tree[at]) || tree[at].is(State::Editable);
+        self.listed.below(tree, at) == 0 && (self.blocks.below(tree, at) == 0 || is_pressed && says_one_thing())
+    }
 
-/// Marks the items that match, the rest of their rows, and all that those are listed under.
-pub fn around(tree: &Tree, items: &[Item], matches: impl Fn(usize) -> bool, with_rows: bool) -> Vec<bool> {
-    let mut kept: Vec<bool> = (0..items.len()).map(matches).collect();
-    let row_of = |item: &Item| records::around(tree, item.node).filter(|row| tree.subtree(*row).len() < 200);
-    let rows: HashSet<usize> = items
-        .iter()
-        .zip(&kept)
-        .filter(|(_, is_kept)| with_rows && **is_kept)
-        .filter_map(|(item, _)| row_of(item))
-        .collect();
-    for (index, item) in items.iter().enumerate().rev() {
-        kept[index] |= !rows.is_empty() && row_of(item).is_some_and(|row| rows.contains(&row));
-        if let Some(parent) = item.parent {
-            kept[parent] |= kept[index];
+    /// A control that is only hidden from screen readers can still be used, unless it is a copy of another.
+    fn is_in_the_background(&self, node: &Node) -> bool {
+        let is_a_copy = || self.in_front.contains(&(node.role.as_str(), node.label()));
+        node.is(State::Behind) && (self.is_modal || node.is_control() && is_a_copy())
+    }
+
+    fn is_worth_a_line(&self, item: Item, is_part_of_a_clickable: bool) -> bool {
+        let tree = self.tree;
+        let node = &tree[item.node];
+        if item.is_clickable {
+            let wraps_one_control = || {
+                let mut inside = tree.below(item.node).filter(|at| tree[*at].is_control());
+                self.controls.below(tree, item.node) == 1 && inside.any(|at| tree[at].text == node.text)
+            };
+            return item.is_whole || is_drawing(node) || !wraps_one_control();
+        }
+        if has_own_role(node) {
+            let is_empty_cell = item.is_whole && node.role == "cell" && node.text.is_empty();
+            let is_decoration =
+                node.role == "img" && (node.is(State::Behind) || self.label_around(item.node).is_some());
+            return is_drawing(node)
+                || !(is_empty_cell || is_decoration || !item.is_whole && self.only_wraps(item.node));
+        }
+        if is_shape(node) || is_part_of_a_clickable && node.shape.is_some() {
+            return true;
+        }
+        let can_be_listed = node.handle.is_none() || node.is_element() || node.tag == "slot";
+        item.is_whole && can_be_listed && self.says_something(item.node)
+    }
+
+    fn says_something(&self, at: usize) -> bool {
+        let text = self.tree.whole_text(at);
+        let is_telling = |sign: char| !sign.is_whitespace() && !SEPARATORS.contains(sign) && !is_of_an_icon_font(sign);
+        text.contains(is_telling) && !self.is_some_controls_name(at, &text)
+    }
+
+    fn label_around(&self, at: usize) -> Option<usize> {
+        [at].into_iter().chain(self.tree.ancestors(at).take(3)).find(|outer| self.tree[*outer].tag == "label")
+    }
+
+    /// Whether the text is in a label that a control nearby takes its name from.
+    fn is_some_controls_name(&self, at: usize, text: &str) -> bool {
+        const NEARBY: usize = 60;
+        let Some(label) = self.label_around(at) else { return false };
+        let nearby = label.saturating_sub(NEARBY)..(self.tree[label].end + NEARBY).min(self.tree.nodes.len());
+        self.tree.nodes[nearby].iter().any(|node| node.is_control() && node.is_visible() && node.name.contains(text))
+    }
+
+    fn only_wraps(&self, at: usize) -> bool {
+        let tree = self.tree;
+        let node = &tree[at];
+        let is_its_heading = |first: usize| tree[first].role == "heading" && tree[first].name == node.name;
+        match node.role.as_str() {
+            "cell" | "listitem" | "heading" => tree.children(at).take(2).count() == 1,
+            "list" => node.name.is_empty() && tree.children(at).nth(SHORT_LIST).is_none(),
+            "form" => node.name.is_empty() && !(self.has_forms_to_tell_apart && self.is_full_form(at)),
+            "columnheader" | "rowheader" | "caption" => true,
+            "group" => node.name.is_empty() || tree.below(at).take(3).any(is_its_heading),
+            _ => false,
         }
     }
-    kept
 }
 
-/// Marks all but the far ends of long lists.
-pub fn without_long_lists(tree: &Tree, items: &[Item]) -> Vec<bool> {
-    let family = |item: &Item| (item.parent, role(&tree[item.node]));
-    let mut sizes = std::collections::HashMap::new();
-    let places: Vec<usize> =
-        items.iter().map(|item| *sizes.entry(family(item)).and_modify(|size| *size += 1).or_insert(1usize)).collect();
-    let mut kept: Vec<bool> = Vec::with_capacity(items.len());
-    for (item, place) in items.iter().zip(places) {
-        let shown = if tree[item.node].tag == "option" { SHOWN_OPTIONS } else { SHOWN_OF_A_LIST };
-        let is_far = item.parent.is_some() && sizes[&family(item)] > 2 * shown && place > shown;
-        kept.push(!is_far && item.parent.is_none_or(|parent| kept[parent]));
-    }
-    kept
+pub(super) fn is_of_an_icon_font(sign: char) -> bool {
+    ('\u{e000}'..='\u{f8ff}').contains(&sign)
 }

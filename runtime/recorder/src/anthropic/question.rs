@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use yam_driver::{Tree, roles};
 use yam_executor::Ask;
 use yam_matching::describe::outline::Item;
-use yam_matching::describe::{naming, outline};
+use yam_matching::describe::{lines, naming, outline};
 use yam_matching::layout::records;
 use yam_matching::locate::pattern;
 
@@ -61,8 +61,9 @@ pub(super) fn about(ask: Ask<'_>, most_tokens: u32) -> Question {
     let tree = ask.tree;
     let items = outline::items(tree, 0..tree.nodes.len(), false);
     let line = |item: &Item| {
-        let name = ask.secrets.text(&outline::words(tree, *item).0);
-        "  ".repeat(item.depth) + &outline::line(&tree[item.node], &name, None)
+        let name = ask.secrets.text(&lines::words(tree, *item).0);
+        let states: Vec<String> = lines::states(&tree[item.node]).into_iter().map(str::to_owned).collect();
+        "  ".repeat(item.depth) + &lines::line(item.role(tree), &name, None, &states)
     };
     let lines: Vec<String> = items.iter().map(line).collect();
     let mut closest = naming::closest(tree, ask.phrase, CLOSEST_KEPT);

@@ -51,23 +51,28 @@ pub enum StepKind {
     Custom(Box<Custom>),
 }
 
+/// A distance from an element's top left corner, across and then down.
+pub type Point = [Number; 2];
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum ElementAction {
     Click,
     /// A touch on a device that has a touch screen, and otherwise a click.
     Tap,
-    /// A click with keys held down, or at a point that is counted from the element's top left corner.
+    /// A click with keys held down, or at a point.
     ClickWith {
         keys: Option<ValueRef>,
-        at: Option<[Number; 2]>,
+        at: Option<Point>,
     },
-    DoubleClick,
-    RightClick,
-    Hover,
+    DoubleClick(Option<Point>),
+    RightClick(Option<Point>),
+    Hover(Option<Point>),
     HoverAndClick,
     PressAndHold,
     Release,
     DragTo(Target),
+    /// Presses at the first point, moves through the others, and lets go at the last.
+    DragAlong(Vec<Point>),
     /// Clicks, saves the file that this downloads, and may capture its path.
     Download {
         capture: Option<String>,
@@ -84,7 +89,7 @@ pub enum ElementAction {
     Upload(ValueRef),
     /// Drops a file.
     Drop(ValueRef),
-    SelectText(ValueRef),
+    SelectText(TextRange),
     SetExpanded(bool),
     /// Scrolls what is inside it.
     ScrollToTop,
@@ -95,6 +100,19 @@ pub enum ElementAction {
     SetChecked(bool),
     ScrollIntoView,
     EnterFrame,
+    /// Runs a script that sees it as `element`.
+    Evaluate {
+        script: ValueRef,
+        capture: Option<String>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum TextRange {
+    All,
+    Exactly(ValueRef),
+    /// From the start of one text to the end of another.
+    Between(ValueRef, ValueRef),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -117,10 +135,14 @@ pub enum PageAction {
     Type(ValueRef),
     KeyDown(ValueRef),
     KeyUp(ValueRef),
+    /// Lifts the mouse button wherever the pointer is.
+    Release,
     ScrollToTop,
     ScrollToBottom,
     SwitchToNewTab,
     SwitchToMainTab,
+    /// The open tabs are counted from 1, in the order in which they opened.
+    SwitchToTab(u32),
     CloseOtherTabs,
     CloseTab,
     ClearCookies,
@@ -251,13 +273,13 @@ impl ElementAction {
     fn name(&self) -> Action {
         match self {
             Self::Click | Self::Tap | Self::ClickWith { .. } | Self::Download { .. } => Action::Click,
-            Self::DoubleClick => Action::DoubleClick,
-            Self::RightClick => Action::RightClick,
-            Self::Hover => Action::Hover,
+            Self::DoubleClick(_) => Action::DoubleClick,
+            Self::RightClick(_) => Action::RightClick,
+            Self::Hover(_) => Action::Hover,
             Self::HoverAndClick => Action::HoverAndClick,
             Self::PressAndHold => Action::PressAndHold,
             Self::Release => Action::Release,
-            Self::DragTo(_) => Action::DragTo,
+            Self::DragTo(_) | Self::DragAlong(_) => Action::DragTo,
             Self::Type(_) => Action::Type,
             Self::TypeAndPress { .. } => Action::TypeAndPress,
             Self::Clear => Action::Clear,
@@ -275,6 +297,7 @@ impl ElementAction {
             Self::SetChecked(_) => Action::SetChecked,
             Self::ScrollIntoView => Action::ScrollIntoView,
             Self::EnterFrame => Action::SwitchFrame,
+            Self::Evaluate { .. } => Action::Evaluate,
         }
     }
 }
@@ -290,9 +313,10 @@ impl PageAction {
             Self::Type(_) => Action::TypeAtFocus,
             Self::KeyDown(_) => Action::KeyDown,
             Self::KeyUp(_) => Action::KeyUp,
+            Self::Release => Action::Release,
             Self::ScrollToTop => Action::ScrollToTop,
             Self::ScrollToBottom => Action::ScrollToBottom,
-            Self::SwitchToNewTab | Self::SwitchToMainTab => Action::SwitchWindow,
+            Self::SwitchToNewTab | Self::SwitchToMainTab | Self::SwitchToTab(_) => Action::SwitchWindow,
             Self::CloseOtherTabs => Action::CloseOtherWindows,
             Self::CloseTab => Action::CloseWindow,
             Self::ClearCookies => Action::ClearCookies,

@@ -20,8 +20,8 @@ pub use check::{
 };
 pub use computation::{Arithmetic, Computation, DateShift, DateUnit, Operator, UniqueKind};
 pub use kind::{
-    AnswerWait, Cookies, DialogReply, ElementAction, Expectation, OptionChoice, OutputCapture, PageAction, ReadSource,
-    RequestCall, RequestSource, StepKind, StoryCall,
+    AnswerWait, Cookies, DialogReply, ElementAction, Expectation, OptionChoice, OutputCapture, PageAction, Point,
+    ReadSource, RequestCall, RequestSource, StepKind, StoryCall, TextRange,
 };
 pub use lead_in::{LeadIn, MOST_TURNS, Repetition, User};
 pub use requests::{MockBody, Mocking, Requests, ResponseWait, SentRequests};
@@ -193,7 +193,10 @@ impl Step {
     pub fn capture(&self) -> Option<&str> {
         match &self.kind {
             StepKind::Read { capture, .. } | StepKind::Compute { capture, .. } => Some(capture),
-            StepKind::Element { action: ElementAction::Download { capture }, .. } => capture.as_deref(),
+            StepKind::Element {
+                action: ElementAction::Download { capture } | ElementAction::Evaluate { capture, .. },
+                ..
+            } => capture.as_deref(),
             StepKind::Page(PageAction::Evaluate { capture, .. }) => capture.as_deref(),
             StepKind::Request(call) => call.capture.as_deref(),
             StepKind::WaitForResponse(wait) => wait.capture.as_deref(),
@@ -208,7 +211,8 @@ impl Step {
             StepKind::Compute { value, .. } => {
                 matches!(&**value, Computation::Copy(copied) if copied.as_literal().is_none())
             }
-            StepKind::Read { .. } | StepKind::Element { .. } => false,
+            StepKind::Element { action, .. } => matches!(action, ElementAction::Evaluate { .. }),
+            StepKind::Read { .. } => false,
             _ => true,
         }
     }

@@ -86,7 +86,12 @@ fn visit_element_action(action: &mut ElementAction, visitor: Visitor) {
     use ElementAction::*;
     match action {
         DragTo(destination) => visitor(Slot::Target(destination)),
-        Type(value) | Press(value) | Upload(value) | Drop(value) | SelectText(value) => visitor(Slot::Value(value)),
+        Type(value) | Press(value) | Upload(value) | Drop(value) | Evaluate { script: value, .. } => {
+            visitor(Slot::Value(value))
+        }
+        SelectText(TextRange::Exactly(text)) => visitor(Slot::Value(text)),
+        SelectText(TextRange::Between(first, last)) => visit_values([first, last], visitor),
+        SelectText(TextRange::All) | DragAlong(_) => {}
         TypeAndPress { text, keys } => visit_values([text, keys], visitor),
         ClickWith { keys, .. } => visit_values(keys, visitor),
         SetExpanded(_) | ScrollToTop | ScrollToBottom => {}
@@ -94,7 +99,14 @@ fn visit_element_action(action: &mut ElementAction, visitor: Visitor) {
             OptionChoice::Label(value) | OptionChoice::Value(value) => visitor(Slot::Value(value)),
             OptionChoice::Index(_) => {}
         },
-        Click | DoubleClick | RightClick | Hover | HoverAndClick | PressAndHold | Release | Download { .. } => {}
+        Click
+        | DoubleClick(_)
+        | RightClick(_)
+        | Hover(_)
+        | HoverAndClick
+        | PressAndHold
+        | Release
+        | Download { .. } => {}
         Tap | Clear | Submit | DeselectAll | SetChecked(_) | ScrollIntoView | EnterFrame => {}
     }
 }
@@ -111,8 +123,8 @@ fn visit_page_action(action: &mut PageAction, visitor: Visitor) {
             visitor(Slot::Value(value));
         }
         AdvanceClock { amount, .. } => visitor(Slot::Value(amount)),
-        Back | Forward | Refresh | ScrollToTop | ScrollToBottom | Resize { .. } | Quit => {}
-        SwitchToNewTab | SwitchToMainTab | CloseOtherTabs | CloseTab | ClearCookies | LeaveFrames => {}
+        Back | Forward | Refresh | ScrollToTop | ScrollToBottom | Resize { .. } | Release | Quit => {}
+        SwitchToNewTab | SwitchToMainTab | SwitchToTab(_) | CloseOtherTabs | CloseTab | ClearCookies | LeaveFrames => {}
     }
 }
 

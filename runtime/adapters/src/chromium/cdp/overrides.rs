@@ -6,6 +6,7 @@ use serde_json::json;
 use yam_driver::BrowserSettings;
 
 use super::connection::{Connection, RawCommand};
+use super::history::network_events;
 use crate::web::events::TargetKind;
 use crate::web::protocol::Pending;
 
@@ -35,6 +36,10 @@ impl<'a> Changes<'a> {
         let is_own_worker = matches!(self.kind, TargetKind::StartingWorker | TargetKind::Worker);
         if new.interceptor.is_some() && old.interceptor.is_none() && !is_own_worker {
             self.send(pause_requests());
+        }
+        if new.history.is_some() != old.history.is_some() {
+            self.send(network_events(new.history.is_some()));
+            self.send(RawCommand(if new.history.is_some() { "Log.enable" } else { "Log.disable" }, json!({})));
         }
         if new.skips_caches != old.skips_caches {
             self.send(network::SetCacheDisabledParams::new(new.skips_caches));

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use chromiumoxide::cdp::browser_protocol::emulation::SetFocusEmulationEnabledParams;
+use chromiumoxide::cdp::browser_protocol::page;
 use chromiumoxide::cdp::browser_protocol::target::{
     DetachFromTargetParams, FilterEntry, SetAutoAttachParams, TargetFilter,
 };
-use chromiumoxide::cdp::browser_protocol::{network, page};
 use chromiumoxide::cdp::js_protocol::{debugger, runtime};
 use parking_lot::{Mutex, MutexGuard};
 use serde::Deserialize;
@@ -18,7 +18,7 @@ use super::connection::{Connection, Event, Listener};
 use super::emulation::metrics;
 use super::events::{WORLD_NAME, decode};
 use super::overrides::Changes;
-use super::{footprint, interception};
+use super::{footprint, history, interception};
 use crate::web::events::{self, BrowserEvent, TargetKind};
 use crate::web::protocol::Error;
 use crate::web::scripts::{HOOKS, PAGE_SCRIPT};
@@ -131,9 +131,7 @@ impl Router {
 
 /// Prepares a new target while it is still paused, so that Yam's scripts run before its own.
 fn set_up(connection: &Connection, session: &str, kind: TargetKind, world: &SharedWorld) {
-    let no_bodies =
-        network::EnableParams::builder().max_total_buffer_size(0).max_resource_buffer_size(0).max_post_data_size(0);
-    connection.tell(session, no_bodies.build());
+    connection.tell(session, history::network_events(false));
     match kind {
         TargetKind::Tab | TargetKind::Frame => {
             connection.tell(session, page::EnableParams::default());
@@ -192,6 +190,9 @@ fn deliver(world: &SharedWorld, connection: &Connection, event: &Event) {
         default_prompt: String,
     }
     footprint::note(&world.footprint, event);
+    if let Some(history) = world.history() {
+        history::note(&history, connection, event);
+    }
     match event.method {
         "Page.javascriptDialogOpening" => {
             let dialog: Question = event.read().unwrap_or_default();

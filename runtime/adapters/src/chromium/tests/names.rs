@@ -6,7 +6,7 @@ use serde_json::Value;
 use yam_driver::Screen;
 use yam_formats::collapsed;
 use yam_formats::config::Config;
-use yam_matching::describe::outline;
+use yam_matching::describe::{lines, outline};
 
 use crate::chromium::{Chromium, Settings, open_session};
 
@@ -49,7 +49,7 @@ async fn roles_and_names_agree_with_the_browser() {
     }
     let row = tree.nodes.iter().position(|node| node.attr("id") == "labelled-row").unwrap();
     let shown = outline::items(&tree, 0..tree.nodes.len(), false).into_iter().find(|item| item.node == row).unwrap();
-    assert_eq!(outline::words(&tree, shown).0, "Totals");
+    assert_eq!(lines::words(&tree, shown).0, "Totals");
     assert!(compared > 70, "only {compared} elements were found");
     assert!(differences.is_empty(), "{differences:#?}");
 }

@@ -1,4 +1,4 @@
-// Tells the page script two things about elements that can be seen only from the page's own world.
+// Tells the page script some things about elements that can be seen only from the page's own world.
 
 import { apply, wrap } from "./tasks.js";
 
@@ -18,21 +18,46 @@ function shareClosedRoots() {
   });
 }
 
-/** A box that hides its overflow can still be scrolled if a script takes over the wheel there. */
-function noteWheelListeners() {
-  const listening = new WeakSet();
-  addEventListener(
-    "yam:takes-wheel",
-    (question) => listening.has(question.composedPath()[0]) && question.preventDefault(),
-    true,
-  );
+const PRESSES = new Set(["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "touchstart"]);
+
+const takesWheel = new WeakSet();
+const takesPresses = new WeakSet();
+
+function noteListeners() {
   wrap(EventTarget.prototype, "addEventListener", (add, target, args) => {
-    if (args[0] === "wheel" && target && !args[2]?.passive) listening.add(target);
+    if (args[0] === "wheel" && target && !args[2]?.passive) takesWheel.add(target);
+    if (PRESSES.has(args[0]) && target) takesPresses.add(target);
     return apply(add, target, args);
   });
 }
 
+/** A box that hides its overflow can still be scrolled if a script takes over the wheel there. */
+function answerAboutTheWheel() {
+  addEventListener(
+    "yam:takes-wheel",
+    (question) => takesWheel.has(question.composedPath()[0]) && question.preventDefault(),
+    true,
+  );
+}
+
+/** The answer is an event on the element that was asked about and on each below it, if it listens for a press. */
+function answerAboutPresses() {
+  const Answer = Event;
+  /** @param {ParentNode} root */
+  function announceBelow(root) {
+    for (const element of /** @type {HTMLElement[]} */ ([root, ...root.querySelectorAll("*")])) {
+      if (takesPresses.has(element) || element.onclick || element.onmousedown || element.onpointerdown) {
+        element.dispatchEvent(new Answer("yam:listens", { composed: true }));
+      }
+      if (element.shadowRoot) announceBelow(element.shadowRoot);
+    }
+  }
+  addEventListener("yam:who-listens", (question) => announceBelow(/** @type {Element} */ (question.composedPath()[0])), true);
+}
+
 export function watchElements() {
+  answerAboutTheWheel();
+  answerAboutPresses();
   shareClosedRoots();
-  noteWheelListeners();
+  noteListeners();
 }

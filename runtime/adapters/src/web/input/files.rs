@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use tokio::time::timeout;
-use yam_driver::{Button, Fault, Ref, Result};
+use yam_driver::{Click, Fault, Ref, Result};
 use yam_formats::run::FailureClass;
 use yam_os::files::{private_file, private_folder};
 
@@ -55,7 +55,7 @@ impl WebSession {
         let channel = self.arrived(self.frame_id()).await?.channel;
         self.world.change(|world| world.chooser = None);
         self.protocol.intercept_choosers(&channel, true).await?;
-        self.click(element, Button::Left, 1).await?;
+        self.click(&Click::on(element)).await?;
         self.waiting_for = Some("the click opened no file chooser, and nothing there takes a dropped file");
         let is_late = timeout(PROMPT_CHOOSER, self.until_or_gone(|world| world.chooser.clone())).await.is_err();
         // The click has been delivered, so a drop that cannot be aimed must not start the step again.
@@ -80,7 +80,7 @@ impl WebSession {
         std::fs::set_permissions(folder, private_folder()).map_err(unwritable)?;
         let landing = self.protocol.save_downloads(folder).await?;
         self.world.change(|world| world.downloads.clear());
-        self.click(element, Button::Left, 1).await?;
+        self.click(&Click::on(element)).await?;
         self.waiting_for = Some("the click started no download");
         self.until_or_gone(|world| world.downloads.first().map(drop)).await?;
         self.waiting_for = Some("the download has not finished");

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use yam_driver::{Button, Fault, Ref, Result};
+use yam_driver::{Button, Click, Fault, Offset, Ref, Result};
 use yam_formats::run::FailureClass;
 
 use super::keyboard::combination;
@@ -39,7 +39,7 @@ impl WebSession {
     }
 
     /// `offset` is from the element's top left corner. Without one, any free point of the element will do.
-    async fn aim_at(&mut self, element: Ref, is_press: bool, offset: Option<[f64; 2]>) -> Result<Spot> {
+    async fn aim_at(&mut self, element: Ref, is_press: bool, offset: Option<Offset>) -> Result<Spot> {
         let token = if is_press { self.last_token } else { 0 };
         let frame = self.arrived(self.frame_id()).await?;
         let request = |centre: bool| (element, json!({"enabled": is_press, "centre": centre, "offset": offset}), token);
@@ -126,24 +126,22 @@ impl WebSession {
         self.send_mouse(&[MouseChange::Move])
     }
 
-    pub(crate) async fn click(&mut self, element: Ref, button: Button, count: u8) -> Result<()> {
-        let spot = self.aim(element, true).await?;
-        self.click_spot(element, spot, button, count).await
-    }
-
-    pub(crate) async fn click_with(&mut self, element: Ref, keys: Option<&str>, at: Option<[f64; 2]>) -> Result<()> {
-        let keys = keys.map(combination).transpose()?.unwrap_or_default();
+    pub(crate) async fn click(&mut self, click: &Click) -> Result<()> {
+        let Click { target: element, button, count, at, .. } = *click;
+        let keys = click.keys.as_deref().map(combination).transpose()?.unwrap_or_default();
         if !keys.is_empty() {
             // The keys go down only once the element is ready, and the page may draw it anew when they do.
             let frame = self.aim_at(element, false, at).await?.frame;
             self.send_keys(&frame.channel, &keys, true).await?;
         }
         let clicked = match self.aim_at(element, true, at).await {
-            Ok(spot) => self.click_spot(element, spot, Button::Left, 1).await,
+            Ok(spot) => self.click_spot(element, spot, button, count).await,
             Err(fault) => Err(fault),
         };
-        // The click may have closed the tab.
-        let _ = self.send_keys(&self.tab_channel().unwrap_or_default(), &keys, false).await;
+        if !keys.is_empty() {
+            // The click may have closed the tab.
+            let _ = self.send_keys(&self.tab_channel().unwrap_or_default(), &keys, false).await;
+        }
         clicked
     }
 
@@ -175,15 +173,15 @@ impl WebSession {
         Ok(())
     }
 
-    pub(crate) async fn hover(&mut self, element: Ref) -> Result<()> {
-        let spot = self.aim(element, false).await?;
+    pub(crate) async fn hover(&mut self, element: Ref, at: Option<Offset>) -> Result<()> {
+        let spot = self.aim_at(element, false, at).await?;
         self.send_move(&spot.frame, spot.point).await?;
         // Hovering may have made the page redraw the element elsewhere. Hovering twice does no harm.
         self.eval_now::<Point>(&spot.frame, "corner", [element]).await.map(drop)
     }
 
-    pub(crate) async fn hold(&mut self, element: Ref) -> Result<()> {
-        let spot = self.aim(element, true).await?;
+    pub(crate) async fn hold(&mut self, element: Ref, at: Option<Offset>) -> Result<()> {
+        let spot = self.aim_at(element, true, at).await?;
         self.place_mouse(&spot.frame, spot.point);
         let error = self.send_mouse(&[MouseChange::Move, MouseChange::Press(Button::Left, 1)]).await.err();
         let delivered = self.delivery(&spot.frame, error).await;
@@ -245,12 +243,28 @@ impl WebSession {
         Ok(())
     }
 
+    /// The path may leave the element, as a handle's does.
+    pub(crate) async fn drag_along(&mut self, element: Ref, path: &[Offset]) -> Result<()> {
+        let Some(first) = path.first() else { return Ok(()) };
+        let frame = self.arrived(self.frame_id()).await?;
+        self.hold(element, Some(*first)).await?;
+        let corner = Point { x: self.mouse.at.x - first[0], y: self.mouse.at.y - first[1] };
+        for (from, to) in path.iter().zip(&path[1..]) {
+            for step in 1..=DRAG_MOVES {
+                let share = f64::from(step) / f64::from(DRAG_MOVES);
+                let [x, y] = [0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * share);
+                self.send_move(&frame, Point { x: corner.x + x, y: corner.y + y }).await?;
+            }
+        }
+        Ok(self.send_mouse(&[MouseChange::Release(Button::Left, 1)]).await?)
+    }
+
     pub(crate) async fn drag(&mut self, source: Ref, destination: Ref) -> Result<()> {
         self.aim(destination, false).await.map_err(|fault| match fault {
             Fault::NotYet(why) => Fault::NotYet(format!("bound for a place that is {why}")),
             other => other,
         })?;
-        self.hold(source).await?;
+        self.hold(source, None).await?;
         match self.release(Some(destination)).await {
             Err(Fault::NotYet(_) | Fault::Stale) => {
                 let _ = self.release(None).await;

@@ -5,5 +5,6 @@ pub(super) mod picture;
 mod activity;
 mod incidents;
 mod indexed_db;
+mod painting;
 mod shadows;
 mod storage;

@@ -1,26 +1,22 @@
 //! Screenshots. Secrets are painted out of the picture, so that the page itself is never touched.
 
-use std::io::Cursor;
-
-use yam_driver::{Fault, IGNORED_COLOUR, Picture, Probe, Reading, Ref, Result};
+use yam_driver::{Extent, Fault, IGNORED_COLOUR, Picture, Probe, Reading, Ref, Result};
 use yam_formats::run::FailureClass;
 
+use super::painting::{MASK, Patch, Rect, numbered, outline, painted};
 use crate::web::protocol::Point;
 use crate::web::session::WebSession;
 use crate::web::world::Frame;
 
-const MASK: [u8; 4] = [0x30, 0x30, 0x38, 0xff];
+/// The most of a page that one picture shows, in CSS pixels. A browser fails to draw much more.
+const LARGEST_PAGE: f64 = 16_000.0;
 
-const OUTLINE: [u8; 4] = [0xe8, 0x1e, 0x8c, 0xff];
-
-type Rect = [f64; 4];
-type Patch = (Rect, [u8; 4]);
-
-pub(crate) enum Framing {
-    View,
-    Only(Ref),
-    /// The view, with the element outlined.
-    Marking(Ref),
+/// What is painted onto a picture, besides the covers of secrets.
+pub(crate) enum Paint<'a> {
+    Nothing,
+    Outline(Ref),
+    Ignored(&'a [Ref]),
+    Numbers(&'a [(Ref, u64)]),
 }
 
 #[derive(serde::Deserialize)]
@@ -35,11 +31,11 @@ pub(crate) struct View {
 impl WebSession {
     pub(crate) async fn still_screenshot(
         &self,
-        framing: Framing,
+        of: Option<Ref>,
         ignored: &[Ref],
         secrets: &[String],
     ) -> Result<Picture> {
-        if let Framing::Only(element) = framing {
+        if let Some(element) = of {
             // The images around it may load only once it is in view.
             self.eval::<()>("scrollIntoView", [element]).await?;
         }
@@ -48,7 +44,7 @@ impl WebSession {
             for frame in &frames {
                 self.eval_now::<()>(frame, "holdStill", ()).await?;
             }
-            self.screenshot(framing, ignored, secrets).await
+            self.screenshot(of.map_or(Extent::View, Extent::Element), Paint::Ignored(ignored), secrets).await
         };
         let picture = picture.await;
         for frame in &frames {
@@ -63,15 +59,22 @@ impl WebSession {
         })
     }
 
-    pub(crate) async fn screenshot(&self, framing: Framing, ignored: &[Ref], secrets: &[String]) -> Result<Picture> {
+    pub(crate) async fn screenshot(&self, of: Extent, paint: Paint<'_>, secrets: &[String]) -> Result<Picture> {
         let channel = self.tab_channel()?;
-        let (area, marked) = match framing {
-            Framing::View => (None, None),
-            Framing::Only(element) => (Some(self.scrolled_area_of(element, "scrollIntoView").await?), None),
-            Framing::Marking(element) => (None, Some(self.scrolled_area_of(element, "reveal").await?)),
-        };
+        if let Extent::Element(element) = of {
+            self.eval::<()>("scrollIntoView", [element]).await?;
+        }
         let main = self.world.look(|world| world.frames.get(self.tab_id()).cloned()).unwrap_or_default();
         let view: View = self.eval_now(&main, "viewport", ()).await?;
+        let area = match of {
+            Extent::View => None,
+            Extent::Element(element) => Some(self.area_of(element).await?),
+            Extent::WholePage => {
+                let [width, height]: [f64; 2] = self.eval_now(&main, "pageSize", ()).await?;
+                Some([-view.x, -view.y, width.min(LARGEST_PAGE), height.min(LARGEST_PAGE)])
+            }
+        };
+        let painting = self.patches_for(paint).await?;
         let clip = area.map(|[x, y, width, height]| [x + view.x, y + view.y, width, height]);
         // The page may change meanwhile, so the places of secrets are read both before and after the picture is taken.
         let mut masks = self.secret_boxes(&main, secrets).await?;
@@ -85,11 +88,7 @@ impl WebSession {
             || Fault::Failed(FailureClass::Infrastructure, "the browser's screenshot cannot be read".to_owned());
         let masks =
             masks.into_iter().map(|[x, y, width, height]| ([x - 2.0, y - 2.0, width + 4.0, height + 4.0], MASK));
-        let mut patches: Vec<Patch> = masks.chain(marked.into_iter().flat_map(outline)).collect();
-        for element in ignored {
-            let [x, y, width, height] = self.area_of(*element).await?;
-            patches.push(([x - 1.0, y - 1.0, width + 3.0, height + 3.0], IGNORED_COLOUR));
-        }
+        let patches: Vec<Patch> = masks.chain(painting).collect();
         let bytes = if patches.is_empty() {
             bytes
         } else {
@@ -100,10 +99,28 @@ impl WebSession {
         Ok(Picture { bytes, extension: "png" })
     }
 
-    /// Where the element is in the tab, once the page script has scrolled to it in that way.
-    async fn scrolled_area_of(&self, element: Ref, scrolling: &'static str) -> Result<Rect> {
-        self.eval::<serde_json::Value>(scrolling, [element]).await?;
-        self.area_of(element).await
+    async fn patches_for(&self, paint: Paint<'_>) -> Result<Vec<Patch>> {
+        let mut patches = Vec::new();
+        match paint {
+            Paint::Nothing => {}
+            Paint::Outline(element) => patches.extend(outline(self.area_of(element).await?)),
+            Paint::Ignored(elements) => {
+                for element in elements {
+                    let [x, y, width, height] = self.area_of(*element).await?;
+                    patches.push(([x - 1.0, y - 1.0, width + 3.0, height + 3.0], IGNORED_COLOUR));
+                }
+            }
+            // In a frame, a box would have to be moved by the frame's own.
+            Paint::Numbers(numbers) if numbers.is_empty() || !self.frames.is_empty() => {}
+            Paint::Numbers(numbers) => {
+                let elements: Vec<Ref> = numbers.iter().map(|(element, _)| *element).collect();
+                let readings: Vec<Reading> = self.eval("readAll", (elements, Probe::default())).await?;
+                patches.extend(
+                    readings.iter().zip(numbers).flat_map(|(reading, (_, number))| numbered(reading.rect, *number)),
+                );
+            }
+        }
+        Ok(patches)
     }
 
     async fn area_of(&self, element: Ref) -> Result<Rect> {
@@ -126,46 +143,4 @@ impl WebSession {
         }
         self.eval_now(main, "secretBoxes", (secrets, in_a_frame)).await
     }
-}
-
-fn outline([x, y, width, height]: Rect) -> [Patch; 4] {
-    const GAP: f64 = 6.0;
-    const LINE: f64 = 3.0;
-    let x = x - GAP;
-    let y = y - GAP;
-    let width = width + 2.0 * GAP;
-    let height = height + 2.0 * GAP;
-    [
-        [x, y, width, LINE],
-        [x, y + height - LINE, width, LINE],
-        [x, y, LINE, height],
-        [x + width - LINE, y, LINE, height],
-    ]
-    .map(|side| (side, OUTLINE))
-}
-
-/// Paints the patches onto the picture. `shown` is the part of the viewport that the picture covers.
-fn painted(picture: &[u8], shown: Rect, patches: &[Patch]) -> Option<Vec<u8>> {
-    let mut reader = png::Decoder::new(Cursor::new(picture)).read_info().ok()?;
-    let mut pixels = vec![0; reader.output_buffer_size()?];
-    let image = reader.next_frame(&mut pixels).ok()?;
-    let scale = f64::from(image.width) / shown[2];
-    let covered = |start: f64, length: f64, origin: f64, limit: u32| {
-        let pixel = |at: f64| (((at - origin) * scale) as usize).min(limit as usize);
-        pixel(start)..pixel(start + length)
-    };
-    let channels = image.color_type.samples();
-    for ([x, y, width, height], colour) in patches {
-        for row in covered(*y, *height, shown[1], image.height) {
-            for column in covered(*x, *width, shown[0], image.width) {
-                pixels[row * image.line_size + column * channels..][..channels].copy_from_slice(&colour[..channels]);
-            }
-        }
-    }
-    let mut encoded = Vec::new();
-    let mut encoder = png::Encoder::new(&mut encoded, image.width, image.height);
-    encoder.set_color(image.color_type);
-    encoder.set_compression(png::Compression::Fast);
-    encoder.write_header().ok()?.write_image_data(&pixels).ok()?;
-    Some(encoded)
 }

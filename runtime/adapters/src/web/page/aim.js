@@ -1,9 +1,10 @@
 // Finds a point at which a press would reach the element, and nothing else.
 
 import { closest, descendants, elementAt, encloses, shadowOf } from "./dom.js";
+import { listenersBelow } from "./listeners.js";
 import { mention } from "./names.js";
 import { notYet, stale } from "./outcome.js";
-import { CONTROL_ROLES, roleOf } from "./roles.js";
+import { CONTROL_ROLES, looksClickable, roleOf } from "./roles.js";
 import { displayOf, standIn, surfacesOf } from "./standins.js";
 import { isDisabled } from "./states.js";
 import { comesToRest, isKnownAtRest } from "./stillness.js";
@@ -105,7 +106,17 @@ function freePoint(element) {
   };
   const surfaces = surfacesOf(element);
   const ordered = [...surfaces.filter(isRoomy), ...surfaces.filter((part) => !isRoomy(part))];
-  return ordered.flatMap(pointsOn).find(({ x, y }) => reaches(element, elementAt(x, y)));
+  const points = ordered.flatMap(pointsOn);
+  const isFree = (/** @type {Point} */ { x, y }) => reaches(element, elementAt(x, y));
+  if (isControl(element) || !element.firstElementChild) return points.find(isFree);
+  // A row that can be clicked often has parts that do something else, and only their listeners tell.
+  const listening = listenersBelow(element);
+  if (!listening.has(element) && !looksClickable(element)) return points.find(isFree);
+  const isOtherPart = (/** @type {Element} */ part) =>
+    listening.has(part) && part.textContent?.trim() !== element.textContent?.trim();
+  const isOnlyItsOwn = (/** @type {Point} */ { x, y }) =>
+    closest(elementAt(x, y), (outer) => outer === element || isOtherPart(outer)) === element;
+  return points.find((point) => isOnlyItsOwn(point) && isFree(point)) ?? points.find(isFree);
 }
 
 /** What is on top of the element's centre. @param {Element} element @returns {Element | null} */

@@ -25,3 +25,4 @@ export const FLOATING = 1 << 21;
 export const BOLD = 1 << 22;
 export const NOT_MODAL = 1 << 23;
 export const TAKES_FILES = 1 << 24;
+export const LISTENS = 1 << 26;

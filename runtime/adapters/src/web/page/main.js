@@ -91,10 +91,10 @@ const LOOKS = {
   arrived: () => survey(),
   changed: change,
   quiet,
-  /** @param {number | null} root @param {Parameters<typeof tree>[1]} choice @param {number} [mostAlike] */
-  tree: (root, choice, mostAlike) => tree(root === null ? null : elementOf(root), choice, { mostAlike }),
-  /** @param {Parameters<typeof tree>[1]} choice */
-  drawnTree: (choice) => tree(null, choice, { isDrawn: true }),
+  /** @param {number | null} root @param {Parameters<typeof tree>[1]} choice */
+  tree: (root, choice) => tree(root === null ? null : elementOf(root), choice),
+  /** @param {Parameters<typeof tree>[1]} choice @param {number | null} mostAlike */
+  drawnTree: (choice, mostAlike) => tree(null, choice, { isDrawn: true, mostAlike: mostAlike ?? Infinity }),
   /** @param {number} handle @param {Parameters<typeof read>[1]} probe */
   read: (handle, probe) => read(elementOf(handle), probe),
   /** @param {number[]} handles @param {Parameters<typeof read>[1]} probe */
@@ -143,11 +143,11 @@ const LOOKS = {
     ensureUsable(elementOf(handle), false);
     scrollInside(elementOf(handle), toBottom);
   },
-  /** @param {number} handle @param {string} text */
-  selectText(handle, text) {
+  /** @param {number} handle @param {string[]} ends */
+  selectText(handle, ends) {
     ensureUsable(elementOf(handle), false);
     scrollToIfOutOfView(elementOf(handle));
-    selectText(elementOf(handle), text);
+    selectText(elementOf(handle), ends);
   },
   requireFocus() {
     if (!focused() || (focused() === document.body && !document.body.isContentEditable)) throw notYet("missing");
@@ -184,6 +184,7 @@ const GLANCES = {
   nextTask: () => new Promise((resolve) => setTimeout(resolve)),
   nextFrame: () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, 10))),
   viewport: () => ({ x: scrollX, y: scrollY, shown: shownArea() }),
+  pageSize: () => [document.documentElement.scrollWidth, document.documentElement.scrollHeight],
   storage: () =>
     [localStorage, sessionStorage].map((storage) =>
       Object.keys(storage).map((name) => ({ name, value: storage.getItem(name) })),

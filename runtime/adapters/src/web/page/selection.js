@@ -14,10 +14,20 @@ function placeOf(whole, wanted) {
   return [found[0].index, found[0].index + found[0][0].length];
 }
 
-/** @param {Element} element @param {string} wanted */
-export function selectText(element, wanted) {
+/** From the start of the first text to the end of the last, or else all. @param {string} whole @param {string[]} ends */
+function rangeOf(whole, [first, last]) {
+  if (first === undefined) {
+    if (!whole.trim()) throw notYet("showing no text");
+    return [whole.length - whole.trimStart().length, whole.trimEnd().length];
+  }
+  const [start, end] = placeOf(whole, first);
+  return [start, last === undefined ? end : start + placeOf(whole.slice(start), last)[1]];
+}
+
+/** @param {Element} element @param {string[]} ends */
+export function selectText(element, ends) {
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
-    const [start, end] = placeOf(element.value, wanted);
+    const [start, end] = rangeOf(element.value, ends);
     element.focus();
     return element.setSelectionRange(start, end);
   }
@@ -25,7 +35,7 @@ export function selectText(element, wanted) {
     !text.data.trim() || sightOfText(text, holder) !== "hidden";
   const texts = [...textNodes(element)].filter(isShown).map(([text]) => text);
   texts.sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
-  const [start, end] = placeOf(texts.map((text) => text.data).join(""), wanted);
+  const [start, end] = rangeOf(texts.map((text) => text.data).join(""), ends);
   /** @param {number} place @param {boolean} isEnd @returns {[Text, number]} */
   const boundary = (place, isEnd) => {
     for (const text of texts) {

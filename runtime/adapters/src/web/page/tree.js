@@ -3,12 +3,15 @@
 import * as State from "./bits.js";
 import { childrenOf, encloses, focused, styleOf } from "./dom.js";
 import { handleOf } from "./handles.js";
+import { hintsOf } from "./hints.js";
+import { listenersBelow } from "./listeners.js";
 import { addLooks, addTextLooks, rounded } from "./looks.js";
 import { marksOf } from "./marks.js";
 import { isSetAside, openModal } from "./modals.js";
 import { nameOf } from "./names.js";
 import { impossible } from "./outcome.js";
 import { CONTROL_ROLES, looksClickable, roleOf, setOf } from "./roles.js";
+import { LARGEST } from "./shapes.js";
 import { displayOf, isOftenRestyled, standIn } from "./standins.js";
 import {
   checkedState,
@@ -27,7 +30,7 @@ import { measuringOnce, rectOf, rectOfText, sightOf, sightOfText } from "./visib
 /**
  * @typedef {{handle?: number, parent?: number, tag?: string, role?: string, name?: string, text?: string, value?: string,
  *   attrs?: string[][], states: number, rect?: number[], nth?: number, omitted?: number, ink?: number[], size?: number,
- *   hue?: number, shape?: string}} TreeNode
+ *   hue?: number, shape?: string, hints?: string[][]}} TreeNode
  * @typedef {{testIds: string[], ignored: string[]}} AttributeChoice
  */
 
@@ -39,6 +42,8 @@ const OPAQUE_TAGS = setOf("iframe textarea video canvas noscript option");
 /** The parts of a drawing that a person can read or use. The others may be the thousands of points of a chart. */
 const TELLING_SVG_PARTS =
   "text, foreignObject, a, [role], [tabindex], [onclick], [aria-label], [data-testid], :not(svg):has(> title)";
+/** A drawing with no more parts than this has them all listed. */
+const SIMPLE_DRAWING = 40;
 const ICON_TAGS = setOf("svg img i");
 /** Their names would only repeat their text, at great cost in a long table. */
 const NAMED_ONLY_BY_AUTHOR = setOf("row cell gridcell rowheader");
@@ -53,6 +58,8 @@ export function tree(root, { testIds, ignored }, { mostAlike = Infinity, isDrawn
   const nodes = [];
   const kept = new Set([...KEPT_ATTRIBUTES.split(" "), ...testIds].filter((name) => !ignored.includes(name)));
   const [modal, active] = [openModal(), focused()];
+  const start = root ?? document.body ?? document.documentElement;
+  const listening = isDrawn && start ? listenersBelow(start) : new Set();
 
   /** @param {Element} element @param {{parent?: number, nth: number, states: number}} place */
   function visit(element, { parent, nth, states }) {
@@ -78,20 +85,25 @@ export function tree(root, { testIds, ignored }, { mostAlike = Infinity, isDrawn
     const node = { handle: handleOf(element), parent, tag: element.localName, states, nth, rect: rounded(rect) };
     const index = nodes.push(node) - 1;
     describe(element, node, role, style);
-    if (isDrawn && sight !== "hidden") addLooks(element, node, style);
+    if (listening.has(element)) node.states |= State.LISTENS;
+    if (isDrawn && sight !== "hidden") {
+      addLooks(element, node, style);
+      const hints = hintsOf(element, style);
+      if (hints.length) node.hints = hints;
+    }
     if (role.endsWith("dialog") && element.ariaModal === "false") node.states |= State.NOT_MODAL;
     if (element === active) node.states |= State.FOCUSED;
     if (element.hasAttributes()) {
       const names = element.getAttributeNames().filter((name) => kept.has(name));
       const attrs = names.map((name) => [name, shorten(element.getAttribute(name) ?? "", 300)]);
-      if (CONTROL_ROLES.has(role) || node.states & State.CLICKABLE || ICON_TAGS.has(element.localName))
+      if (CONTROL_ROLES.has(role) || node.states & (State.CLICKABLE | State.LISTENS) || ICON_TAGS.has(element.localName))
         attrs.push(...marksOf(element, ignored));
       if (attrs.length) node.attrs = attrs;
     }
     if (OPAQUE_TAGS.has(element.localName) || node.states & State.EDITABLE || style.contentVisibility === "hidden")
       return;
 
-    const children = listedChildren(element);
+    const children = listedChildren(element, isDrawn, listening);
     if (!children.some((child) => child instanceof Element)) {
       const runs = children.filter((child) => child instanceof Text);
       const text = runs.map((run) => run.data).join("");
@@ -131,7 +143,6 @@ export function tree(root, { testIds, ignored }, { mostAlike = Infinity, isDrawn
     }
   }
 
-  const start = root ?? document.body ?? document.documentElement;
   if (start) measuringOnce(() => visit(start, { nth: 1, states: modal && !encloses(modal, start) ? State.BEHIND : 0 }));
   return { url: location.href, nodes, view: [innerWidth, innerHeight] };
 }
@@ -149,14 +160,25 @@ function boxFor(element) {
   return width > 2 && height > 2 && right > -scrollX ? element : standIn(element);
 }
 
-/** @param {Element} element @returns {Node[]} */
-function listedChildren(element) {
+/** Larger than an icon, and with few enough parts for a person to tell apart. @param {SVGElement} part */
+function isInSimpleDrawing(part) {
+  const drawing = part.ownerSVGElement ?? part;
+  const { width, height } = rectOf(drawing);
+  return Math.min(width, height) > LARGEST && drawing.getElementsByTagName("*").length <= SIMPLE_DRAWING;
+}
+
+/** @param {Element} element @param {boolean} isDrawn @param {Set<EventTarget>} listening @returns {Node[]} */
+function listedChildren(element, isDrawn, listening) {
   const children = [...childrenOf(element)];
   if (!(element instanceof SVGElement) || element instanceof SVGForeignObjectElement) return children;
   if (element instanceof SVGTextContentElement) return children.filter((child) => child.nodeName !== "title");
+  const parts = children.filter((child) => child instanceof SVGGraphicsElement);
+  if (isDrawn && isInSimpleDrawing(element)) return parts;
+  const listens = (/** @type {Element} */ part) =>
+    listening.has(part) || (listening.size > 0 && [...part.querySelectorAll("*")].some((inner) => listening.has(inner)));
   const isTelling = (/** @type {Element} */ part) =>
     part.matches(TELLING_SVG_PARTS) || part.querySelector(TELLING_SVG_PARTS) !== null || looksClickable(part);
-  return children.filter((child) => child instanceof SVGGraphicsElement && isTelling(child));
+  return parts.filter((part) => isTelling(part) || listens(part));
 }
 
 /** Nothing for a bar that does not say how far it is. @param {Element} bar */
@@ -193,7 +215,7 @@ function describe(element, node, role, style) {
     node.states |= State.REQUIRED;
   if (element.hasAttribute("multiple") || element.getAttribute("aria-multiselectable") === "true")
     node.states |= State.MULTIPLE;
-  const shown = fieldText(element) ?? valueOf(element);
+  const shown = element.matches("input:is([type=range], [type=color])") ? valueOf(element) : (fieldText(element) ?? valueOf(element));
   if (!shown) return;
   if (element instanceof HTMLOptionElement || (role === "button" && !isOftenRestyled(element)))
     node.text = shorten(shown, MAX_TEXT);

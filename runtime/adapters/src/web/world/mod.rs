@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::watch;
 use tokio::time::Instant;
-use yam_driver::{BrowserSettings, DialogSeen, Dialogs, Fault, Gesture, Incident, Ref};
+use yam_driver::{BrowserSettings, DialogSeen, Dialogs, Fault, Gesture, History, Incident, Ref};
 use yam_formats::config::request::Method;
 
 use super::events::{RequestKind, TargetKind};
@@ -42,6 +42,10 @@ impl SharedWorld {
 
     pub(crate) fn settings(&self) -> BrowserSettings {
         self.settings.lock().clone()
+    }
+
+    pub(crate) fn history(&self) -> Option<History> {
+        self.settings.lock().history.clone()
     }
 
     /// Sets what new tabs, frames and workers start with, and gives what that was before.

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use serde_json::Value;
-use yam_driver::{Act, Acted, Button, Choice, Ref};
-use yam_formats::plan::step::{ElementAction, Step, Target};
+use yam_driver::{Act, Acted, Button, Choice, Click, Offset, Ref};
+use yam_formats::plan::step::{ElementAction, Point, Step, Target, TextRange};
 use yam_formats::plan::value::{self, ValueRef};
 use yam_formats::{letters, shortened};
 use yam_matching::ground::Use;
@@ -14,12 +14,8 @@ use crate::attempt::Trace;
 use crate::step::session::Session;
 use crate::values::data_failure;
 
-fn double_click(target: Ref) -> Act {
-    Act::Click { target, button: Button::Left, count: 2 }
-}
-
-fn right_click(target: Ref) -> Act {
-    Act::Click { target, button: Button::Right, count: 1 }
+fn offset_of(point: &Point) -> Offset {
+    point.each_ref().map(|number| number.as_f64().unwrap_or_default())
 }
 
 impl Session {
@@ -40,14 +36,27 @@ impl Session {
             ElementAction::Click | ElementAction::Tap => self.point(step, trace, target, Act::click).await,
             ElementAction::ClickWith { keys, at } => {
                 let keys = keys.as_ref().map(|keys| self.values().text(keys)).transpose()?;
-                let at = at.as_ref().map(|point| point.each_ref().map(|number| number.as_f64().unwrap_or_default()));
-                self.point(step, trace, target, |target| Act::ClickWith { target, keys: keys.clone(), at }).await
+                let at = at.as_ref().map(offset_of);
+                self.point(step, trace, target, |it| Act::Click(Click { keys: keys.clone(), at, ..Click::on(it) }))
+                    .await
             }
-            ElementAction::DoubleClick => self.point(step, trace, target, double_click).await,
-            ElementAction::RightClick => self.point(step, trace, target, right_click).await,
-            ElementAction::Hover => self.point(step, trace, target, Act::Hover).await,
+            ElementAction::DoubleClick(at) => {
+                let at = at.as_ref().map(offset_of);
+                self.point(step, trace, target, |it| Act::Click(Click { count: 2, at, ..Click::on(it) })).await
+            }
+            ElementAction::RightClick(at) => {
+                let at = at.as_ref().map(offset_of);
+                self.point(step, trace, target, |it| Act::Click(Click { button: Button::Right, at, ..Click::on(it) }))
+                    .await
+            }
+            ElementAction::Hover(at) => {
+                self.point(step, trace, target, |it| Act::Hover(it, at.as_ref().map(offset_of))).await
+            }
+            ElementAction::DragAlong(path) => {
+                self.point(step, trace, target, |it| Act::DragAlong(it, path.iter().map(offset_of).collect())).await
+            }
             ElementAction::HoverAndClick => {
-                self.point(step, trace, target, Act::Hover).await?;
+                self.point(step, trace, target, |it| Act::Hover(it, None)).await?;
                 self.point(step, trace, target, Act::click).await
             }
             ElementAction::PressAndHold => self.point(step, trace, target, Act::Hold).await,
@@ -66,9 +75,19 @@ impl Session {
                     .await
                     .map(Acted::into_value)
             }
-            ElementAction::SelectText(text) => {
-                let text = self.values().text(text)?;
-                self.deliver(step, trace, [target], Use::Read, |[holder]| Act::SelectText(holder, text.clone()))
+            ElementAction::Evaluate { script, .. } => {
+                let script = self.values().script(script)?;
+                self.deliver(step, trace, [target], Use::Look, |[it]| Act::Evaluate(script.clone(), Some(it)))
+                    .await
+                    .map(Acted::into_value)
+            }
+            ElementAction::SelectText(range) => {
+                let ends = match range {
+                    TextRange::All => Vec::new(),
+                    TextRange::Exactly(text) => vec![self.values().text(text)?],
+                    TextRange::Between(first, last) => vec![self.values().text(first)?, self.values().text(last)?],
+                };
+                self.deliver(step, trace, [target], Use::Read, |[holder]| Act::SelectText(holder, ends.clone()))
                     .await
                     .map(Acted::into_value)
             }

@@ -11,6 +11,7 @@ use crate::attempt::Trace;
 use crate::attempt::failure_of;
 use crate::step::incidents::error_page;
 use crate::step::session::{LONGEST_WRITE, Session};
+use crate::values::data_failure;
 use crate::values::interpolate::absolute;
 
 fn is_paste(keys: &str) -> bool {
@@ -38,6 +39,11 @@ impl Session {
             PageAction::ScrollToBottom => Act::ScrollToBottom,
             PageAction::SwitchToNewTab => Act::SwitchWindow(Window::New),
             PageAction::SwitchToMainTab => Act::SwitchWindow(Window::Main),
+            PageAction::SwitchToTab(place) => {
+                let index = place.checked_sub(1).ok_or_else(|| data_failure("tabs are counted from 1"))?;
+                Act::SwitchWindow(Window::Index(index as usize))
+            }
+            PageAction::Release => Act::Release(None),
             PageAction::CloseOtherTabs => Act::CloseOtherWindows,
             PageAction::CloseTab => Act::CloseWindow,
             PageAction::ClearCookies => Act::ClearCookies,

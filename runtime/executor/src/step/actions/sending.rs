@@ -1,6 +1,6 @@
 //! Sends an action once its elements have been found, and tries again only while nothing has been delivered.
 
-use yam_driver::{Act, Acted, Fault, Ref};
+use yam_driver::{Act, Acted, Fault, Ref, Window};
 use yam_formats::plan::step::{Step, Target};
 use yam_formats::run::{Failure, FailureClass};
 use yam_matching::ground::Use;
@@ -87,15 +87,13 @@ impl Session {
         let subject = match (step.target(), act) {
             (Some(target), _) => &target.phrase,
             (None, Act::TypeAtFocus(_)) => "an element with the focus",
+            (None, Act::SwitchWindow(Window::Index(_))) => "that tab",
             (None, _) => "the new tab",
         };
         let unsent = match act {
-            Act::Click { .. }
-            | Act::ClickWith { .. }
-            | Act::Tap(_)
-            | Act::Download(..)
-            | Act::Hold(_)
-            | Act::Drag(..) => "; no click was sent",
+            Act::Click(_) | Act::DragAlong(..) | Act::Tap(_) | Act::Download(..) | Act::Hold(_) | Act::Drag(..) => {
+                "; no click was sent"
+            }
             Act::Type(..) | Act::TypeAtFocus(_) | Act::Press(..) => "; no key was sent",
             _ => "",
         };

@@ -159,13 +159,18 @@ fn args_of_computation(computation: &Computation) -> Args<'_> {
 fn args_of_element_action(action: &ElementAction) -> Args<'_> {
     use ElementAction::*;
     match action {
-        Type(text) | SelectText(text) => vec![("value", Arg::Value(text))],
+        Type(text) | SelectText(TextRange::Exactly(text)) => vec![("value", Arg::Value(text))],
+        SelectText(TextRange::Between(first, last)) => vec![("until", Arg::Value(last)), ("value", Arg::Value(first))],
+        SelectText(TextRange::All) => Vec::new(),
+        Evaluate { script, .. } => vec![("script", Arg::Value(script))],
+        DoubleClick(at) | RightClick(at) | Hover(at) => args_of_point(at),
+        DragAlong(path) => {
+            let along = |axis: usize| Arg::List(path.iter().map(|point| Arg::Number(point[axis].clone())).collect());
+            vec![("x", along(0)), ("y", along(1))]
+        }
         TypeAndPress { text, keys } => vec![("key", Arg::Value(keys)), ("value", Arg::Value(text))],
         Press(keys) => vec![("key", Arg::Value(keys))],
-        ClickWith { keys, at } => {
-            let point = at.iter().flat_map(|[x, y]| [("x", Arg::Number(x.clone())), ("y", Arg::Number(y.clone()))]);
-            keys.iter().map(|keys| ("held", Arg::Value(keys))).chain(point).collect()
-        }
+        ClickWith { keys, at } => keys.iter().map(|keys| ("held", Arg::Value(keys))).chain(args_of_point(at)).collect(),
         Upload(path) | Drop(path) => vec![("path", Arg::Value(path))],
         SetChecked(checked) => vec![("checked", Arg::Flag(*checked))],
         SetExpanded(expanded) => vec![("expanded", Arg::Flag(*expanded))],
@@ -174,13 +179,15 @@ fn args_of_element_action(action: &ElementAction) -> Args<'_> {
             OptionChoice::Value(value) => ("value", Arg::Value(value)),
             OptionChoice::Index(index) => ("index", Arg::Number((*index).into())),
         }],
-        Click | Tap | DoubleClick | RightClick | Hover | HoverAndClick | PressAndHold | Release | DragTo(_) => {
-            Vec::new()
-        }
+        Click | Tap | HoverAndClick | PressAndHold | Release | DragTo(_) => Vec::new(),
         Download { capture: None } => vec![("from", Arg::Word("download"))],
         Download { .. } | Clear | Submit | DeselectAll | EnterFrame => Vec::new(),
         ScrollIntoView | ScrollToTop | ScrollToBottom => Vec::new(),
     }
+}
+
+fn args_of_point(at: &Option<Point>) -> Args<'_> {
+    at.iter().flat_map(|[x, y]| [("x", Arg::Number(x.clone())), ("y", Arg::Number(y.clone()))]).collect()
 }
 
 fn args_of_page_action(action: &PageAction) -> Args<'_> {
@@ -190,6 +197,8 @@ fn args_of_page_action(action: &PageAction) -> Args<'_> {
         Press(keys) | KeyDown(keys) | KeyUp(keys) => vec![("key", Arg::Value(keys))],
         Type(text) => vec![("value", Arg::Value(text))],
         SwitchToNewTab => vec![("which", Arg::Word("new"))],
+        SwitchToTab(place) => vec![("tab", Arg::Number((*place).into()))],
+        Release => Vec::new(),
         SwitchToMainTab | LeaveFrames => vec![("which", Arg::Word("main"))],
         Resize { width, height } => {
             vec![("height", Arg::Number((*height).into())), ("width", Arg::Number((*width).into()))]

@@ -217,7 +217,7 @@ fn capture_of(step: &Step) -> Option<WrittenCapture<'_>> {
             Computation::Arithmetic(_) => "calculation",
             Computation::Copy(_) => "copy",
         }),
-        StepKind::Element { .. } => from("download"),
+        StepKind::Element { action: ElementAction::Download { .. }, .. } => from("download"),
         StepKind::Request(call) => WrittenCapture { json_path: call.json_path.as_deref(), ..from("response") },
         StepKind::WaitForResponse(wait) => WrittenCapture { json_path: wait.json_path.as_deref(), ..from("response") },
         StepKind::CallStory(call) => WrittenCapture { output: Some(&call.capture.as_ref()?.output), ..from("output") },
