@@ -44,5 +44,5 @@ pub fn json_path(path: &str) {
 pub fn trajectory(bytes: &[u8]) {
     let file = tempfile::NamedTempFile::new().expect("a temporary file");
     std::fs::write(&file, bytes).expect("room for it");
-    let _ = Compiler::alone("a.flow", String::new()).draft(file.path());
+    let _ = yam_queries::draft(file.path(), None);
 }

@@ -5,6 +5,7 @@
 
 pub mod address_pattern;
 pub mod bindings;
+pub mod calls;
 pub mod canonical;
 pub mod config;
 pub mod date_format;

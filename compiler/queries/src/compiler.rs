@@ -5,18 +5,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use salsa::{Durability, Setter};
+use salsa::Durability;
 use yam_formats::bindings::Store;
 use yam_formats::config::Config;
 use yam_formats::config::data::{Data, Environment};
 use yam_formats::config::request::Request;
 use yam_formats::plan::Plan;
-use yam_formats::{Code, Diagnostic, canonical, disk};
+use yam_formats::{Code, Diagnostic, canonical};
 
 use crate::db::{Database, Db, File, Project};
 use crate::loading::Overlay;
-use crate::trajectory::Draft;
-use crate::{check, config, dictionary, files, graph, plan, requests, stories, trajectory};
+use crate::{check, config, dictionary, files, graph, plan, requests, stories};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Strictness {
@@ -32,7 +31,6 @@ pub struct Compiler {
     pub(crate) overlay: Overlay,
     /// It holds one flow that is part of no project, and reads nothing from disk.
     pub(crate) is_alone: bool,
-    trajectory: Option<File>,
 }
 
 impl Compiler {
@@ -58,23 +56,12 @@ impl Compiler {
         let folder_name = root.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let _ = Project::builder(folder_name, environment).durability(Durability::HIGH).new(&db);
         let (files, overlay) = Default::default();
-        Self { db, root: root.to_owned(), files, overlay, is_alone: false, trajectory: None }
+        Self { db, root: root.to_owned(), files, overlay, is_alone: false }
     }
 
     pub(crate) fn synced(mut self) -> Self {
         self.sync();
         self
-    }
-
-    /// The story that a trajectory stands for, or why the file cannot be read.
-    pub fn draft(&mut self, path: &Path) -> Result<Draft, String> {
-        // A crash may have cut the last line off in the middle of a character.
-        let content = disk::read_text_lossily(path).map_err(|error| error.to_string());
-        let file = *self.trajectory.get_or_insert_with(|| File::new(&self.db, String::new(), Ok(String::new())));
-        if *file.content(&self.db) != content {
-            drop(file.set_content(&mut self.db).to(content));
-        }
-        trajectory::draft(&self.db, file).clone()
     }
 
     /// Runs a query for each file on all cores, so that later calls find its answers ready.

@@ -26,5 +26,5 @@ mod tests;
 
 pub use compiler::{Compiler, Strictness};
 pub use files::{find_root, is_looked_at, is_root, tidy};
-pub use trajectory::{Doubt, Draft, NoSentence, Wording, literal};
+pub use trajectory::{Doubt, Draft, DraftInput, draft};
 pub use watch::Watch;

@@ -86,6 +86,20 @@ impl Request {
         self.path_params.keys().map(String::as_str).chain(marked)
     }
 
+    /// The request as a person would write it, without the keys that are not set.
+    pub fn without_blanks(&self) -> Value {
+        let mut written = serde_json::json!(self);
+        if let Some(tls) = written["tls"].as_object_mut() {
+            tls.retain(|_, set| !set.is_null() && *set != false);
+        }
+        let is_empty =
+            |value: &Value| value == "" || *value == serde_json::json!({}) || *value == serde_json::json!([]);
+        if let Some(fields) = written.as_object_mut() {
+            fields.retain(|key, value| !value.is_null() && (key == "json" || !is_empty(value)));
+        }
+        written
+    }
+
     pub fn has_body(&self) -> bool {
         !self.files.is_empty() || self.json.is_some() || self.form.is_some() || self.body.is_some()
     }

@@ -32,6 +32,15 @@ pub fn slug(text: &str) -> String {
     slug
 }
 
+/// A name for a value, from the first words of a phrase: `the PIN field` gives `pinField`.
+pub fn camel_case(words: &str, fallback: &str) -> String {
+    let slug = slug(without_article(words));
+    let mut words = slug.split('-').filter(|word| word.is_ascii() && !word.is_empty()).take(5);
+    let first = words.next().unwrap_or_default().to_owned();
+    let name = words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..]);
+    if name.starts_with(|first: char| first.is_ascii_alphabetic()) { name } else { fallback.to_owned() }
+}
+
 /// What the dictionary knows the phrase by, and its id unless something claims it.
 pub fn key(phrase: &str) -> String {
     let key = slug(without_article(phrase));

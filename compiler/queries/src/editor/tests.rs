@@ -85,6 +85,7 @@ fn completion_knows_where_it_is_in_a_sentence() {
         &[
             "Unless the tip is hidden, release ${1:the element}",
             "Unless the tip is hidden, reload the page",
+            "Unless the tip is hidden, release the mouse",
             r#"Unless the tip is hidden, release the "$1" key"#,
         ],
     );

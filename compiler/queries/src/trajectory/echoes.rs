@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 
 use serde_json::Value;
+use yam_formats::plan::step::Step;
 use yam_formats::plan::value::text_of;
 
 const LONGEST_VALUE: usize = 60;
@@ -23,13 +24,13 @@ impl Echoes {
         self.0.extend(numbers(&text).map(|number| (number.to_owned(), capture.to_owned())));
     }
 
-    pub(super) fn doubt_about(&self, sentence: &str) -> Option<String> {
+    pub(super) fn doubt_about(&self, step: &Step) -> Option<String> {
         // A check of the very value is what the agent meant.
-        let acts = yam_syntax::parse_sentence(sentence).is_ok_and(|step| !step.asserts());
-        if !acts {
+        if step.asserts() {
             return None;
         }
-        let (number, capture) = numbers(sentence).find_map(|number| self.0.get_key_value(number))?;
+        let sentence = yam_syntax::print(step)?;
+        let (number, capture) = numbers(&sentence).find_map(|number| self.0.get_key_value(number))?;
         Some(format!(
             "the next step has the {number} that was read above; if that changes from run to run, write {{{capture}}}"
         ))

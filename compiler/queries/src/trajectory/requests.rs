@@ -1,57 +1,70 @@
 //! An agent's HTTP calls, as named requests and sentences about their answers.
 
 use serde_json::Value;
+use yam_formats::calls::{self, PredicateKind, Read, ReadKind};
 use yam_formats::config::AdapterName;
 use yam_formats::config::request::Request;
 use yam_formats::numbered;
 use yam_formats::plan::phrase;
+use yam_formats::plan::step::{Check, CheckKind, Cookies, Expectation, Op, RequestCall, RequestSource, Step, StepKind};
 use yam_formats::plan::value::{ValueRef, text_of};
 use yam_formats::trajectory::{CallKind, Line, WITHHELD};
 
-use super::Writer;
-use super::sentences::{literal, quoted};
+use super::writer::{Row, Writer};
+
+const NO_SENTENCE: &str = "no sentence asks this of an answer";
 
 impl Writer {
-    pub(super) fn about_a_request(&mut self, line: &Line) -> Result<Vec<String>, String> {
-        if line.call == CallKind::Request {
-            return self.request(line);
+    pub(super) fn is_about_a_request(&self, line: &Line) -> bool {
+        let is_an_api = self.opening.as_ref().is_some_and(|opening| opening.adapter == AdapterName::Http);
+        is_an_api || line.call == CallKind::Request || line.args["subject"] == "response"
+    }
+
+    pub(super) fn steps_about_a_request(&mut self, line: &Line) -> Result<Vec<Step>, String> {
+        match line.call {
+            CallKind::Request => self.request(line).map(|step| vec![step]),
+            CallKind::Check => self.check_of_answer(calls::parse(line.args.clone()).map_err(|why| why.to_string())?),
+            _ => match calls::parse(line.args.clone()) {
+                Ok(Read { kind: ReadKind::Text | ReadKind::Value | ReadKind::Result, .. }) => {
+                    self.captured_answer().map(|_| Vec::new())
+                }
+                _ => Err(NO_SENTENCE.to_owned()),
+            },
         }
-        let predicate = &line.args["predicate"];
-        let kind = predicate["kind"].as_str().unwrap_or_default();
-        let is_negated = predicate["negate"] == true;
-        let value = literal(&predicate["value"]).unwrap_or_default();
-        if kind == "status" && !is_negated {
-            self.draft.requests.last_mut().ok_or("no request came before it")?.require_status = value.parse().ok();
-            return Ok(Vec::new());
-        }
-        let relation = match (line.call, kind, line.args["kind"].as_str()) {
-            (CallKind::Check, "text", _) => Some("be"),
-            (CallKind::Check, "textContains", _) => Some("contain"),
-            (CallKind::Read, _, Some("text" | "value" | "result")) => None,
-            _ => return Err("no sentence asks this of an answer".to_owned()),
+    }
+
+    fn check_of_answer(&mut self, calls::Check { predicate, .. }: calls::Check) -> Result<Vec<Step>, String> {
+        let is_negated = predicate.negate == Some(true);
+        let value = predicate.value.unwrap_or_default();
+        let op = match predicate.kind {
+            PredicateKind::Status if !is_negated => {
+                self.draft.requests.last_mut().ok_or("no request came before it")?.require_status = value.parse().ok();
+                return Ok(Vec::new());
+            }
+            _ if value.contains(WITHHELD) => return Err("it holds a secret".to_owned()),
+            PredicateKind::Text => Op::Eq,
+            PredicateKind::TextContains => Op::Contains,
+            _ => return Err(NO_SENTENCE.to_owned()),
         };
-        let name = self.captured_answer()?;
-        let should = if is_negated { "should not" } else { "should" };
-        Ok(relation.map(|relation| format!("{{{name}}} {should} {relation} {}", quoted(&value))).into_iter().collect())
+        let left = ValueRef::Var { name: self.captured_answer()?, story: None };
+        let check = Check { kind: CheckKind::Values { left, op, right: ValueRef::literal(value) }, is_negated };
+        Ok(vec![Step::new(StepKind::Expect(Expectation { check, within: None }.into()))])
     }
 
     /// Makes the latest call remember its answer, if it does not yet.
     fn captured_answer(&mut self) -> Result<String, String> {
-        const CAPTURE: &str = " and remember the response as ";
-        let from = self.last_call.ok_or("no request came before it")?;
-        let at = (from..self.draft.lines.len())
-            .find(|at| self.draft.lines[*at].starts_with("Call the "))
-            .ok_or("its request is not in the draft")?;
-        if let Some((_, name)) = self.draft.lines[at].split_once(CAPTURE) {
-            return Ok(name.to_owned());
-        }
-        let name = self.fresh_capture("answer".to_owned());
-        self.draft.lines[at] += &format!("{CAPTURE}{name}");
-        Ok(name)
+        let from = self.last_request.ok_or("no request came before it")?;
+        let call = self.rows[from..].iter_mut().find_map(|row| match row {
+            Row::Step(Step { kind: StepKind::Request(call), .. }, wording) => Some((call, wording)),
+            _ => None,
+        });
+        let (call, wording) = call.ok_or("its request is not in the draft")?;
+        *wording = None;
+        Ok(call.capture.get_or_insert_with(|| self.captures.unused("answer")).clone())
     }
 
-    fn request(&mut self, line: &Line) -> Result<Vec<String>, String> {
-        self.last_call = None;
+    fn request(&mut self, line: &Line) -> Result<Step, String> {
+        self.last_request = None;
         let mut written = line.args["request"].clone();
         let opening = self.opening.clone().filter(|opening| opening.adapter == AdapterName::Http);
         let Some(Value::String(url)) = written.get_mut("url") else { return Err("it has no address".to_owned()) };
@@ -89,11 +102,11 @@ impl Writer {
             .unwrap_or_default();
         let status = line.result.as_ref().and_then(|result| u16::try_from(result["response"]["status"].as_u64()?).ok());
         request.expect_status.extend(status.filter(|status| *status >= 400));
-        let cookies = if line.args["withSessionCookies"] == true { " with the session cookies" } else { "" };
-        let sentence = format!("Call the {} API{cookies}", quoted(&request.name));
+        let source = RequestSource::Named { name: ValueRef::literal(&request.name), inputs: Default::default() };
+        let cookies = if line.args["withSessionCookies"] == true { Cookies::Browser } else { Cookies::Jar };
         self.draft.requests.push(request);
-        self.last_call = Some(self.draft.lines.len());
-        Ok(vec![sentence])
+        self.last_request = Some(self.rows.len());
+        Ok(Step::new(StepKind::Request(RequestCall { source, cookies, capture: None, json_path: None }.into())))
     }
 
     /// Puts a secret input, named after its key, in place of each secret.
@@ -107,7 +120,7 @@ impl Writer {
                 Err(format!("its `{key}` has braces that a request file would take for a reference"))
             }
             Value::String(text) if text.contains(WITHHELD) => {
-                *text = text.replace(WITHHELD, &self.secret_input(key, secret));
+                *text = text.replace(WITHHELD, &self.secret_input(key, secret).to_string());
                 Ok(())
             }
             _ => Ok(()),

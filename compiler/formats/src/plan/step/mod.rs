@@ -69,6 +69,12 @@ impl Step {
         }
     }
 
+    /// `Switch to the "Payment" frame`, for a phrase such as `the Payment frame`.
+    pub fn entering_frame(phrase: &str) -> Self {
+        let target = Target { scope: Some(TargetScope::Frame), ..Target::new(phrase) };
+        Self::new(StepKind::Element { target, action: ElementAction::EnterFrame })
+    }
+
     pub fn action(&self) -> Action {
         self.kind.action()
     }
@@ -201,6 +207,21 @@ impl Step {
             StepKind::Request(call) => call.capture.as_deref(),
             StepKind::WaitForResponse(wait) => wait.capture.as_deref(),
             StepKind::CallStory(call) => call.capture.as_ref().map(|capture| capture.name.as_str()),
+            _ => None,
+        }
+    }
+
+    pub fn capture_mut(&mut self) -> Option<&mut String> {
+        match &mut self.kind {
+            StepKind::Read { capture, .. } | StepKind::Compute { capture, .. } => Some(capture),
+            StepKind::Element {
+                action: ElementAction::Download { capture } | ElementAction::Evaluate { capture, .. },
+                ..
+            }
+            | StepKind::Page(PageAction::Evaluate { capture, .. }) => capture.as_mut(),
+            StepKind::Request(call) => call.capture.as_mut(),
+            StepKind::WaitForResponse(wait) => wait.capture.as_mut(),
+            StepKind::CallStory(call) => call.capture.as_mut().map(|capture| &mut capture.name),
             _ => None,
         }
     }
