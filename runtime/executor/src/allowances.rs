@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use url::Url;
 use yam_formats::{Exit, Problem};
 
@@ -11,10 +12,18 @@ pub const OUTSIDE: &str = "outside-project";
 pub const NOT_ALLOWED: &str = "PERMISSION_REQUIRED";
 
 /// What an agent is allowed, as chosen by the person who starts Yam. The default allows nothing.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Allowances {
     pub file_urls: bool,
     pub uploads: bool,
+}
+
+/// The allowances, with the folder that files must come from.
+#[derive(Clone, Debug)]
+pub struct Permits {
+    pub allowances: Allowances,
+    /// `None` for an agent that has no project.
+    pub root: Option<PathBuf>,
 }
 
 /// The parts of a project that come from a proposal which nobody has approved.

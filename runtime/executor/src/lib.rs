@@ -20,7 +20,7 @@ mod step;
 mod traffic;
 mod values;
 
-pub use allowances::{Allowances, NOT_ALLOWED, OUTSIDE, Unapproved, contained};
+pub use allowances::{Allowances, NOT_ALLOWED, OUTSIDE, Permits, Unapproved, contained};
 pub use bindings::entries::Recorded;
 pub use bindings::repairs::RepairAttempt;
 pub use bindings::withholding::{Withheld, forget_own_text};
@@ -31,7 +31,7 @@ pub use resolve::explain::refusal;
 pub use resume::Resume;
 pub use run::{Run, RunOutcome, execute, flow_of, is_supporting, new_run_id};
 pub use secrets::{Redact, Secrets};
-pub use step::{Performed, Session, StepRequest};
+pub use step::{Performed, Session, StepRequest, purpose_of};
 pub use traffic::HarRecorder;
 pub use values::file_texts::pdf_text_for_parent;
 pub use values::patterns::match_for_parent;

@@ -34,3 +34,4 @@ mod vocabulary;
 
 pub use phrase::Phrase;
 pub use vocabulary::Vocabulary;
+pub use vocabulary::words::find_whole;

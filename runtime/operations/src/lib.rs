@@ -14,7 +14,7 @@ pub use project::init::{InitRequest, init};
 pub use project::rewrite::{Applied, Reformatted, format};
 pub use project::status::{ProjectStatus, status};
 pub use project::workspace::{Compiled, PLAN_PATH, ProjectError, Workspace, contained_environment, environment};
-pub use proposal::{ProposeRequest, Proposed, Review};
+pub use proposal::{ProposeRequest, Proposed, Review, WrittenProposal};
 pub use recording::bindings::{Listed, Listing, Pruned, Verified};
 pub use recording::capture::CaptureAnswer;
 pub use recording::heal::{HEAL_FOLDER, HealAnswer, HealRequest, heal};
@@ -29,4 +29,5 @@ pub use yam_executor::{
     Allowances, Event, Hooks, NOT_ALLOWED, OUTSIDE, Project, Redact, Secrets, contained, match_for_parent, new_run_id,
     pdf_text_for_parent,
 };
-pub use yam_queries::{NoSentence, Strictness, Watch, Wording, literal};
+pub use yam_queries::{Strictness, Watch, find_root, is_root};
+pub use yam_recorder::Question;

@@ -2,7 +2,7 @@
 
 use std::fs::{DirBuilder, File, Permissions};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 const PRIVATE_FILE: u32 = 0o600;
@@ -28,9 +28,16 @@ pub fn append_privately(path: &Path) -> io::Result<File> {
     File::options().create(true).append(true).mode(PRIVATE_FILE).open(path)
 }
 
-/// A temporary folder that all of this user's Yam processes share. If it cannot be made, the first write to it fails.
-pub fn users_own_folder() -> PathBuf {
-    let folder = std::env::temp_dir().join(format!("yam-{}", rustix::process::geteuid().as_raw()));
-    let _ = DirBuilder::new().mode(PRIVATE_FOLDER).create(&folder);
-    folder
+/// A temporary folder that all of this user's Yam processes share, and that no other user can enter.
+pub fn users_own_folder() -> io::Result<PathBuf> {
+    let user = rustix::process::geteuid().as_raw();
+    let folder = std::env::temp_dir().join(format!("yam-{user}"));
+    let made = DirBuilder::new().mode(PRIVATE_FOLDER).create(&folder);
+    let found = folder.symlink_metadata().or_else(|error| made.and(Err(error)))?;
+    // Anyone can make a folder of that name first.
+    if !found.is_dir() || found.uid() != user || found.mode() & 0o077 != 0 {
+        let message = format!("{} is not a folder that only you can enter", folder.display());
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, message));
+    }
+    Ok(folder)
 }

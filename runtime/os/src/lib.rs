@@ -7,5 +7,5 @@ pub mod socket;
 mod stop_signals;
 mod watchdog;
 
-pub use stop_signals::StopSignals;
+pub use stop_signals::{StopSignals, hangup};
 pub use watchdog::Watchdog;

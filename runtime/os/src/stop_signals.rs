@@ -26,3 +26,9 @@ impl StopSignals {
         }
     }
 }
+
+/// Returns when the process is hung up on. From its first poll, that no longer ends the process by itself.
+pub async fn hangup() -> io::Result<()> {
+    signal(SignalKind::hangup())?.recv().await;
+    Ok(())
+}

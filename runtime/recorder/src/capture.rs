@@ -3,6 +3,8 @@
 //! A click is held back until its element has been named. Yam then performs the very sentence that it has written, so
 //! the flow does what the person saw happen.
 
+use std::sync::Arc;
+
 use std::collections::HashMap;
 
 use tokio_util::sync::CancellationToken;
@@ -16,6 +18,8 @@ use yam_formats::{numbered, shortened};
 use yam_matching::describe::naming;
 use yam_matching::ground::Use;
 use yam_matching::locate::pattern;
+
+use crate::Local;
 
 /// The most characters that a written check quotes. A longer text is checked by its start.
 const LONGEST_CHECK: usize = 60;
@@ -231,16 +235,18 @@ impl Capture<'_> {
             .filter(|phrase| self.session.secrets().prose(phrase, &[]) == *phrase);
         let phrase = phrase.ok_or("no phrase tells that element from the others")?;
         let entry = self.session.entry(&tree, index, &phrase, purpose, Provenance::free("human", "capture")).await;
-        Ok((Named { phrase, entry }, tree[index].clone()))
+        Ok((Named { phrase, entry, doubt: None }, tree[index].clone()))
     }
 
     async fn perform(&mut self, sentence: &str, elements: &[Ref]) -> Result<(), String> {
         let mut step = yam_syntax::parse_sentence(sentence).map_err(|error| error.message)?;
         step.timeout_ms = self.session.project().config.run.step_timeout_ms.get();
-        let performed = self
-            .session
-            .perform_task(StepRequest { step: &step, elements, inputs: Default::default(), stop: self.stop.clone() })
-            .await;
+        let pinned = step.targets().map(|target| target.id.clone()).zip(elements.iter().copied()).collect();
+        let request =
+            StepRequest { step: &step, pinned, picker: Arc::new(Local), permits: None, stop: self.stop.clone() };
+        let performed = self.session.perform_task(request).await;
+        // Dialogs are the person's to answer, and none may fail a later step.
+        self.session.take_dialogs();
         performed
             .outcome
             .map(drop)

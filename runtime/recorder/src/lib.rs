@@ -2,6 +2,7 @@
 //! can reach a model, and nothing that replays depends on it.
 
 mod anthropic;
+mod asking;
 mod capture;
 mod fake;
 mod human;
@@ -9,6 +10,7 @@ mod local;
 mod report;
 
 pub use anthropic::{Anthropic, Usage};
+pub use asking::{Asking, Question};
 pub use capture::{Captured, capture};
 pub use fake::Fake;
 pub use human::Human;

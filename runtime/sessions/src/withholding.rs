@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use yam_executor::{Redact, Secrets};
-use yam_formats::trajectory::{Line, WITHHELD};
+use yam_formats::trajectory::Line;
 
 /// The arguments that give a call its structure. All others are values.
 const STRUCTURE: [&str; 12] = [
@@ -20,24 +20,23 @@ const STRUCTURE: [&str; 12] = [
     "/subject",
 ];
 
-/// Redacts the line of a call that has just ended. Its result and its elements were redacted as they were made.
+/// Redacts the line of a call that has just ended. Its result, its steps and its elements were redacted as they were made.
 pub(crate) fn withhold_secrets(line: &mut Line, secrets: &Secrets) {
-    line.secret = longest_in(&line.args, secrets);
+    line.secret = longest_in(&line.args, &Secrets::of_process());
     let mut args = secrets.redacted(&line.args);
     for place in STRUCTURE {
         if let Some((redacted, written)) = args.pointer_mut(place).zip(line.args.pointer(place)) {
             redacted.clone_from(written);
         }
     }
-    // The call failed before its field was seen, so the text may have been a password.
-    if args["action"] == "type"
-        && line.error.is_some()
-        && line.describe.is_none()
-        && let Some(value) = args.pointer_mut("/args/value")
-    {
-        *value = WITHHELD.into();
-    }
     line.args = args;
+    line.inputs.redact(secrets, &[]);
+    line.unwritten.redact(secrets, &[]);
+    line.dialogs.iter_mut().flat_map(|dialog| &mut dialog.text).for_each(|text| *text = secrets.text(text));
+    if let Some(opening) = &mut line.opened {
+        let texts = opening.url.iter_mut().chain(&mut opening.base_url).chain(&mut opening.command);
+        texts.for_each(|text| *text = secrets.text(text));
+    }
     line.intent.redact(secrets, &[]);
     line.error.redact(secrets, &[]);
     line.url = line.url.as_ref().map(|url| secrets.text(url));

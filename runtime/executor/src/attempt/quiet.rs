@@ -82,6 +82,13 @@ impl QuietWait {
         Ok(self)
     }
 
+    /// The names of the requests that it would still wait for.
+    pub(crate) fn still_open(&self) -> Vec<String> {
+        let tasks = self.activity.iter().flat_map(|activity| &activity.tasks);
+        let open = tasks.filter(|task| task.awaits_an_answer() && self.is_waiting_for(task) && !task.name.is_empty());
+        open.take(MOST_NAMED).map(|task| shortened(&task.name, 200)).collect()
+    }
+
     /// Ends the wait of a step that draws a conclusion. It fails if a task of the last action is still open, and notes
     /// other open requests.
     pub(crate) fn conclude(self, trace: &mut Trace) -> Result<(), Failed> {

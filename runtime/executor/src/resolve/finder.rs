@@ -26,13 +26,13 @@ pub(crate) enum Mode {
     Replay,
     /// As in a replay, but the picker points at each element that has no entry yet.
     Record(Arc<dyn ElementPicker>),
-    /// The caller has pointed at the element of each target, by the target's id.
-    Pinned(Vec<(String, Ref)>),
 }
 
 /// What finding one step's element leaves for finding the next.
 pub(crate) struct Resolver {
     pub(super) mode: Mode,
+    /// The elements that the caller has pointed at, by their targets' ids. They are not looked for.
+    pub(super) pinned: Vec<(String, Ref)>,
     /// The address at the last look, to guess which entry the next one needs.
     pub(super) url: String,
     /// The repairs that the current story has gone through, by their place among the run's.
@@ -42,7 +42,17 @@ pub(crate) struct Resolver {
 
 impl Resolver {
     pub(crate) fn new(mode: Mode) -> Self {
-        Self { mode, url: String::new(), repairs_in_use: Vec::new(), hydration: Hydration::default() }
+        Self {
+            mode,
+            pinned: Vec::new(),
+            url: String::new(),
+            repairs_in_use: Vec::new(),
+            hydration: Hydration::default(),
+        }
+    }
+
+    pub(crate) fn with_pinned(self, pinned: Vec<(String, Ref)>) -> Self {
+        Self { pinned, ..self }
     }
 
     pub(crate) fn is_recording(&self) -> bool {

@@ -36,9 +36,7 @@ impl Finder<'_> {
     }
 
     async fn look_in_mode(&mut self, sought: &Sought<'_>, trace: &mut Trace, wait: Wait) -> Result<Lookup, Retry> {
-        if let Mode::Pinned(elements) = &self.resolver.mode
-            && let Some((_, handle)) = elements.iter().find(|(id, _)| *id == sought.target.id)
-        {
+        if let Some((_, handle)) = self.resolver.pinned.iter().find(|(id, _)| *id == sought.target.id) {
             return self.pointed_at(*handle, sought).await;
         }
         if let Some(sole) = self.screen()?.sole_element() {
@@ -49,7 +47,7 @@ impl Finder<'_> {
         }
         match &self.resolver.mode {
             Mode::Record(picker) => self.record(sought, &*picker.clone(), trace, wait).await,
-            Mode::Replay | Mode::Pinned(_) => self.replay(sought, trace, wait).await,
+            Mode::Replay => self.replay(sought, trace, wait).await,
         }
     }
 

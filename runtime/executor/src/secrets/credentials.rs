@@ -64,6 +64,24 @@ pub(super) fn of_request(request: &Request) -> Vec<String> {
     found
 }
 
+/// The credentials in the body of a request or an answer: JSON, also if it is cut short, or the fields of a form.
+pub(super) fn in_body(body: &str) -> Vec<String> {
+    if let Ok(json) = serde_json::from_str(body) {
+        return within(&json);
+    }
+    let quoted: Vec<&str> = body.split('"').collect();
+    let in_json = quoted.windows(3).filter(|parts| parts[1].trim() == ":").map(|parts| (parts[0], parts[2]));
+    let in_parts = body
+        .split("; name=\"")
+        .skip(1)
+        .filter_map(|part| Some((part.split_once('"')?.0, part.split_once("\r\n\r\n")?.1.split("\r\n--").next()?)));
+    let mut found: Vec<String> = in_json.chain(in_parts).flat_map(|(name, value)| under(name, &value.into())).collect();
+    if !body.contains(char::is_whitespace) {
+        found.extend(within(&url::form_urlencoded::parse(body.as_bytes()).into_owned().collect()));
+    }
+    found
+}
+
 /// The credentials in a value that has this name.
 pub(crate) fn under(name: &str, value: &Value) -> Vec<String> {
     let name = name.to_ascii_lowercase();

@@ -145,6 +145,10 @@ impl Secrets {
         credentials::within(value).iter().for_each(|credential| self.add(credential));
     }
 
+    pub fn add_credentials_in_body(&self, body: &str) {
+        credentials::in_body(body).iter().for_each(|credential| self.add(credential));
+    }
+
     /// Adds the credentials that a request sends.
     pub fn add_request(&self, request: &Request) {
         credentials::of_request(request).iter().for_each(|credential| self.add(credential));

@@ -47,6 +47,7 @@ impl Session {
         let step = &steps[index];
         if !only_looks(step) {
             self.dialogs_seen.clear();
+            self.dialogs_told = 0;
         }
         // Its answer may be a value that this very step captures, and then it can only be for a later dialog.
         if let Some(next @ Step { kind: StepKind::Dialog(reply), .. }) = steps.get(index + 1)

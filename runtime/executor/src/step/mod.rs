@@ -11,6 +11,7 @@ mod interactive;
 mod overrides;
 mod perform;
 mod permits;
+mod purpose;
 mod quiet;
 mod retry;
 mod session;
@@ -22,6 +23,7 @@ mod users;
 
 pub use interactive::{Performed, StepRequest};
 pub(crate) use perform::Done;
+pub use purpose::purpose_of;
 pub(crate) use retry::Attempt;
 pub(crate) use session::LONGEST_WRITE;
 pub use session::Session;

@@ -31,8 +31,11 @@ impl Session {
         let recorder = shared.hooks.har_recorder.clone();
         let traffic = Traffic::new(shared.access.clone(), self.watches.clone(), replay, recorder, &self.flow_name);
         self.seat.traffic = Arc::new(traffic);
-        self.seat.settings =
-            BrowserSettings { ignores_certificate_errors: app.ignore_https_errors, ..Default::default() };
+        self.seat.settings = BrowserSettings {
+            ignores_certificate_errors: app.ignore_https_errors,
+            history: self.history.clone(),
+            ..Default::default()
+        };
         let run = &shared.project.config.run;
         for profile in [&run.emulate].into_iter().chain(self.profile.as_ref().and_then(|name| run.profiles.get(name))) {
             self.seat.settings.emulation.apply(profile);

@@ -2,7 +2,7 @@
 //! got there.
 
 use crate::Failed;
-use crate::allowances::contained;
+use crate::allowances::{Permits, contained};
 use crate::step::session::Session;
 use crate::values::ValueReader;
 use url::Url;
@@ -27,7 +27,7 @@ impl Session {
     /// Checks that the step may open `address`, which is its `written` value filled in.
     pub(crate) fn permit_address(&self, written: &ValueRef, address: &str) -> Result<(), Failed> {
         let project = &self.shared.project;
-        let Some(allowances) = project.allowances else { return Ok(()) };
+        let Some(Permits { allowances, .. }) = &self.permits else { return Ok(()) };
         if self.is_approved(written) || is_in_the_application(address, project.config.app.base_url.as_deref()) {
             return Ok(());
         }
@@ -60,14 +60,14 @@ impl Session {
     }
 
     fn permit_file(&self, is_approved: bool, path: &str) -> Result<(), Failed> {
-        let project = &self.shared.project;
-        let Some(allowances) = project.allowances else { return Ok(()) };
+        let Some(Permits { allowances, root }) = &self.permits else { return Ok(()) };
         if is_approved || self.is_own_download(path) {
             return Ok(());
         }
-        // A live session has no frames. Its server asks first, and knows whether there is a project to stay in.
-        let root = (!self.frames.is_empty()).then_some(&*project.root);
-        allowances.permit_file(root, path).map_err(refusal)
+        // The path starts from the session's project, which in a shared session need not be the agent's.
+        let whole = self.shared.project.root.join(path);
+        let path = if root.as_ref() == Some(&self.shared.project.root) { path.into() } else { whole.to_string_lossy() };
+        allowances.permit_file(root.as_deref(), &path).map_err(refusal)
     }
 
     fn is_own_download(&self, path: &str) -> bool {

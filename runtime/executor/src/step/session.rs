@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
-use yam_driver::{Act, Answer, Brief, BrowserSettings, DialogSeen, Dialogs, Fault, Screen, Surface};
+use yam_driver::{Act, Answer, Brief, BrowserSettings, DialogSeen, Dialogs, Fault, History, Screen, Surface};
 use yam_formats::plan::step::{Step, Target};
 use yam_formats::run::audit::{AuditEvent, StopReason};
 use yam_formats::run::checkpoint::{Flow, Frame, MAIN_USER};
@@ -13,6 +13,7 @@ use yam_formats::run::overrides::PageError;
 use yam_matching::ground::Use;
 
 use crate::Failed;
+use crate::allowances::Permits;
 use crate::attempt::{Retry, Trace, Wait};
 use crate::log::journal::About;
 use crate::resolve::{Finder, Lookup, Mode, Resolver, Sought};
@@ -63,6 +64,12 @@ pub struct Session {
     pub(super) watches: Vec<Watch>,
     /// Some step of the flow sets up a mock, or goes offline.
     pub(super) expects_mocks: bool,
+    /// Where the pages' console and requests are written down, if anywhere.
+    pub(super) history: Option<History>,
+    /// What may be done with the values that an agent supplies. `None` where only a person supplies any.
+    pub(super) permits: Option<Permits>,
+    /// How many of `dialogs_seen` the caller of a live session has been told of.
+    pub(super) dialogs_told: usize,
 }
 
 /// One user's place in a session.
@@ -123,6 +130,12 @@ impl Session {
             last_download: None,
             watches: Vec::new(),
             expects_mocks: false,
+            history: None,
+            permits: shared
+                .project
+                .allowances
+                .map(|allowances| Permits { allowances, root: Some(shared.project.root.clone()) }),
+            dialogs_told: 0,
             shared,
         }
     }
@@ -244,7 +257,7 @@ impl Session {
         self.shared.project.config.run.step_timeout_ms.duration()
     }
 
-    pub(crate) fn load_limit(&self) -> Duration {
+    pub fn load_limit(&self) -> Duration {
         self.shared.project.config.run.load_timeout().duration()
     }
 

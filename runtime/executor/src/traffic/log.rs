@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 
 use url::Position;
-use yam_driver::{PageRequest, PageResponse};
+use yam_driver::{History, PageRequest, PageResponse};
 use yam_formats::address_pattern::AddressPattern;
 use yam_formats::plan::step::{Requests, Step, StepKind};
-use yam_formats::shortened;
+use yam_formats::{Time, shortened};
 
 use super::{LARGEST_BODY, RequestFilter};
 
@@ -22,6 +22,13 @@ pub(crate) struct Watch {
 }
 
 impl Watch {
+    pub(crate) fn everything() -> Option<Self> {
+        Some(Self {
+            filter: RequestFilter { method: None, pattern: AddressPattern::parse("*").ok()? },
+            wants_body: true,
+        })
+    }
+
     pub(crate) fn all_of(step: &Step) -> impl Iterator<Item = Self> {
         let wants_body = matches!(&step.kind, StepKind::WaitForResponse(wait) if wait.capture.is_some());
         step.watched_requests().filter_map(move |Requests { method, pattern }| {
@@ -54,6 +61,7 @@ pub(crate) struct Log {
     /// Some have been dropped to keep within the limits.
     has_overflowed: bool,
     actions: u64,
+    last_action_at: Option<Time>,
     latest_calls: VecDeque<String>,
 }
 
@@ -73,7 +81,7 @@ impl Log {
         Self { watches, ..Self::default() }
     }
 
-    pub(super) fn is_watching(&self) -> bool {
+    pub(crate) fn is_watching(&self) -> bool {
         !self.watches.is_empty()
     }
 
@@ -83,6 +91,41 @@ impl Log {
 
     pub(crate) fn note_action(&mut self) {
         self.actions += 1;
+        self.last_action_at = Some(Time::now());
+    }
+
+    /// Starts to watch, as if it had done so for as long as the history goes back.
+    pub(crate) fn recall(&mut self, watches: Vec<Watch>, history: &History) {
+        self.watches = watches;
+        self.has_overflowed = history.has_forgotten_requests();
+        let whole = |body: Option<String>| {
+            body.filter(|body| body.chars().count() < History::LONGEST_BODY).map(String::into_bytes)
+        };
+        for logged in history.requests() {
+            let Ok(url) = logged.url.parse() else { continue };
+            let actions_by = |at: Time| self.actions - u64::from(self.last_action_at.is_some_and(|last| at < last));
+            let headers = logged.content_type.map(|kind| ("content-type".to_owned(), kind)).into_iter().collect();
+            let body = whole(Some(logged.body.unwrap_or_default()));
+            let exchange = Exchange {
+                request: PageRequest {
+                    id: logged.id,
+                    method: logged.method,
+                    url,
+                    headers,
+                    body,
+                    is_call: logged.is_call,
+                },
+                response: logged.status.map(|status| PageResponse {
+                    status,
+                    headers: Vec::new(),
+                    body: whole(logged.response_body),
+                }),
+                sent_after: actions_by(logged.at),
+                ended_after: logged.ended_at.map(actions_by),
+            };
+            self.bytes += exchange.bytes();
+            self.exchanges.push_back(exchange);
+        }
     }
 
     /// Keeps the request if a step will ask about it, and says whether.

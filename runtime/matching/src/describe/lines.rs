@@ -53,8 +53,9 @@ pub fn words(tree: &Tree, item: Item) -> (String, Option<String>) {
     )
 }
 
-/// What a person can tell of the item beyond its name, its value and its states, such as `type=date`.
-pub fn hints(page: &Page, item: Item, name: &str) -> Vec<String> {
+/// What a person can tell of the item beyond its name, its value and its states, such as `type=date`. Each value
+/// passes through `clean` before it is cut.
+pub fn hints(page: &Page, item: Item, name: &str, clean: &dyn Fn(&str) -> String) -> Vec<String> {
     let node = &page.tree[item.node];
     let mut hints: Vec<(&str, String)> = Vec::new();
     let is_nameless = name.chars().all(|sign| sign.is_whitespace() || is_of_an_icon_font(sign));
@@ -75,7 +76,7 @@ pub fn hints(page: &Page, item: Item, name: &str) -> Vec<String> {
     let is_shown = |key: &str| key != "colour" || is_usable && is_nameless || is_shape(node) || node.tag == "text";
     hints.extend(node.hints.iter().filter(|(key, _)| is_shown(key)).map(|(key, value)| (key.as_str(), value.clone())));
     hints.extend(address_of_link(node, &page.tree.url).map(|address| ("url", address)));
-    let written = hints.into_iter().map(|(key, value)| format!("{key}={}", shortened(&value, LONGEST_HINT)));
+    let written = hints.into_iter().map(|(key, value)| format!("{key}={}", shortened(&clean(&value), LONGEST_HINT)));
     item.is_clickable.then(|| "clickable".to_owned()).into_iter().chain(written).collect()
 }
 

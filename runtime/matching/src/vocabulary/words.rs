@@ -114,7 +114,7 @@ fn runs_together(character: char) -> bool {
 }
 
 /// Where `part` stands in `text` as whole words. `ann` is not in `joanna`, `ann-marie` or `ann@example.com`.
-pub(crate) fn find_whole(text: &str, part: &str) -> Option<usize> {
+pub fn find_whole(text: &str, part: &str) -> Option<usize> {
     fn continues(mut outward: impl Iterator<Item = char>, edge: Option<char>) -> bool {
         let is_letter = |character: Option<char>| character.is_some_and(|c| c.is_alphanumeric() && !runs_together(c));
         let next = outward.next();

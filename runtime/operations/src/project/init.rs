@@ -8,6 +8,8 @@ use yam_formats::config::{AdapterName, Environment, FILE_NAMES, schema};
 use yam_formats::disk::Keep;
 use yam_formats::{Problem, canonical, disk, near};
 
+use super::agents;
+
 const EXAMPLE_FLOWS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../examples/booking/flows");
 const EXAMPLE_SITE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../examples/booking/site");
 const EXAMPLE_CONFIG: &str = include_str!("../../../../examples/booking/yam.config.yaml");
@@ -40,6 +42,8 @@ pub struct InitRequest {
     pub endpoints: Vec<String>,
     pub force: bool,
     pub only_schemas: bool,
+    /// Coding agents are set up too. In a project that exists, nothing else is written.
+    pub for_agents: bool,
 }
 
 /// Creates a project, and gives the paths of the files that it wrote.
@@ -49,6 +53,10 @@ pub fn init(request: &InitRequest) -> Result<Vec<String>, Problem> {
         |(path, content): (String, Vec<u8>)| disk::replace(&root.join(&path), content, Keep::Shared).map(|()| path);
     if request.only_schemas {
         return schemas(root).into_iter().map(write).collect();
+    }
+    let for_agents = if request.for_agents { agents::files(root)? } else { Vec::new() };
+    if request.for_agents && yam_queries::is_root(root) && !request.force {
+        return for_agents.into_iter().map(write).collect();
     }
     let mut files = if request.example { example() } else { fresh(request)? };
     let taken = files.iter().map(|(path, _)| path.as_str()).chain(FILE_NAMES).find(|path| root.join(path).exists());
@@ -63,7 +71,7 @@ pub fn init(request: &InitRequest) -> Result<Vec<String>, Problem> {
         std::fs::create_dir_all(&folder).map_err(|error| Problem::cannot_write(&folder, &error))?;
     }
     files[0].1.splice(..0, format!("# yaml-language-server: $schema={}\n", schema_path("config")).bytes());
-    files.into_iter().chain(schemas(root)).map(write).collect()
+    files.into_iter().chain(schemas(root)).chain(for_agents).map(write).collect()
 }
 
 fn schema_path(name: &str) -> String {

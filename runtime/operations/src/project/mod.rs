@@ -1,5 +1,6 @@
 //! A project on disk: creating, compiling, checking and rewriting it.
 
+mod agents;
 pub(crate) mod change;
 pub(crate) mod doctor;
 pub(crate) mod init;

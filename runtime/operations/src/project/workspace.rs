@@ -68,6 +68,11 @@ impl Compiled {
 impl Workspace {
     /// The project at or above `folder`.
     pub fn open(folder: &Path) -> Result<Self, Problem> {
+        Self::open_in(folder, environment())
+    }
+
+    /// As [`open`](Self::open), with the variables of another process.
+    pub fn open_in(folder: &Path, variables: Environment) -> Result<Self, Problem> {
         let root = find_root(folder).ok_or_else(|| {
             let shown = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
             let message = if folder.exists() {
@@ -82,7 +87,7 @@ impl Workspace {
             };
             Problem::usage("no-project", message, next)
         })?;
-        Ok(Self { compiler: Compiler::open(&root, environment()) })
+        Ok(Self { compiler: Compiler::open(&root, variables) })
     }
 
     pub fn root(&self) -> &Path {
@@ -140,12 +145,15 @@ impl Workspace {
     }
 
     pub fn project_with(&self, plan: Arc<Plan>) -> Project {
+        Project { plan, bindings: self.compiler.bindings(), ..self.project_without_flows() }
+    }
+
+    /// The configuration, the data and the requests, which is all that a live session needs.
+    pub fn project_without_flows(&self) -> Project {
         let compiler = &self.compiler;
         Project {
             root: self.root().to_owned(),
             config: compiler.config().clone(),
-            plan,
-            bindings: compiler.bindings(),
             data: compiler.data().clone(),
             requests: compiler.requests(),
             child_environment: environment(),

@@ -10,8 +10,23 @@ use super::review::Review;
 use crate::project::change;
 use crate::project::workspace::Workspace;
 use crate::recording::store;
+use crate::running::selection::Selection;
 
 impl Review {
+    pub fn ensure_it_can_be_applied(&self, approved_hash: &str) -> Result<(), Problem> {
+        if !self.sha256.eq_ignore_ascii_case(approved_hash.trim()) {
+            let message =
+                "the approval is for another hash: the proposal, or a file that it changes, is not as it was reviewed";
+            return Err(Problem::new(
+                Exit::FAILED,
+                "stale-approval",
+                message,
+                "review it again, and have that approved",
+            ));
+        }
+        self.ensure_it_compiles()
+    }
+
     fn ensure_it_compiles(&self) -> Result<(), Problem> {
         let why = self
             .diagnostics
@@ -28,8 +43,8 @@ impl Review {
 }
 
 impl Workspace {
-    /// The project as the proposal would leave it, and the story to run. Nothing is written.
-    pub fn with_proposal(&self, path: &str, allowances: Allowances) -> Result<(Project, Review), Problem> {
+    /// The project as the proposal would leave it, and what to run of it. Nothing is written.
+    pub fn with_proposal(&self, path: &str, allowances: Allowances) -> Result<(Project, Selection, Review), Problem> {
         let review = self.review(path)?;
         review.ensure_it_compiles()?;
         let project = review.applied.project_with(review.applied.compiler.plan());
@@ -38,10 +53,17 @@ impl Workspace {
         for rows in proposed.filter_map(|story| story.meta.file_path.as_ref()) {
             self.contained(&rows.replace('\\', "/"))?;
         }
+        let has_several_stories = project.plan.stories.iter().filter(|story| story.file == flow_file).count() > 1;
+        let selection = match project.plan.runs.get(&flow_file) {
+            Some(run) if has_several_stories && !run.is_empty() => {
+                Selection { flows: vec![flow_file.clone()], ..Selection::default() }
+            }
+            _ => Selection { stories: vec![review.story.clone()], ..Selection::default() },
+        };
         let approved = self.compiler.requests();
         let requests = project.requests.iter().filter(|(name, request)| approved.get(*name) != Some(request));
         let unapproved = Unapproved { flow_file, requests: requests.map(|(name, _)| name.clone()).collect() };
-        Ok((Project { is_draft: true, allowances: Some(allowances), unapproved, ..project }, review))
+        Ok((Project { is_draft: true, allowances: Some(allowances), unapproved, ..project }, selection, review))
     }
 
     /// Moves the proposal into the project, all or nothing, if both are still what `approved_hash` was given for.
@@ -49,17 +71,7 @@ impl Workspace {
         let _lock = store::lock(self.root())?;
         self.compiler.sync();
         let review = self.review(path)?;
-        if !review.sha256.eq_ignore_ascii_case(approved_hash.trim()) {
-            let message =
-                "the approval is for another hash: the proposal, or a file that it changes, is not as it was reviewed";
-            return Err(Problem::new(
-                Exit::FAILED,
-                "stale-approval",
-                message,
-                "review it again, and have that approved",
-            ));
-        }
-        review.ensure_it_compiles()?;
+        review.ensure_it_can_be_applied(approved_hash)?;
         change::make(self.root(), review.changes.iter())?;
         for source in
             review.sources.keys().filter(|source| !review.files.contains(source)).map(|source| self.root().join(source))
@@ -76,6 +88,8 @@ impl Workspace {
             .collect();
         let approval =
             json!({"proposal": review.proposal, "sha256": review.sha256, "files": hashes, "at": Time::now()});
-        Ok(json!({"ok": true, "story": review.story, "files": review.files, "approval": approval}))
+        Ok(
+            json!({"ok": true, "story": review.story, "files": review.files, "verified": review.verdict(), "approval": approval}),
+        )
     }
 }

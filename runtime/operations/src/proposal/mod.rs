@@ -3,6 +3,8 @@
 mod apply;
 mod propose;
 mod review;
+mod written;
 
 pub use propose::{ProposeRequest, Proposed};
 pub use review::Review;
+pub use written::WrittenProposal;

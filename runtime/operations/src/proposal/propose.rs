@@ -8,9 +8,10 @@ use serde_json::{Value, json};
 use yam_formats::bindings::{Binding, Entry, Provenance};
 use yam_formats::disk::Keep;
 use yam_formats::plan::Story;
+use yam_formats::plan::value::ValueRef;
 use yam_formats::trajectory::Proposal;
 use yam_formats::{Exit, Problem, SCHEMA_VERSION, Time, canonical, disk, yaml};
-use yam_queries::{Doubt, Draft};
+use yam_queries::{Doubt, Draft, DraftInput};
 
 use crate::project::workspace::Workspace;
 use crate::recording::drafting::{bindings_of, file_name, unused};
@@ -19,6 +20,8 @@ use crate::recording::store;
 #[derive(Clone, Debug)]
 pub struct ProposeRequest {
     pub trajectory: PathBuf,
+    /// The session whose calls are drafted, if not the one that made the last.
+    pub session: Option<String>,
     pub name: Option<String>,
     /// The folder of proposals, from the project.
     pub out: String,
@@ -39,10 +42,28 @@ pub struct Proposed {
     pub notes: Vec<String>,
 }
 
+/// Where a new proposal goes.
+pub(super) struct Place {
+    /// The folder of today's proposals, from the project.
+    pub dir: String,
+    pub folder: PathBuf,
+    /// The name of its files, without their endings.
+    pub slug: String,
+}
+
 impl Workspace {
+    /// The caller holds the store's lock until it has written there.
+    pub(super) fn free_place(&self, out: &str, name: &str) -> Result<Place, Problem> {
+        let dir = format!("{}/{}", out.trim_end_matches('/'), &Time::now().to_string()[..10]);
+        let folder = self.contained(&dir)?;
+        let is_taken = |slug: &str| ["flow", "json"].iter().any(|end| folder.join(format!("{slug}.{end}")).exists());
+        let slug = unused(&file_name(name, "story"), "-", is_taken);
+        Ok(Place { dir, folder, slug })
+    }
+
     pub fn propose(&mut self, request: &ProposeRequest) -> Result<Proposed, Problem> {
         let source = request.trajectory.strip_prefix(self.root()).unwrap_or(&request.trajectory).display().to_string();
-        let mut draft = self.compiler.draft(&request.trajectory).map_err(|why| {
+        let mut draft = yam_queries::draft(&request.trajectory, request.session.as_deref()).map_err(|why| {
             Problem::new(
                 Exit::FAILED,
                 "bad-trajectory",
@@ -58,14 +79,9 @@ impl Workspace {
             ));
         }
         let _lock = store::lock(self.root())?;
-        let now = Time::now();
-        let dir = format!("{}/{}", request.out.trim_end_matches('/'), &json!(now).as_str().unwrap_or_default()[..10]);
-        let folder = self.contained(&dir)?;
         let name =
             self.new_story_name(request.name.as_ref().or(draft.first_intent.as_ref()).map_or("", String::as_str));
-        let slug = unused(&file_name(&name, "story"), "-", |slug| {
-            ["flow", "json"].iter().any(|end| folder.join(format!("{slug}.{end}")).exists())
-        });
+        let Place { dir, folder, slug } = self.free_place(&request.out, &name)?;
         let app = unused(&file_name(&request.app, "proposed"), "-", |app| folder.join("bindings").join(app).exists());
         self.rename_requests(&mut draft, &folder);
         let id_for = |key: &str, entry: &Entry| {
@@ -83,7 +99,7 @@ impl Workspace {
             draft
                 .requests
                 .iter()
-                .map(|request| (format!("api/{}.yaml", request.name), yaml::to_text(&without_blanks(json!(request))))),
+                .map(|request| (format!("api/{}.yaml", request.name), yaml::to_text(&request.without_blanks()))),
         );
         files.insert(format!("{slug}.flow"), flow.clone());
         let drafted = self
@@ -98,7 +114,7 @@ impl Workspace {
         let proposal = Proposal {
             schema_version: SCHEMA_VERSION.to_owned(),
             name: name.clone(),
-            created_at: now,
+            created_at: Time::now(),
             provenance: Provenance::free("none:trajectory-compile", "t-1"),
             flow: flow.clone(),
             story,
@@ -106,6 +122,7 @@ impl Workspace {
             requests: draft.requests.iter().map(|request| request.name.clone()).collect(),
             source_trajectory: Some(source),
             notes: draft.notes.clone(),
+            replaces: None,
         };
         files.insert(format!("{slug}.json"), canonical::file_text(&proposal));
         files.iter().try_for_each(|(path, text)| {
@@ -145,22 +162,13 @@ impl Workspace {
     }
 }
 
-fn without_blanks(mut request: Value) -> Value {
-    if let Some(fields) = request.as_object_mut() {
-        fields.retain(|key, value| {
-            if key == "tls"
-                && let Some(tls) = value.as_object_mut()
-            {
-                tls.retain(|_, set| !set.is_null() && *set != false);
-            }
-            !value.is_null() && (key == "json" || (*value != json!({}) && *value != json!([])))
-        });
-    }
-    request
-}
-
 fn flow_text(name: &str, draft: &Draft) -> String {
-    let inputs: Vec<String> = draft.secret_inputs.keys().map(|input| format!("{input}: secret")).collect();
+    let declared = |(name, input): (&String, &DraftInput)| match input {
+        DraftInput::Secret(_) => format!("{name}: secret"),
+        DraftInput::Plain(Value::String(default)) => format!("{name}: string = {}", ValueRef::literal(default)),
+        DraftInput::Plain(_) => format!("{name}: json"),
+    };
+    let inputs: Vec<String> = draft.inputs.iter().map(declared).collect();
     let outputs: Vec<String> = draft.outputs.iter().map(|output| format!("{output}: string")).collect();
     let declared = [("inputs", inputs), ("outputs", outputs)].into_iter().filter(|(_, names)| !names.is_empty());
     let signature: String = declared.map(|(keyword, names)| format!("{keyword}: {}\n", names.join(", "))).collect();

@@ -61,7 +61,7 @@ impl Workspace {
         let downloads = project.root.join(".yam/record");
         let secrets = Secrets::default();
         secrets.add_project(&project);
-        let opened = Session::open(project, &*testbed.adapter, secrets, &downloads).await;
+        let opened = Session::open(project, &*testbed.adapter, &crate::environment(), secrets, &downloads).await;
         let mut session = opened.map_err(|failure| cannot_start(failure.message))?;
         session.set_patience(patience.duration());
         let captured = yam_recorder::capture(&mut session, &start, tell, stop).await.map_err(cannot_start);

@@ -10,7 +10,7 @@ use yam_formats::config::Environment;
 use yam_formats::disk::Keep;
 use yam_formats::run::{Behavior, FailureClass, StepResult};
 use yam_formats::{Exit, Problem, canonical, disk, spelled};
-use yam_recorder::{Anthropic, Fake, Human, Local, Reporter};
+use yam_recorder::{Anthropic, Asking, Fake, Human, Local, Question, Reporter};
 
 use crate::recording::store::Store;
 use crate::running::options::SessionOptions;
@@ -35,6 +35,8 @@ pub struct RecordRequest {
     pub force_production: bool,
     /// Where to write all that the server answers, from the project.
     pub har_path: Option<String>,
+    /// Where the local gateway sends the phrases that it would otherwise refuse.
+    pub questions: Option<tokio::sync::mpsc::Sender<Question>>,
 }
 
 pub struct RecordAnswer {
@@ -76,7 +78,10 @@ pub async fn record(mut project: Project, request: &RecordRequest, hooks: &Hooks
         (_, Some(model)) => model.clone(),
         (GatewayName::Human, _) => Arc::new(Human { deadline: settings.decision_deadline_ms.duration() }),
         (GatewayName::Fake, _) => Arc::new(Fake::open(&project.root, settings.answers.as_deref())?),
-        _ => Arc::new(Local),
+        _ => match request.questions.clone() {
+            Some(questions) => Arc::new(Asking { questions, deadline: settings.decision_deadline_ms.duration() }),
+            None => Arc::new(Local),
+        },
     };
     project.config.run.headless &= name != GatewayName::Human;
     // A recording must see how a page sets itself up at its slowest.

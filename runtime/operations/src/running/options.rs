@@ -32,8 +32,13 @@ impl SessionOptions {
     /// Lays the options over the configuration. An option wins over its environment variable, and that over the
     /// configuration.
     pub fn apply(&self, config: &mut Config) -> Result<(), Problem> {
+        self.apply_in(config, &crate::environment())
+    }
+
+    /// As [`apply`](Self::apply), with the variables of another process.
+    pub fn apply_in(&self, config: &mut Config, variables: &BTreeMap<String, String>) -> Result<(), Problem> {
         let given = |option: &Option<String>, variable: &str| {
-            option.clone().or(std::env::var(variable).ok()).filter(|text| !text.is_empty())
+            option.clone().or(variables.get(variable).cloned()).filter(|text| !text.is_empty())
         };
         config.endpoint = given(&self.endpoint, "YAM_ENDPOINT").or(config.endpoint.take());
         let known = || config.endpoints.keys().map(String::as_str);

@@ -36,10 +36,10 @@ pub async fn workflow(mut project: Project, request: &WorkflowRequest, hooks: &H
 /// Starts the application and the adapter, and keeps them for as long as `serve` takes.
 pub async fn keep_warm(
     mut project: Project,
-    serve: impl AsyncFnOnce(Project, Arc<dyn Adapter>),
+    serve: impl AsyncFnOnce(Project, Arc<dyn Adapter>) -> Result<(), Problem>,
 ) -> Result<(), Problem> {
     let testbed = Testbed::start(&mut project).await?;
-    serve(project, testbed.adapter.clone()).await;
+    let served = serve(project, testbed.adapter.clone()).await;
     testbed.adapter.stop().await;
-    Ok(())
+    served
 }

@@ -5,13 +5,13 @@ use yam_driver::{Act, Acted, Choice, Node, Probe, Ref, State, Tree};
 use yam_formats::plan::step::{OptionChoice, Step, Target};
 use yam_formats::run::{Failure, FailureClass};
 use yam_matching::features::headline;
-use yam_matching::ground::Use;
 
 use super::sliding::Slide;
 use crate::Failed;
 use crate::attempt::Trace;
 use crate::attempt::{Retry, Wait};
 use crate::resolve::{Lookup, Sought};
+use crate::step::purpose_of;
 use crate::step::retry::Attempt;
 use crate::step::session::Session;
 use crate::values::data_failure;
@@ -165,7 +165,7 @@ impl Session {
         wanted: bool,
         trace: &mut Trace,
     ) -> Result<Value, Failed> {
-        let tick = Tick { sought: self.seek(step, target, Use::Check, false)?, wanted, is_clicked: false };
+        let tick = Tick { sought: self.seek(step, target, purpose_of(step), false)?, wanted, is_clicked: false };
         self.retry(step, trace, step.limit(), tick).await?;
         Ok(Value::Null)
     }
@@ -186,7 +186,7 @@ impl Session {
         selected: bool,
         trace: &mut Trace,
     ) -> Result<Value, Failed> {
-        let sought = self.seek(step, target, Use::Select, false)?;
+        let sought = self.seek(step, target, purpose_of(step), false)?;
         let select = Select { sought, choice, selected, opened: None, slide: Slide::default() };
         self.retry(step, trace, step.limit(), select).await.map(Acted::into_value)
     }

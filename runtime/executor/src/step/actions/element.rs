@@ -7,7 +7,6 @@ use yam_driver::{Act, Acted, Button, Choice, Click, Offset, Ref};
 use yam_formats::plan::step::{ElementAction, Point, Step, Target, TextRange};
 use yam_formats::plan::value::{self, ValueRef};
 use yam_formats::{letters, shortened};
-use yam_matching::ground::Use;
 
 use crate::Failed;
 use crate::attempt::Trace;
@@ -63,7 +62,7 @@ impl Session {
             ElementAction::Release => self.point(step, trace, target, |over| Act::Release(Some(over))).await,
             ElementAction::Submit => self.point(step, trace, target, Act::Submit).await,
             ElementAction::DragTo(destination) => self
-                .deliver(step, trace, [target, destination], Use::Point, |[from, to]| Act::Drag(from, to))
+                .deliver(step, trace, [target, destination], |[from, to]| Act::Drag(from, to))
                 .await
                 .map(Acted::into_value),
             ElementAction::Download { .. } => self.download(step, target, trace).await,
@@ -71,13 +70,13 @@ impl Session {
             ElementAction::TypeAndPress { text, keys } => {
                 let keys = self.values().text(keys)?;
                 self.type_text(step, target, self.values().text(text)?, trace).await?;
-                self.deliver(step, trace, [target], Use::Type, |[field]| Act::Press(Some(field), keys.clone()))
+                self.deliver(step, trace, [target], |[field]| Act::Press(Some(field), keys.clone()))
                     .await
                     .map(Acted::into_value)
             }
             ElementAction::Evaluate { script, .. } => {
                 let script = self.values().script(script)?;
-                self.deliver(step, trace, [target], Use::Look, |[it]| Act::Evaluate(script.clone(), Some(it)))
+                self.deliver(step, trace, [target], |[it]| Act::Evaluate(script.clone(), Some(it)))
                     .await
                     .map(Acted::into_value)
             }
@@ -87,7 +86,7 @@ impl Session {
                     TextRange::Exactly(text) => vec![self.values().text(text)?],
                     TextRange::Between(first, last) => vec![self.values().text(first)?, self.values().text(last)?],
                 };
-                self.deliver(step, trace, [target], Use::Read, |[holder]| Act::SelectText(holder, ends.clone()))
+                self.deliver(step, trace, [target], |[holder]| Act::SelectText(holder, ends.clone()))
                     .await
                     .map(Acted::into_value)
             }
@@ -98,20 +97,19 @@ impl Session {
             ElementAction::SetExpanded(wanted) => self.set_expanded(step, target, *wanted, trace).await,
             ElementAction::ScrollToTop | ElementAction::ScrollToBottom => {
                 let to_bottom = *action == ElementAction::ScrollToBottom;
-                self.deliver(step, trace, [target], Use::Look, |[target]| Act::ScrollInside { target, to_bottom })
-                    .await?;
+                self.deliver(step, trace, [target], |[target]| Act::ScrollInside { target, to_bottom }).await?;
                 self.await_what_it_set_off(step, trace).await
             }
             ElementAction::Clear => self.type_text(step, target, String::new(), trace).await,
             ElementAction::Press(keys) => {
                 let keys = self.keys_to_press(step, keys, trace).await?;
-                self.deliver(step, trace, [target], Use::Point, |[field]| Act::Press(Some(field), keys.clone()))
+                self.deliver(step, trace, [target], |[field]| Act::Press(Some(field), keys.clone()))
                     .await
                     .map(Acted::into_value)
             }
             ElementAction::Upload(paths) => {
                 let files = self.files_to_upload(paths)?;
-                self.deliver(step, trace, [target], Use::Upload, |[field]| Act::Upload(field, files.clone()))
+                self.deliver(step, trace, [target], |[field]| Act::Upload(field, files.clone()))
                     .await
                     .map(Acted::into_value)
             }
@@ -123,10 +121,9 @@ impl Session {
                 self.scroll_to(step, target, trace).await?;
                 self.await_what_it_set_off(step, trace).await
             }
-            ElementAction::EnterFrame => self
-                .deliver(step, trace, [target], Use::Frame, |[frame]| Act::EnterFrame(frame))
-                .await
-                .map(Acted::into_value),
+            ElementAction::EnterFrame => {
+                self.deliver(step, trace, [target], |[frame]| Act::EnterFrame(frame)).await.map(Acted::into_value)
+            }
         }
     }
 
@@ -137,13 +134,12 @@ impl Session {
         target: &Target,
         act: impl Fn(Ref) -> Act + Send + Sync,
     ) -> Result<Value, Failed> {
-        self.deliver(step, trace, [target], Use::Point, |[element]| act(element)).await.map(Acted::into_value)
+        self.deliver(step, trace, [target], |[element]| act(element)).await.map(Acted::into_value)
     }
 
     async fn download(&mut self, step: &Step, target: &Target, trace: &mut Trace) -> Result<Value, Failed> {
         let folder = self.shared.journal.directory.join("downloads");
-        let saved =
-            self.deliver(step, trace, [target], Use::Point, |[link]| Act::Download(link, folder.clone())).await?;
+        let saved = self.deliver(step, trace, [target], |[link]| Act::Download(link, folder.clone())).await?;
         let Acted::Downloaded(path) = saved else { return Ok(Value::Null) };
         self.last_download = Some(self.shared.shown_path(&path));
         Ok(self.last_download.clone().into())
@@ -156,7 +152,7 @@ impl Session {
         text: String,
         trace: &mut Trace,
     ) -> Result<Value, Failed> {
-        let held = self.deliver(step, trace, [target], Use::Type, |[field]| Act::Type(field, text.clone())).await?;
+        let held = self.deliver(step, trace, [target], |[field]| Act::Type(field, text.clone())).await?;
         let Acted::Typed(typed) = held else { return Ok(Value::Null) };
         let is_secret = self.shared.secrets.text(&text) != text;
         let holds =

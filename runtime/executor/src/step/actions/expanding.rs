@@ -4,11 +4,11 @@ use serde_json::Value;
 use yam_driver::{Act, Node, State, Tree};
 use yam_formats::plan::step::{Step, Target};
 use yam_formats::run::{Failure, FailureClass};
-use yam_matching::ground::Use;
 
 use crate::Failed;
 use crate::attempt::{Retry, Trace, Wait};
 use crate::resolve::Sought;
+use crate::step::purpose_of;
 use crate::step::retry::Attempt;
 use crate::step::session::Session;
 
@@ -63,7 +63,7 @@ impl Session {
     ) -> Result<Value, Failed> {
         // The state that it has now may be one that the last action is about to change.
         self.await_what_it_set_off(step, trace).await?;
-        let expand = Expand { sought: self.seek(step, target, Use::Point, false)?, wanted, is_clicked: false };
+        let expand = Expand { sought: self.seek(step, target, purpose_of(step), false)?, wanted, is_clicked: false };
         self.retry(step, trace, step.limit(), expand).await.map(|()| Value::Null)
     }
 }

@@ -8,13 +8,13 @@ use yam_formats::number;
 use yam_formats::plan::step::{ReadSource, Step, Target};
 use yam_formats::plan::value::ValueRef;
 use yam_formats::run::{Failure, FailureClass};
-use yam_matching::ground::Use;
 
 use crate::Failed;
 use crate::attempt::Trace;
 use crate::attempt::quiet::Awaited;
 use crate::attempt::{Retry, Wait};
 use crate::resolve::Sought;
+use crate::step::purpose_of;
 use crate::step::retry::Attempt;
 use crate::step::session::Session;
 use crate::values::data_failure;
@@ -85,12 +85,7 @@ impl Session {
         source: &ReadSource,
         trace: &mut Trace,
     ) -> Result<Value, Failed> {
-        let purpose = match source {
-            ReadSource::Attribute(..) => Use::Look,
-            ReadSource::Count(_) => Use::Container,
-            _ => Use::Read,
-        };
-        let sought = source.target().map(|target| self.seek(step, target, purpose, false)).transpose()?;
+        let sought = source.target().map(|target| self.seek(step, target, purpose_of(step), false)).transpose()?;
         self.require_quiet(step.limit(), trace).await?;
         self.retry(step, trace, step.limit(), Read { source, sought }).await
     }
@@ -102,7 +97,7 @@ impl Session {
         of: Option<&Target>,
         trace: &mut Trace,
     ) -> Result<Value, Failed> {
-        let sought = of.map(|target| self.seek(step, target, Use::Look, false)).transpose()?;
+        let sought = of.map(|target| self.seek(step, target, purpose_of(step), false)).transpose()?;
         let name = match name {
             Some(name) => self.shared.secrets.text(self.values().text(name)?.trim_end_matches(".png")),
             None => step.id.clone(),

@@ -4,13 +4,13 @@ use serde_json::Value;
 use tokio::time::Instant;
 use yam_driver::{Act, Acted};
 use yam_formats::plan::step::{Step, Target};
-use yam_matching::ground::Use;
 
 use crate::Failed;
 use crate::attempt::Trace;
 use crate::attempt::quiet::Awaited;
 use crate::attempt::{Retry, Wait};
 use crate::resolve::{Lookup, Sought};
+use crate::step::purpose_of;
 use crate::step::retry::Attempt;
 use crate::step::session::Session;
 
@@ -60,7 +60,7 @@ impl ScrollTo<'_> {
 impl Session {
     pub(super) async fn scroll_to(&mut self, step: &Step, target: &Target, trace: &mut Trace) -> Result<(), Failed> {
         let limit = step.limit();
-        let sought = self.seek(step, target, Use::Look, false)?;
+        let sought = self.seek(step, target, purpose_of(step), false)?;
         let job = ScrollTo { sought, search: Search::NotBegun, deadline: Instant::now() + limit };
         self.retry(step, trace, limit, job).await.map(drop)
     }

@@ -3,12 +3,12 @@
 use yam_driver::{Act, Acted, Fault, Ref, Window};
 use yam_formats::plan::step::{Step, Target};
 use yam_formats::run::{Failure, FailureClass};
-use yam_matching::ground::Use;
 
 use crate::Failed;
 use crate::attempt::Trace;
 use crate::attempt::{Retry, Wait};
 use crate::resolve::Sought;
+use crate::step::purpose_of;
 use crate::step::retry::Attempt;
 use crate::step::session::Session;
 
@@ -48,16 +48,16 @@ impl Session {
         step: &Step,
         trace: &mut Trace,
         targets: [&Target; COUNT],
-        purpose: Use,
         build: impl Fn([Ref; COUNT]) -> Act + Send + Sync,
     ) -> Result<Acted, Failed> {
-        let sought = targets.iter().map(|target| self.seek(step, target, purpose, false)).collect::<Result<_, _>>()?;
+        let sought =
+            targets.iter().map(|target| self.seek(step, target, purpose_of(step), false)).collect::<Result<_, _>>()?;
         self.retry(step, trace, step.limit(), Deliver { step, sought, build }).await
     }
 
     /// Sends an action that names no element.
     pub(super) async fn deliver_to_page(&mut self, step: &Step, trace: &mut Trace, act: Act) -> Result<Acted, Failed> {
-        self.deliver(step, trace, [], Use::Point, |[]| act.clone()).await
+        self.deliver(step, trace, [], |[]| act.clone()).await
     }
 
     /// Does the waiting and reading that must come before the first part of an action is sent.

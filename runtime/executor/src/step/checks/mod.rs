@@ -19,7 +19,6 @@ use std::time::Duration;
 use serde_json::Value;
 use yam_formats::plan::step::{Action, Check, CheckKind, ElementState, ElementTest, GuardMode, Step};
 use yam_formats::run::FailureClass;
-use yam_matching::ground::Use;
 
 pub(crate) use self::denial::denied_text;
 pub(crate) use self::expected::Expected;
@@ -29,6 +28,7 @@ use super::session::Session;
 use crate::Failed;
 use crate::attempt::Trace;
 use crate::attempt::{Retry, Wait};
+use crate::step::purpose::purpose_of_check;
 
 /// Whether the check could hold only because the page is still busy, as `should not be visible` could.
 fn needs_quiet(check: &Check) -> bool {
@@ -52,15 +52,6 @@ fn can_come_true(check: &Check) -> bool {
     }
 }
 
-/// What the check does with its target.
-fn purpose_of(check: &Check) -> Use {
-    match &check.kind {
-        CheckKind::Element { test, .. } if test.reads_text() => Use::Read,
-        CheckKind::Element { .. } | CheckKind::Accessible { .. } => Use::Look,
-        _ => Use::Container,
-    }
-}
-
 /// Whether the flow asks to wait for the check to hold, with `Wait until` or `within N seconds`.
 fn is_a_wait(step: &Step) -> bool {
     step.action() == Action::WaitFor || step.within().is_some()
@@ -77,7 +68,7 @@ impl Session {
             return self.expect_looks(step, baseline, ignoring, trace).await.map(|()| true.into());
         }
         let may_be_missing = matches!(check.kind, CheckKind::Element { .. }) && check.holds_of_nothing();
-        let seek = |target| self.seek(step, target, purpose_of(check), may_be_missing);
+        let seek = |target| self.seek(step, target, purpose_of_check(check), may_be_missing);
         let mut claim = Claim::new(check, check.target().map(seek).transpose()?, Wanted::Truth);
 
         if needs_quiet(check) {
@@ -113,7 +104,8 @@ impl Session {
         let check = &guard.check;
         let runs_if = guard.mode == GuardMode::OnlyIf;
         let evaluated = async {
-            let sought = check.target().map(|target| self.seek(step, target, purpose_of(check), true)).transpose()?;
+            let sought =
+                check.target().map(|target| self.seek(step, target, purpose_of_check(check), true)).transpose()?;
             if check.needs_a_page() {
                 self.require_quiet(self.step_limit(), trace).await?;
             }

@@ -97,11 +97,10 @@ fn learn_credentials(headers: &Headers, body: Option<&[u8]>, secrets: &Secrets) 
         let value = if name.eq_ignore_ascii_case("set-cookie") { value.split(';').next() } else { Some(&**value) };
         credentials::under(name, &value.into()).iter().for_each(|credential| secrets.add(credential));
     }
-    let body = body.unwrap_or_default();
-    if header(headers, "content-type").is_some_and(|kind| kind.contains("urlencoded")) {
-        secrets.add_credentials(&url::form_urlencoded::parse(body).into_owned().collect());
-    } else if let Ok(json) = serde_json::from_slice(body) {
-        secrets.add_credentials(&json);
+    let kind = header(headers, "content-type").unwrap_or_default();
+    let body = String::from_utf8_lossy(body.unwrap_or_default());
+    if kind.contains("form") || body.trim_start().starts_with(['{', '[']) {
+        secrets.add_credentials_in_body(&body);
     }
 }
 
