@@ -28,7 +28,7 @@ fn a_ref_never_comes_to_mean_another_element() {
          for (const ref of [ann, bob, 'e99999']) {
            const {status, error} = await page.attempt('act', {action: 'click', ref});
            assert.deepEqual([status, error.code], ['refused', 'STALE_REFERENCE']);
-           assert.match(error.message, /surface_snapshot/);
+           assert.match(error.message, /take a snapshot/);
          }
          assert.equal((await page.must('read', {kind: 'title'})).value, 'Start');
          await page.must('check', {ref: bob, predicate: {kind: 'absent'}});
@@ -97,8 +97,9 @@ fn a_huge_table_is_bounded_and_can_be_searched() {
          const whole = await page.must('snapshot');
          assert(whole.truncated && whole.text.length < 20000);
          assert.match(whole.text, /button \"Save\"[^]*left out/);
-         await page.act('click', 'Delete', {}, 'Guest 1777');
-         assert.match((await page.must('snapshot', {changes: true})).text, /^- status \"Gone 1777\" \\[ref=\\w+\\]\\n(.*\\n){0,3}.*$/);",
+         const {changes} = await page.act('click', 'Delete', {}, 'Guest 1777');
+         assert.match(changes, /^- status \"Gone 1777\" \\[ref=\\w+\\]$/);
+         assert.equal((await page.must('snapshot', {changes: true})).text, changes);",
     );
 }
 
@@ -110,7 +111,7 @@ fn bad_calls_are_refused_and_a_stuck_one_does_not_block_closing() {
          const codes = [
            [await page.attempt('act', {action: 'type', ref: await page.ref('Freeze')}), 'INVALID_ARGUMENT'],
            [await page.attempt('check', {ref: await page.ref('Freeze'), predicate: {kind: 'visible', value: false}}), 'INVALID_ARGUMENT'],
-           [await page.attempt('check', {ref: await page.ref('Freeze'), predicate: {kind: 'visible', negate: 'true'}}), 'INVALID_ARGUMENT'],
+           [await page.attempt('check', {ref: await page.ref('Freeze'), predicate: {kind: 'visible', negate: 'never'}}), 'INVALID_ARGUMENT'],
            [await page.attempt('act', {action: 'fly'}), 'INVALID_ARGUMENT'],
            [await page.attempt('snapshot', {maxNodes: 'x'}), 'INVALID_ARGUMENT'],
            [await page.attempt('snapshot', {selector: 'a'}), 'INVALID_ARGUMENT'],
@@ -172,7 +173,7 @@ fn a_hold_on_an_attached_browser_excludes_another_process_until_its_holder_ends(
         browser.unref();
         await until(() => fs.existsSync('profile/DevToolsActivePort') && fs.statSync('profile/DevToolsActivePort').size);
         const attach = `http://127.0.0.1:${parseInt(fs.readFileSync('profile/DevToolsActivePort', 'utf8'))}`;
-        assert.equal(tools.length, 14);
+        assert.equal(tools.length, 15);
         const [page, rival] = [await connect({attach}), await start()];
         const asRival = async (name, input) => JSON.parse((await rival.callTool({name, arguments: input})).content[0].text);
         await asRival('surface_control', {session: (await asRival('surface_connect', {attach})).sessionId, action: 'take'});
@@ -195,7 +196,7 @@ fn the_server_outlives_a_dead_browser_and_a_missed_deadline() {
         const isOwnBrowser = (pid) => { try { return fs.readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes(`--user-data-dir=${process.env.TMPDIR}/`) } catch { return false } };
         for (const pid of fs.readdirSync('/proc').filter((name) => +name && isOwnBrowser(name))) try { process.kill(+pid, 'SIGKILL') } catch {}
         const {error} = await page.attempt('snapshot');
-        assert.deepEqual([error.code, error.message.includes('surface_connect')], ['SESSION_CLOSED', true]);
+        assert.deepEqual([error.code, error.message.includes('connect again')], ['SESSION_CLOSED', true]);
         await (await connect()).act('click', 'Save');";
     project.as_mcp_client(&["mcp", ".", "--session", "s"], script);
     assert_eq!(project.json_lines("runs/s/trajectory.jsonl").len(), 2);

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::support::repository;
 
 /// Each crate with the other crates of Yam that it may use, directly or through those.
-const CRATES: [(&str, &str); 14] = [
+const CRATES: [(&str, &str); 16] = [
     ("os", ""),
     ("formats", "os"),
     ("syntax", "os formats"),
@@ -21,8 +21,13 @@ const CRATES: [(&str, &str); 14] = [
     ("report", "os formats"),
     ("operations", "os formats syntax queries driver matching adapters executor recorder report"),
     ("lsp", "os formats syntax queries"),
-    ("agent", "os formats syntax queries driver matching adapters executor recorder report operations"),
-    ("stories", "os formats syntax driver matching executor"),
+    ("sessions", "os formats syntax queries driver matching adapters executor recorder report operations"),
+    ("transport", "os formats syntax driver matching executor"),
+    (
+        "agent",
+        "os formats syntax queries driver matching adapters executor recorder report operations sessions transport",
+    ),
+    ("stories", "os formats syntax driver matching executor transport"),
 ];
 
 /// The executor's modules, from the bottom. None uses a module of a later layer.

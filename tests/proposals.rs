@@ -26,7 +26,7 @@ fn an_agent_explores_the_django_admin_and_yam_repeats_the_job() {
             assert(verified.ok, flow + JSON.stringify(verified));
             const {sha256, diff} = await ask('yam_review', {proposal});
             assert.match(diff, /^\\+  Type \\{input.passwordField\\} into the Password field$/m);
-            assert.equal((await ask('yam_apply', {proposal, sha256, approved: 'true'})).error.code, 'UNAUTHORIZED');
+            assert.equal((await ask('yam_apply', {proposal, sha256, approved: 'false'})).error.code, 'UNAUTHORIZED');
             assert(!fs.existsSync('flows'));
             assert.equal((await ask('yam_apply', {proposal, sha256, approved: true})).approval.sha256, sha256);";
         project.as_mcp_client(&["mcp", ".", "--pass-env", "DJANGO_SUPERUSER_PASSWORD"], script);
@@ -74,8 +74,8 @@ fn every_kind_of_call_becomes_a_sentence_that_replays() {
     let flow = project.read(&path);
     let expected = [
         "Go to \"/\"",
-        "Accept the dialog and check it said \"Sure?\"",
         "Click on the Remove button in the row containing \"Bob\"",
+        "Accept the dialog and check it said \"Sure?\"",
         "The Remove button in the row containing \"Bob\" should be absent",
         "The page should not contain \"Bob\"",
         "Select \"Large\" in the Size select",
@@ -223,7 +223,7 @@ fn a_draft_tells_twins_apart_names_values_by_place_and_may_be_edited() {
         await page.must('read', {kind: 'text', ref: await page.ref('link \"#51'), intent: 'read it'});
         await page.act('click', 'link \"#51');
         const {proposal, flow} = await ask('yam_propose', {name: 'Enter'});
-        assert.match(flow, /review: the next step has the 51 .* write \\{createdLinkText}\\n.*Click the \"?#51/);
+        assert.match(flow, /Click the \"\\{createdLinkText}\" link/);
         assert.match(flow, /Click the Login button in the .*dialog/);
         assert.match(flow, /Remember the text of the Created link/);
         fs.writeFileSync(proposal, flow.replace('as createdLinkText', '$&\\n  The Undo button should be enabled'));

@@ -52,6 +52,28 @@ pub(crate) struct Mcp {
     /// Let programs and the application see this environment variable (repeatable)
     #[arg(long, value_name = "NAME")]
     pub pass_env: Vec<String>,
+    /// Use the sessions of `yam surface`, which outlive this server
+    #[arg(long)]
+    pub shared: bool,
+    #[command(flatten)]
+    pub listening: Listening,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Over HTTP")]
+pub(crate) struct Listening {
+    /// Serve at http://127.0.0.1:PORT/mcp, and not on standard input and output
+    #[arg(long)]
+    pub http: bool,
+    /// The port [default: any free one]
+    #[arg(long, requires = "http")]
+    pub port: Option<u16>,
+    /// What clients must send as a Bearer token [default: a random one]
+    #[arg(long, env = "YAM_MCP_TOKEN", hide_env_values = true)]
+    pub token: Option<String>,
+    /// The origins of web pages that may call it
+    #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "http")]
+    pub allow_origin: Vec<String>,
 }
 
 #[derive(Args)]
@@ -79,6 +101,9 @@ pub(crate) struct TrajectoryCompile {
     /// The story's name [default: the first intent]
     #[arg(long)]
     pub name: Option<String>,
+    /// The session to draft [default: the one that made the last call]
+    #[arg(long, value_name = "ID")]
+    pub session: Option<String>,
     /// The folder of proposals, in the project
     #[arg(long, value_name = "DIR", default_value = "proposals")]
     pub out: String,

@@ -5,16 +5,18 @@ mod bindings;
 mod editing;
 mod running;
 mod shared;
+mod surface;
 
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-pub(crate) use self::agent::{Explore, Mcp, Proposal, Trajectory, TrajectoryCompile};
+pub(crate) use self::agent::{Explore, Listening, Mcp, Proposal, Trajectory, TrajectoryCompile};
 pub(crate) use self::bindings::{Bindings, Heal, Record};
 pub(crate) use self::editing::{Fmt, Lint};
 pub(crate) use self::running::{HostName, Report, Run};
 pub(crate) use self::shared::{Application, Choice, Resume, SessionArguments};
+pub(crate) use self::surface::{Surface, SurfaceAct, SurfaceCommand};
 
 /// Plain sentences that replay in a browser with no model.
 ///
@@ -90,6 +92,9 @@ pub(crate) enum Command {
     /// Let an agent explore applications and work on the project, over MCP
     #[command(after_help = "Example:\n  yam mcp .")]
     Mcp(Mcp),
+    /// Drive a browser, an API or a terminal program from the shell, one command at a time
+    #[command(after_help = "Example:\n  yam surface connect http://localhost:3000\n  yam surface act click e4")]
+    Surface(Surface),
     /// Serve one exploration over MCP, and propose it as a flow when the agent leaves
     #[command(after_help = "Example:\n  yam explore --name \"Book a room\"")]
     Explore(Explore),
@@ -116,7 +121,7 @@ pub(crate) enum Command {
     MatchPattern,
     #[command(hide = true)]
     PdfText { file: PathBuf },
-    #[command(hide = true, aliases = ["serve", "ui", "repl", "trust", "surface", "eval", "host", "workspace"])]
+    #[command(hide = true, aliases = ["serve", "ui", "repl", "trust", "eval", "host", "workspace"])]
     Migrate {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         rest: Vec<String>,
@@ -159,6 +164,9 @@ pub(crate) struct Init {
     /// Write only the JSON Schemas, for a project that exists
     #[arg(long, conflicts_with_all = ["example", "name", "adapter", "url", "endpoint"])]
     pub schemas: bool,
+    /// Also set coding agents up: an entry in .mcp.json, and a skill. In a project that exists, only that
+    #[arg(long, conflicts_with = "schemas")]
+    pub agent: bool,
 }
 
 #[derive(Args)]
@@ -199,7 +207,7 @@ pub(crate) struct WorkflowRun {
 
 #[derive(Subcommand)]
 pub(crate) enum Tool {
-    /// Serve on standard input and output; with --json, only list the tools
+    /// Serve on standard input and output, or over HTTP; with --json, only list the tools
     #[command(after_help = "Example:\n  yam tool serve --expose \"Book a room,Count the rooms\"")]
     Serve(ToolServe),
 }
@@ -219,9 +227,11 @@ pub(crate) struct ToolServe {
     /// Let commands and the application see this environment variable (repeatable)
     #[arg(long, value_name = "NAME")]
     pub pass_env: Vec<String>,
-    /// Accepted, since it is the only transport
-    #[arg(long, hide = true)]
+    /// Accepted, since it is the default
+    #[arg(long, hide = true, conflicts_with = "http")]
     pub stdio: bool,
     #[command(flatten)]
     pub session: SessionArguments,
+    #[command(flatten)]
+    pub listening: Listening,
 }

@@ -64,7 +64,7 @@ pub(crate) struct SessionArguments {
     pub run_id: Option<String>,
 }
 
-fn name_and_value(written: &str) -> Result<(String, String), &'static str> {
+pub(super) fn name_and_value(written: &str) -> Result<(String, String), &'static str> {
     written
         .split_once('=')
         .map(|(name, value)| (name.trim().to_owned(), value.to_owned()))

@@ -3,15 +3,40 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use tokio_util::sync::CancellationToken;
 use yam_formats::{Exit, Problem, counted};
-use yam_operations::{
-    Hooks, ProposeRequest, RunRequest, Selection, SessionOptions, Workspace, new_run_id, probe_adapters,
-};
+use yam_operations::{Hooks, ProposeRequest, RunRequest, SessionOptions, Workspace, new_run_id, probe_adapters};
+use yam_sessions::Limits;
+use yam_transport::{Http, Transport};
 
 use super::Ending;
 use super::replay::{drive, supervise};
-use crate::arguments::{Explore, Mcp, Proposal, TrajectoryCompile};
+use crate::arguments::{Explore, Listening, Mcp, Proposal, TrajectoryCompile};
 use crate::render::{self, Terminal, err, out, paint, plain, shell_word};
+
+pub(super) fn transport(Listening { http, port, token, allow_origin }: Listening) -> Transport {
+    let announce = |url: &str, token: &str| out(format!("yam-mcp listening url={url} token={token}"));
+    if http {
+        Transport::Http(Http { port: port.unwrap_or(0), token, origins: allow_origin, announce })
+    } else {
+        Transport::Stdio
+    }
+}
+
+/// A host that is closed may hang up on its server, which then has to end as tidily as on any other signal.
+async fn until_hangup<T>(job: impl Future<Output = T>, stop: &CancellationToken, listens: bool) -> T {
+    let hung_up = async {
+        if listens && yam_os::hangup().await.is_ok() {
+            stop.cancel();
+        }
+        std::future::pending().await
+    };
+    tokio::select! {
+        biased;
+        never = hung_up => never,
+        outcome = job => outcome,
+    }
+}
 
 pub(super) fn serve(arguments: Mcp) -> Ending {
     serve_recording(arguments, None).map(|_| Exit::SUCCESS)
@@ -31,12 +56,14 @@ fn serve_recording(arguments: Mcp, folder: Option<&str>) -> Result<Option<PathBu
         project,
         trajectory: trajectory.clone(),
         session,
-        programs: arguments.allow_program,
-        allowances: arguments.allowed.into(),
+        limits: Limits { programs: arguments.allow_program, allowances: arguments.allowed.into() },
+        is_shared: arguments.shared,
         pass_env: arguments.pass_env,
     };
     let stop = Hooks::default().stop;
-    supervise(yam_agent::serve(options, stop.clone()), &stop, || true)?;
+    let ends_with_its_terminal = !arguments.listening.http;
+    let served = yam_agent::serve(options, transport(arguments.listening), stop.clone());
+    supervise(until_hangup(served, &stop, ends_with_its_terminal), &stop, || true)?;
     Ok(trajectory)
 }
 
@@ -53,7 +80,13 @@ pub(super) fn explore(terminal: Terminal, Explore { name, mut server }: Explore)
         Some(file) => propose(
             terminal,
             &dir,
-            ProposeRequest { trajectory: file, name, out: "proposals".to_owned(), app: "proposed".to_owned() },
+            ProposeRequest {
+                trajectory: file,
+                session: None,
+                name,
+                out: "proposals".to_owned(),
+                app: "proposed".to_owned(),
+            },
         ),
         None => {
             err("No call had an intent, so there is nothing to propose.");
@@ -64,9 +97,9 @@ pub(super) fn explore(terminal: Terminal, Explore { name, mut server }: Explore)
 
 pub(super) fn compile_trajectory(
     terminal: Terminal,
-    TrajectoryCompile { file, folder, name, out, app }: TrajectoryCompile,
+    TrajectoryCompile { file, folder, name, session, out, app }: TrajectoryCompile,
 ) -> Ending {
-    propose(terminal, &folder.dir, ProposeRequest { trajectory: file, name, out, app })
+    propose(terminal, &folder.dir, ProposeRequest { trajectory: file, session, name, out, app })
 }
 
 fn propose(terminal: Terminal, folder: &Path, mut request: ProposeRequest) -> Ending {
@@ -100,22 +133,21 @@ pub(super) fn proposal(terminal: Terminal, command: Proposal) -> Ending {
                     .for_each(|found| err(format!("{}:{}: {}", found.file, found.line, plain(&found.message))));
                 let apply = format!("yam proposal apply {} --approve {}", shell_word(&review.proposal), review.sha256);
                 err(format!(
-                    "\nIt changes {}. To approve: {}",
+                    "\nIt changes {}. {} To approve: {}",
                     counted(review.files.len(), "file"),
+                    review.verdict(),
                     paint::command(apply)
                 ));
             }
             Ok(if review.ok { Exit::SUCCESS } else { Exit::COMPILE_ERRORS })
         }
         Proposal::Verify { proposal, folder, allow_side_effects, allowed, session } => {
-            let (project, review) = Workspace::open(&folder.dir)?.with_proposal(&located(proposal), allowed.into())?;
+            let workspace = Workspace::open(&folder.dir)?;
+            let (project, selection, review) = workspace.with_proposal(&located(proposal), allowed.into())?;
             let session = SessionOptions { allow_side_effects, is_guarded: true, ..session.into() };
-            let request = RunRequest {
-                session,
-                selection: Selection { stories: vec![review.story], ..Selection::default() },
-                ..RunRequest::default()
-            };
+            let request = RunRequest { session, selection, ..RunRequest::default() };
             let answer = drive(async |hooks| yam_operations::run(project, &request, hooks).await)?;
+            workspace.note_verification(&review.sha256, &answer.summary)?;
             render::run_ending(&answer, "proposal verify");
             let exit = answer.summary.exit_code;
             terminal.answered(&json!({"ok": exit == Exit::SUCCESS, "runId": answer.summary.run_id, "sha256": review.sha256, "totals": answer.summary.totals}));
@@ -124,7 +156,13 @@ pub(super) fn proposal(terminal: Terminal, command: Proposal) -> Ending {
         Proposal::Apply { proposal, folder, approve } => {
             let applied = Workspace::open(&folder.dir)?.apply(&located(proposal), &approve)?;
             if !terminal.answered(&applied) {
-                err(format!("{} {}. Next: {}", paint::good("Applied"), applied["story"], paint::command("yam run")));
+                err(format!(
+                    "{} {}. {} Next: {}",
+                    paint::good("Applied"),
+                    applied["story"],
+                    applied["verified"].as_str().unwrap_or_default(),
+                    paint::command("yam run")
+                ));
             }
             Ok(Exit::SUCCESS)
         }

@@ -59,10 +59,13 @@ pub(super) fn serve_tools(terminal: Terminal, arguments: ToolServe) -> Ending {
     }
     if !terminal.answered(&catalogue) {
         let names: Vec<&str> = catalogue.tools.iter().map(|tool| tool.name.as_str()).collect();
-        render::err(format!("Serving {} on standard input and output", names.join(", ")));
+        let place = if arguments.listening.http { "over HTTP" } else { "on standard input and output" };
+        render::err(format!("Serving {} {place}", names.join(", ")));
+        let transport = super::agent::transport(arguments.listening);
         let stop = yam_operations::Hooks::default().stop;
-        let serve =
-            async |project, adapter| yam_stories::serve(project, adapter, catalogue, environment(), stop.clone()).await;
+        let serve = async |project, adapter| {
+            yam_stories::serve(project, adapter, catalogue, environment(), transport, stop.clone()).await
+        };
         supervise(yam_operations::keep_warm(project, serve), &stop, || true)?;
     }
     Ok(Exit::SUCCESS)

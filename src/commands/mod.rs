@@ -10,6 +10,7 @@ mod project;
 mod recording;
 mod replay;
 mod report;
+mod surface;
 
 use std::io::Write;
 
@@ -56,6 +57,7 @@ pub(crate) fn dispatch(arguments: Arguments) -> Exit {
         Some(Command::Workflow(Workflow::Run(run))) => call::workflow(run),
         Some(Command::Tool(Tool::Serve(serve))) => call::serve_tools(terminal, serve),
         Some(Command::Mcp(mcp)) => agent::serve(mcp),
+        Some(Command::Surface(surface)) => surface::run(terminal, surface),
         Some(Command::Explore(explore)) => agent::explore(terminal, explore),
         Some(Command::Trajectory(Trajectory::Compile(compile))) => agent::compile_trajectory(terminal, compile),
         Some(Command::Proposal(proposal)) => agent::proposal(terminal, proposal),

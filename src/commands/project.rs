@@ -22,7 +22,13 @@ pub(super) fn status(terminal: Terminal, folder: &Path) -> Ending {
 }
 
 pub(super) fn init(terminal: Terminal, init: Init) -> Ending {
-    let may_ask = !init.yes && !init.example && !init.schemas && !terminal.json && std::io::stdin().is_terminal();
+    let only_adds_agents = init.agent && yam_operations::is_root(&init.dir);
+    let may_ask = !only_adds_agents
+        && !init.yes
+        && !init.example
+        && !init.schemas
+        && !terminal.json
+        && std::io::stdin().is_terminal();
     let url = init.url.or_else(|| may_ask.then(ask_for_url).flatten());
     let request = InitRequest {
         folder: init.dir,
@@ -33,6 +39,7 @@ pub(super) fn init(terminal: Terminal, init: Init) -> Ending {
         endpoints: init.endpoint,
         force: init.force,
         only_schemas: init.schemas,
+        for_agents: init.agent,
     };
     let files = yam_operations::init(&request)?;
     if !terminal.answered(&json!({"directory": request.folder.to_string_lossy(), "files": files})) {
@@ -42,7 +49,9 @@ pub(super) fn init(terminal: Terminal, init: Init) -> Ending {
         } else {
             format!("cd {} && ", render::shell_word(&request.folder.to_string_lossy()))
         };
-        if !request.only_schemas {
+        if request.for_agents {
+            err("\nNext: start your coding agent in this folder, and ask it to explore the application.");
+        } else if !request.only_schemas {
             err(format!("\nNext: {}", paint::command(format!("{enter}yam record --all && yam run"))));
         }
     }

@@ -36,7 +36,7 @@ pub(super) fn record(terminal: Terminal, arguments: Record) -> Ending {
     let gateway = gateway.as_deref().and_then(GatewayName::parse).unwrap_or_default();
     let configured = project.config.run.har.clone().unwrap_or("requests.har".to_owned());
     let har_path = save_har.map(|path| if path.is_empty() { configured } else { path });
-    let request = RecordRequest { gateway, session, selection, rebind, force_production, har_path };
+    let request = RecordRequest { questions: None, gateway, session, selection, rebind, force_production, har_path };
     let answer = drive(async |hooks| yam_operations::record(project, &request, hooks).await)?;
     recompile(&folder.dir)?;
     render::troubles(&answer.troubles, "record");

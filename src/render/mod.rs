@@ -7,6 +7,7 @@ mod progress;
 mod recording;
 mod results;
 mod status;
+mod surface;
 
 use std::fmt::Display;
 use std::io::{BufWriter, Write};
@@ -23,6 +24,7 @@ pub(crate) use self::progress::Progress;
 pub(crate) use self::recording::{capture_summary, heal_summary, record_summary};
 pub(crate) use self::results::{run_ending, troubles};
 pub(crate) use self::status::status;
+pub(crate) use self::surface::surface_reply;
 
 /// A reader that has gone away is no reason to stop, so write errors are ignored here and in [`err`].
 pub(crate) fn out(line: impl Display) {

@@ -1,11 +1,13 @@
-//! What a client is told of each tool.
+//! What a client is told of each tool. The schemas come from the arguments' types.
 
-use rmcp::model::{Tool, ToolAnnotations};
-use serde_json::{Value, json};
+use std::sync::Arc;
 
-pub(crate) const ACTIONS: &str = "navigate back forward refresh click doubleClick rightClick hover hoverAndClick pressAndHold release dragTo \
-    type clear press keyDown keyUp submit upload selectOption deselectOption deselectAll setChecked scrollIntoView scrollToTop scrollToBottom \
-    sleep waitFor switchWindow closeOtherWindows switchFrame resizeWindow dialog read evaluate quit screenshot invoke";
+use rmcp::model::{JsonObject, Tool as ListedTool, ToolAnnotations};
+use yam_formats::calls::ActionName;
+use yam_formats::shortened;
+use yam_sessions::{Tool, schema_of_tool};
+
+use crate::project::ProjectTool;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Reach {
@@ -18,214 +20,148 @@ enum Reach {
     Acts,
 }
 
-/// Describes one tool. A property whose name ends in `?` is optional.
-fn tool(name: &str, title: &str, reach: Reach, description: &str, properties: Value) -> Tool {
-    let entries = || properties.as_object().into_iter().flatten();
-    let required: Vec<&String> = entries().map(|(key, _)| key).filter(|key| !key.ends_with('?')).collect();
-    let schema = |kind: &Value| if kind.is_string() { json!({"type": kind}) } else { kind.clone() };
-    let properties: serde_json::Map<_, _> =
-        entries().map(|(key, kind)| (key.trim_end_matches('?').to_owned(), schema(kind))).collect();
-    let input =
-        json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false});
+const ACT: &str = "Waits until the element can take the action, and does it once. The answer has the new `page`, or its \
+`changes`, with refs, and any dialog, tab, download or error, so you seldom need a snapshot. Give several as `actions`, as for \
+a whole form. `args` by action:
+navigate {url}
+type {value, submit?}
+press, keyDown, keyUp {key}, such as Enter or Control+A
+click {button?, modifiers?, at?}; doubleClick, rightClick, hover {at?}. `at` is [x, y] from the element's top left corner
+dragTo: onto `ref2`, or {path: [[x, y], …]} from the element's corner
+selectOption, deselectOption {value | values}, by label
+setChecked {checked}
+selectText {text?, until?}; without them, all of it
+upload {files}
+waitFor {state} with a ref, else {text | url | title, state?: hidden}; {timeoutMs?}
+sleep {ms}
+dialog {action: accept | dismiss, text?}, BEFORE the action that opens it
+switchWindow {index | title | url}; resizeWindow {width, height}
+read {kind, name?}; evaluate {expression}, which may be a function of the element
+mock {url: a pattern with *, method?, and status, body | fail | ms}; unmock {url?}
+emulate {device, language, timeZone, colorScheme, clock}
+Anything else is a `sentence` (see yam://docs/language), such as `Go offline` or `The page should contain \"Saved\"`.";
+
+fn listed(
+    name: String,
+    schema: Arc<JsonObject>,
+    (title, reach, description): (&str, Reach, &'static str),
+) -> ListedTool {
     let hints = ToolAnnotations::new()
         .read_only(reach == Reach::Reads)
         .destructive(matches!(reach, Reach::Acts | Reach::Rewrites))
         .open_world(reach == Reach::Acts);
-    Tool::new(name.to_owned(), description.to_owned(), rmcp::model::object(input))
-        .with_title(title)
-        .with_annotations(hints)
+    ListedTool::new(name, description, schema).with_title(title).with_annotations(hints)
 }
 
-fn one_of(words: &str) -> Value {
-    json!({"type": "string", "enum": words.split_whitespace().collect::<Vec<_>>()})
-}
-
-fn texts() -> Value {
-    json!({"type": "array", "items": {"type": "string"}})
-}
-
-pub(crate) fn surface_tools() -> Vec<Tool> {
+pub(crate) fn surface_tool(tool: Tool) -> ListedTool {
     use Reach::*;
-    let intent = json!({"type": "string", "minLength": 1, "description": "Why, in a few words. Only calls with an intent are recorded for the flow."});
-    let launch = json!({"type": "object", "properties": {"path": {"type": "string", "description": "The working folder"}, "args": texts(), "env": {"type": "object"}, "size": {"type": "array", "items": {"type": "integer"}}}});
-    let request = json!({"type": "object", "required": ["method", "url"], "properties": {
-        "method": one_of("GET POST PUT PATCH DELETE HEAD OPTIONS"), "url": {"type": "string"}, "name": {"type": "string"},
-        "headers": {"type": "object"}, "query": {"type": "object"}, "json": {}, "form": {"type": "object"}, "body": {"type": "string"},
-    }});
-    vec![
-        tool(
-            "surface_targets",
-            "List targets",
-            Reads,
-            "Probes which adapters work on this machine.",
-            json!({"url?": "string", "adapter?": "string"}),
-        ),
-        tool(
-            "surface_connect",
+    let about = match tool {
+        Tool::Targets => ("List targets", Reads, "Probes which adapters work on this machine."),
+        Tool::Connect => (
             "Open a session",
             Acts,
-            "Opens a session: a browser at `url` (by default the project's base URL), an API (adapter http), a terminal program (adapter process, `app`), or a running Chromium (`attach`).",
-            json!({"url?": "string", "app?": "string", "attach?": "string", "adapter?": {"type": "string", "description": "chromium (default), http or process"}, "headed?": "boolean", "launch?": launch, "intent?": "string"}),
+            "Opens a session and shows its page: a browser at `url` (by default the project's base URL), an API (adapter \
+             http), a terminal program (`app`), or a running Chromium (`attach`).",
         ),
-        tool(
-            "surface_snapshot",
+        Tool::Snapshot => (
             "Look at the page",
             Reads,
-            "The page as an outline with a ref for each element. It is bounded, and says what it left out. `find` gives only what matches some text, with its row; `changes` only what differs from the last snapshot; `root` only one element's part.",
-            json!({"session": "string", "find?": "string", "changes?": "boolean", "root?": "string", "interactiveOnly?": "boolean", "maxNodes?": {"type": "integer", "minimum": 1}, "nodes?": "boolean", "intent?": intent}),
+            "The page and its frames as an outline, with a ref for each element. It is bounded, and says what it left out.",
         ),
-        tool(
-            "surface_act",
-            "Act",
-            Acts,
-            "Waits until the element can take the action, does it once, and reports a new URL, dialog, tab, download or console error. `args`: navigate {url}; type {value}; press, keyDown, keyUp {key}; selectOption, deselectOption {label | value | values}; setChecked {checked}; upload {files}; sleep {ms}; waitFor {state} with a ref, else {text, url, title}, and {timeoutMs}; switchWindow {index | title | url}; switchFrame a ref or {name | url | index}, nothing for the top; resizeWindow {width, height}; evaluate {expression}; dialog {action: accept | dismiss, text} BEFORE the action that opens it. dragTo takes `ref2`. List values that must stay out of every record in `secrets`.",
-            json!({"session": "string", "action": one_of(ACTIONS), "ref?": "string", "ref2?": "string", "args?": "object", "secrets?": texts(), "intent?": intent}),
-        ),
-        tool(
-            "surface_read",
+        Tool::Act => ("Act", Acts, ACT),
+        Tool::Read => (
             "Read a value",
             Reads,
-            "Reads an element's text, value or attribute (`name`), the title or the URL. For the other kinds, `name` names the flow's output. On an API, the last answer.",
-            json!({"session": "string", "kind": one_of("text value attribute title url result"), "ref?": "string", "name?": "string", "intent?": intent}),
+            "Reads an element's whole text, value or attribute, the title or the URL. On an API, the last answer.",
         ),
-        tool(
-            "surface_check",
+        Tool::Check => (
             "Check",
             Reads,
-            "Waits until a predicate {kind, value?, name?, negate?} holds. Kinds: visible hidden enabled disabled checked unchecked selected present absent text textContains value tag attribute css title titleContains url urlContains; location size box with `numbers`; status on an API; exitCode on a terminal. Subject page checks the page's text, and dialog the last dialog.",
-            json!({"session": "string", "predicate": "object", "subject?": one_of("ref page dialog"), "ref?": "string", "intent?": intent}),
+            "Waits until the predicate holds of `ref`, or of the `subject`: the page, the last dialog, or the response to \
+             surface_request.",
         ),
-        tool(
-            "surface_close",
-            "Close a session",
+        Tool::Logs => (
+            "Show logs",
+            Reads,
+            "The console's messages with their stacks, and the page's requests with their status, bodies and the reason for \
+             a failure.",
+        ),
+        Tool::Screenshot => {
+            ("Take a screenshot", Reads, "A picture with secrets covered, or a terminal's screen as text.")
+        }
+        Tool::Request => {
+            ("Send a request", Acts, "Sends an HTTP request. Any status is a success; check it with surface_check.")
+        }
+        Tool::Close => ("Close a session", Keeps, "Ends the session and what it started, even while a call is stuck."),
+        Tool::Sessions => ("List sessions", Reads, "The open sessions."),
+        Tool::Capabilities => ("Show capabilities", Reads, "What the session's adapter can do."),
+        Tool::Describe => ("Describe an element", Reads, "One element in detail."),
+        Tool::Events => ("Show events", Reads, "The session's latest events, and the actions that succeeded."),
+        Tool::Control => {
+            ("Hold a session", Keeps, "A hold keeps other callers from acting on a session or an attached browser.")
+        }
+        Tool::Trajectory => (
+            "Show or edit the trajectory",
             Keeps,
-            "Ends the session and what it started, even while a call is stuck.",
-            json!({"session": "string", "intent?": "string"}),
+            "Lists the steps that a draft would have. `drop` takes one out; `start` begins a new draft at the open page.",
         ),
-        tool("surface_sessions", "List sessions", Reads, "The open sessions.", json!({})),
-        tool(
-            "surface_capabilities",
-            "Show capabilities",
-            Reads,
-            "What the session's adapter can do.",
-            json!({"session": "string"}),
-        ),
-        tool(
-            "surface_describe",
-            "Describe an element",
-            Reads,
-            "One element in detail.",
-            json!({"session": "string", "ref": "string", "snapshot?": "string", "intent?": "string"}),
-        ),
-        tool(
-            "surface_events",
-            "Show events",
-            Reads,
-            "The session's latest events, and the actions that succeeded.",
-            json!({"session": "string"}),
-        ),
-        tool(
-            "surface_control",
-            "Hold a session",
-            Keeps,
-            "A hold keeps other Yam processes from acting on an attached browser.",
-            json!({"session": "string", "action?": one_of("take release status"), "intent?": "string"}),
-        ),
-        tool(
-            "surface_request",
-            "Send a request",
-            Acts,
-            "Sends an HTTP request on an http session. Any status is a success; check it with surface_check.",
-            json!({"session": "string", "request": request, "withSessionCookies?": "boolean", "secrets?": texts(), "intent?": intent}),
-        ),
-        tool(
-            "surface_screenshot",
-            "Take a screenshot",
-            Reads,
-            "A picture of the page with secrets covered, or a terminal's screen as text.",
-            json!({"session": "string", "intent?": "string"}),
-        ),
-    ]
+    };
+    listed(format!("surface_{tool}"), schema_of_tool(tool), about)
 }
 
-pub(crate) fn trajectory_tool() -> Tool {
-    tool(
-        "surface_trajectory",
-        "Show the trajectory",
-        Reach::Reads,
-        "The trajectory's path, and how many calls it holds.",
-        json!({}),
-    )
-}
-
-pub(crate) fn project_tools() -> Vec<Tool> {
+pub(crate) fn project_tool(tool: ProjectTool) -> ListedTool {
     use Reach::*;
-    vec![
-        tool("yam_doctor", "Check the set-up", Reads, "Says what is ready, and how to mend what is not.", json!({})),
-        tool(
-            "yam_compile",
-            "Compile",
-            Keeps,
-            "Compiles the flows. With `write`, saves .yam/plan.json.",
-            json!({"write?": "boolean"}),
-        ),
-        tool("yam_lint", "Lint", Reads, "The project's errors and warnings, with fixes.", json!({})),
-        tool(
-            "yam_run",
-            "Run flows",
-            Acts,
-            "Replays flows against the application.",
-            json!({"flows?": texts(), "stories?": texts(), "inputs?": "object"}),
-        ),
-        tool(
-            "yam_record",
+    let about = match tool {
+        ProjectTool::Doctor => ("Check the set-up", Reads, "Says what is ready, and how to mend what is not."),
+        ProjectTool::Compile => ("Compile", Keeps, "Compiles the flows, and lists the stories."),
+        ProjectTool::Lint => ("Lint", Reads, "The project's errors and warnings, with fixes."),
+        ProjectTool::Run => ("Run flows", Acts, "Replays flows against the application."),
+        ProjectTool::Record => (
             "Record bindings",
             Acts,
-            "Binds the phrases of written flows by really performing them.",
-            json!({"flows?": texts(), "stories?": texts(), "inputs?": "object", "rebind?": "boolean", "gateway?": one_of("local anthropic fake")}),
+            "Binds the phrases of written flows by really performing them. At a phrase that it cannot bind, it pauses with \
+             the page open: call it again with the ref as `answer`, and nothing is done twice.",
         ),
-        tool(
-            "yam_heal",
+        ProjectTool::Heal => (
             "Heal bindings",
             Acts,
-            "Replays the flows of a run that could not find an element, and proposes repairs with their scores and a diff. With `apply`, writes those whose stories then pass.",
-            json!({"runId?": "string", "apply?": "boolean", "useModel?": "boolean", "inputs?": "object"}),
+            "Replays the flows of a run that could not find an element, and proposes repairs with their scores and a diff.",
         ),
-        tool("yam_bindings", "List bindings", Reads, "The bound elements, or one by its id.", json!({"id?": "string"})),
-        tool(
-            "yam_results",
-            "Show results",
-            Reads,
-            "A run's summary and steps; by default the last run's.",
-            json!({"runId?": "string"}),
-        ),
-        tool(
-            "yam_propose",
+        ProjectTool::Bindings => ("List bindings", Reads, "The bound elements, or one by its id."),
+        ProjectTool::Results => ("Show results", Reads, "A run's summary and steps; by default the last run's."),
+        ProjectTool::Propose => (
             "Propose a flow",
             Keeps,
-            "Drafts a flow from the calls that had an intent. Writes only under proposals/.",
-            json!({"trajectory?": "string", "name?": "string"}),
+            "Drafts a flow from the latest session's calls that had an intent, or proposes a `flow` that you wrote. Writes \
+             only under proposals/.",
         ),
-        tool(
-            "yam_review",
+        ProjectTool::Review => (
             "Review a proposal",
             Reads,
             "The diff that applying it would make, and the sha256 to approve. Show the diff to the user.",
-            json!({"proposal": "string"}),
         ),
-        tool(
-            "yam_verify",
-            "Verify a proposal",
-            Acts,
-            "Replays it in a fresh session. Its steps really happen again.",
-            json!({"proposal": "string", "inputs?": "object"}),
-        ),
-        tool(
-            "yam_apply",
-            "Apply a proposal",
-            Rewrites,
-            "Moves it into the project. Pass `approved: true` only after the user has approved the diff with this sha256.",
-            json!({"proposal": "string", "approved": "boolean", "sha256": "string"}),
-        ),
-    ]
+        ProjectTool::Verify => {
+            ("Verify a proposal", Acts, "Replays it in a fresh session. Its steps really happen again.")
+        }
+        ProjectTool::Apply => {
+            ("Apply a proposal", Rewrites, "Moves it into the project. Where the host can, it asks the user itself.")
+        }
+    };
+    listed(format!("yam_{tool}"), tool.schema(), about)
+}
+
+/// Models that know Playwright's server call its tools by habit.
+pub(crate) fn no_such_tool(name: &str) -> String {
+    let advice = match (name.strip_prefix("browser_").or(name.strip_prefix("surface_")), name.starts_with("yam_")) {
+        (Some(word), _) if let Some(action) = ActionName::read(word) => {
+            format!("call surface_act with `action: \"{action}\"`")
+        }
+        (Some("fill_form"), _) => "call surface_act with `actions`".to_owned(),
+        (Some("take_screenshot"), _) => "call surface_screenshot".to_owned(),
+        (Some("console_messages" | "network_requests"), _) => "call surface_logs".to_owned(),
+        (Some(word), _) if Tool::parse(word).is_some() => format!("call surface_{word}"),
+        (_, true) => "the yam_ tools are offered when the server is started with a project".to_owned(),
+        _ => "list the tools".to_owned(),
+    };
+    format!("there is no tool named `{}`; {advice}", shortened(name, 60))
 }

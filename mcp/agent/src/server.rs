@@ -1,116 +1,111 @@
 //! The protocol: each call gets its deadline and goes to its tool.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse, Implementation,
+    CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse, Implementation, InputResponses,
     ListPromptsResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
-    ReadResourceResponse, ServerCapabilities, ServerConfig, Tool,
+    ReadResourceResponse, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
-use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
-use tokio::io::AsyncWriteExt;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
-use yam_executor::Secrets;
-use yam_formats::trajectory::WITHHELD;
-use yam_formats::{Problem, collapsed};
-use yam_operations::{Application, Workspace};
+use yam_formats::Problem;
+use yam_operations::{SessionOptions, Workspace, contained_environment, environment};
+use yam_sessions::{Caller, Limits, Recording, Sessions, Setup, Tool, broker};
+use yam_transport::Transport;
 
-use crate::options::Options;
-use crate::surface::AgentSession;
-use crate::trajectory::TrajectoryWriter;
+use crate::project::{OpenRecording, ProjectTool};
+use crate::surface::{self, Holder};
 use crate::{catalogue, guides};
 
 const DEFAULT_DEADLINE: Duration = Duration::from_secs(600);
-/// How long a call that was told to stop has to get to the end of its step.
-const TIME_TO_STOP: Duration = Duration::from_secs(3);
+
+/// What the person who starts the server decides, and an agent cannot change.
+pub struct Options {
+    /// The project's folder. Without a project, only the surface tools are offered.
+    pub project: Option<PathBuf>,
+    pub trajectory: Option<PathBuf>,
+    pub session: SessionOptions,
+    pub limits: Limits,
+    pub pass_env: Vec<String>,
+    /// The sessions are those of the background process, which the shell and other servers can use too.
+    pub is_shared: bool,
+}
 
 pub(crate) struct Server {
     pub options: Options,
-    /// The project's folder, with its links resolved once at the start.
-    pub root: PathBuf,
+    pub setup: Arc<Setup>,
     pub workspace: Option<Mutex<Workspace>>,
-    pub trajectory: Option<TrajectoryWriter>,
-    pub sessions: Mutex<BTreeMap<String, Arc<AgentSession>>>,
-    pub secrets: Secrets,
-    /// What the project serves or starts, with its address, from the first session that needs it.
-    pub application: tokio::sync::Mutex<Option<(Application, Option<String>)>>,
-    tools: Vec<Tool>,
-    calls: TaskTracker,
-    stop: CancellationToken,
+    /// The recording that is waiting for an answer.
+    pub recording: tokio::sync::Mutex<Option<OpenRecording>>,
+    pub tasks: TaskTracker,
+    pub stop: CancellationToken,
+    sessions: Holder,
 }
 
 /// What a tool knows of the call that it serves.
-pub(crate) struct Caller {
+pub(crate) struct Call {
     pub client: String,
     /// Cancelled by the client, by the deadline, or when the server ends.
     pub stop: CancellationToken,
     pub context: RequestContext<RoleServer>,
+    /// What the person has answered, if the call is made again for that, and the state that was sent with the question.
+    pub responses: Option<(InputResponses, String)>,
 }
 
-impl Caller {
-    pub(crate) fn holder(&self) -> String {
-        format!("{} (MCP)", self.client)
-    }
+/// Serves until the transport ends or `stop` is cancelled, and then ends all that it started.
+pub async fn serve(options: Options, transport: Transport, stop: CancellationToken) -> Result<(), Problem> {
+    let workspace = options.project.as_deref().map(Workspace::open).transpose()?;
+    let here = || PathBuf::from(".").canonicalize().unwrap_or_default();
+    let setup = Setup {
+        folder: workspace.as_ref().map_or_else(here, |workspace| workspace.root().to_owned()),
+        has_project: workspace.is_some(),
+        recording: options.trajectory.clone().map_or(Recording::Nowhere, Recording::File),
+        child_environment: contained_environment(&options.pass_env),
+        limits: Some(options.limits.clone()),
+        ..Setup::of(&options.session, environment())
+    };
+    let sessions = match transport {
+        _ if options.is_shared => Holder::Broker { callers: Mutex::default() },
+        // A client over HTTP can vanish without a word.
+        Transport::Http(_) => Holder::This(Sessions::start(Some(broker::idle_limit()))?),
+        Transport::Stdio => Holder::This(Sessions::start(None)?),
+    };
+    let server = Arc::new(Server {
+        options,
+        setup: setup.into(),
+        workspace: workspace.map(Mutex::new),
+        recording: Default::default(),
+        tasks: TaskTracker::new(),
+        stop: stop.clone(),
+        sessions,
+    });
+    let served = yam_transport::serve(server.clone(), transport, &stop).await;
+    server.sessions.end(&server.setup).await;
+    server.tasks.close();
+    server.tasks.wait().await;
+    served
+}
 
-    /// Runs the job to its end. Gives `None` if it was told to stop and did not within [`TIME_TO_STOP`].
-    pub(crate) async fn finish<T>(&self, job: impl Future<Output = T>) -> Option<T> {
-        let given_up = async {
-            self.stop.cancelled().await;
-            tokio::time::sleep(TIME_TO_STOP).await;
-        };
-        tokio::select! {
-            outcome = job => Some(outcome),
-            () = given_up => None,
+impl Server {
+    async fn answer(&self, name: &str, given: Value, call: &Call) -> Result<CallToolResponse, ErrorData> {
+        let project_tool = name.strip_prefix("yam_").and_then(ProjectTool::parse);
+        match (name.strip_prefix("surface_").and_then(Tool::parse), project_tool) {
+            (Some(tool), _) => {
+                let caller = Caller { name: format!("{} (MCP)", call.client), setup: self.setup.clone() };
+                surface::result_of(tool, self.sessions.call(caller, tool, given, call.stop.clone()).await)
+                    .map(Into::into)
+            }
+            (_, Some(tool)) if self.workspace.is_some() => self.project_tool(tool, given, call).await,
+            _ => Err(ErrorData::invalid_params(catalogue::no_such_tool(name), None)),
         }
     }
-}
-
-/// Serves until standard input closes or `stop` is cancelled, and then ends all that it started.
-pub async fn serve(options: Options, stop: CancellationToken) -> Result<(), Problem> {
-    let workspace = options.project.as_deref().map(Workspace::open).transpose()?;
-    let root = workspace
-        .as_ref()
-        .map_or_else(|| PathBuf::from(".").canonicalize().unwrap_or_default(), |workspace| workspace.root().to_owned());
-    let mut tools = catalogue::surface_tools();
-    tools.extend(options.trajectory.as_ref().map(|_| catalogue::trajectory_tool()));
-    tools.extend(workspace.iter().flat_map(|_| catalogue::project_tools()));
-    let secrets = Secrets::of_process().marked(WITHHELD);
-    let server = Arc::new(Server {
-        trajectory: options.trajectory.clone().map(|path| TrajectoryWriter::new(path, secrets.clone())),
-        workspace: workspace.map(Mutex::new),
-        sessions: Mutex::default(),
-        secrets,
-        application: Default::default(),
-        calls: TaskTracker::new(),
-        stop: stop.clone(),
-        options,
-        root,
-        tools,
-    });
-    // The protocol library lets calls run on after its input has ended, so the end is watched for here.
-    let (mut feed, input) = tokio::io::duplex(1 << 16);
-    let ended = stop.clone();
-    tokio::spawn(async move {
-        let _ = (tokio::io::copy(&mut tokio::io::stdin(), &mut feed).await, feed.shutdown().await);
-        tokio::time::sleep(Duration::from_secs(2)).await;
-        ended.cancel();
-    });
-    if let Ok(running) = server.clone().serve_with_ct((input, tokio::io::stdout()), stop.child_token()).await {
-        let _ = running.waiting().await;
-    }
-    stop.cancel();
-    server.close_all().await;
-    server.calls.close();
-    server.calls.wait().await;
-    server.application.lock().await.take();
-    Ok(())
 }
 
 impl ServerHandler for Server {
@@ -125,7 +120,12 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.tools.clone()))
+        let is_offered = |tool: &&Tool| **tool != Tool::Trajectory || self.options.trajectory.is_some();
+        let mut tools: Vec<_> = Tool::ALL.iter().filter(is_offered).copied().map(catalogue::surface_tool).collect();
+        if self.workspace.is_some() {
+            tools.extend(ProjectTool::ALL.iter().copied().map(catalogue::project_tool));
+        }
+        Ok(ListToolsResult::with_all_items(tools))
     }
 
     async fn call_tool(
@@ -133,46 +133,24 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let name = request.name.as_ref();
-        let given = Value::from(request.arguments.unwrap_or_default());
-        let tool = self
-            .tools
-            .iter()
-            .find(|tool| tool.name == name)
-            .ok_or_else(|| ErrorData::invalid_params(format!("there is no tool named `{name}`"), None))?;
-        let client = context
-            .client_info()
-            .map(|client| collapsed(&client.name.replace(char::is_control, "")))
-            .filter(|name| !name.is_empty());
-        let caller = Caller { client: client.unwrap_or("an agent".to_owned()), stop: self.stop.child_token(), context };
+        let call = Call {
+            client: yam_transport::client_name(&context).unwrap_or("an agent".to_owned()),
+            stop: self.stop.child_token(),
+            context,
+            responses: request.input_responses.zip(request.request_state),
+        };
         let deadline = std::env::var("YAM_MCP_TIMEOUT_MS")
             .ok()
             .and_then(|millis| millis.parse().ok())
             .map_or(DEFAULT_DEADLINE, Duration::from_millis);
         let watch = async {
-            let _ = tokio::time::timeout(deadline, caller.context.ct.cancelled()).await;
-            caller.stop.cancel();
+            let _ = tokio::time::timeout(deadline, call.context.ct.cancelled()).await;
+            call.stop.cancel();
             std::future::pending().await
         };
-        let unknown = given
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(key, _)| key)
-            .find(|key| tool.input_schema["properties"].get(key).is_none())
-            .cloned();
-        let call = async {
-            let result = match name.strip_prefix("surface_") {
-                Some(name) => self.surface_tool(name, given, unknown, &caller).await,
-                None => self.project_tool(name, given, unknown, &caller).await,
-            };
-            if let Some(trajectory) = &self.trajectory {
-                trajectory.redact_again();
-            }
-            result
-        };
+        let answer = self.answer(&request.name, request.arguments.unwrap_or_default().into(), &call);
         tokio::select! {
-            result = self.calls.track_future(Box::pin(call)) => result.map(Into::into),
+            result = self.tasks.track_future(Box::pin(answer)) => result,
             never = watch => never,
         }
     }

@@ -1,4 +1,4 @@
-//! The protocol on standard input and output, and one run for each call.
+//! The protocol, and one run for each call.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use rmcp::model::{
     PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
-use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
@@ -16,6 +16,7 @@ use yam_executor::{Hooks, Project, Redact, Run, RunOutcome, Secrets, execute, fl
 use yam_formats::config::data::Environment;
 use yam_formats::run::{Behavior, Invoker, Status};
 use yam_formats::{Exit, Problem};
+use yam_transport::Transport;
 
 use crate::tools::{Catalogue, StoryTool, inputs_of};
 
@@ -37,8 +38,9 @@ pub async fn serve(
     adapter: Arc<dyn Adapter>,
     catalogue: Catalogue,
     environment: Environment,
+    transport: Transport,
     stop: CancellationToken,
-) {
+) -> Result<(), Problem> {
     let wanted = project.config.run.workers.map_or(CALLS_AT_ONCE, |workers| workers.get().min(1024) as u32);
     let at_once = if adapter.isolates() { wanted } else { 1 };
     let server = Arc::new(Server {
@@ -49,11 +51,9 @@ pub async fn serve(
         turns: Semaphore::new(at_once as usize),
         stop: stop.clone(),
     });
-    if let Ok(running) = server.clone().serve_with_ct(rmcp::transport::stdio(), stop.child_token()).await {
-        let _ = running.waiting().await;
-    }
-    stop.cancel();
+    let served = yam_transport::serve(server.clone(), transport, &stop).await;
     let _ = server.turns.acquire_many(at_once).await;
+    served
 }
 
 impl Server {
@@ -64,7 +64,7 @@ impl Server {
         client: String,
         hooks: &Hooks,
     ) -> Result<RunOutcome, Problem> {
-        tool.check(&arguments)?;
+        let arguments = tool.checked(arguments)?;
         let supplied = arguments.keys().cloned().collect();
         let is_taken = |(name, _): &(String, Value)| inputs_of(&self.project, &tool.story).any(|input| input == name);
         let given = arguments.into_iter().chain(self.catalogue.fixed.clone().into_iter().filter(is_taken)).collect();
@@ -132,8 +132,8 @@ impl ServerHandler for Server {
         let tool = self.catalogue.tools.iter().find(|tool| tool.name == request.name);
         let tool =
             tool.ok_or_else(|| ErrorData::invalid_params(format!("there is no tool named `{}`", request.name), None))?;
-        let client = context.client_info().map(|client| client.name.clone()).filter(|name| !name.is_empty());
-        let hooks = Hooks { stop: self.stop.child_token(), ..Hooks::default() };
+        let client = yam_transport::client_name(&context);
+        let hooks = yam_transport::hooks(&context, self.stop.child_token());
         let mut call = std::pin::pin!(self.call(
             tool,
             request.arguments.unwrap_or_default(),

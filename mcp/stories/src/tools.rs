@@ -4,10 +4,11 @@ use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde::Serialize;
 use serde_json::{Value, json};
 use yam_executor::Project;
+use yam_formats::calls::is_added_by_hosts;
 use yam_formats::config::Environment;
 use yam_formats::plan::{Parameter, Story, Type};
 use yam_formats::run::checkpoint::Values;
-use yam_formats::{Problem, near};
+use yam_formats::{Problem, canonical, near};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -98,11 +99,23 @@ fn offered<'a>(project: &'a Project, name: &str) -> Result<&'a Story, String> {
     }
 }
 
+/// The story's name in the letters that every host takes. One that loses words on the way gets a hash in their place.
+fn tool_name(story: &str) -> String {
+    /// Hosts take 64 characters, and put the server's name first.
+    const LONGEST: usize = 48;
+    let lower = story.to_lowercase();
+    let words: Vec<&str> = lower.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let name = if words.is_empty() { "story".to_owned() } else { words.join("_") };
+    let is_lost = |word: &str| !word.is_empty() && !word.contains(|c: char| c.is_ascii_alphanumeric());
+    if name.len() <= LONGEST && !words.is_empty() && !lower.split(|c: char| !c.is_alphanumeric()).any(is_lost) {
+        return name;
+    }
+    let hash = &canonical::sha256(story)[..6];
+    format!("{}_{hash}", name[..name.len().min(LONGEST - 1 - hash.len())].trim_end_matches('_'))
+}
+
 impl StoryTool {
     fn of(story: &Story, fixed: &Values) -> Self {
-        let lower = story.name.to_lowercase();
-        let words: Vec<&str> =
-            lower.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
         let inputs = || story.signature.inputs.iter().filter(|(name, _)| !fixed.contains_key(*name));
         let required: Vec<&str> = inputs().filter(|(_, input)| input.default.is_none()).map(|(name, _)| name).collect();
         let properties: JsonObject = inputs().map(|(name, input)| (name.to_owned(), input_schema(input))).collect();
@@ -114,7 +127,7 @@ impl StoryTool {
         let caution =
             if idempotent { "It is idempotent." } else { "It is not idempotent: calling it twice does it twice." };
         Self {
-            name: if words.is_empty() { "story".to_owned() } else { words.join("_") },
+            name: tool_name(&story.name),
             story: story.name.clone(),
             description: format!("Runs the story \"{}\", and returns {gives}. {caution}", story.name),
             input_schema: rmcp::model::object(
@@ -148,10 +161,11 @@ impl StoryTool {
     }
 
     /// Checks the arguments against the schema that the client was given.
-    pub(crate) fn check(&self, arguments: &JsonObject) -> Result<(), Problem> {
+    pub(crate) fn checked(&self, mut arguments: JsonObject) -> Result<JsonObject, Problem> {
         let known = &self.input_schema["properties"];
+        arguments.retain(|name, value| !value.is_null() && (known.get(name).is_some() || !is_added_by_hosts(name)));
         let refuse = |message: String| Err(Problem::usage("bad-input", message, "see the tool's input schema"));
-        for (name, value) in arguments {
+        for (name, value) in &arguments {
             match (known[name]["type"].as_str(), value) {
                 (None, _) => return refuse(format!("there is no input named `{name}`")),
                 (Some("string"), Value::String(_)) | (Some("number"), Value::Number(_)) => {}
@@ -163,16 +177,17 @@ impl StoryTool {
             }
         }
         let mut required = self.input_schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        required
-            .find(|name| !arguments.contains_key(*name))
-            .map_or(Ok(()), |name| refuse(format!("the input `{name}` is missing")))
+        match required.find(|name| !arguments.contains_key(*name)) {
+            Some(name) => refuse(format!("the input `{name}` is missing")),
+            None => Ok(arguments),
+        }
     }
 }
 
 fn input_schema(input: &Parameter) -> Value {
     let mut schema = match input.kind {
         Type::Secret => return json!({"type": "string", "description": "A secret. It is kept out of every record."}),
-        Type::Json => json!({"type": "object"}),
+        Type::Json => json!({"type": "object", "additionalProperties": true}),
         kind => json!({"type": kind}),
     };
     if let Some(default) = &input.default {

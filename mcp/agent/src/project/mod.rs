@@ -1,42 +1,31 @@
 //! The `yam_*` tools: the command line's operations, on one database that lives as long as the server.
 
+mod arguments;
+mod proposals;
 mod reading;
+mod recording;
 mod running;
+
+use std::time::Duration;
 
 use parking_lot::MutexGuard;
 use rmcp::ErrorData;
-use rmcp::model::{CallToolResult, ContentBlock};
-use serde::Deserialize;
+use rmcp::model::{CallToolResponse, CallToolResult, ContentBlock};
 use serde_json::{Value, json};
-use yam_formats::run::checkpoint::Values;
-use yam_formats::{Exit, Problem, shell_word as word};
-use yam_operations::{OUTSIDE, ProposeRequest, Redact, Workspace, probe_adapters};
+use yam_formats::trajectory::WITHHELD;
+use yam_formats::{Exit, Problem, calls};
+use yam_operations::{OUTSIDE, Redact, Secrets, Workspace, probe_adapters};
 
-use crate::server::{Caller, Server};
+pub(crate) use self::arguments::ProjectTool;
+use self::arguments::{Nothing, Receipted};
+use self::proposals::Approval;
+pub(crate) use self::recording::OpenRecording;
+use crate::server::{Call, Server};
 
-/// The most items of a list that an answer holds.
-const MOST_LISTED: usize = 200;
-
-/// The arguments of all the tools. Each tool's schema says which are its own.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Given {
-    write: bool,
-    flows: Vec<String>,
-    stories: Vec<String>,
-    inputs: Values,
-    rebind: bool,
-    apply: bool,
-    use_model: bool,
-    gateway: Option<String>,
-    id: Option<String>,
-    run_id: Option<String>,
-    trajectory: Option<String>,
-    name: Option<String>,
-    proposal: String,
-    approved: Value,
-    sha256: String,
-}
+/// The most that the lists of an answer take up, in bytes.
+const LONGEST_LISTS: usize = 20_000;
+/// How long a call that was told to stop has to get to the end of its step.
+const TIME_TO_STOP: Duration = Duration::from_secs(3);
 
 type ProjectAnswer = Result<(Value, Exit), Problem>;
 
@@ -44,9 +33,24 @@ fn bad_arguments(why: impl std::fmt::Display) -> Problem {
     Problem::usage("INVALID_ARGUMENT", why.to_string(), "see the tool's input schema")
 }
 
+/// A call's arguments, not yet read, and the command that does the same once they have been.
+struct Given {
+    tool: ProjectTool,
+    arguments: Value,
+    command: String,
+}
+
+impl Given {
+    fn read<T: Receipted>(&mut self) -> Result<T, Problem> {
+        let read: T = calls::parse(self.arguments.clone()).map_err(bad_arguments)?;
+        self.command = read.command(self.tool);
+        Ok(read)
+    }
+}
+
 impl Server {
     /// The project's workspace, brought up to date with the disk.
-    pub(crate) fn workspace(&self) -> Result<MutexGuard<'_, Workspace>, Problem> {
+    fn workspace(&self) -> Result<MutexGuard<'_, Workspace>, Problem> {
         let workspace = self
             .workspace
             .as_ref()
@@ -58,18 +62,15 @@ impl Server {
 
     pub(crate) async fn project_tool(
         &self,
-        name: &str,
-        given: Value,
-        unknown: Option<String>,
-        caller: &Caller,
-    ) -> Result<CallToolResult, ErrorData> {
-        let parsed = unknown.map_or(Ok(()), |key| Err(bad_arguments(format!("there is no argument `{key}`"))));
-        let parsed = parsed.and_then(|()| serde_json::from_value::<Given>(given).map_err(bad_arguments));
-        let receipt = self.workspace().map(|workspace| {
-            let command = command_line(name, parsed.as_ref().unwrap_or(&Given::default()));
-            json!({"command": command, "hashes": workspace.compiler.hashes()})
-        });
-        let late = || {
+        tool: ProjectTool,
+        arguments: Value,
+        call: &Call,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let mut given = Given { tool, arguments, command: format!("yam {tool}") };
+        let hashes = self.workspace().map(|workspace| workspace.compiler.hashes()).unwrap_or_default();
+        let given_up = async {
+            call.stop.cancelled().await;
+            tokio::time::sleep(TIME_TO_STOP).await;
             Err(Problem::new(
                 Exit::FAILED,
                 "TIMEOUT",
@@ -77,131 +78,87 @@ impl Server {
                 "call yam_results to see how far it got",
             ))
         };
-        let outcome = match parsed {
-            Ok(given) => caller.finish(self.operate(name, given, caller)).await.unwrap_or_else(late),
-            Err(problem) => Err(problem),
+        let outcome = match tool {
+            ProjectTool::Apply => match self.approval(&mut given, call).await {
+                Ok(Approval::ToAsk(question)) => return Ok(question),
+                Ok(Approval::Given(apply)) => self
+                    .workspace()
+                    .and_then(|mut it| it.apply(&apply.proposal, &apply.sha256))
+                    .map(|it| (it, Exit::SUCCESS)),
+                Err(problem) => Err(problem),
+            },
+            _ => tokio::select! {
+                outcome = Box::pin(self.operate(&mut given, call)) => outcome,
+                late = given_up => late,
+            },
         };
-        let (is_error, (mut answer, exit)) = match outcome {
+        let secrets = Secrets::of_process().marked(WITHHELD);
+        let performs = matches!(tool, ProjectTool::Run | ProjectTool::Record | ProjectTool::Heal | ProjectTool::Verify);
+        let (mut answer, exit, is_error) = match outcome {
             Err(problem) if problem.code == OUTSIDE => return Err(ErrorData::invalid_params(problem.message, None)),
             Err(mut problem) => {
-                problem.redact(&self.secrets, &[]);
-                (true, (json!({"ok": false, "error": problem}), problem.exit))
+                problem.redact(&secrets, &[]);
+                (json!({"ok": false, "error": problem}), problem.exit, true)
             }
-            Ok(answered) => (false, answered),
+            Ok((answer, exit)) => {
+                let has_failed =
+                    performs && ![Exit::SUCCESS, Exit::HEALED].contains(&exit) && answer.get("paused").is_none();
+                (answer, exit, has_failed)
+            }
         };
-        // Only these tools' answers are redacted. The others quote the project's files, and an edit based on a redacted
-        // quote would damage the file.
-        if ["yam_run", "yam_record", "yam_heal", "yam_verify", "yam_results"].contains(&name) {
-            self.secrets.redact_names(&mut answer);
+        // The other tools quote the project's files, and an edit based on a redacted quote would damage the file.
+        if performs || tool == ProjectTool::Results {
+            secrets.redact_names(&mut answer);
         }
-        for list in ["steps", "stories", "diagnostics", "bindings", "results"] {
-            if let Some(items) =
-                answer.get_mut(list).and_then(Value::as_array_mut).filter(|items| items.len() > MOST_LISTED)
-            {
-                let omitted = items.len() - MOST_LISTED;
-                // Failed items go first, so that they survive when the list is cut.
-                items.sort_by_key(|item| item["status"] != "failed");
-                items.truncate(MOST_LISTED);
-                answer["omitted"][list] = omitted.into();
-            }
-        }
+        cut_long_lists(&mut answer);
         answer["exitCode"] = json!(exit);
-        answer["receipt"] = receipt.unwrap_or_default();
+        answer["receipt"] = json!({"command": given.command, "hashes": hashes});
         let content = vec![ContentBlock::text(answer.to_string())];
-        Ok(if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) })
+        Ok(if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
     }
 
-    async fn operate(&self, name: &str, given: Given, caller: &Caller) -> ProjectAnswer {
-        let verdict = |ok: bool, bad: Exit| if ok { Exit::SUCCESS } else { bad };
-        match name {
-            "yam_doctor" => {
+    async fn operate(&self, given: &mut Given, call: &Call) -> ProjectAnswer {
+        match given.tool {
+            ProjectTool::Doctor => {
+                given.read::<Nothing>()?;
                 let adapters = probe_adapters().await;
                 let checks = self.workspace()?.doctor(adapters);
                 let ok = checks.iter().all(|check| check.ok);
-                Ok((json!({"ok": ok, "checks": checks}), verdict(ok, Exit::FAILED)))
+                Ok((json!({"ok": ok, "checks": checks}), if ok { Exit::SUCCESS } else { Exit::FAILED }))
             }
-            "yam_compile" => reading::compile(&*self.workspace()?, given.write),
-            "yam_lint" => Ok(reading::lint(&*self.workspace()?)),
-            "yam_bindings" => reading::bindings(&*self.workspace()?, given.id.as_deref()),
-            "yam_results" => reading::results(&*self.workspace()?, given.run_id.as_deref()),
-            "yam_run" => self.run(given, caller).await,
-            "yam_record" => self.record(given, caller).await,
-            "yam_heal" => self.heal(given, caller).await,
-            "yam_verify" => self.verify(given, caller).await,
-            "yam_propose" => {
-                let mut workspace = self.workspace()?;
-                let own = self
-                    .trajectory
-                    .as_ref()
-                    .filter(|trajectory| trajectory.calls() > 0)
-                    .map(|trajectory| trajectory.path.clone());
-                let nothing = || {
-                    Problem::usage(
-                        "empty-trajectory",
-                        "no call has been recorded",
-                        "give each call that belongs in the flow an `intent`",
-                    )
-                };
-                let trajectory =
-                    given.trajectory.map_or_else(|| own.ok_or_else(nothing), |path| workspace.contained(&path))?;
-                let request = ProposeRequest {
-                    trajectory,
-                    name: given.name,
-                    out: "proposals".to_owned(),
-                    app: "proposed".to_owned(),
-                };
-                Ok((json!(workspace.propose(&request)?), Exit::SUCCESS))
-            }
-            "yam_review" => self
-                .workspace()?
-                .review(&given.proposal)
-                .map(|review| (json!(review), verdict(review.ok, Exit::COMPILE_ERRORS))),
-            _ if given.approved != true => {
-                let next = "call yam_review, show the user its diff, and pass `approved: true` with its sha256 once they agree";
-                Err(Problem::new(
-                    Exit::REFUSED,
-                    "UNAUTHORIZED",
-                    "a proposal is applied only with the user's approval",
-                    next,
-                ))
-            }
-            _ => Ok((self.workspace()?.apply(&given.proposal, &given.sha256)?, Exit::SUCCESS)),
+            ProjectTool::Lint => given.read::<Nothing>().and_then(|_| Ok(reading::lint(&*self.workspace()?))),
+            ProjectTool::Compile => reading::compile(&given.read()?, &*self.workspace()?),
+            ProjectTool::Bindings => reading::bindings(&given.read()?, &*self.workspace()?),
+            ProjectTool::Results => reading::results(&given.read()?, &*self.workspace()?),
+            ProjectTool::Run => self.run(given.read()?, call).await,
+            ProjectTool::Record => self.record(given.read()?, call).await,
+            ProjectTool::Heal => self.heal(given.read()?, call).await,
+            ProjectTool::Verify => self.verify(given.read()?, call).await,
+            ProjectTool::Propose => self.propose(given.read()?),
+            ProjectTool::Review | ProjectTool::Apply => self.review(&given.read()?),
         }
     }
 }
 
-/// The command that does the same. The values of inputs are left out, since any may be a secret.
-fn command_line(tool: &str, given: &Given) -> String {
-    let flags = |flag: &str, values: &[String]| {
-        values.iter().map(|value| format!(" --{flag} {}", word(value))).collect::<String>()
-    };
-    let inputs: String = given.inputs.keys().map(|name| format!(" --input {}=…", word(name))).collect();
-    let choice = flags("flow", &given.flows) + &flags("story", &given.stories);
-    let proposal = word(&given.proposal);
-    match tool.trim_start_matches("yam_") {
-        "run" => format!("yam run{choice}{inputs}"),
-        "record" => format!(
-            "yam record{}{}{}{inputs}",
-            if choice.is_empty() { " --all" } else { &choice },
-            if given.rebind { " --rebind" } else { "" },
-            flags("gateway", given.gateway.as_slice())
-        ),
-        "heal" => format!(
-            "yam heal{}{}{inputs}",
-            flags("run", given.run_id.as_slice()),
-            if given.apply { " --apply" } else { "" }
-        ),
-        "propose" => format!(
-            "yam trajectory compile {}{}",
-            given.trajectory.as_deref().map_or("<trajectory>".to_owned(), word),
-            flags("name", given.name.as_slice())
-        ),
-        verb @ ("review" | "verify") => format!("yam proposal {verb} {proposal}{inputs}"),
-        "apply" => format!("yam proposal apply {proposal} --approve {}", word(&given.sha256)),
-        "bindings" => {
-            given.id.as_deref().map_or("yam bindings list".to_owned(), |id| format!("yam bindings show {}", word(id)))
+/// Keeps the start of each list, and says how much is left out. What has failed goes first in a list that is cut.
+fn cut_long_lists(answer: &mut Value) {
+    let mut omitted = serde_json::Map::new();
+    for (name, items) in
+        answer.as_object_mut().into_iter().flatten().filter_map(|(name, value)| Some((name, value.as_array_mut()?)))
+    {
+        let fitting = |items: &[Value]| {
+            let totals = items.iter().scan(0, |total, item| {
+                *total += item.to_string().len();
+                Some(*total)
+            });
+            totals.take_while(|total| *total <= LONGEST_LISTS).count().max(1)
+        };
+        if fitting(items) < items.len() {
+            items.sort_by_key(|item| item["status"] != "failed");
+            omitted.insert(name.clone(), items.drain(fitting(items)..).count().into());
         }
-        "results" => format!("cat runs/{}/results.jsonl", given.run_id.as_deref().map_or("<last>".to_owned(), word)),
-        verb => format!("yam {verb}"),
+    }
+    if !omitted.is_empty() {
+        answer["omitted"] = omitted.into();
     }
 }

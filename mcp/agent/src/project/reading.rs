@@ -1,17 +1,23 @@
 //! The tools that only look at the project.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
+use yam_formats::plan::Story;
 use yam_formats::plan::step::Step;
 use yam_formats::run::StepResult;
-use yam_formats::{Exit, Problem, disk};
+use yam_formats::{Exit, Problem, disk, shortened};
 use yam_operations::{PLAN_PATH, Strictness, Workspace};
 
 use super::ProjectAnswer;
+use super::arguments::{Bindings, Compile, Results};
 
-pub(super) fn compile(workspace: &Workspace, write: bool) -> ProjectAnswer {
-    let compiled = workspace.compile(Strictness::Compile, write.then_some(Path::new(PLAN_PATH)))?;
+/// With more steps than this in all, the stories are listed without theirs.
+const MOST_STEPS_LISTED: usize = 120;
+
+pub(super) fn compile(asked: &Compile, workspace: &Workspace) -> ProjectAnswer {
+    let compiled = workspace.compile(Strictness::Compile, asked.write.then_some(Path::new(PLAN_PATH)))?;
     let brief = |step: &Step| {
         let origin = step.written().origin;
         let mut brief =
@@ -21,13 +27,27 @@ pub(super) fn compile(workspace: &Workspace, write: bool) -> ProjectAnswer {
         }
         brief
     };
-    let stories = compiled.plan.iter().flat_map(|plan| &plan.stories);
-    let stories: Vec<Value> = stories.map(|story| json!({"name": story.name, "steps": story.steps.iter().take(super::MOST_LISTED).map(brief).collect::<Vec<_>>()})).collect();
+    let is_asked_for = |story: &&Arc<Story>| asked.flow.as_ref().is_none_or(|flow| story.file == *flow);
+    let stories: Vec<_> = compiled.plan.iter().flat_map(|plan| &plan.stories).filter(is_asked_for).collect();
+    let has_room = stories.iter().map(|story| story.steps.len()).sum::<usize>() <= MOST_STEPS_LISTED;
+    let listed = |story: &&Arc<Story>| match has_room {
+        true => {
+            json!({"name": story.name, "file": story.file, "steps": story.steps.iter().map(brief).collect::<Vec<_>>()})
+        }
+        false => json!({"name": story.name, "file": story.file, "stepCount": story.steps.len()}),
+    };
     let hash = compiled.plan.as_ref().map(|plan| plan.hash());
-    Ok((
-        json!({"ok": hash.is_some(), "hash": hash, "stories": stories, "diagnostics": workspace.located(&compiled.diagnostics)}),
-        compiled.exit(),
-    ))
+    let mut answer = json!({
+        "ok": hash.is_some(), "hash": hash, "stories": stories.iter().map(listed).collect::<Vec<_>>(),
+        "diagnostics": workspace.located(&compiled.diagnostics),
+    });
+    if let Some(flow) = &asked.flow {
+        let known =
+            workspace.compiler.flows().find(|known| known == flow).and_then(|flow| workspace.compiler.source(flow));
+        let unknown = || Problem::usage("unknown-flow", format!("there is no flow {flow}"), "give a story's `file`");
+        answer["text"] = shortened(known.ok_or_else(unknown)?, 50_000).into();
+    }
+    Ok((answer, compiled.exit()))
 }
 
 pub(super) fn lint(workspace: &Workspace) -> (Value, Exit) {
@@ -35,7 +55,8 @@ pub(super) fn lint(workspace: &Workspace) -> (Value, Exit) {
     (json!({"ok": linted.errors() == 0, "diagnostics": workspace.located(&linted.diagnostics)}), linted.exit())
 }
 
-pub(super) fn bindings(workspace: &Workspace, id: Option<&str>) -> ProjectAnswer {
+pub(super) fn bindings(asked: &Bindings, workspace: &Workspace) -> ProjectAnswer {
+    let id = asked.id.as_deref();
     Ok((
         id.map_or_else(|| Ok(json!(workspace.list_bindings())), |id| workspace.binding(id).map(|it| json!(it)))?,
         Exit::SUCCESS,
@@ -57,13 +78,13 @@ pub(super) fn steps_in(directory: &Path) -> Vec<Value> {
     text.lines().filter_map(|line| serde_json::from_str(line).ok()).map(brief).collect()
 }
 
-pub(super) fn results(workspace: &Workspace, id: Option<&str>) -> ProjectAnswer {
+pub(super) fn results(asked: &Results, workspace: &Workspace) -> ProjectAnswer {
     let runs = &workspace.compiler.config().run.output_dir;
     let folders = std::fs::read_dir(workspace.root().join(runs)).into_iter().flatten().flatten();
     let finished = folders.filter_map(|folder| {
         Some((folder.path().join("summary.json").metadata().ok()?.modified().ok()?, folder.file_name()))
     });
-    let id = id.map(str::to_owned).or_else(|| finished.max()?.1.into_string().ok());
+    let id = asked.run_id.clone().or_else(|| finished.max()?.1.into_string().ok());
     let missing = || Problem::new(Exit::FAILED, "unknown-run", "there is no such run", "call yam_run first");
     let id = id.ok_or_else(missing)?;
     let file = |name: &str| workspace.contained(&Path::new(runs).join(&id).join(name).to_string_lossy());
