@@ -9,7 +9,7 @@ spelled! {
         Option = "option",
         TextArea = "text area", Box = "box", Radio = "radio", Switch = "switch", Select = "select", Slider = "slider",
         Options = "options", Menu = "menu", MenuItem = "menu item", Tree = "tree", TreeItem = "tree item",
-        Icon = "icon", Image = "image", Header = "header", ColumnHeader = "column header", Label = "label",
+        Icon = "icon", Image = "image", Canvas = "canvas", Header = "header", ColumnHeader = "column header", Label = "label",
         Value = "value", Price = "price", Date = "date", Badge = "badge", Message = "message", Error = "error", Progress = "progress bar",
         Table = "table", List = "list", Form = "form", Dialog = "dialog", Drawer = "drawer", Tooltip = "tooltip",
         Frame = "frame", Card = "card", Section = "section", Toolbar = "toolbar", Sidebar = "sidebar",

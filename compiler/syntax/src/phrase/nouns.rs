@@ -25,6 +25,7 @@ const WORDS: &[(Noun, &[&str])] = &[
     (Noun::TreeItem, &["tree node"]),
     (Noun::Icon, &["icon button", "symbol"]),
     (Noun::Image, &["picture", "photo", "logo", "avatar", "thumbnail"]),
+    (Noun::Canvas, &["drawing"]),
     (Noun::Heading, &["title", "headline"]),
     (Noun::Header, &["section header"]),
     (Noun::ColumnHeader, &["column heading", "column title"]),

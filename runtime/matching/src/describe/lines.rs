@@ -4,8 +4,9 @@ use url::{Position, Url};
 use yam_driver::{Node, State, Tree, roles};
 use yam_formats::shortened;
 
-use super::outline::{Item, is_drawing, is_of_an_icon_font, is_shape};
+use super::outline::{Item, is_of_an_icon_font, is_shape};
 use crate::features::{Page, stable};
+use crate::kinds::is_drawing;
 
 const LONGEST_NAME: usize = 120;
 /// Plain text is there to be read, so more of it is shown.

@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use yam_driver::{Node, State, Tree, roles};
 
+use crate::kinds::is_drawing;
+
 /// A list with no name and no more items than this gets no line of its own.
 const SHORT_LIST: usize = 8;
-/// A drawing that is no larger than this, in pixels, is an icon.
-const LARGEST_ICON: f64 = 64.5;
 /// Signs that only stand between other things.
 const SEPARATORS: &str = "|/\\·•›»,.;:()[]*";
 
@@ -36,10 +36,6 @@ impl Item {
             _ => "text",
         }
     }
-}
-
-pub(super) fn is_drawing(node: &Node) -> bool {
-    node.tag == "canvas" || node.tag == "svg" && node.rect[2].min(node.rect[3]) > LARGEST_ICON
 }
 
 pub(super) fn is_shape(node: &Node) -> bool {

@@ -4,7 +4,7 @@ use yam_driver::{State, roles};
 use yam_formats::plan::noun::Noun;
 use yam_syntax::phrase::words_for;
 
-use super::{Fit, is_called, roles_of, tags_of};
+use super::{Fit, is_called, is_drawing, roles_of, tags_of};
 use crate::features::{Page, is_generic, stable};
 use crate::layout::is_drawn_tick;
 use crate::vocabulary::words;
@@ -119,6 +119,7 @@ impl Page<'_> {
             Noun::Tab => node.is_pressable() && is_marked(),
             Noun::Icon => self.is_icon(at),
             Noun::Image => node.tag == "svg" && node.shape.is_none() || is_marked(),
+            Noun::Canvas => is_drawing(node) || is_marked(),
             Noun::Heading => is_text() && (node.is_heading() || is_marked() || self.is_set_as_a_heading(at)),
             Noun::Header | Noun::TopBar => self.is_top_bar(at) || node.tag == "header" && noun == Noun::Header,
             Noun::ColumnHeader => !self.texts_in(at).is_empty() && self.is_column_heading(at),

@@ -77,6 +77,7 @@ fn roles_of(noun: Noun) -> &'static [&'static str] {
 fn tags_of(noun: Noun) -> &'static [&'static str] {
     match noun {
         Noun::TextArea => &["textarea"],
+        Noun::Canvas => &["canvas"],
         Noun::Form => &["form"],
         Noun::Frame => &["iframe", "frame"],
         Noun::Section => &["section", "fieldset"],
@@ -85,6 +86,12 @@ fn tags_of(noun: Noun) -> &'static [&'static str] {
         Noun::Label => &["label"],
         _ => &[],
     }
+}
+
+/// A canvas, or an SVG that is too large for an icon.
+pub(crate) fn is_drawing(node: &Node) -> bool {
+    const LARGEST_ICON: f64 = 64.5;
+    node.tag == "canvas" || node.tag == "svg" && node.rect[2].min(node.rect[3]) > LARGEST_ICON
 }
 
 /// The noun that Yam writes for an element.
@@ -127,6 +134,7 @@ pub(crate) fn noun_for(node: &Node) -> Noun {
         |noun: &Noun| roles_of(*noun).contains(&node.role.as_str()) || tags_of(*noun).contains(&node.tag.as_str());
     match node.role.as_str() {
         _ if node.tag == "select" => Select,
+        _ if is_drawing(node) && !roles::is_control(&node.role) && node.role != "img" => Canvas,
         _ if node.attr("type") == "file" || node.is(State::Editable) => Field,
         "checkbox" => Checkbox,
         "" if node.is(State::Clickable) => Button,
