@@ -3,11 +3,11 @@
 use serde_json::json;
 
 use crate::django::{admin_project, users};
-use crate::support::{Done, Project, Site, repository};
+use crate::support::{Done, Project, Site, eventually, processes_with, repository};
 
 #[test]
 fn an_agent_explores_the_django_admin_and_yam_repeats_the_job() {
-    for protocol in ["2024-11-05", "2026-07-28"] {
+    for (protocol, transport) in [("2024-11-05", &[][..]), ("2025-11-25", &["--http"])] {
         let project = admin_project("5.2").with_env("MCP_PROTOCOL", protocol);
         let project = project.with_env("YAM_INPUT_PASSWORD_FIELD", crate::django::PASSWORD);
         let script = "const page = await connect({url: '/admin/'});
@@ -29,7 +29,8 @@ fn an_agent_explores_the_django_admin_and_yam_repeats_the_job() {
             assert.equal((await ask('yam_apply', {proposal, sha256, approved: 'false'})).error.code, 'UNAUTHORIZED');
             assert(!fs.existsSync('flows'));
             assert.equal((await ask('yam_apply', {proposal, sha256, approved: true})).approval.sha256, sha256);";
-        project.as_mcp_client(&["mcp", ".", "--pass-env", "DJANGO_SUPERUSER_PASSWORD"], script);
+        project.as_mcp_client(&[&["mcp", ".", "--pass-env", "DJANGO_SUPERUSER_PASSWORD"], transport].concat(), script);
+        eventually("the server has ended", || processes_with(project.home()).is_empty());
         std::fs::remove_dir_all(project.home().join("site")).unwrap();
         project.yam(&["run"]).exits(0);
         assert_eq!(users(&project)[3], json!({"username": "joanna", "first_name": "Jo", "is_staff": true}));
@@ -37,7 +38,7 @@ fn an_agent_explores_the_django_admin_and_yam_repeats_the_job() {
     }
 }
 
-fn sentences(flow: &str) -> Vec<&str> {
+pub(crate) fn sentences(flow: &str) -> Vec<&str> {
     flow.lines().filter_map(|line| line.strip_prefix("  ")).filter(|line| !line.starts_with("//")).collect()
 }
 

@@ -44,6 +44,13 @@ impl Project {
         project
     }
 
+    /// For a client's script that serves the application itself, with `serve`.
+    pub(crate) fn for_an_agent() -> Self {
+        Self::new(
+            "//- yam.config.yaml\napp: {baseUrl: 'http://127.0.0.1:8123'}\nrun: {stepTimeoutMs: 4000, screenshots: never}",
+        )
+    }
+
     pub(crate) fn set_page(&self, html: &str) {
         self.write("site/index.html", format!("<!doctype html><meta charset=utf-8><title>Start</title>{html}"));
     }

@@ -242,7 +242,7 @@ impl Reply {
             error,
             session_id: result.as_ref().and_then(|result| result["sessionId"].as_str()).map(str::to_owned),
             result: result.map(clean),
-            timing: (took >= Duration::from_secs(1)).then(|| Timing { total_ms: took.as_millis() as u64 }),
+            timing: (took >= Duration::from_secs(1)).then_some(Timing { total_ms: took.as_millis() as u64 }),
             request_id: new_id("req"),
             schema_version: "1.0".to_owned(),
         };

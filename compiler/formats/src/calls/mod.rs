@@ -5,6 +5,8 @@ mod act;
 mod act_steps;
 mod look;
 mod schema;
+#[cfg(test)]
+mod tests;
 
 pub use act::{Act, ActionName, Args, ChosenBy};
 pub use look::{Check, Predicate, PredicateKind, Read, ReadKind, Subject, name_capture};

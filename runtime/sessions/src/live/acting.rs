@@ -61,7 +61,8 @@ impl Live {
         } else if results.iter().any(|result| !result.is_empty()) {
             answer.insert("results".to_owned(), json!(results));
         }
-        if !refusal.as_ref().is_some_and(|refusal| refusal.code == Code::SessionClosed) && !call.stop.is_cancelled() {
+        let is_closed = refusal.as_ref().is_some_and(|refusal| refusal.code == Code::SessionClosed);
+        if !is_closed && !call.stop.is_cancelled() {
             let effects = call.finish(async { Ok(self.effects(acts.changes != Some(false)).await) }).await;
             answer.extend(effects.unwrap_or_default());
         }

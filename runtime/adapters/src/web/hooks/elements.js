@@ -52,7 +52,11 @@ function answerAboutPresses() {
       if (element.shadowRoot) announceBelow(element.shadowRoot);
     }
   }
-  addEventListener("yam:who-listens", (question) => announceBelow(/** @type {Element} */ (question.composedPath()[0])), true);
+  addEventListener(
+    "yam:who-listens",
+    (question) => announceBelow(/** @type {Element} */ (question.composedPath()[0])),
+    true,
+  );
 }
 
 export function watchElements() {

@@ -96,7 +96,11 @@ export function tree(root, { testIds, ignored }, { mostAlike = Infinity, isDrawn
     if (element.hasAttributes()) {
       const names = element.getAttributeNames().filter((name) => kept.has(name));
       const attrs = names.map((name) => [name, shorten(element.getAttribute(name) ?? "", 300)]);
-      if (CONTROL_ROLES.has(role) || node.states & (State.CLICKABLE | State.LISTENS) || ICON_TAGS.has(element.localName))
+      if (
+        CONTROL_ROLES.has(role) ||
+        node.states & (State.CLICKABLE | State.LISTENS) ||
+        ICON_TAGS.has(element.localName)
+      )
         attrs.push(...marksOf(element, ignored));
       if (attrs.length) node.attrs = attrs;
     }
@@ -175,7 +179,8 @@ function listedChildren(element, isDrawn, listening) {
   const parts = children.filter((child) => child instanceof SVGGraphicsElement);
   if (isDrawn && isInSimpleDrawing(element)) return parts;
   const listens = (/** @type {Element} */ part) =>
-    listening.has(part) || (listening.size > 0 && [...part.querySelectorAll("*")].some((inner) => listening.has(inner)));
+    listening.has(part) ||
+    (listening.size > 0 && [...part.querySelectorAll("*")].some((inner) => listening.has(inner)));
   const isTelling = (/** @type {Element} */ part) =>
     part.matches(TELLING_SVG_PARTS) || part.querySelector(TELLING_SVG_PARTS) !== null || looksClickable(part);
   return parts.filter((part) => isTelling(part) || listens(part));
@@ -215,7 +220,9 @@ function describe(element, node, role, style) {
     node.states |= State.REQUIRED;
   if (element.hasAttribute("multiple") || element.getAttribute("aria-multiselectable") === "true")
     node.states |= State.MULTIPLE;
-  const shown = element.matches("input:is([type=range], [type=color])") ? valueOf(element) : (fieldText(element) ?? valueOf(element));
+  const shown = element.matches("input:is([type=range], [type=color])")
+    ? valueOf(element)
+    : (fieldText(element) ?? valueOf(element));
   if (!shown) return;
   if (element instanceof HTMLOptionElement || (role === "button" && !isOftenRestyled(element)))
     node.text = shorten(shown, MAX_TEXT);
