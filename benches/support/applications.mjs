@@ -10,11 +10,11 @@ import { setTimeout } from "node:timers/promises";
 import { PASSWORD, listen } from "./browser.mjs";
 import { ROOT, scratch } from "./measure.mjs";
 
-const PACKAGES = ["swagger-ui-dist@5.36.0", "node-red@4.1.18"];
+const PACKAGES = ["swagger-ui-dist@5.36.0", "node-red@4.1.18", "agent-browser@0.41.2"];
 const HOME = join(ROOT, "target/tools/apps");
 
 /** The tests do not need these packages, so they are installed on first use. @param {string} path */
-function installed(path) {
+export function installed(path) {
   if (!existsSync(join(HOME, "node_modules", path))) {
     mkdirSync(HOME, { recursive: true });
     execFileSync("npm", ["install", "--prefix", HOME, "--ignore-scripts", "--loglevel=error", ...PACKAGES]);

@@ -85,3 +85,16 @@ export async function interleaved(commands, rounds = ROUNDS) {
 }
 
 export const machine = () => `${cpus().length} cores of ${cpus()[0].model}; medians of ${ROUNDS} interleaved rounds`;
+
+/** Takes the measurements in turn, and prints the median of each figure. @param {Record<string, () => Promise<Record<string, number>>>} measures */
+export async function medianTable(measures) {
+  /** @type {Record<string, Record<string, number>[]>} */
+  const rounds = {};
+  for (let round = 0; round < ROUNDS; round++)
+    for (const [name, measure] of Object.entries(measures)) (rounds[name] ??= []).push(await measure());
+  const median = (/** @type {Record<string, number>[]} */ all, /** @type {string} */ key) =>
+    Number(percentile(all.map((one) => one[key])).toFixed(1));
+  const medians = (/** @type {Record<string, number>[]} */ all) =>
+    Object.fromEntries(Object.keys(all[0]).map((key) => [key, median(all, key)]));
+  console.table(Object.fromEntries(Object.entries(rounds).map(([name, all]) => [name, medians(all)])));
+}
