@@ -52,9 +52,9 @@ function yam() {
 /** @type {Driver} */
 const agentBrowser = {
   go: (url) => batch(`open ${url}`),
-  act(moves) {
+  act(moves, shows) {
     const commands = moves.map(({ action, ref, value }) => (value ? `fill @${ref} ${value}` : `${action} @${ref}`));
-    return batch(...commands, "wait --load load");
+    return batch(...commands, `wait --text "${shows.source}"`);
   },
 };
 
