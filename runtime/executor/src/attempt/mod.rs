@@ -2,8 +2,8 @@
 
 pub(crate) mod quiet;
 
+mod memo;
 mod outcome;
-mod trace;
 
+pub(crate) use memo::{Memo, Upcoming};
 pub(crate) use outcome::{LAST_ATTEMPT, Retry, START_THE_APPLICATION, Wait, failure_of};
-pub(crate) use trace::{Trace, Upcoming};

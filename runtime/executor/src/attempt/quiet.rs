@@ -11,8 +11,8 @@ use yam_driver::{Activity, Fault, Surface, Task, TaskKind};
 use yam_formats::run::{Failure, FailureClass};
 use yam_formats::shortened;
 
+use super::memo::Memo;
 use super::outcome::{LAST_ATTEMPT, Retry};
-use super::trace::Trace;
 use crate::Failed;
 
 pub(crate) const PAUSE_BETWEEN_LOOKS: Duration = Duration::from_millis(10);
@@ -91,7 +91,7 @@ impl QuietWait {
 
     /// Ends the wait of a step that draws a conclusion. It fails if a task of the last action is still open, and notes
     /// other open requests.
-    pub(crate) fn conclude(self, trace: &mut Trace) -> Result<(), Failed> {
+    pub(crate) fn conclude(self, memo: &mut Memo) -> Result<(), Failed> {
         let tasks = self.activity.map(|activity| activity.tasks).unwrap_or_default();
         if let Some(open) = tasks.iter().find(|task| task.is_decisive()) {
             let message = format!("{} has not ended, so the page may still change", shortened(&open.name, 200));
@@ -99,15 +99,15 @@ impl QuietWait {
             let failure = Failure::new(FailureClass::Timeout, message).finding("waited", format!("{:?}", self.limit));
             return Err(failure.next(next));
         }
-        note_open(&tasks, trace);
+        note_open(&tasks, memo);
         Ok(())
     }
 }
 
 /// Says which requests and scripts a step has not waited for to their end.
-pub(crate) fn note_open(tasks: &[Task], trace: &mut Trace) {
+pub(crate) fn note_open(tasks: &[Task], memo: &mut Memo) {
     let has_name = |task: &&Task| !matches!(task.kind, TaskKind::Timer | TaskKind::Message);
     for task in tasks.iter().filter(has_name).take(MOST_NAMED) {
-        trace.note(format!("went on while {} had not ended", shortened(&task.name, 200)));
+        memo.note(format!("went on while {} had not ended", shortened(&task.name, 200)));
     }
 }

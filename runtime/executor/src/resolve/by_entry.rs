@@ -8,7 +8,7 @@ use yam_matching::identity::{Identification, Identity};
 use super::explain;
 use super::finder::Finder;
 use super::sought::{Lookup, Sought};
-use crate::attempt::{Retry, Trace, Wait};
+use crate::attempt::{Memo, Retry, Wait};
 use crate::blocking::off_thread;
 
 /// Whether the element's own id finds it, and only where a person could not see it.
@@ -25,7 +25,7 @@ impl Finder<'_> {
         sought: &Sought<'_>,
         entry: &Entry,
         located: &Located,
-        trace: &mut Trace,
+        memo: &mut Memo,
         wait: Wait,
     ) -> Result<Lookup, Retry> {
         let identity = Identity::new(entry, &sought.phrase, sought.purpose);
@@ -49,14 +49,14 @@ impl Finder<'_> {
         match choice {
             Identification::Same(place, brief) => return Ok(found(place, brief)),
             Identification::OfAnotherKind(place, brief) if self.has_waited(wait) || sought.may_be_missing => {
-                trace.note(format!("{} is now a {}", sought.target.phrase, brief.role));
+                memo.note(format!("{} is now a {}", sought.target.phrase, brief.role));
                 return Ok(found(place, brief));
             }
             _ => {}
         }
         let is_known_to_be_hidden = is_only_hidden(entry, located);
         if sought.may_be_missing && !has_look_alikes && !is_known_to_be_hidden {
-            return self.by_phrase(sought, std::slice::from_ref(entry), entry.fingerprint.twinned, trace, wait).await;
+            return self.by_phrase(sought, std::slice::from_ref(entry), entry.fingerprint.twinned, memo, wait).await;
         }
         let needs_explaining = wait.is_last && (has_look_alikes || !sought.may_be_missing);
         let tree = if needs_explaining { self.screen()?.drawn_tree().await.ok() } else { None };

@@ -11,7 +11,7 @@ use yam_matching::locate;
 use super::explain;
 use super::finder::Finder;
 use super::sought::{Lookup, Sought};
-use crate::attempt::{Retry, Trace, Wait};
+use crate::attempt::{Memo, Retry, Wait};
 use crate::blocking::off_thread;
 
 fn seen_in(tree: &Tree, index: usize, by: By) -> Lookup {
@@ -35,7 +35,7 @@ impl Finder<'_> {
         sought: &Sought<'_>,
         entries: &[Entry],
         had_twins_here: bool,
-        trace: &mut Trace,
+        memo: &mut Memo,
         wait: Wait,
     ) -> Result<Lookup, Retry> {
         let may_infer = sought.is_for_a_positive_check() || self.is_settled(sought, wait).await?;
@@ -68,7 +68,7 @@ impl Finder<'_> {
         let phrase = sought.phrase.clone();
         let (look_alike, tree) = off_thread(move || (look_alike(&tree, &known, &phrase, purpose, bar), tree)).await;
         if let Some(best) = look_alike {
-            trace.note(format!(
+            memo.note(format!(
                 "its binding no longer finds it, but {} looks just like it",
                 naming::mention(&tree, best, sought.purpose)
             ));
@@ -79,7 +79,7 @@ impl Finder<'_> {
         if !seen.is_empty() {
             return Ok(Lookup::Missing(why));
         }
-        trace.note(format!("{} was never seen by a recording", sought.target.phrase));
+        memo.note(format!("{} was never seen by a recording", sought.target.phrase));
         Ok(Lookup::never_seen(sought, &tree, why))
     }
 }

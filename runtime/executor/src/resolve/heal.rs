@@ -15,7 +15,7 @@ use super::by_entry::is_only_hidden;
 use super::finder::{Finder, TIME_TO_SETTLE};
 use super::sought::Sought;
 use crate::Failed;
-use crate::attempt::{Retry, Trace};
+use crate::attempt::{Memo, Retry};
 use crate::bindings::entries::{Recorded, filled};
 use crate::blocking::off_thread;
 use crate::hooks::{Ask, Pick};
@@ -51,9 +51,9 @@ impl Finder<'_> {
         broken: &Entry,
         located: &Located,
         failure: Failed,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<Failed, Retry> {
-        if is_only_hidden(broken, located) || self.shared.entries.is_repair(&sought.target.id, broken, &trace.pending) {
+        if is_only_hidden(broken, located) || self.shared.entries.is_repair(&sought.target.id, broken, &memo.pending) {
             return Ok(failure);
         }
         self.surface.settle(Quiet::Page, TIME_TO_SETTLE).await;
@@ -114,7 +114,7 @@ impl Finder<'_> {
         self.shared.repairs.add(repair, broken.clone(), replacement.clone());
         match replacement {
             Some(recorded) => {
-                trace.pending.push(Recorded { is_repair: true, ..recorded });
+                memo.pending.push(Recorded { is_repair: true, ..recorded });
                 Err(Retry::Afresh)
             }
             None => Ok(failure
@@ -134,21 +134,21 @@ impl Finder<'_> {
     }
 
     /// Marks the step as healed, and the story as one that the repair must see through.
-    pub(super) fn note_use_of_repair(&mut self, sought: &Sought<'_>, trace: &mut Trace) {
+    pub(super) fn note_use_of_repair(&mut self, sought: &Sought<'_>, memo: &mut Memo) {
         for (index, repair) in self.shared.repairs.serving(&sought.target.id, &self.resolver.url) {
             let how = match (repair.outcome, repair.score) {
                 (Outcome::Repaired, Some(score)) => format!("score {score:.2}"),
                 _ => "chosen by the model".to_owned(),
             };
-            trace.note(format!(
+            memo.note(format!(
                 "healed: {} is now {} ({how})",
                 sought.target.phrase,
                 repair.element.unwrap_or_default()
             ));
-            trace.screenshot = trace.screenshot.take().or(repair.picture);
+            memo.screenshot = memo.screenshot.take().or(repair.picture);
             self.resolver.repairs_in_use.push(index);
         }
-        trace.is_healed = true;
+        memo.is_healed = true;
     }
 }
 

@@ -9,23 +9,18 @@ use yam_formats::run::Matched;
 use super::explain;
 use super::finder::{Finder, Mode};
 use super::sought::{Lookup, Sought};
-use crate::attempt::{Retry, Trace, Wait};
+use crate::attempt::{Memo, Retry, Wait};
 
 impl Finder<'_> {
     /// A transparent element counts as hidden, except for input, where pointing at it may still bring it out.
-    pub(crate) async fn look_for(
-        &mut self,
-        sought: &Sought<'_>,
-        trace: &mut Trace,
-        wait: Wait,
-    ) -> Result<Lookup, Retry> {
-        trace.element = Some(sought.target.id.clone());
-        trace.matched = None;
-        trace.handle = None;
-        let lookup = self.look_in_mode(sought, trace, wait).await?;
+    pub(crate) async fn look_for(&mut self, sought: &Sought<'_>, memo: &mut Memo, wait: Wait) -> Result<Lookup, Retry> {
+        memo.element = Some(sought.target.id.clone());
+        memo.matched = None;
+        memo.handle = None;
+        let lookup = self.look_in_mode(sought, memo, wait).await?;
         let Lookup::One(brief, matched) = &lookup else { return Ok(lookup) };
-        trace.matched = Some(matched.clone());
-        trace.handle = Some(brief.handle);
+        memo.matched = Some(matched.clone());
+        memo.handle = Some(brief.handle);
         if brief.visible || sought.purpose.is_input() {
             return Ok(lookup);
         }
@@ -35,19 +30,19 @@ impl Finder<'_> {
         Ok(Lookup::Hidden(explain::not_visible(sought.target)))
     }
 
-    async fn look_in_mode(&mut self, sought: &Sought<'_>, trace: &mut Trace, wait: Wait) -> Result<Lookup, Retry> {
+    async fn look_in_mode(&mut self, sought: &Sought<'_>, memo: &mut Memo, wait: Wait) -> Result<Lookup, Retry> {
         if let Some((_, handle)) = self.resolver.pinned.iter().find(|(id, _)| *id == sought.target.id) {
             return self.pointed_at(*handle, sought).await;
         }
         if let Some(sole) = self.screen()?.sole_element() {
-            return self.the_sole_element(sole, sought, trace).await;
+            return self.the_sole_element(sole, sought, memo).await;
         }
         if let Some(css) = &sought.target.css {
-            return self.by_selector(css, sought, trace, wait).await;
+            return self.by_selector(css, sought, memo, wait).await;
         }
         match &self.resolver.mode {
-            Mode::Record(picker) => self.record(sought, &*picker.clone(), trace, wait).await,
-            Mode::Replay => self.replay(sought, trace, wait).await,
+            Mode::Record(picker) => self.record(sought, &*picker.clone(), memo, wait).await,
+            Mode::Replay => self.replay(sought, memo, wait).await,
         }
     }
 
@@ -56,12 +51,12 @@ impl Finder<'_> {
         &mut self,
         css: &str,
         sought: &Sought<'_>,
-        trace: &mut Trace,
+        memo: &mut Memo,
         wait: Wait,
     ) -> Result<Lookup, Retry> {
         let candidate = Candidate { by: By::Css, value: Some(css.to_owned()), ..Candidate::default() };
         let located = self.screen()?.locate(&[candidate]).await?;
-        self.wait_out_old_view(sought, &located, trace, wait).await?;
+        self.wait_out_old_view(sought, &located, memo, wait).await?;
         let matches = located.matches.into_iter().next().unwrap_or_default();
         let why = explain::by_selector(sought.target, css, &matches);
         Ok(match matches.found.first() {
@@ -94,7 +89,7 @@ impl Finder<'_> {
         &mut self,
         sole: SoleElement,
         sought: &Sought<'_>,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<Lookup, Retry> {
         let target = sought.target;
         let name = phrase::key(&target.phrase);
@@ -102,8 +97,8 @@ impl Finder<'_> {
             return Err(explain::only_one_element(target, sole.role).into());
         }
         let platform = self.surface.platform();
-        if self.resolver.is_recording() && self.shared.entries.of(target, platform, &trace.pending, true).is_empty() {
-            trace.pending.push(self.sole_entry(target, sole, Provenance::free("local", sole.role)));
+        if self.resolver.is_recording() && self.shared.entries.of(target, platform, &memo.pending, true).is_empty() {
+            memo.pending.push(self.sole_entry(target, sole, Provenance::free("local", sole.role)));
             self.report_decision(Decision::new(target, Outcome::Grounded));
         }
         self.pointed_at(sole.handle, sought).await

@@ -9,7 +9,7 @@ use yam_matching::ground::Use;
 use super::finder::Finder;
 use super::sought::Sought;
 use crate::attempt::quiet::PAUSE_BETWEEN_LOOKS;
-use crate::attempt::{Retry, Trace, Wait};
+use crate::attempt::{Memo, Retry, Wait};
 
 /// How long a step waits for a view that may be leaving. It may also be staying.
 const TIME_TO_CHANGE_VIEW: Duration = Duration::from_secs(3);
@@ -20,17 +20,17 @@ impl Finder<'_> {
         &mut self,
         sought: &Sought<'_>,
         located: &Located,
-        trace: &mut Trace,
+        memo: &mut Memo,
         wait: Wait,
     ) -> Result<(), Retry> {
         let limit = TIME_TO_CHANGE_VIEW.min(sought.step.limit() / 2);
         // Only once, since a page may rewrite its address all the time.
-        if located.may_be_leaving && !trace.has_awaited_view {
-            trace.has_awaited_view = true;
+        if located.may_be_leaving && !memo.has_awaited_view {
+            memo.has_awaited_view = true;
             self.wait_for_quiet(limit).await?;
             return Err(Retry::Afresh);
         }
-        if !sought.purpose.is_input() || trace.is_delivered || trace.has_awaited_view {
+        if !sought.purpose.is_input() || memo.is_delivered || memo.has_awaited_view {
             return Ok(());
         }
         let must_wait = match located.unfinished {
@@ -40,14 +40,14 @@ impl Finder<'_> {
             Some(Unfinished::Other) => true,
         };
         if must_wait && wait.has_lasted(TIME_TO_CHANGE_VIEW) {
-            trace.note("went on while the action before it had not ended".to_owned());
+            memo.note("went on while the action before it had not ended".to_owned());
         } else if must_wait {
-            trace.is_awaiting_last_action = true;
+            memo.is_awaiting_last_action = true;
             tokio::time::sleep(PAUSE_BETWEEN_LOOKS).await;
             return Err(Retry::Onward);
-        } else if trace.is_awaiting_last_action {
+        } else if memo.is_awaiting_last_action {
             // The last answer has come, but may not have been drawn yet.
-            trace.is_awaiting_last_action = false;
+            memo.is_awaiting_last_action = false;
             self.surface.activity().await?;
             return Err(Retry::Onward);
         }

@@ -12,7 +12,7 @@ use super::explain;
 use super::finder::{Finder, TIME_TO_SETTLE};
 use super::replay::OnThisPage;
 use super::sought::{Lookup, Sought};
-use crate::attempt::{Retry, Trace, Wait};
+use crate::attempt::{Memo, Retry, Wait};
 use crate::hooks::{Ask, ElementPicker, Pick};
 
 impl Finder<'_> {
@@ -20,38 +20,38 @@ impl Finder<'_> {
         &mut self,
         sought: &Sought<'_>,
         picker: &dyn ElementPicker,
-        trace: &mut Trace,
+        memo: &mut Memo,
         wait: Wait,
     ) -> Result<Lookup, Retry> {
         self.watch_setup(sought).await?;
         self.surface.settle(Quiet::Page, TIME_TO_SETTLE).await;
         // A check that did not hold of a hastily inferred element has the page read again.
-        if trace.uses_of_hasty_entry.take_if(|uses| *uses > 0).is_some() {
-            trace.pending.retain(|recorded| recorded.id != sought.target.id);
+        if memo.uses_of_hasty_entry.take_if(|uses| *uses > 0).is_some() {
+            memo.pending.retain(|recorded| recorded.id != sought.target.id);
         }
-        let entries = self.entries_of(sought, trace);
-        match self.try_entries(sought, &entries, trace, wait).await? {
+        let entries = self.entries_of(sought, memo);
+        match self.try_entries(sought, &entries, memo, wait).await? {
             OnThisPage::Entry(tried) => {
-                let lookup = self.through_entry(sought, &tried, trace, wait).await?;
-                trace.uses_of_hasty_entry = trace.uses_of_hasty_entry.map(|uses| uses + 1);
+                let lookup = self.through_entry(sought, &tried, memo, wait).await?;
+                memo.uses_of_hasty_entry = memo.uses_of_hasty_entry.map(|uses| uses + 1);
                 if matches!(lookup, Lookup::Missing(_)) && !sought.may_be_missing {
-                    self.learn_second_label(sought, tried.stored, &tried.located, trace).await?;
+                    self.learn_second_label(sought, tried.stored, &tried.located, memo).await?;
                 }
                 Ok(lookup)
             }
-            OnThisPage::OnlyItsPhrase => self.ask_picker(sought, picker, &entries, true, trace, wait).await,
-            OnThisPage::Nothing => self.ask_picker(sought, picker, &entries, false, trace, wait).await,
+            OnThisPage::OnlyItsPhrase => self.ask_picker(sought, picker, &entries, true, memo, wait).await,
+            OnThisPage::Nothing => self.ask_picker(sought, picker, &entries, false, memo, wait).await,
         }
     }
 
     /// A recording gives a tool that the page declares a binding, if it has none.
-    pub(crate) fn declare_site_tool(&mut self, name: &str, target: &Target, trace: &mut Trace) {
+    pub(crate) fn declare_site_tool(&mut self, name: &str, target: &Target, memo: &mut Memo) {
         if !self.resolver.is_recording() || self.shared.project.bindings.contains_key(&target.id) {
             return;
         }
         let declared = Candidate { by: By::WebMcp, score: 1.0, tool: Some(name.to_owned()), ..Candidate::default() };
         let url = self.surface.take_evidence().url.unwrap_or_default();
-        trace.pending.push(self.entry_with(target, &url, declared, Provenance::free("webmcp:declaration", "declared")));
+        memo.pending.push(self.entry_with(target, &url, declared, Provenance::free("webmcp:declaration", "declared")));
         self.report_decision(Decision::new(target, Outcome::Declared));
     }
 
@@ -61,7 +61,7 @@ impl Finder<'_> {
         picker: &dyn ElementPicker,
         entries: &[Entry],
         has_phrase_entry: bool,
-        trace: &mut Trace,
+        memo: &mut Memo,
         wait: Wait,
     ) -> Result<Lookup, Retry> {
         let is_settled = self.is_settled(sought, wait).await?;
@@ -84,7 +84,7 @@ impl Finder<'_> {
             Pick::Unsure(failure) => return Ok(Lookup::Many(failure)),
             Pick::Nothing(failure) => {
                 if sought.may_be_missing && !has_phrase_entry {
-                    trace.pending.push(self.phrase_only_entry(target, &tree.url));
+                    memo.pending.push(self.phrase_only_entry(target, &tree.url));
                     self.report_decision(Decision::new(target, Outcome::NeverSeen));
                 }
                 if entries.iter().all(Entry::is_phrase_only) {
@@ -102,17 +102,17 @@ impl Finder<'_> {
             return Err(Retry::Again(explain::unrepeatable(target, &described)));
         };
         recorded.entry.context.late_scripts = self.comes_before_its_scripts(sought);
-        trace.pending.push(recorded);
+        memo.pending.push(recorded);
         let inferred_from = found.inferred_from();
         if inferred_from.is_some() && !is_settled {
-            trace.uses_of_hasty_entry = Some(0);
+            memo.uses_of_hasty_entry = Some(0);
         }
         let node = &tree[found.node];
         // The step now goes through the new entry, exactly as a replay would.
-        let Some(element) = node.handle.filter(|element| !trace.announced.contains(element)) else {
+        let Some(element) = node.handle.filter(|element| !memo.announced.contains(element)) else {
             return Err(Retry::Onward);
         };
-        trace.announced.push(element);
+        memo.announced.push(element);
         let picture = self.portray(element, &format!("bound-{}", target.id)).await;
         self.report_decision(Decision {
             why: Some(described),
@@ -131,7 +131,7 @@ impl Finder<'_> {
         sought: &Sought<'_>,
         entry: &Entry,
         located: &Located,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<(), Retry> {
         let mut tried = entry.candidates.iter().zip(&located.matches);
         let by_id =
@@ -151,18 +151,18 @@ impl Finder<'_> {
         let now = std::mem::replace(&mut both.entry, entry.clone()).candidates;
         let by_new_label = now.into_iter().filter(|it| it.by == By::Role && !entry.candidates.contains(it));
         both.entry.candidates.extend(by_new_label);
-        trace.pending.push(both);
+        memo.pending.push(both);
         Err(Retry::Afresh)
     }
 
     /// While recording, gives the targets of a step that its guard skipped an entry with only their phrase.
-    pub(crate) async fn note_unseen_targets(&mut self, step: &Step, trace: &mut Trace) -> Result<(), Retry> {
+    pub(crate) async fn note_unseen_targets(&mut self, step: &Step, memo: &mut Memo) -> Result<(), Retry> {
         let url = self.screen()?.locate(&[]).await?.url;
         let tool = if let StepKind::SiteTool { target, .. } = &step.kind { Some(target) } else { None };
         for target in step.targets().filter(|target| Some(*target) != tool) {
-            let entries = self.shared.entries.of(target, self.surface.platform(), &trace.pending, true);
+            let entries = self.shared.entries.of(target, self.surface.platform(), &memo.pending, true);
             if self.entry_for_page(&entries, &url).is_none() {
-                trace.pending.push(self.phrase_only_entry(target, &url));
+                memo.pending.push(self.phrase_only_entry(target, &url));
                 self.report_decision(Decision::new(target, Outcome::NeverSeen));
             }
         }

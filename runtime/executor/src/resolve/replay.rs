@@ -7,7 +7,7 @@ use yam_matching::locate::pattern;
 use super::explain;
 use super::finder::Finder;
 use super::sought::{Lookup, Sought};
-use crate::attempt::{Retry, Trace, Wait};
+use crate::attempt::{Memo, Retry, Wait};
 use crate::bindings::entries::filled;
 
 /// What a target has for the page that is showing.
@@ -34,26 +34,26 @@ struct Remoteness {
 }
 
 impl Finder<'_> {
-    pub(super) async fn replay(&mut self, sought: &Sought<'_>, trace: &mut Trace, wait: Wait) -> Result<Lookup, Retry> {
-        let entries = self.entries_of(sought, trace);
+    pub(super) async fn replay(&mut self, sought: &Sought<'_>, memo: &mut Memo, wait: Wait) -> Result<Lookup, Retry> {
+        let entries = self.entries_of(sought, memo);
         if entries.is_empty() && !self.shared.project.is_draft {
             return Err(explain::never_recorded(sought.target).into());
         }
-        let on_this_page = self.try_entries(sought, &entries, trace, wait).await?;
-        trace.is_on_another_page = matches!(on_this_page, OnThisPage::Nothing);
+        let on_this_page = self.try_entries(sought, &entries, memo, wait).await?;
+        memo.is_on_another_page = matches!(on_this_page, OnThisPage::Nothing);
         match on_this_page {
-            OnThisPage::Entry(tried) => self.through_entry(sought, &tried, trace, wait).await,
+            OnThisPage::Entry(tried) => self.through_entry(sought, &tried, memo, wait).await,
             OnThisPage::Nothing if !entries.is_empty() && !sought.may_be_missing => {
                 Ok(Lookup::Missing(explain::recorded_elsewhere(sought.target, &entries, &self.resolver.url)))
             }
             OnThisPage::Nothing | OnThisPage::OnlyItsPhrase => {
-                self.by_phrase(sought, &entries, false, trace, wait).await
+                self.by_phrase(sought, &entries, false, memo, wait).await
             }
         }
     }
 
-    pub(super) fn entries_of(&self, sought: &Sought<'_>, trace: &Trace) -> Vec<Entry> {
-        self.shared.entries.of(sought.target, self.surface.platform(), &trace.pending, !self.shared.hooks.rebinds)
+    pub(super) fn entries_of(&self, sought: &Sought<'_>, memo: &Memo) -> Vec<Entry> {
+        self.shared.entries.of(sought.target, self.surface.platform(), &memo.pending, !self.shared.hooks.rebinds)
     }
 
     /// The entry for the page at this address. A recording takes only one that was made for such a page, and
@@ -87,7 +87,7 @@ impl Finder<'_> {
         &mut self,
         sought: &Sought<'_>,
         entries: &'e [Entry],
-        trace: &mut Trace,
+        memo: &mut Memo,
         wait: Wait,
     ) -> Result<OnThisPage<'e>, Retry> {
         // The page's address comes back with the matches, so a right guess at the entry saves a trip.
@@ -95,7 +95,7 @@ impl Finder<'_> {
         let filled = guess.map(|entry| filled(entry, &sought.phrase));
         let located = self.screen()?.locate(filled.as_ref().map_or(&[], |entry| &entry.candidates)).await?;
         self.resolver.url.clone_from(&located.url);
-        self.wait_out_old_view(sought, &located, trace, wait).await?;
+        self.wait_out_old_view(sought, &located, memo, wait).await?;
         match (self.entry_for_page(entries, &located.url), filled) {
             (None, _) => Ok(OnThisPage::Nothing),
             (Some(stored), _) if stored.is_phrase_only() => Ok(OnThisPage::OnlyItsPhrase),
@@ -111,20 +111,20 @@ impl Finder<'_> {
         &mut self,
         sought: &Sought<'_>,
         tried: &Tried<'_>,
-        trace: &mut Trace,
+        memo: &mut Memo,
         wait: Wait,
     ) -> Result<Lookup, Retry> {
         let Tried { stored, filled, located } = tried;
-        if self.shared.entries.is_repair(&sought.target.id, stored, &trace.pending) {
-            self.note_use_of_repair(sought, trace);
+        if self.shared.entries.is_repair(&sought.target.id, stored, &memo.pending) {
+            self.note_use_of_repair(sought, memo);
         }
         if stored.context.late_scripts {
             self.await_setup(sought).await?;
         }
         let may_heal = wait.is_last && self.shared.project.config.heal.on_fail && !sought.may_be_missing;
-        match self.by_entry(sought, filled, located, trace, wait).await? {
+        match self.by_entry(sought, filled, located, memo, wait).await? {
             Lookup::Missing(failure) | Lookup::Many(failure) | Lookup::Hidden(failure) if may_heal => {
-                self.heal(sought, stored, located, failure, trace).await.map(Lookup::Missing)
+                self.heal(sought, stored, located, failure, memo).await.map(Lookup::Missing)
             }
             lookup => Ok(lookup),
         }

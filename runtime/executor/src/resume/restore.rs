@@ -13,7 +13,7 @@ use super::remaining::{check_of_earlier_requests, next_step_on_the_page};
 use super::save::{Checkpointer, fields_of};
 use super::seal::unseal;
 use crate::Failed;
-use crate::attempt::Trace;
+use crate::attempt::Memo;
 use crate::attempt::{Retry, Wait, failure_of};
 use crate::shared::Shared;
 use crate::step::Attempt;
@@ -35,7 +35,7 @@ struct Compare<'a> {
 impl Attempt for Compare<'_> {
     type Output = ();
 
-    async fn attempt(&mut self, session: &mut Session, _: &mut Trace, _: Wait) -> Result<(), Retry> {
+    async fn attempt(&mut self, session: &mut Session, _: &mut Memo, _: Wait) -> Result<(), Retry> {
         let tree = session.screen()?.tree(None).await?;
         if tree.url != self.url {
             return Err(Retry::Again(refusal(format!("opening {} again leads to {}", self.url, tree.url))));
@@ -106,7 +106,7 @@ impl Checkpointer<'_> {
                 restored => restored?,
             }
         }
-        session.switch_to(&checkpoint.user, &Trace::default()).await
+        session.switch_to(&checkpoint.user, &Memo::default()).await
     }
 
     /// Opens the saved page and refills its fields. `next` is the first of the remaining steps that needs it.
@@ -172,13 +172,13 @@ async fn refill(session: &mut Session, url: &str, unsaved: &Unsaved, next: &Step
         let step = plan.stories.iter().find(|story| story.name == scope.story).and_then(|story| story.steps.get(*step));
         let step = step.ok_or_else(|| refusal("the checkpoint names a step that the plan does not have"))?;
         let own = session.replace_scope(scope.clone());
-        let filled = session.perform(step, &mut Trace { is_refill: true, ..Trace::default() }).await;
+        let filled = session.perform(step, &mut Memo { is_refill: true, ..Memo::default() }).await;
         session.replace_scope(own);
         filled.map_err(|failure| refusal(format!("the form could not be filled in again: {}", failure.message)))?;
     }
     let changed = unsaved.fills.iter().flat_map(|fill| fill.changed.keys()).collect();
     let limit = session.expect_limit(next).max(Duration::from_secs(1));
-    session.retry(next, &mut Trace::default(), limit, Compare { url, fields: &unsaved.fields, changed }).await
+    session.retry(next, &mut Memo::default(), limit, Compare { url, fields: &unsaved.fields, changed }).await
 }
 
 /// Moves the address to this run's port, since a folder that Yam serves has a new port in each run.

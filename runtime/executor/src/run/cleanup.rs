@@ -8,7 +8,7 @@ use super::results::ResultLine;
 use super::runner::FlowRunner;
 use super::story::StoryEnd;
 use crate::Failed;
-use crate::attempt::Trace;
+use crate::attempt::Memo;
 
 impl<'a> FlowRunner<'a> {
     /// Notes that the line at which the innermost story stands is due afterwards.
@@ -59,7 +59,7 @@ impl<'a> FlowRunner<'a> {
 
     async fn ready_session_for(&mut self, user: &str) -> Result<(), Failed> {
         self.reopen_if_lost().await?;
-        self.session.switch_to(user, &Trace::default()).await
+        self.session.switch_to(user, &Memo::default()).await
     }
 
     async fn run_cleanup(&mut self, cleanup: Cleanup) -> Status {

@@ -10,7 +10,7 @@ use yam_formats::run::Status;
 use super::runner::FlowRunner;
 use super::step::Begun;
 use super::story::StoryEnd;
-use crate::attempt::Trace;
+use crate::attempt::Memo;
 use crate::values::Values;
 
 /// How long a step waits in the first attempt at a story that may be run again. Each later attempt is more patient.
@@ -55,7 +55,7 @@ impl<'a> FlowRunner<'a> {
         story: &'a Story,
         given: &Values,
         limit: Duration,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> StoryEnd {
         let deadline = Instant::now() + limit;
         let outer_results = self.held_results.take();
@@ -84,7 +84,7 @@ impl<'a> FlowRunner<'a> {
             self.publish(result);
         }
         if attempts > 1 {
-            trace.note(format!("made {}", counted(attempts, "attempt")));
+            memo.note(format!("made {}", counted(attempts, "attempt")));
         }
         end
     }

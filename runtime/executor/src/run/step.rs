@@ -10,7 +10,7 @@ use yam_formats::run::Status;
 use super::results::ResultLine;
 use super::runner::FlowRunner;
 use crate::Failed;
-use crate::attempt::Trace;
+use crate::attempt::Memo;
 use crate::hooks::Event;
 use crate::step::Done;
 
@@ -20,12 +20,12 @@ pub(super) struct Begun {
     clock: Instant,
     /// Which turn of its loop this is, from 1, or 0 for a step that is no loop.
     iteration: u32,
-    pub trace: Trace,
+    pub memo: Memo,
 }
 
 impl Begun {
     pub(super) fn now(iteration: u32) -> Self {
-        Self { at: Time::now(), clock: Instant::now(), iteration, trace: Trace::default() }
+        Self { at: Time::now(), clock: Instant::now(), iteration, memo: Memo::default() }
     }
 }
 
@@ -52,7 +52,7 @@ impl<'a> FlowRunner<'a> {
             return None;
         }
         let mut begun = Begun::now(0);
-        let outcome = match self.session.passes_first_guard(step, &mut begun.trace).await {
+        let outcome = match self.session.passes_first_guard(step, &mut begun.memo).await {
             Ok(true) => return None,
             judged => judged.map(|_| Done::Skipped),
         };
@@ -67,9 +67,9 @@ impl<'a> FlowRunner<'a> {
             self.tell(Event::StepStarted(story, step));
         }
         let mut begun = Begun::now(iteration);
-        let trace = &mut begun.trace;
-        trace.has_passed_guard = step.lead_in.as_ref().is_some_and(|lead_in| lead_in.guard_comes_first);
-        let outcome = self.perform_as_its_user(&story.steps, index, trace).await;
+        let memo = &mut begun.memo;
+        memo.has_passed_guard = step.lead_in.as_ref().is_some_and(|lead_in| lead_in.guard_comes_first);
+        let outcome = self.perform_as_its_user(&story.steps, index, memo).await;
         let ends_own_story = self.session.frames().len() == 1 && story.steps[index + 1..].iter().all(Step::is_cleanup);
         if (ends_own_story || step.is_cleanup() || step.performer().is_some()) && outcome.is_ok() {
             self.session.await_last_answers().await;
@@ -79,15 +79,15 @@ impl<'a> FlowRunner<'a> {
         status
     }
 
-    async fn perform_as_its_user(&mut self, steps: &[Step], index: usize, trace: &mut Trace) -> Result<Done, Failed> {
+    async fn perform_as_its_user(&mut self, steps: &[Step], index: usize, memo: &mut Memo) -> Result<Done, Failed> {
         let step = &steps[index];
         // In the middle of the step, a resumed run has the right user already.
         if let (Some(user), true) = (step.performer(), self.resuming.is_empty()) {
-            self.session.lend_turn(user, trace).await?;
+            self.session.lend_turn(user, memo).await?;
         }
         match step.story_call() {
-            Some(invoke) => self.guard_and_invoke(steps, index, invoke, trace).await,
-            None => self.session.guard_and_perform(steps, index, trace).await,
+            Some(invoke) => self.guard_and_invoke(steps, index, invoke, memo).await,
+            None => self.session.guard_and_perform(steps, index, memo).await,
         }
     }
 
@@ -99,24 +99,24 @@ impl<'a> FlowRunner<'a> {
         begun: Begun,
         outcome: Result<Done, Failed>,
     ) -> Status {
-        let Begun { at: started_at, clock, iteration, mut trace } = begun;
-        let outcome = self.session.conclude_step(step, outcome, &mut trace);
+        let Begun { at: started_at, clock, iteration, mut memo } = begun;
+        let outcome = self.session.conclude_step(step, outcome, &mut memo);
         let mut result = self.blank_result(ResultLine::of(story, step), Status::Skipped, started_at);
         match outcome {
             Ok(Done::Skipped) => {}
-            Err(_) if trace.was_stopped => {}
+            Err(_) if memo.was_stopped => {}
             Ok(Done::Passed(value)) => {
-                result.status = if trace.is_healed { Status::Healed } else { Status::Passed };
-                self.session.keep_value(step, value, &mut trace);
+                result.status = if memo.is_healed { Status::Healed } else { Status::Passed };
+                self.session.keep_value(step, value, &mut memo);
                 let config = &self.shared.project.config.run;
-                if (config.screenshots == Screenshots::Always || config.trace) && trace.screenshot.is_none() {
-                    trace.screenshot = self.session.photograph(&step.id, None).await;
+                if (config.screenshots == Screenshots::Always || config.trace) && memo.screenshot.is_none() {
+                    memo.screenshot = self.session.photograph(&step.id, None).await;
                 }
             }
             Err(mut failure) => {
                 failure.policy_applied = Some(self.policy_of(story));
                 if step.story_call().is_none() {
-                    self.session.gather_evidence(&mut failure, &step.id, trace.handle).await;
+                    self.session.gather_evidence(&mut failure, &step.id, memo.handle).await;
                 }
                 result.status = Status::Failed;
                 result.failure = Some(*failure);
@@ -125,11 +125,11 @@ impl<'a> FlowRunner<'a> {
         result.iteration = iteration;
         result.ended_at = Time::now();
         result.duration_ms = clock.elapsed().as_millis() as u64;
-        result.element = trace.element;
-        result.matched = trace.matched;
-        result.screenshot = trace.screenshot;
-        result.captured = trace.captured;
-        result.notes = trace.notes;
+        result.element = memo.element;
+        result.matched = memo.matched;
+        result.screenshot = memo.screenshot;
+        result.captured = memo.captured;
+        result.notes = memo.notes;
         self.publish(result)
     }
 
@@ -139,15 +139,15 @@ impl<'a> FlowRunner<'a> {
         steps: &[Step],
         index: usize,
         invoke: &StoryCall,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<Done, Failed> {
         let step = &steps[index];
-        self.session.prepare_step(steps, index, trace).await?;
+        self.session.prepare_step(steps, index, memo).await?;
         // A step that a resumed run is in the middle of has passed its guard.
-        if self.resuming.is_empty() && !self.session.passes_guard(step, trace).await? {
+        if self.resuming.is_empty() && !self.session.passes_guard(step, memo).await? {
             return Ok(Done::Skipped);
         }
         self.session.ready_dialog_answer(steps, index)?;
-        self.invoke(invoke, step.limit(), trace).await.map(Done::Passed)
+        self.invoke(invoke, step.limit(), memo).await.map(Done::Passed)
     }
 }

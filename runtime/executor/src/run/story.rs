@@ -15,7 +15,7 @@ use yam_formats::run::{Failure, Status};
 use super::results::ResultLine;
 use super::runner::FlowRunner;
 use crate::Failed;
-use crate::attempt::Trace;
+use crate::attempt::Memo;
 use crate::values::{Values, convert, data_failure};
 
 pub(crate) enum StoryEnd {
@@ -188,7 +188,7 @@ impl<'a> FlowRunner<'a> {
         &mut self,
         invoke: &StoryCall,
         limit: Duration,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<Value, Failed> {
         let name = &invoke.story;
         let story = self.shared.story(name).ok_or_else(|| data_failure(format!("the plan has no story \"{name}\"")))?;
@@ -199,12 +199,12 @@ impl<'a> FlowRunner<'a> {
             invoke.inputs.iter().map(|(name, value)| Ok((name.to_owned(), self.session.values().value(value)?)));
         let given = given.collect::<Result<Values, Failed>>()?;
         let end = if invoke.until_it_passes {
-            self.run_until_it_passes(story, &given, limit, trace).await
+            self.run_until_it_passes(story, &given, limit, memo).await
         } else {
             self.run_story(story, &given).await
         };
         let StoryEnd::Passed(mut outputs) = end else {
-            trace.was_stopped = self.session.was_stopped() && self.end.status < Status::Failed;
+            memo.was_stopped = self.session.was_stopped() && self.end.status < Status::Failed;
             return Err(Failure::of_callee(name));
         };
         let named = invoke.capture.as_ref().and_then(|capture| outputs.remove(&capture.output));

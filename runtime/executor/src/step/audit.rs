@@ -11,7 +11,7 @@ use yam_formats::run::{Failure, FailureClass};
 
 use super::session::Session;
 use crate::Failed;
-use crate::attempt::Trace;
+use crate::attempt::Memo;
 
 fn shown_arg(arg: &Arg, shown: &impl Fn(&ValueRef) -> Value) -> Value {
     match arg {
@@ -25,11 +25,11 @@ fn shown_arg(arg: &Arg, shown: &impl Fn(&ValueRef) -> Value) -> Value {
 }
 
 impl Session {
-    pub(crate) async fn announce_action(&mut self, step: &Step, trace: &mut Trace) -> Result<(), Failed> {
-        if !trace.is_announced {
-            let changes = !trace.is_refill
-                && trace.request.as_ref().map_or(step.action().can_change_things(), |(method, _)| !method.only_reads());
-            let call = self.audited_call(step, trace);
+    pub(crate) async fn announce_action(&mut self, step: &Step, memo: &mut Memo) -> Result<(), Failed> {
+        if !memo.is_announced {
+            let changes = !memo.is_refill
+                && memo.request.as_ref().map_or(step.action().can_change_things(), |(method, _)| !method.only_reads());
+            let call = self.audited_call(step, memo);
             let sending = Delivery::Sending { phase: Phase::Sending, side_effect: changes, call };
             self.shared.journal.announce(self.about(&step.id), &AuditEvent::Surface(sending)).await;
             if let Some(problem) = self.shared.journal.broken() {
@@ -37,11 +37,11 @@ impl Session {
                 return Err(Failure::new(FailureClass::Infrastructure, message).next(problem.next));
             }
         }
-        trace.is_announced = true;
+        memo.is_announced = true;
         Ok(())
     }
 
-    fn audited_call(&self, step: &Step, trace: &Trace) -> Value {
+    fn audited_call(&self, step: &Step, memo: &Memo) -> Value {
         let secrets = &self.shared.secrets;
         let shown = |value: &ValueRef| secrets.redacted(&self.values().value(value).unwrap_or_default());
         let mut call = json!({"method": "act", "action": step.action()});
@@ -52,7 +52,7 @@ impl Session {
         if !args.is_empty() {
             call["args"] = args.iter().map(|(key, arg)| (*key, shown_arg(arg, &shown))).collect();
         }
-        if let Some((method, url)) = &trace.request {
+        if let Some((method, url)) = &memo.request {
             call["method"] = "request".into();
             call["request"] = format!("{method} {}", secrets.text(url)).into();
         }
@@ -64,21 +64,21 @@ impl Session {
         call
     }
 
-    pub(crate) fn audit_outcome(&self, step: &Step, trace: &Trace, outcome: &Result<Value, Failed>, took: Duration) {
+    pub(crate) fn audit_outcome(&self, step: &Step, memo: &Memo, outcome: &Result<Value, Failed>, took: Duration) {
         // A step that was stopped before it had sent anything has neither passed nor failed.
-        if trace.was_stopped && !trace.is_announced {
+        if memo.was_stopped && !memo.is_announced {
             return;
         }
-        if !trace.is_announced {
+        if !memo.is_announced {
             let looked = AuditEvent::Step { action: step.action(), passed: outcome.is_ok() };
             return self.shared.journal.audit(self.about(&step.id), &looked);
         }
         let outcome = match outcome {
             Ok(_) => CallOutcome::Ok,
-            Err(failure) => CallOutcome::Error { error: failure.message.clone(), delivered: trace.is_delivered },
+            Err(failure) => CallOutcome::Error { error: failure.message.clone(), delivered: memo.is_delivered },
         };
         let ended =
-            Delivery::Ended { call: self.audited_call(step, trace), duration_ms: took.as_millis() as u64, outcome };
+            Delivery::Ended { call: self.audited_call(step, memo), duration_ms: took.as_millis() as u64, outcome };
         self.shared.journal.audit(self.about(&step.id), &AuditEvent::Surface(ended));
     }
 }

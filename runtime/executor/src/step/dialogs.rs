@@ -14,7 +14,7 @@ use super::retry::Attempt;
 use super::session::Session;
 use super::upcoming::only_looks;
 use crate::Failed;
-use crate::attempt::Trace;
+use crate::attempt::Memo;
 use crate::attempt::{Retry, Wait};
 use crate::step::perform::Done;
 
@@ -66,17 +66,17 @@ impl Session {
         reply: &DialogReply,
         steps: &[Step],
         index: usize,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<Done, Failed> {
         let step = &steps[index];
         let was_on_standby = self.standby.is_some();
-        if !was_on_standby && !self.passes_guard(step, trace).await? {
+        if !was_on_standby && !self.passes_guard(step, memo).await? {
             return Ok(Done::Skipped);
         }
         let answer = self.answer_of(reply)?;
         let dialogs = self.seat.dialogs.clone();
         if was_on_standby && !dialogs.arm_standby() {
-            self.hear_dialogs(step, trace)?;
+            self.hear_dialogs(step, memo)?;
             self.standby = None;
             return self.dialogs_seen.iter().find_map(said_something_else).map_or(Ok(Done::Passed(Value::Null)), Err);
         }
@@ -95,13 +95,13 @@ impl Session {
         {
             let is_checked = answer.must_say.is_some();
             let limit = if is_checked { self.expect_limit(step) } else { LATE_DIALOG };
-            self.retry(step, trace, limit, AwaitDialog { is_checked }).await?;
+            self.retry(step, memo, limit, AwaitDialog { is_checked }).await?;
         }
         Ok(Done::Passed(Value::Null))
     }
 
     /// Audits the dialogs that have opened, and fails if one of them should not have.
-    pub(crate) fn hear_dialogs(&mut self, step: &Step, trace: &mut Trace) -> Result<(), Failed> {
+    pub(crate) fn hear_dialogs(&mut self, step: &Step, memo: &mut Memo) -> Result<(), Failed> {
         let mut failure = None;
         for seen in self.seat.dialogs.take_seen() {
             let event = AuditEvent::Dialog {
@@ -111,7 +111,7 @@ impl Session {
             };
             self.shared.journal.audit(self.about(&step.id), &event);
             if seen.answer.is_none() && seen.kind == "alert" {
-                trace.note(format!("closed an alert that said \"{}\"", shortened(&seen.message, 200)));
+                memo.note(format!("closed an alert that said \"{}\"", shortened(&seen.message, 200)));
             }
             // A dialog step that is still to come reports on its own answer.
             let is_for_next_step = self.standby.is_some() && seen.answer == self.standby;
@@ -163,11 +163,11 @@ struct AwaitDialog {
 impl Attempt for AwaitDialog {
     type Output = ();
 
-    async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<(), Retry> {
+    async fn attempt(&mut self, session: &mut Session, memo: &mut Memo, wait: Wait) -> Result<(), Retry> {
         match session.seat.dialogs.armed().is_empty() {
             true => Ok(()),
             false if wait.is_last && !self.is_checked => {
-                trace.note("no dialog has opened yet; this answers the next one".to_owned());
+                memo.note("no dialog has opened yet; this answers the next one".to_owned());
                 Ok(())
             }
             false => Err(Retry::Again(Failure::new(FailureClass::Dialog, "no dialog opened"))),

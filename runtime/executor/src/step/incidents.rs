@@ -10,7 +10,7 @@ use yam_formats::shortened;
 
 use super::session::{LONGEST_WRITE, Session};
 use crate::Failed;
-use crate::attempt::Trace;
+use crate::attempt::Memo;
 
 /// How long a story that has passed waits to hear how its last input's requests were answered.
 const TIME_FOR_LAST_ANSWERS: Duration = Duration::from_secs(1);
@@ -31,12 +31,12 @@ pub(crate) fn error_page(url: &str, status: u16) -> Failed {
 
 impl Session {
     /// Fails if the page has been answered with 500 or above, and no step is about to check that.
-    pub(crate) fn hear_incidents(&mut self, trace: &Trace) -> Result<(), Failed> {
+    pub(crate) fn hear_incidents(&mut self, memo: &Memo) -> Result<(), Failed> {
         let Ok(surface) = self.surface() else { return Ok(()) };
         let mut outcome = Ok(());
         for incident in surface.take_incidents() {
             let (kind, message) = match incident {
-                Incident::ErrorPage { .. } if trace.upcoming.checks_status => continue,
+                Incident::ErrorPage { .. } if memo.upcoming.checks_status => continue,
                 Incident::ErrorPage { url, status } => {
                     outcome = outcome.and(Err(error_page(&url, status)));
                     continue;

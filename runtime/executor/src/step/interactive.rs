@@ -22,7 +22,7 @@ use super::session::Session;
 use crate::Failed;
 use crate::allowances::Permits;
 use crate::attempt::quiet::Awaited;
-use crate::attempt::{Trace, failure_of};
+use crate::attempt::{Memo, failure_of};
 use crate::bindings::entries::Recorded;
 use crate::hooks::{ElementPicker, Hooks};
 use crate::log::journal::Journal;
@@ -137,28 +137,28 @@ impl Session {
         self.permits = permits;
         self.obey(stop);
         self.is_lost = false;
-        let mut trace = Trace::default();
+        let mut memo = Memo::default();
         // The caller has been told of what happened between its calls, and decides for itself what to do about it.
-        let _ = self.hear_incidents(&trace);
-        let done = match self.start_watching_for(step, &mut trace).await {
-            Ok(()) => self.guard_and_perform(std::slice::from_ref(step), 0, &mut trace).await,
+        let _ = self.hear_incidents(&memo);
+        let done = match self.start_watching_for(step, &mut memo).await {
+            Ok(()) => self.guard_and_perform(std::slice::from_ref(step), 0, &mut memo).await,
             Err(failure) => Err(failure),
         };
         self.unreported_incidents.clear();
         if let Ok(Done::Passed(value)) = &done {
-            self.keep_value(step, value.clone(), &mut trace);
+            self.keep_value(step, value.clone(), &mut memo);
         }
-        let Trace { is_delivered, notes, pending: recorded, handle: element, .. } = trace;
+        let Memo { is_delivered, notes, pending: recorded, handle: element, .. } = memo;
         Performed { outcome: done.map(Done::into_value), is_delivered, is_lost: self.is_lost, notes, element, recorded }
     }
 
     /// Watching requests slows pages down, so it starts only with the first step that asks about them. What was sent
     /// until then is taken from the history.
-    async fn start_watching_for(&mut self, step: &Step, trace: &mut Trace) -> Result<(), Failed> {
+    async fn start_watching_for(&mut self, step: &Step, memo: &mut Memo) -> Result<(), Failed> {
         if step.watched_requests().next().is_none() || self.seat.traffic.state().log.is_watching() {
             return Ok(());
         }
-        self.pause_for_quiet(Awaited::Answers, step.limit(), trace).await?;
+        self.pause_for_quiet(Awaited::Answers, step.limit(), memo).await?;
         self.watches = Watch::everything().into_iter().collect();
         self.seat.traffic.state().log.recall(self.watches.clone(), &self.history.clone().unwrap_or_default());
         self.apply_settings().await

@@ -5,7 +5,7 @@ use yam_formats::plan::step::{Step, StepKind};
 
 use super::session::Session;
 use crate::Failed;
-use crate::attempt::Trace;
+use crate::attempt::Memo;
 use crate::bindings::entries::Recorded;
 use crate::hooks::Event;
 use crate::secrets::credentials;
@@ -23,31 +23,31 @@ impl Done {
 }
 
 impl Session {
-    pub(crate) fn keep_entries(&self, trace: &mut Trace, step_got_through: bool) {
+    pub(crate) fn keep_entries(&self, memo: &mut Memo, step_got_through: bool) {
         let tell = |recorded: &Recorded| (self.shared.hooks.progress)(Event::Kept(recorded));
-        self.shared.entries.keep(std::mem::take(&mut trace.pending), step_got_through, tell);
+        self.shared.entries.keep(std::mem::take(&mut memo.pending), step_got_through, tell);
     }
 
     /// Keeps the value of a step that has passed, if the step captures it.
-    pub(crate) fn keep_value(&mut self, step: &Step, value: Value, trace: &mut Trace) {
+    pub(crate) fn keep_value(&mut self, step: &Step, value: Value, memo: &mut Memo) {
         let Some(name) = step.capture() else { return };
         if step.captures_a_secret {
             self.shared.secrets.add_value(&value);
         }
-        self.keep_capture(name, value, trace);
+        self.keep_capture(name, value, memo);
     }
 
-    pub(crate) fn keep_capture(&mut self, name: &str, value: Value, trace: &mut Trace) {
+    pub(crate) fn keep_capture(&mut self, name: &str, value: Value, memo: &mut Memo) {
         let credentials = if self.shared.secret_use.is_secret(&self.scope.story, name) {
             credentials::held_by(&value)
         } else {
             credentials::under(name, &value)
         };
         credentials.iter().for_each(|credential| self.shared.secrets.add(credential));
-        if let (Some(text), Some(_)) = (value.as_str(), &trace.element) {
+        if let (Some(text), Some(_)) = (value.as_str(), &memo.element) {
             self.shared.withheld.add_captured(text);
         }
-        trace.captured.insert(name.to_owned(), value.clone());
+        memo.captured.insert(name.to_owned(), value.clone());
         self.scope.capture(name, value);
     }
 
@@ -56,38 +56,38 @@ impl Session {
         &mut self,
         steps: &[Step],
         index: usize,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<Done, Failed> {
         let step = &steps[index];
-        self.prepare_step(steps, index, trace).await?;
+        self.prepare_step(steps, index, memo).await?;
         if let StepKind::Dialog(reply) = &step.kind {
-            return self.answer_dialog(reply, steps, index, trace).await;
+            return self.answer_dialog(reply, steps, index, memo).await;
         }
-        if !self.passes_guard(step, trace).await? {
+        if !self.passes_guard(step, memo).await? {
             return Ok(Done::Skipped);
         }
         self.ready_dialog_answer(steps, index)?;
-        let value = self.perform(step, trace).await?;
-        if trace.is_delivered {
+        let value = self.perform(step, memo).await?;
+        if memo.is_delivered {
             self.await_arrival().await;
         }
-        self.hear_incidents(trace)?;
+        self.hear_incidents(memo)?;
         Ok(Done::Passed(value))
     }
 
     /// Judges a guard by itself, ahead of its step.
-    pub(crate) async fn passes_first_guard(&mut self, step: &Step, trace: &mut Trace) -> Result<bool, Failed> {
+    pub(crate) async fn passes_first_guard(&mut self, step: &Step, memo: &mut Memo) -> Result<bool, Failed> {
         if step.guard.as_ref().is_some_and(|guard| guard.check.needs_a_page()) {
             self.open_base_if_needed(step).await?;
         }
-        let passes = self.passes_guard(step, trace).await?;
-        self.keep_entries(trace, true);
+        let passes = self.passes_guard(step, memo).await?;
+        self.keep_entries(memo, true);
         Ok(passes)
     }
 
     /// Does what must come before a step's guard is judged.
-    pub(crate) async fn prepare_step(&mut self, steps: &[Step], index: usize, trace: &mut Trace) -> Result<(), Failed> {
-        trace.upcoming = self.upcoming(steps, index);
+    pub(crate) async fn prepare_step(&mut self, steps: &[Step], index: usize, memo: &mut Memo) -> Result<(), Failed> {
+        memo.upcoming = self.upcoming(steps, index);
         self.open_base_if_needed(&steps[index]).await
     }
 
@@ -97,16 +97,16 @@ impl Session {
         &mut self,
         step: &Step,
         outcome: Result<Done, Failed>,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<Done, Failed> {
-        let error_page = self.hear_incidents(trace);
-        let outcome = self.hear_dialogs(step, trace).and(error_page).and(outcome);
+        let error_page = self.hear_incidents(memo);
+        let outcome = self.hear_dialogs(step, memo).and(error_page).and(outcome);
         let incidents = std::mem::take(&mut self.unreported_incidents);
         // Only a step that passed notes the incidents. A failure lists them with its other evidence.
         if outcome.is_ok() {
-            incidents.into_iter().for_each(|incident| trace.note(incident));
+            incidents.into_iter().for_each(|incident| memo.note(incident));
         }
-        self.keep_entries(trace, outcome.is_ok());
+        self.keep_entries(memo, outcome.is_ok());
         outcome
     }
 }

@@ -9,7 +9,7 @@ use yam_formats::shortened;
 use super::session::Session;
 use crate::Failed;
 use crate::attempt::quiet::{Awaited, QuietWait, note_open};
-use crate::attempt::{Retry, Trace};
+use crate::attempt::{Memo, Retry};
 
 impl Session {
     /// Waits for a quiet page inside an attempt. After `limit` it goes on, whatever is still open.
@@ -22,30 +22,30 @@ impl Session {
         &mut self,
         awaited: Awaited,
         limit: Duration,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<QuietWait, Failed> {
         let started = Instant::now();
         match self.wait_for_quiet(awaited, limit).await {
             Ok(wait) => Ok(wait),
-            Err(reason) => Err(self.give_up(reason, trace, started.elapsed()).await),
+            Err(reason) => Err(self.give_up(reason, memo, started.elapsed()).await),
         }
     }
 
     /// Fails if the page is still busy with the last action once `limit` is up.
-    pub(super) async fn require_quiet(&mut self, limit: Duration, trace: &mut Trace) -> Result<(), Failed> {
-        self.pause_for_quiet(Awaited::Everything, limit, trace).await?.conclude(trace)
+    pub(super) async fn require_quiet(&mut self, limit: Duration, memo: &mut Memo) -> Result<(), Failed> {
+        self.pause_for_quiet(Awaited::Everything, limit, memo).await?.conclude(memo)
     }
 
     /// Holds back the first input to a page while its scripts are on their way.
-    pub(crate) async fn await_scripts(&mut self, limit: Duration, trace: &mut Trace) -> Result<(), Retry> {
+    pub(crate) async fn await_scripts(&mut self, limit: Duration, memo: &mut Memo) -> Result<(), Retry> {
         let scripts = self.surface()?.documents().map(|it| it.scripts_before_first_input()).unwrap_or_default();
         if let Some(script) = scripts.iter().find(|script| script.is_awaited(limit)) {
-            trace.has_awaited_scripts = true;
+            memo.has_awaited_scripts = true;
             let message = format!("the page is still loading {}; no input was sent", shortened(&script.name, 200));
             return Err(Retry::Again(Failure::new(FailureClass::Timeout, message)));
         }
-        note_open(&scripts, trace);
-        if std::mem::take(&mut trace.has_awaited_scripts) {
+        note_open(&scripts, memo);
+        if std::mem::take(&mut memo.has_awaited_scripts) {
             // A script that has just come has yet to run, and may ask for more.
             self.surface()?.activity().await?;
             return Err(Retry::Afresh);

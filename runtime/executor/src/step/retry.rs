@@ -10,7 +10,7 @@ use yam_formats::run::{Failure, FailureClass};
 
 use super::session::Session;
 use crate::Failed;
-use crate::attempt::{LAST_ATTEMPT, Retry, Trace, Wait, failure_of};
+use crate::attempt::{LAST_ATTEMPT, Memo, Retry, Wait, failure_of};
 
 /// How long healing may take: for the page to settle, and to read and photograph it.
 const TIME_TO_HEAL: Duration = Duration::from_secs(10);
@@ -25,7 +25,7 @@ pub(crate) trait Attempt: Send {
     fn attempt(
         &mut self,
         session: &mut Session,
-        trace: &mut Trace,
+        memo: &mut Memo,
         wait: Wait,
     ) -> impl Future<Output = Result<Self::Output, Retry>> + Send;
 }
@@ -33,8 +33,8 @@ pub(crate) trait Attempt: Send {
 impl<Job: Attempt> Attempt for &mut Job {
     type Output = Job::Output;
 
-    async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<Job::Output, Retry> {
-        (**self).attempt(session, trace, wait).await
+    async fn attempt(&mut self, session: &mut Session, memo: &mut Memo, wait: Wait) -> Result<Job::Output, Retry> {
+        (**self).attempt(session, memo, wait).await
     }
 }
 
@@ -44,7 +44,7 @@ impl Session {
     pub(crate) async fn retry<Job: Attempt>(
         &mut self,
         step: &Step,
-        trace: &mut Trace,
+        memo: &mut Memo,
         limit: Duration,
         mut job: Job,
     ) -> Result<Job::Output, Failed> {
@@ -61,7 +61,7 @@ impl Session {
             let wait = if is_in_vain { wait.cut_short() } else { wait };
             let may_heal = wait.is_last && self.shared.project.config.heal.on_fail;
             let deadline = step_deadline.max(Instant::now() + if may_heal { TIME_TO_HEAL } else { LAST_ATTEMPT });
-            let outcome = timeout_at(deadline, job.attempt(self, trace, wait)).await;
+            let outcome = timeout_at(deadline, job.attempt(self, memo, wait)).await;
             if let Ok(Err(Retry::Again(why))) = &outcome {
                 // A reason may quote the page, which may show a secret that Yam has yet to learn of.
                 tracing::debug!(step = step.id, class = %why.class, "not yet");
@@ -69,7 +69,7 @@ impl Session {
             match outcome.unwrap_or(Err(Retry::Unanswered)) {
                 Ok(value) => return Ok(value),
                 Err(reason @ (Retry::Lost(_) | Retry::Fatal(_) | Retry::Unanswered | Retry::Stopped)) => {
-                    return Err(self.give_up(reason, trace, started.elapsed()).await);
+                    return Err(self.give_up(reason, memo, started.elapsed()).await);
                 }
                 Err(Retry::Again(failure)) if is_in_vain && failure.class == FailureClass::Locator => {
                     return Err(failure.finding("waited", "until nothing more could happen on the page"));
@@ -89,7 +89,7 @@ impl Session {
                 Err(Retry::Onward | Retry::Afresh) => continue,
                 Err(Retry::Stale) => tokio::task::yield_now().await,
                 Err(Retry::Again(why)) => {
-                    let may_end = why.class == FailureClass::Locator && self.may_end_search_early(step, trace);
+                    let may_end = why.class == FailureClass::Locator && self.may_end_search_early(step, memo);
                     let surface = self.surface().map_err(failure_of)?;
                     if may_end && started.elapsed() >= SHORTEST_SEARCH {
                         let is_dormant = surface.is_dormant_for(limit.saturating_sub(started.elapsed()));
@@ -98,25 +98,25 @@ impl Session {
                     surface.changed().await;
                 }
             }
-            if !trace.is_delivered && self.must_stop() {
-                return Err(self.give_up(Retry::Stopped, trace, started.elapsed()).await);
+            if !memo.is_delivered && self.must_stop() {
+                return Err(self.give_up(Retry::Stopped, memo, started.elapsed()).await);
             }
-            self.hear_dialogs(step, trace)?;
-            self.hear_incidents(trace)?;
+            self.hear_dialogs(step, memo)?;
+            self.hear_incidents(memo)?;
         }
     }
 
     /// A person is waiting for a recording's refusal, a repair follows a failed search, and a wrong page stays wrong.
     /// A step that says how long to wait is taken at its word.
-    fn may_end_search_early(&self, step: &Step, trace: &Trace) -> bool {
+    fn may_end_search_early(&self, step: &Step, memo: &Memo) -> bool {
         let is_awaited = step.within().is_some() || step.action() == Action::WaitFor;
         let is_urgent =
-            self.resolver.is_recording() || self.shared.project.config.heal.on_fail || trace.is_on_another_page;
+            self.resolver.is_recording() || self.shared.project.config.heal.on_fail || memo.is_on_another_page;
         is_urgent && !is_awaited
     }
 
     /// The failure that an attempt's outcome comes to when there will be no further attempt.
-    pub(crate) async fn give_up(&mut self, reason: Retry, trace: &mut Trace, waited_for: Duration) -> Failed {
+    pub(crate) async fn give_up(&mut self, reason: Retry, memo: &mut Memo, waited_for: Duration) -> Failed {
         match reason {
             Retry::Again(failure) | Retry::Fatal(failure) => failure,
             Retry::Lost(failure) => {
@@ -124,15 +124,15 @@ impl Session {
                 failure
             }
             Retry::Stopped => {
-                trace.was_stopped = self.must_stop();
+                memo.was_stopped = self.must_stop();
                 Failure::new(FailureClass::Infrastructure, "the run was stopped")
             }
-            Retry::Unanswered => self.unanswered(trace, waited_for).await,
+            Retry::Unanswered => self.unanswered(memo, waited_for).await,
             Retry::Stale | Retry::Onward | Retry::Afresh => failure_of(Fault::Stale),
         }
     }
 
-    async fn unanswered(&mut self, trace: &Trace, waited_for: Duration) -> Failed {
+    async fn unanswered(&mut self, memo: &Memo, waited_for: Duration) -> Failed {
         let mut reason = "the page does not answer; a script of its own may be stuck".to_owned();
         if let Some(monitor) = self.surface().ok().and_then(|surface| surface.monitor()) {
             reason = monitor.busy_with().unwrap_or(reason);
@@ -142,7 +142,7 @@ impl Session {
             Failure::new(FailureClass::Timeout, reason),
             Duration::from_millis(waited_for.as_millis() as u64 / 100 * 100),
         );
-        if trace.is_delivered {
+        if memo.is_delivered {
             failure.finding("the action", "may have been delivered, so it was not repeated")
         } else {
             failure

@@ -14,7 +14,7 @@ use yam_matching::ground::Use;
 
 use crate::Failed;
 use crate::allowances::Permits;
-use crate::attempt::{Retry, Trace, Wait};
+use crate::attempt::{Memo, Retry, Wait};
 use crate::log::journal::About;
 use crate::resolve::{Finder, Lookup, Mode, Resolver, Sought};
 use crate::shared::Shared;
@@ -197,18 +197,13 @@ impl Session {
         Sought::new(step, target, purpose, may_be_missing, self.values(), &self.shared.vocabulary)
     }
 
-    pub(super) async fn look_for(
-        &mut self,
-        sought: &Sought<'_>,
-        trace: &mut Trace,
-        wait: Wait,
-    ) -> Result<Lookup, Retry> {
-        self.finder()?.look_for(sought, trace, wait).await
+    pub(super) async fn look_for(&mut self, sought: &Sought<'_>, memo: &mut Memo, wait: Wait) -> Result<Lookup, Retry> {
+        self.finder()?.look_for(sought, memo, wait).await
     }
 
     /// Finds the element, which must be there.
-    pub(super) async fn find(&mut self, sought: &Sought<'_>, trace: &mut Trace, wait: Wait) -> Result<Brief, Retry> {
-        self.look_for(sought, trace, wait).await?.into_element()
+    pub(super) async fn find(&mut self, sought: &Sought<'_>, memo: &mut Memo, wait: Wait) -> Result<Brief, Retry> {
+        self.look_for(sought, memo, wait).await?.into_element()
     }
 
     /// Whether the application is gone, so that nothing more can run whatever the policy says.

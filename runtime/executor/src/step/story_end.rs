@@ -5,7 +5,7 @@ use yam_formats::run::{Failure, FailureClass};
 
 use super::session::Session;
 use crate::Failed;
-use crate::attempt::Trace;
+use crate::attempt::Memo;
 use crate::attempt::quiet::Awaited;
 
 impl Session {
@@ -17,9 +17,9 @@ impl Session {
         }
         for user in self.users() {
             self.take_seat(&user);
-            let mut trace = Trace::default();
-            self.pause_for_quiet(Awaited::Everything, self.step_limit(), &mut trace).await?;
-            self.hear_incidents(&trace)?;
+            let mut memo = Memo::default();
+            self.pause_for_quiet(Awaited::Everything, self.step_limit(), &mut memo).await?;
+            self.hear_incidents(&memo)?;
             self.unreported_incidents.clear();
         }
         let Some(error) = self.page_errors.iter().find(|error| kinds.contains(&error.kind)) else { return Ok(()) };
@@ -34,7 +34,7 @@ impl Session {
             self.take_seat(&user);
             if unused(self).is_some() {
                 // The last action may be about to send the request.
-                let _ = self.pause_for_quiet(Awaited::Everything, self.step_limit(), &mut Trace::default()).await;
+                let _ = self.pause_for_quiet(Awaited::Everything, self.step_limit(), &mut Memo::default()).await;
             }
             if let Some(mock) = unused(self) {
                 let failure = Failure::new(

@@ -11,7 +11,7 @@ use yam_formats::run::{Failure, FailureClass};
 
 use super::session::{Seat, Session};
 use crate::Failed;
-use crate::attempt::{Trace, failure_of};
+use crate::attempt::{Memo, failure_of};
 use crate::values::data_failure;
 
 /// Each user costs a browser context, so a loop must not make them without end.
@@ -59,13 +59,13 @@ impl Session {
     }
 
     /// Gives the turn to the user, who starts as the configuration says if it is their first.
-    pub(crate) async fn switch_to(&mut self, user: &str, trace: &Trace) -> Result<(), Failed> {
+    pub(crate) async fn switch_to(&mut self, user: &str, memo: &Memo) -> Result<(), Failed> {
         if self.user() == user {
             return Ok(());
         }
         // The next user may be about to look at what this one has just sent.
         self.await_last_answers().await;
-        self.hear_incidents(trace)?;
+        self.hear_incidents(memo)?;
         if self.take_seat(user) {
             return Ok(());
         }
@@ -75,8 +75,8 @@ impl Session {
         Ok(())
     }
 
-    pub(super) async fn switch_user(&mut self, user: &User, trace: &Trace) -> Result<Value, Failed> {
-        self.switch_to(&self.name_of(user)?, trace).await.map(|()| Value::Null)
+    pub(super) async fn switch_user(&mut self, user: &User, memo: &Memo) -> Result<Value, Failed> {
+        self.switch_to(&self.name_of(user)?, memo).await.map(|()| Value::Null)
     }
 
     fn name_of(&self, user: &User) -> Result<String, Failed> {
@@ -96,12 +96,12 @@ impl Session {
     }
 
     /// Begins a step that has an `As`.
-    pub(crate) async fn lend_turn(&mut self, to: &User, trace: &Trace) -> Result<(), Failed> {
+    pub(crate) async fn lend_turn(&mut self, to: &User, memo: &Memo) -> Result<(), Failed> {
         let own = self.user().to_owned();
         if let Some(frame) = self.frames.last_mut() {
             frame.user_after = Some(own);
         }
-        self.switch_user(to, trace).await.map(drop)
+        self.switch_user(to, memo).await.map(drop)
     }
 
     /// Ends a step that has an `As`.

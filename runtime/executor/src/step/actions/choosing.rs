@@ -8,7 +8,7 @@ use yam_matching::features::headline;
 
 use super::sliding::Slide;
 use crate::Failed;
-use crate::attempt::Trace;
+use crate::attempt::Memo;
 use crate::attempt::{Retry, Wait};
 use crate::resolve::{Lookup, Sought};
 use crate::step::purpose_of;
@@ -27,9 +27,9 @@ struct Tick<'a> {
 impl Attempt for Tick<'_> {
     type Output = ();
 
-    async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<(), Retry> {
+    async fn attempt(&mut self, session: &mut Session, memo: &mut Memo, wait: Wait) -> Result<(), Retry> {
         let phrase = &self.sought.target.phrase;
-        let element = match session.look_for(&self.sought, trace, wait).await? {
+        let element = match session.look_for(&self.sought, memo, wait).await? {
             // Ticking an item may well take it off its list, or lead to another page.
             Lookup::Missing(_) | Lookup::Hidden(_) if self.is_clicked => return Ok(()),
             lookup => lookup.into_element()?,
@@ -48,7 +48,7 @@ impl Attempt for Tick<'_> {
                 Err(data_failure(format!("{phrase} is a radio button; check another one instead")).into())
             }
             _ => {
-                session.send(self.sought.step, trace, &Act::click(element.handle)).await?;
+                session.send(self.sought.step, memo, &Act::click(element.handle)).await?;
                 self.is_clicked = true;
                 Err(Retry::Onward)
             }
@@ -68,7 +68,7 @@ struct Select<'a> {
 impl Attempt for Select<'_> {
     type Output = Acted;
 
-    async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<Acted, Retry> {
+    async fn attempt(&mut self, session: &mut Session, memo: &mut Memo, wait: Wait) -> Result<Acted, Retry> {
         let step = self.sought.step;
         let phrase = &self.sought.target.phrase;
         let options = match (&self.opened, &self.choice) {
@@ -76,17 +76,17 @@ impl Attempt for Select<'_> {
                 drawn_options(session, label).await?.into_iter().filter(|option| !before.contains(option)).collect()
             }
             _ => {
-                let list = session.find(&self.sought, trace, wait).await?;
+                let list = session.find(&self.sought, memo, wait).await?;
                 if let ("slider", Choice::Label(wanted) | Choice::Value(wanted), true) =
                     (list.role.as_str(), &self.choice, self.selected)
                 {
-                    return self.slide.towards(wanted, list.handle, &self.sought, session, trace).await;
+                    return self.slide.towards(wanted, list.handle, &self.sought, session, memo).await;
                 }
                 let (false, Choice::Label(label)) = (list.tag == "select", &self.choice) else {
                     return session
                         .send(
                             step,
-                            trace,
+                            memo,
                             &Act::Select { target: list.handle, choice: self.choice.clone(), selected: self.selected },
                         )
                         .await;
@@ -98,7 +98,7 @@ impl Attempt for Select<'_> {
                     let is_open = tree.nodes.first().is_some_and(|list| list.is(State::Expanded));
                     let before = if is_open { Vec::new() } else { drawn_options(session, label).await? };
                     if !is_open {
-                        session.send(step, trace, &Act::click(list.handle)).await?;
+                        session.send(step, memo, &Act::click(list.handle)).await?;
                     }
                     self.opened = Some(before);
                     return Err(Retry::Onward);
@@ -119,7 +119,7 @@ impl Attempt for Select<'_> {
         // In a list that has dropped down, `aria-selected` may only mean highlighted, and the click also closes it.
         let toggles = reading.multiple || reading.checked.is_some();
         let needs_click = is_chosen != self.selected || (self.opened.is_some() && self.selected && !toggles);
-        if needs_click { session.send(step, trace, &Act::click(option)).await } else { Ok(Acted::Done) }
+        if needs_click { session.send(step, memo, &Act::click(option)).await } else { Ok(Acted::Done) }
     }
 }
 
@@ -163,10 +163,10 @@ impl Session {
         step: &Step,
         target: &Target,
         wanted: bool,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<Value, Failed> {
         let tick = Tick { sought: self.seek(step, target, purpose_of(step), false)?, wanted, is_clicked: false };
-        self.retry(step, trace, step.limit(), tick).await?;
+        self.retry(step, memo, step.limit(), tick).await?;
         Ok(Value::Null)
     }
 
@@ -184,10 +184,10 @@ impl Session {
         target: &Target,
         choice: Choice,
         selected: bool,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<Value, Failed> {
         let sought = self.seek(step, target, purpose_of(step), false)?;
         let select = Select { sought, choice, selected, opened: None, slide: Slide::default() };
-        self.retry(step, trace, step.limit(), select).await.map(Acted::into_value)
+        self.retry(step, memo, step.limit(), select).await.map(Acted::into_value)
     }
 }

@@ -18,7 +18,7 @@ use yam_formats::{number, shortened};
 use yam_os::Watchdog;
 
 use crate::Failed;
-use crate::attempt::Trace;
+use crate::attempt::Memo;
 use crate::attempt::failure_of;
 use crate::step::perform::Done;
 use crate::step::session::{LONGEST_WRITE, Session};
@@ -32,29 +32,29 @@ impl Session {
         &'b mut self,
         step: &'b Step,
         custom: &'b Custom,
-        trace: &'b mut Trace,
+        memo: &'b mut Memo,
     ) -> BoxFuture<'b, Result<Value, Failed>> {
         async move {
             let parameters = self.parameters(custom)?;
             match custom.body.command.split_first() {
-                Some((program, arguments)) => self.run_command(step, (program, arguments), parameters, trace).await?,
-                None => self.run_sentences(&custom.body.steps, trace).await?,
+                Some((program, arguments)) => self.run_command(step, (program, arguments), parameters, memo).await?,
+                None => self.run_sentences(&custom.body.steps, memo).await?,
             }
             Ok(Value::Null)
         }
         .boxed()
     }
 
-    async fn run_sentences(&mut self, steps: &[Step], whole: &mut Trace) -> Result<(), Failed> {
+    async fn run_sentences(&mut self, steps: &[Step], whole: &mut Memo) -> Result<(), Failed> {
         for (index, step) in steps.iter().enumerate() {
-            let mut trace = Trace::default();
-            let outcome = self.guard_and_perform(steps, index, &mut trace).await;
-            let outcome = self.hear_dialogs(step, &mut trace).and(outcome);
-            self.keep_entries(&mut trace, outcome.is_ok());
-            trace.notes.splice(..0, std::mem::take(&mut whole.notes));
-            let is_healed = whole.is_healed || trace.is_healed;
+            let mut memo = Memo::default();
+            let outcome = self.guard_and_perform(steps, index, &mut memo).await;
+            let outcome = self.hear_dialogs(step, &mut memo).and(outcome);
+            self.keep_entries(&mut memo, outcome.is_ok());
+            memo.notes.splice(..0, std::mem::take(&mut whole.notes));
+            let is_healed = whole.is_healed || memo.is_healed;
             let captured = std::mem::take(&mut whole.captured);
-            *whole = Trace { is_healed, captured, is_announced: false, ..trace };
+            *whole = Memo { is_healed, captured, is_announced: false, ..memo };
             let done = outcome.map_err(|failure| failure.finding("in its sentence", (index + 1).to_string()))?;
             if let Done::Passed(value) = done {
                 self.keep_value(step, value, whole);
@@ -85,12 +85,12 @@ impl Session {
         step: &Step,
         (program, arguments): (&String, &[String]),
         parameters: Map<String, Value>,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<(), Failed> {
         let project = self.shared.project.clone();
         let failure = |what: String| Failure::new(FailureClass::Script, format!("`{program}` {what}"));
         self.surface().map_err(failure_of)?.settle(Quiet::Writes, LONGEST_WRITE).await;
-        self.announce_action(step, trace).await?;
+        self.announce_action(step, memo).await?;
         let mut command = Command::new(if program.contains('/') { project.root.join(program) } else { program.into() });
         command.args(arguments).current_dir(&project.root).env_clear().envs(&project.child_environment);
         command.envs(project.config.app.base_url.iter().map(|url| ("YAM_BASE_URL", url)));
@@ -99,7 +99,7 @@ impl Session {
         let watchdog = Watchdog::start().map_err(cannot_start)?;
         watchdog.watch(command.as_std_mut());
         let mut child = command.spawn().map_err(cannot_start)?;
-        trace.is_delivered = true;
+        memo.is_delivered = true;
         let limit = step.limit();
         let Ok(ended) = timeout(limit, converse(&mut child, Value::from(parameters).to_string())).await else {
             let message = format!("`{program}` did not end within {limit:?}, and was stopped");
@@ -121,7 +121,7 @@ impl Session {
                 failure("must print one JSON object of captures, or nothing".to_owned())
                     .finding("it printed", quoted(&stdout))
             })?;
-        captures.into_iter().for_each(|(name, value)| self.keep_capture(&name, value, trace));
+        captures.into_iter().for_each(|(name, value)| self.keep_capture(&name, value, memo));
         Ok(())
     }
 }

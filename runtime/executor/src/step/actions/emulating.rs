@@ -10,7 +10,7 @@ use yam_formats::plan::step::{Setting, Step, TimeUnit};
 use yam_formats::plan::value::ValueRef;
 
 use crate::Failed;
-use crate::attempt::Trace;
+use crate::attempt::Memo;
 use crate::step::session::Session;
 use crate::values::data_failure;
 
@@ -48,12 +48,12 @@ impl Session {
         step: &Step,
         amount: &ValueRef,
         unit: TimeUnit,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<Value, Failed> {
         let millis = u64::from(self.values().count(amount)?) * unit.millis();
         // A timer that the last action is about to set would otherwise miss the time that passes.
-        self.let_the_page_send(trace).await?;
-        self.deliver_to_page(step, trace, Act::AdvanceClock(Duration::from_millis(millis))).await?;
+        self.let_the_page_send(memo).await?;
+        self.deliver_to_page(step, memo, Act::AdvanceClock(Duration::from_millis(millis))).await?;
         let offset = &mut self.seat.settings.emulation.clock_offset_ms;
         *offset = offset.saturating_add_unsigned(millis);
         self.apply_settings().await.map(|()| Value::Null)

@@ -6,7 +6,7 @@ use yam_formats::plan::step::{Step, Target};
 use yam_formats::run::{Failure, FailureClass};
 
 use crate::Failed;
-use crate::attempt::{Retry, Trace, Wait};
+use crate::attempt::{Memo, Retry, Wait};
 use crate::resolve::Sought;
 use crate::step::purpose_of;
 use crate::step::retry::Attempt;
@@ -30,8 +30,8 @@ fn toggle_in(tree: &Tree) -> Option<&Node> {
 impl Attempt for Expand<'_> {
     type Output = ();
 
-    async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<(), Retry> {
-        let element = session.find(&self.sought, trace, wait).await?.handle;
+    async fn attempt(&mut self, session: &mut Session, memo: &mut Memo, wait: Wait) -> Result<(), Retry> {
+        let element = session.find(&self.sought, memo, wait).await?.handle;
         let tree = session.screen()?.tree(Some(element)).await?;
         let phrase = &self.sought.target.phrase;
         let Some((toggle, is_expanded)) = toggle_in(&tree).and_then(|it| Some((it.handle?, it.is(State::Expanded))))
@@ -47,7 +47,7 @@ impl Attempt for Expand<'_> {
             let state = if is_expanded { "expanded" } else { "collapsed" };
             return Err(Retry::not_yet(format!("{phrase} was clicked once, and is still {state}")));
         }
-        session.send(self.sought.step, trace, &Act::click(toggle)).await?;
+        session.send(self.sought.step, memo, &Act::click(toggle)).await?;
         self.is_clicked = true;
         Err(Retry::Onward)
     }
@@ -59,11 +59,11 @@ impl Session {
         step: &Step,
         target: &Target,
         wanted: bool,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<Value, Failed> {
         // The state that it has now may be one that the last action is about to change.
-        self.await_what_it_set_off(step, trace).await?;
+        self.await_what_it_set_off(step, memo).await?;
         let expand = Expand { sought: self.seek(step, target, purpose_of(step), false)?, wanted, is_clicked: false };
-        self.retry(step, trace, step.limit(), expand).await.map(|()| Value::Null)
+        self.retry(step, memo, step.limit(), expand).await.map(|()| Value::Null)
     }
 }

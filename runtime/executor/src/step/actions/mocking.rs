@@ -11,7 +11,7 @@ use yam_formats::plan::value::ValueRef;
 use yam_formats::run::overrides::{Mock, MockEffect};
 
 use crate::Failed;
-use crate::attempt::Trace;
+use crate::attempt::Memo;
 use crate::attempt::quiet::Awaited;
 use crate::step::session::Session;
 use crate::traffic::{ActiveMock, LARGEST_BODY, RequestFilter};
@@ -45,8 +45,8 @@ impl Session {
         filter_of(requests.method, &self.values().address(&requests.pattern)?)
     }
 
-    pub(super) async fn mock(&mut self, step: &Step, mocking: &Mocking, trace: &mut Trace) -> Result<Value, Failed> {
-        self.let_the_page_send(trace).await?;
+    pub(super) async fn mock(&mut self, step: &Step, mocking: &Mocking, memo: &mut Memo) -> Result<Value, Failed> {
+        self.let_the_page_send(memo).await?;
         let method = mocking.requests().and_then(|requests| requests.method);
         let pattern = mocking.requests().map(|requests| self.values().address(&requests.pattern)).transpose()?;
         let effect = match mocking {
@@ -61,16 +61,16 @@ impl Session {
         self.apply_settings().await.map(|()| Value::Null)
     }
 
-    pub(super) async fn set_offline(&mut self, is_offline: bool, trace: &mut Trace) -> Result<Value, Failed> {
-        self.let_the_page_send(trace).await?;
+    pub(super) async fn set_offline(&mut self, is_offline: bool, memo: &mut Memo) -> Result<Value, Failed> {
+        self.let_the_page_send(memo).await?;
         self.seat.settings.is_offline = is_offline;
         self.apply_settings().await.map(|()| Value::Null)
     }
 
     /// Waits a moment for what the last action has set off, so that it is treated as things stood at that action.
-    pub(super) async fn let_the_page_send(&mut self, trace: &mut Trace) -> Result<(), Failed> {
+    pub(super) async fn let_the_page_send(&mut self, memo: &mut Memo) -> Result<(), Failed> {
         if !self.is_base_url_due() {
-            self.pause_for_quiet(Awaited::Everything, TIME_TO_SEND, trace).await?;
+            self.pause_for_quiet(Awaited::Everything, TIME_TO_SEND, memo).await?;
         }
         Ok(())
     }

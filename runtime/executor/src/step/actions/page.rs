@@ -7,7 +7,7 @@ use yam_formats::plan::step::{PageAction, Step, Target};
 use yam_formats::plan::value::ValueRef;
 
 use crate::Failed;
-use crate::attempt::Trace;
+use crate::attempt::Memo;
 use crate::attempt::failure_of;
 use crate::step::incidents::error_page;
 use crate::step::session::{LONGEST_WRITE, Session};
@@ -24,15 +24,15 @@ impl Session {
         &mut self,
         step: &Step,
         action: &PageAction,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<Value, Failed> {
         let act = match action {
             PageAction::Navigate(url) => Act::Navigate(self.permitted_address(url)?),
             PageAction::Back => Act::Back,
             PageAction::Forward => Act::Forward,
             PageAction::Refresh => Act::Refresh,
-            PageAction::Press(keys) => Act::Press(None, self.keys_to_press(step, keys, trace).await?),
-            PageAction::Type(text) => Act::TypeAtFocus(self.text_for_the_focus(step, text, trace).await?),
+            PageAction::Press(keys) => Act::Press(None, self.keys_to_press(step, keys, memo).await?),
+            PageAction::Type(text) => Act::TypeAtFocus(self.text_for_the_focus(step, text, memo).await?),
             PageAction::KeyDown(keys) => Act::KeyDown(self.values().text(keys)?),
             PageAction::KeyUp(keys) => Act::KeyUp(self.values().text(keys)?),
             PageAction::ScrollToTop => Act::ScrollToTop,
@@ -50,7 +50,7 @@ impl Session {
             PageAction::LeaveFrames => Act::LeaveFrames,
             PageAction::Resize { width, height } => Act::Resize(*width, *height),
             PageAction::Evaluate { script, .. } => Act::Evaluate(self.values().script(script)?, None),
-            PageAction::AdvanceClock { amount, unit } => return self.advance_clock(step, amount, *unit, trace).await,
+            PageAction::AdvanceClock { amount, unit } => return self.advance_clock(step, amount, *unit, memo).await,
             PageAction::Quit => Act::Quit,
         };
         if act.loads_a_page() || matches!(act, Act::CloseOtherWindows | Act::CloseWindow | Act::ClearCookies) {
@@ -58,11 +58,11 @@ impl Session {
             let limit = self.step_limit().min(LONGEST_WRITE);
             self.surface().map_err(failure_of)?.settle(Quiet::Writes, limit).await;
         }
-        let answer = self.deliver_to_page(step, trace, act.clone()).await?;
+        let answer = self.deliver_to_page(step, memo, act.clone()).await?;
         match &act {
-            Act::Navigate(url) => ensure_no_error_page(url, &answer, trace),
-            Act::Refresh => ensure_no_error_page("the page", &answer, trace),
-            Act::ScrollToTop | Act::ScrollToBottom => self.await_what_it_set_off(step, trace).await,
+            Act::Navigate(url) => ensure_no_error_page(url, &answer, memo),
+            Act::Refresh => ensure_no_error_page("the page", &answer, memo),
+            Act::ScrollToTop | Act::ScrollToBottom => self.await_what_it_set_off(step, memo).await,
             _ => Ok(answer.into_value()),
         }
     }
@@ -74,9 +74,9 @@ impl Session {
     }
 
     /// The text that a step types at the focus. It waits first, since the last action may be about to move that.
-    async fn text_for_the_focus(&mut self, step: &Step, text: &ValueRef, trace: &mut Trace) -> Result<String, Failed> {
+    async fn text_for_the_focus(&mut self, step: &Step, text: &ValueRef, memo: &mut Memo) -> Result<String, Failed> {
         let text = self.values().text(text)?;
-        self.await_what_it_set_off(step, trace).await?;
+        self.await_what_it_set_off(step, memo).await?;
         let is_password = |node: &Node| node.is(State::Focused) && node.attr("type").eq_ignore_ascii_case("password");
         if self.screen().map_err(failure_of)?.tree(None).await.is_ok_and(|tree| tree.nodes.iter().any(is_password)) {
             self.shared.secrets.add(&text);
@@ -91,11 +91,11 @@ impl Session {
         &mut self,
         step: &Step,
         keys: &ValueRef,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<String, Failed> {
         let keys = self.values().text(keys)?;
         if is_paste(&keys) {
-            self.await_what_it_set_off(step, trace).await?;
+            self.await_what_it_set_off(step, memo).await?;
         }
         Ok(keys)
     }
@@ -106,21 +106,21 @@ impl Session {
         name: &str,
         target: &Target,
         inputs: &SortedMap<ValueRef>,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<Value, Failed> {
         let mut input = Map::new();
         for (key, value) in inputs.iter() {
             input.insert(key.to_owned(), self.values().value(value)?);
         }
-        trace.element = Some(target.id.clone());
-        self.finder().map_err(failure_of)?.declare_site_tool(name, target, trace);
-        self.deliver_to_page(step, trace, Act::SiteTool(name.to_owned(), input)).await.map(Acted::into_value)
+        memo.element = Some(target.id.clone());
+        self.finder().map_err(failure_of)?.declare_site_tool(name, target, memo);
+        self.deliver_to_page(step, memo, Act::SiteTool(name.to_owned(), input)).await.map(Acted::into_value)
     }
 }
 
-fn ensure_no_error_page(url: &str, answer: &Acted, trace: &Trace) -> Result<Value, Failed> {
+fn ensure_no_error_page(url: &str, answer: &Acted, memo: &Memo) -> Result<Value, Failed> {
     match *answer {
-        Acted::Loaded(status @ 400..) if !trace.upcoming.checks_status => Err(error_page(url, status)),
+        Acted::Loaded(status @ 400..) if !memo.upcoming.checks_status => Err(error_page(url, status)),
         _ => Ok(Value::Null),
     }
 }

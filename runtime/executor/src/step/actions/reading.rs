@@ -10,7 +10,7 @@ use yam_formats::plan::value::ValueRef;
 use yam_formats::run::{Failure, FailureClass};
 
 use crate::Failed;
-use crate::attempt::Trace;
+use crate::attempt::Memo;
 use crate::attempt::quiet::Awaited;
 use crate::attempt::{Retry, Wait};
 use crate::resolve::Sought;
@@ -29,16 +29,16 @@ struct Read<'a> {
 impl Attempt for Read<'_> {
     type Output = Value;
 
-    async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<Value, Retry> {
+    async fn attempt(&mut self, session: &mut Session, memo: &mut Memo, wait: Wait) -> Result<Value, Retry> {
         if let ReadSource::Count(set) = self.source {
-            let members = session.contents_of(set, None, self.sought.as_ref(), trace, wait).await?;
+            let members = session.contents_of(set, None, self.sought.as_ref(), memo, wait).await?;
             return Ok(session.count_of(&members).await?.into());
         }
         let Some(sought) = &self.sought else {
             let page = session.screen()?.page().await?;
             return Ok(if *self.source == ReadSource::Title { page.title } else { page.url }.into());
         };
-        let element = session.find(sought, trace, wait).await?.handle;
+        let element = session.find(sought, memo, wait).await?.handle;
         if let ReadSource::Attribute(_, name) = self.source {
             let probe = Probe { attribute: Some(name.clone()), ..Probe::default() };
             return Ok(session.read(element, &probe).await?.attribute.into());
@@ -63,9 +63,9 @@ struct Photograph<'a> {
 impl Attempt for Photograph<'_> {
     type Output = ();
 
-    async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<(), Retry> {
+    async fn attempt(&mut self, session: &mut Session, memo: &mut Memo, wait: Wait) -> Result<(), Retry> {
         let element = match &self.sought {
-            Some(sought) => Some(session.find(sought, trace, wait).await?.handle),
+            Some(sought) => Some(session.find(sought, memo, wait).await?.handle),
             None => None,
         };
         let secrets = session.shared.secrets.spelled_out();
@@ -73,7 +73,7 @@ impl Attempt for Photograph<'_> {
         let saved = session.shared.journal.attach("screenshots", &self.name, picture.extension, &picture.bytes);
         let path =
             saved.map_err(|problem| Failure::new(FailureClass::Infrastructure, problem.message).next(problem.next))?;
-        trace.screenshot = Some(session.shared.shown_path(&path));
+        memo.screenshot = Some(session.shared.shown_path(&path));
         Ok(())
     }
 }
@@ -83,11 +83,11 @@ impl Session {
         &mut self,
         step: &Step,
         source: &ReadSource,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<Value, Failed> {
         let sought = source.target().map(|target| self.seek(step, target, purpose_of(step), false)).transpose()?;
-        self.require_quiet(step.limit(), trace).await?;
-        self.retry(step, trace, step.limit(), Read { source, sought }).await
+        self.require_quiet(step.limit(), memo).await?;
+        self.retry(step, memo, step.limit(), Read { source, sought }).await
     }
 
     pub(super) async fn take_screenshot(
@@ -95,7 +95,7 @@ impl Session {
         step: &Step,
         name: Option<&ValueRef>,
         of: Option<&Target>,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<Value, Failed> {
         let sought = of.map(|target| self.seek(step, target, purpose_of(step), false)).transpose()?;
         let name = match name {
@@ -103,8 +103,8 @@ impl Session {
             None => step.id.clone(),
         };
         // A picture concludes nothing, so it is taken whatever is still going on.
-        self.pause_for_quiet(Awaited::Answers, TIME_BEFORE_A_PICTURE, trace).await?;
-        self.retry(step, trace, step.limit(), Photograph { name, sought }).await?;
+        self.pause_for_quiet(Awaited::Answers, TIME_BEFORE_A_PICTURE, memo).await?;
+        self.retry(step, memo, step.limit(), Photograph { name, sought }).await?;
         Ok(Value::Null)
     }
 }

@@ -12,7 +12,7 @@ use yam_formats::run::{Failure, FailureClass};
 use yam_formats::shortened;
 
 use crate::Failed;
-use crate::attempt::Trace;
+use crate::attempt::Memo;
 use crate::attempt::failure_of;
 use crate::step::checks::Expected;
 use crate::step::session::{LONGEST_WRITE, Session};
@@ -44,12 +44,12 @@ impl Session {
     }
 
     /// Sends the request once. The inner error is a passing one, after which a waiting step may ask again.
-    async fn ask(&mut self, step: &Step, trace: &mut Trace, call: &Call) -> Result<Result<Response, Failed>, Failed> {
-        trace.request = Some((call.request.method, call.request.url.clone()));
-        self.announce_action(step, trace).await?;
-        let was_delivered = std::mem::replace(&mut trace.is_delivered, true);
+    async fn ask(&mut self, step: &Step, memo: &mut Memo, call: &Call) -> Result<Result<Response, Failed>, Failed> {
+        memo.request = Some((call.request.method, call.request.url.clone()));
+        self.announce_action(step, memo).await?;
+        let was_delivered = std::mem::replace(&mut memo.is_delivered, true);
         let answer = self.surface().map_err(failure_of)?.request(call).await;
-        trace.is_delivered = was_delivered || matches!(answer, Ok(_) | Err(Fault::Failed(..)));
+        memo.is_delivered = was_delivered || matches!(answer, Ok(_) | Err(Fault::Failed(..)));
         match answer {
             Ok(answer) if call.request.require_status == Some(answer.status) => Ok(Ok(answer)),
             Ok(answer) if let Some(required) = call.request.require_status => {
@@ -91,10 +91,10 @@ impl Session {
         &mut self,
         step: &Step,
         request: &RequestCall,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<Value, Failed> {
         let call = self.prepare_call(&request.source, request.cookies).await?;
-        let answer = self.ask(step, trace, &call).await??;
+        let answer = self.ask(step, memo, &call).await??;
         self.pick(&answer, request.json_path.as_deref())
     }
 
@@ -102,7 +102,7 @@ impl Session {
         &mut self,
         step: &Step,
         wait: &AnswerWait,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<Value, Failed> {
         let call = self
             .prepare_call(
@@ -115,7 +115,7 @@ impl Session {
         let deadline = Instant::now() + limit;
         let mut pause = FIRST_PAUSE;
         let mut failure = Failure::new(FailureClass::Timeout, format!("{} did not answer", call.request.url));
-        while let Ok(answer) = timeout_at(deadline, self.ask(step, trace, &call)).await {
+        while let Ok(answer) = timeout_at(deadline, self.ask(step, memo, &call)).await {
             failure = match answer?.and_then(|answer| self.pick(&answer, Some(&path))) {
                 Ok(value) => {
                     let verdict = self.values().compare(&wait.test, &[text_of(&value)], "is").await?;
@@ -129,8 +129,8 @@ impl Session {
             };
             let next = deadline.min(Instant::now() + pause);
             self.stop.run_until_cancelled(tokio::time::sleep_until(next)).await;
-            trace.was_stopped = self.must_stop();
-            if trace.was_stopped || next == deadline {
+            memo.was_stopped = self.must_stop();
+            if memo.was_stopped || next == deadline {
                 break;
             }
             pause = LONGEST_PAUSE.min(pause * 2);

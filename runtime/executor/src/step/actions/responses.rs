@@ -7,7 +7,7 @@ use yam_formats::plan::step::{ResponseWait, Step};
 use yam_formats::run::{Failure, FailureClass};
 
 use crate::Failed;
-use crate::attempt::{Retry, Trace, Wait};
+use crate::attempt::{Memo, Retry, Wait};
 use crate::step::retry::Attempt;
 use crate::step::session::Session;
 use crate::traffic::{Exchange, LARGEST_BODY, RequestFilter};
@@ -21,7 +21,7 @@ struct AwaitResponse<'a> {
 impl Attempt for AwaitResponse<'_> {
     type Output = Exchange;
 
-    async fn attempt(&mut self, session: &mut Session, _: &mut Trace, _: Wait) -> Result<Exchange, Retry> {
+    async fn attempt(&mut self, session: &mut Session, _: &mut Memo, _: Wait) -> Result<Exchange, Retry> {
         let state = session.seat.traffic.state();
         let message = match state.log.since_last_action(&self.filter) {
             Some(answered) if answered.response.is_some() => return Ok(answered.clone()),
@@ -40,12 +40,12 @@ impl Session {
         &mut self,
         step: &Step,
         written: &ResponseWait,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<Value, Failed> {
         let filter = self.request_filter(&written.requests)?;
         let wanted = written.status.as_ref().map(|status| self.status(status)).transpose()?;
         let Exchange { request, response, .. } =
-            self.retry(step, trace, step.limit(), AwaitResponse { written, filter }).await?;
+            self.retry(step, memo, step.limit(), AwaitResponse { written, filter }).await?;
         let response = response.unwrap_or_default();
         if let Some(wanted) = wanted.filter(|wanted| *wanted != response.status) {
             let message = format!("{} {} answered {}", request.method, request.url, response.status);

@@ -6,7 +6,7 @@ use yam_driver::{Act, Acted};
 use yam_formats::plan::step::{Step, Target};
 
 use crate::Failed;
-use crate::attempt::Trace;
+use crate::attempt::Memo;
 use crate::attempt::quiet::Awaited;
 use crate::attempt::{Retry, Wait};
 use crate::resolve::{Lookup, Sought};
@@ -30,13 +30,13 @@ struct ScrollTo<'a> {
 impl Attempt for ScrollTo<'_> {
     type Output = Acted;
 
-    async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<Acted, Retry> {
-        match session.look_for(&self.sought, trace, wait).await? {
+    async fn attempt(&mut self, session: &mut Session, memo: &mut Memo, wait: Wait) -> Result<Acted, Retry> {
+        match session.look_for(&self.sought, memo, wait).await? {
             Lookup::Missing(_) if self.search != Search::Over && !wait.is_last => {
                 self.search_on(session).await?;
                 Err(Retry::Onward)
             }
-            lookup => session.send(self.sought.step, trace, &Act::ScrollIntoView(lookup.into_element()?.handle)).await,
+            lookup => session.send(self.sought.step, memo, &Act::ScrollIntoView(lookup.into_element()?.handle)).await,
         }
     }
 }
@@ -58,16 +58,16 @@ impl ScrollTo<'_> {
 }
 
 impl Session {
-    pub(super) async fn scroll_to(&mut self, step: &Step, target: &Target, trace: &mut Trace) -> Result<(), Failed> {
+    pub(super) async fn scroll_to(&mut self, step: &Step, target: &Target, memo: &mut Memo) -> Result<(), Failed> {
         let limit = step.limit();
         let sought = self.seek(step, target, purpose_of(step), false)?;
         let job = ScrollTo { sought, search: Search::NotBegun, deadline: Instant::now() + limit };
-        self.retry(step, trace, limit, job).await.map(drop)
+        self.retry(step, memo, limit, job).await.map(drop)
     }
 
     /// Waits after a scroll, which may have begun to load the next page of a list that the next scroll needs.
-    pub(super) async fn await_what_it_set_off(&mut self, step: &Step, trace: &mut Trace) -> Result<Value, Failed> {
-        self.pause_for_quiet(Awaited::Everything, step.limit(), trace).await?;
+    pub(super) async fn await_what_it_set_off(&mut self, step: &Step, memo: &mut Memo) -> Result<Value, Failed> {
+        self.pause_for_quiet(Awaited::Everything, step.limit(), memo).await?;
         Ok(Value::Null)
     }
 }

@@ -2,7 +2,7 @@
 
 use yam_driver::{Act, Acted, Probe, Ref};
 
-use crate::attempt::{Retry, Trace};
+use crate::attempt::{Memo, Retry};
 use crate::resolve::Sought;
 use crate::step::session::Session;
 use crate::values::data_failure;
@@ -20,7 +20,7 @@ impl Slide {
         slider: Ref,
         sought: &Sought<'_>,
         session: &mut Session,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<Acted, Retry> {
         let phrase = &sought.target.phrase;
         let number = |text: &str| text.parse::<f64>().ok().filter(|number| number.is_finite());
@@ -41,7 +41,7 @@ impl Slide {
         }
         // Unlike left and right, these mean more and less in every writing direction.
         let key = if now < goal { "ArrowUp" } else { "ArrowDown" };
-        session.send(sought.step, trace, &Act::Press(Some(slider), key.to_owned())).await?;
+        session.send(sought.step, memo, &Act::Press(Some(slider), key.to_owned())).await?;
         self.left = Some(now);
         Err(Retry::Onward)
     }

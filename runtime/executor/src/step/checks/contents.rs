@@ -11,7 +11,7 @@ use super::predicates::holds_between;
 use super::sets::{Members, members};
 use super::verdict::CheckVerdict;
 use crate::Failed;
-use crate::attempt::{Retry, Trace, Wait};
+use crate::attempt::{Memo, Retry, Wait};
 use crate::resolve::{Lookup, Sought};
 use crate::step::session::Session;
 use crate::values::ordering::{Sorting, sorting};
@@ -57,12 +57,12 @@ impl Session {
         set: &Set,
         column: Option<&str>,
         container: Option<&Sought<'_>>,
-        trace: &mut Trace,
+        memo: &mut Memo,
         wait: Wait,
     ) -> Result<Members, Retry> {
         let place = container.map_or("the page", |sought| &sought.target.phrase).to_owned();
         let container = match container {
-            Some(sought) => match self.look_for(sought, trace, wait).await? {
+            Some(sought) => match self.look_for(sought, memo, wait).await? {
                 // A list with nothing in it has no height.
                 Lookup::Hidden(_) if column.is_none() => {
                     return Ok(Members {
@@ -114,11 +114,11 @@ impl Session {
         &mut self,
         listing: &Listing,
         container: Option<&Sought<'_>>,
-        trace: &mut Trace,
+        memo: &mut Memo,
         wait: Wait,
     ) -> Result<(String, CheckVerdict), Retry> {
         let column = listing.column.as_ref().map(|name| self.values().text(name)).transpose()?;
-        let members = self.contents_of(&listing.set, column.as_deref(), container, trace, wait).await?;
+        let members = self.contents_of(&listing.set, column.as_deref(), container, memo, wait).await?;
         self.count_of(&members).await?;
         let handles: Vec<Ref> = members.nodes.iter().filter_map(|at| members.tree[*at].handle).collect();
         let probe = Probe { text: true, notation: matches!(listing.test, ListTest::Sorted(_)), ..Probe::default() };

@@ -13,7 +13,7 @@ use super::is_a_wait;
 use super::judge::Claim;
 use super::verdict::CheckOutcome;
 use crate::Failed;
-use crate::attempt::Trace;
+use crate::attempt::Memo;
 use crate::attempt::quiet::{Awaited, QuietWait};
 use crate::attempt::{Retry, Wait};
 use crate::step::session::Session;
@@ -48,12 +48,12 @@ impl Session {
         claim: &mut Claim<'_>,
         denied: &TextTest,
         limit: Duration,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<(), Failed> {
         let started = Instant::now();
-        match self.watch_for_denied_text(claim, denied, limit, trace).await {
+        match self.watch_for_denied_text(claim, denied, limit, memo).await {
             Ok(()) => Ok(()),
-            Err(reason) => Err(self.give_up(reason, trace, started.elapsed()).await),
+            Err(reason) => Err(self.give_up(reason, memo, started.elapsed()).await),
         }
     }
 
@@ -62,7 +62,7 @@ impl Session {
         claim: &mut Claim<'_>,
         denied: &TextTest,
         limit: Duration,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<(), Retry> {
         let mut wait = QuietWait::new(Awaited::Everything, limit, &self.stop);
         // A later request means that the action had not had all its answers when the text showed.
@@ -77,7 +77,7 @@ impl Session {
                 shown = None;
             }
             if wait.has_all_answers() {
-                match self.look_for_new_text(claim, denied, trace).await? {
+                match self.look_for_new_text(claim, denied, memo).await? {
                     Some(seen) => {
                         let since = *showing_since.get_or_insert_with(Instant::now);
                         if !goes_on || since.elapsed() >= TIME_TO_DRAW {
@@ -91,7 +91,7 @@ impl Session {
                 break;
             }
         }
-        wait.conclude(trace)?;
+        wait.conclude(memo)?;
         let Some(seen) = shown else { return Ok(()) };
         let next = "if it is meant to show for a while, add `within 5 seconds` to this check";
         Err(claim.untrue(self, &seen).next(next).into())
@@ -102,10 +102,10 @@ impl Session {
         &mut self,
         claim: &mut Claim<'_>,
         denied: &TextTest,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<Option<String>, Retry> {
         let looked = loop {
-            match claim.look(self, trace, Wait::single_look()).await {
+            match claim.look(self, memo, Wait::single_look()).await {
                 // A recording has just bound the element.
                 Err(Retry::Afresh | Retry::Onward) => tokio::task::yield_now().await,
                 Err(Retry::Again(_) | Retry::Stale) => return Ok(None),

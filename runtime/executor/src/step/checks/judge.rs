@@ -8,7 +8,7 @@ use super::expected::Expected;
 use super::predicates::probe_for;
 use super::verdict::{CheckOutcome, CheckVerdict};
 use crate::Failed;
-use crate::attempt::Trace;
+use crate::attempt::Memo;
 use crate::attempt::{Retry, Wait};
 use crate::resolve::{Lookup, Sought};
 use crate::step::retry::Attempt;
@@ -35,8 +35,8 @@ pub(super) struct Claim<'a> {
 impl Attempt for Claim<'_> {
     type Output = bool;
 
-    async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<bool, Retry> {
-        let (name, verdict) = self.look(session, trace, wait).await?;
+    async fn attempt(&mut self, session: &mut Session, memo: &mut Memo, wait: Wait) -> Result<bool, Retry> {
+        let (name, verdict) = self.look(session, memo, wait).await?;
         match (verdict.outcome, self.wanted) {
             (CheckOutcome::Holds, _) => return Ok(true),
             (CheckOutcome::Fails, Wanted::Answer { .. }) => return Ok(false),
@@ -64,13 +64,13 @@ impl<'a> Claim<'a> {
     pub(super) async fn look(
         &mut self,
         session: &mut Session,
-        trace: &mut Trace,
+        memo: &mut Memo,
         wait: Wait,
     ) -> Result<(String, CheckVerdict), Retry> {
         let Check { kind, is_negated } = self.check;
         let (name, verdict) = match (kind, &self.sought) {
             (CheckKind::Element { target, test }, Some(sought)) => {
-                let lookup = session.look_for(sought, trace, wait).await?;
+                let lookup = session.look_for(sought, memo, wait).await?;
                 self.found_nothing = matches!(lookup, Lookup::Missing(_));
                 return Ok((target.phrase.clone(), self.judge_element(test, lookup, sought, session).await?));
             }
@@ -78,11 +78,11 @@ impl<'a> Claim<'a> {
                 (target.phrase.clone(), CheckVerdict::cannot_be_judged("was not looked for"))
             }
             (CheckKind::Members { quantifier, set, test }, container) => {
-                let members = session.members_of(set, container.as_ref(), trace, wait).await?;
+                let members = session.members_of(set, container.as_ref(), memo, wait).await?;
                 return session.judge_members(&members, *quantifier, test, *is_negated).await;
             }
             (CheckKind::Count { set, op, number }, container) => {
-                let members = session.members_of(set, container.as_ref(), trace, wait).await?;
+                let members = session.members_of(set, container.as_ref(), memo, wait).await?;
                 return session.judge_count(&members, *op, number, *is_negated).await;
             }
             (CheckKind::Values { left, op, right }, _) => {
@@ -90,16 +90,16 @@ impl<'a> Claim<'a> {
             }
             (CheckKind::Dialog { is_present }, _) => ("a dialog".to_owned(), judge_dialog(*is_present, session).await?),
             (CheckKind::Holds { set, op, number }, container) => {
-                let members = session.contents_of(set, None, container.as_ref(), trace, wait).await?;
+                let members = session.contents_of(set, None, container.as_ref(), memo, wait).await?;
                 (members.place.clone(), session.judge_holds(&members, *op, number).await?)
             }
             (CheckKind::Listing(listing), container) => {
-                session.judge_listing(listing, container.as_ref(), trace, wait).await?
+                session.judge_listing(listing, container.as_ref(), memo, wait).await?
             }
             (CheckKind::File { path, part, test }, _) => session.judge_file(path.as_ref(), *part, test).await?,
             (CheckKind::Accessible { least_impact, ignored_rules, .. }, sought) => {
                 let element = match sought {
-                    Some(sought) => Some(session.find(sought, trace, wait).await?.handle),
+                    Some(sought) => Some(session.find(sought, memo, wait).await?.handle),
                     None => None,
                 };
                 let name = sought.as_ref().map_or("the page", |sought| &sought.target.phrase);
@@ -109,7 +109,7 @@ impl<'a> Claim<'a> {
             (CheckKind::Looks { .. }, _) => ("the picture".to_owned(), CheckVerdict::cannot_be_judged("was not taken")),
             (CheckKind::Quiet, _) => ("the page".to_owned(), CheckVerdict::new(true, "is quiet")),
             (CheckKind::Sent(sent), _) => ("the page".to_owned(), session.judge_sent(sent).await?),
-            (CheckKind::NoConsoleErrors, _) => ("the page".to_owned(), session.judge_console(trace)?),
+            (CheckKind::NoConsoleErrors, _) => ("the page".to_owned(), session.judge_console(memo)?),
             (CheckKind::Page { part, test }, _) => session.judge_page(*part, test).await?,
         };
         Ok((name, verdict.negated_if(*is_negated)))

@@ -12,8 +12,8 @@ use yam_matching::ground::absence;
 use super::denial::sought_text;
 use super::judge::{Claim, Wanted};
 use crate::Failed;
+use crate::attempt::Memo;
 use crate::attempt::Retry;
-use crate::attempt::Trace;
 use crate::attempt::quiet::Awaited;
 use crate::step::session::Session;
 
@@ -44,31 +44,25 @@ impl Session {
         step: &Step,
         claim: &mut Claim<'_>,
         holds: bool,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<bool, Failed> {
         if !claim.rests_on_absence(holds) {
             return Ok(holds);
         }
         let started = Instant::now();
-        match self.sweep(step, claim, holds, trace).await {
+        match self.sweep(step, claim, holds, memo).await {
             // The page has been replaced, so its lists can no longer be searched.
             Err(Retry::Stale) => Ok(holds),
-            Err(reason) => Err(self.give_up(reason, trace, started.elapsed()).await),
+            Err(reason) => Err(self.give_up(reason, memo, started.elapsed()).await),
             Ok(answer) => Ok(answer),
         }
     }
 
-    async fn sweep(
-        &mut self,
-        step: &Step,
-        claim: &mut Claim<'_>,
-        holds: bool,
-        trace: &mut Trace,
-    ) -> Result<bool, Retry> {
+    async fn sweep(&mut self, step: &Step, claim: &mut Claim<'_>, holds: bool, memo: &mut Memo) -> Result<bool, Retry> {
         let limit = step.limit();
         let deadline = Instant::now() + limit;
         let Some(lists) = self.surface()?.lists() else { return Ok(holds) };
-        if let Some(element) = trace.handle
+        if let Some(element) = memo.handle
             && lists.partly_drawn(Some(element)).await?.is_empty()
         {
             return Ok(holds);
@@ -82,7 +76,7 @@ impl Session {
         }
         while self.scroll_on(deadline).await? {
             // An expectation that no longer holds fails here. A guard gets its other answer.
-            let answer = self.retry(step, trace, Duration::ZERO, &mut *claim).await?;
+            let answer = self.retry(step, memo, Duration::ZERO, &mut *claim).await?;
             if answer != holds && claim.wanted != Wanted::Truth {
                 return Ok(answer);
             }

@@ -12,7 +12,7 @@ use yam_formats::{Problem, counted};
 use yam_matching::ground::Use;
 
 use crate::Failed;
-use crate::attempt::{Retry, Trace, Wait};
+use crate::attempt::{Memo, Retry, Wait};
 use crate::blocking::off_thread;
 use crate::log::journal::file_stem;
 use crate::resolve::Sought;
@@ -43,8 +43,8 @@ struct Look<'a> {
 impl Attempt for Look<'_> {
     type Output = ();
 
-    async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<(), Retry> {
-        let picture = self.take_picture(session, trace, wait).await?;
+    async fn attempt(&mut self, session: &mut Session, memo: &mut Memo, wait: Wait) -> Result<(), Retry> {
+        let picture = self.take_picture(session, memo, wait).await?;
         let comparison = match &self.baseline {
             Some(baseline) => Some(self.compare(baseline, &picture).await?),
             None => None,
@@ -54,19 +54,19 @@ impl Attempt for Look<'_> {
             Some(comparison) if !self.may_write => {
                 Err(Retry::Again(self.mismatch(comparison, &picture, session, wait)?))
             }
-            _ => self.write_if_at_rest(picture, session, trace).await,
+            _ => self.write_if_at_rest(picture, session, memo).await,
         }
     }
 }
 
 impl Look<'_> {
-    async fn take_picture(&self, session: &mut Session, trace: &mut Trace, wait: Wait) -> Result<Arc<[u8]>, Retry> {
+    async fn take_picture(&self, session: &mut Session, memo: &mut Memo, wait: Wait) -> Result<Arc<[u8]>, Retry> {
         let mut ignored = Vec::new();
         for sought in &self.ignored {
-            ignored.push(session.find(sought, trace, wait).await?.handle);
+            ignored.push(session.find(sought, memo, wait).await?.handle);
         }
         let element = match &self.sought {
-            Some(sought) => Some(session.find(sought, trace, wait).await?.handle),
+            Some(sought) => Some(session.find(sought, memo, wait).await?.handle),
             None => None,
         };
         let secrets = session.shared.secrets.spelled_out();
@@ -87,12 +87,7 @@ impl Look<'_> {
         })
     }
 
-    async fn write_if_at_rest(
-        &mut self,
-        picture: Arc<[u8]>,
-        session: &Session,
-        trace: &mut Trace,
-    ) -> Result<(), Retry> {
+    async fn write_if_at_rest(&mut self, picture: Arc<[u8]>, session: &Session, memo: &mut Memo) -> Result<(), Retry> {
         let is_at_rest = match self.last_picture.replace(picture.clone()) {
             Some(last) => matches!(self.compare(&last, &picture).await?, Comparison::Same),
             None => return Err(Retry::Onward),
@@ -105,7 +100,7 @@ impl Look<'_> {
             return Err(Retry::Again(failure.next("leave out what moves, with `ignoring` and its element")));
         }
         disk::replace(&self.path, &picture, Keep::Shared).map_err(unwritten)?;
-        trace.note(format!("wrote {}; look at it before you commit it", session.shared.shown_path(&self.path)));
+        memo.note(format!("wrote {}; look at it before you commit it", session.shared.shown_path(&self.path)));
         Ok(())
     }
 
@@ -155,7 +150,7 @@ impl Session {
         step: &Step,
         baseline: &ValueRef,
         ignoring: &[Target],
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<(), Failed> {
         let path = self.baseline_path(baseline)?;
         let baseline: Option<Arc<[u8]>> = std::fs::read(&path).ok().map(Arc::from);
@@ -167,7 +162,7 @@ impl Session {
             return Err(missing.next("write it with `yam record --all`"));
         }
         if may_write {
-            self.require_quiet(step.limit(), trace).await?;
+            self.require_quiet(step.limit(), memo).await?;
         }
         let seek = |target| self.seek(step, target, Use::Look, false);
         let look = Look {
@@ -183,7 +178,7 @@ impl Session {
             may_write,
             last_picture: None,
         };
-        self.retry(step, trace, self.expect_limit(step), look).await
+        self.retry(step, memo, self.expect_limit(step), look).await
     }
 
     fn baseline_path(&self, written: &ValueRef) -> Result<PathBuf, Failed> {

@@ -26,7 +26,7 @@ use self::judge::{Claim, Wanted};
 use super::retry::Attempt;
 use super::session::Session;
 use crate::Failed;
-use crate::attempt::Trace;
+use crate::attempt::Memo;
 use crate::attempt::{Retry, Wait};
 use crate::step::purpose::purpose_of_check;
 
@@ -63,9 +63,9 @@ impl Session {
         Duration::from_millis(if is_a_wait(step) { step.timeout_ms } else { step.timeout_ms.min(usual) })
     }
 
-    pub(crate) async fn expect(&mut self, step: &Step, check: &Check, trace: &mut Trace) -> Result<Value, Failed> {
+    pub(crate) async fn expect(&mut self, step: &Step, check: &Check, memo: &mut Memo) -> Result<Value, Failed> {
         if let CheckKind::Looks { baseline, ignoring, .. } = &check.kind {
-            return self.expect_looks(step, baseline, ignoring, trace).await.map(|()| true.into());
+            return self.expect_looks(step, baseline, ignoring, memo).await.map(|()| true.into());
         }
         let may_be_missing = matches!(check.kind, CheckKind::Element { .. }) && check.holds_of_nothing();
         let seek = |target| self.seek(step, target, purpose_of_check(check), may_be_missing);
@@ -73,12 +73,12 @@ impl Session {
 
         if needs_quiet(check) {
             match denied_text(step) {
-                Some(denied) => self.refuse_denied_text(&mut claim, denied, step.limit(), trace).await?,
-                None => self.require_quiet(step.limit(), trace).await?,
+                Some(denied) => self.refuse_denied_text(&mut claim, denied, step.limit(), memo).await?,
+                None => self.require_quiet(step.limit(), memo).await?,
             }
         }
         let limit = if can_come_true(check) { self.expect_limit(step) } else { Duration::ZERO };
-        let checked = self.judge_claim(step, &mut claim, limit, trace).await;
+        let checked = self.judge_claim(step, &mut claim, limit, memo).await;
         checked.map(Value::from).map_err(|mut failure| {
             if step.action() == Action::WaitFor && failure.class == FailureClass::Assertion {
                 failure.class = FailureClass::Timeout;
@@ -93,26 +93,26 @@ impl Session {
         step: &Step,
         claim: &mut Claim<'_>,
         limit: Duration,
-        trace: &mut Trace,
+        memo: &mut Memo,
     ) -> Result<bool, Failed> {
-        let holds = self.retry(step, trace, limit, &mut *claim).await?;
-        self.confirm_in_lists(step, claim, holds, trace).await
+        let holds = self.retry(step, memo, limit, &mut *claim).await?;
+        self.confirm_in_lists(step, claim, holds, memo).await
     }
 
-    pub(crate) async fn passes_guard(&mut self, step: &Step, trace: &mut Trace) -> Result<bool, Failed> {
-        let (Some(guard), false) = (&step.guard, trace.has_passed_guard) else { return Ok(true) };
+    pub(crate) async fn passes_guard(&mut self, step: &Step, memo: &mut Memo) -> Result<bool, Failed> {
+        let (Some(guard), false) = (&step.guard, memo.has_passed_guard) else { return Ok(true) };
         let check = &guard.check;
         let runs_if = guard.mode == GuardMode::OnlyIf;
         let evaluated = async {
             let sought =
                 check.target().map(|target| self.seek(step, target, purpose_of_check(check), true)).transpose()?;
             if check.needs_a_page() {
-                self.require_quiet(self.step_limit(), trace).await?;
+                self.require_quiet(self.step_limit(), memo).await?;
             }
             let mut claim = Claim::new(check, sought, Wanted::Answer { runs_if });
-            let passes = self.judge_claim(step, &mut claim, Duration::ZERO, trace).await? == runs_if;
+            let passes = self.judge_claim(step, &mut claim, Duration::ZERO, memo).await? == runs_if;
             if !passes && self.resolver.is_recording() && step.targets().next().is_some() {
-                self.retry(step, trace, Duration::ZERO, NoteUnseen(step)).await?;
+                self.retry(step, memo, Duration::ZERO, NoteUnseen(step)).await?;
             }
             Ok(passes)
         };
@@ -130,7 +130,7 @@ struct NoteUnseen<'a>(&'a Step);
 impl Attempt for NoteUnseen<'_> {
     type Output = ();
 
-    async fn attempt(&mut self, session: &mut Session, trace: &mut Trace, _: Wait) -> Result<(), Retry> {
-        session.finder()?.note_unseen_targets(self.0, trace).await
+    async fn attempt(&mut self, session: &mut Session, memo: &mut Memo, _: Wait) -> Result<(), Retry> {
+        session.finder()?.note_unseen_targets(self.0, memo).await
     }
 }

@@ -9,7 +9,7 @@ use yam_formats::{counted, number};
 
 use super::verdict::CheckVerdict;
 use crate::Failed;
-use crate::attempt::{Retry, Trace};
+use crate::attempt::{Memo, Retry};
 use crate::secrets::credentials;
 use crate::step::session::Session;
 use crate::traffic::values_of_field;
@@ -75,11 +75,11 @@ impl Session {
         Ok(CheckVerdict::new(true, ""))
     }
 
-    pub(super) fn judge_console(&mut self, trace: &Trace) -> Result<CheckVerdict, Retry> {
+    pub(super) fn judge_console(&mut self, memo: &Memo) -> Result<CheckVerdict, Retry> {
         if self.surface()?.monitor().is_none() {
             return Ok(CheckVerdict::cannot_be_judged("has no console"));
         }
-        self.hear_incidents(trace)?;
+        self.hear_incidents(memo)?;
         Ok(match self.page_errors.iter().find(|error| error.kind != PageErrorKind::Server) {
             Some(error) => CheckVerdict::new(false, format!("has had an error: {}", error.message)),
             None => CheckVerdict::new(true, "has had no error"),

@@ -10,7 +10,7 @@ use yam_matching::kinds;
 
 use super::predicates::{holds_between, probe_for};
 use super::verdict::CheckVerdict;
-use crate::attempt::Trace;
+use crate::attempt::Memo;
 use crate::attempt::{Retry, Wait};
 use crate::resolve::Sought;
 use crate::step::session::Session;
@@ -55,12 +55,12 @@ impl Session {
         &mut self,
         set: &Set,
         container: Option<&Sought<'_>>,
-        trace: &mut Trace,
+        memo: &mut Memo,
         wait: Wait,
     ) -> Result<Members, Retry> {
         let place = container.map_or("the page", |sought| &sought.target.phrase).to_owned();
         let container = match container {
-            Some(sought) => Some(self.find(sought, trace, wait).await?.handle),
+            Some(sought) => Some(self.find(sought, memo, wait).await?.handle),
             None => None,
         };
         let tree = self.screen()?.tree(container).await?;

@@ -10,7 +10,7 @@ use yam_formats::run::Matched;
 use crate::bindings::entries::Recorded;
 
 #[derive(Default)]
-pub(crate) struct Trace {
+pub(crate) struct Memo {
     pub element: Option<String>,
     pub matched: Option<Matched>,
     pub handle: Option<Ref>,
@@ -47,7 +47,7 @@ pub(crate) struct Trace {
     pub request: Option<(Method, String)>,
 }
 
-impl Trace {
+impl Memo {
     pub(crate) fn note(&mut self, note: String) {
         if !self.notes.contains(&note) {
             self.notes.push(note);
