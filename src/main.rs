@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod logging;
+mod prompt;
 mod render;
 
 use std::process::ExitCode;

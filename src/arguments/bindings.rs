@@ -4,7 +4,7 @@ use clap::builder::PossibleValuesParser;
 use clap::{Args, Subcommand};
 use yam_operations::GatewayName;
 
-use super::{Choice, Folder, SessionArguments};
+use super::{Application, Choice, Folder, SessionArguments};
 
 #[derive(Args)]
 pub(crate) struct Record {
@@ -93,4 +93,18 @@ pub(crate) enum Bindings {
         #[arg(long, value_name = "A,B", value_delimiter = ',')]
         used_in: Vec<String>,
     },
+}
+
+#[derive(Args)]
+pub(crate) struct Login {
+    #[command(flatten)]
+    pub folder: Folder,
+    /// The page to start on [default: the base URL]
+    #[arg(long)]
+    pub url: Option<String>,
+    /// Save it for this one of the configuration's `users`
+    #[arg(long, value_name = "NAME")]
+    pub user: Option<String>,
+    #[command(flatten)]
+    pub application: Application,
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::Folder;
+use super::{Folder, SessionArguments};
 
 #[derive(Args)]
 pub(crate) struct Lint {
@@ -26,4 +26,24 @@ pub(crate) struct Fmt {
     /// Write nothing; show the differences, and exit 1 if there are any
     #[arg(long)]
     pub check: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Repl {
+    #[command(flatten)]
+    pub folder: Folder,
+    /// The name of the new story
+    #[arg(long, default_value = "New story")]
+    pub name: String,
+    /// Start where this story ends; the saved flow runs it first too
+    #[arg(long, value_name = "STORY")]
+    pub after: Option<String>,
+    /// Do not show the browser
+    #[arg(long, conflicts_with = "headed")]
+    pub headless: bool,
+    /// Work against production, where every step really happens
+    #[arg(long)]
+    pub force_production: bool,
+    #[command(flatten)]
+    pub session: SessionArguments,
 }

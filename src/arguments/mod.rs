@@ -12,8 +12,8 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 
 pub(crate) use self::agent::{Explore, Listening, Mcp, Proposal, Trajectory, TrajectoryCompile};
-pub(crate) use self::bindings::{Bindings, Heal, Record};
-pub(crate) use self::editing::{Fmt, Lint};
+pub(crate) use self::bindings::{Bindings, Heal, Login, Record};
+pub(crate) use self::editing::{Fmt, Lint, Repl};
 pub(crate) use self::running::{HostName, Report, Run};
 pub(crate) use self::shared::{Application, Choice, Resume, SessionArguments};
 pub(crate) use self::surface::{Surface, SurfaceAct, SurfaceCommand};
@@ -68,6 +68,12 @@ pub(crate) enum Command {
     /// Bind each phrase to its element by performing the flows; or, alone, write a flow from what you do in a browser
     #[command(after_help = "Examples:\n  yam record --all\n  yam record --name \"Book a room\"")]
     Record(Record),
+    /// Write a flow on a live page: each sentence that you type is performed, and kept if it passes
+    #[command(after_help = "Example:\n  yam repl --name \"Book a room\" --after \"Sign in\"")]
+    Repl(Repl),
+    /// Sign in by hand, and save the signed-in state for flows to start with
+    #[command(after_help = "Example:\n  yam login --url /account")]
+    Login(Login),
     /// Replay the flows as tests
     #[command(after_help = "Example:\n  yam run --story \"Book a room\" --input guest=Mira")]
     Run(Run),
@@ -121,7 +127,7 @@ pub(crate) enum Command {
     MatchPattern,
     #[command(hide = true)]
     PdfText { file: PathBuf },
-    #[command(hide = true, aliases = ["serve", "ui", "repl", "trust", "eval", "host", "workspace"])]
+    #[command(hide = true, aliases = ["serve", "ui", "trust", "eval", "host", "workspace"])]
     Migrate {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         rest: Vec<String>,

@@ -7,6 +7,7 @@ use clap::{Args, ValueEnum};
 use yam_formats::run::manifest::Shard;
 
 use super::{Choice, Folder, Resume, SessionArguments};
+use crate::prompt::Breakpoint;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub(crate) enum HostName {
@@ -39,6 +40,15 @@ pub(crate) struct Run {
     /// Start no flow after one has failed
     #[arg(long)]
     pub fail_fast: bool,
+    /// Stop at a prompt when a step fails, with its page open
+    #[arg(long, conflicts_with_all = ["resume", "host", "retries"])]
+    pub debug: bool,
+    /// As --debug, and stop before this line too (repeatable)
+    #[arg(long = "break", value_name = "FILE:LINE", conflicts_with_all = ["resume", "host", "retries"])]
+    pub breakpoints: Vec<Breakpoint>,
+    /// Keep the browser open, and run again the flows that each edit touches
+    #[arg(long, conflicts_with_all = ["resume", "host", "debug", "breakpoints", "no_check", "shard", "last_failed", "run_id"])]
+    pub watch: bool,
     /// The test runner to run inside
     #[arg(long, default_value = "none")]
     pub host: HostName,

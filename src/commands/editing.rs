@@ -17,7 +17,7 @@ use crate::arguments::{Fmt, Lint};
 use crate::render::{Terminal, err, out, paint, plain};
 
 /// An editor saves a file in several moves.
-const SETTLING: Duration = Duration::from_millis(40);
+pub(super) const SETTLING: Duration = Duration::from_millis(40);
 
 pub(super) fn lint(terminal: Terminal, arguments: &Lint) -> Ending {
     let mut workspace = Workspace::open(&arguments.folder.dir)?;

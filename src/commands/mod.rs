@@ -7,10 +7,12 @@ mod call;
 mod editing;
 mod help;
 mod project;
+mod prompt;
 mod recording;
 mod replay;
 mod report;
 mod surface;
+mod watch;
 
 use std::io::Write;
 
@@ -47,6 +49,8 @@ pub(crate) fn dispatch(arguments: Arguments) -> Exit {
         Some(Command::Explain { code }) => editing::explain(terminal, &code),
         Some(Command::Lsp { .. }) => editing::serve_editor(),
         Some(Command::Record(record)) => recording::record(terminal, record),
+        Some(Command::Repl(repl)) => prompt::repl(terminal, repl),
+        Some(Command::Login(login)) => recording::login(terminal, login),
         Some(Command::Heal(heal)) => recording::heal(terminal, heal),
         Some(Command::Bindings(command)) => bindings::run(terminal, command),
         Some(Command::Run(run)) => replay::run(terminal, run),

@@ -1,16 +1,20 @@
-//! `yam record` and `yam heal`.
+//! `yam record`, `yam heal` and `yam login`.
 
 use std::io::IsTerminal;
 use std::path::Path;
+use std::sync::Arc;
 
-use yam_formats::{Exit, Problem};
+use tokio_util::sync::CancellationToken;
+use yam_formats::{Exit, Problem, counted};
 use yam_operations::{
-    GatewayName, HealRequest, Hooks, PLAN_PATH, RecordRequest, Selection, SessionOptions, Strictness, Workspace,
+    GatewayName, HealRequest, Hooks, LiveFlow, LoginRequest, PLAN_PATH, RecordRequest, Selection, SessionOptions,
+    Strictness, Workspace,
 };
 
 use super::Ending;
-use super::replay::{drive, project, supervise};
-use crate::arguments::{Heal, Record};
+use super::replay::{drive, drive_with, project, supervise};
+use crate::arguments::{Heal, Login, Record};
+use crate::prompt::AskingAboutRefusals;
 use crate::render::{self, Terminal, err, paint, plain};
 
 /// The plan says which targets are bound.
@@ -37,7 +41,15 @@ pub(super) fn record(terminal: Terminal, arguments: Record) -> Ending {
     let configured = project.config.run.har.clone().unwrap_or("requests.har".to_owned());
     let har_path = save_har.map(|path| if path.is_empty() { configured } else { path });
     let request = RecordRequest { questions: None, gateway, session, selection, rebind, force_production, har_path };
-    let answer = drive(async |hooks| yam_operations::record(project, &request, hooks).await)?;
+    let mut hooks = Hooks::default();
+    if gateway == GatewayName::Local && std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {
+        let flow = LiveFlow::new(Workspace::open(&folder.dir)?, None);
+        let is_browser_visible = request.session.headed || !project.config.run.headless;
+        let asking = AskingAboutRefusals::new(flow, is_browser_visible, hooks.stop.clone());
+        hooks.picker = Some(asking.picker.clone());
+        hooks.debugger = Some(Arc::new(asking));
+    }
+    let answer = drive_with(hooks, async |hooks| yam_operations::record(project, &request, hooks).await)?;
     recompile(&folder.dir)?;
     render::troubles(&answer.troubles, "record");
     render::record_summary(&answer);
@@ -63,15 +75,8 @@ fn capture(terminal: Terminal, folder: &Path, name: Option<String>, session: &Se
         .or_else(|| is_attended.then(asked).flatten())
         .ok_or_else(|| Problem::usage("usage", "say what to record", next))?;
     let mut workspace = Workspace::open(folder)?;
-    let stop = Hooks::default().stop;
-    if is_attended {
-        let stop = stop.clone();
-        std::thread::spawn(move || read_line().map(|_| stop.cancel()));
-    }
-    err(format!(
-        "Use the browser that opens. To end, click Finish there{}.\n",
-        if is_attended { " or press Enter here" } else { "" }
-    ));
+    let stop = CancellationToken::new();
+    err(format!("Use the browser that opens. To end, {}.\n", how_to_finish(&stop)));
     let tell =
         |line: &str| err(format!("  {}", if line.starts_with("//") { paint::wary(plain(line)) } else { plain(line) }));
     let answer = supervise(workspace.capture(&name, session, &tell, &stop), &stop, || true)?;
@@ -92,4 +97,32 @@ pub(super) fn heal(terminal: Terminal, arguments: Heal) -> Ending {
     render::heal_summary(&answer.report);
     terminal.answered(&answer.report);
     Ok(answer.exit)
+}
+
+pub(super) fn login(terminal: Terminal, arguments: Login) -> Ending {
+    let Login { folder, url, user, application } = arguments;
+    project(terminal, &folder.dir, false)?;
+    let workspace = Workspace::open(&folder.dir)?;
+    let request = LoginRequest { session: application.into(), url, user };
+    let finish = CancellationToken::new();
+    err(format!("Sign in in the browser that opens. Then {}.", how_to_finish(&finish)));
+    let answer = supervise(workspace.login(&request, &finish), &CancellationToken::new(), || false)?;
+    let (cookies, sites) = (counted(answer.cookies, "cookie"), counted(answer.origins, "site"));
+    err(format!("{}  {cookies} and the storage of {sites}, in {}", paint::good("Saved"), plain(&answer.file)));
+    err("Whoever has that file is signed in, so keep it out of version control.");
+    if let Some(key) = &answer.unset_key {
+        err(format!("Next: set {} to {} in yam.config.yaml", paint::command(key), plain(&answer.file)));
+    }
+    terminal.answered(&answer);
+    Ok(Exit::SUCCESS)
+}
+
+/// In a terminal, Enter cancels the token. Says what the person can do.
+fn how_to_finish(finish: &CancellationToken) -> &'static str {
+    if !std::io::stdin().is_terminal() {
+        return "click Finish there";
+    }
+    let finish = finish.clone();
+    std::thread::spawn(move || read_line().map(|_| finish.cancel()));
+    "click Finish there or press Enter here"
 }

@@ -26,9 +26,13 @@ pub(super) fn project(terminal: Terminal, folder: &Path, keep_plan: bool) -> Res
 
 /// Runs the job with live progress.
 pub(super) fn drive<T>(job: impl AsyncFnOnce(&Hooks) -> Result<T, Problem>) -> Result<T, Problem> {
-    let progress = Arc::new(Progress::default());
+    drive_with(Hooks::default(), job)
+}
+
+pub(super) fn drive_with<T>(hooks: Hooks, job: impl AsyncFnOnce(&Hooks) -> Result<T, Problem>) -> Result<T, Problem> {
+    let progress = Arc::new(Progress::new(hooks.debugger.is_some()));
     let shown = progress.clone();
-    let hooks = Hooks { progress: Arc::new(move |event| shown.show(&event)), ..Hooks::default() };
+    let hooks = Hooks { progress: Arc::new(move |event| shown.show(&event)), ..hooks };
     let outcome = supervise(job(&hooks), &hooks.stop, || {
         let notice = "Stopping after the steps in flight. Press Ctrl-C again to stop at once.";
         progress.has_started().then(|| progress.say(notice)).is_some()
@@ -76,7 +80,6 @@ pub(super) fn run(terminal: Terminal, arguments: Run) -> Ending {
         let message = "options after -- need `--host playwright`, and --resume cannot have it";
         return Err(Problem::usage("bad-host", message, "leave one of them out").into());
     }
-    let project = project(terminal, &arguments.folder.dir, arguments.no_check)?;
     let request = RunRequest {
         session: SessionOptions {
             allow_side_effects: arguments.allow_side_effects,
@@ -94,6 +97,13 @@ pub(super) fn run(terminal: Terminal, arguments: Run) -> Ending {
         playwright: is_hosted.then_some(arguments.host_options),
         resume: arguments.resume.into(),
     };
+    if arguments.watch {
+        return super::watch::watch(terminal, &arguments.folder.dir, &request);
+    }
+    let project = project(terminal, &arguments.folder.dir, arguments.no_check)?;
+    if arguments.debug || !arguments.breakpoints.is_empty() {
+        return super::prompt::debug(terminal, project, &request, arguments.breakpoints);
+    }
     let job = async |hooks: &Hooks| yam_operations::run(project, &request, hooks).await;
     // A host shows the progress itself.
     let quiet = Hooks::default();

@@ -22,7 +22,7 @@ pub(crate) use self::diagnostics::diagnostics;
 pub(crate) use self::github::annotate_diagnostics;
 pub(crate) use self::progress::Progress;
 pub(crate) use self::recording::{capture_summary, heal_summary, record_summary};
-pub(crate) use self::results::{run_ending, troubles};
+pub(crate) use self::results::{run_ending, setback, troubles};
 pub(crate) use self::status::status;
 pub(crate) use self::surface::surface_reply;
 

@@ -11,13 +11,14 @@ use super::{err, paint, plain};
 /// Quicker steps are not worth a number.
 const NOTABLE_MS: u64 = 100;
 
-#[derive(Default)]
 pub(crate) struct Progress(Mutex<Screen>);
 
 #[derive(Default)]
 struct Screen {
     /// Drawn only on a terminal.
     bar: Option<ProgressBar>,
+    /// A prompt may take the terminal's last line, so no bar is drawn there.
+    has_prompts: bool,
     /// The first is the one being shown.
     flows: Vec<FlowLines>,
     /// What the step in flight was bound to.
@@ -34,6 +35,10 @@ struct FlowLines {
 }
 
 impl Progress {
+    pub(crate) fn new(has_prompts: bool) -> Self {
+        Self(Mutex::new(Screen { has_prompts, ..Screen::default() }))
+    }
+
     fn screen(&self) -> MutexGuard<'_, Screen> {
         self.0.lock()
     }
@@ -44,7 +49,8 @@ impl Progress {
             Event::Started { steps, .. } => {
                 let style = ProgressStyle::with_template("{bar:24.cyan/dim} {pos}/{len} {wide_msg:.dim}")
                     .unwrap_or_else(|_| ProgressStyle::default_bar());
-                screen.bar = Some(ProgressBar::new(*steps as u64).with_style(style.progress_chars("━╸─")));
+                let bar = if screen.has_prompts { ProgressBar::hidden() } else { ProgressBar::new(*steps as u64) };
+                screen.bar = Some(bar.with_style(style.progress_chars("━╸─")));
             }
             Event::StepStarted(_, step) => {
                 if let Some(bar) = &screen.bar {

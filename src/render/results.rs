@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use yam_formats::run::{Behavior, Status, StepResult};
+use yam_formats::run::{Behavior, Failure, Status, StepResult};
 use yam_formats::{Exit, counted, duration, shortened};
 use yam_operations::RunAnswer;
 
@@ -49,7 +49,6 @@ fn trouble(result: &StepResult, verdict: String, verb: &str) {
     if result.line > 0 {
         err(format!("  {} {}", paint::faint(format!("{} │", result.line)), plain(&shortened(&result.title(), 300))));
     }
-    err(format!("  {}", paint::bad(plain(&failure.message))));
     let again = match result.flow.as_str() {
         _ if result.behavior == Behavior::Workflow => {
             format!("mend the cause, and go on with `--resume {}`", result.run_id)
@@ -59,6 +58,20 @@ fn trouble(result: &StepResult, verdict: String, verb: &str) {
         }
         flow => format!("watch it with `yam {verb} --flow {} --headed`", shell_word(flow)),
     };
+    evidence(failure);
+    err(format!("  {} {}", paint::strong("next:"), plain(failure.next.as_ref().unwrap_or(&again))));
+}
+
+/// A failure at a prompt, where the person has the step and the page before them.
+pub(crate) fn setback(result: &StepResult) {
+    let Some(failure) = &result.failure else { return };
+    err(format!("  {} {}", paint::mark(Status::Failed), plain(&shortened(&result.title(), 300))));
+    evidence(failure);
+    failure.next.iter().for_each(|next| err(format!("  {} {}", paint::strong("next:"), plain(next))));
+}
+
+fn evidence(failure: &Failure) {
+    err(format!("  {}", paint::bad(plain(&failure.message))));
     let findings = failure.findings.iter().map(|finding| (finding.about.as_str(), &finding.found));
     let console = failure.console_errors.iter().rev().take(EVIDENCE_SHOWN).rev().map(|line| ("console error", line));
     let requests = failure.failed_requests.iter().rev().take(EVIDENCE_SHOWN).rev().map(|line| ("failed request", line));
@@ -73,7 +86,6 @@ fn trouble(result: &StepResult, verdict: String, verb: &str) {
     for (about, found) in rows {
         err(format!("    {}  {}", paint::faint(format!("{:width$}", plain(about))), plain(&shortened(found, 300))));
     }
-    err(format!("  {} {}", paint::strong("next:"), plain(failure.next.as_ref().unwrap_or(&again))));
 }
 
 fn summary(answer: &RunAnswer) {

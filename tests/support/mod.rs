@@ -6,6 +6,7 @@ mod grid;
 mod https;
 mod processes;
 mod project;
+mod pty;
 mod site;
 
 use std::path::{Path, PathBuf};
@@ -17,6 +18,7 @@ pub(crate) use self::grid::Grid;
 pub(crate) use self::https::HttpsSite;
 pub(crate) use self::processes::{kill, processes_with};
 pub(crate) use self::project::{Done, Project};
+pub(crate) use self::pty::Pty;
 pub(crate) use self::site::{Site, free_port};
 
 pub(crate) fn repository(path: &str) -> PathBuf {

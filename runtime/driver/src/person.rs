@@ -11,6 +11,8 @@ pub enum Prompt {
     Pick { phrase: String, step: String, may_be_missing: bool },
     /// Lets the person use the application, and shows the last thing that was written down.
     Capture { steps: usize, last: String },
+    /// Leaves the application to the person, until they say that they have signed in.
+    SignIn,
     /// Takes the prompt away, once any typing that is in progress has been reported.
     End,
 }

@@ -21,15 +21,18 @@ mod traffic;
 mod values;
 
 pub use allowances::{Allowances, NOT_ALLOWED, OUTSIDE, Permits, Unapproved, contained};
+pub use attempt::failure_of;
 pub use bindings::entries::Recorded;
 pub use bindings::repairs::RepairAttempt;
 pub use bindings::withholding::{Withheld, forget_own_text};
-pub use hooks::{Ask, ElementPicker, Event, FailedTest, Guest, Hooks, Host, Pick, Visit};
+pub use hooks::{
+    AfterPause, Ask, Debugger, ElementPicker, Event, FailedTest, Guest, Hooks, Host, Paused, Pick, Setback, Visit,
+};
 pub use inputs::Inputs;
-pub use project::Project;
+pub use project::{Project, reachable};
 pub use resolve::explain::refusal;
 pub use resume::Resume;
-pub use run::{Run, RunOutcome, execute, flow_of, is_supporting, new_run_id};
+pub use run::{LARGEST_DATABASE, Run, RunOutcome, execute, flow_of, is_supporting, new_run_id};
 pub use secrets::{Redact, Secrets};
 pub use step::{Performed, Session, StepRequest, purpose_of};
 pub use traffic::HarRecorder;

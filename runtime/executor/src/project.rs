@@ -81,7 +81,7 @@ impl Project {
 }
 
 /// The started stories, and all that they run or are compensated by.
-pub(crate) fn reachable<'a>(started: &[&'a Story], story_named: impl Fn(&str) -> Option<&'a Story>) -> Vec<&'a Story> {
+pub fn reachable<'a>(started: &[&'a Story], story_named: impl Fn(&str) -> Option<&'a Story>) -> Vec<&'a Story> {
     let mut found = BTreeMap::new();
     let mut waiting = started.to_vec();
     while let Some(story) = waiting.pop() {

@@ -28,6 +28,8 @@ pub(crate) struct Shared {
     pub project: Arc<Project>,
     pub hooks: Hooks,
     stories: HashMap<String, Arc<Story>>,
+    /// The versions of stories that a debugger has brought in, oldest first. Older ones stay, since a flow may be in them.
+    revisions: boxcar::Vec<Arc<Story>>,
     /// The names of the inputs that the run's caller gave.
     pub supplied: Vec<String>,
     pub secrets: Secrets,
@@ -48,6 +50,7 @@ impl Shared {
     pub(crate) fn new(project: Arc<Project>, hooks: Hooks, secrets: Secrets, journal: Journal) -> Self {
         Self {
             stories: project.plan.stories.iter().map(|story| (story.name.clone(), story.clone())).collect(),
+            revisions: boxcar::Vec::new(),
             vocabulary: Vocabulary::with(&project.config.bindings.vocabulary),
             entries: Entries::new(project.clone()),
             project,
@@ -65,7 +68,20 @@ impl Shared {
     }
 
     pub(crate) fn story(&self, name: &str) -> Option<&Story> {
-        self.stories.get(name).map(|story| &**story)
+        let mut revisions = (0..self.revisions.count()).rev().filter_map(|place| self.revisions.get(place));
+        revisions.find(|story| story.name == name).or(self.stories.get(name)).map(|story| &**story)
+    }
+
+    /// Makes this the version that its name stands for.
+    pub(crate) fn revise(&self, story: Arc<Story>) -> &Story {
+        match self.story(&story.name) {
+            Some(current) if std::ptr::eq(current, &*story) => current,
+            _ => &self.revisions[self.revisions.push(story)],
+        }
+    }
+
+    pub(crate) fn has_tried_signing_in(&self, user: &str) -> bool {
+        self.signed_in.lock().contains_key(user)
     }
 
     pub(crate) fn note_sign_in(&self, user: &str, storage: Option<Storage>) {

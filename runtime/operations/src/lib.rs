@@ -4,6 +4,7 @@
 mod application;
 mod playwright;
 mod project;
+mod prompt;
 mod proposal;
 mod recording;
 mod running;
@@ -14,20 +15,23 @@ pub use project::init::{InitRequest, init};
 pub use project::rewrite::{Applied, Reformatted, format};
 pub use project::status::{ProjectStatus, status};
 pub use project::workspace::{Compiled, PLAN_PATH, ProjectError, Workspace, contained_environment, environment};
+pub use prompt::{LiveFlow, NewStory, Obstacle, ReplRequest, Saved, page, repl};
 pub use proposal::{ProposeRequest, Proposed, Review, WrittenProposal};
 pub use recording::bindings::{Listed, Listing, Pruned, Verified};
 pub use recording::capture::CaptureAnswer;
 pub use recording::heal::{HEAL_FOLDER, HealAnswer, HealRequest, heal};
+pub use recording::login::{LoginAnswer, LoginRequest};
 pub use recording::record::{GatewayName, RecordAnswer, RecordRequest, record};
 pub use running::options::SessionOptions;
 pub use running::replay::{Resumption, RunAnswer, RunRequest, run};
 pub use running::report::{Reported, report};
 pub use running::selection::Selection;
 pub use running::testbed::adapter_for;
+pub use running::watching::Reruns;
 pub use running::workflow::{WorkflowRequest, keep_warm, workflow};
 pub use yam_executor::{
-    Allowances, Event, Hooks, NOT_ALLOWED, OUTSIDE, Project, Redact, Secrets, contained, match_for_parent, new_run_id,
-    pdf_text_for_parent,
+    AfterPause, Allowances, Debugger, Event, Hooks, NOT_ALLOWED, OUTSIDE, Paused, Project, Redact, Secrets, Setback,
+    contained, match_for_parent, new_run_id, pdf_text_for_parent,
 };
 pub use yam_queries::{Strictness, Watch, find_root, is_root};
-pub use yam_recorder::Question;
+pub use yam_recorder::{Guided, Local, Question, Refused};

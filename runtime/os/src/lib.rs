@@ -4,8 +4,10 @@ pub mod files;
 pub mod process;
 pub mod socket;
 
+mod display;
 mod stop_signals;
 mod watchdog;
 
+pub use display::has_display;
 pub use stop_signals::{StopSignals, hangup};
 pub use watchdog::Watchdog;

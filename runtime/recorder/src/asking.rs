@@ -7,12 +7,9 @@ use tokio::sync::{mpsc, oneshot};
 use yam_driver::{Fault, Ref, Surface, Tree};
 use yam_executor::{Ask, ElementPicker, Pick, Secrets};
 use yam_formats::bindings::Provenance;
-use yam_matching::describe::naming;
-use yam_matching::ground::{Grounding, ground};
 
 use crate::Local;
-
-const MOST_CANDIDATES: usize = 8;
+use crate::refusals::{candidates, final_refusal, is_unchanged};
 
 pub struct Asking {
     pub questions: mpsc::Sender<Question>,
@@ -36,19 +33,14 @@ pub struct Question {
 impl ElementPicker for Asking {
     async fn pick(&self, ask: Ask<'_>, surface: &mut dyn Surface) -> Result<Pick, Fault> {
         let pick = Local.pick(ask, surface).await?;
-        let why = match &pick {
-            Pick::Unsure(failure) if ask.is_last => failure.message.clone(),
-            Pick::Nothing(failure) if ask.is_last && !ask.may_be_missing => failure.message.clone(),
-            _ => return Ok(pick),
-        };
+        let Some(why) = final_refusal(&pick, ask).map(|failure| failure.message.clone()) else { return Ok(pick) };
         let mut tree = ask.tree.clone();
         loop {
             let Ok(Some(element)) = tokio::time::timeout(self.deadline, self.ask(ask, &why, tree.clone())).await else {
                 return Ok(pick);
             };
             let now = surface.screen()?.drawn_tree().await?;
-            let label_in = |tree: &Tree| tree.find(element).map(|at| tree[at].label().to_owned());
-            if label_in(&now).is_some() && label_in(&now) == label_in(&tree) {
+            if is_unchanged(element, &tree, &now) {
                 return Ok(Pick::Pointed(element, Provenance::free("answer", "pick").into()));
             }
             // The page has moved on since the question, so the answer may be about another element by now.
@@ -63,11 +55,7 @@ impl ElementPicker for Asking {
 
 impl Asking {
     async fn ask(&self, ask: Ask<'_>, why: &str, tree: Tree) -> Option<Ref> {
-        let mut candidates = match ground(&tree, ask.phrase, ask.purpose) {
-            Grounding::Several(tied) => tied,
-            _ => naming::closest(&tree, ask.phrase, MOST_CANDIDATES),
-        };
-        candidates.truncate(MOST_CANDIDATES);
+        let candidates = candidates(&tree, ask);
         let (answer, answered) = oneshot::channel();
         let phrase = ask.target.phrase.clone();
         let why = ask.secrets.prose(why, &[&phrase]);

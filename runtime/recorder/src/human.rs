@@ -13,11 +13,15 @@ pub struct Human {
     pub deadline: Duration,
 }
 
+pub(crate) fn prompt_for(ask: Ask) -> Prompt {
+    let phrase = ask.secrets.prose(&ask.phrase.fill(&ask.target.phrase), &[&ask.target.phrase]);
+    Prompt::Pick { phrase, step: ask.step.to_owned(), may_be_missing: ask.may_be_missing }
+}
+
 #[async_trait]
 impl ElementPicker for Human {
     async fn pick(&self, ask: Ask<'_>, surface: &mut dyn Surface) -> Result<Pick, Fault> {
-        let phrase = ask.secrets.prose(&ask.phrase.fill(&ask.target.phrase), &[&ask.target.phrase]);
-        let prompt = Prompt::Pick { phrase, step: ask.step.to_owned(), may_be_missing: ask.may_be_missing };
+        let prompt = prompt_for(ask);
         let late = |_| {
             Fault::Failed(
                 FailureClass::Locator,

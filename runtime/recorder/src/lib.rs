@@ -5,14 +5,17 @@ mod anthropic;
 mod asking;
 mod capture;
 mod fake;
+mod guided;
 mod human;
 mod local;
+mod refusals;
 mod report;
 
 pub use anthropic::{Anthropic, Usage};
 pub use asking::{Asking, Question};
 pub use capture::{Captured, capture};
 pub use fake::Fake;
+pub use guided::{Guided, Refused};
 pub use human::Human;
 pub use local::Local;
 pub use report::Reporter;

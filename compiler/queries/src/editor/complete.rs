@@ -45,6 +45,12 @@ pub struct Completion {
 impl Compiler {
     /// Best first.
     pub fn completions(&self, path: &str, offset: u32) -> Vec<Completion> {
+        self.completions_on_page(path, offset, &Vec::new)
+    }
+
+    /// As [`completions`](Self::completions), with the phrases of an open page before all others. Those are asked for
+    /// only where a phrase may stand.
+    pub fn completions_on_page(&self, path: &str, offset: u32, on_page: &dyn Fn() -> Vec<String>) -> Vec<Completion> {
         let db: &dyn Db = &self.db;
         let Some(file) = self.flow(path) else { return Vec::new() };
         let lines = Lines::new(file.text(db));
@@ -57,7 +63,7 @@ impl Compiler {
         for (want, start) in &offers.wants {
             let span = Span { start: line_start + *start as u32, end: offset };
             let starts_line = before[..*start].trim().is_empty();
-            let mut names = Names { db, file, typed: &before[*start..], after, span, found: Vec::new() };
+            let mut names = Names { db, file, typed: &before[*start..], after, span, on_page, found: Vec::new() };
             names.gather(want, starts_line);
             all.append(&mut names.found);
         }
@@ -84,6 +90,7 @@ struct Names<'db> {
     typed: &'db str,
     after: &'db str,
     span: Span,
+    on_page: &'db dyn Fn() -> Vec<String>,
     found: Vec<Completion>,
 }
 
@@ -200,7 +207,8 @@ impl<'db> Names<'db> {
         });
         self.span.end = marks.filter(|mark| mark.start == span.start).fold(span.end, |end, mark| end.max(mark.end));
         let mut offered = BTreeSet::new();
-        for (phrase, element) in own.chain(all) {
+        let on_page = (self.on_page)();
+        for (phrase, element) in on_page.iter().map(|phrase| (phrase, None)).chain(own).chain(all) {
             let is_recorded = element.is_some_and(|element| element.binding.is_some());
             let is_typed = self.typed.trim_end().eq_ignore_ascii_case(phrase);
             if is_typed || phrase.ends_with(" site tool") || offered.contains(phrase) || self.found.len() >= MOST_NAMES

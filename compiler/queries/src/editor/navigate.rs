@@ -1,6 +1,7 @@
 //! From a name to where it is declared, and to where else it stands.
 
 use yam_formats::plan::step::Target;
+use yam_formats::{Lines, Span};
 
 use super::FileSpan;
 use super::mentions::{Mention, Symbol, mentions};
@@ -74,5 +75,16 @@ impl Compiler {
         let Some(Mention { symbol, .. }) = self.mention_at(path, offset) else { return Vec::new() };
         let all = self.mentions_of(&symbol, files).into_iter();
         all.filter(|(_, mention)| with_declarations || !mention.declares).map(|found| self.place(found)).collect()
+    }
+}
+
+impl Compiler {
+    /// Where a flow's line, counted from 1, has that phrase.
+    pub fn phrase_on_line(&self, path: &str, line: usize, phrase: &str) -> Option<Span> {
+        let file = self.flow(path)?;
+        let lines = Lines::new(file.text(&self.db));
+        let wanted = Symbol::Phrase(phrase.to_owned());
+        let mut all = mentions(&self.db, file).into_iter();
+        Some(all.find(|it| it.symbol.is(&wanted) && lines.position(it.span.start).0 == line)?.span)
     }
 }

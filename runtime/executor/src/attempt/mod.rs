@@ -6,4 +6,5 @@ mod memo;
 mod outcome;
 
 pub(crate) use memo::{Memo, Upcoming};
-pub(crate) use outcome::{LAST_ATTEMPT, Retry, START_THE_APPLICATION, Wait, failure_of};
+pub use outcome::failure_of;
+pub(crate) use outcome::{LAST_ATTEMPT, Retry, START_THE_APPLICATION, Wait};

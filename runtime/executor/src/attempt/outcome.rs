@@ -58,7 +58,7 @@ impl From<Fault> for Retry {
     }
 }
 
-pub(crate) fn failure_of(fault: Fault) -> Failed {
+pub fn failure_of(fault: Fault) -> Failed {
     match fault {
         Fault::NotYet(reason) => Failure::new(FailureClass::Timeout, format!("the step is {reason}")),
         Fault::Stale => Failure::new(FailureClass::Timeout, "the page kept changing under the step"),

@@ -121,6 +121,10 @@ impl Entries {
         }
     }
 
+    pub(crate) fn recorded(&self) -> Vec<Recorded> {
+        self.added().clone()
+    }
+
     pub(crate) fn take_recorded(&self) -> Vec<Recorded> {
         std::mem::take(&mut self.added())
     }

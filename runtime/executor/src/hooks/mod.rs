@@ -1,11 +1,13 @@
 //! How a caller steers a run, and what it is told as the run goes on.
 
+mod debugger;
 mod event;
 mod host;
 mod picker;
 
 use std::sync::Arc;
 
+pub use debugger::{AfterPause, Debugger, Paused, Setback};
 pub use event::Event;
 pub use host::{FailedTest, Guest, Host, Visit};
 pub use picker::{Ask, ElementPicker, Pick};
@@ -32,6 +34,10 @@ pub struct Hooks {
     /// A picture that differs from its baseline replaces it.
     pub updates_baselines: bool,
     pub host: Option<Arc<dyn Host>>,
+    /// With one, the flows run one after another.
+    pub debugger: Option<Arc<dyn Debugger>>,
+    /// The adapter will serve another run, so it should get a session ready.
+    pub another_run_follows: bool,
     /// Is given all that the server answers.
     pub har_recorder: Option<Arc<HarRecorder>>,
 }
@@ -49,6 +55,8 @@ impl Default for Hooks {
             writes_missing_baselines: false,
             updates_baselines: false,
             host: None,
+            debugger: None,
+            another_run_follows: false,
             har_recorder: None,
         }
     }

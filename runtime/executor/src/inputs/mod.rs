@@ -120,6 +120,16 @@ impl Inputs {
         Ok(inputs)
     }
 
+    /// Does for a story that was written during the run what [`gather`](Self::gather) does before it. Gives the sign-ins
+    /// that the story needs.
+    pub(crate) fn admit(&self, project: &Project, stories: &[&Story]) -> Result<Vec<SignIn>, Problem> {
+        for value in SecretUse::of(project, stories).data_paths.iter().filter_map(|path| project.data.get(path)) {
+            self.secrets.add_value(value);
+        }
+        stories.iter().flat_map(|story| story.all_steps()).try_for_each(|step| ensure_data_is_set(project, step))?;
+        users::sign_ins(project, stories, &project.child_environment)
+    }
+
     fn note_secrets(&mut self, story: &Story) {
         for (name, parameter) in story.signature.inputs.iter() {
             let cells = self.rows.get(&story.name).into_iter().flatten().filter_map(|row| row.values.get(name));

@@ -55,6 +55,10 @@ impl Resolver {
         Self { pinned, ..self }
     }
 
+    pub(crate) fn set_mode(&mut self, mode: Mode) -> Mode {
+        std::mem::replace(&mut self.mode, mode)
+    }
+
     pub(crate) fn is_recording(&self) -> bool {
         matches!(self.mode, Mode::Record(_))
     }

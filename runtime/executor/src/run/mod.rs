@@ -5,6 +5,7 @@ mod execute;
 mod flow;
 mod loops;
 mod opening;
+mod pausing;
 mod prepare;
 mod results;
 mod runner;
@@ -14,5 +15,6 @@ mod step;
 mod story;
 
 pub use execute::{RunOutcome, execute};
+pub use opening::LARGEST_DATABASE;
 pub use prepare::{flow_of, new_run_id};
 pub use state::{Run, is_supporting};

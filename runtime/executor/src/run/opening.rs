@@ -17,7 +17,7 @@ use crate::step::LONGEST_WRITE;
 
 /// The largest IndexedDB database that a sign-in hands on. A larger one is a cache, and copying it into every session
 /// would take seconds.
-const LARGEST_DATABASE: u32 = 16 << 20;
+pub const LARGEST_DATABASE: u32 = 16 << 20;
 
 impl<'a> FlowRunner<'a> {
     /// Opens the session, at the base URL or where the flow's checkpoint left off.

@@ -92,6 +92,10 @@ impl FlowRunner<'_> {
             held.push(result);
             return status;
         }
+        if let (Some(held), Status::Failed) = (&mut self.held_failures, status) {
+            held.results.push(result);
+            return status;
+        }
         self.shared.redact_result(&mut result);
         self.shared.journal.result(&result);
         self.tell(Event::StepEnded(&result));

@@ -44,6 +44,13 @@ impl FlowEnd {
     }
 }
 
+#[derive(Default)]
+pub(crate) struct HeldFailures {
+    pub results: Vec<StepResult>,
+    /// Something of the step has reached the application.
+    pub is_partly_done: bool,
+}
+
 /// Takes one flow's stories through a session, in order, with their rows, policies, results and checkpoints.
 pub(crate) struct FlowRunner<'a> {
     pub state: &'a RunState<'a>,
@@ -71,6 +78,10 @@ pub(crate) struct FlowRunner<'a> {
     pub cleaning: Option<Cleaning>,
     /// The results of an attempt at a story that may be run again. They count only if it is the last.
     pub held_results: Option<Vec<StepResult>>,
+    /// The failures of a step that a debugger may yet get to pass.
+    pub held_failures: Option<HeldFailures>,
+    /// False for a sign-in that runs while another flow is paused.
+    pub may_pause: bool,
 }
 
 impl<'a> FlowRunner<'a> {
@@ -108,6 +119,8 @@ impl<'a> FlowRunner<'a> {
             cleanups: Vec::new(),
             cleaning: None,
             held_results: None,
+            held_failures: None,
+            may_pause: true,
         }
     }
 

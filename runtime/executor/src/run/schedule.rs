@@ -90,11 +90,12 @@ impl Schedule<'_> {
         let RunState { shared, run, adapter, .. } = self.state;
         let Shared { project, hooks, .. } = &**shared;
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let is_parallel = adapter.isolates() && hooks.picker.is_none();
+        let is_parallel = adapter.isolates() && hooks.picker.is_none() && hooks.debugger.is_none();
         let workers = if is_parallel { project.config.run.workers.map_or(cores, usize::from) } else { 1 };
         let running = stream::iter(0..run.flows.len()).map(|index| async move {
             let flow = &run.flows[index];
-            let another_follows = index + 1 < run.flows.len() || run.behavior == Behavior::Tool;
+            let another_follows =
+                index + 1 < run.flows.len() || run.behavior == Behavior::Tool || hooks.another_run_follows;
             let end = if self.may_start(None).await && !(hooks.fails_fast && self.has_failed.load(Ordering::Relaxed)) {
                 self.with_retries(flow, None, another_follows).await
             } else {

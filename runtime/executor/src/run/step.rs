@@ -122,6 +122,9 @@ impl<'a> FlowRunner<'a> {
                 result.failure = Some(*failure);
             }
         }
+        if let Some(held) = &mut self.held_failures {
+            held.is_partly_done |= memo.is_delivered;
+        }
         result.iteration = iteration;
         result.ended_at = Time::now();
         result.duration_ms = clock.elapsed().as_millis() as u64;

@@ -12,10 +12,12 @@ use yam_formats::run::audit::{AppliedPolicy, AuditEvent, StoryStart};
 use yam_formats::run::checkpoint::{Cleaning, MAIN_USER};
 use yam_formats::run::{Failure, Status};
 
+use super::pausing::Place;
 use super::results::ResultLine;
 use super::runner::FlowRunner;
 use crate::Failed;
 use crate::attempt::Memo;
+use crate::hooks::AfterPause;
 use crate::values::{Values, convert, data_failure};
 
 pub(crate) enum StoryEnd {
@@ -107,21 +109,8 @@ impl<'a> FlowRunner<'a> {
         if self.resuming.is_empty() {
             self.checkpoint(&format!("{}#{next}", story.name), None).await;
         }
-        for (index, step) in story.steps.iter().enumerate().skip(next) {
-            if self.session.must_stop() {
-                self.skip_steps(story, index);
-                return StoryEnd::EndsFlow;
-            }
-            let status = self.run_step(story, index).await;
-            if status == Status::Failed {
-                self.skip_steps(story, index + 1);
-                return self.apply_policy(story, step).await;
-            }
-            if status != Status::Skipped || !self.session.was_stopped() {
-                self.session.move_to_step(index + 1);
-                self.checkpoint(&step.id, (status != Status::Skipped && !step.is_cleanup()).then_some((index, step)))
-                    .await;
-            }
+        if let Err(end) = self.run_steps(Place { story, index: next }).await {
+            return end;
         }
         if self.session.was_stopped() {
             return StoryEnd::EndsFlow;
@@ -142,6 +131,49 @@ impl<'a> FlowRunner<'a> {
                 .await;
                 StoryEnd::EndsFlow
             }
+        }
+    }
+
+    /// Runs the story's steps from that place on. Gives the story's end if they do not all get through.
+    async fn run_steps(&mut self, mut place: Place<'a>) -> Result<(), StoryEnd> {
+        let mut first_failed = None;
+        let mut held = None;
+        loop {
+            let (standing, next_move) = self.pause_if_wanted(&mut place, held.take()).await;
+            let Place { story, index } = place;
+            let Some(step) = story.steps.get(index) else { break };
+            let status = if let Some(failures) = standing {
+                failures.results.into_iter().for_each(|result| _ = self.publish(result));
+                Status::Failed
+            } else if self.session.must_stop() {
+                self.skip_steps(story, index);
+                return Err(StoryEnd::EndsFlow);
+            } else if self.debugger().is_some() && step.story_call().is_none() {
+                held = self.run_step_holding_failures(place).await.err();
+                if held.is_some() {
+                    continue;
+                }
+                Status::Passed
+            } else {
+                self.run_step(story, index).await
+            };
+            if status == Status::Failed {
+                first_failed.get_or_insert(step);
+                if next_move != Some(AfterPause::GoOn) || step.story_call().is_some() {
+                    self.skip_steps(story, index + 1);
+                    break;
+                }
+            }
+            place.index += 1;
+            if status != Status::Skipped || !self.session.was_stopped() {
+                self.session.move_to_step(place.index);
+                self.checkpoint(&step.id, (status != Status::Skipped && !step.is_cleanup()).then_some((index, step)))
+                    .await;
+            }
+        }
+        match first_failed {
+            Some(step) => Err(self.apply_policy(place.story, step).await),
+            None => Ok(()),
         }
     }
 

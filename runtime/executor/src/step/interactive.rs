@@ -154,12 +154,13 @@ impl Session {
 
     /// Watching requests slows pages down, so it starts only with the first step that asks about them. What was sent
     /// until then is taken from the history.
-    async fn start_watching_for(&mut self, step: &Step, memo: &mut Memo) -> Result<(), Failed> {
-        if step.watched_requests().next().is_none() || self.seat.traffic.state().log.is_watching() {
+    pub(crate) async fn start_watching_for(&mut self, step: &Step, memo: &mut Memo) -> Result<(), Failed> {
+        if step.watched_requests().next().is_none() || self.watches_all_requests {
             return Ok(());
         }
         self.pause_for_quiet(Awaited::Answers, step.limit(), memo).await?;
         self.watches = Watch::everything().into_iter().collect();
+        self.watches_all_requests = true;
         self.seat.traffic.state().log.recall(self.watches.clone(), &self.history.clone().unwrap_or_default());
         self.apply_settings().await
     }

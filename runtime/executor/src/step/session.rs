@@ -62,6 +62,8 @@ pub struct Session {
     pub(super) last_download: Option<String>,
     /// The requests that the flow's steps are going to ask about.
     pub(super) watches: Vec<Watch>,
+    /// Any request may be asked about, by a step that is yet to be written.
+    pub(super) watches_all_requests: bool,
     /// Some step of the flow sets up a mock, or goes offline.
     pub(super) expects_mocks: bool,
     /// Where the pages' console and requests are written down, if anywhere.
@@ -129,8 +131,9 @@ impl Session {
             page_errors: Vec::new(),
             last_download: None,
             watches: Vec::new(),
+            watches_all_requests: false,
             expects_mocks: false,
-            history: None,
+            history: hooks.debugger.as_ref().map(|_| History::default()),
             permits: shared
                 .project
                 .allowances
@@ -238,6 +241,11 @@ impl Session {
     /// Sets the most that a step waits, and gives what that was before.
     pub(crate) fn hurry(&mut self, longest_wait: Option<Duration>) -> Option<Duration> {
         std::mem::replace(&mut self.hurry, longest_wait)
+    }
+
+    /// Sets how elements are found, and gives how they were before.
+    pub(crate) fn set_mode(&mut self, mode: Mode) -> Mode {
+        self.resolver.set_mode(mode)
     }
 
     pub(crate) fn keep_track_of_actions(&mut self) {

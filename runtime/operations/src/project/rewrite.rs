@@ -23,7 +23,7 @@ pub struct Applied {
 }
 
 /// Makes the changes. A link is written through, so that it stays a link.
-fn rewrite(changes: Vec<Change>, root: &Path) -> Result<(), Problem> {
+pub(crate) fn rewrite(changes: Vec<Change>, root: &Path) -> Result<(), Problem> {
     let followed = |change: Change| {
         let real = root.join(&change.path).canonicalize().map(|real| real.to_string_lossy().into_owned());
         Change { path: real.unwrap_or(change.path), ..change }

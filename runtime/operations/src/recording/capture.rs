@@ -4,17 +4,16 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
-use yam_executor::{Secrets, Session};
+use yam_formats::Problem;
 use yam_formats::plan::phrase;
-use yam_formats::{Exit, Problem};
 use yam_recorder::Captured;
 
 use crate::project::change;
 use crate::project::workspace::Workspace;
+use crate::recording::by_hand::{ByHand, cannot_open};
 use crate::recording::drafting::{bindings_of, file_name};
 use crate::recording::store;
 use crate::running::options::SessionOptions;
-use crate::running::testbed::{Testbed, capabilities_of};
 
 #[derive(Serialize)]
 pub struct CaptureAnswer {
@@ -44,30 +43,10 @@ impl Workspace {
     ) -> Result<CaptureAnswer, Problem> {
         let mut project = self.project_with(self.compiler.plan());
         SessionOptions { headed: true, ..session.clone() }.apply(&mut project.config)?;
-        if !capabilities_of(&project.config).is_browser {
-            return Err(Problem::usage(
-                "cannot-pick",
-                "only a browser can be driven by hand",
-                "write the flow, then run `yam record --all`",
-            ));
-        }
-        let testbed = Testbed::start(&mut project).await?;
-        let nowhere =
-            || Problem::usage("bad-url", "there is no address to start at", "set `app.baseUrl`, or pass --base-url");
-        let start = project.config.app.base_url.clone().ok_or_else(nowhere)?;
-        let patience = project.config.record.decision_deadline_ms;
-        let cannot_start =
-            |why: String| Problem::new(Exit::FAILED, "cannot-open", why, "check that the application is running");
-        let downloads = project.root.join(".yam/record");
-        let secrets = Secrets::default();
-        secrets.add_project(&project);
-        let opened = Session::open(project, &*testbed.adapter, &crate::environment(), secrets, &downloads).await;
-        let mut session = opened.map_err(|failure| cannot_start(failure.message))?;
-        session.set_patience(patience.duration());
-        let captured = yam_recorder::capture(&mut session, &start, tell, stop).await.map_err(cannot_start);
-        let answer = captured.and_then(|captured| self.keep_capture(name, &captured));
-        session.close().await;
-        testbed.adapter.stop().await;
+        let mut by_hand = ByHand::open(project, None).await?;
+        let captured = yam_recorder::capture(&mut by_hand.session, &by_hand.start, tell, stop).await;
+        let answer = captured.map_err(cannot_open).and_then(|captured| self.keep_capture(name, &captured));
+        by_hand.close().await;
         answer
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use yam_executor::{ElementPicker, Event, HarRecorder, Hooks, Project, Redact, Run, Secrets};
 use yam_formats::bindings::recording::{Decision, GatewayInfo, Report};
-use yam_formats::config::Environment;
+use yam_formats::config::{Config, Environment};
 use yam_formats::disk::Keep;
 use yam_formats::run::{Behavior, FailureClass, StepResult};
 use yam_formats::{Exit, Problem, canonical, disk, spelled};
@@ -48,17 +48,10 @@ pub struct RecordAnswer {
     pub review: Option<(String, usize)>,
 }
 
+/// A picker among the `hooks` takes the place of the local gateway.
 pub async fn record(mut project: Project, request: &RecordRequest, hooks: &Hooks) -> Result<RecordAnswer, Problem> {
     request.session.apply(&mut project.config)?;
-    if project.config.environment == Environment::Production && !request.force_production {
-        let message = "recording really performs each step, and this is production";
-        return Err(Problem::new(
-            Exit::REFUSED,
-            "production",
-            message,
-            "record against a test endpoint, or pass --force-production",
-        ));
-    }
+    ensure_not_production(&project.config, request.force_production)?;
     project.config.run.audit = false;
     project.config.run.checkpoints = false;
     project.config.heal.on_fail = false;
@@ -80,7 +73,7 @@ pub async fn record(mut project: Project, request: &RecordRequest, hooks: &Hooks
         (GatewayName::Fake, _) => Arc::new(Fake::open(&project.root, settings.answers.as_deref())?),
         _ => match request.questions.clone() {
             Some(questions) => Arc::new(Asking { questions, deadline: settings.decision_deadline_ms.duration() }),
-            None => Arc::new(Local),
+            None => hooks.picker.clone().unwrap_or_else(|| Arc::new(Local)),
         },
     };
     project.config.run.headless &= name != GatewayName::Human;
@@ -136,6 +129,19 @@ pub async fn record(mut project: Project, request: &RecordRequest, hooks: &Hooks
         Exit::RECORDING_FAILED
     };
     Ok(RecordAnswer { report, exit, troubles: outcome.troubles, review })
+}
+
+pub(crate) fn ensure_not_production(config: &Config, is_forced: bool) -> Result<(), Problem> {
+    if config.environment != Environment::Production || is_forced {
+        return Ok(());
+    }
+    let message = "recording really performs each step, and this is production";
+    Err(Problem::new(
+        Exit::REFUSED,
+        "production",
+        message,
+        "record against a test endpoint, or pass --force-production",
+    ))
 }
 
 fn write_review(

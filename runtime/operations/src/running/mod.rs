@@ -6,4 +6,5 @@ pub(crate) mod report;
 pub(crate) mod selection;
 pub(crate) mod sharding;
 pub(crate) mod testbed;
+pub(crate) mod watching;
 pub(crate) mod workflow;

@@ -6,7 +6,8 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use yam_executor::{Event, Flow, Hooks, Project, Resume, Run};
+use yam_executor::{Event, Flow, Hooks, Project, Resume, Run, RunOutcome};
+use yam_formats::config::Config;
 use yam_formats::disk::Keep;
 use yam_formats::run::checkpoint::Values;
 use yam_formats::run::directory::{LAST_RUN_PATH, PastRun};
@@ -69,13 +70,77 @@ pub struct RunAnswer {
     pub unrecorded: Option<Problem>,
 }
 
+impl RunAnswer {
+    pub(crate) fn of(project: &Project, outcome: RunOutcome, directory: String) -> Self {
+        Self {
+            root: project.root.clone(),
+            outputs: outcome.own_outputs(&outcome.outputs),
+            summary: outcome.summary,
+            directory,
+            troubles: outcome.troubles,
+            unrecorded: outcome.unrecorded,
+        }
+    }
+}
+
 impl RunRequest {
-    fn flows(&self, project: &Project) -> Result<Vec<Flow>, Problem> {
+    pub(super) fn flows(&self, project: &Project) -> Result<Vec<Flow>, Problem> {
         if !self.last_failed {
             return self.selection.resolve(project);
         }
         let is_narrowed = self.selection != Selection::default();
         sharding::last_failed(project, is_narrowed.then(|| self.selection.resolve(project)).transpose()?)
+    }
+
+    /// A host does its own retries.
+    pub(super) fn hooks(&self, given: &Hooks) -> Hooks {
+        let hooks = Hooks { updates_baselines: self.session.updates_baselines, ..given.clone() };
+        if self.playwright.is_some() {
+            return hooks;
+        }
+        Hooks { retries: self.retries.unwrap_or_default(), fails_fast: self.fail_fast, ..hooks }
+    }
+
+    pub(super) fn configure(&self, config: &mut Config, hooks: &Hooks) -> Result<(), Problem> {
+        self.session.apply(config)?;
+        config.run.workers = self.workers.or(config.run.workers);
+        config.run.trace |= self.trace;
+        config.heal.on_fail |= self.heal;
+        // A checkpoint could not say which attempt it belongs to, nor what was done at a prompt.
+        config.run.checkpoints &= hooks.retries == 0 && self.playwright.is_none() && hooks.debugger.is_none();
+        Ok(())
+    }
+
+    pub(super) fn prepare(&self, project: &Project, selected: Vec<Flow>) -> Result<(Run, Manifest), Problem> {
+        // A retry does a story's steps again, so in production it follows the rule for workflows.
+        let is_guarded = self.session.is_guarded || self.retries.is_some_and(|retries| retries > 0);
+        let session = SessionOptions { is_guarded, ..self.session.clone() };
+        let selection_hash = canonical::hash(&selected);
+        let run = match (&self.resume, self.shard) {
+            (Some(resume), _) => resume.prepare(project, &session)?,
+            (_, Some(shard)) => {
+                session.prepare(project, Behavior::Test, sharding::shard_of(project, &selected, shard)?)?
+            }
+            _ => session.prepare(project, Behavior::Test, selected)?,
+        };
+        if run.behavior != Behavior::Test {
+            return Err(Problem::usage(
+                "cannot-resume",
+                "that run was not a test",
+                "resume it with `yam workflow run`",
+            ));
+        }
+        let manifest = Manifest {
+            schema_version: SCHEMA_VERSION.to_owned(),
+            run_id: run.id.clone(),
+            project: project.plan.project.clone(),
+            started_at: Time::now(),
+            plan_hash: project.plan.hash().to_owned(),
+            selection_hash,
+            shard: self.shard,
+            flows: run.flows.clone(),
+        };
+        Ok((run, manifest))
     }
 
     /// The options that Playwright must carry out itself when it is the host.
@@ -89,42 +154,13 @@ impl RunRequest {
 }
 
 pub async fn run(mut project: Project, request: &RunRequest, hooks: &Hooks) -> Result<RunAnswer, Problem> {
-    let hooks = &Hooks { updates_baselines: request.session.updates_baselines, ..hooks.clone() };
-    let retries = request.retries.unwrap_or_default();
-    // A retry does a story's steps again, so in production it follows the rule for workflows.
-    let session = SessionOptions { is_guarded: request.session.is_guarded || retries > 0, ..request.session.clone() };
-    session.apply(&mut project.config)?;
-    let config = &mut project.config;
-    config.run.workers = request.workers.or(config.run.workers);
-    config.run.trace |= request.trace;
-    config.heal.on_fail |= request.heal;
-    // A checkpoint could not say which attempt it belongs to.
-    config.run.checkpoints &= retries == 0 && request.playwright.is_none();
+    let hooks = &request.hooks(hooks);
+    request.configure(&mut project.config, hooks)?;
     let selected = if request.resume.is_some() { Vec::new() } else { request.flows(&project)? };
-    let run = match (&request.resume, request.shard) {
-        (Some(resume), _) => resume.prepare(&project, &session)?,
-        (_, Some(shard)) => {
-            session.prepare(&project, Behavior::Test, sharding::shard_of(&project, &selected, shard)?)?
-        }
-        _ => session.prepare(&project, Behavior::Test, selected.clone())?,
-    };
-    if run.behavior != Behavior::Test {
-        return Err(Problem::usage("cannot-resume", "that run was not a test", "resume it with `yam workflow run`"));
-    }
-    let mut manifest = Manifest {
-        schema_version: SCHEMA_VERSION.to_owned(),
-        run_id: run.id.clone(),
-        project: project.plan.project.clone(),
-        started_at: Time::now(),
-        plan_hash: project.plan.hash().to_owned(),
-        selection_hash: canonical::hash(&selected),
-        shard: request.shard,
-        flows: run.flows.clone(),
-    };
+    let (run, mut manifest) = request.prepare(&project, selected)?;
     let Some(options) = &request.playwright else {
         let testbed = Testbed::start(&mut project).await?;
-        let hooks = Hooks { retries, fails_fast: request.fail_fast, ..hooks.clone() };
-        return perform(&project, testbed, &run, Some(&manifest), &hooks).await;
+        return perform(&project, testbed, &run, Some(&manifest), hooks).await;
     };
     let application = Application::start(&project.root, &mut project.config.app, &project.child_environment).await?;
     let started = Playwright::start(
@@ -139,7 +175,7 @@ pub async fn run(mut project: Project, request: &RunRequest, hooks: &Hooks) -> R
         project.config.app.base_url = project.config.app.base_url.take().or(hello.base_url);
         manifest.shard = manifest.shard.or(hello.shard);
     }
-    let testbed = Testbed { adapter: adapter_for(&project)?, _application: application };
+    let testbed = Testbed::of(adapter_for(&project)?, application);
     perform(&project, testbed, &run, Some(&manifest), &Hooks { host: Some(Arc::new(host)), ..hooks.clone() }).await
 }
 
@@ -164,14 +200,7 @@ pub(crate) async fn perform(
     }
     // An editor that watches the file reads the results now. The file says the same already, so a full disk may refuse.
     let _ = point_to_it();
-    Ok(RunAnswer {
-        root: project.root.clone(),
-        outputs: outcome.own_outputs(&outcome.outputs),
-        summary: outcome.summary,
-        directory: last.directory,
-        troubles: outcome.troubles,
-        unrecorded: outcome.unrecorded,
-    })
+    Ok(RunAnswer::of(project, outcome, last.directory))
 }
 
 /// Writes down what the run sets out to do, and then each flow as it ends, for a report of a run that is killed.

@@ -22,7 +22,9 @@ pub(crate) fn capabilities_of(config: &Config) -> Capabilities {
 /// The application and the adapter, both running. Dropping it ends what it started.
 pub(crate) struct Testbed {
     pub adapter: Arc<dyn Adapter>,
-    pub _application: Application,
+    application: Arc<Application>,
+    /// It outlasts the run, and its lender stops it.
+    is_lent: bool,
 }
 
 impl Testbed {
@@ -36,13 +38,23 @@ impl Testbed {
             Application::start(&project.root, &mut project.config.app, &project.child_environment)
         );
         started?;
-        Ok(Self { adapter, _application: application? })
+        Ok(Self::of(adapter, application?))
+    }
+
+    pub(crate) fn of(adapter: Arc<dyn Adapter>, application: Application) -> Self {
+        Self { adapter, application: Arc::new(application), is_lent: false }
+    }
+
+    pub(crate) fn lend(&self) -> Self {
+        Self { adapter: self.adapter.clone(), application: self.application.clone(), is_lent: true }
     }
 
     /// Performs the run, and then stops the adapter and the application.
     pub(crate) async fn execute(self, project: &Project, run: &Run, hooks: &Hooks) -> Result<RunOutcome, Problem> {
         let outcome = execute(&Arc::new(project.clone()), &*self.adapter, run, hooks).await;
-        self.adapter.stop().await;
+        if !self.is_lent {
+            self.adapter.stop().await;
+        }
         outcome
     }
 }

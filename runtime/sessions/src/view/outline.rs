@@ -78,6 +78,14 @@ impl PageOutline {
         self.refs.write(&rows, left_out, Budget::USUAL).text
     }
 
+    /// As [`text`](Self::text), for a reader who has no use for refs.
+    pub fn text_without_refs(&self) -> String {
+        let (rows, left_out) = self.view.rows(None, Narrowing::Usual, false, &self.secrets);
+        let lines = rows.iter().map(|row| format!("{}{}", "  ".repeat(row.depth), row.line()));
+        let rest = (left_out > 0).then(|| format!("({} left out)", counted(left_out, "more line")));
+        lines.chain(rest).collect::<Vec<_>>().join("\n")
+    }
+
     pub fn ref_of(&mut self, node: usize) -> Option<String> {
         let document = self.view.documents.first()?;
         Some(format!("e{}", self.refs.number(Element::at(&document.tree, node), &document.frames)))

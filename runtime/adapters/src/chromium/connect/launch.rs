@@ -106,9 +106,7 @@ pub(crate) struct Process {
 
 impl Process {
     pub(crate) fn start(headless: bool) -> Result<(Self, BlockingSocket), Problem> {
-        let has_display =
-            ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some_and(|set| !set.is_empty()));
-        if !headless && !has_display && cfg!(target_os = "linux") {
+        if !headless && !yam_os::has_display() {
             let next = "run it on a desktop or under `xvfb-run`, or leave out `--headed`; if an MCP host starts Yam, give \
                 DISPLAY in the `env` of its entry for Yam";
             return Err(Problem::new(

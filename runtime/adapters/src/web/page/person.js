@@ -10,7 +10,7 @@ import { standIn } from "./standins.js";
 
 /**
  * @typedef {{mode: "pick", phrase: string, step: string, mayBeMissing: boolean}
- *   | {mode: "capture", steps: number, last: string} | {mode: "end"}} Prompt
+ *   | {mode: "capture", steps: number, last: string} | {mode: "signIn" | "end"}} Prompt
  */
 
 const [NOT_HERE, STOP, ADD_CHECK, CANCEL, FINISH] = ["It is not here", "Stop", "Add a check", "Cancel", "Finish"];
@@ -52,6 +52,8 @@ function redraw() {
   } else if (asked.mode === "capture") {
     showNotice({ lead: "Recording ", words: `step ${asked.steps}`, aside: asked.last, buttons: [ADD_CHECK, FINISH] });
     enter(focused());
+  } else if (asked.mode === "signIn") {
+    showNotice({ lead: "", words: "Sign in", aside: "Then click Finish, and Yam keeps the session", buttons: [FINISH] });
   }
 }
 
@@ -152,6 +154,7 @@ function onPersonKey(event) {
 
 /** @param {Event} event */
 function onInput(event) {
+  if (asked.mode === "signIn") return void (event instanceof MouseEvent && onOwnPointer(event));
   if (event instanceof KeyboardEvent) onPersonKey(event);
   else if (event instanceof MouseEvent && !onOwnPointer(event)) onPagePointer(event);
 }

@@ -54,7 +54,8 @@ impl Session {
             memo.notes.splice(..0, std::mem::take(&mut whole.notes));
             let is_healed = whole.is_healed || memo.is_healed;
             let captured = std::mem::take(&mut whole.captured);
-            *whole = Memo { is_healed, captured, is_announced: false, ..memo };
+            let is_delivered = whole.is_delivered || memo.is_delivered;
+            *whole = Memo { is_healed, is_delivered, captured, is_announced: false, ..memo };
             let done = outcome.map_err(|failure| failure.finding("in its sentence", (index + 1).to_string()))?;
             if let Done::Passed(value) = done {
                 self.keep_value(step, value, whole);

@@ -1,0 +1,9 @@
+//! Writing and mending a flow while it is paused on a live page.
+
+mod live_flow;
+pub mod page;
+mod repl;
+mod sources;
+
+pub use live_flow::{LiveFlow, Obstacle, Saved};
+pub use repl::{NewStory, ReplRequest, repl};
