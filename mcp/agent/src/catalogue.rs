@@ -24,7 +24,7 @@ const ACT: &str = "Waits until the element can take the action, and does it once
 `changes`, with refs, and any dialog, tab, download or error, so you seldom need a snapshot. Give several as `actions`, as for \
 a whole form. `args` by action:
 navigate {url}
-type {value, submit?}
+type {value, submit?}; with no ref, at the focus
 press, keyDown, keyUp {key}, such as Enter or Control+A
 click {button?, modifiers?, at?}; doubleClick, rightClick, hover {at?}. `at` is [x, y] from the element's top left corner
 dragTo: onto `ref2`, or {path: [[x, y], …]} from the element's corner

@@ -44,6 +44,8 @@ pub enum TaskKind {
     Message,
     /// A worker that is too busy to say what it is doing.
     Worker,
+    /// The page shows a spinner or the like, or keeps changing, while a server pushes its answer to the last action.
+    ShownWork,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
@@ -59,7 +61,7 @@ impl Task {
     /// How long the task is awaited. `None` means until the step's limit.
     fn patience(&self) -> Option<Duration> {
         match self.kind {
-            TaskKind::Timer => None,
+            TaskKind::Timer | TaskKind::ShownWork => None,
             TaskKind::Message => Some(PATIENCE_WITH_MESSAGES),
             TaskKind::Script if self.is_foreign => Some(PATIENCE_WITH_OTHER_SCRIPTS),
             _ if self.is_foreign || self.cause == Trigger::Earlier => Some(PATIENCE_WITH_OTHER_REQUESTS),
@@ -78,7 +80,9 @@ impl Task {
 
     /// Whether a check must not conclude anything while this task is open, however long that lasts.
     pub fn is_decisive(&self) -> bool {
-        self.kind != TaskKind::Timer && self.cause == Trigger::LastAction && self.patience().is_none()
+        !matches!(self.kind, TaskKind::Timer | TaskKind::ShownWork)
+            && self.cause == Trigger::LastAction
+            && self.patience().is_none()
     }
 
     /// Whether the page is waiting for someone else's answer, and not only for time to pass.

@@ -65,6 +65,11 @@ impl ActionName {
                 let key = text(&mut args.key, "key")?;
                 element_or_page(ElementAction::Press(key.clone()), PageAction::Press(key))
             }
+            Self::Type if args.submit != Some(true) => {
+                let value = text(&mut args.value, "value")?;
+                args.submit = None;
+                element_or_page(ElementAction::Type(value.clone()), PageAction::Type(value))
+            }
             Self::Evaluate => {
                 let script = text(&mut args.expression, "expression")?;
                 let capture = args.name.take();
@@ -116,10 +121,10 @@ impl ActionName {
                 Some(_) => return invalid(format!("a `path` has 2 to {LONGEST_PATH} points")),
                 None => ElementAction::DragTo(elements.next().ok_or(BadCall::Missing("ref2"))?),
             },
-            Self::Type if args.submit.take() == Some(true) => {
+            Self::Type => {
+                args.submit = None;
                 ElementAction::TypeAndPress { text: text(&mut args.value, "value")?, keys: ValueRef::literal("Enter") }
             }
-            Self::Type => ElementAction::Type(text(&mut args.value, "value")?),
             Self::SelectText => ElementAction::SelectText(match args.text.take().map(ValueRef::literal) {
                 Some(first) if let Some(last) = args.until.take() => TextRange::Between(first, ValueRef::literal(last)),
                 Some(only) => TextRange::Exactly(only),

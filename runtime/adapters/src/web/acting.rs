@@ -45,7 +45,10 @@ impl WebSession {
             Act::Click(click) => self.click(click).await?,
             Act::Download(target, folder) => return self.download(*target, folder).await.map(Acted::Downloaded),
             Act::TypeAtFocus(text) => self.type_at_focus(text).await?,
-            Act::SelectText(target, ends) => self.eval("selectText", (target, ends)).await?,
+            Act::SelectText(target, ends) => {
+                self.eval::<()>("selectText", (target, ends)).await?;
+                self.let_selection_be_heard().await;
+            }
             Act::Drop(target, files) => self.drop_on(*target, files).await?,
             Act::ScrollInside { target, to_bottom } => self.eval("scrollInside", (target, to_bottom)).await?,
             Act::Tap(target) => self.tap(*target).await?,

@@ -89,6 +89,17 @@ impl QuietWait {
         open.take(MOST_NAMED).map(|task| shortened(&task.name, 200)).collect()
     }
 
+    /// As [`conclude`](Self::conclude), for a value. One that is read too early would be used as if it were right, so even
+    /// a spinner that may be for something else rules it out.
+    pub(crate) fn conclude_for_a_value(self, memo: &mut Memo) -> Result<(), Failed> {
+        if self.activity.iter().flat_map(|activity| &activity.tasks).any(|task| task.kind == TaskKind::ShownWork) {
+            let message = "the page shows that it is still working, so the value may be an old one";
+            let failure = Failure::new(FailureClass::Timeout, message).finding("waited", format!("{:?}", self.limit));
+            return Err(failure.next("wait for what the work brings first, as in `Wait until … within 60 seconds`"));
+        }
+        self.conclude(memo)
+    }
+
     /// Ends the wait of a step that draws a conclusion. It fails if a task of the last action is still open, and notes
     /// other open requests.
     pub(crate) fn conclude(self, memo: &mut Memo) -> Result<(), Failed> {

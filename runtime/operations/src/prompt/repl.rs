@@ -1,9 +1,12 @@
 //! `yam repl`: a run of a story that has no steps yet. Its debugger adds them.
 
+use std::sync::Arc;
+
 use yam_executor::{Hooks, Project, Run};
 use yam_formats::plan::Type;
 use yam_formats::run::Behavior;
 use yam_formats::{Problem, collapsed};
+use yam_recorder::Local;
 
 use crate::project::workspace::Workspace;
 use crate::recording::drafting::file_name;
@@ -74,7 +77,7 @@ pub async fn repl(mut project: Project, request: &ReplRequest, hooks: &Hooks) ->
     flows.truncate(1);
     let run =
         Run { directory: project.root.join(SCRATCH), ..request.session.prepare(&project, Behavior::Test, flows)? };
-    let hooks = Hooks { writes_missing_baselines: true, ..hooks.clone() };
+    let hooks = Hooks { picker: Some(Arc::new(Local)), writes_missing_baselines: true, ..hooks.clone() };
     let testbed = Testbed::start(&mut project).await?;
     replay::clear(&run.directory);
     let outcome = testbed.execute(&project, &run, &hooks).await?;

@@ -7,6 +7,7 @@ import { watchElements } from "./elements.js";
 import { forgetMasks, watchMasks } from "./masks.js";
 import { watchMessages } from "./messages.js";
 import { announceWhatOutlives } from "./outliving.js";
+import { forgetLastAnswer } from "./pushes.js";
 import { answerAboutUnfinishedWork, report } from "./report.js";
 import { watchRequests } from "./requests.js";
 import { watchServices } from "./services.js";
@@ -17,7 +18,10 @@ const KEY = Symbol.for("yam");
 
 /** @param {boolean} isInput false for an action that only looks elsewhere, which leaves the last input's work its own */
 function beginAction(isInput) {
-  if (isInput) progress.action++;
+  if (isInput) {
+    progress.action++;
+    forgetLastAnswer();
+  }
   forgetMasks();
   noteChange();
 }

@@ -1,5 +1,6 @@
 // Follows what the page asks of workers and sockets, until they answer.
 
+import { noteSocket } from "./pushes.js";
 import { apply, construct, createTask, dropTask, endTask, isBackground, openTask, progress, wrap } from "./tasks.js";
 
 /** @import { Kind, Task } from "./tasks.js" */
@@ -60,6 +61,7 @@ export function watchMessages() {
   });
   wrap(WebSocket.prototype, "send", (send, socket, args) => {
     apply(send, socket, args);
+    noteSocket();
     expectAnswer(socket, "message");
   });
 }

@@ -1,6 +1,7 @@
 // Tells the driver what is still going on, once the page has drawn what has ended.
 
 import { workers } from "./messages.js";
+import { showsWorkUnderWay } from "./pushes.js";
 import { LOAD, apply, isBackground, now, openTasks, progress } from "./tasks.js";
 
 /**
@@ -66,6 +67,7 @@ function listOpen() {
     open.push({ kind: task.kind, cause, ageMs: now() - task.startedAt, method: task.method, url: task.url });
   }
   if (!globalThis.document) return open;
+  if (showsWorkUnderWay()) open.push({ kind: "work", cause: latest, ageMs: 0 });
   if (document.readyState === "loading") open.push({ kind: "frame", cause: "load", ageMs: now(), url: location.href });
   if (now() - progress.changedAt < LATEST_ANIMATION_MS && apply(getAnimations, document, []).some(isRevealing)) {
     open.push({ kind: "timer", cause: latest, ageMs: 0 });

@@ -1,6 +1,7 @@
 // Follows the requests that a script waits for, until it has read their answers. A stream counts only until it opens.
 
-import { apply, createTask, endTask, follow, isBackground, openTask, progress, taskOfTarget, wrap } from "./tasks.js";
+import { noteStream } from "./pushes.js";
+import { apply, construct, createTask, endTask, follow, isBackground, openTask, progress, taskOfTarget, wrap } from "./tasks.js";
 
 /** @import { Task } from "./tasks.js" */
 
@@ -39,7 +40,10 @@ function watchFetch() {
     const promise = apply(fetch, receiver, args);
     const request = args[0] instanceof RequestClass ? args[0] : { method: "GET", url: args[0] };
     const task = requestTask(args[1]?.method ?? request.method, request.url, args[1]?.body);
-    return follow(task, promise, (response) => taskOfResponse.set(response, task));
+    return follow(task, promise, (response) => {
+      taskOfResponse.set(response, task);
+      if (isStream(response.headers.get("content-type"))) noteStream(task.origin);
+    });
   });
   wrap(Response.prototype, "clone", (clone, response, args) => {
     const copy = apply(clone, response, args);
@@ -93,7 +97,19 @@ function watchXmlHttpRequests() {
   });
 }
 
+function watchEventSources() {
+  if (!globalThis.EventSource) return;
+  globalThis.EventSource = new Proxy(EventSource, {
+    construct(target, args, subclass) {
+      const source = construct(target, args, subclass);
+      noteStream(requestTask("GET", args[0], null).origin);
+      return source;
+    },
+  });
+}
+
 export function watchRequests() {
+  watchEventSources();
   watchFetch();
   watchXmlHttpRequests();
 }

@@ -1,6 +1,9 @@
 //! Pressing keys.
 
+use std::time::Duration;
+
 use serde::de::IgnoredAny;
+use tokio::time::timeout;
 use unicode_segmentation::UnicodeSegmentation;
 use yam_driver::{Fault, Ref, Result};
 use yam_formats::run::FailureClass;
@@ -47,11 +50,24 @@ impl WebSession {
         };
         let frame = self.arrived(self.frame_id()).await?;
         let events = self.stroke_events(&keys);
-        match (self.protocol.send(&frame.channel, events).await.err(), target) {
+        let error = self.protocol.send(&frame.channel, events).await.err();
+        // Selecting takes a key that is held.
+        if error.is_none() && keys.len() > 1 {
+            self.let_selection_be_heard().await;
+        }
+        match (error, target) {
             (error, Some(_)) => self.delivery(&frame, error).await,
             // The key may have closed its own tab.
             (None | Some(Error::Detached), None) => Ok(()),
             (Some(error), None) => Err(error.into()),
+        }
+    }
+
+    /// An editor learns of a new selection only a moment later, and a press before that would make it forget.
+    pub(crate) async fn let_selection_be_heard(&self) {
+        const LONGEST: Duration = Duration::from_millis(100);
+        if let Some(frame) = self.world.look(|world| world.frames.get(self.frame_id()).cloned()) {
+            let _ = timeout(LONGEST, self.eval_now::<()>(&frame, "nextFrame", ())).await;
         }
     }
 

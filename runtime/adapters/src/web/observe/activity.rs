@@ -52,15 +52,22 @@ enum OpenKind {
     Timer,
     Message,
     Worker,
+    Work,
 }
 
 impl OpenTask {
     fn into_task(self, page: &str, realm: &str) -> Task {
         let url = self.url.unwrap_or_default();
+        let name = match self.method {
+            _ if self.kind == OpenKind::Work => "the work that the page shows".to_owned(),
+            Some(method) => format!("{method} {url}"),
+            None => url.clone(),
+        };
         let kind = match self.kind {
             OpenKind::Request => TaskKind::Request,
             OpenKind::Frame => TaskKind::Document,
             OpenKind::Timer => TaskKind::Timer,
+            OpenKind::Work => TaskKind::ShownWork,
             OpenKind::Message | OpenKind::Worker => TaskKind::Message,
         };
         Task {
@@ -68,7 +75,7 @@ impl OpenTask {
             cause: self.cause,
             age: Duration::try_from_secs_f64(self.age_ms / 1000.0).unwrap_or_default(),
             is_foreign: !is_same_site(page, &url) && !is_same_site(realm, &url),
-            name: self.method.map_or_else(|| url.clone(), |method| format!("{method} {url}")),
+            name,
         }
     }
 }

@@ -29,11 +29,11 @@ pub(super) fn outline([x, y, width, height]: Rect) -> [Patch; 4] {
     frame([x - GAP, y - GAP, width + 2.0 * GAP, height + 2.0 * GAP], 3.0)
 }
 
-/// A thin frame, with the number on a tag over its top left corner.
+/// A thin frame, with the number on a tag in its top left corner.
 pub(super) fn numbered(area: Rect, number: u64) -> Vec<Patch> {
     let digits = number.to_string();
     let left = area[0].round();
-    let top = (area[1] - 7.0 * DOT).round().max(area[1].min(0.0));
+    let top = area[1].round();
     let mut patches = frame(area, 1.0).to_vec();
     patches.push(([left, top, (digits.len() * 4 + 1) as f64 * DOT, 7.0 * DOT], PINK));
     for (place, digit) in digits.bytes().enumerate() {

@@ -114,10 +114,9 @@ impl WebSession {
             Paint::Numbers(numbers) if numbers.is_empty() || !self.frames.is_empty() => {}
             Paint::Numbers(numbers) => {
                 let elements: Vec<Ref> = numbers.iter().map(|(element, _)| *element).collect();
-                let readings: Vec<Reading> = self.eval("readAll", (elements, Probe::default())).await?;
-                patches.extend(
-                    readings.iter().zip(numbers).flat_map(|(reading, (_, number))| numbered(reading.rect, *number)),
-                );
+                let boxes: Vec<Option<Rect>> = self.eval("shownBoxes", [elements]).await?;
+                let shown = boxes.into_iter().zip(numbers).filter_map(|(rect, (_, number))| Some((rect?, *number)));
+                patches.extend(shown.flat_map(|(rect, number)| numbered(rect, number)));
             }
         }
         Ok(patches)

@@ -11,6 +11,7 @@ import {
   shownArea,
   through,
 } from "./aim.js";
+import { shownBoxes } from "./boxes.js";
 import { adoptClosedRoot, encloses, focused, textNodes } from "./dom.js";
 import { isDragTaken, watchDrag } from "./drops.js";
 import { isCodeEditor, paste } from "./editors.js";
@@ -99,6 +100,7 @@ const LOOKS = {
   read: (handle, probe) => read(elementOf(handle), probe),
   /** @param {number[]} handles @param {Parameters<typeof read>[1]} probe */
   readAll: (handles, probe) => handles.map((handle) => read(elementOf(handle), probe)),
+  shownBoxes: (/** @type {number[]} */ handles) => shownBoxes(handles.map(elementOf)),
   /** @param {number} handle @param {Parameters<typeof aim>[1]} needs @param {number} token */
   async aim(handle, needs, token) {
     const element = elementOf(handle);

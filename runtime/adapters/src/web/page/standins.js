@@ -79,6 +79,10 @@ export function standIn(element) {
   if (sightOfBox(element) === "visible" && Math.min(width, height) > 2) return element;
   const label = isOftenRestyled(element) && labelsOf(element).find((own) => sightOfBox(own) !== "hidden");
   if (label) return label;
+  // A drawn slider keeps the input that takes its keys inside its thumb.
+  const isRange = element.type === "range" && element.checkVisibility({ visibilityProperty: true });
+  const thumb = isRange && [...wrappersOf(element)].find((it) => sightOfBox(it) === "visible" && paints(it));
+  if (thumb && !isOwnOpacityNil(element)) return thumb;
   if (!isOwnOpacityNil(element) || !element.checkVisibility({ visibilityProperty: true })) return element;
   // What hides the wrapper hides the control too, whatever is drawn farther out.
   for (const wrapper of wrappersOf(element)) {

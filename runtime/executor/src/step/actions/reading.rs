@@ -86,7 +86,7 @@ impl Session {
         memo: &mut Memo,
     ) -> Result<Value, Failed> {
         let sought = source.target().map(|target| self.seek(step, target, purpose_of(step), false)).transpose()?;
-        self.require_quiet(step.limit(), memo).await?;
+        self.pause_for_quiet(Awaited::Everything, step.limit(), memo).await?.conclude_for_a_value(memo)?;
         self.retry(step, memo, step.limit(), Read { source, sought }).await
     }
 
