@@ -19,8 +19,10 @@ const COMMON = /** @type {const} */ ({
 const preloaded = buildSync({ ...COMMON, entryPoints: { page: "page/main.js", hooks: "hooks/main.js" } });
 // Each of these becomes the body of a function, which finds the module's exports in `library`.
 const libraries = buildSync({ ...COMMON, entryPoints: ["indexed_db.js", "site_tool.js"], globalName: "library" });
+const REPORT = join(import.meta.dirname, "../runtime/report/src/page");
+const viewer = buildSync({ ...COMMON, absWorkingDir: REPORT, entryPoints: { trace: "trace/viewer.js" } });
 
-for (const { path, text } of [...preloaded.outputFiles, ...libraries.outputFiles]) {
+for (const { path, text } of [...preloaded.outputFiles, ...libraries.outputFiles, ...viewer.outputFiles]) {
   if (!process.argv.includes("--check")) {
     writeFileSync(path, text);
   } else if (readFileSync(path, "utf8") !== text) {

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::support::repository;
 
 /// Each crate with the other crates of Yam that it may use, directly or through those.
-const CRATES: [(&str, &str); 16] = [
+const CRATES: [(&str, &str); 17] = [
     ("os", ""),
     ("formats", "os"),
     ("syntax", "os formats"),
@@ -27,11 +27,15 @@ const CRATES: [(&str, &str); 16] = [
         "agent",
         "os formats syntax queries driver matching adapters executor recorder report operations sessions transport",
     ),
+    (
+        "explorer",
+        "os formats syntax queries driver matching adapters executor recorder report operations sessions transport",
+    ),
     ("stories", "os formats syntax driver matching executor transport"),
 ];
 
 /// The executor's modules, from the bottom. None uses a module of a later layer.
-const EXECUTOR_LAYERS: &str = "blocking allowances project secrets values traffic inputs log bindings hooks shared attempt resolve step resume run";
+const EXECUTOR_LAYERS: &str = "blocking allowances project secrets values traffic inputs log traces bindings hooks shared attempt resolve step resume run";
 const MATCHING_LAYERS: &str = "vocabulary icons phrase layout features kinds locate ground bind identity heal describe";
 
 /// Tests may use more.

@@ -6,11 +6,13 @@ use crate::support::{Done, Project, Site, eventually, kill};
 
 /// Records and runs the steps on the report of the project's last run.
 #[track_caller]
-fn in_the_report(project: &Project, steps: &str) {
+pub(crate) fn in_the_report(project: &Project, steps: &str) {
     let reader = Project::on_page("", steps);
     reader.write("yam.config.yaml", "app: {serve: site}\nrun: {stepTimeoutMs: 30000}");
     reader.write("site/index.html", project.read(&format!("{}/report.html", project.last_run())));
-    reader.recorded();
+    let done = reader.yam(&["record", "--all"]);
+    reader.keep_pictures("report");
+    done.exits(0);
 }
 
 #[test]
@@ -26,13 +28,10 @@ fn a_failure_is_shown_with_its_evidence_as_text_and_by_keyboard() {
     project.write("flows/b.flow", "scenario: Paying & <b>\nClick the Pay button\nscenario: Later\nRefresh the page");
     project.write("flows/c.flow", "scenario: Calm\nGo to \"/\"");
     project.write("data.yaml", "pin: hunter2\nsecrets: [pin]");
-    project.write("yam.config.yaml", "app: {serve: site}\nrun: {stepTimeoutMs: 2000}");
+    project.write("yam.config.yaml", "app: {serve: site}\nrun: {stepTimeoutMs: 2000, screenshots: always}");
     let project = project.recorded().with_env("GITHUB_ACTIONS", "true");
     project.set_page(&page.replace("Fine", hostile).replace("Pay", "Leave"));
-    let done = project
-        .yam(&["run", "--trace"])
-        .exits(1)
-        .says("::error file=flows/a.flow,line=6,title=Look failed::The heading");
+    let done = project.yam(&["run"]).exits(1).says("::error file=flows/a.flow,line=6,title=Look failed::The heading");
     assert!(done.stderr.lines().all(|line| line.starts_with("::error ") || !line.contains("##[")));
     assert!(project.files_containing("hunter2").iter().all(|path| !path.starts_with("runs")));
 

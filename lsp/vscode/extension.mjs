@@ -3,6 +3,7 @@
 import { dirname } from "node:path";
 import * as vscode from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
+import { offerTests } from "./testing.mjs";
 
 /** @type {LanguageClient | undefined} */
 let client;
@@ -10,13 +11,17 @@ let client;
 /** @returns {string} */
 const program = () => vscode.workspace.getConfiguration("yam").get("path", "yam");
 
+/** Saves the files if a flow may run now, and says why if not. @returns {Promise<boolean>} */
+async function mayRun() {
+  const isBusy = vscode.tasks.taskExecutions.some(({ task }) => task.source === "yam");
+  if (vscode.workspace.isTrusted && !isBusy) return vscode.workspace.saveAll();
+  void vscode.window.showWarningMessage(isBusy ? "A flow is still running." : "Trust this workspace to run its flows.");
+  return false;
+}
+
 /** @param {string} verb @param {string} selection @param {string} cwd @returns {Promise<void>} */
 async function perform(verb, selection, cwd) {
-  if (!vscode.workspace.isTrusted)
-    return void vscode.window.showWarningMessage("Trust this workspace to run its flows.");
-  if (vscode.tasks.taskExecutions.some(({ task }) => task.source === "yam"))
-    return void vscode.window.showWarningMessage("A flow is still running.");
-  if (!(await vscode.workspace.saveAll())) return;
+  if (!(await mayRun())) return;
   // A task expands `${…}` in its arguments, and a story's name must stay text.
   if (`${selection}${cwd}`.includes("${")) return void vscode.window.showErrorMessage("Run this one in a terminal.");
   const execution = new vscode.ProcessExecution(program(), [verb, selection], { cwd });
@@ -50,6 +55,7 @@ export async function activate(context) {
     },
   );
   await client.start();
+  context.subscriptions.push(...offerTests(client, program, mayRun));
 }
 
 /** @returns {Promise<void> | undefined} */

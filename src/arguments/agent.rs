@@ -65,8 +65,8 @@ pub(crate) struct Listening {
     /// Serve at http://127.0.0.1:PORT/mcp, and not on standard input and output
     #[arg(long)]
     pub http: bool,
-    /// The port [default: any free one]
-    #[arg(long, requires = "http")]
+    /// The port, with --http or --ui [default: any free one]
+    #[arg(long)]
     pub port: Option<u16>,
     /// What clients must send as a Bearer token [default: a random one]
     #[arg(long, env = "YAM_MCP_TOKEN", hide_env_values = true)]
@@ -81,6 +81,9 @@ pub(crate) struct Explore {
     /// The story's name [default: the first intent]
     #[arg(long)]
     pub name: Option<String>,
+    /// Explore by hand on a local page, and not over MCP; with --shared, watch a session of `yam surface`
+    #[arg(long, conflicts_with = "http")]
+    pub ui: bool,
     #[command(flatten)]
     pub server: Mcp,
 }

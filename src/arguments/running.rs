@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use yam_formats::config::Tracing;
 use yam_formats::run::manifest::Shard;
 
 use super::{Choice, Folder, Resume, SessionArguments};
@@ -25,9 +26,9 @@ pub(crate) struct Run {
     /// Look again for an element that its binding no longer finds; exits 6 and writes no binding
     #[arg(long)]
     pub heal: bool,
-    /// Keep a picture of each step, for the report's filmstrip
-    #[arg(long)]
-    pub trace: bool,
+    /// Keep each step's page, requests, console and values: always, or =onFailure, =onRetry or =off
+    #[arg(long, value_name = "WHEN", num_args = 0..=1, require_equals = true, default_missing_value = "always")]
+    pub trace: Option<Tracing>,
     /// Run a flow that fails again, up to N times; one that then passes is flaky
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=100), conflicts_with = "resume")]
     pub retries: Option<u32>,
@@ -79,6 +80,9 @@ pub(crate) struct Report {
     /// Where to write [default: the run's directory, or .yam/report for several]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
+    /// Print a traced step as text instead: "Book a room#3", FILE:LINE, or with no value the first that failed
+    #[arg(long, value_name = "STEP", num_args = 0..=1, default_missing_value = "", conflicts_with_all = ["out", "open"])]
+    pub step: Option<String>,
     /// Open the page in a browser
     #[arg(long)]
     pub open: bool,

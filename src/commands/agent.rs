@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 use yam_formats::{Exit, Problem, counted};
-use yam_operations::{Hooks, ProposeRequest, RunRequest, SessionOptions, Workspace, new_run_id, probe_adapters};
-use yam_sessions::Limits;
+use yam_operations::{
+    Hooks, ProposeRequest, Proposed, RunRequest, SessionOptions, Workspace, environment, new_run_id, probe_adapters,
+};
+use yam_sessions::{Limits, Recording, Setup};
 use yam_transport::{Http, Transport};
 
 use super::Ending;
@@ -67,8 +69,11 @@ fn serve_recording(arguments: Mcp, folder: Option<&str>) -> Result<Option<PathBu
     Ok(trajectory)
 }
 
-pub(super) fn explore(terminal: Terminal, Explore { name, mut server }: Explore) -> Ending {
+pub(super) fn explore(terminal: Terminal, Explore { name, ui, mut server }: Explore) -> Ending {
     let dir = server.dir.take().or(server.workspace.take()).unwrap_or(".".into());
+    if ui {
+        return explore_by_hand(terminal, &dir, name, server);
+    }
     let (file, terminal) = match server.trajectory.clone().filter(|file| file.exists()) {
         Some(file) => (Some(file), terminal),
         // Standard output is the protocol's.
@@ -76,10 +81,14 @@ pub(super) fn explore(terminal: Terminal, Explore { name, mut server }: Explore)
             (serve_recording(Mcp { dir: Some(dir.clone()), ..server }, Some(".yam/explore"))?, Terminal { json: false })
         }
     };
+    propose_what_was_explored(terminal, &dir, file, name)
+}
+
+fn propose_what_was_explored(terminal: Terminal, dir: &Path, file: Option<PathBuf>, name: Option<String>) -> Ending {
     match file.filter(|file| file.exists()) {
         Some(file) => propose(
             terminal,
-            &dir,
+            dir,
             ProposeRequest {
                 trajectory: file,
                 session: None,
@@ -95,6 +104,31 @@ pub(super) fn explore(terminal: Terminal, Explore { name, mut server }: Explore)
     }
 }
 
+fn explore_by_hand(terminal: Terminal, dir: &Path, name: Option<String>, server: Mcp) -> Ending {
+    let root = Workspace::open(dir)?.root().to_owned();
+    let own = root.join(".yam/explore").join(new_run_id()).join("trajectory.jsonl");
+    let trajectory = server.trajectory.and_then(|path| std::path::absolute(path).ok()).unwrap_or(own);
+    let setup = Setup {
+        folder: root,
+        has_project: true,
+        recording: Recording::File(trajectory.clone()),
+        limits: Some(Limits { programs: server.allow_program, allowances: server.allowed.into() }),
+        ..Setup::of(&server.application.into(), environment())
+    };
+    let session = if server.shared { server.session } else { None };
+    let options = yam_explorer::Options { setup, is_shared: server.shared, session, name: name.clone() };
+    let announce =
+        |url: &str, token: &str| err(format!("Open {}\nCtrl-C ends it.", paint::command(format!("{url}#{token}"))));
+    let http =
+        Http { port: server.listening.port.unwrap_or(0), token: server.listening.token, origins: Vec::new(), announce };
+    let stop = CancellationToken::new();
+    let served = yam_explorer::serve(options, http, stop.clone());
+    match supervise(until_hangup(served, &stop, true), &stop, || true)? {
+        Some(proposed) => Ok(show_proposed(terminal, &proposed)),
+        None => propose_what_was_explored(terminal, dir, Some(trajectory), name),
+    }
+}
+
 pub(super) fn compile_trajectory(
     terminal: Terminal,
     TrajectoryCompile { file, folder, name, session, out, app }: TrajectoryCompile,
@@ -104,8 +138,11 @@ pub(super) fn compile_trajectory(
 
 fn propose(terminal: Terminal, folder: &Path, mut request: ProposeRequest) -> Ending {
     request.trajectory = request.trajectory.canonicalize().unwrap_or(request.trajectory);
-    let proposed = Workspace::open(folder)?.propose(&request)?;
-    if !terminal.answered(&proposed) {
+    Ok(show_proposed(terminal, &Workspace::open(folder)?.propose(&request)?))
+}
+
+fn show_proposed(terminal: Terminal, proposed: &Proposed) -> Exit {
+    if !terminal.answered(proposed) {
         let doubts = proposed.review.iter().map(|doubt| format!("{}: {}", doubt.intent, doubt.why));
         doubts
             .chain(proposed.notes.iter().cloned())
@@ -113,7 +150,7 @@ fn propose(terminal: Terminal, folder: &Path, mut request: ProposeRequest) -> En
         err(format!("{} {}", paint::good("Proposed"), proposed.proposal));
         err(format!("Next: {}", paint::command(format!("yam proposal review {}", shell_word(&proposed.proposal)))));
     }
-    Ok(Exit::SUCCESS)
+    Exit::SUCCESS
 }
 
 /// From here if there is such a file, and else from the project.

@@ -7,7 +7,8 @@ use super::Ending;
 use crate::arguments::Arguments;
 use crate::render::out;
 
-const TOPICS: [(&str, &str); 9] = [
+const TOPICS: [(&str, &str); 10] = [
+    ("debugging", include_str!("../../docs/debugging.md")),
     ("suites", include_str!("../../docs/suites.md")),
     ("ci", include_str!("../../docs/ci.md")),
     ("editors", include_str!("../../docs/editors.md")),

@@ -27,7 +27,6 @@ pub(super) fn repl(terminal: Terminal, arguments: Repl) -> Ending {
     let session = SessionOptions::from(session);
     let story = workspace.new_story(&name, after.as_deref(), session.inputs.keys())?;
     let flow = LiveFlow::new(workspace, Some(story.clone()));
-    let project = flow.workspace().project_with(flow.workspace().compiler.plan());
     err(format!("Writing \"{}\". Type a sentence to perform it, or .help", plain(&story.name)));
     if !headless && !session.headed && !yam_os::has_display() {
         err(paint::faint("There is no display, so the browser stays hidden. .snapshot shows the page."));
@@ -35,7 +34,7 @@ pub(super) fn repl(terminal: Terminal, arguments: Repl) -> Ending {
     let headed = session.headed || !headless && yam_os::has_display();
     let request = ReplRequest { story, session: SessionOptions { headed, ..session }, force_production };
     let (console, hooks) = console_with_hooks(Purpose::Write(request.story.name.clone()), flow);
-    let answer = drive_with(hooks, async |hooks| yam_operations::repl(project, &request, hooks).await);
+    let answer = drive_with(hooks, async |hooks| yam_operations::repl(&console.flow, &request, hooks).await);
     // What has passed is kept, however the session has ended.
     console.save()?;
     recompile(&folder.dir)?;

@@ -6,11 +6,18 @@ use yam_formats::{Exit, Problem};
 
 use super::Ending;
 use crate::arguments::Report;
-use crate::render::{Terminal, err, paint, plain};
+use crate::render::{Terminal, err, out, paint, plain};
 
 const OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
 
 pub(super) fn report(terminal: Terminal, arguments: &Report) -> Ending {
+    if let Some(step) = &arguments.step {
+        let account = yam_operations::traced_step(&arguments.runs, step)?;
+        if !terminal.answered(&account) {
+            account.to_string().lines().for_each(|line| out(plain(line)));
+        }
+        return Ok(Exit::SUCCESS);
+    }
     let reported = yam_operations::report(&arguments.runs, arguments.out.as_deref())?;
     if !terminal.answered(&reported) {
         [&reported.html, &reported.junit]

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use yam_formats::run::{Behavior, Failure, Status, StepResult};
+use yam_formats::run::{Behavior, Failure, FailureClass, Status, StepResult};
 use yam_formats::{Exit, counted, duration, shortened};
 use yam_operations::RunAnswer;
 
@@ -67,7 +67,12 @@ pub(crate) fn setback(result: &StepResult) {
     let Some(failure) = &result.failure else { return };
     err(format!("  {} {}", paint::mark(Status::Failed), plain(&shortened(&result.title(), 300))));
     evidence(failure);
-    failure.next.iter().for_each(|next| err(format!("  {} {}", paint::strong("next:"), plain(next))));
+    let next = match failure.class {
+        // The usual advice is to record again.
+        FailureClass::Locator => Some("try another phrase; .find and .snapshot show what the page has"),
+        _ => failure.next.as_deref(),
+    };
+    next.iter().for_each(|next| err(format!("  {} {}", paint::strong("next:"), plain(next))));
 }
 
 fn evidence(failure: &Failure) {

@@ -66,7 +66,7 @@ pub(crate) fn surface_reply(tool: Tool, Reply { envelope, attachment }: &Reply) 
             next_step(&result["path"]);
         }
         Tool::Close => next_step(&result["trajectory"]),
-        Tool::Targets | Tool::Capabilities | Tool::Describe | Tool::Events | Tool::Control => {
+        Tool::Targets | Tool::Capabilities | Tool::Describe | Tool::Watch | Tool::Events | Tool::Control => {
             lines(&result.to_string())
         }
     }

@@ -157,6 +157,15 @@ impl Project {
         Done::of(command.spawn().unwrap()).exits(0).json()
     }
 
+    /// Leaves a copy of the last recording's pictures in the folder that `SCREENS` names, for a person to look at.
+    pub(crate) fn keep_pictures(&self, name: &str) {
+        let Some(folder) = std::env::var_os("SCREENS") else { return };
+        for file in std::fs::read_dir(self.path(".yam/record/screenshots")).into_iter().flatten().flatten() {
+            let copy = Path::new(&folder).join(format!("{name}-{}", file.file_name().display()));
+            std::fs::copy(file.path(), copy).unwrap();
+        }
+    }
+
     /// Makes these steps the project's one scenario.
     pub(crate) fn set_steps(&self, steps: &str) {
         self.write("flows/a.flow", format!("scenario: A\n{steps}"));

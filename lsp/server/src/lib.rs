@@ -22,7 +22,9 @@ use yam_formats::config::data::Environment;
 
 /// Serves on standard input and output, until the editor says `exit` or goes away.
 pub async fn serve(environment: Environment) -> Exit {
-    let (service, socket) = LspService::new(|client| server::Backend::new(client, environment));
+    let (service, socket) = LspService::build(|client| server::Backend::new(client, environment))
+        .custom_method("yam/tests", server::Backend::tests)
+        .finish();
     let (service, mut exit) = lifecycle::Lifecycle::around(service);
     tokio::select! {
         Some(exit) = exit.recv() => exit,

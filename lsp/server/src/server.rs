@@ -40,6 +40,10 @@ async fn relay(mut notice: UnboundedReceiver<Notice>, client: Client) {
 }
 
 impl Backend {
+    pub(crate) async fn tests(&self) -> Result<Vec<answers::TestFlow>> {
+        self.worker.ask(|world| world.projects.values().flat_map(answers::test_flows).collect()).await
+    }
+
     pub(crate) fn new(client: Client, environment: Environment) -> Self {
         let (sender, notice) = unbounded_channel();
         tokio::spawn(relay(notice, client.clone()));

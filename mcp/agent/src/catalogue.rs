@@ -100,6 +100,7 @@ pub(crate) fn surface_tool(tool: Tool) -> ListedTool {
         Tool::Control => {
             ("Hold a session", Keeps, "A hold keeps other callers from acting on a session or an attached browser.")
         }
+        Tool::Watch => ("Watch", Reads, "The page for the explorer."),
         Tool::Trajectory => (
             "Show or edit the trajectory",
             Keeps,
@@ -159,7 +160,7 @@ pub(crate) fn no_such_tool(name: &str) -> String {
         (Some("fill_form"), _) => "call surface_act with `actions`".to_owned(),
         (Some("take_screenshot"), _) => "call surface_screenshot".to_owned(),
         (Some("console_messages" | "network_requests"), _) => "call surface_logs".to_owned(),
-        (Some(word), _) if Tool::parse(word).is_some() => format!("call surface_{word}"),
+        (Some(word), _) if Tool::parse(word).is_some_and(Tool::is_for_agents) => format!("call surface_{word}"),
         (_, true) => "the yam_ tools are offered when the server is started with a project".to_owned(),
         _ => "list the tools".to_owned(),
     };

@@ -17,11 +17,11 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use yam_formats::Problem;
 use yam_operations::{SessionOptions, Workspace, contained_environment, environment};
-use yam_sessions::{Caller, Limits, Recording, Sessions, Setup, Tool, broker};
+use yam_sessions::{Caller, Holder, Limits, Recording, Sessions, Setup, Tool, broker};
 use yam_transport::Transport;
 
 use crate::project::{OpenRecording, ProjectTool};
-use crate::surface::{self, Holder};
+use crate::surface;
 use crate::{catalogue, guides};
 
 const DEFAULT_DEADLINE: Duration = Duration::from_secs(600);
@@ -96,7 +96,7 @@ pub async fn serve(options: Options, transport: Transport, stop: CancellationTok
 impl Server {
     async fn answer(&self, name: &str, given: Value, call: &Call) -> Result<CallToolResponse, ErrorData> {
         let project_tool = name.strip_prefix("yam_").and_then(ProjectTool::parse);
-        match (name.strip_prefix("surface_").and_then(Tool::parse), project_tool) {
+        match (name.strip_prefix("surface_").and_then(Tool::parse).filter(|tool| tool.is_for_agents()), project_tool) {
             (Some(tool), _) => {
                 let caller = Caller { name: format!("{} (MCP)", call.client), setup: self.setup.clone() };
                 surface::result_of(tool, self.sessions.call(caller, tool, given, call.stop.clone()).await)
@@ -120,7 +120,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let is_offered = |tool: &&Tool| **tool != Tool::Trajectory || self.options.trajectory.is_some();
+        let is_offered =
+            |tool: &&Tool| tool.is_for_agents() && (**tool != Tool::Trajectory || self.options.trajectory.is_some());
         let mut tools: Vec<_> = Tool::ALL.iter().filter(is_offered).copied().map(catalogue::surface_tool).collect();
         if self.workspace.is_some() {
             tools.extend(ProjectTool::ALL.iter().copied().map(catalogue::project_tool));

@@ -34,10 +34,32 @@ pub struct Http {
 struct Door {
     token: String,
     origins: Vec<String>,
+    open: &'static [&'static str],
 }
 
 impl Http {
     pub(crate) async fn serve<S: ServerHandler>(self, server: Arc<S>, stop: &CancellationToken) -> Result<(), Problem> {
+        let config = StreamableHttpServerConfig::default().with_cancellation_token(stop.child_token());
+        let service =
+            StreamableHttpService::new(move || Ok(server.clone()), Arc::new(LocalSessionManager::default()), config);
+        let router = Router::new()
+            .route(
+                "/health",
+                get(async || answer(StatusCode::OK, json!({"ok": true, "protocolVersion": "2025-11-25"}))),
+            )
+            .route_service("/mcp", service)
+            .fallback(async || refusal(StatusCode::NOT_FOUND, "the server is at /mcp"));
+        self.serve_routes(router, "/mcp", &["/health"], stop).await
+    }
+
+    /// Serves until `stop` is cancelled, and announces the path `entry`. Only the `open` paths need no token.
+    pub async fn serve_routes(
+        self,
+        router: Router,
+        entry: &str,
+        open: &'static [&'static str],
+        stop: &CancellationToken,
+    ) -> Result<(), Problem> {
         let cannot_listen = |error| {
             let message = format!("cannot listen on port {}: {error}", self.port);
             Problem::new(Exit::FAILED, "cannot-listen", message, "choose another --port, or leave it out")
@@ -51,18 +73,11 @@ impl Http {
             ));
         }
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, self.port)).await.map_err(cannot_listen)?;
-        (self.announce)(&format!("http://{}/mcp", listener.local_addr().map_err(cannot_listen)?), &token);
-        let config = StreamableHttpServerConfig::default().with_cancellation_token(stop.child_token());
-        let service =
-            StreamableHttpService::new(move || Ok(server.clone()), Arc::new(LocalSessionManager::default()), config);
-        let router = Router::new()
-            .route(
-                "/health",
-                get(async || answer(StatusCode::OK, json!({"ok": true, "protocolVersion": "2025-11-25"}))),
-            )
-            .route_service("/mcp", service)
-            .fallback(async || refusal(StatusCode::NOT_FOUND, "the server is at /mcp"))
-            .layer(from_fn_with_state(Arc::new(Door { token, origins: self.origins }), admit));
+        let address = listener.local_addr().map_err(cannot_listen)?;
+        (self.announce)(&format!("http://{address}{entry}"), &token);
+        let own = [format!("http://{address}"), format!("http://localhost:{}", address.port())];
+        let door = Door { token, origins: self.origins.into_iter().chain(own).collect(), open };
+        let router = router.layer(from_fn_with_state(Arc::new(door), admit));
         let listener = axum::serve::ListenerExt::tap_io(listener, |socket| drop(socket.set_nodelay(true)));
         stop.run_until_cancelled(axum::serve(listener, router).into_future())
             .await
@@ -113,7 +128,7 @@ async fn admit(State(door): State<Arc<Door>>, request: Request, next: Next) -> R
     let asked_headers = request.headers().get(header::ACCESS_CONTROL_REQUEST_HEADERS).cloned();
     let mut response = if origin.is_some() && request.method() == Method::OPTIONS {
         StatusCode::NO_CONTENT.into_response()
-    } else if door.has_its_token(request.headers()) || request.uri().path() == "/health" {
+    } else if door.has_its_token(request.headers()) || door.open.contains(&request.uri().path()) {
         next.run(request).await
     } else {
         (

@@ -1,12 +1,14 @@
 //! What only some applications have. A [`Surface`](crate::Surface) gives out those that it implements.
 
+use std::collections::HashSet;
+
 use async_trait::async_trait;
 use yam_formats::bindings::Candidate;
 use yam_formats::run::storage::Storage;
 
 use crate::{
-    Act, Acted, Extent, FailureEvidence, Gesture, Incident, Located, Page, PageState, Picture, Probe, Prompt, Reading,
-    Ref, Result, Setup, SoleElement, Sweep, Task, Tree, Violation,
+    Act, Acted, Extent, FailureEvidence, Gesture, Incident, Located, Page, PageCopy, PageState, Picture, Probe, Prompt,
+    Reading, Ref, Result, Setup, SoleElement, Sweep, Task, Tree, Violation,
 };
 
 /// Elements to look at and to act on.
@@ -104,6 +106,14 @@ pub trait Documents: Send + Sync {
     /// A PNG of the element or the view once fonts and images have come, with animations and the caret stilled. The
     /// secrets are covered, and the `ignored` elements are painted in [`IGNORED_COLOUR`](crate::IGNORED_COLOUR).
     async fn still_picture(&mut self, of: Option<Ref>, ignored: &[Ref], secrets: &[String]) -> Result<Picture>;
+
+    /// Copies the page and its frames as they are, without waiting for anything and without a request of its own.
+    async fn copy(
+        &mut self,
+        element: Option<Ref>,
+        secrets: &[String],
+        known_files: &HashSet<String>,
+    ) -> Result<PageCopy>;
 
     /// Runs the script of axe-core on the element or the page, frames included.
     async fn violations(&mut self, axe: &str, of: Option<Ref>) -> Result<Vec<Violation>>;

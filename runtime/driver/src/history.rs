@@ -25,6 +25,8 @@ pub struct LoggedRequest {
     pub url: String,
     /// It is a page's load or a script's call, and not for an image or the like.
     pub is_call: bool,
+    /// It loads a page or a frame.
+    pub is_load: bool,
     pub content_type: Option<String>,
     pub body: Option<String>,
     pub status: Option<u16>,
@@ -45,12 +47,14 @@ struct Entries {
     /// Kept apart, so that a page with many images does not crowd its calls out.
     other_requests: VecDeque<LoggedRequest>,
     has_forgotten_requests: bool,
+    /// How many more than usual are kept of each kind.
+    extra_room: usize,
 }
 
 /// Says whether the oldest item had to go.
-fn keep<T>(latest: &mut VecDeque<T>, item: T) -> bool {
+fn keep<T>(latest: &mut VecDeque<T>, item: T, extra_room: usize) -> bool {
     latest.push_back(item);
-    latest.len() > History::MOST_KEPT && latest.pop_front().is_some()
+    latest.len() > History::MOST_KEPT + extra_room && latest.pop_front().is_some()
 }
 
 impl History {
@@ -60,15 +64,20 @@ impl History {
     pub const LONGEST_BODY: usize = 32_000;
     const LONGEST_MESSAGE: usize = 4000;
 
+    pub fn keeping(most: usize) -> Self {
+        Self(Arc::new(Mutex::new(Entries { extra_room: most.saturating_sub(Self::MOST_KEPT), ..Entries::default() })))
+    }
+
     pub fn note_message(&self, message: ConsoleMessage) {
         let text = shortened(&message.text, Self::LONGEST_MESSAGE);
-        keep(&mut self.0.lock().console, ConsoleMessage { text, ..message });
+        let entries = &mut *self.0.lock();
+        keep(&mut entries.console, ConsoleMessage { text, ..message }, entries.extra_room);
     }
 
     pub fn note_request(&self, request: LoggedRequest) {
         let entries = &mut *self.0.lock();
         let list = if request.is_call { &mut entries.calls } else { &mut entries.other_requests };
-        entries.has_forgotten_requests |= keep(list, request);
+        entries.has_forgotten_requests |= keep(list, request, entries.extra_room);
     }
 
     /// Changes the latest request with that id, if it is still kept.

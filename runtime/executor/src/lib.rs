@@ -17,6 +17,7 @@ mod run;
 mod secrets;
 mod shared;
 mod step;
+mod traces;
 mod traffic;
 mod values;
 

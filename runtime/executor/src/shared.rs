@@ -19,6 +19,7 @@ use crate::hooks::Hooks;
 use crate::log::journal::Journal;
 use crate::project::Project;
 use crate::secrets::{SecretUse, Secrets};
+use crate::traces::TraceFolder;
 use crate::traffic::{Access, Har};
 
 /// How long a failure's picture may take. A page that has just failed a step may not answer at all.
@@ -36,6 +37,7 @@ pub(crate) struct Shared {
     pub secret_use: SecretUse,
     pub withheld: Withheld,
     pub journal: Journal,
+    pub traces: TraceFolder,
     pub vocabulary: Arc<Vocabulary>,
     pub entries: Entries,
     pub repairs: Repairs,
@@ -56,6 +58,7 @@ impl Shared {
             project,
             hooks,
             supplied: Vec::new(),
+            traces: TraceFolder::new(&journal.directory, secrets.clone()),
             withheld: Withheld::new(secrets.clone()),
             secrets,
             secret_use: SecretUse::default(),

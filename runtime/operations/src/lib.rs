@@ -24,7 +24,7 @@ pub use recording::login::{LoginAnswer, LoginRequest};
 pub use recording::record::{GatewayName, RecordAnswer, RecordRequest, record};
 pub use running::options::SessionOptions;
 pub use running::replay::{Resumption, RunAnswer, RunRequest, run};
-pub use running::report::{Reported, report};
+pub use running::report::{Reported, report, traced_step};
 pub use running::selection::Selection;
 pub use running::testbed::adapter_for;
 pub use running::watching::Reruns;

@@ -9,6 +9,7 @@ mod merge;
 mod page;
 mod pictures;
 mod review;
+mod traces;
 
 use std::path::Path;
 
@@ -17,6 +18,7 @@ use yam_formats::run::directory::PastRun;
 use yam_formats::{Problem, disk};
 
 pub use self::review::write_review;
+pub use self::traces::{StepAccount, account_of};
 
 pub const PAGE_FILE: &str = "report.html";
 pub const JUNIT_FILE: &str = "junit.xml";

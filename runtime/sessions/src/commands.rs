@@ -19,7 +19,14 @@ spelled! {
         Targets = "targets", Connect = "connect", Snapshot = "snapshot", Act = "act", Read = "read", Check = "check",
         Logs = "logs", Screenshot = "screenshot", Request = "request", Close = "close", Sessions = "sessions",
         Capabilities = "capabilities", Describe = "describe", Events = "events", Control = "control",
-        Trajectory = "trajectory",
+        Trajectory = "trajectory", Watch = "watch",
+    }
+}
+
+impl Tool {
+    /// An agent is offered all but the explorer's own.
+    pub fn is_for_agents(self) -> bool {
+        self != Self::Watch
     }
 }
 
@@ -39,6 +46,7 @@ pub fn schema_of_tool(tool: Tool) -> Arc<Object> {
         Tool::Describe => schema_of::<To<Describe>>(),
         Tool::Control => schema_of::<To<Control>>(),
         Tool::Trajectory => schema_of::<To<Trajectory>>(),
+        Tool::Watch => schema_of::<To<Watch>>(),
     }
 }
 
@@ -52,12 +60,13 @@ pub(crate) enum Command {
     Screenshot(Screenshot),
     Request(Box<SendRequest>),
     Describe(Describe),
+    Watch(Watch),
     StartOver,
 }
 
 impl Command {
     pub(crate) fn changes_things(&self) -> bool {
-        matches!(self, Self::Act(_) | Self::Request(_))
+        matches!(self, Self::Act(_) | Self::Request(_) | Self::Watch(Watch { reveal: Some(_) }))
     }
 }
 
@@ -281,6 +290,13 @@ pub(crate) struct Trajectory {
     pub step: Option<u64>,
 }
 
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Watch {
+    /// A ref to scroll to first.
+    pub reveal: Option<String>,
+}
+
+impl Arguments for Watch {}
 impl Arguments for Nothing {}
 impl Arguments for Targets {}
 impl Arguments for Logs {}

@@ -4,8 +4,10 @@ pub mod access;
 pub mod data;
 pub mod request;
 pub mod schema;
+mod tracing;
 pub mod vocabulary;
 
+pub use self::tracing::Tracing;
 use std::collections::BTreeMap;
 use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
 use std::time::Duration;
@@ -203,7 +205,8 @@ section!(Run {
     /// 0 checks once.
     pub expect_timeout_ms: u32 = 5000,
     pub screenshots: Screenshots,
-    pub trace: bool,
+    /// Which flows keep a trace of their steps.
+    pub trace: Tracing,
     pub checkpoints: bool,
     pub audit: bool = true,
     pub output_dir: String = "runs".into(),

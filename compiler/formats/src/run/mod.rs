@@ -6,6 +6,7 @@ pub mod directory;
 pub mod manifest;
 pub mod overrides;
 pub mod storage;
+pub mod trace;
 
 mod older;
 

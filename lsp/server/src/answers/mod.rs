@@ -3,12 +3,14 @@
 mod editing;
 mod reading;
 mod structure;
+mod test_list;
 
 use crate::capabilities::Abilities;
 use crate::positions::Positions;
 use crate::project::Project;
 
 pub(crate) use self::structure::workspace_symbols;
+pub(crate) use self::test_list::{TestFlow, test_flows};
 
 /// The document that a request is about.
 pub(crate) struct Asked<'a> {

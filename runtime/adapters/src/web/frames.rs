@@ -71,7 +71,7 @@ impl WebSession {
         }
     }
 
-    async fn element_of_frame(&self, id: &str, parent: &Frame) -> Result<Ref> {
+    pub(crate) async fn element_of_frame(&self, id: &str, parent: &Frame) -> Result<Ref> {
         // Any call gives the document its own range of handles.
         self.eval_now::<serde::de::IgnoredAny>(parent, "viewport", ()).await?;
         let element = self.protocol.owner_of_frame(&parent.script_realm()?, id).await.map_err(Error::stale_if_lost)?;

@@ -265,6 +265,9 @@ pub(crate) trait Files {
 
     fn is_remote(&self) -> bool;
 
+    /// A style sheet, an image or a font that the frame has loaded, if the browser still has it. No request is sent.
+    async fn loaded_file(&self, channel: &str, frame: &str, address: &str) -> Option<Vec<u8>>;
+
     /// Reads a file on the browser's machine. `script` is the realm of any page script.
     async fn fetch(&self, script: &Realm, path: &Path) -> Result<Vec<u8>>;
 }

@@ -1,13 +1,14 @@
 //! A [`WebSession`] as a [`Surface`] with every capability.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use tokio::time::timeout;
 use yam_driver::{
     Act, Acted, Activity, BrowserSettings, Call, Configurable, Cookies, Dialogs, Documents, Extent, FailureEvidence,
-    Fault, Gesture, Incident, Lists, Located, Monitor, Page, PageState, Person, Picture, Probe, Prompt, Quiet, Reading,
-    Ref, Response, Result, Screen, Setup, Store, Surface, Sweep, Tabs, Task, Tree, Violation,
+    Fault, Gesture, Incident, Lists, Located, Monitor, Page, PageCopy, PageState, Person, Picture, Probe, Prompt,
+    Quiet, Reading, Ref, Response, Result, Screen, Setup, Store, Surface, Sweep, Tabs, Task, Tree, Violation,
 };
 use yam_formats::bindings::{Candidate, Platform};
 use yam_formats::run::storage::Storage;
@@ -227,6 +228,10 @@ impl Documents for WebSession {
         self.follow_frames().await?;
         self.arrived(self.frame_id()).await?;
         self.still_screenshot(of, ignored, secrets).await
+    }
+
+    async fn copy(&mut self, element: Option<Ref>, secrets: &[String], known: &HashSet<String>) -> Result<PageCopy> {
+        self.copy_page(element, secrets, known).await
     }
 
     async fn violations(&mut self, axe: &str, of: Option<Ref>) -> Result<Vec<Violation>> {

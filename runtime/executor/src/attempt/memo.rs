@@ -6,6 +6,7 @@ use serde_json::Value;
 use yam_driver::Ref;
 use yam_formats::config::request::Method;
 use yam_formats::run::Matched;
+use yam_formats::run::trace::View;
 
 use crate::bindings::entries::Recorded;
 
@@ -23,6 +24,8 @@ pub(crate) struct Memo {
     /// For an entry that was inferred while the page was still busy: how many attempts have gone through it.
     pub uses_of_hasty_entry: Option<u32>,
     pub screenshot: Option<String>,
+    /// For a trace: the page just before the step's input.
+    pub view_before: Option<View>,
     /// The audit has been told that the action is about to be sent.
     pub is_announced: bool,
     /// The step refills a field of a resumed page. That sends nothing, and any later resume does it again.

@@ -22,7 +22,7 @@ const MOST_NAMED: usize = 3;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Awaited {
     Everything,
-    /// Requests and messages, but no timers.
+    /// Requests and messages, but no timers and no spinners.
     Answers,
 }
 
@@ -42,7 +42,8 @@ impl QuietWait {
     }
 
     fn is_waiting_for(&self, task: &Task) -> bool {
-        task.is_awaited(self.limit) && (self.awaited == Awaited::Everything || task.awaits_an_answer())
+        let is_an_answer = task.awaits_an_answer() && task.kind != TaskKind::ShownWork;
+        task.is_awaited(self.limit) && (self.awaited == Awaited::Everything || is_an_answer)
     }
 
     /// Whether the page is waiting for no one, and has drawn the answers that it has had.

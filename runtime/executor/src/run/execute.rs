@@ -115,6 +115,7 @@ async fn run_and_sum_up(
     };
     summary.redact(&shared.secrets, &[]);
     shared.journal.redact_again(|result| shared.redact_result(result));
+    shared.traces.redact_again();
     // A workflow that passed is not failed for its record, or its caller would do the finished job again.
     let has_done_its_job = run.behavior != Behavior::Test && matches!(exit_code, Exit::SUCCESS | Exit::HEALED);
     let unrecorded = match shared.journal.finish(&summary) {

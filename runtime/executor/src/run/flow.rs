@@ -3,6 +3,7 @@
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde_json::json;
+use yam_formats::config::Tracing;
 use yam_formats::plan::{OnFailure, Story};
 use yam_formats::run::Status;
 use yam_formats::run::audit::{AuditEvent, RunStart};
@@ -11,6 +12,7 @@ use super::results::ResultLine;
 use super::runner::{FlowEnd, FlowRunner};
 use super::story::StoryEnd;
 use crate::Failed;
+use crate::blocking::off_thread;
 use crate::hooks::Event;
 
 impl<'a> FlowRunner<'a> {
@@ -42,6 +44,11 @@ impl<'a> FlowRunner<'a> {
         let inputs = self.shared.secrets.redacted(&json!(run.inputs.values()));
         let detail = RunStart { invoker: run.invoker.clone(), inputs };
         self.shared.journal.audit(self.session.about(""), &AuditEvent::Run { detail });
+        match self.shared.project.config.run.trace {
+            Tracing::Off => {}
+            Tracing::OnRetry if self.end.retries == 0 => {}
+            _ => self.session.start_trace(),
+        }
         let mut goes_on = !self.session.must_stop() && self.stories().next().is_some();
         if goes_on && let Err((place, failure)) = self.begin(another_follows).await {
             if !self.session.must_stop() {
@@ -59,7 +66,16 @@ impl<'a> FlowRunner<'a> {
             }
         }
         self.close().await;
+        self.write_trace().await;
         self.finish()
+    }
+
+    async fn write_trace(&mut self) {
+        let is_wanted = self.shared.project.config.run.trace != Tracing::OnFailure || self.end.status >= Status::Failed;
+        let (Some(tracer), true) = (self.session.tracer().take(), is_wanted) else { return };
+        let (shared, flow, retry) = (self.state.shared.clone(), self.flow.name.clone(), self.end.retries);
+        let written = off_thread(move || shared.traces.write(tracer, &flow, retry)).await;
+        self.shared.journal.require(written);
     }
 
     /// Runs one of the flow's own stories for every data row, and says whether the flow goes on. The story's policy

@@ -9,6 +9,7 @@ use yam_formats::run::{FailureClass, Status, StepResult};
 
 use super::runner::FlowRunner;
 use crate::Failed;
+use crate::attempt::Memo;
 use crate::hooks::Event;
 use crate::secrets::Redact;
 use crate::shared::Shared;
@@ -45,7 +46,9 @@ impl FlowRunner<'_> {
             self.session.gather_evidence(&mut failure, &place.id, None).await;
         }
         let failure = Some(*failure);
-        self.publish(StepResult { failure, ..self.blank_result(place, Status::Failed, Time::now()) });
+        let result = StepResult { failure, ..self.blank_result(place, Status::Failed, Time::now()) };
+        self.session.keep_sight(&result, None, &mut Memo::default()).await;
+        self.publish(result);
     }
 
     pub(crate) fn skip_steps(&mut self, story: &Story, from: usize) {
@@ -98,6 +101,7 @@ impl FlowRunner<'_> {
         }
         self.shared.redact_result(&mut result);
         self.shared.journal.result(&result);
+        self.session.tracer().iter_mut().for_each(|tracer| tracer.add(&result));
         self.tell(Event::StepEnded(&result));
         self.end.totals.add(status);
         if matches!(status, Status::Failed | Status::Healed) {

@@ -108,8 +108,7 @@ impl<'a> FlowRunner<'a> {
             Ok(Done::Passed(value)) => {
                 result.status = if memo.is_healed { Status::Healed } else { Status::Passed };
                 self.session.keep_value(step, value, &mut memo);
-                let config = &self.shared.project.config.run;
-                if (config.screenshots == Screenshots::Always || config.trace) && memo.screenshot.is_none() {
+                if self.shared.project.config.run.screenshots == Screenshots::Always && memo.screenshot.is_none() {
                     memo.screenshot = self.session.photograph(&step.id, None).await;
                 }
             }
@@ -128,6 +127,9 @@ impl<'a> FlowRunner<'a> {
         result.iteration = iteration;
         result.ended_at = Time::now();
         result.duration_ms = clock.elapsed().as_millis() as u64;
+        if step.story_call().is_none() {
+            self.session.keep_sight(&result, Some(step), &mut memo).await;
+        }
         result.element = memo.element;
         result.matched = memo.matched;
         result.screenshot = memo.screenshot;

@@ -33,6 +33,7 @@ pub(super) struct Search {
 fn needles_of(secret: &str) -> impl Iterator<Item = Needle> {
     let mut written = vec![secret.to_owned(), yam_formats::collapsed(secret)];
     written.extend(spellings::laid_out(secret));
+    written.extend(spellings::in_boxes(secret));
     written.extend(spellings::with_other_signs(secret));
     written.extend(spellings::escaped(secret));
     let mut kind = Kind::Exact;

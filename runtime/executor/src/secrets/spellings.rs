@@ -46,6 +46,12 @@ pub(super) fn escaped(secret: &str) -> [String; 3] {
     [in_json(secret), in_address, html_escape::encode_safe(secret).into_owned()]
 }
 
+/// As a page's text has a code that is shown with a box for each sign.
+pub(super) fn in_boxes(secret: &str) -> Option<String> {
+    const LENGTHS: std::ops::RangeInclusive<usize> = 4..=12;
+    LENGTHS.contains(&secret.chars().count()).then(|| secret.chars().map(String::from).collect::<Vec<_>>().join(" "))
+}
+
 fn in_json(secret: &str) -> String {
     let quoted = serde_json::Value::from(secret).to_string();
     quoted[1..quoted.len() - 1].to_owned()

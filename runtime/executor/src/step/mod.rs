@@ -17,6 +17,7 @@ mod retry;
 mod session;
 mod stories;
 mod story_end;
+mod traced;
 mod turns;
 mod upcoming;
 mod users;

@@ -18,6 +18,7 @@ use crate::attempt::{Memo, Retry, Wait};
 use crate::log::journal::About;
 use crate::resolve::{Finder, Lookup, Mode, Resolver, Sought};
 use crate::shared::Shared;
+use crate::traces::Tracer;
 use crate::traffic::{Traffic, Watch};
 use crate::values::{Scope, ValueReader};
 
@@ -68,6 +69,7 @@ pub struct Session {
     pub(super) expects_mocks: bool,
     /// Where the pages' console and requests are written down, if anywhere.
     pub(super) history: Option<History>,
+    pub(super) tracer: Option<Tracer>,
     /// What may be done with the values that an agent supplies. `None` where only a person supplies any.
     pub(super) permits: Option<Permits>,
     /// How many of `dialogs_seen` the caller of a live session has been told of.
@@ -134,6 +136,7 @@ impl Session {
             watches_all_requests: false,
             expects_mocks: false,
             history: hooks.debugger.as_ref().map(|_| History::default()),
+            tracer: None,
             permits: shared
                 .project
                 .allowances
@@ -201,7 +204,12 @@ impl Session {
     }
 
     pub(super) async fn look_for(&mut self, sought: &Sought<'_>, memo: &mut Memo, wait: Wait) -> Result<Lookup, Retry> {
-        self.finder()?.look_for(sought, memo, wait).await
+        let lookup = self.finder()?.look_for(sought, memo, wait).await?;
+        // A press may take its element away, or the whole page.
+        if sought.purpose == Use::Point && matches!(lookup, Lookup::One(..)) && memo.view_before.is_none() {
+            memo.view_before = self.copy_page(memo.handle, true).await;
+        }
+        Ok(lookup)
     }
 
     /// Finds the element, which must be there.

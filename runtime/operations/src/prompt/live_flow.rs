@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use yam_executor::{Paused, Recorded};
+use yam_executor::{Paused, Project, Recorded};
 use yam_formats::plan::Story;
 use yam_formats::plan::step::Step;
 use yam_formats::{Diagnostic, Problem};
@@ -22,7 +22,7 @@ pub struct LiveFlow {
     new_story: Option<NewStory>,
     /// The edits that are not on disk, oldest first.
     edits: Vec<Edit>,
-    recorded: Vec<Recorded>,
+    pub(super) recorded: Vec<Recorded>,
 }
 
 #[derive(Clone)]
@@ -67,6 +67,10 @@ impl LiveFlow {
 
     pub fn workspace(&self) -> &Workspace {
         &self.sources.workspace
+    }
+
+    pub(super) fn project(&self) -> Project {
+        self.workspace().project_with(self.workspace().compiler.plan())
     }
 
     /// The text of a flow file, with what has been typed.

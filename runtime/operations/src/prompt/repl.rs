@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use yam_executor::{Hooks, Project, Run};
+use parking_lot::Mutex;
+use yam_executor::{Hooks, Run};
 use yam_formats::plan::Type;
 use yam_formats::run::Behavior;
 use yam_formats::{Problem, collapsed};
 use yam_recorder::Local;
 
+use super::LiveFlow;
 use crate::project::workspace::Workspace;
 use crate::recording::drafting::file_name;
 use crate::recording::record::ensure_not_production;
@@ -62,8 +64,9 @@ impl Workspace {
     }
 }
 
-/// `project` has the new story. The `hooks` need a debugger that stops at its end.
-pub async fn repl(mut project: Project, request: &ReplRequest, hooks: &Hooks) -> Result<RunAnswer, Problem> {
+/// `flow` has the new story. The `hooks` need a debugger that stops at its end.
+pub async fn repl(flow: &Mutex<LiveFlow>, request: &ReplRequest, hooks: &Hooks) -> Result<RunAnswer, Problem> {
+    let mut project = flow.lock().project();
     request.session.apply(&mut project.config)?;
     ensure_not_production(&project.config, request.force_production)?;
     let config = &mut project.config;
@@ -80,6 +83,9 @@ pub async fn repl(mut project: Project, request: &ReplRequest, hooks: &Hooks) ->
     let hooks = Hooks { picker: Some(Arc::new(Local)), writes_missing_baselines: true, ..hooks.clone() };
     let testbed = Testbed::start(&mut project).await?;
     replay::clear(&run.directory);
-    let outcome = testbed.execute(&project, &run, &hooks).await?;
+    let mut outcome = testbed.execute(&project, &run, &hooks).await?;
+    // Its clean-ups have been bound since the last pause.
+    outcome.recorded.iter_mut().for_each(|it| outcome.withheld.remove_from_finished(&mut it.entry, &it.phrase));
+    flow.lock().recorded = std::mem::take(&mut outcome.recorded);
     Ok(RunAnswer::of(&project, outcome, SCRATCH.to_owned()))
 }

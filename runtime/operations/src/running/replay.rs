@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use yam_executor::{Event, Flow, Hooks, Project, Resume, Run, RunOutcome};
-use yam_formats::config::Config;
+use yam_formats::config::{Config, Tracing};
 use yam_formats::disk::Keep;
 use yam_formats::run::checkpoint::Values;
 use yam_formats::run::directory::{LAST_RUN_PATH, PastRun};
 use yam_formats::run::manifest::{ENDED_FILE, EndedFlow, MANIFEST_FILE, Manifest, Shard};
-use yam_formats::run::{Behavior, LastRun, StepResult, Summary};
+use yam_formats::run::{Behavior, LastRun, StepResult, Summary, trace};
 use yam_formats::{Problem, SCHEMA_VERSION, Time, canonical, disk};
 use yam_report::{JUNIT_FILE, PAGE_FILE, Scope};
 
@@ -32,7 +32,7 @@ pub struct RunRequest {
     pub workers: Option<NonZeroUsize>,
     /// Looks again for an element that its binding no longer finds.
     pub heal: bool,
-    pub trace: bool,
+    pub trace: Option<Tracing>,
     pub retries: Option<u32>,
     pub fail_fast: bool,
     /// Runs inside Playwright Test, which is given these further options.
@@ -104,7 +104,7 @@ impl RunRequest {
     pub(super) fn configure(&self, config: &mut Config, hooks: &Hooks) -> Result<(), Problem> {
         self.session.apply(config)?;
         config.run.workers = self.workers.or(config.run.workers);
-        config.run.trace |= self.trace;
+        config.run.trace = self.trace.unwrap_or(config.run.trace);
         config.heal.on_fail |= self.heal;
         // A checkpoint could not say which attempt it belongs to, nor what was done at a prompt.
         config.run.checkpoints &= hooks.retries == 0 && self.playwright.is_none() && hooks.debugger.is_none();
@@ -147,7 +147,13 @@ impl RunRequest {
     fn options_for_playwright(&self) -> Vec<String> {
         let numbers =
             [self.workers.map(|it| format!("--workers={it}")), self.retries.map(|it| format!("--retries={it}"))];
-        let flags = [(self.session.headed, "--headed"), (self.trace, "--trace=on"), (self.fail_fast, "-x")];
+        let trace = match self.trace {
+            Some(Tracing::Always) => "--trace=on",
+            Some(Tracing::OnFailure) => "--trace=retain-on-failure",
+            Some(Tracing::OnRetry) => "--trace=on-all-retries",
+            Some(Tracing::Off) | None => "--trace=off",
+        };
+        let flags = [(self.session.headed, "--headed"), (self.trace.is_some(), trace), (self.fail_fast, "-x")];
         let flags = flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag.to_owned());
         numbers.into_iter().flatten().chain(flags).chain(self.playwright.iter().flatten().cloned()).collect()
     }
@@ -222,7 +228,7 @@ fn noting_flows(manifest: &Manifest, directory: &Path, hooks: &Hooks) -> Result<
 
 /// Removes what an earlier run of the same name left, so that none of it is taken for this run's.
 pub(crate) fn clear(directory: &Path) {
-    for folder in ["screenshots", "downloads"] {
+    for folder in ["screenshots", "downloads", trace::FOLDER] {
         let _ = std::fs::remove_dir_all(directory.join(folder));
     }
     for file in ["summary.json", "results.jsonl", MANIFEST_FILE, PAGE_FILE, JUNIT_FILE] {

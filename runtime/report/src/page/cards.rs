@@ -7,6 +7,7 @@ use yam_formats::run::{Failure, FailureClass, Finding, FindingKind, Status};
 
 use crate::cases::{Case, Step};
 use crate::pictures::Pictures;
+use crate::traces::Traces;
 
 const LINES_BEFORE: usize = 4;
 const LINES_AFTER: usize = 2;
@@ -31,9 +32,10 @@ pub(super) struct Card<'a> {
     tried: Vec<&'a Finding>,
     findings: Vec<&'a Finding>,
     rerun: Option<String>,
+    trace: Option<(usize, usize)>,
 }
 
-fn card<'a>(case: &'a Case, at: usize, pictures: &mut Pictures) -> Card<'a> {
+fn card<'a>(case: &'a Case, at: usize, pictures: &mut Pictures, traces: &mut Traces) -> Card<'a> {
     let step = &case.steps[at];
     let is_beside = |other: &&Step| other.callee == step.callee && other.line > 0 && step.line > 0;
     let before =
@@ -61,19 +63,20 @@ fn card<'a>(case: &'a Case, at: usize, pictures: &mut Pictures) -> Card<'a> {
         expected: stated.or(is_a_claim.then_some(&step.text)),
         tried: of_kind(Some(FindingKind::Candidate)).collect(),
         findings: of_kind(None).collect(),
+        trace: traces.link(case, step),
         rerun: if failure.is_some() { case.rerun() } else { None },
     }
 }
 
-pub(super) fn of_failures<'a>(case: &'a Case, pictures: &mut Pictures) -> Vec<Card<'a>> {
-    case.failures().map(|(at, ..)| card(case, at, pictures)).collect()
+pub(super) fn of_failures<'a>(case: &'a Case, pictures: &mut Pictures, traces: &mut Traces) -> Vec<Card<'a>> {
+    case.failures().map(|(at, ..)| card(case, at, pictures, traces)).collect()
 }
 
 /// The cards of healed steps: one for each line, however often it ran.
-pub(super) fn of_healing<'a>(cases: &'a [Case], pictures: &mut Pictures) -> Vec<Card<'a>> {
+pub(super) fn of_healing<'a>(cases: &'a [Case], pictures: &mut Pictures, traces: &mut Traces) -> Vec<Card<'a>> {
     let mut shown = HashSet::new();
     let steps = cases.iter().flat_map(|case| case.steps.iter().enumerate().map(move |(at, step)| (case, at, step)));
     let healed =
         steps.filter(|(case, _, step)| step.status == Status::Healed && shown.insert((case.file_of(step), step.line)));
-    healed.map(|(case, at, _)| card(case, at, pictures)).collect()
+    healed.map(|(case, at, _)| card(case, at, pictures, traces)).collect()
 }

@@ -14,9 +14,10 @@ use yam_formats::{counted, duration};
 use crate::cases::{Case, CaseStatus};
 use crate::merge::Merged;
 use crate::pictures::Pictures;
+use crate::traces::Traces;
 
-/// A step's status, line, text, time, callee and notes. A tuple keeps 10,000 of them small.
-type Row<'a> = (Status, u32, &'a str, u64, Option<&'a str>, &'a [String]);
+/// A step's status, line, text, time, callee, notes and place in a trace. A tuple keeps 10,000 of them small.
+type Row<'a> = (Status, u32, &'a str, u64, Option<&'a str>, &'a [String], Option<(usize, usize)>);
 
 #[derive(Serialize)]
 struct Entry<'a> {
@@ -31,14 +32,22 @@ struct Entry<'a> {
     steps: Vec<Row<'a>>,
 }
 
-fn entry<'a>(case: &'a Case, merged: &Merged, pictures: &mut Pictures) -> Entry<'a> {
+fn entry<'a>(case: &'a Case, merged: &Merged, pictures: &mut Pictures, traces: &mut Traces) -> Entry<'a> {
     let share = |millis: i64| (1000.0 * millis as f32 / merged.millis.max(1) as f32).round().clamp(0.0, 1000.0) / 10.0;
     let shots = case.steps.iter().zip(1..).filter_map(|(step, place)| Some((step.screenshot.as_ref()?, place)));
     // A lone failure's picture is on its card.
     let has_film = case.steps.iter().any(|step| step.screenshot.is_some() && step.status == Status::Passed);
     let steps = case.steps.iter().map(|step| {
         let callee = step.callee.as_ref().map(|callee| callee.0.as_str());
-        (step.status, step.line, step.text.as_str(), step.millis, callee, step.notes.as_slice())
+        (
+            step.status,
+            step.line,
+            step.text.as_str(),
+            step.millis,
+            callee,
+            step.notes.as_slice(),
+            traces.link(case, step),
+        )
     });
     Entry {
         name: case.name(),
@@ -57,12 +66,14 @@ fn entry<'a>(case: &'a Case, merged: &Merged, pictures: &mut Pictures) -> Entry<
 
 pub(crate) fn write(merged: &Merged, file: impl Write) -> io::Result<()> {
     let mut pictures = Pictures::default();
+    let mut traces = Traces::default();
     let with = |verdict| merged.cases.iter().filter(move |case| case.verdict() == verdict);
-    let failed: Vec<_> = with(CaseStatus::Failed).flat_map(|case| cards::of_failures(case, &mut pictures)).collect();
+    let failed: Vec<_> =
+        with(CaseStatus::Failed).flat_map(|case| cards::of_failures(case, &mut pictures, &mut traces)).collect();
     let attempts = with(CaseStatus::Flaky).flat_map(|case| &case.earlier);
-    let flaky: Vec<_> = attempts.flat_map(|case| cards::of_failures(case, &mut pictures)).collect();
-    let healed = cards::of_healing(&merged.cases, &mut pictures);
-    let timeline: Vec<_> = merged.cases.iter().map(|case| entry(case, merged, &mut pictures)).collect();
+    let flaky: Vec<_> = attempts.flat_map(|case| cards::of_failures(case, &mut pictures, &mut traces)).collect();
+    let healed = cards::of_healing(&merged.cases, &mut pictures, &mut traces);
+    let timeline: Vec<_> = merged.cases.iter().map(|case| entry(case, merged, &mut pictures, &mut traces)).collect();
 
     let mut counts: BTreeMap<CaseStatus, usize> = BTreeMap::new();
     timeline.iter().for_each(|entry| *counts.entry(entry.verdict).or_default() += 1);
@@ -97,6 +108,9 @@ pub(crate) fn write(merged: &Merged, file: impl Write) -> io::Result<()> {
         healed => Serde(healed),
         timeline => Serde(timeline),
         pictures => Serde(pictures),
+        traces => Serde(traces),
+        trace_style => include_str!("trace/viewer.css"),
+        trace_script => include_str!("bundles/trace.js"),
         style => include_str!("report.css"),
         script => include_str!("report.js"),
     };

@@ -126,6 +126,7 @@ impl Hub {
             Tool::Logs => self.command(given, &caller, Command::Logs)?,
             Tool::Screenshot => self.command(given, &caller, Command::Screenshot)?,
             Tool::Request => self.command(given, &caller, |request| Command::Request(Box::new(request)))?,
+            Tool::Watch => self.command(given, &caller, Command::Watch)?,
             Tool::Describe => self.command(given, &caller, Command::Describe)?,
         };
         session.carry_out(tool, command, caller, stop).await

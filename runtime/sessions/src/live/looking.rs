@@ -146,7 +146,9 @@ impl Live {
             .filter(|(document, index)| Element::at(&document.tree, *index) == known.element);
         let (document, index) =
             place.ok_or_else(|| Refusal::stale(name, "is gone, or stands for something else now"))?;
-        Ok(self.description(&document.tree, index, name))
+        let mut description = self.description(&document.tree, index, name);
+        description["phrase"] = json!(self.phrase_for_pointing(&document.tree, index));
+        Ok(description)
     }
 
     pub(super) fn description(&self, tree: &Tree, index: usize, name: &str) -> Value {

@@ -13,6 +13,7 @@ mod recorder;
 mod requests;
 mod task;
 mod variables;
+mod watching;
 
 use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
@@ -117,6 +118,7 @@ impl Live {
             Command::Describe(asked) => call.finish(self.describe(&asked.element)).await,
             Command::Logs(asked) => call.finish(self.logs(&asked)).await,
             Command::Screenshot(asked) => call.finish(self.screenshot(&asked, &mut attachment)).await,
+            Command::Watch(asked) => call.finish(self.watch(&asked, &mut attachment)).await,
             Command::StartOver => self.start_over(),
         };
         self.recorder.redact_again();

@@ -5,7 +5,7 @@ use yam_driver::Tree;
 use yam_executor::{forget_own_text, purpose_of};
 use yam_formats::bindings::Provenance;
 use yam_formats::calls::name_capture;
-use yam_formats::plan::step::{Action, Slot, Step, Target};
+use yam_formats::plan::step::{Action, ElementAction, Slot, Step, StepKind, Target};
 use yam_formats::trajectory::Named;
 use yam_matching::describe::naming::nearest_phrase;
 use yam_matching::features::Page;
@@ -55,6 +55,14 @@ impl Live {
             forget_own_text(entry, &phrase);
         }
         Some(Named { phrase, entry, doubt })
+    }
+
+    /// What a draft would call the node in a step that points at it.
+    pub(super) fn phrase_for_pointing(&self, tree: &Tree, index: usize) -> Option<String> {
+        let target = Target::new("the element");
+        let id = target.id.clone();
+        let step = Step::new(StepKind::Element { target, action: ElementAction::Click });
+        Some(self.choose_phrase(tree, index, &step, &id)?.1)
     }
 
     /// The node that is named, which may wrap the one that was asked for, with its phrase and the doubt about that.

@@ -88,7 +88,9 @@ impl Handle {
             let (answer, attachment) = live.carry_out(job.command, &job.call).await;
             let status = answer.as_ref().map_or_else(|refusal| refusal.status, |_| Status::Succeeded);
             let mut events = self.events.lock();
-            events.add(&format!("operation.{status}"), job.tool.as_str(), json!({}));
+            if job.tool.is_for_agents() {
+                events.add(&format!("operation.{status}"), job.tool.as_str(), json!({}));
+            }
             events.add_steps(live.recorder.take_actions());
             drop(job.turn);
             let _ = job.reply.send(Reply { attachment, ..Reply::of(answer, clock.elapsed(), &self.secrets) });

@@ -115,6 +115,7 @@ fn note_sent(history: &History, sent: Fields) {
         method,
         url: shortened(&url, History::LONGEST_BODY),
         is_call: matches!(sent.kind.as_str(), "Document" | "XHR" | "Fetch" | "EventSource" | "Ping"),
+        is_load: sent.kind == "Document",
         content_type: headers.into_iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type")).map(|it| it.1),
         body: post_data.map(|body| shortened(&body, History::LONGEST_BODY)),
         status: None,

@@ -7,7 +7,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use chromiumoxide::cdp::browser_protocol::browser::{SetDownloadBehaviorBehavior, SetDownloadBehaviorParams};
 use chromiumoxide::cdp::browser_protocol::dom::{BackendNodeId, SetFileInputFilesParams};
-use chromiumoxide::cdp::browser_protocol::page::SetInterceptFileChooserDialogParams;
+use chromiumoxide::cdp::browser_protocol::page::{GetResourceContentParams, SetInterceptFileChooserDialogParams};
 use chromiumoxide::cdp::js_protocol::runtime::CallFunctionOnParams;
 use yam_driver::{Fault, Result};
 use yam_formats::run::FailureClass;
@@ -67,6 +67,11 @@ impl Files for BrowserContext {
         if self.own.is_none() {
             drop(self.download_behavior(SetDownloadBehaviorBehavior::Default, None));
         }
+    }
+
+    async fn loaded_file(&self, channel: &str, frame: &str, address: &str) -> Option<Vec<u8>> {
+        let file = self.connection.ask(channel, GetResourceContentParams::new(frame.to_owned(), address)).await.ok()?;
+        if file.base64_encoded { BASE64_STANDARD.decode(file.content).ok() } else { Some(file.content.into_bytes()) }
     }
 
     fn is_remote(&self) -> bool {

@@ -5,7 +5,9 @@ import { now, progress } from "./tasks.js";
 
 /** A stream's answer is still being written while the page changes this often. */
 const LONGEST_PAUSE_IN_AN_ANSWER_MS = 300;
-const MARKED_AS_BUSY = "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:indeterminate";
+const MARKED_AS_BUSY = "[aria-busy=true], progress:indeterminate";
+/** Some pages keep one at rest, for when it is needed. */
+const SPINNERS = "[role=progressbar]:not([aria-valuenow])";
 const MAY_SAY_SO = "[aria-label], img[alt], [role=status]";
 /** As in "Running…". */
 const AN_ACTIVITY = /^\p{L}+ing(\.\.\.|…)$/u;
@@ -24,7 +26,13 @@ function signsOfWork() {
   const saysSo = (/** @type {Element} */ element) =>
     AN_ACTIVITY.test((element.ariaLabel ?? element.getAttribute("alt") ?? element.textContent).trim()) &&
     !element.matches("input, textarea, button, a, select");
-  const signs = [...select.call(document, MARKED_AS_BUSY), ...[...select.call(document, MAY_SAY_SO)].filter(saysSo)];
+  const isMoving = (/** @type {Element} */ element) =>
+    element.getAnimations({ subtree: true }).some((it) => it.playState === "running");
+  const signs = [
+    ...select.call(document, MARKED_AS_BUSY),
+    ...[...select.call(document, SPINNERS)].filter(isMoving),
+    ...[...select.call(document, MAY_SAY_SO)].filter(saysSo),
+  ];
   return signs.filter((sign) => sign.checkVisibility({ visibilityProperty: true }));
 }
 

@@ -1,7 +1,18 @@
 // Follows the requests that a script waits for, until it has read their answers. A stream counts only until it opens.
 
 import { noteStream } from "./pushes.js";
-import { apply, construct, createTask, endTask, follow, isBackground, openTask, progress, taskOfTarget, wrap } from "./tasks.js";
+import {
+  apply,
+  construct,
+  createTask,
+  endTask,
+  follow,
+  isBackground,
+  openTask,
+  progress,
+  taskOfTarget,
+  wrap,
+} from "./tasks.js";
 
 /** @import { Task } from "./tasks.js" */
 

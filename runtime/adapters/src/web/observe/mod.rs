@@ -3,6 +3,7 @@
 pub(super) mod picture;
 
 mod activity;
+mod copy;
 mod incidents;
 mod indexed_db;
 mod painting;

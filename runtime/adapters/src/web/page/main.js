@@ -12,6 +12,7 @@ import {
   through,
 } from "./aim.js";
 import { shownBoxes } from "./boxes.js";
+import { copy, sheetAt } from "./copy.js";
 import { adoptClosedRoot, encloses, focused, textNodes } from "./dom.js";
 import { isDragTaken, watchDrag } from "./drops.js";
 import { isCodeEditor, paste } from "./editors.js";
@@ -164,6 +165,8 @@ const LOOKS = {
 /** These answer at once, in the middle of an action or of a page that never loads. */
 const GLANCES = {
   secretBoxes,
+  copy,
+  sheetAt,
   holdStill,
   letGo,
   readyAxe,

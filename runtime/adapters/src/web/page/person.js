@@ -53,7 +53,12 @@ function redraw() {
     showNotice({ lead: "Recording ", words: `step ${asked.steps}`, aside: asked.last, buttons: [ADD_CHECK, FINISH] });
     enter(focused());
   } else if (asked.mode === "signIn") {
-    showNotice({ lead: "", words: "Sign in", aside: "Then click Finish, and Yam keeps the session", buttons: [FINISH] });
+    showNotice({
+      lead: "",
+      words: "Sign in",
+      aside: "Then click Finish, and Yam keeps the session",
+      buttons: [FINISH],
+    });
   }
 }
 

@@ -8,14 +8,19 @@ import { hasArea, rectOfText } from "./visibility.js";
 /** A page may recase a value, or space it out as it does a card number. @param {string} text */
 const squeezed = (text) => text.toLowerCase().replace(/[\s\-./()]/g, "");
 
-/** @param {string[]} secrets @param {boolean} withFrames whether a frame shows one, so that all frames are covered @returns {number[][]} */
-export function secretBoxes(secrets, withFrames) {
+/** @param {string[]} secrets @returns {(text: string | null) => boolean} */
+export function showsOneOf(secrets) {
   const wanted = secrets.map((secret) => squeezed(secret) || secret);
-  const shows = (/** @type {string | null} */ text) => {
+  return (text) => {
     const letters = squeezed(text ?? "");
     return wanted.some((secret) => letters.includes(secret));
   };
-  const holders = queryAll("body, body *, :host *").filter((element) => {
+}
+
+/** The innermost elements that show a secret. @param {string[]} secrets @param {boolean} withFrames @returns {Element[]} */
+export function secretHolders(secrets, withFrames) {
+  const shows = showsOneOf(secrets);
+  return queryAll("body, body *, :host *").filter((element) => {
     if (element.localName === "iframe") return withFrames;
     if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return shows(element.value);
     const inner = [...childrenOf(element)];
@@ -24,7 +29,11 @@ export function secretBoxes(secrets, withFrames) {
       !inner.some((child) => shows(child.textContent));
     return shows(fieldText(element) ?? element.textContent) && isOwn;
   });
-  return holders
+}
+
+/** @param {string[]} secrets @param {boolean} withFrames whether a frame shows one, so that all frames are covered @returns {number[][]} */
+export function secretBoxes(secrets, withFrames) {
+  return secretHolders(secrets, withFrames)
     .flatMap((element) => [element.getBoundingClientRect(), rectOfText(element)])
     .filter(hasArea)
     .map(rounded);
