@@ -89,7 +89,15 @@ fn the_prompt_completes_explains_and_keeps_what_passes() {
     project.yam(&["run", "--input", "guest=Ola"]).exits(0);
     assert_eq!(done(&site), "ordered greeted shipping");
 
-    Pty::start(&project, &["repl"]).shows(YAM).press("\x1b[A").shows("Shipping section").press("\x03\x03").exits(0);
+    Pty::start(&project, &["repl"])
+        .shows(YAM)
+        .press("\x1b[A")
+        .shows("Shipping section")
+        .press("\x03")
+        .shows("again")
+        .shows(YAM)
+        .press("\x03")
+        .exits(0);
     assert!(!project.path("flows/new-story.flow").exists());
 }
 

@@ -36,13 +36,14 @@ fn stories_are_listed_and_run_in_the_testing_view_with_failures_on_their_lines()
         Wait until the Testing tab is visible within 90 seconds
         Click the Testing tab
         The page should contain "flows/a.flow"
-        Press "Control+;"
-        Press "a"
-        The page should contain "1/2"
         Press "Control+p"
         Type "a.flow"
         Wait until the "a.flow flows, file results" option is visible
         Press "Enter"
+        The page should contain "scenario: Wrong title"
+        Press "Control+;"
+        Press "a"
+        The page should contain "1/2"
         Run the script "const find = (it) => document.querySelector(it); while (!find('.test-error-content-widget')?.offsetHeight) await new Promise(requestAnimationFrame); const box = find('.test-error-content-widget').getBoundingClientRect(); const line = [...document.querySelectorAll('.line-numbers')].find((it) => it.getBoundingClientRect().top <= box.y + box.height / 2 && it.getBoundingClientRect().bottom > box.y + box.height / 2); return line.textContent + ' ' + find('.test-error-content-widget').textContent" and remember the result as shown
         {{shown}} should start with "5 the title is"
         Take a screenshot named "results""#,

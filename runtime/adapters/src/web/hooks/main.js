@@ -8,7 +8,7 @@ import { forgetMasks, watchMasks } from "./masks.js";
 import { watchMessages } from "./messages.js";
 import { announceWhatOutlives } from "./outliving.js";
 import { forgetLastAnswer } from "./pushes.js";
-import { answerAboutUnfinishedWork, report } from "./report.js";
+import { answerAboutUnfinishedWork, report, runsScripts } from "./report.js";
 import { watchRequests } from "./requests.js";
 import { watchServices } from "./services.js";
 import { noteChange, progress } from "./tasks.js";
@@ -26,8 +26,7 @@ function beginAction(isInput) {
   noteChange();
 }
 
-if (!(KEY in globalThis)) {
-  Object.defineProperty(globalThis, KEY, { value: { advanceClock, beginAction, isDormantFor, report, setClock } });
+function watchAll() {
   watchTimers();
   watchRequests();
   watchMessages();
@@ -39,4 +38,10 @@ if (!(KEY in globalThis)) {
     announceWhatOutlives();
     answerAboutUnfinishedWork();
   }
+}
+
+if (!(KEY in globalThis)) {
+  Object.defineProperty(globalThis, KEY, { value: { advanceClock, beginAction, isDormantFor, report, setClock } });
+  // A listener that another frame adds through a hook here would count as this frame's script, and never run.
+  if (runsScripts) watchAll();
 }

@@ -30,7 +30,7 @@ const requestFrame = globalThis.document && requestAnimationFrame.bind(globalThi
 const postTask = globalThis.scheduler?.postTask.bind(scheduler);
 const getAnimations = globalThis.Document?.prototype.getAnimations;
 /** No timer ever fires in a frame whose sandbox forbids scripts, and nothing there needs time to draw. */
-const runsScripts = !globalThis.matchMedia?.("(scripting: none)").matches;
+export const runsScripts = !globalThis.matchMedia?.("(scripting: none)").matches;
 
 /** How many changes there had been when the page was last given time to draw. */
 let drawnChanges = -1;
