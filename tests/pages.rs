@@ -1,7 +1,7 @@
 //! Hard pages: each folder of `fixtures/pages` is a test of its own name, as in `scripts/test hover-menu`.
 //!
-//! `case.flow` is recorded in the headless shell, and replayed there and in full Chromium. The page must never report a
-//! wrong action. Comments in the flow say how it must end:
+//! `case.flow` is recorded in the headless shell, and replayed in one browser, or with `EVERY_BROWSER=1` in each. The page
+//! must never report a wrong action. Comments in the flow say how it must end:
 //!
 //! - `# expect: pass`, or `# expect: fail REASON`, where REASON is part of the failure's message.
 //! - `# says: TEXT`: the replay prints this.
@@ -40,11 +40,21 @@ fn main() -> ExitCode {
         .map(|folder| folder.file_name().into_string().unwrap())
         .collect();
     names.sort();
-    let trials = names.into_iter().map(|name| Trial::test(name.clone(), move || try_page(&name)));
+    let trial = |(place, name): (usize, String)| Trial::test(name.clone(), move || try_page(&name, replayers(place)));
+    let trials = names.into_iter().enumerate().map(trial);
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
 }
 
-fn try_page(name: &str) -> Result<(), Failed> {
+/// The browsers that replay the page at that place in the alphabet.
+fn replayers(place: usize) -> &'static [&'static str] {
+    match place % 6 {
+        _ if std::env::var_os("EVERY_BROWSER").is_some() => &[SHELL, "chromium"],
+        0 => &["chromium"],
+        _ => &[SHELL],
+    }
+}
+
+fn try_page(name: &str, replayers: &[&str]) -> Result<(), Failed> {
     let folder = repository("fixtures/pages").join(name);
     let flow = std::fs::read_to_string(folder.join("case.flow"))?;
     let directive = |start: &str| flow.lines().find_map(|line| line.strip_prefix(start)).map(str::trim);
@@ -76,7 +86,7 @@ fn try_page(name: &str) -> Result<(), Failed> {
     is_changed.store(changes, Ordering::Relaxed);
     let mut run = vec!["run"];
     run.extend(directive("# replay with:").into_iter().flat_map(|input| ["--input", input]));
-    for browser in [SHELL, "chromium"] {
+    for browser in replayers {
         let replayed = yam(browser, &run)?;
         match reason {
             Some(reason) if changes => expect(&replayed, &[1], &[reason])?,

@@ -37,11 +37,13 @@ pub(super) struct Tab {
 }
 
 type LineEditor = Editor<Tabs, MemHistory>;
+/// A line, with the editor that was lent for reading it.
+type Read = (Option<LineEditor>, Result<String, ReadlineError>);
 
 pub(super) struct Lines {
     /// `None` for a pipe, and while a line is being read.
     editor: Option<LineEditor>,
-    reading: Option<JoinHandle<(Option<LineEditor>, Result<String, ReadlineError>)>>,
+    reading: Option<JoinHandle<Read>>,
     tabs: mpsc::Receiver<Tab>,
     /// The further lines of a text that was pasted.
     pasted: VecDeque<String>,
@@ -142,7 +144,7 @@ fn editor(tabs: Tabs) -> Option<LineEditor> {
     Some(editor)
 }
 
-fn read(mut editor: Option<LineEditor>, prompt: &str) -> (Option<LineEditor>, Result<String, ReadlineError>) {
+fn read(mut editor: Option<LineEditor>, prompt: &str) -> Read {
     let line = match &mut editor {
         Some(editor) => editor.readline(prompt),
         None => read_piped(),

@@ -24,10 +24,13 @@ pub(crate) struct Traces {
     left_out: usize,
     /// By the run's id and the trace's file name. `None` for one that is not in the page.
     #[serde(skip)]
-    known: HashMap<(String, String), Option<(usize, Vec<StepKey>)>>,
+    known: HashMap<(String, String), Option<Added>>,
     #[serde(skip)]
     bytes: usize,
 }
+
+/// A trace's place among the page's, and its steps.
+type Added = (usize, Vec<StepKey>);
 
 /// As much of a trace as is needed to put it into the page.
 #[derive(Deserialize)]
@@ -57,7 +60,7 @@ impl Traces {
         Some((*place, first_then + then.position(|traced| traced.line == step.line)?))
     }
 
-    fn add(&mut self, case: &Case, name: &str) -> Option<(usize, Vec<StepKey>)> {
+    fn add(&mut self, case: &Case, name: &str) -> Option<Added> {
         let run = case.run?;
         let json = read(run, "", name)?;
         if self.bytes > MOST_BYTES {
