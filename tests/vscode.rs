@@ -44,7 +44,7 @@ fn stories_are_listed_and_run_in_the_testing_view_with_failures_on_their_lines()
         Press "Control+;"
         Press "a"
         The page should contain "1/2"
-        Run the script "const find = (it) => document.querySelector(it); while (!find('.test-error-content-widget')?.offsetHeight) await new Promise(requestAnimationFrame); const box = find('.test-error-content-widget').getBoundingClientRect(); const line = [...document.querySelectorAll('.line-numbers')].find((it) => it.getBoundingClientRect().top <= box.y + box.height / 2 && it.getBoundingClientRect().bottom > box.y + box.height / 2); return line.textContent + ' ' + find('.test-error-content-widget').textContent" and remember the result as shown
+        Run the script "const all = (it) => [...document.querySelectorAll(it)]; const top = (it) => it.getBoundingClientRect().top; for (;; await new Promise(requestAnimationFrame)) for (const message of all('.test-error-content-widget')) for (const line of all('.line-numbers')) if (Math.abs(top(line) - top(message)) < 8) return line.textContent + ' ' + message.textContent" and remember the result as shown
         {{shown}} should start with "5 the title is"
         Take a screenshot named "results""#,
         folder.display()
