@@ -2,6 +2,7 @@
 //! No other crate of the runtime branches on its name.
 
 mod chromium;
+mod connect;
 mod environment;
 mod http;
 mod terminal;

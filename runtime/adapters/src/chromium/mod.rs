@@ -3,11 +3,12 @@
 //! Only chromiumoxide's protocol types are used. Its own client opens a port that other users can reach, leaves the
 //! browser running when killed, and reports clicks on covered buttons as done.
 
+mod bridge;
 mod browser;
 mod cdp;
-mod connect;
 mod context;
-mod spares;
+mod grid;
+mod launch;
 #[cfg(test)]
 mod tests;
 
@@ -19,14 +20,17 @@ use yam_driver::{Adapter, Capabilities, Fault, Result, Surface};
 use yam_formats::config::Config;
 use yam_formats::{Exit, Problem};
 
-use self::browser::{Browser, START_LIMIT, Settings};
-use self::cdp::transport;
-pub use self::connect::bridge::Bridge;
-use self::connect::grid::Grid;
-use self::connect::launch::Process;
-use self::connect::launch::find_browser;
+pub use self::bridge::Bridge;
+use self::browser::Browser;
 use self::context::open_session;
-use self::spares::Spares;
+use self::grid::OnAGrid;
+use self::launch::{Process, find_browser};
+use crate::connect::grid::Grid;
+use crate::connect::settings::{START_LIMIT, Settings};
+use crate::connect::spares::Spares;
+use crate::connect::transport;
+
+pub(crate) const CAPABILITIES: Capabilities = crate::web::CAPABILITIES;
 
 struct Chromium {
     settings: Arc<Settings>,
@@ -42,7 +46,7 @@ struct Running {
 pub(crate) fn adapter(config: &Config) -> std::result::Result<Arc<dyn Adapter>, Problem> {
     let settings = Arc::new(Settings::of(config, false));
     Ok(match &config.run.grid {
-        Some(address) if settings.attach.is_none() => Arc::new(Grid::new(address, settings)?),
+        Some(address) if settings.attach.is_none() => Arc::new(Grid::new(address, Box::new(OnAGrid(settings)))?),
         _ => Arc::new(Chromium { settings, running: Mutex::default() }),
     })
 }
@@ -105,7 +109,7 @@ impl Chromium {
 #[async_trait]
 impl Adapter for Chromium {
     fn capabilities(&self) -> Capabilities {
-        crate::web::CAPABILITIES
+        CAPABILITIES
     }
 
     async fn start(&self) -> std::result::Result<(), Problem> {

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use yam_formats::plan::value::text_of;
 
-use super::connection::Event;
+use crate::connect::connection::Event;
 use crate::web::events::{BrowserEvent, NavigationKind, NewDocument, RequestKind, SentRequest};
 use crate::web::protocol::{Context, Node};
 

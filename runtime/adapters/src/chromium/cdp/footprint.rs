@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use parking_lot::Mutex;
 use serde::Deserialize;
 
-use super::connection::Event;
+use crate::connect::connection::Event;
 use crate::web::footprint::{Content, Footprint, Headers};
 
 #[derive(Default, Deserialize)]

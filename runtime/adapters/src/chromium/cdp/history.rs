@@ -11,8 +11,8 @@ use yam_driver::{ConsoleMessage, History, LoggedRequest};
 use yam_formats::plan::value::text_of;
 use yam_formats::{Time, shortened};
 
-use super::connection::{Connection, Event};
 use super::events::exception;
+use crate::connect::connection::{Connection, Event};
 
 const DEEPEST_STACK: usize = 8;
 

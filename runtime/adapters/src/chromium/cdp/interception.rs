@@ -14,7 +14,7 @@ use serde::Deserialize;
 use url::Url;
 use yam_driver::{Challenger, Fate, Headers, Interceptor, PageRequest, PageResponse, Route};
 
-use super::connection::{Connection, Event};
+use crate::connect::connection::{Connection, Event};
 use crate::web::world::SharedWorld;
 
 #[derive(Default, Deserialize)]

@@ -1,6 +1,5 @@
-//! The DevTools protocol: messages in and out.
+//! The DevTools protocol: its events, and the commands that set a target up.
 
-pub(super) mod connection;
 pub(super) mod emulation;
 pub(super) mod events;
 mod footprint;
@@ -8,4 +7,3 @@ mod history;
 mod interception;
 pub(super) mod overrides;
 pub(super) mod router;
-pub(super) mod transport;

@@ -5,8 +5,8 @@ use chromiumoxide::cdp::browser_protocol::{fetch, network, security};
 use serde_json::json;
 use yam_driver::BrowserSettings;
 
-use super::connection::{Connection, RawCommand};
 use super::history::network_events;
+use crate::connect::connection::{Connection, RawCommand};
 use crate::web::events::TargetKind;
 use crate::web::protocol::Pending;
 

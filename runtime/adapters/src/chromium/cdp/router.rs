@@ -14,11 +14,11 @@ use serde::Deserialize;
 use yam_driver::BrowserSettings;
 use yam_formats::emulation::Emulation;
 
-use super::connection::{Connection, Event, Listener};
 use super::emulation::metrics;
 use super::events::{WORLD_NAME, decode};
 use super::overrides::Changes;
 use super::{footprint, history, interception};
+use crate::connect::connection::{Connection, Event, Listener};
 use crate::web::events::{self, BrowserEvent, TargetKind};
 use crate::web::protocol::Error;
 use crate::web::scripts::{HOOKS, PAGE_SCRIPT};

@@ -14,7 +14,7 @@ use yam_formats::run::FailureClass;
 
 use super::BrowserContext;
 use super::scripts::evaluation;
-use crate::chromium::cdp::connection::BROWSER;
+use crate::connect::connection::BROWSER;
 use crate::web::protocol::{Files, Node, Pending, Realm, Reply};
 
 impl BrowserContext {
@@ -37,10 +37,10 @@ impl BrowserContext {
 #[async_trait]
 impl Files for BrowserContext {
     async fn make_readable(&self, file: &Path) -> Result<String> {
-        let Some(lease) = &self.browser.lease else { return Ok(file.to_string_lossy().into_owned()) };
-        let unreadable = |why| Fault::Refused(format!("cannot read {}: {why}", file.display()));
-        let bytes = tokio::fs::read(file).await.map_err(unreadable)?;
-        lease.send_file(&file.file_name().unwrap_or_default().to_string_lossy(), &bytes).await
+        match &self.browser.lease {
+            Some(lease) => lease.upload(file).await,
+            None => Ok(file.to_string_lossy().into_owned()),
+        }
     }
 
     async fn set_files(&self, input: &Node, paths: Vec<String>) -> Reply<()> {

@@ -11,7 +11,7 @@ use serde_json::json;
 use yam_driver::Button;
 
 use super::BrowserContext;
-use crate::chromium::cdp::connection::RawCommand;
+use crate::connect::connection::RawCommand;
 use crate::web::keys::{Key, Modifiers};
 use crate::web::protocol::{DragPhase, Dragged, Input, InputEvent, MouseChange, MouseEvent, Pending, Point, Reply};
 

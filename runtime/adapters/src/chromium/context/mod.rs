@@ -18,8 +18,8 @@ use yam_driver::{Fault, Result};
 use yam_formats::emulation::Permission;
 
 use super::browser::Browser;
-use super::cdp::connection::{BROWSER, Connection};
 use super::cdp::router::Router;
+use crate::connect::connection::{BROWSER, Connection};
 use crate::web::protocol::Protocol;
 use crate::web::session::WebSession;
 use crate::web::world::SharedWorld;

@@ -7,8 +7,8 @@ use yam_driver::BrowserSettings;
 use yam_formats::emulation::Permission;
 
 use super::BrowserContext;
-use crate::chromium::cdp::connection::BROWSER;
 use crate::chromium::cdp::overrides::Changes;
+use crate::connect::connection::BROWSER;
 use crate::web::events::TargetKind;
 use crate::web::protocol::{Pending, Reply, Settings};
 

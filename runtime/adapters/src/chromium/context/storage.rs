@@ -9,8 +9,8 @@ use serde::Deserialize;
 use yam_formats::run::storage::Cookie;
 
 use super::BrowserContext;
-use crate::chromium::cdp::connection::BROWSER;
 use crate::chromium::cdp::overrides::pause_requests;
+use crate::connect::connection::BROWSER;
 use crate::web::protocol::{Error, Pending, Reply, Storage};
 
 /// A cookie as the protocol has it, with one object where a storage file has two fields.

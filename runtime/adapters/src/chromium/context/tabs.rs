@@ -11,8 +11,8 @@ use chromiumoxide::cdp::browser_protocol::target::{AttachToTargetParams, CloseTa
 use tokio::time::timeout;
 
 use super::BrowserContext;
-use crate::chromium::cdp::connection::BROWSER;
 use crate::chromium::cdp::emulation::metrics;
+use crate::connect::connection::BROWSER;
 use crate::web::protocol::{Error, Pending, Reply, Tabs};
 use crate::web::session::WebSession;
 

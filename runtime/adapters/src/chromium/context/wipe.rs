@@ -12,7 +12,7 @@ use chromiumoxide::cdp::browser_protocol::target::DetachFromTargetParams;
 use futures_util::future::try_join_all;
 
 use super::BrowserContext;
-use crate::chromium::cdp::connection::BROWSER;
+use crate::connect::connection::BROWSER;
 use crate::web::protocol::{Error, Navigation, Realm, Reply, Scripts, Storage};
 use crate::web::world::World;
 

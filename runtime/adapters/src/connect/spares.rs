@@ -9,14 +9,14 @@ use yam_driver::{Result, Screen};
 use crate::web::session::WebSession;
 
 #[derive(Default)]
-pub(super) struct Spares(Mutex<VecDeque<AbortOnDropHandle<Result<WebSession>>>>);
+pub(crate) struct Spares(Mutex<VecDeque<AbortOnDropHandle<Result<WebSession>>>>);
 
 impl Spares {
-    pub(super) fn prepare(&self, opening: impl Future<Output = Result<WebSession>> + Send + 'static) {
+    pub(crate) fn prepare(&self, opening: impl Future<Output = Result<WebSession>> + Send + 'static) {
         self.0.lock().push_back(AbortOnDropHandle::new(tokio::spawn(opening)));
     }
 
-    pub(super) async fn take(&self) -> Option<WebSession> {
+    pub(crate) async fn take(&self) -> Option<WebSession> {
         let oldest = self.0.lock().pop_front()?;
         let has_waited = oldest.is_finished();
         let mut session = oldest.await.ok()?.ok()?;

@@ -13,10 +13,11 @@ use yam_formats::Problem;
 use yam_formats::config::Config;
 use yam_os::socket::BlockingSocket;
 
-use crate::chromium::browser::{Browser, Settings};
-use crate::chromium::cdp::transport;
-use crate::chromium::cdp::transport::Transport;
+use crate::chromium::browser::Browser;
 use crate::chromium::context::open_session;
+use crate::connect::settings::Settings;
+use crate::connect::transport;
+use crate::connect::transport::Transport;
 
 pub struct Bridge {
     outgoing: UnboundedSender<String>,
@@ -46,7 +47,7 @@ impl Bridge {
 #[async_trait]
 impl Adapter for Bridge {
     fn capabilities(&self) -> Capabilities {
-        crate::web::CAPABILITIES
+        super::CAPABILITIES
     }
 
     async fn start(&self) -> std::result::Result<(), Problem> {

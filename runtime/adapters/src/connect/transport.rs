@@ -69,7 +69,11 @@ pub(crate) fn why(error: reqwest::Error) -> String {
 /// Connects to a running browser. `address` is its WebSocket, or the HTTP address of its debugging port.
 pub(crate) async fn debugging_port(address: &str) -> Result<Transport, String> {
     let url = Url::parse(address).map_err(|error| error.to_string())?;
-    let mut socket = if url.scheme().starts_with("http") { discover(&url).await? } else { url };
+    running_browser(if url.scheme().starts_with("http") { discover(&url).await? } else { url }).await
+}
+
+/// Connects to a running browser's WebSocket.
+pub(crate) async fn running_browser(mut socket: Url) -> Result<Transport, String> {
     let scheme = socket.scheme().strip_prefix("ws").map(|secure| format!("http{secure}"));
     scheme.and_then(|scheme| socket.set_scheme(&scheme).ok()).ok_or("the address must start with http:// or ws://")?;
     web_socket(socket).await.map_err(|why| format!("it {why}"))

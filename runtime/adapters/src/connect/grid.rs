@@ -5,28 +5,41 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use serde_json::json;
+use serde_json::Value;
 use tokio::task::JoinSet;
 use url::Url;
 use yam_driver::{Adapter, Capabilities, Fault, Result, Surface};
 use yam_formats::Problem;
 
-use super::launch;
-use super::lease::{Hub, LONGEST_QUEUE, lease};
-use crate::chromium::browser::{Browser, START_LIMIT, Settings};
-use crate::chromium::cdp::transport;
-use crate::chromium::context::open_session;
+use super::lease::{Hub, LONGEST_QUEUE, Lease, lease};
+use super::settings::START_LIMIT;
+use super::transport::{self, Transport};
+use crate::web::session::WebSession;
+
+/// A kind of browser that a Grid can supply.
+#[async_trait]
+pub(crate) trait GridBrowser: Send + Sync {
+    fn capabilities(&self) -> Capabilities;
+
+    /// The WebDriver capabilities to ask for.
+    fn wanted(&self) -> Value;
+
+    /// The capability in the Grid's answer that names the browser's socket.
+    fn socket_name(&self) -> &'static str;
+
+    async fn open(&self, transport: Transport, lease: Arc<Lease>) -> std::result::Result<WebSession, String>;
+}
 
 pub(crate) struct Grid {
     hub: Hub,
-    settings: Arc<Settings>,
+    browser: Box<dyn GridBrowser>,
     /// The open requests for a browser. One cannot be withdrawn, so each is completed even if its flow has been
     /// stopped.
     requests: Mutex<JoinSet<()>>,
 }
 
 impl Grid {
-    pub(crate) fn new(address: &str, settings: Arc<Settings>) -> std::result::Result<Self, Problem> {
+    pub(crate) fn new(address: &str, browser: Box<dyn GridBrowser>) -> std::result::Result<Self, Problem> {
         let url = Url::parse(&format!("{}/", address.trim_end_matches('/'))).ok();
         let url = url
             .filter(|url| matches!(url.scheme(), "http" | "https"))
@@ -38,14 +51,14 @@ impl Grid {
                 "write it like http://localhost:4444",
             )
         };
-        Ok(Self { hub: url.and_then(Hub::new).map_err(unusable)?, settings, requests: Mutex::default() })
+        Ok(Self { hub: url.and_then(Hub::new).map_err(unusable)?, browser, requests: Mutex::default() })
     }
 }
 
 #[async_trait]
 impl Adapter for Grid {
     fn capabilities(&self) -> Capabilities {
-        crate::web::CAPABILITIES
+        self.browser.capabilities()
     }
 
     /// Does not contact the Grid. If that is down, each flow fails by itself, so that the run still has a report.
@@ -55,15 +68,12 @@ impl Adapter for Grid {
 
     async fn open(&self, _another_follows: bool) -> Result<Box<dyn Surface>> {
         let (granted, grant) = tokio::sync::oneshot::channel();
-        let flags: Vec<_> = launch::flags(self.settings.headless).collect();
-        let request = lease(self.hub.clone(), json!({"args": flags, "prefs": launch::preferences()}));
+        let request = lease(self.hub.clone(), self.browser.wanted(), self.browser.socket_name());
         self.requests.lock().spawn(async { drop(granted.send(request.await)) });
         let (lease, socket) = grant.await.unwrap_or_else(|error| Err(error.to_string())).map_err(Fault::Closed)?;
         let opening = async {
             let transport = transport::web_socket(socket).await.map_err(|why| format!("its socket {why}"))?;
-            let browser =
-                Browser::over(lease.watching(transport), self.settings.clone()).await.ok_or("it did not answer")?;
-            open_session(Browser { lease: Some(lease), ..browser }).await.map_err(|fault| format!("{fault:?}"))
+            self.browser.open(lease.watching(transport), lease).await
         };
         let opened =
             tokio::time::timeout(START_LIMIT * 2, opening).await.unwrap_or(Err("it did not answer".to_owned()));

@@ -2,17 +2,16 @@
 //!
 //! The browser exits when the pipe closes, which is what ends it even if Yam is killed outright.
 
-use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+use std::process::Child;
+use std::{fs, io};
 
-use tempfile::TempDir;
 use yam_formats::{Exit, Problem};
 use yam_os::process;
 use yam_os::process::Stop;
 use yam_os::socket::BlockingSocket;
+
+use crate::connect::profile::{Profile, ensure_display};
 
 /// With `--remote-debugging-pipe`, Chromium reads commands from the first and writes to the second.
 const PIPE_DESCRIPTORS: [i32; 2] = [3, 4];
@@ -70,8 +69,6 @@ pub(crate) fn preferences() -> serde_json::Value {
     serde_json::json!({"plugins": {"always_open_pdf_externally": true}})
 }
 
-const PROFILE_PREFIX: &str = "yam-profile-";
-
 /// `YAM_BROWSER`, or else the first browser that is installed. The headless shell starts fastest.
 pub(crate) fn find_browser(headless: bool) -> Result<PathBuf, Problem> {
     let missing = |message: String, next: &str| Problem::new(Exit::FAILED, "no-browser", message, next);
@@ -99,62 +96,40 @@ pub(crate) fn find_browser(headless: bool) -> Result<PathBuf, Problem> {
 pub(crate) struct Process {
     child: Child,
     binary: PathBuf,
-    profile: TempDir,
-    /// A lock that marks the profile as in use. The system releases it however Yam ends.
-    _lock: File,
+    profile: Profile,
 }
 
 impl Process {
     pub(crate) fn start(headless: bool) -> Result<(Self, BlockingSocket), Problem> {
-        if !headless && !yam_os::has_display() {
-            let next = "run it on a desktop or under `xvfb-run`, or leave out `--headed`; if an MCP host starts Yam, give \
-                DISPLAY in the `env` of its entry for Yam";
-            return Err(Problem::new(
-                Exit::FAILED,
-                "no-display",
-                "a visible browser needs a display, and there is none",
-                next,
-            ));
-        }
+        ensure_display(headless)?;
         let binary = find_browser(headless)?;
-        let started = Self::spawn(&binary, headless);
-        remove_abandoned_profiles();
-        started.map_err(|error| {
+        Self::spawn(&binary, headless).map_err(|error| {
             let message = format!("cannot start {}: {error}", binary.display());
             Problem::new(Exit::FAILED, "no-browser", message, "set YAM_BROWSER to a browser that works")
         })
     }
 
     fn spawn(binary: &Path, headless: bool) -> io::Result<(Self, BlockingSocket)> {
-        let profile = tempfile::Builder::new().prefix(PROFILE_PREFIX).tempdir()?;
-        let lock = File::create(profile.path().join("starting"))?;
-        lock.lock()?;
-        fs::rename(profile.path().join("starting"), profile.path().join("in-use"))?;
+        let profile = Profile::create()?;
         fs::create_dir_all(profile.path().join("data/Default"))?;
         fs::write(profile.path().join("data/Default/Preferences"), preferences().to_string())?;
-        let mut command = Command::new(binary);
+        let mut command = profile.command(binary)?;
         command
             .args(["--remote-debugging-pipe", "--no-startup-window"])
             .args(flags(headless))
             // Chromium refuses to sandbox itself as root.
             .args(process::is_superuser().then_some("--no-sandbox"))
             .arg(format!("--user-data-dir={}", profile.path().join("data").display()))
-            .env_clear()
-            .envs(crate::environment::scrubbed())
-            .envs([("TMPDIR", profile.path()), ("XDG_CONFIG_HOME", profile.path())])
             // On Linux, the full browser takes its language from here and not from `--lang`.
-            .env("LANGUAGE", "en_US")
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(File::create(profile.path().join("log"))?);
+            .env("LANGUAGE", "en_US");
         process::lead_own_group(&mut command);
         let ours = process::pass_socket(&mut command, &PIPE_DESCRIPTORS)?;
-        Ok((Self { child: command.spawn()?, binary: binary.to_owned(), profile, _lock: lock }, ours))
+        Ok((Self { child: command.spawn()?, binary: binary.to_owned(), profile }, ours))
     }
 
     /// Why the browser did not answer, from the last thing that it wrote.
     pub(crate) fn failure(&self) -> Problem {
-        let log = fs::read_to_string(self.profile.path().join("log")).unwrap_or_default();
+        let log = self.profile.log();
         let last =
             log.lines().find(|line| line.contains("FATAL")).or(log.lines().next_back()).unwrap_or("it said nothing");
         let next = if log.contains("sandbox") {
@@ -176,25 +151,5 @@ impl Drop for Process {
         // The launcher may be a script that does not `exec`, so the whole group goes.
         process::stop_group(self.child.id(), Stop::Force);
         let _ = self.child.wait();
-        // A process that is still dying can add a file while the folder is being emptied.
-        for _ in 0..20 {
-            if fs::remove_dir_all(self.profile.path()).is_ok() {
-                break;
-            }
-            std::thread::sleep(Duration::from_millis(5));
-        }
-    }
-}
-
-/// Removes the profiles of runs that were killed before they could.
-fn remove_abandoned_profiles() {
-    let entries = fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten();
-    for folder in entries
-        .filter(|entry| entry.file_name().to_string_lossy().starts_with(PROFILE_PREFIX))
-        .map(|entry| entry.path())
-    {
-        if File::open(folder.join("in-use")).is_ok_and(|lock| lock.try_lock().is_ok()) {
-            let _ = fs::remove_dir_all(folder);
-        }
     }
 }

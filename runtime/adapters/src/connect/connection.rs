@@ -1,4 +1,4 @@
-//! A DevTools client: typed commands out, replies by id, and events handed on in the order in which they came.
+//! A client of DevTools or WebDriver BiDi: commands out, replies by id, and events handed on in the order in which they came.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -21,10 +21,17 @@ use crate::web::protocol::{Error, Pending};
 /// The session of the browser itself.
 pub(crate) const BROWSER: &str = "";
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Dialect {
+    DevTools,
+    /// It has no sessions within a connection. There a call's session only says what it can be abandoned with.
+    Bidi,
+}
+
 pub(crate) struct Event<'a> {
     pub session: &'a str,
     pub method: &'a str,
-    params: &'a RawValue,
+    pub params: &'a RawValue,
 }
 
 impl Event<'_> {
@@ -67,6 +74,7 @@ type RawReply = Result<Box<RawValue>, Error>;
 pub(crate) struct Connection {
     outgoing: UnboundedSender<String>,
     calls: Arc<Mutex<Calls>>,
+    dialect: Dialect,
 }
 
 #[derive(Default)]
@@ -95,22 +103,43 @@ struct Incoming<'a> {
     #[serde(borrow, alias = "params")]
     result: Option<&'a RawValue>,
     error: Option<ProtocolError>,
-}
-
-#[derive(Deserialize)]
-struct ProtocolError {
+    /// BiDi's words for its error.
+    #[serde(default)]
     message: String,
 }
 
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum ProtocolError {
+    DevTools { message: String },
+    Bidi(String),
+}
+
+impl Incoming<'_> {
+    fn into_error(self) -> Error {
+        match self.error {
+            Some(ProtocolError::DevTools { message }) if message.starts_with("Session with given id") => {
+                Error::Detached
+            }
+            Some(ProtocolError::DevTools { message }) => Error::Refused(message),
+            Some(ProtocolError::Bidi(code)) if code == "no such frame" => Error::Detached,
+            Some(ProtocolError::Bidi(code)) if code != "unknown error" => {
+                Error::Refused(format!("{code}: {}", self.message))
+            }
+            _ => Error::Refused(self.message),
+        }
+    }
+}
+
 impl Connection {
-    pub(crate) fn open(transport: Transport, listener: Arc<dyn Listener>) -> Self {
-        let connection = Self { outgoing: transport.outgoing, calls: Arc::default() };
+    pub(crate) fn open(transport: Transport, dialect: Dialect, listener: Arc<dyn Listener>) -> Self {
+        let connection = Self { outgoing: transport.outgoing, calls: Arc::default(), dialect };
         let calls = connection.calls.clone();
         let outgoing = connection.outgoing.downgrade();
         let mut incoming = transport.incoming;
         tokio::spawn(async move {
             while let (Some(message), Some(outgoing)) = (incoming.next().await, outgoing.upgrade()) {
-                Self { outgoing, calls: calls.clone() }.receive(&well_formed(&message), &*listener);
+                Self { outgoing, calls: calls.clone(), dialect }.receive(&well_formed(&message), &*listener);
             }
             let mut calls = calls.lock();
             calls.is_closed = true;
@@ -137,14 +166,7 @@ impl Connection {
         }
         match (incoming.id.and_then(|id| self.calls().waiting.remove(&id)), incoming.method, incoming.result) {
             (Some((_, caller)), _, Some(result)) => drop(caller.send(Ok(result.to_owned()))),
-            (Some((_, caller)), ..) => {
-                let message = incoming.error.map(|error| error.message).unwrap_or_default();
-                drop(caller.send(Err(if message.starts_with("Session with given id") {
-                    Error::Detached
-                } else {
-                    Error::Refused(message)
-                })));
-            }
+            (Some((_, caller)), ..) => drop(caller.send(Err(incoming.into_error()))),
             (None, Some(method), Some(params)) => {
                 listener.hear(self, &Event { session: incoming.session_id.unwrap_or(BROWSER), method, params });
             }
@@ -171,7 +193,8 @@ impl Connection {
         let method = command.identifier();
         // Parameters are left out, since keys that are sent one by one would spell a secret.
         tracing::trace!(id, "sent {method}");
-        let message = serde_json::to_string(&Outgoing { id, method: &method, params: command, session_id: session });
+        let session_id = if self.dialect == Dialect::DevTools { session } else { "" };
+        let message = serde_json::to_string(&Outgoing { id, method: &method, params: command, session_id });
         drop(self.outgoing.send(message.unwrap_or_default()));
     }
 
@@ -210,7 +233,7 @@ impl Connection {
     }
 }
 
-/// Replaces lone surrogate escapes. Chromium writes half an emoji as one, and serde_json would reject the whole
+/// Replaces lone surrogate escapes. A browser writes half an emoji as one, and serde_json would reject the whole
 /// message.
 fn well_formed(message: &str) -> Cow<'_, str> {
     if !message.contains("\\ud") {

@@ -15,7 +15,7 @@ use url::Url;
 use yam_driver::{Fault, Result};
 use yam_formats::shortened;
 
-use crate::chromium::cdp::transport::{self, Transport};
+use super::transport::{self, Transport};
 
 /// How long Yam waits for a browser. A full Grid refuses sooner by itself, by default after five minutes.
 pub(crate) const LONGEST_QUEUE: Duration = Duration::from_secs(3600);
@@ -92,7 +92,13 @@ impl Lease {
     }
 
     /// Uploads a file to the node, and gives its path there.
-    pub(crate) async fn send_file(&self, name: &str, bytes: &[u8]) -> Result<String> {
+    pub(crate) async fn upload(&self, file: &Path) -> Result<String> {
+        let unreadable = |why| Fault::Refused(format!("cannot read {}: {why}", file.display()));
+        let bytes = tokio::fs::read(file).await.map_err(unreadable)?;
+        self.send_file(&file.file_name().unwrap_or_default().to_string_lossy(), &bytes).await
+    }
+
+    async fn send_file(&self, name: &str, bytes: &[u8]) -> Result<String> {
         let zipped = || {
             let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
             archive.start_file(name, zip::write::SimpleFileOptions::default())?;
@@ -149,19 +155,23 @@ impl Drop for Lease {
     }
 }
 
-/// Asks for a browser with these options of ChromeDriver's. Gives its DevTools socket too.
-pub(crate) async fn lease(hub: Hub, options: Value) -> std::result::Result<(Arc<Lease>, Url), String> {
-    let wanted = json!({"browserName": "chrome", "unhandledPromptBehavior": "ignore", "goog:chromeOptions": options});
+/// Asks for a browser with these capabilities. Gives the socket too, which the capability `socket_name` names.
+pub(crate) async fn lease(
+    hub: Hub,
+    wanted: Value,
+    socket_name: &str,
+) -> std::result::Result<(Arc<Lease>, Url), String> {
     let was_full = hub.call(Method::GET, "status", None, LONGEST_CALL).await?["ready"] == false;
     let answer =
         hub.call(Method::POST, "session", Some(json!({"capabilities": {"alwaysMatch": wanted}})), LONGEST_QUEUE).await;
     let answer = answer.map_err(|why| if was_full { format!("no node had a free slot: {why}") } else { why })?;
     let id = answer["sessionId"].as_str().ok_or_else(|| format!("{} gave no session", hub.shown()))?.to_owned();
     let lease = Arc::new(Lease { hub, id, loss: OnceLock::new(), returned: OnceLock::new() });
-    let named = answer["capabilities"]["se:cdp"].as_str().and_then(|address| Url::parse(address).ok());
+    let named = answer["capabilities"][socket_name].as_str().and_then(|address| Url::parse(address).ok());
     // The socket is reached through the Grid's own address, since the host that the Grid names is often private to its
     // network.
     let mut socket = lease.hub.url.clone();
-    socket.set_path(named.ok_or_else(|| format!("{} offers no `se:cdp`; use Grid 4", lease.hub.shown()))?.path());
+    socket
+        .set_path(named.ok_or_else(|| format!("{} offers no `{socket_name}`; use Grid 4", lease.hub.shown()))?.path());
     Ok((lease, socket))
 }
