@@ -19,10 +19,16 @@ const COMMON = /** @type {const} */ ({
 const preloaded = buildSync({ ...COMMON, entryPoints: { page: "page/main.js", hooks: "hooks/main.js" } });
 // Each of these becomes the body of a function, which finds the module's exports in `library`.
 const libraries = buildSync({ ...COMMON, entryPoints: ["indexed_db.js", "site_tool.js"], globalName: "library" });
+const firefox = buildSync({
+  ...COMMON,
+  absWorkingDir: join(WEB, "../firefox"),
+  entryPoints: ["preload/sandbox.js", "preload/page_world.js"],
+  globalName: "library",
+});
 const REPORT = join(import.meta.dirname, "../runtime/report/src/page");
 const viewer = buildSync({ ...COMMON, absWorkingDir: REPORT, entryPoints: { trace: "trace/viewer.js" } });
 
-for (const { path, text } of [...preloaded.outputFiles, ...libraries.outputFiles, ...viewer.outputFiles]) {
+for (const { path, text } of [preloaded, libraries, firefox, viewer].flatMap((built) => built.outputFiles)) {
   if (!process.argv.includes("--check")) {
     writeFileSync(path, text);
   } else if (readFileSync(path, "utf8") !== text) {

@@ -32,6 +32,7 @@ use tower_http::services::ServeDir;
 use crate::support::{Done, Project, Site, repository, tool};
 
 const SHELL: &str = "chromium-headless-shell";
+const FIREFOX: &str = "firefox-esr";
 
 fn main() -> ExitCode {
     let folders = std::fs::read_dir(repository("fixtures/pages")).unwrap().flatten();
@@ -48,7 +49,8 @@ fn main() -> ExitCode {
 /// The browsers that replay the page at that place in the alphabet.
 fn replayers(place: usize) -> &'static [&'static str] {
     match place % 6 {
-        _ if std::env::var_os("EVERY_BROWSER").is_some() => &[SHELL, "chromium"],
+        _ if std::env::var_os("ONLY_FIREFOX").is_some() => &[FIREFOX],
+        _ if std::env::var_os("EVERY_BROWSER").is_some() => &[SHELL, "chromium", FIREFOX],
         0 => &["chromium"],
         _ => &[SHELL],
     }

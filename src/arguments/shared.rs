@@ -1,6 +1,7 @@
 //! The options that every command which runs steps has.
 
 use clap::Args;
+use yam_formats::config::Browser;
 use yam_operations::{Resumption, Selection, SessionOptions};
 
 #[derive(Args)]
@@ -14,14 +15,21 @@ pub(crate) struct Application {
     /// Cookies and storage to start with; or set YAM_STORAGE_STATE
     #[arg(long, value_name = "FILE")]
     storage_state: Option<String>,
+    /// The browser to drive [default: chromium]
+    #[arg(long, value_name = "chromium|firefox", value_parser = browser_named)]
+    browser: Option<Browser>,
     /// Show the browser
     #[arg(long)]
     headed: bool,
 }
 
+fn browser_named(written: &str) -> Result<Browser, &'static str> {
+    Browser::parse(&written.to_lowercase()).ok_or("choose chromium or firefox")
+}
+
 impl From<Application> for SessionOptions {
-    fn from(Application { base_url, endpoint, storage_state, headed }: Application) -> Self {
-        Self { base_url, endpoint, storage_state, headed, ..Self::default() }
+    fn from(Application { base_url, endpoint, storage_state, browser, headed }: Application) -> Self {
+        Self { base_url, endpoint, storage_state, browser, headed, ..Self::default() }
     }
 }
 

@@ -122,6 +122,8 @@ impl Project {
         for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("YAM_") || name == "GITHUB_ACTIONS") {
             command.env_remove(name);
         }
+        // This tries any test in another browser, as in `TEST_BROWSER=firefox-esr scripts/test mocks`.
+        command.envs(std::env::var_os("TEST_BROWSER").map(|browser| ("YAM_BROWSER", browser)));
         command.current_dir(self.path("")).env("TMPDIR", self.temporary());
         let binaries = Path::new(env!("CARGO_BIN_EXE_yam")).parent().unwrap().display();
         command.env("PATH", format!("{binaries}:{}", std::env::var("PATH").unwrap())).envs(self.environment.clone());

@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use yam_formats::Problem;
+use yam_formats::config::Browser;
 use yam_formats::plan::step::Action;
 
-use crate::{Result, Surface};
+use crate::{Fault, Feature, Lack, Result, Surface};
 
 /// What an adapter's sessions can do. It is known before anything is started.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -23,6 +24,21 @@ pub struct Capabilities {
     pub can_be_restored: bool,
     /// The only actions that the screen takes. `None` means that it takes all.
     pub only_actions: Option<&'static [Action]>,
+    pub browser: Option<Browser>,
+    pub lacks: &'static [Lack],
+}
+
+impl Capabilities {
+    pub fn has(&self, feature: Feature) -> bool {
+        self.lacks.iter().all(|lack| lack.feature != feature)
+    }
+
+    /// Refuses by name what the browser lacks.
+    pub fn require(&self, feature: Feature) -> Result<()> {
+        let Some(lack) = self.lacks.iter().find(|lack| lack.feature == feature) else { return Ok(()) };
+        let browser = self.browser.map_or("this adapter", Browser::title);
+        Err(Fault::Unsupported(format!("{browser} cannot {}; {}", feature.ability(), lack.next)))
+    }
 }
 
 #[async_trait]
@@ -43,6 +59,11 @@ pub trait Adapter: Send + Sync {
     /// Whether sessions can run side by side without meeting.
     fn isolates(&self) -> bool {
         true
+    }
+
+    /// The adapter for the flows whose profile names this browser, if that is another than this one.
+    fn in_browser(&self, _browser: Browser) -> Option<&dyn Adapter> {
+        None
     }
 
     /// Ends all that the adapter started.

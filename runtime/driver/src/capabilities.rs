@@ -148,8 +148,9 @@ pub trait Monitor: Send + Sync {
     /// Why a call may be taking so long, if the adapter knows.
     fn busy_with(&self) -> Option<String>;
 
-    /// After a call has run out of time, stops whatever holds the application up, so that it can be looked at.
-    async fn recover(&mut self);
+    /// After a call has run out of time, stops whatever holds the application up, so that it can be looked at. It
+    /// fails if the fault is not the application's.
+    async fn recover(&mut self) -> Result<()>;
 }
 
 /// A person who can see the application.

@@ -17,6 +17,7 @@ mod cards;
 mod copy;
 mod dialogs;
 mod fault;
+mod features;
 mod history;
 mod interception;
 mod observations;
@@ -33,6 +34,7 @@ pub use capabilities::{Documents, Lists, Monitor, Person, Screen, Store, Tabs};
 pub use copy::PageCopy;
 pub use dialogs::{Answer, DialogSeen, Dialogs};
 pub use fault::{Fault, Result};
+pub use features::{Feature, Lack};
 pub use history::{ConsoleMessage, History, LoggedRequest};
 pub use interception::{Challenger, Fate, Headers, Interceptor, Login, PageRequest, PageResponse, Route, header};
 pub use observations::{

@@ -92,7 +92,7 @@ impl dyn Surface + '_ {
 
     pub async fn recover(&mut self) {
         if let Some(monitor) = self.monitor() {
-            monitor.recover().await;
+            let _ = monitor.recover().await;
         }
     }
 

@@ -10,4 +10,4 @@ mod watchdog;
 
 pub use display::has_display;
 pub use stop_signals::{StopSignals, hangup};
-pub use watchdog::Watchdog;
+pub use watchdog::{Sweeper, Watchdog};

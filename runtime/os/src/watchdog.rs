@@ -1,7 +1,8 @@
-//! Ends the programs that Yam starts when Yam ends, however that happens.
+//! Ends the programs that Yam starts when Yam ends, however that happens, and removes what they leave.
 
 use std::io;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use crate::process::{Stop, stop_group};
@@ -47,5 +48,27 @@ impl Drop for Watchdog {
             stop_group(self.shell.id(), Stop::Force);
         }
         let _ = self.shell.wait();
+    }
+}
+
+/// Waits for standard input to close, gives the programs that use the folder a moment to die, and removes it.
+const SWEEPER_SCRIPT: &str = r#"trap '' HUP INT TERM; read _; sleep 1; rm -rf -- "$0""#;
+
+/// Removes a folder if Yam is killed before it can. Dropping the sweeper calls that off.
+pub struct Sweeper(Child);
+
+impl Sweeper {
+    pub fn start(folder: &Path) -> io::Result<Self> {
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", SWEEPER_SCRIPT]).arg(folder);
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        command.process_group(0).spawn().map(Self)
+    }
+}
+
+impl Drop for Sweeper {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
     }
 }

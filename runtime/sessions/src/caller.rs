@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use yam_executor::{Allowances, Permits};
+use yam_formats::config::Browser;
 use yam_formats::config::data::Environment;
 use yam_operations::SessionOptions;
 
@@ -28,6 +29,7 @@ pub struct Setup {
     pub endpoint: Option<String>,
     pub storage_state: Option<String>,
     pub headed: bool,
+    pub browser: Option<Browser>,
     pub environment: Environment,
     /// The variables that the programs which it starts get.
     pub child_environment: Environment,
@@ -56,12 +58,13 @@ pub struct Limits {
 impl Setup {
     /// With the options that say which application to open, and how.
     pub fn of(options: &SessionOptions, environment: Environment) -> Self {
-        let SessionOptions { base_url, endpoint, storage_state, headed, .. } = options.clone();
+        let SessionOptions { base_url, endpoint, storage_state, headed, browser, .. } = options.clone();
         Self {
             base_url,
             endpoint,
             storage_state,
             headed,
+            browser,
             child_environment: environment.clone(),
             environment,
             ..Self::default()

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use serde_with::skip_serializing_none;
 use yam_formats::calls::{self, Act, Arguments, BadCall, Check, Read, rename, schema_of};
+use yam_formats::config::Browser;
 use yam_formats::config::request::Request;
 use yam_formats::spelled;
 
@@ -128,6 +129,7 @@ pub(crate) struct Connect {
     pub attach: Option<String>,
     /// chromium (default), http or process
     pub adapter: Option<String>,
+    pub browser: Option<Browser>,
     pub headed: bool,
     pub launch: Launch,
 }

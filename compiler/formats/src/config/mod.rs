@@ -118,6 +118,9 @@ section!(App {
 
 section!(Attach {
     pub cdp_url: Option<String>,
+    /// The WebDriver BiDi socket of a running Firefox.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bidi_url: Option<String>,
 });
 
 section!(Launch {
@@ -184,6 +187,16 @@ spelled! {
 
 spelled! {
     Browser { Chromium = "chromium", Firefox = "firefox", Webkit = "webkit" }
+}
+
+impl Browser {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Chromium => "Chromium",
+            Self::Firefox => "Firefox",
+            Self::Webkit => "WebKit",
+        }
+    }
 }
 
 spelled! {

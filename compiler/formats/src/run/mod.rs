@@ -285,6 +285,8 @@ pub struct FlowSummary {
     /// Its own stories, in order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub stories: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub browser: Option<crate::config::Browser>,
     /// The attempts before the last, which is the one counted here.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub retries: u32,

@@ -72,7 +72,9 @@ pub(crate) fn preferences() -> serde_json::Value {
 /// `YAM_BROWSER`, or else the first browser that is installed. The headless shell starts fastest.
 pub(crate) fn find_browser(headless: bool) -> Result<PathBuf, Problem> {
     let missing = |message: String, next: &str| Problem::new(Exit::FAILED, "no-browser", message, next);
-    if let Some(named) = std::env::var_os("YAM_BROWSER").filter(|named| !named.is_empty()) {
+    if let Some(named) =
+        std::env::var_os("YAM_BROWSER").filter(|named| !named.is_empty() && !crate::firefox::is_firefox(named))
+    {
         let message = format!("YAM_BROWSER names {}, which is not a program", named.display());
         return which::which(named)
             .map_err(|_| missing(message, "point YAM_BROWSER at Chromium, Chrome or Edge, or unset it"));

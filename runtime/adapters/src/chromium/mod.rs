@@ -17,7 +17,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use tokio::sync::Mutex;
 use yam_driver::{Adapter, Capabilities, Fault, Result, Surface};
-use yam_formats::config::Config;
+use yam_formats::config::{self, Config};
 use yam_formats::{Exit, Problem};
 
 pub use self::bridge::Bridge;
@@ -30,7 +30,8 @@ use crate::connect::settings::{START_LIMIT, Settings};
 use crate::connect::spares::Spares;
 use crate::connect::transport;
 
-pub(crate) const CAPABILITIES: Capabilities = crate::web::CAPABILITIES;
+pub(crate) const CAPABILITIES: Capabilities =
+    Capabilities { browser: Some(config::Browser::Chromium), ..crate::web::CAPABILITIES };
 
 struct Chromium {
     settings: Arc<Settings>,

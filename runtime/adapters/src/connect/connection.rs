@@ -15,7 +15,7 @@ use serde_json::value::RawValue;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::oneshot;
 
-use super::transport::Transport;
+use super::transport::{NUDGE, Transport};
 use crate::web::protocol::{Error, Pending};
 
 /// The session of the browser itself.
@@ -139,6 +139,11 @@ impl Connection {
         let mut incoming = transport.incoming;
         tokio::spawn(async move {
             while let (Some(message), Some(outgoing)) = (incoming.next().await, outgoing.upgrade()) {
+                // Firefox holds each message back until TCP has acknowledged the one before, and the system waits 40 ms
+                // with an acknowledgement unless it has something to send.
+                if dialect == Dialect::Bidi {
+                    let _ = outgoing.send(NUDGE.to_owned());
+                }
                 Self { outgoing, calls: calls.clone(), dialect }.receive(&well_formed(&message), &*listener);
             }
             let mut calls = calls.lock();

@@ -73,6 +73,7 @@ impl Hub {
 pub(crate) struct Lease {
     hub: Hub,
     id: String,
+    pub browser_version: String,
     /// Why the Grid ended the session, if it did.
     pub loss: OnceLock<String>,
     returned: OnceLock<()>,
@@ -166,7 +167,8 @@ pub(crate) async fn lease(
         hub.call(Method::POST, "session", Some(json!({"capabilities": {"alwaysMatch": wanted}})), LONGEST_QUEUE).await;
     let answer = answer.map_err(|why| if was_full { format!("no node had a free slot: {why}") } else { why })?;
     let id = answer["sessionId"].as_str().ok_or_else(|| format!("{} gave no session", hub.shown()))?.to_owned();
-    let lease = Arc::new(Lease { hub, id, loss: OnceLock::new(), returned: OnceLock::new() });
+    let browser_version = answer["capabilities"]["browserVersion"].as_str().unwrap_or_default().to_owned();
+    let lease = Arc::new(Lease { hub, id, browser_version, loss: OnceLock::new(), returned: OnceLock::new() });
     let named = answer["capabilities"][socket_name].as_str().and_then(|address| Url::parse(address).ok());
     // The socket is reached through the Grid's own address, since the host that the Grid names is often private to its
     // network.

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 use yam_formats::{Exit, Problem};
+use yam_os::Sweeper;
 
 const PREFIX: &str = "yam-profile-";
 
@@ -16,6 +17,7 @@ pub(crate) struct Profile {
     folder: TempDir,
     /// A lock that marks the profile as in use. The system releases it however Yam ends.
     _lock: File,
+    _sweeper: Sweeper,
 }
 
 impl Profile {
@@ -25,7 +27,7 @@ impl Profile {
         lock.lock()?;
         fs::rename(folder.path().join("starting"), folder.path().join("in-use"))?;
         remove_abandoned_profiles();
-        Ok(Self { folder, _lock: lock })
+        Ok(Self { _sweeper: Sweeper::start(folder.path())?, folder, _lock: lock })
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -62,7 +64,7 @@ impl Drop for Profile {
     }
 }
 
-/// Removes the profiles of runs that were killed before they could.
+/// Removes the profiles that a machine has kept after losing its power.
 fn remove_abandoned_profiles() {
     let entries = fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten();
     for folder in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX)) {

@@ -20,6 +20,9 @@ use yam_os::socket::{BlockingSocket, Socket};
 
 const LONGEST_CONNECT: Duration = Duration::from_secs(10);
 
+/// On a WebSocket, this message is sent as a frame that asks for nothing.
+pub(crate) const NUDGE: &str = "";
+
 pub(crate) struct Transport {
     pub outgoing: UnboundedSender<String>,
     /// The browser's messages. The stream ends when the browser has gone.
@@ -101,7 +104,8 @@ pub(crate) async fn web_socket(url: Url) -> Result<Transport, String> {
     let (outgoing, mut queued) = mpsc::unbounded_channel::<String>();
     tokio::spawn(async move {
         while let Some(message) = queued.recv().await {
-            if writer.send(Message::text(message)).await.is_err() {
+            let message = if message == NUDGE { Message::Pong(Default::default()) } else { Message::text(message) };
+            if writer.send(message).await.is_err() {
                 break;
             }
         }

@@ -22,6 +22,8 @@ pub(crate) const CAPABILITIES: Capabilities = Capabilities {
     runs_a_program: false,
     can_be_restored: true,
     only_actions: None,
+    browser: None,
+    lacks: &[],
 };
 
 pub(crate) struct Http;

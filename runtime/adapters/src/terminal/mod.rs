@@ -31,6 +31,8 @@ pub(crate) const CAPABILITIES: Capabilities = Capabilities {
     is_browser: false,
     runs_a_program: true,
     can_be_restored: false,
+    browser: None,
+    lacks: &[],
     only_actions: Some(&[
         Action::Type,
         Action::TypeAndPress,

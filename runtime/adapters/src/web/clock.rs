@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use yam_driver::Result;
+use yam_driver::{Feature, Result};
 
 use super::protocol::{Error, Realm};
 use super::scripts::HOOKS_OBJECT;
@@ -12,6 +12,9 @@ use super::session::WebSession;
 impl WebSession {
     pub(super) async fn advance_clock(&self, by: Duration) -> Result<()> {
         self.arrived(self.frame_id()).await?;
+        if self.world.look(|world| world.channels.values().any(|kind| !kind.has_a_document())) {
+            self.protocol.capabilities().require(Feature::WorkerHooks)?;
+        }
         let realms: Vec<Realm> = self.world.look(|world| {
             let of_workers = world.workers().map(|channel| Realm { channel: channel.clone(), context: None });
             world.frames.values().filter_map(|frame| frame.page_realm().ok()).chain(of_workers).collect()

@@ -2,7 +2,7 @@
 
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
-use yam_driver::{Fault, Ref, Result};
+use yam_driver::{Fault, Feature, Ref, Result};
 use yam_formats::run::FailureClass;
 
 use super::protocol::{Error, Node};
@@ -32,6 +32,7 @@ impl WebSession {
     }
 
     pub(crate) async fn call_site_tool(&self, name: &str, input: &Map<String, Value>) -> Result<Value> {
+        self.protocol.capabilities().require(Feature::SiteTools)?;
         self.eval_settled::<IgnoredAny>("page", ()).await?;
         let frame = self.arrived(self.frame_id()).await?;
         let arguments = vec![name.into(), input.clone().into()];

@@ -90,7 +90,8 @@ pub(crate) enum BrowserEvent {
     },
     DownloadEnded {
         id: String,
-        is_complete: bool,
+        /// Its file in the browser's folder for downloads, or `None` if it broke off.
+        file: Option<String>,
     },
 }
 

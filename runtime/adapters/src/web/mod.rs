@@ -5,6 +5,7 @@
 //! [`BrowserEvent`]: events::BrowserEvent
 //! [`WebSession`]: session::WebSession
 
+pub(crate) mod console;
 pub(crate) mod events;
 pub(crate) mod footprint;
 pub(crate) mod keys;
@@ -33,6 +34,8 @@ pub(crate) const CAPABILITIES: Capabilities = Capabilities {
     runs_a_program: false,
     can_be_restored: true,
     only_actions: None,
+    browser: None,
+    lacks: &[],
 };
 
 #[cfg(test)]

@@ -135,15 +135,19 @@ impl WebSession {
     }
 
     /// Stops a load that hangs, or a script that never ends.
-    pub(crate) async fn interrupt(&self) {
-        let Ok(channel) = self.tab_channel() else { return };
+    pub(crate) async fn interrupt(&self) -> Result<()> {
+        let Ok(channel) = self.tab_channel() else { return Ok(()) };
         if self.is_navigating() {
             let _ = timeout(PULSE, self.protocol.stop_loading(&channel)).await;
             self.world.change(|world| world.frames.values_mut().for_each(|frame| frame.navigation = Navigation::Idle));
         }
         let page = Realm { channel, context: None };
-        if timeout(PULSE, self.protocol.evaluate(&page, "0".to_owned())).await.is_err() {
-            let _ = timeout(PULSE, self.protocol.terminate(&page.channel)).await;
+        if timeout(PULSE, self.protocol.evaluate(&page, "0".to_owned())).await.is_ok() {
+            return Ok(());
+        }
+        match timeout(PULSE, self.protocol.terminate(&page.channel)).await {
+            Ok(Err(Error::BrowserGone)) => Err(Fault::Closed("the browser has frozen".to_owned())),
+            _ => Ok(()),
         }
     }
 }

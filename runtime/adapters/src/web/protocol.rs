@@ -11,7 +11,7 @@ use async_trait::async_trait;
 use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use yam_driver::{BrowserSettings, Button, Fault, Ref, Result};
+use yam_driver::{BrowserSettings, Button, Capabilities, Fault, Ref, Result};
 use yam_formats::run::FailureClass;
 use yam_formats::run::storage::Cookie;
 
@@ -22,6 +22,7 @@ use super::session::WebSession;
 pub(crate) trait Protocol:
     Tabs + Navigation + Scripts + Elements + Input + Files + Storage + Settings + Send + Sync
 {
+    fn capabilities(&self) -> Capabilities;
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -134,7 +135,7 @@ pub(crate) struct Realm {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Context {
     pub id: String,
-    /// The context's numeric id, for a protocol that has two kinds of id.
+    /// A second id, for a protocol that needs one.
     pub number: i64,
 }
 
@@ -258,7 +259,7 @@ pub(crate) trait Files {
     /// While on, a file chooser is reported as an event and does not open.
     fn intercept_choosers(&self, channel: &str, is_on: bool) -> Pending<()>;
 
-    /// Has downloads saved under their ids. Gives the browser's folder for them, which may stand in for `folder`.
+    /// Has downloads saved. Gives the browser's folder for them, which may stand in for `folder`.
     async fn save_downloads(&self, folder: &Path) -> Result<String>;
 
     fn stop_saving_downloads(&self);

@@ -12,3 +12,10 @@ pub(crate) const HOOKS_OBJECT: &str = "globalThis[Symbol.for('yam')]";
 pub(crate) const INDEXED_DB: &str = include_str!("bundles/indexed_db.js");
 /// Defines `library.callSiteTool`.
 pub(crate) const SITE_TOOL: &str = include_str!("bundles/site_tool.js");
+
+/// A file input that is in no document, through which a file on the browser's machine can be read.
+pub(crate) const NEW_FILE_INPUT: &str = "Object.assign(document.createElement('input'), {type: 'file'})";
+/// A method of such an input, which gives its file in Base64.
+pub(crate) const READ_CHOSEN_FILE: &str = "async function () { const reader = new FileReader(); \
+    reader.readAsDataURL(this.files[0]); await new Promise((done) => (reader.onloadend = done)); \
+    return reader.result.split(',')[1] ?? '' }";

@@ -7,8 +7,8 @@ use async_trait::async_trait;
 use tokio::time::timeout;
 use yam_driver::{
     Act, Acted, Activity, BrowserSettings, Call, Configurable, Cookies, Dialogs, Documents, Extent, FailureEvidence,
-    Fault, Gesture, Incident, Lists, Located, Monitor, Page, PageCopy, PageState, Person, Picture, Probe, Prompt,
-    Quiet, Reading, Ref, Response, Result, Screen, Setup, Store, Surface, Sweep, Tabs, Task, Tree, Violation,
+    Fault, Feature, Gesture, Incident, Lists, Located, Monitor, Page, PageCopy, PageState, Person, Picture, Probe,
+    Prompt, Quiet, Reading, Ref, Response, Result, Screen, Setup, Store, Surface, Sweep, Tabs, Task, Tree, Violation,
 };
 use yam_formats::bindings::{Candidate, Platform};
 use yam_formats::run::storage::Storage;
@@ -311,15 +311,18 @@ impl Monitor for WebSession {
         loading.or(self.waiting_for.map(str::to_owned)).or(large_page)
     }
 
-    async fn recover(&mut self) {
+    async fn recover(&mut self) -> Result<()> {
         self.waiting_for = None;
-        self.interrupt().await;
+        self.interrupt().await
     }
 }
 
 #[async_trait]
 impl Configurable for WebSession {
     async fn configure(&mut self, settings: BrowserSettings) -> Result<()> {
+        for feature in Feature::needed_for(&settings.emulation) {
+            self.protocol.capabilities().require(feature)?;
+        }
         let old = self.world.replace_settings(settings);
         self.protocol.apply_settings(&old).await?;
         if self.world.settings().emulation != old.emulation && self.has_a_page() {

@@ -2,6 +2,7 @@
 
 mod cleanup;
 mod execute;
+mod features;
 mod flow;
 mod loops;
 mod opening;

@@ -8,11 +8,13 @@ use yam_formats::run::checkpoint::Checkpoint;
 use yam_formats::run::storage::Storage;
 use yam_formats::run::{Failure, FailureClass, Status};
 
+use super::features::ensure_supported;
 use super::results::ResultLine;
 use super::runner::FlowRunner;
 use super::state::{SIGN_IN_FLOW, is_supporting};
 use crate::Failed;
 use crate::attempt::failure_of;
+use crate::project::reachable;
 use crate::step::LONGEST_WRITE;
 
 /// The largest IndexedDB database that a sign-in hands on. A larger one is a cache, and copying it into every session
@@ -86,7 +88,12 @@ impl<'a> FlowRunner<'a> {
 
     async fn open(&mut self, storage: Option<&Storage>, another_follows: bool) -> Result<(), Failed> {
         let infrastructure = |message: String| Failure::new(FailureClass::Infrastructure, message);
-        let adapter = self.guest.map_or(self.state.adapter, |guest| guest.adapter(is_supporting(&self.flow.name)));
+        let own = self.state.adapter_for(self.flow);
+        let adapter = self.guest.map_or(own, |guest| guest.adapter(is_supporting(&self.flow.name)));
+        self.end.browser = adapter.capabilities().browser;
+        self.session.browser = self.end.browser;
+        let stories = reachable(&Vec::from_iter(self.stories()), |name| self.shared.story(name));
+        ensure_supported(adapter.capabilities(), &stories)?;
         let opening = async {
             let mut session = adapter.open(another_follows).await?;
             if let Some(storage) = storage {

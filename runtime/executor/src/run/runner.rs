@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use serde_json::Value;
+use yam_formats::config::Browser;
 use yam_formats::plan::Story;
 use yam_formats::plan::step::Step;
 use yam_formats::run::checkpoint::{Cleaning, Cleanup, Flow, Frame, Position, Values};
@@ -19,6 +20,7 @@ use crate::step::Session;
 pub(crate) struct FlowEnd {
     pub status: Status,
     pub stories: Vec<String>,
+    pub browser: Option<Browser>,
     pub totals: Totals,
     /// `Story.output` to its value.
     pub outputs: BTreeMap<String, Value>,
@@ -38,6 +40,7 @@ impl FlowEnd {
             failed: self.totals.failed,
             skipped: self.totals.skipped,
             stories: self.stories.clone(),
+            browser: self.browser,
             retries: self.retries,
             flaky: self.retries > 0 && matches!(self.status, Status::Passed | Status::Healed),
         }
@@ -89,6 +92,7 @@ impl<'a> FlowRunner<'a> {
         let end = FlowEnd {
             status: Status::Passed,
             stories: flow.stories.clone(),
+            browser: None,
             totals: Totals::default(),
             outputs: BTreeMap::new(),
             retries: 0,

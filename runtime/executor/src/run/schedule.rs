@@ -87,10 +87,11 @@ struct Schedule<'a> {
 
 impl Schedule<'_> {
     async fn own(&self) -> Ends {
-        let RunState { shared, run, adapter, .. } = self.state;
+        let RunState { shared, run, .. } = self.state;
         let Shared { project, hooks, .. } = &**shared;
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let is_parallel = adapter.isolates() && hooks.picker.is_none() && hooks.debugger.is_none();
+        let is_isolated = run.flows.iter().all(|flow| self.state.adapter_for(flow).isolates());
+        let is_parallel = is_isolated && hooks.picker.is_none() && hooks.debugger.is_none();
         let workers = if is_parallel { project.config.run.workers.map_or(cores, usize::from) } else { 1 };
         let running = stream::iter(0..run.flows.len()).map(|index| async move {
             let flow = &run.flows[index];

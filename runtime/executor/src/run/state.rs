@@ -96,3 +96,11 @@ pub(crate) const AFTER_FLOW: &str = "(after)";
 pub fn is_supporting(flow: &str) -> bool {
     flow.starts_with(SIGN_IN_FLOW) || [BEFORE_FLOW, AFTER_FLOW].contains(&flow)
 }
+
+impl<'a> RunState<'a> {
+    /// The adapter for the browser that the flow's profile names, or else the run's own.
+    pub(super) fn adapter_for(&self, flow: &Flow) -> &'a dyn Adapter {
+        let profile = flow.profile.as_ref().and_then(|name| self.shared.project.config.run.profiles.get(name));
+        profile.and_then(|profile| self.adapter.in_browser(profile.browser?)).unwrap_or(self.adapter)
+    }
+}

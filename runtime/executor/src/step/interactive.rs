@@ -77,6 +77,7 @@ impl Session {
         shared.har = har.map(Arc::new);
         let mut session = Self::new(Arc::new(shared), &Flow::new("", Vec::new()));
         session.history = Some(History::default());
+        session.browser = adapter.capabilities().browser;
         let mut set_up = session.attach(adapter.open(false).await.map_err(failure_of)?).await;
         if let (Some(storage), Ok(surface), Ok(())) = (&storage, session.surface(), &set_up) {
             set_up = surface.restore(storage).await.map_err(failure_of);

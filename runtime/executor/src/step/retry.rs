@@ -136,7 +136,11 @@ impl Session {
         let mut reason = "the page does not answer; a script of its own may be stuck".to_owned();
         if let Some(monitor) = self.surface().ok().and_then(|surface| surface.monitor()) {
             reason = monitor.busy_with().unwrap_or(reason);
-            monitor.recover().await;
+            if let Err(fault) = monitor.recover().await {
+                self.is_lost = true;
+                return failure_of(fault)
+                    .next("run the flow again; if it keeps happening, give the machine fewer workers");
+            }
         }
         let failure = waited(
             Failure::new(FailureClass::Timeout, reason),

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 use yam_driver::{Act, Answer, Brief, BrowserSettings, DialogSeen, Dialogs, Fault, History, Screen, Surface};
+use yam_formats::config::Browser;
 use yam_formats::plan::step::{Step, Target};
 use yam_formats::run::audit::{AuditEvent, StopReason};
 use yam_formats::run::checkpoint::{Flow, Frame, MAIN_USER};
@@ -30,6 +31,7 @@ pub struct Session {
     pub(super) flow_name: String,
     /// The one of `run.profiles` that the flow runs under.
     pub(super) profile: Option<String>,
+    pub(crate) browser: Option<Browser>,
     /// The place of the user whose turn it is.
     pub(super) seat: Seat,
     /// The places of the others who have had a turn.
@@ -114,6 +116,7 @@ impl Session {
         Self {
             flow_name: flow.name.clone(),
             profile: flow.profile.clone(),
+            browser: None,
             seat: Seat::default(),
             other_seats: Vec::new(),
             resolver: Resolver::new(hooks.picker.clone().map_or(Mode::Replay, Mode::Record)),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 use url::Url;
 use yam_executor::{Flow, Project, Run};
-use yam_formats::config::{Config, Environment};
+use yam_formats::config::{Browser, Config, Environment};
 use yam_formats::run::{Behavior, Invoker};
 use yam_formats::{Problem, REDACTED, near};
 
@@ -16,6 +16,7 @@ pub struct SessionOptions {
     pub endpoint: Option<String>,
     pub inputs: BTreeMap<String, Value>,
     pub headed: bool,
+    pub browser: Option<Browser>,
     /// A picture that differs from its baseline replaces it.
     pub updates_baselines: bool,
     /// The folder that holds the runs.
@@ -76,6 +77,7 @@ impl SessionOptions {
         app.storage_state =
             given(&self.storage_state, "YAM_STORAGE_STATE").or(endpoint_state).or(app.storage_state.take());
         app.attach.cdp_url = given(&None, "YAM_CDP_URL").or(app.attach.cdp_url.take());
+        app.attach.bidi_url = given(&None, "YAM_BIDI_URL").or(app.attach.bidi_url.take());
         config.run.grid = given(&None, "YAM_GRID_URL").or(config.run.grid.take());
         let mut production =
             config.endpoints.values().filter(|endpoint| endpoint.environment == Some(Environment::Production));
@@ -85,6 +87,10 @@ impl SessionOptions {
             } else {
                 endpoint.and_then(|endpoint| endpoint.environment).unwrap_or(config.environment)
             };
+        if let Some(browser) = self.browser.or(yam_adapters::browser_named_in(variables)) {
+            config.run.browser = Some(browser);
+            config.run.emulate.browser = None;
+        }
         config.run.headless &= !self.headed;
         config.run.output_dir = self.out.clone().unwrap_or(std::mem::take(&mut config.run.output_dir));
         config.allow_side_effects |= self.allow_side_effects;

@@ -86,7 +86,7 @@ impl Selection {
         }
         let chosen = || profiles.iter().filter(|(name, _)| self.profiles.is_empty() || self.profiles.contains(name));
         for (name, profile) in chosen() {
-            if let Some(browser) = profile.browser.filter(|browser| *browser != Browser::Chromium) {
+            if let Some(browser) = profile.browser.filter(|browser| *browser == Browser::Webkit) {
                 let message = format!("the profile \"{name}\" asks for {browser}, which Yam cannot drive");
                 return Err(Problem::usage("no-adapter", message, "choose the other profiles with --profile"));
             }

@@ -16,7 +16,7 @@ pub fn adapter_for(project: &Project) -> Result<Arc<dyn Adapter>, Problem> {
 
 /// What the configured adapter can do. One that Yam does not have can do nothing.
 pub(crate) fn capabilities_of(config: &Config) -> Capabilities {
-    yam_adapters::named(config.adapter).map(|(_, capabilities)| capabilities).unwrap_or_default()
+    yam_adapters::configured(config).map(|(_, capabilities)| capabilities).unwrap_or_default()
 }
 
 /// The application and the adapter, both running. Dropping it ends what it started.

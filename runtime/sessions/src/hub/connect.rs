@@ -166,12 +166,14 @@ fn configured(asked: &Connect, setup: &Setup) -> Answer<Project> {
         endpoint: setup.endpoint.clone(),
         storage_state: setup.storage_state.clone(),
         headed: asked.headed || setup.headed,
+        browser: asked.browser.or(setup.browser),
         ..SessionOptions::default()
     };
     options.apply_in(config, &setup.environment)?;
     let implied = match asked {
         Connect { app: Some(_), .. } => usual_adapter(|can| can.runs_a_program),
         Connect { url: None, attach: None, .. } => config.adapter.as_str(),
+        _ if yam_adapters::named(config.adapter).is_some_and(|(_, can)| can.is_browser) => config.adapter.as_str(),
         _ => usual_adapter(|can| can.is_browser),
     };
     let (adapter, can) = adapter_named(asked.adapter.as_deref().unwrap_or(implied))?;

@@ -181,12 +181,20 @@ impl Handle {
 
     pub(crate) fn capabilities(&self) -> Value {
         let Capabilities { is_browser, has_screen, can_be_restored, .. } = self.can;
-        let flags = json!({
+        let mut flags = json!({
             "dialogs": is_browser, "frames": is_browser, "windows": is_browser, "upload": is_browser, "drag": is_browser,
             "webmcp": is_browser, "screenshot": has_screen, "restore": can_be_restored,
             "trace": false, "pick": false, "observe": false,
         });
-        json!({"adapter": self.adapter, "kind": self.can.kind, "capabilities": flags})
+        for lack in self.can.lacks {
+            flags[lack.feature.key()] = false.into();
+        }
+        let mut answer = json!({"adapter": self.adapter, "kind": self.can.kind, "capabilities": flags});
+        if !self.can.lacks.is_empty() {
+            answer["browser"] = json!(self.can.browser);
+            answer["cannot"] = self.can.lacks.iter().map(|lack| lack.feature.ability()).collect();
+        }
+        answer
     }
 
     pub(crate) fn listed(&self) -> Value {

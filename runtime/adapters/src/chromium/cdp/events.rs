@@ -140,7 +140,7 @@ pub(crate) fn decode(event: &Event) -> Option<BrowserEvent> {
         }
         "Browser.downloadProgress" => {
             let Fields { guid, state, .. } = fields().filter(|it| it.state != "inProgress")?;
-            BrowserEvent::DownloadEnded { id: guid, is_complete: state == "completed" }
+            BrowserEvent::DownloadEnded { file: (state == "completed").then(|| guid.clone()), id: guid }
         }
         _ => return None,
     })

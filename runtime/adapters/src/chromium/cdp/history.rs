@@ -7,14 +7,13 @@ use base64::prelude::BASE64_STANDARD;
 use chromiumoxide::cdp::browser_protocol::network::{EnableParams, GetResponseBodyParams};
 use serde::Deserialize;
 use serde_json::Value;
-use yam_driver::{ConsoleMessage, History, LoggedRequest};
+use yam_driver::{History, LoggedRequest};
 use yam_formats::plan::value::text_of;
 use yam_formats::{Time, shortened};
 
 use super::events::exception;
 use crate::connect::connection::{Connection, Event};
-
-const DEEPEST_STACK: usize = 8;
+use crate::web::console::message;
 
 /// Turns the network's events on. The browser keeps bodies only where they are wanted, since that costs memory.
 pub(super) fn network_events(keeps_bodies: bool) -> EnableParams {
@@ -145,17 +144,6 @@ fn read_body(history: &History, connection: &Connection, session: &str, id: Stri
         };
         history.amend(&id, |request| request.response_body = Some(shortened(&text, History::LONGEST_BODY)))
     });
-}
-
-fn message(level: &str, text: String, stack_trace: &Value) -> ConsoleMessage {
-    let frames = stack_trace["callFrames"].as_array().into_iter().flatten();
-    // The hooks and a flow's own scripts have no address.
-    let stack = frames.filter(|frame| frame["url"] != "").take(DEEPEST_STACK).map(|frame| {
-        let [line, column] = ["lineNumber", "columnNumber"].map(|key| frame[key].as_u64().unwrap_or_default() + 1);
-        let place = format!("{}:{line}:{column}", shortened(&text_of(&frame["url"]), 300));
-        format!("{} {place}", text_of(&frame["functionName"])).trim_start().to_owned()
-    });
-    ConsoleMessage { at: Time::now(), level: level.to_owned(), text, stack: stack.collect() }
 }
 
 /// The arguments of a console call as one line, with those that the first asks for put in their places.

@@ -16,6 +16,7 @@ use super::BrowserContext;
 use super::scripts::evaluation;
 use crate::connect::connection::BROWSER;
 use crate::web::protocol::{Files, Node, Pending, Realm, Reply};
+use crate::web::scripts::{NEW_FILE_INPUT, READ_CHOSEN_FILE};
 
 impl BrowserContext {
     pub(super) fn download_behavior(
@@ -80,14 +81,16 @@ impl Files for BrowserContext {
 
     /// Reads the file through a file input that is in no document.
     async fn fetch(&self, script: &Realm, path: &Path) -> Result<Vec<u8>> {
-        const INPUT: &str = "Object.assign(document.createElement('input'), {type: 'file'})";
-        const READ: &str = "async function () { const reader = new FileReader(); reader.readAsDataURL(this.files[0]); \
-            await new Promise((done) => (reader.onloadend = done)); return reader.result.split(',')[1] ?? '' }";
-        let object_id = self.connection.ask(&script.channel, evaluation(script, INPUT)).await?.result.object_id;
+        let object_id =
+            self.connection.ask(&script.channel, evaluation(script, NEW_FILE_INPUT)).await?.result.object_id;
         let paths = vec![path.to_string_lossy().into_owned()];
         let choose = SetFileInputFilesParams { object_id: object_id.clone(), ..SetFileInputFilesParams::new(paths) };
         self.connection.order(&script.channel, choose).await?;
-        let read = CallFunctionOnParams { object_id, await_promise: Some(true), ..CallFunctionOnParams::new(READ) };
+        let read = CallFunctionOnParams {
+            object_id,
+            await_promise: Some(true),
+            ..CallFunctionOnParams::new(READ_CHOSEN_FILE)
+        };
         let encoded = self.connection.ask(&script.channel, read).await?.result.value;
         let bytes = encoded.and_then(|encoded| BASE64_STANDARD.decode(encoded.as_str()?).ok());
         bytes.ok_or(Fault::Failed(

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use chromiumoxide::cdp::browser_protocol::browser::BrowserContextId;
 use chromiumoxide::cdp::browser_protocol::target::{CreateBrowserContextParams, DisposeBrowserContextParams};
-use yam_driver::{Fault, Result};
+use yam_driver::{Capabilities, Fault, Result};
 use yam_formats::emulation::Permission;
 
 use super::browser::Browser;
@@ -38,7 +38,11 @@ struct BrowserContext {
     _routes: Arc<Routes>,
 }
 
-impl Protocol for BrowserContext {}
+impl Protocol for BrowserContext {
+    fn capabilities(&self) -> Capabilities {
+        super::CAPABILITIES
+    }
+}
 
 /// A context that Yam has made. Dropping it disposes of it, with its tabs.
 struct OwnContext {

@@ -23,8 +23,18 @@ const PRESSES = new Set(["click", "dblclick", "mousedown", "mouseup", "pointerdo
 const takesWheel = new WeakSet();
 const takesPresses = new WeakSet();
 
+let listenersAdded = 0;
+
+/** Rises as scripts set the page up. It is for a browser that cannot be asked for its listeners. */
+export function countListeners() {
+  const elements = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("*")]);
+  return listenersAdded + elements.filter((it) => it.onclick || it.oninput || it.onchange || it.onsubmit).length;
+}
+
 function noteListeners() {
+  const NodeClass = Node;
   wrap(EventTarget.prototype, "addEventListener", (add, target, args) => {
+    if (target instanceof NodeClass) listenersAdded++;
     if (args[0] === "wheel" && target && !args[2]?.passive) takesWheel.add(target);
     if (PRESSES.has(args[0]) && target) takesPresses.add(target);
     return apply(add, target, args);

@@ -3,7 +3,7 @@
 
 import { advanceClock, setClock } from "./clock.js";
 import { isDormantFor, watchWakers } from "./dormancy.js";
-import { watchElements } from "./elements.js";
+import { countListeners, watchElements } from "./elements.js";
 import { forgetMasks, watchMasks } from "./masks.js";
 import { watchMessages } from "./messages.js";
 import { announceWhatOutlives } from "./outliving.js";
@@ -41,7 +41,7 @@ function watchAll() {
 }
 
 if (!(KEY in globalThis)) {
-  Object.defineProperty(globalThis, KEY, { value: { advanceClock, beginAction, isDormantFor, report, setClock } });
+  Object.defineProperty(globalThis, KEY, { value: { advanceClock, beginAction, countListeners, isDormantFor, report, setClock } });
   // A listener that another frame adds through a hook here would count as this frame's script, and never run.
   if (runsScripts) watchAll();
 }

@@ -1,6 +1,6 @@
 //! Drops files on a zone that takes them and has no file input.
 
-use yam_driver::{Fault, Ref, Result};
+use yam_driver::{Fault, Feature, Ref, Result};
 use yam_formats::run::FailureClass;
 
 use crate::web::protocol::{DragPhase, Dragged};
@@ -9,6 +9,9 @@ use crate::web::session::WebSession;
 impl WebSession {
     /// Drags the files over the element, and drops them if it takes them. Says whether it did.
     pub(crate) async fn drop_files(&mut self, element: Ref, paths: &[String]) -> Result<bool> {
+        if !self.protocol.capabilities().has(Feature::FileDrops) {
+            return Ok(false);
+        }
         let (frame, point) = self.point_in_tab(element).await?;
         let data = Dragged::Files(paths);
         self.eval_now::<()>(&frame, "watchDrag", ()).await?;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use tokio::time::timeout;
-use yam_driver::{Click, Fault, Ref, Result};
+use yam_driver::{Click, Fault, Feature, Ref, Result};
 use yam_formats::run::FailureClass;
 use yam_os::files::{private_file, private_folder};
 
@@ -25,6 +25,7 @@ impl WebSession {
     }
 
     pub(crate) async fn drop_on(&mut self, element: Ref, files: &[PathBuf]) -> Result<()> {
+        self.protocol.capabilities().require(Feature::FileDrops)?;
         let paths = self.readable_paths(files).await?;
         if self.drop_files(element, &paths).await? {
             Ok(())
@@ -56,7 +57,10 @@ impl WebSession {
         self.world.change(|world| world.chooser = None);
         self.protocol.intercept_choosers(&channel, true).await?;
         self.click(&Click::on(element)).await?;
-        self.waiting_for = Some("the click opened no file chooser, and nothing there takes a dropped file");
+        self.waiting_for = Some(match self.protocol.capabilities().has(Feature::FileDrops) {
+            true => "the click opened no file chooser, and nothing there takes a dropped file",
+            false => "the click opened no file chooser, and this browser cannot drop a file on a page",
+        });
         let is_late = timeout(PROMPT_CHOOSER, self.until_or_gone(|world| world.chooser.clone())).await.is_err();
         // The click has been delivered, so a drop that cannot be aimed must not start the step again.
         let was_dropped = is_late && matches!(self.drop_files(element, paths).await, Ok(true));
@@ -84,22 +88,21 @@ impl WebSession {
         self.waiting_for = Some("the click started no download");
         self.until_or_gone(|world| world.downloads.first().map(drop)).await?;
         self.waiting_for = Some("the download has not finished");
-        let download = self
-            .until_or_gone(|world| world.downloads.first().filter(|first| first.outcome.is_some()).cloned())
-            .await?;
+        let download =
+            self.until_or_gone(|world| world.downloads.first().filter(|first| first.has_ended).cloned()).await?;
         self.protocol.stop_saving_downloads();
-        if download.outcome != Some(true) {
+        let Some(file) = &download.file else {
             return Err(Fault::Failed(
                 FailureClass::Navigation,
                 format!("the download of {} broke off", download.name),
             ));
-        }
+        };
         // The server chose the name, so only its last part is used.
         let name = Path::new(&download.name).file_name().map_or("download".into(), |name| name.to_string_lossy());
         let places = [folder.to_owned()].into_iter().chain((2..).map(|nth: u32| folder.join(nth.to_string())));
         let saved = places.map(|place| place.join(&*name)).find(|path| !path.exists()).unwrap_or_default();
         saved.parent().map(std::fs::create_dir_all).transpose().map_err(unwritable)?;
-        let landed = Path::new(&landing).join(&download.id);
+        let landed = Path::new(&landing).join(file);
         if self.protocol.is_remote() {
             let script = self.arrived(self.tab_id()).await?.script_realm()?;
             tokio::fs::write(&saved, self.protocol.fetch(&script, &landed).await?).await.map_err(unwritable)?;

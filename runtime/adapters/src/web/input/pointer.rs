@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use yam_driver::{Button, Click, Fault, Offset, Ref, Result};
+use yam_driver::{Button, Click, Fault, Feature, Offset, Ref, Result};
 use yam_formats::run::FailureClass;
 
 use super::keyboard::combination;
@@ -236,6 +236,7 @@ impl WebSession {
         let Some(data) = self.world.change(|world| world.drag.take()) else {
             return Ok(self.send_mouse(&[MouseChange::Release(Button::Left, 1)]).await?);
         };
+        self.protocol.capabilities().require(Feature::HtmlDrags)?;
         self.mouse.held = None;
         for phase in [DragPhase::Enter, DragPhase::Over, DragPhase::Drop] {
             self.send_drag(phase, in_tab, &Dragged::FromThePage(&data)).await?;

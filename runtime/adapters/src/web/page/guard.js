@@ -2,7 +2,7 @@
 // element is swallowed before the page sees it, and is then known not to have been delivered.
 
 import { reaches } from "./aim.js";
-import { closest, encloses, targetOf } from "./dom.js";
+import { closest, encloses, focused, targetOf } from "./dom.js";
 import { nameOf } from "./names.js";
 import { isDisabled, isTextField } from "./states.js";
 import { notePress } from "./stillness.js";
@@ -156,11 +156,25 @@ function onPointer(event) {
   if (current.blocking) swallow(event);
 }
 
+/** The event that announces the text which is being inserted. @type {InputEvent | null} */
+let insertion = null;
+
+/**
+ * Inserts text with the browser's editing command, for a protocol that can only press keys.
+ * @param {string | null} text null for a line break
+ */
+export function insertText(text) {
+  const inputType = text === null ? "insertLineBreak" : "insertText";
+  insertion = new InputEvent("beforeinput", { inputType, data: text, bubbles: true, cancelable: true, composed: true });
+  if (focused()?.dispatchEvent(insertion)) document.execCommand(inputType, false, text ?? undefined);
+}
+
 /** @param {Event} event */
 function onKey(event) {
   if (event.type === "input") return watch?.typing?.hear(event);
   if (event.isTrusted && !watch) interceptor?.(event);
-  if (!event.isTrusted || (window === top && isStray(event)) || !watch || watch.kind === "pointer") return;
+  const isInput = event.isTrusted || event === insertion;
+  if (!isInput || (window === top && isStray(event)) || !watch || watch.kind === "pointer") return;
   const current = watch;
   if (!current.blocking && current.typing?.holdsBack(event)) return swallow(event);
   const isJudged =

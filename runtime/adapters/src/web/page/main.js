@@ -18,7 +18,7 @@ import { isDragTaken, watchDrag } from "./drops.js";
 import { isCodeEditor, paste } from "./editors.js";
 import { choose, fileInput, focus, readyForTyping, selectContent, submit } from "./fields.js";
 import { frameName, onlyFrameNamed } from "./frames.js";
-import { guard, installGuard, standDown, typingProgress } from "./guard.js";
+import { guard, insertText, installGuard, standDown, typingProgress } from "./guard.js";
 import { elementOf, handleOf, startHandles } from "./handles.js";
 import { mainScroller, partlyDrawnBoxes, startSweep, sweepOn } from "./lists.js";
 import { locate } from "./locate.js";
@@ -242,7 +242,7 @@ function call(serial, method, args, isInHiddenFrame) {
 }
 
 if (!globalThis.yam) {
-  globalThis.yam = { call, elementOf, handleOf, possibleHosts, adoptClosedRoot };
+  globalThis.yam = { call, elementOf, handleOf, possibleHosts, adoptClosedRoot, insertText };
   watchTitles();
   installGuard();
   watchClosedRoots();

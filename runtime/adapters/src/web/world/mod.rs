@@ -250,8 +250,9 @@ pub(crate) enum GuardOutcome {
 pub(crate) struct Download {
     pub id: String,
     pub name: String,
-    /// Whether the download completed, once it has ended.
-    pub outcome: Option<bool>,
+    pub has_ended: bool,
+    /// Its file in the browser's folder for downloads, once it is complete.
+    pub file: Option<String>,
 }
 
 impl World {

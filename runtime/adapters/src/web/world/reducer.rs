@@ -109,9 +109,10 @@ impl World {
             BrowserEvent::ChooserOpened(input) => self.chooser = Some(input),
             BrowserEvent::DragStarted(data) => self.drag = Some(data),
             BrowserEvent::DownloadStarted { frame, id, name } => self.download_started(&frame, id, name),
-            BrowserEvent::DownloadEnded { id, is_complete } => {
+            BrowserEvent::DownloadEnded { id, file } => {
                 for download in self.downloads.iter_mut().filter(|download| download.id == id) {
-                    download.outcome = Some(is_complete);
+                    download.has_ended = true;
+                    download.file.clone_from(&file);
                 }
             }
         }
@@ -307,7 +308,7 @@ impl World {
             frame.navigation = Navigation::Idle;
         }
         if self.frames.contains_key(frame) || self.tab(frame).is_some() {
-            self.downloads.push(Download { id, name, outcome: None });
+            self.downloads.push(Download { id, name, has_ended: false, file: None });
         }
     }
 }

@@ -31,8 +31,12 @@ impl Session {
             }
             Setting::Clock(time) => emulation.set_clock(&self.named(time)?),
         }
-        self.seat.settings.emulation = emulation;
-        self.apply_settings().await.map(|()| Value::Null)
+        let before = std::mem::replace(&mut self.seat.settings.emulation, emulation);
+        let applied = self.apply_settings().await;
+        if applied.is_err() {
+            self.seat.settings.emulation = before;
+        }
+        applied.map(|()| Value::Null)
     }
 
     fn named<Named: FromStr<Err = Unknown>>(&self, written: &ValueRef) -> Result<Named, Failed> {

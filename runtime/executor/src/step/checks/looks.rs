@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use yam_driver::Fault;
+use yam_formats::config::Browser;
 use yam_formats::disk::{self, Keep};
 use yam_formats::plan::step::{Step, Target, baseline_file};
 use yam_formats::plan::value::ValueRef;
@@ -187,6 +188,8 @@ impl Session {
             baseline_file(&name).map_err(|why| data_failure(format!("\"{name}\" cannot name a baseline: {why}")))?;
         let mut path = self.shared.project.root.join(FOLDER);
         path.extend(self.profile.as_deref().map(file_stem));
+        // Each browser draws text and controls in its own way.
+        path.extend(self.browser.filter(|browser| *browser != Browser::Chromium).map(Browser::as_str));
         Ok(path.join(file))
     }
 }

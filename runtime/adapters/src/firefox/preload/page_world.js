@@ -1,0 +1,51 @@
+// Starts the hooks, and tells the driver of the sockets and workers that BiDi does not report.
+
+import { numberThisWorld } from "./start.js";
+
+/** @typedef {(news: unknown) => void} Tell */
+
+// The page may replace any built-in later, so these are taken first.
+const { apply, construct } = Reflect;
+const { stringify } = JSON;
+const listen = EventTarget.prototype.addEventListener;
+
+/** @param {string} name @param {(made: any) => void} onMade */
+function watchConstructor(name, onMade) {
+  const scope = /** @type {any} */ (globalThis);
+  if (!scope[name]) return;
+  scope[name] = new Proxy(scope[name], {
+    construct(target, args, subclass) {
+      const made = construct(target, args, subclass);
+      onMade(made);
+      return made;
+    },
+  });
+}
+
+/** @param {Tell} tell @param {number} world */
+function watchSockets(tell, world) {
+  let count = 0;
+  WebSocket.prototype.send = new Proxy(WebSocket.prototype.send, {
+    apply(send, socket, args) {
+      apply(send, socket, args);
+      tell("socketMessageSent");
+    },
+  });
+  watchConstructor("WebSocket", (socket) => {
+    const id = `socket ${world} ${++count}`;
+    tell({ socketOpened: id });
+    apply(listen, socket, ["close", () => tell({ socketClosed: id })]);
+  });
+}
+
+/** @param {(json: string) => void} send @param {unknown} _report @param {() => void} startHooks */
+export function start(send, _report, startHooks) {
+  const number = numberThisWorld();
+  if (number === null) return;
+  /** @type {Tell} */
+  const tell = (news) => send(stringify(news));
+  startHooks();
+  watchSockets(tell, number);
+  for (const name of ["Worker", "SharedWorker"]) watchConstructor(name, () => tell("workerStarted"));
+  tell({ hooksStarted: number });
+}
