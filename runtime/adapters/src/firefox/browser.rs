@@ -51,6 +51,7 @@ pub(super) struct Browser {
     pub front_tab: Mutex<String>,
     /// Why Yam has given the browser up.
     pub loss: OnceLock<String>,
+    pub has_yams_preferences: bool,
     process: Mutex<Option<Process>>,
     /// Yam has made the session, and so has to end it.
     owns_the_session: bool,
@@ -71,6 +72,7 @@ impl Browser {
             lease,
             front_tab: Mutex::default(),
             loss: OnceLock::new(),
+            has_yams_preferences: true,
             process: Mutex::default(),
             owns_the_session: false,
         }
@@ -105,7 +107,7 @@ impl Browser {
         let needs_a_session = socket.path().ends_with("/session");
         let joining = async {
             let transport = transport::running_browser(socket).await.map_err(unreachable)?;
-            let mut browser = Self::over(transport, settings, None);
+            let mut browser = Self { has_yams_preferences: false, ..Self::over(transport, settings, None) };
             if needs_a_session {
                 let version = browser.take_the_session().await.map_err(|error| match error {
                     Error::Refused(why) => unreachable(why),

@@ -28,7 +28,7 @@ impl GridBrowser for OnAGrid {
         let mut wanted = session_capabilities();
         wanted["browserName"] = "firefox".into();
         wanted["webSocketUrl"] = true.into();
-        wanted["moz:firefoxOptions"] = json!({"args": arguments, "prefs": preferences()});
+        wanted["moz:firefoxOptions"] = json!({"args": arguments, "prefs": preferences(self.0.headless)});
         wanted
     }
 

@@ -79,7 +79,7 @@ impl Process {
         let profile = Profile::create()?;
         let data = profile.path().join("data");
         fs::create_dir(&data)?;
-        let lines = preferences().into_iter().map(|(name, value)| format!("user_pref(\"{name}\", {value});\n"));
+        let lines = preferences(headless).into_iter().map(|(name, value)| format!("user_pref(\"{name}\", {value});\n"));
         fs::write(data.join("user.js"), lines.collect::<String>())?;
         let mut command = profile.command(binary)?;
         command

@@ -66,9 +66,11 @@ const NUMBERS: &[(&str, u32)] = &[
 const TEXTS: &[(&str, &str)] =
     &[("intl.accept_languages", "en-US, en"), ("services.settings.server", "data:,#remote-settings-dummy/v1")];
 
-pub(super) fn preferences() -> Map<String, Value> {
+pub(super) fn preferences(headless: bool) -> Map<String, Value> {
+    // A page that reads the clipboard would wait for a person's leave. A headless Firefox has a clipboard of its own.
+    let clipboard = ("dom.events.testing.asyncClipboard", Value::from(headless));
     let switches = OFF.iter().map(|name| (*name, false.into())).chain(ON.iter().map(|name| (*name, true.into())));
     let numbers = NUMBERS.iter().map(|(name, number)| (*name, Value::from(*number)));
     let texts = TEXTS.iter().map(|(name, text)| (*name, Value::from(*text)));
-    switches.chain(numbers).chain(texts).map(|(name, value)| (name.to_owned(), value)).collect()
+    switches.chain(numbers).chain(texts).chain([clipboard]).map(|(name, value)| (name.to_owned(), value)).collect()
 }

@@ -242,6 +242,11 @@ pub(crate) trait Input {
     /// Sends the events together and in order. The reply comes when the page has had them all.
     fn send(&self, channel: &str, events: Vec<InputEvent>) -> Pending<()>;
 
+    /// Whether the mouse reaches every frame through its tab's channel, in the tab's coordinates.
+    fn points_through_tabs(&self) -> bool {
+        false
+    }
+
     /// While on, an HTML drag is reported as an event, and the browser leaves the rest of it to [`drag`](Self::drag).
     fn intercept_drags(&self, channel: &str, is_on: bool) -> Pending<()>;
 

@@ -11,6 +11,7 @@ use crate::connect::connection::Connection;
 use crate::web::console::message;
 use crate::web::events::{Attached, BrowserEvent, NavigationKind, NewDocument, TargetKind};
 use crate::web::protocol::{Context, Error, Node};
+use crate::web::world::World;
 
 /// What the scripts in `preload/` tell of, since BiDi does so late or not at all.
 #[derive(Deserialize)]
@@ -59,7 +60,13 @@ pub(super) fn hear(owner: &Owner, connection: &Connection, id: &str, method: &st
             owner.notes.lock().loads.insert(frame.clone(), text("navigation"));
             BrowserEvent::NavigationStarted { frame, url: text("url"), kind: NavigationKind::OtherDocument }
         }
-        "browsingContext.navigationCommitted" => committed(frame, text("navigation"), text("url")),
+        "browsingContext.navigationCommitted" => {
+            // A document that takes over its frame's first world starts no script of its own.
+            if owner.world.look(|world| world.frames.get(id).is_some_and(|frame| frame.script.is_none())) {
+                scripts::start_in(connection, id);
+            }
+            committed(frame, text("navigation"), text("url"))
+        }
         "browsingContext.navigationFailed" => return stop_load(owner, id, &text("navigation")),
         "browsingContext.load" => BrowserEvent::Loaded,
         "browsingContext.userPromptOpened" => return answer_dialog(owner, connection, event),
@@ -155,7 +162,11 @@ fn logged(owner: &Owner, frame: &str, entry: &Value) {
 
 fn hear_news(owner: &Owner, id: &str, realm: String, news: News) {
     let frame = id.to_owned();
+    let is_known = |world: &World| {
+        world.frames.get(id).is_some_and(|it| it.script.iter().chain(&it.context).any(|known| known.id == realm))
+    };
     let event = match news {
+        News::PageScriptStarted(_) | News::HooksStarted(_) if owner.world.look(is_known) => return,
         News::PageScriptStarted(number) | News::HooksStarted(number) => BrowserEvent::ContextCreated {
             frame,
             context: Context { id: realm, number },

@@ -76,6 +76,7 @@ impl Listener for Router {
                 // Firefox never answers a call whose document has gone.
                 let realm = text_of(&fields["realm"]);
                 routes.by_user_context.values().for_each(|owner| documents::forget_realm(owner, &realm));
+                routes.early.retain(|(_, early)| early["source"]["realm"] != realm);
                 connection.abandon(&realm, &Error::DocumentGone);
             }
             method => routes.deliver(connection, method.to_owned(), fields),

@@ -36,7 +36,7 @@ pub(in crate::firefox) fn preloads(user_context: &str) -> impl Iterator<Item = V
     })
 }
 
-/// Starts the scripts in a frame's document, unless they are running there.
+/// Starts the scripts in a frame's document. Where they are running, they only announce themselves again.
 pub(super) fn start_in(connection: &Connection, frame: &str) {
     for (sandbox, function) in &*STARTERS {
         let target = json!({"context": frame, "sandbox": sandbox});

@@ -170,6 +170,12 @@ impl Input for UserContext {
         .boxed()
     }
 
+    /// Only a frame in the tab's own process can be reached so. Sent to the frame itself, a point misses if the frame is
+    /// scaled.
+    fn points_through_tabs(&self) -> bool {
+        self.browser.has_yams_preferences
+    }
+
     /// The page script tells of every drag that starts.
     fn intercept_drags(&self, _channel: &str, _is_on: bool) -> Pending<()> {
         future::ok(()).boxed()

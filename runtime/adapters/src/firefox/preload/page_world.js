@@ -22,8 +22,9 @@ function watchConstructor(name, onMade) {
   });
 }
 
-/** @param {Tell} tell @param {number} world */
-function watchSockets(tell, world) {
+/** @param {Tell} tell */
+function watchSockets(tell) {
+  const world = Math.random();
   let count = 0;
   WebSocket.prototype.send = new Proxy(WebSocket.prototype.send, {
     apply(send, socket, args) {
@@ -40,12 +41,12 @@ function watchSockets(tell, world) {
 
 /** @param {(json: string) => void} send @param {unknown} _report @param {() => void} startHooks */
 export function start(send, _report, startHooks) {
-  const number = numberThisWorld();
-  if (number === null) return;
   /** @type {Tell} */
   const tell = (news) => send(stringify(news));
-  startHooks();
-  watchSockets(tell, number);
-  for (const name of ["Worker", "SharedWorker"]) watchConstructor(name, () => tell("workerStarted"));
+  const number = numberThisWorld(() => {
+    startHooks();
+    watchSockets(tell);
+    for (const name of ["Worker", "SharedWorker"]) watchConstructor(name, () => tell("workerStarted"));
+  });
   tell({ hooksStarted: number });
 }

@@ -27,13 +27,13 @@ function watchDrags(tell) {
 
 /** @param {(json: string) => void} send @param {(json: string) => void} report @param {() => void} startPageScript */
 export function start(send, report, startPageScript) {
-  const number = numberThisWorld();
-  if (number === null) return;
   /** @type {Tell} */
   const tell = (news) => send(JSON.stringify(news));
-  globalThis.yamReport = report;
-  startPageScript();
-  watchNavigations(tell);
-  watchDrags(tell);
+  const number = numberThisWorld(() => {
+    globalThis.yamReport = report;
+    startPageScript();
+    watchNavigations(tell);
+    watchDrags(tell);
+  });
   tell({ pageScriptStarted: number });
 }

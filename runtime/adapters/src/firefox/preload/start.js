@@ -2,10 +2,11 @@
 
 const KEY = Symbol.for("yam.document");
 
-/** @returns {number | null} null if the world has one already */
-export function numberThisWorld() {
-  if (Object.hasOwn(globalThis, KEY)) return null;
-  const value = Math.floor(Math.random() * 2 ** 48);
-  Object.defineProperty(globalThis, KEY, { value });
-  return value;
+/** Runs `start` only once in a world. A popup keeps the world of its first, blank document. @param {() => void} start @returns {number} */
+export function numberThisWorld(start) {
+  if (!Object.hasOwn(globalThis, KEY)) {
+    Object.defineProperty(globalThis, KEY, { value: Math.floor(Math.random() * 2 ** 48) });
+    start();
+  }
+  return /** @type {any} */ (globalThis)[KEY];
 }

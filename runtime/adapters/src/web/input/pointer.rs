@@ -80,7 +80,7 @@ impl WebSession {
         for depth in (0..self.frames.len()).rev() {
             let parent = self.arrived(self.parent_of_entered(depth)).await?;
             outer = self.eval_now(&parent, "through", (self.frames[depth].element, outer, token)).await?;
-            is_same_channel &= parent.channel == frame.channel;
+            is_same_channel &= parent.channel == frame.channel || self.protocol.points_through_tabs();
             if is_same_channel {
                 local = outer;
             }
@@ -116,7 +116,10 @@ impl WebSession {
 
     fn place_mouse(&mut self, frame: &Frame, at: Point) {
         self.mouse.at = at;
-        self.mouse.channel.clone_from(&frame.channel);
+        self.mouse.channel = match self.protocol.points_through_tabs() {
+            true => self.tab_channel().unwrap_or_default(),
+            false => frame.channel.clone(),
+        };
     }
 
     /// Moves the mouse. A move sent alone waits for the next frame, so a click sends its move together with its press

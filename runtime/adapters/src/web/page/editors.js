@@ -47,6 +47,8 @@ export function editorText(editor) {
 export function paste(field, text) {
   const clipboardData = new DataTransfer();
   clipboardData.setData("text/plain", text);
-  const event = new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true });
+  // Firefox ignores `clipboardData`, and takes the text in two fields of its own.
+  const init = { clipboardData, dataType: "text/plain", data: text, bubbles: true, cancelable: true, composed: true };
+  const event = new ClipboardEvent("paste", init);
   return !field.dispatchEvent(event);
 }

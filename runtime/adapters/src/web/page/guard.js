@@ -11,7 +11,7 @@ import { notePress } from "./stillness.js";
 
 /**
  * @typedef {"hit" | "miss" | "interrupted"} Verdict
- * @typedef {{element: Element, stamp: string, token: number, kind: "pointer" | "key" | "text", verdict?: Verdict,
+ * @typedef {{element: Element, stamp: string, token: number, kind: "pointer" | "key" | "text", isAround?: boolean, verdict?: Verdict,
  *   blocking: boolean, until: number, typing?: Typing, isTouch?: boolean}} Watch
  */
 
@@ -87,6 +87,12 @@ export function guard(element, kind, token, typing) {
   document.addEventListener("pointerdown", ignore, true);
 }
 
+/** A press that this document hears has missed the frame, even one on the frame's border. @param {Element} frame @param {number} token */
+export function guardAround(frame, token) {
+  guard(frame, "pointer", token);
+  if (watch) watch.isAround = true;
+}
+
 function ignore() {}
 
 /** A list that reuses its rows keeps the element and changes what it is about. Clocks may tick. @param {Element} element */
@@ -146,7 +152,8 @@ function onPointer(event) {
     const isSecond =
       current.verdict === "hit" && !current.element.isConnected && target !== null && stampOf(target) === current.stamp;
     const isSame = current.verdict === "hit" || stampOf(current.element) === current.stamp;
-    decide(current, isSecond || (reaches(current.element, target) && isSame && !isDisabled(current.element)));
+    const isOnIt = reaches(current.element, target) && isSame && !isDisabled(current.element);
+    decide(current, !current.isAround && (isSecond || isOnIt));
     current.until = performance.now() + AFTER_PRESS_MS;
     if (!current.blocking) notePress(current.element);
     current.isTouch = event instanceof PointerEvent && event.pointerType === "touch";

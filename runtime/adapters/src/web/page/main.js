@@ -18,7 +18,7 @@ import { isDragTaken, watchDrag } from "./drops.js";
 import { isCodeEditor, paste } from "./editors.js";
 import { choose, fileInput, focus, readyForTyping, selectContent, submit } from "./fields.js";
 import { frameName, onlyFrameNamed } from "./frames.js";
-import { guard, insertText, installGuard, standDown, typingProgress } from "./guard.js";
+import { guard, guardAround, insertText, installGuard, standDown, typingProgress } from "./guard.js";
 import { elementOf, handleOf, startHandles } from "./handles.js";
 import { mainScroller, partlyDrawnBoxes, startSweep, sweepOn } from "./lists.js";
 import { locate } from "./locate.js";
@@ -59,8 +59,7 @@ const LOOKS = {
   /** @param {number} handle @param {{x: number, y: number}} point @param {number} token */
   async through(handle, point, token) {
     const outer = await through(elementOf(handle), point);
-    // A press that this document hears has missed the frame.
-    if (token) guard(elementOf(handle), "pointer", token);
+    if (token) guardAround(elementOf(handle), token);
     return outer;
   },
   page: () => ({ url: location.href, title: document.title }),
