@@ -57,6 +57,7 @@ fn recorded_with_one_user_and_replayed_with_another() {
         project.yam(&["run", "--story", "Sign in", "--story", "Delete a user", "--input", &format!("user={name}")])
     };
     delete("ann").exits(0);
+    project.yam(&["run", "--browser", "firefox", "--input", "user=fox"]).exits(0);
     delete("anna").exits(0);
     assert_eq!(users(&project), json!([admin, annabel, joanna]));
 

@@ -10,7 +10,7 @@ use crate::support::{Done, Project, Site, eventually, kill, processes_with};
 const HEALTHY: &str = "scenario: Healthy\nGo to \"/\"\nThe page title should be \"Empty\"";
 
 /// The troubled flow runs first, then a healthy one in the same browser.
-fn project(site: &Site, steps: &str, timeout: u32) -> Project {
+pub(crate) fn project(site: &Site, steps: &str, timeout: u32) -> Project {
     let project = Project::new(&format!("//- flows/a.flow\nscenario: A\n{steps}\n//- flows/b.flow\n{HEALTHY}"));
     project.write(
         "yam.config.yaml",
@@ -20,20 +20,23 @@ fn project(site: &Site, steps: &str, timeout: u32) -> Project {
 }
 
 #[track_caller]
-fn assert_ends(project: &Project, troubled: &[&str]) {
+pub(crate) fn assert_ends(project: &Project, troubled: &[&str]) {
     assert_eq!(project.statuses(), [troubled, &["Healthy#1: passed", "Healthy#2: passed"]].concat());
     assert_nothing_is_left(project);
 }
 
 #[track_caller]
-fn assert_nothing_is_left(project: &Project) {
+pub(crate) fn assert_nothing_is_left(project: &Project) {
     eventually("every process is gone", || processes_with(project.home()).is_empty());
     assert_eq!(std::fs::read_dir(project.temporary()).unwrap().count(), 0);
 }
 
 /// A run whose second step is waiting for a page that says so to the server.
 fn waiting_run(site: &Site) -> (Project, Child) {
-    let project = project(site, "Go to \"/waiting\"\nWait for the page title to be \"never\"\nGo back", 60_000);
+    waiting(project(site, "Go to \"/waiting\"\nWait for the page title to be \"never\"\nGo back", 60_000))
+}
+
+pub(crate) fn waiting(project: Project) -> (Project, Child) {
     let run = project.command(&["run", "--run-id", "r"]).spawn().unwrap();
     eventually("the first step has ended", || {
         std::fs::metadata(project.path("runs/r/results.jsonl")).is_ok_and(|file| file.len() > 0)
@@ -105,7 +108,7 @@ fn ctrl_c_ends_with_a_summary() {
 }
 
 #[test]
-fn after_kill_9_no_browser_lives_on_and_the_next_run_sweeps_up() {
+fn after_kill_9_no_browser_and_no_profile_is_left() {
     for browser in ["chromium-headless-shell", "chromium"] {
         let site = Site::of_pages(&[(
             "/spin",
@@ -116,8 +119,6 @@ fn after_kill_9_no_browser_lives_on_and_the_next_run_sweeps_up() {
         eventually("the page spins", || !site.requests("POST /spinning").is_empty());
         kill(run.id(), Signal::KILL);
         Done::of(run);
-        eventually("every process is gone", || processes_with(project.home()).is_empty());
-        project.yam(&["run", "--story", "Healthy"]).exits(0);
         assert_nothing_is_left(&project);
     }
 }

@@ -26,6 +26,7 @@ mod editor;
 mod everyday;
 mod explorer;
 mod faults;
+mod firefox;
 mod first_run;
 mod gateways;
 mod gitea;

@@ -5,6 +5,7 @@
 //!
 //! - `# expect: pass`, or `# expect: fail REASON`, where REASON is part of the failure's message.
 //! - `# says: TEXT`: the replay prints this.
+//! - `# firefox refuses: TEXT`: there it must fail, with a message that has the text.
 //! - `# replay with: name=value`: an input for the replay alone.
 //!
 //! Where there is a `changed.html`, the recording must pass, and the replay gets that in place of `index.html`.
@@ -48,10 +49,10 @@ fn main() -> ExitCode {
 
 /// The browsers that replay the page at that place in the alphabet.
 fn replayers(place: usize) -> &'static [&'static str] {
-    match place % 6 {
-        _ if std::env::var_os("ONLY_FIREFOX").is_some() => &[FIREFOX],
+    match place % 12 {
         _ if std::env::var_os("EVERY_BROWSER").is_some() => &[SHELL, "chromium", FIREFOX],
-        0 => &["chromium"],
+        0 | 6 => &["chromium"],
+        3 => &[FIREFOX],
         _ => &[SHELL],
     }
 }
@@ -86,11 +87,13 @@ fn try_page(name: &str, replayers: &[&str]) -> Result<(), Failed> {
     }
 
     is_changed.store(changes, Ordering::Relaxed);
+    let refusal = directive("# firefox refuses:");
     let mut run = vec!["run"];
     run.extend(directive("# replay with:").into_iter().flat_map(|input| ["--input", input]));
     for browser in replayers {
         let replayed = yam(browser, &run)?;
         match reason {
+            _ if *browser == FIREFOX && refusal.is_some() => expect(&replayed, &[1], &[refusal.unwrap_or_default()])?,
             Some(reason) if changes => expect(&replayed, &[1], &[reason])?,
             // A step that failed while it was recorded may have left no binding to replay.
             Some(reason) => expect(&replayed, &[1], &[reason, "has not been recorded"])?,

@@ -210,7 +210,7 @@ pub(super) fn doctor(terminal: Terminal, folder: &Path) -> Ending {
     let adapters = supervise(async { Ok::<_, Problem>(probe_adapters().await) }, &Hooks::default().stop, || false)?;
     let checks = match Workspace::open(folder) {
         Ok(workspace) => workspace.doctor(adapters),
-        Err(_) if folder == Path::new(".") => adapters,
+        Err(_) if folder == Path::new(".") => yam_operations::relevant_to(&Default::default(), adapters),
         Err(problem) => return Err(problem.into()),
     };
     if !terminal.answered(&json!({"checks": checks})) {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use yam_formats::config::Browser;
 use yam_formats::run::{Behavior, Failure, FailureClass, Status, StepResult};
 use yam_formats::{Exit, counted, duration, shortened};
 use yam_operations::RunAnswer;
@@ -110,7 +111,11 @@ fn summary(answer: &RunAnswer) {
         counts.iter().filter(|(count, _)| *count > 0).map(|(count, status)| format!(", {count} {status}")).collect();
     let took = duration((summary.ended_at.millis() - summary.started_at.millis()).unsigned_abs());
     let report = if summary.behavior == Behavior::Test { "/report.html" } else { "" };
-    let flows = counted(summary.flows.len(), "flow");
+    let in_firefox = summary.flows.values().filter(|flow| flow.browser == Some(Browser::Firefox)).count();
+    let flows = match counted(summary.flows.len(), "flow") {
+        flows if in_firefox == 0 => flows,
+        flows => format!("{flows} ({in_firefox} in Firefox)"),
+    };
     err(format!(
         "\n{verdict}  {} passed{others}, in {flows} and {took}  {}",
         counted(totals.passed, "step"),

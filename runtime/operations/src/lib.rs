@@ -10,7 +10,7 @@ mod recording;
 mod running;
 
 pub use application::start::Application;
-pub use project::doctor::{Check, probe_adapters};
+pub use project::doctor::{Check, probe_adapters, relevant_to};
 pub use project::init::{InitRequest, init};
 pub use project::rewrite::{Applied, Reformatted, format};
 pub use project::status::{ProjectStatus, status};

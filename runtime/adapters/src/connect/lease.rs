@@ -69,6 +69,16 @@ impl Hub {
     }
 }
 
+/// An archive of these files, by their names.
+pub(crate) fn zipped(files: &[(&str, &[u8])]) -> zip::result::ZipResult<Vec<u8>> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default())?;
+        archive.write_all(bytes)?;
+    }
+    Ok(archive.finish()?.into_inner())
+}
+
 /// One of the Grid's sessions.
 pub(crate) struct Lease {
     hub: Hub,
@@ -100,14 +110,8 @@ impl Lease {
     }
 
     async fn send_file(&self, name: &str, bytes: &[u8]) -> Result<String> {
-        let zipped = || {
-            let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-            archive.start_file(name, zip::write::SimpleFileOptions::default())?;
-            archive.write_all(bytes)?;
-            archive.finish()
-        };
         let unsent = |why: String| Fault::Unsupported(format!("cannot move {name} to the Grid's node: {why}"));
-        let file = BASE64_STANDARD.encode(zipped().map_err(|error| unsent(error.to_string()))?.into_inner());
+        let file = BASE64_STANDARD.encode(zipped(&[(name, bytes)]).map_err(|error| unsent(error.to_string()))?);
         let path = self.call(Method::POST, "/se/file", Some(json!({"file": file}))).await.map_err(unsent)?;
         path.as_str().map(str::to_owned).ok_or_else(|| unsent("it named no path".to_owned()))
     }

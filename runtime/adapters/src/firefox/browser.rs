@@ -138,11 +138,8 @@ impl Browser {
         }
     }
 
-    /// Ends the browser if Yam has started it, since BiDi cannot stop a script.
-    pub(super) fn give_up(&self, why: &str) {
-        if let Some(process) = self.process.lock().take() {
-            let _ = self.loss.set(why.to_owned());
-            drop(process);
-        }
+    /// Ends the browser if Yam has started it, and says whether it has.
+    pub(super) fn give_up(&self, why: &str) -> bool {
+        self.process.lock().take().inspect(|_| drop(self.loss.set(why.to_owned()))).is_some()
     }
 }

@@ -35,7 +35,6 @@ pub(crate) const CAPABILITIES: Capabilities = Capabilities {
             feature: Feature::Phones,
             next: "set a `viewport` to try a narrow screen, or run this flow in Chromium",
         },
-        Lack { feature: Feature::DarkMode, next: IN_CHROMIUM },
         Lack { feature: Feature::RarePermissions, next: IN_CHROMIUM },
         Lack { feature: Feature::HtmlDrags, next: IN_CHROMIUM },
         Lack {
@@ -44,6 +43,7 @@ pub(crate) const CAPABILITIES: Capabilities = Capabilities {
         },
         Lack { feature: Feature::SiteTools, next: IN_CHROMIUM },
         Lack { feature: Feature::WorkerHooks, next: IN_CHROMIUM },
+        Lack { feature: Feature::BackgroundRequests, next: IN_CHROMIUM },
     ],
     ..crate::web::CAPABILITIES
 };

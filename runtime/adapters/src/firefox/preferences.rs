@@ -56,7 +56,7 @@ const NUMBERS: &[(&str, u32)] = &[
     ("ui.allPointerCapabilities", MOUSE),
     ("ui.primaryPointerCapabilities", MOUSE),
     // Light, whatever the desktop's theme.
-    ("layout.css.prefers-color-scheme.content-override", 1),
+    ("ui.systemUsesDarkTheme", 0),
     // One process for all pages, which lasts from flow to flow. Starting one takes longer than a short flow.
     ("fission.webContentIsolationStrategy", 0),
     ("dom.ipc.processCount", 1),

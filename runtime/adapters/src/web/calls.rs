@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use yam_driver::{Fault, Ref, Result};
+use yam_driver::{Fault, Feature, Ref, Result};
 
 use super::protocol::{Error, Node};
 use super::session::WebSession;
@@ -23,9 +23,22 @@ impl WebSession {
         method: &str,
         args: impl Serialize + Send,
     ) -> Result<T> {
+        self.ensure_requests_are_seen()?;
         let mut frame = self.arrived(id).await?;
         frame.is_hidden = !self.is_frame_visible(id).await?;
         self.eval_now(&frame, method, args).await
+    }
+
+    /// No step may go on while a request could slip past a mock.
+    pub(crate) fn ensure_requests_are_seen(&self) -> Result<()> {
+        if !self.world.look(|world| world.has_a_hidden_worker) {
+            return Ok(());
+        }
+        let settings = self.world.settings();
+        if settings.skips_caches || settings.is_offline {
+            self.protocol.capabilities().require(Feature::BackgroundRequests)?;
+        }
+        Ok(())
     }
 
     /// As [`eval`](Self::eval), for an answer that is worthless if the page has meanwhile begun to leave.

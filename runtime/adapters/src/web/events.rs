@@ -8,6 +8,8 @@ pub(crate) enum BrowserEvent {
     /// The channel is new.
     Attached(Attached),
     WorkerStarted,
+    /// A page has a worker whose requests the browser does not tell of.
+    HiddenWorkerStarted,
     Detached,
     Crashed,
 

@@ -146,7 +146,9 @@ impl WebSession {
             return Ok(());
         }
         match timeout(PULSE, self.protocol.terminate(&page.channel)).await {
-            Ok(Err(Error::BrowserGone)) => Err(Fault::Closed("the browser has frozen".to_owned())),
+            Ok(Err(Error::BrowserGone)) => {
+                Err(Fault::Closed("the browser does not answer, so it was ended".to_owned()))
+            }
             _ => Ok(()),
         }
     }

@@ -17,6 +17,7 @@ use yam_formats::run::storage::Cookie;
 
 use super::keys::{Key, Modifiers};
 use super::session::WebSession;
+use super::world::Frame;
 
 /// One isolated session in a browser.
 pub(crate) trait Protocol:
@@ -157,8 +158,13 @@ pub(crate) trait Scripts {
 
     async fn compiles(&self, channel: &str, source: String) -> Reply<bool>;
 
-    /// Ends the script that is running.
+    /// Ends the script that is running, or else the browser.
     async fn terminate(&self, channel: &str) -> Reply<()>;
+
+    /// Where a script can take apart the values that the page has stored.
+    fn realm_for_data(&self, frame: &Frame) -> Result<Realm> {
+        frame.script_realm()
+    }
 }
 
 /// An element as the protocol knows it.

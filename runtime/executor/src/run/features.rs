@@ -32,7 +32,6 @@ fn emulation_of(setting: &Setting) -> Option<Emulation> {
     let mut emulation = Emulation::default();
     match setting {
         Setting::Device(name) => emulation.set_device(name.as_literal()?.parse().ok()?),
-        Setting::ColorScheme(scheme) => emulation.color_scheme = Some(*scheme),
         Setting::Permission { name, is_allowed } => {
             emulation.permissions.insert(name.as_literal()?.parse().ok()?, *is_allowed);
         }

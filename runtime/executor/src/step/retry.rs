@@ -139,7 +139,7 @@ impl Session {
             if let Err(fault) = monitor.recover().await {
                 self.is_lost = true;
                 return failure_of(fault)
-                    .next("run the flow again; if it keeps happening, give the machine fewer workers");
+                    .next("run the flow again with --headed to see where it sticks, or with fewer --workers");
             }
         }
         let failure = waited(

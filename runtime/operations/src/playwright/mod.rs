@@ -17,13 +17,14 @@ use tokio::process::{Child, Command};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use yam_executor::{FailedTest, Flow, Host, Project, Secrets, Visit};
-use yam_formats::config::Config;
+use yam_formats::config::{Browser, Config};
 use yam_formats::{Exit, Problem};
 use yam_os::socket::Listener;
 
 pub(crate) use self::guest::Hello;
 use self::guest::{Arrival, Ending, Message, Test};
 use self::spec::Spec;
+use crate::running::testbed::capabilities_of;
 
 pub(crate) struct Playwright {
     /// Playwright's process. The lock is held by the one call that waits for a test.
@@ -54,9 +55,18 @@ impl Playwright {
         is_selective: bool,
         stop: CancellationToken,
     ) -> Result<(Self, Option<Hello>), Problem> {
-        if !crate::running::testbed::capabilities_of(&project.config).is_browser {
+        if !capabilities_of(&project.config).is_browser {
             let message = format!("Playwright cannot host the `{}` adapter", project.config.adapter);
             return Err(Problem::usage("host-not-ready", message, "leave out --host"));
+        }
+        let in_profiles =
+            flows.iter().filter_map(|flow| project.config.run.profiles.get(flow.profile.as_ref()?)?.browser);
+        if in_profiles.chain(capabilities_of(&project.config).browser).any(|browser| browser != Browser::Chromium) {
+            return Err(Problem::usage(
+                "host-not-ready",
+                "under Playwright, Yam drives only Chromium",
+                "leave out --host",
+            ));
         }
         let program = project.root.ancestors().map(|folder| folder.join("node_modules/@playwright/test/cli.js"));
         let program = program.into_iter().find(|program| program.is_file()).zip(which::which("node").ok());

@@ -23,6 +23,7 @@ type Row<'a> = (Status, u32, &'a str, u64, Option<&'a str>, &'a [String], Option
 struct Entry<'a> {
     name: String,
     flow: &'a str,
+    browser: Option<&'static str>,
     verdict: CaseStatus,
     /// Where its bar starts and how long it is, in hundredths of the whole.
     bar: [f32; 2],
@@ -52,6 +53,7 @@ fn entry<'a>(case: &'a Case, merged: &Merged, pictures: &mut Pictures, traces: &
     Entry {
         name: case.name(),
         flow: &case.flow,
+        browser: case.run.and_then(|run| Some(run.summary.as_ref()?.flows.get(&case.flow)?.browser?.title())),
         verdict: case.verdict(),
         bar: [share(case.started_at.millis() - merged.started_at.millis()), share(case.millis as i64)],
         millis: case.millis,

@@ -178,6 +178,8 @@ fn configured(asked: &Connect, setup: &Setup) -> Answer<Project> {
     };
     let (adapter, can) = adapter_named(asked.adapter.as_deref().unwrap_or(implied))?;
     config.adapter = adapter;
+    // The browser that was asked for may have another adapter.
+    config.adapter = yam_adapters::configured(config).map_or(adapter, |(name, _)| name);
     let app = &mut config.app;
     app.attach.cdp_url = asked.attach.clone().or(app.attach.cdp_url.take());
     match (can.runs_a_program, &asked.app) {

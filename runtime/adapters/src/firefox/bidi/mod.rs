@@ -46,7 +46,7 @@ pub(super) struct Notes {
     pub loads: HashMap<String, String>,
     /// The latest load that turned out to be a download.
     pub download: String,
-    /// The latest request for each style sheet, image and font, by its address.
+    /// The first request for each style sheet, image and font, by its address.
     pub files: HashMap<String, String>,
     /// The requests whose end the interceptor wants to hear of, by its ids for them.
     watched: HashMap<String, interception::Watched>,

@@ -100,7 +100,8 @@ fn note_in_world(owner: &Owner, connection: &Connection, method: &str, exchange:
             if kind == RequestKind::Document {
                 drop(permissions::set_for(owner, connection, &url));
             } else if kind != RequestKind::Fetch && files.len() < MOST_FILES {
-                files.insert(url.clone(), exchange.id());
+                // A later request may be answered from memory, and then Firefox keeps no body.
+                files.entry(url.clone()).or_insert(exchange.id());
             }
             BrowserEvent::RequestSent(SentRequest { id: request, frame, method: exchange.method(), url, kind })
         }

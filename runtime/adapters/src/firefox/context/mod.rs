@@ -1,5 +1,6 @@
 //! One of Firefox's user contexts, as a [`Protocol`]. Each file answers for one part of it.
 
+mod dark_mode;
 mod elements;
 mod files;
 mod input;
@@ -149,9 +150,11 @@ impl UserContext {
         let Some(undoing) = self.undoing.lock().take() else { return Vec::new() };
         let intercept = self.additions.intercept.try_lock().ok().and_then(|mut added| added.take());
         let unblocking = intercept.map(|added| ("network.removeIntercept", added));
+        let lighting = self.additions.dark_mode.lock().take().map(|added| ("webExtension.uninstall", added));
         undoing
             .into_iter()
             .chain(unblocking)
+            .chain(lighting)
             .rev()
             .map(|(method, parameters)| self.command(method, parameters))
             .collect()

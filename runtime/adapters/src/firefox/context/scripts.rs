@@ -6,6 +6,7 @@ use async_trait::async_trait;
 use futures_util::{FutureExt, future};
 use serde_json::{Value, json};
 use tokio::time::timeout;
+use yam_driver::Fault;
 use yam_formats::plan::value::text_of;
 
 use super::UserContext;
@@ -13,6 +14,7 @@ use crate::connect::connection::RawCommand;
 use crate::firefox::bidi::scripts::{OWN_NUMBER, SANDBOX};
 use crate::firefox::bidi::values::{json_of, text};
 use crate::web::protocol::{Context, Error, Node, Pending, Realm, Reply, Scripts};
+use crate::web::world::Frame;
 
 /// How long the browser itself may take to answer before it counts as frozen.
 const PULSE: Duration = Duration::from_millis(400);
@@ -49,6 +51,11 @@ impl UserContext {
             match reply.await {
                 Ok(evaluated) if evaluated["realm"] == id => result_of(evaluated),
                 Ok(_) | Err(Error::Detached) => Err(Error::DocumentGone),
+                // Firefox fails to report an exception whose stack it has not kept.
+                Err(Error::Refused(why)) => Err(match why.split_once("exceptionDetails for exception: ") {
+                    Some((_, thrown)) => Error::Threw(thrown.to_owned()),
+                    None => Error::Refused(why),
+                }),
                 Err(error) => Err(error),
             }
         }
@@ -107,11 +114,15 @@ impl Scripts for UserContext {
 
     /// BiDi cannot end a script, so the whole browser goes.
     async fn terminate(&self, _channel: &str) -> Reply<()> {
-        if timeout(PULSE, self.command("session.status", json!({}))).await.is_ok() {
-            self.browser.give_up("a script of the page did not end, and Firefox cannot stop one");
-            return Ok(());
-        }
-        self.browser.give_up("Firefox stopped answering");
-        Err(Error::BrowserGone)
+        let why = match timeout(PULSE, self.command("session.status", json!({}))).await {
+            Ok(_) => "a script of the page did not end, and Firefox cannot stop one",
+            Err(_) => "Firefox stopped answering",
+        };
+        if self.browser.give_up(why) { Err(Error::BrowserGone) } else { Ok(()) }
+    }
+
+    /// In the sandbox, the page's dates, maps and arrays are of other classes than the script's own.
+    fn realm_for_data(&self, frame: &Frame) -> Result<Realm, Fault> {
+        frame.page_realm()
     }
 }

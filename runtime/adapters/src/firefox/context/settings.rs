@@ -8,7 +8,7 @@ use futures_util::future::{join_all, try_join_all};
 use serde_json::{Value, json};
 use tokio::sync::{Mutex, OnceCell};
 use yam_driver::BrowserSettings;
-use yam_formats::emulation::{Device, Emulation, Location};
+use yam_formats::emulation::{ColorScheme, Device, Emulation, Location};
 
 use super::UserContext;
 use crate::firefox::bidi::{Bidi, permissions};
@@ -23,6 +23,8 @@ const LARGEST_BODY: u32 = 32 << 20;
 pub(super) struct Additions {
     /// The reply that names the intercept which blocks requests, while there is one.
     pub intercept: Arc<Mutex<Option<Value>>>,
+    /// The reply that names the extension which sets dark mode, while there is one.
+    pub dark_mode: parking_lot::Mutex<Option<Value>>,
     collector: OnceCell<()>,
 }
 
@@ -77,6 +79,9 @@ impl UserContext {
             replies.push(self.command_all_tabs("emulation.setGeolocationOverride", place));
         }
         try_join_all(replies).await?;
+        if new.color_scheme != old.color_scheme {
+            self.set_dark_mode(new.color_scheme == Some(ColorScheme::Dark)).await?;
+        }
         let frames = self.owner.world.look(|world| Vec::from_iter(world.frames.values().cloned()));
         if new.permissions != old.permissions {
             for frame in &frames {

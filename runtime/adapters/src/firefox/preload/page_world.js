@@ -39,6 +39,21 @@ function watchSockets(tell) {
   });
 }
 
+/** @param {Tell} tell */
+function watchWorkers(tell) {
+  const tellOfHidden = () => ["workerStarted", "hiddenWorkerStarted"].forEach((news) => tell(news));
+  watchConstructor("Worker", () => tell("workerStarted"));
+  watchConstructor("SharedWorker", tellOfHidden);
+  const container = globalThis.ServiceWorkerContainer?.prototype;
+  if (!container) return;
+  container.register = new Proxy(container.register, {
+    apply(register, receiver, args) {
+      tellOfHidden();
+      return apply(register, receiver, args);
+    },
+  });
+}
+
 /** @param {(json: string) => void} send @param {unknown} _report @param {() => void} startHooks */
 export function start(send, _report, startHooks) {
   /** @type {Tell} */
@@ -46,7 +61,7 @@ export function start(send, _report, startHooks) {
   const number = numberThisWorld(() => {
     startHooks();
     watchSockets(tell);
-    for (const name of ["Worker", "SharedWorker"]) watchConstructor(name, () => tell("workerStarted"));
+    watchWorkers(tell);
   });
   tell({ hooksStarted: number });
 }

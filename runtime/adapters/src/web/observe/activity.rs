@@ -134,6 +134,7 @@ impl WebSession {
             return Ok(Activity { tasks: vec![load], ..Activity::default() });
         }
         self.tab_channel()?;
+        self.ensure_requests_are_seen()?;
         let (page, frames, loads_ended) =
             self.world.look(|world| (self.page_url(world), self.frame_realms(world), world.loads_ended));
         let must_draw = std::mem::replace(&mut self.loads_drawn, loads_ended) != loads_ended;

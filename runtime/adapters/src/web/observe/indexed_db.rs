@@ -34,7 +34,7 @@ impl WebSession {
     /// Calls a function of `indexed_db.js`, and gives its JSON. The script is sent with each call, so that other pages
     /// do not pay for it.
     async fn call_database_script(&self, function: &str, argument: Value) -> Result<String> {
-        let script = self.arrived(self.tab_id()).await?.script_realm()?;
+        let script = self.protocol.realm_for_data(&self.arrived(self.tab_id()).await?)?;
         let call = format!(
             "async (given) => {{\n{INDEXED_DB}return JSON.stringify(await library.{function}(JSON.parse(given)));\n}}"
         );

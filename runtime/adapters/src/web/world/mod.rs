@@ -130,6 +130,7 @@ pub(crate) struct World {
     pub open_dialog: String,
     /// Another session is expected after this one.
     pub has_a_successor: bool,
+    pub has_a_hidden_worker: bool,
     pub is_gone: bool,
 }
 

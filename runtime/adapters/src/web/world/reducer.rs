@@ -28,6 +28,7 @@ impl World {
         match event {
             BrowserEvent::Attached(target) => self.attach(channel, target),
             BrowserEvent::WorkerStarted => _ = self.channels.insert(channel.to_owned(), TargetKind::Worker),
+            BrowserEvent::HiddenWorkerStarted => self.has_a_hidden_worker = true,
             BrowserEvent::Detached => self.detach(channel),
             BrowserEvent::Crashed => self.tabs.iter_mut().for_each(|tab| tab.has_crashed |= tab.channel == channel),
 
