@@ -97,7 +97,7 @@ fn assert_layered(folder: &str, layers: &str) {
 #[test]
 fn only_one_crate_calls_what_only_unix_has() {
     for (path, text) in ["compiler", "runtime", "lsp/server", "mcp", "src"].into_iter().flat_map(sources) {
-        let is_for_unix = ["::unix::", "rustix::", "net::Unix"].iter().any(|name| text.contains(name));
+        let is_for_unix = ["::unix::", "::windows::", "rustix::", "net::Unix"].iter().any(|name| text.contains(name));
         assert!(!is_for_unix || path.starts_with("os/"), "{path}");
     }
 }

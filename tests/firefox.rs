@@ -147,8 +147,7 @@ fn a_running_one_is_joined_and_left_for_the_next_program() {
         .stdout(Stdio::null())
         .stderr(Stdio::null());
     let watchdog = yam_os::Watchdog::start().unwrap();
-    watchdog.watch(&mut firefox);
-    let mut firefox = firefox.spawn().unwrap();
+    let mut firefox = watchdog.spawn(&mut firefox).unwrap();
     eventually("Firefox listens", || home.path("WebDriverBiDiServer.json").exists());
     let project = project.with_env("YAM_BIDI_URL", &format!("ws://127.0.0.1:{port}/session"));
     for flow in ["a.flow", "b.flow"] {

@@ -181,7 +181,7 @@ impl Console {
         let index = paused.index();
         let added = self.flow.lock().add_line(paused, sentence);
         match added {
-            Ok(story) => paused.perform_new(story, Arc::new(Local)).await.unwrap_or_else(|it| show_setback(&it)),
+            Ok(story) => paused.perform_new(story, Some(Arc::new(Local))).await.unwrap_or_else(|it| show_setback(&it)),
             Err(obstacle) => show_obstacle(&self.flow.lock(), &obstacle),
         }
         let has_passed = paused.index() > index;

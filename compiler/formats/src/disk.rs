@@ -86,8 +86,7 @@ fn stage(
 ) -> Result<Staged, Problem> {
     let attempt = || {
         fs::create_dir_all(folder_of(path))?;
-        let mode = if keep == Keep::Private { files::private_file() } else { files::shared_file() };
-        let temporary = tempfile::Builder::new().permissions(mode).tempfile_in(folder_of(path))?;
+        let temporary = files::temporary_file_in(folder_of(path), keep == Keep::Private)?;
         let mut buffered = BufWriter::with_capacity(1 << 18, temporary.as_file());
         write(&mut buffered)?;
         buffered.flush()?;

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-const HARMLESS: [&str; 28] = [
+const HARMLESS: &[&str] = &[
     "PATH",
     "HOME",
     "USER",
@@ -31,9 +31,18 @@ const HARMLESS: [&str; 28] = [
     "http_proxy",
     "https_proxy",
     "no_proxy",
+    // Windows has these besides.
+    "APPDATA",
+    "COMSPEC",
+    "LOCALAPPDATA",
+    "PATHEXT",
+    "SYSTEMROOT",
+    "TEMP",
+    "TMP",
+    "USERPROFILE",
 ];
 
 /// What a program needs in order to run, and none of the keys and tokens that a shell may hold.
 pub fn scrubbed() -> impl Iterator<Item = (&'static str, OsString)> {
-    HARMLESS.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)))
+    HARMLESS.iter().copied().filter_map(|name| Some((name, std::env::var_os(name)?)))
 }

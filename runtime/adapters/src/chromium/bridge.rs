@@ -4,10 +4,11 @@ use std::io;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use futures_util::{StreamExt, future};
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::OnceCell;
-use tokio::sync::mpsc::UnboundedSender;
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use yam_driver::{Adapter, Capabilities, Fault, Result, Surface};
 use yam_formats::Problem;
 use yam_formats::config::Config;
@@ -28,14 +29,28 @@ pub struct Bridge {
 
 impl Bridge {
     pub fn new(config: &Config, socket: BlockingSocket) -> io::Result<Self> {
-        let transport = transport::pipe(socket)?;
-        let settings = Arc::new(Settings::of(config, true));
-        Ok(Self {
+        Ok(Self::over(config, transport::pipe(socket)?))
+    }
+
+    /// Also gives the messages that are the lending program's own, and not its browser's. They come once a session is
+    /// open.
+    pub fn over_standard_streams(config: &Config) -> (Self, UnboundedReceiver<String>) {
+        let Transport { outgoing, incoming } = transport::framed(tokio::io::stdin(), tokio::io::stdout());
+        let (sender, own_messages) = unbounded_channel();
+        let incoming = incoming.filter(move |message| {
+            let is_own = message.starts_with("{\"yam\":");
+            future::ready(!is_own || sender.send(message.clone()).is_err())
+        });
+        (Self::over(config, Transport { outgoing, incoming: incoming.boxed() }), own_messages)
+    }
+
+    fn over(config: &Config, transport: Transport) -> Self {
+        Self {
             outgoing: transport.outgoing.clone(),
             unopened: Some(transport).into(),
             browser: OnceCell::new(),
-            settings,
-        })
+            settings: Arc::new(Settings::of(config, true)),
+        }
     }
 
     /// Sends a message to the lending program itself, in order with those for the browser.

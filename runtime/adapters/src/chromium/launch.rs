@@ -1,4 +1,4 @@
-//! Finds a browser and starts it on a pipe: no port, a scrubbed environment and a profile of its own.
+//! Starts a browser on a pipe: no port, a scrubbed environment and a profile of its own.
 //!
 //! The browser exits when the pipe closes, which is what ends it even if Yam is killed outright.
 
@@ -7,26 +7,11 @@ use std::process::Child;
 use std::{fs, io};
 
 use yam_formats::{Exit, Problem};
+use yam_os::Stop;
 use yam_os::process;
-use yam_os::process::Stop;
 use yam_os::socket::BlockingSocket;
 
-use crate::connect::profile::{Profile, ensure_display};
-
-/// With `--remote-debugging-pipe`, Chromium reads commands from the first and writes to the second.
-const PIPE_DESCRIPTORS: [i32; 2] = [3, 4];
-const HEADLESS_SHELLS: [&str; 2] = ["chromium-headless-shell", "chrome-headless-shell"];
-const FULL_BROWSERS: [&str; 9] = [
-    "chromium",
-    "chromium-browser",
-    "google-chrome",
-    "google-chrome-stable",
-    "microsoft-edge",
-    "microsoft-edge-stable",
-    "/Applications/Chromium.app/Contents/MacOS/Chromium",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-    "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
-];
+use crate::connect::profile::Profile;
 
 const FLAGS: [&str; 25] = [
     "--no-first-run",
@@ -69,31 +54,6 @@ pub(crate) fn preferences() -> serde_json::Value {
     serde_json::json!({"plugins": {"always_open_pdf_externally": true}})
 }
 
-/// `YAM_BROWSER`, or else the first browser that is installed. The headless shell starts fastest.
-pub(crate) fn find_browser(headless: bool) -> Result<PathBuf, Problem> {
-    let missing = |message: String, next: &str| Problem::new(Exit::FAILED, "no-browser", message, next);
-    if let Some(named) =
-        std::env::var_os("YAM_BROWSER").filter(|named| !named.is_empty() && !crate::firefox::is_firefox(named))
-    {
-        let message = format!("YAM_BROWSER names {}, which is not a program", named.display());
-        return which::which(named)
-            .map_err(|_| missing(message, "point YAM_BROWSER at Chromium, Chrome or Edge, or unset it"));
-    }
-    let shells: &[&str] = if headless { &HEADLESS_SHELLS } else { &[] };
-    let names = shells.iter().chain(&FULL_BROWSERS);
-    names.into_iter().find_map(|name| which::which(name).ok()).ok_or_else(|| {
-        let install = if cfg!(target_os = "macos") {
-            "run `brew install --cask google-chrome`, or set YAM_BROWSER to a browser's path"
-        } else {
-            "run `sudo apt-get install chromium-headless-shell chromium`, or set YAM_BROWSER to a browser's path"
-        };
-        missing(
-            format!("no Chromium, Chrome or Edge {}is installed", if headless { "" } else { "with a window " }),
-            install,
-        )
-    })
-}
-
 /// A browser that Yam started. Dropping it ends every process of it and removes its profile.
 pub(crate) struct Process {
     child: Child,
@@ -102,10 +62,8 @@ pub(crate) struct Process {
 }
 
 impl Process {
-    pub(crate) fn start(headless: bool) -> Result<(Self, BlockingSocket), Problem> {
-        ensure_display(headless)?;
-        let binary = find_browser(headless)?;
-        Self::spawn(&binary, headless).map_err(|error| {
+    pub(crate) fn start(binary: &Path, headless: bool) -> Result<(Self, BlockingSocket), Problem> {
+        Self::spawn(binary, headless).map_err(|error| {
             let message = format!("cannot start {}: {error}", binary.display());
             Problem::new(Exit::FAILED, "no-browser", message, "set YAM_BROWSER to a browser that works")
         })
@@ -125,8 +83,8 @@ impl Process {
             // On Linux, the full browser takes its language from here and not from `--lang`.
             .env("LANGUAGE", "en_US");
         process::lead_own_group(&mut command);
-        let ours = process::pass_socket(&mut command, &PIPE_DESCRIPTORS)?;
-        Ok((Self { child: command.spawn()?, binary: binary.to_owned(), profile }, ours))
+        let (child, ours) = process::spawn_with_debugging_pipe(command)?;
+        Ok((Self { child, binary: binary.to_owned(), profile }, ours))
     }
 
     /// Why the browser did not answer, from the last thing that it wrote.
@@ -135,7 +93,7 @@ impl Process {
         let last =
             log.lines().find(|line| line.contains("FATAL")).or(log.lines().next_back()).unwrap_or("it said nothing");
         let next = if log.contains("sandbox") {
-            "install Chromium's sandbox (`sudo apt-get install chromium-sandbox`), or allow user namespaces"
+            super::installed::how_to_get_a_sandbox()
         } else {
             "check that it starts by itself, or set YAM_BROWSER to another browser"
         };

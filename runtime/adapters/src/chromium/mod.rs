@@ -8,10 +8,12 @@ mod browser;
 mod cdp;
 mod context;
 mod grid;
+mod installed;
 mod launch;
 #[cfg(test)]
 mod tests;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -24,8 +26,9 @@ pub use self::bridge::Bridge;
 use self::browser::Browser;
 use self::context::open_session;
 use self::grid::OnAGrid;
-use self::launch::{Process, find_browser};
+use self::launch::Process;
 use crate::connect::grid::Grid;
+use crate::connect::profile::ensure_display;
 use crate::connect::settings::{START_LIMIT, Settings};
 use crate::connect::spares::Spares;
 use crate::connect::transport;
@@ -54,11 +57,30 @@ pub(crate) fn adapter(config: &Config) -> std::result::Result<Arc<dyn Adapter>, 
 
 /// Checks that a browser can be started, by starting one.
 pub(crate) async fn probe() -> std::result::Result<String, Problem> {
-    let path = find_browser(true)?;
-    let adapter = adapter(&Config::default())?;
-    adapter.start().await?;
-    adapter.stop().await;
+    let (_, _, path) = launch(&Arc::new(Settings::of(&Config::default(), false))).await?;
     Ok(format!("{} starts", path.display()))
+}
+
+/// Starts the first installed browser that will start. If none does, the first one's fault is told.
+async fn launch(settings: &Arc<Settings>) -> std::result::Result<(Browser, Process, PathBuf), Problem> {
+    ensure_display(settings.headless)?;
+    let start = async |path: PathBuf| {
+        let (process, socket) = Process::start(&path, settings.headless)?;
+        let transport = transport::pipe(socket).map_err(|_| process.failure())?;
+        let browser = Browser::over(transport, settings.clone()).await.ok_or_else(|| process.failure())?;
+        Ok::<_, Problem>((browser, process, path))
+    };
+    let mut paths = installed::browsers(settings.headless)?.into_iter();
+    let first_fault = match start(paths.next().unwrap_or_default()).await {
+        Err(fault) => fault,
+        started => return started,
+    };
+    for path in paths {
+        if let Ok(started) = start(path).await {
+            return Ok(started);
+        }
+    }
+    Err(first_fault)
 }
 
 impl Chromium {
@@ -72,38 +94,21 @@ impl Chromium {
     }
 
     async fn connect(&self) -> std::result::Result<Running, Problem> {
+        let spares = Arc::default();
+        let Some(address) = &self.settings.attach else {
+            let (browser, process, _) = launch(&self.settings).await?;
+            let browser = Browser { spares: Arc::downgrade(&spares), ..browser };
+            return Ok(Running { browser, spares, _process: Some(process) });
+        };
         let unreachable = |why: String| {
-            let message =
-                format!("cannot attach to {}: {why}", self.settings.attach.as_deref().unwrap_or("the browser"));
-            Problem::new(
-                Exit::FAILED,
-                "no-browser",
-                message,
-                "start the browser with --remote-debugging-port, or remove `app.attach`",
-            )
+            let next = "start the browser with --remote-debugging-port, or remove `app.attach`";
+            Problem::new(Exit::FAILED, "no-browser", format!("cannot attach to {address}: {why}"), next)
         };
-        let (transport, process) = match &self.settings.attach {
-            Some(address) => {
-                let connected = tokio::time::timeout(START_LIMIT, transport::debugging_port(address)).await;
-                (connected.unwrap_or(Err("it did not answer".to_owned())).map_err(unreachable)?, None)
-            }
-            None => {
-                let (process, socket) = Process::start(self.settings.headless)?;
-                (transport::pipe(socket).map_err(|_| process.failure())?, Some(process))
-            }
-        };
-        match Browser::over(transport, self.settings.clone()).await {
-            Some(mut browser) => {
-                let spares = Arc::default();
-                if self.isolates() {
-                    browser.spares = Arc::downgrade(&spares);
-                }
-                Ok(Running { browser, spares, _process: process })
-            }
-            None => {
-                Err(process.map_or_else(|| unreachable("it did not answer".to_owned()), |process| process.failure()))
-            }
-        }
+        let silent = || unreachable("it did not answer".to_owned());
+        let connected = tokio::time::timeout(START_LIMIT, transport::debugging_port(address)).await;
+        let transport = connected.map_err(|_| silent())?.map_err(unreachable)?;
+        let browser = Browser::over(transport, self.settings.clone()).await.ok_or_else(silent)?;
+        Ok(Running { browser, spares, _process: None })
     }
 }
 

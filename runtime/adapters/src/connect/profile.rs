@@ -9,6 +9,7 @@ use std::time::Duration;
 use tempfile::TempDir;
 use yam_formats::{Exit, Problem};
 use yam_os::Sweeper;
+use yam_os::files::{private_temporary_folder, short_temporary_folder};
 
 const PREFIX: &str = "yam-profile-";
 
@@ -22,7 +23,7 @@ pub(crate) struct Profile {
 
 impl Profile {
     pub(crate) fn create() -> io::Result<Self> {
-        let folder = tempfile::Builder::new().prefix(PREFIX).tempdir()?;
+        let folder = private_temporary_folder(PREFIX)?;
         let lock = File::create(folder.path().join("starting"))?;
         lock.lock()?;
         fs::rename(folder.path().join("starting"), folder.path().join("in-use"))?;
@@ -66,7 +67,7 @@ impl Drop for Profile {
 
 /// Removes the profiles that a machine has kept after losing its power.
 fn remove_abandoned_profiles() {
-    let entries = fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten();
+    let entries = fs::read_dir(short_temporary_folder()).into_iter().flatten().flatten();
     for folder in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX)) {
         if File::open(folder.path().join("in-use")).is_ok_and(|lock| lock.try_lock().is_ok()) {
             let _ = fs::remove_dir_all(folder.path());

@@ -13,7 +13,7 @@ use futures_util::stream::BoxStream;
 use futures_util::{StreamExt, future};
 use reqwest::redirect::Policy;
 use reqwest::{Client, StatusCode};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::sync::mpsc::{self, UnboundedSender};
 use url::Url;
 use yam_os::socket::{BlockingSocket, Socket};
@@ -32,13 +32,21 @@ pub(crate) struct Transport {
 /// A transport over a socket, on which each message is JSON followed by a NUL.
 pub(crate) fn pipe(socket: BlockingSocket) -> io::Result<Transport> {
     socket.set_nonblocking(true)?;
-    let (reader, mut writer) = Socket::from_std(socket)?.into_split();
+    let (reader, writer) = Socket::from_std(socket)?.into_split();
+    Ok(framed(reader, writer))
+}
+
+/// As [`pipe`], over any two streams.
+pub(crate) fn framed(
+    reader: impl AsyncRead + Send + Unpin + 'static,
+    mut writer: impl AsyncWrite + Send + Unpin + 'static,
+) -> Transport {
     let (outgoing, mut queued) = mpsc::unbounded_channel::<String>();
     tokio::spawn(async move {
         let mut batch = Vec::new();
         while queued.recv_many(&mut batch, 256).await > 0 {
             let framed: String = batch.drain(..).map(|message| message + "\0").collect();
-            if writer.write_all(framed.as_bytes()).await.is_err() {
+            if writer.write_all(framed.as_bytes()).await.is_err() || writer.flush().await.is_err() {
                 break;
             }
         }
@@ -51,7 +59,7 @@ pub(crate) fn pipe(socket: BlockingSocket) -> io::Result<Transport> {
                 messages,
             ))
         });
-    Ok(Transport { outgoing, incoming: incoming.boxed() })
+    Transport { outgoing, incoming: incoming.boxed() }
 }
 
 /// An HTTP client for a browser or a Grid. It connects directly, and follows no redirect.

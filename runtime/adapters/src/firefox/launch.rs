@@ -92,8 +92,7 @@ impl Process {
             // Without this, a released Firefox ignores the preference that turns its remote settings off.
             .env("MOZ_REMOTE_SETTINGS_DEVTOOLS", "1");
         let watchdog = Watchdog::start()?;
-        watchdog.watch(&mut command);
-        Ok(Self { child: command.spawn()?, watchdog: Some(watchdog), binary: binary.to_owned(), profile })
+        Ok(Self { child: watchdog.spawn(&mut command)?, watchdog: Some(watchdog), binary: binary.to_owned(), profile })
     }
 
     /// Waits until Firefox has written down its port. Gives `None` if it ends first.
@@ -123,8 +122,8 @@ impl Process {
 
     async fn version(&self) -> Option<String> {
         let mut command = self.profile.command(&self.binary).ok()?;
-        self.watchdog.as_ref()?.watch(command.arg("--version").stdout(Stdio::piped()));
-        let asking = tokio::task::spawn_blocking(move || command.output());
+        let child = self.watchdog.as_ref()?.spawn(command.arg("--version").stdout(Stdio::piped())).ok()?;
+        let asking = tokio::task::spawn_blocking(move || child.wait_with_output());
         let printed = tokio::time::timeout(Duration::from_secs(3), asking).await.ok()?.ok()?.ok()?.stdout;
         Some(String::from_utf8_lossy(&printed).split_whitespace().next_back()?.to_owned())
     }

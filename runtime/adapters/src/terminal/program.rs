@@ -11,7 +11,8 @@ use portable_pty::{CommandBuilder, MasterPty, PtySize, native_pty_system};
 use tokio::sync::watch;
 use tokio::time::timeout;
 use yam_formats::config::data::Environment;
-use yam_os::process::{Stop, stop_group};
+use yam_os::Stop;
+use yam_os::process::stop_group;
 
 const STREAM_KEPT: usize = 256 * 1024;
 /// How long the last output of a program is waited for, when a child of its own keeps the terminal open.

@@ -113,16 +113,15 @@ fn spawn(root: &Path, command_line: &[String], environment: &Environment) -> io:
     let (log, pipe) = AppLog::create(root)?;
     let watchdog = Watchdog::start()?;
     let mut command = Command::new(if name.contains('/') { root.join(name) } else { name.into() });
-    watchdog.watch(&mut command);
-    let child = command
+    command
         .args(arguments)
         .current_dir(root)
         .env_clear()
         .envs(environment)
         .stdin(Stdio::null())
         .stdout(pipe.try_clone()?)
-        .stderr(pipe)
-        .spawn()?;
+        .stderr(pipe);
+    let child = watchdog.spawn(&mut command)?;
     Ok(Application::Started { program: Program { child, watchdog }, log })
 }
 

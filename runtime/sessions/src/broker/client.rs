@@ -72,7 +72,7 @@ fn no_broker() -> Refusal {
 
 /// A connection on which the broker has greeted. `None` if there is no broker, or it is just ending.
 async fn reach() -> Answer<Option<Connection>> {
-    let Ok(socket) = Socket::connect(path_of("broker.sock").map_err(unusable)?).await else { return Ok(None) };
+    let Ok(socket) = yam_os::socket::connect(&path_of("broker.sock").map_err(unusable)?).await else { return Ok(None) };
     if !is_own_users(&socket) {
         return Err(unusable("it belongs to another user"));
     }

@@ -51,7 +51,7 @@ pub async fn serve(stop: CancellationToken) -> Result<(), Problem> {
     let mut last_busy = Instant::now();
     while last_busy.elapsed() < LINGERING {
         tokio::select! {
-            Ok((socket, _)) = listener.accept() => drop(calls.spawn(answer(socket, sessions.clone(), stop.clone()))),
+            Ok(socket) = listener.accept() => drop(calls.spawn(answer(socket, sessions.clone(), stop.clone()))),
             () = sleep(LINGERING / 4) => {}
             () = stop.cancelled() => break,
         }

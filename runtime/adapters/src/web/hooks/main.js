@@ -41,7 +41,9 @@ function watchAll() {
 }
 
 if (!(KEY in globalThis)) {
-  Object.defineProperty(globalThis, KEY, { value: { advanceClock, beginAction, countListeners, isDormantFor, report, setClock } });
+  Object.defineProperty(globalThis, KEY, {
+    value: { advanceClock, beginAction, countListeners, isDormantFor, report, setClock },
+  });
   // A listener that another frame adds through a hook here would count as this frame's script, and never run.
   if (runsScripts) watchAll();
 }

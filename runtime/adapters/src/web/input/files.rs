@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::time::timeout;
 use yam_driver::{Click, Fault, Feature, Ref, Result};
 use yam_formats::run::FailureClass;
-use yam_os::files::{private_file, private_folder};
+use yam_os::files::make_private;
 
 use crate::web::protocol::{Error, Node};
 use crate::web::session::WebSession;
@@ -81,7 +81,7 @@ impl WebSession {
         std::fs::create_dir_all(folder).map_err(unwritable)?;
         // The folder is made private, because downloads and their names are not redacted and the browser sets their
         // mode.
-        std::fs::set_permissions(folder, private_folder()).map_err(unwritable)?;
+        make_private(folder).map_err(unwritable)?;
         let landing = self.protocol.save_downloads(folder).await?;
         self.world.change(|world| world.downloads.clear());
         self.click(&Click::on(element)).await?;
@@ -109,7 +109,7 @@ impl WebSession {
         } else {
             std::fs::rename(landed, &saved).map_err(unwritable)?;
         }
-        std::fs::set_permissions(&saved, private_file()).map_err(unwritable)?;
+        make_private(&saved).map_err(unwritable)?;
         Ok(saved)
     }
 }

@@ -241,7 +241,7 @@ function call(serial, method, args, isInHiddenFrame) {
 }
 
 if (!globalThis.yam) {
-  globalThis.yam = { call, elementOf, handleOf, possibleHosts, adoptClosedRoot, insertText };
+  globalThis.yam = { call, elementOf, handleOf, possibleHosts, adoptClosedRoot, insertText, standDown };
   watchTitles();
   installGuard();
   watchClosedRoots();

@@ -98,8 +98,7 @@ impl Session {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let cannot_start = |error| failure(format!("could not start: {error}"));
         let watchdog = Watchdog::start().map_err(cannot_start)?;
-        watchdog.watch(command.as_std_mut());
-        let mut child = command.spawn().map_err(cannot_start)?;
+        let mut child = watchdog.spawn_async(&mut command).map_err(cannot_start)?;
         memo.is_delivered = true;
         let limit = step.limit();
         let Ok(ended) = timeout(limit, converse(&mut child, Value::from(parameters).to_string())).await else {

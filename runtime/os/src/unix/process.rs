@@ -3,19 +3,13 @@
 use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
-use std::process::Command;
+use std::process::{Child, Command};
 
 use command_fds::{CommandFdExt, FdMapping};
 use rustix::process::{Pid, Signal};
 
-use crate::socket::BlockingSocket;
-
-#[derive(Clone, Copy)]
-pub enum Stop {
-    /// The program may tidy up first, or ignore the request.
-    Ask,
-    Force,
-}
+use super::socket::BlockingSocket;
+use crate::Stop;
 
 /// Makes the program the leader of a new group. A Ctrl-C in the terminal then reaches Yam alone.
 pub fn lead_own_group(command: &mut Command) {
@@ -44,15 +38,18 @@ fn pid_of(id: u32) -> Option<Pid> {
     Pid::from_raw(id.try_into().ok()?)
 }
 
-/// Gives the program one end of a socket as each of these file descriptors, and returns the other end.
-pub fn pass_socket(command: &mut Command, descriptors: &[i32]) -> io::Result<BlockingSocket> {
+/// Gives Chromium one end of a socket in the way that `--remote-debugging-pipe` expects, and starts it. Gives the other
+/// end too.
+pub fn spawn_with_debugging_pipe(mut command: Command) -> io::Result<(Child, BlockingSocket)> {
+    /// Chromium reads commands from the first and writes to the second.
+    const DESCRIPTORS: [i32; 2] = [3, 4];
     let (ours, theirs) = BlockingSocket::pair()?;
     let mut mappings = Vec::new();
-    for descriptor in descriptors {
-        mappings.push(FdMapping { parent_fd: OwnedFd::from(theirs.try_clone()?), child_fd: *descriptor });
+    for descriptor in DESCRIPTORS {
+        mappings.push(FdMapping { parent_fd: OwnedFd::from(theirs.try_clone()?), child_fd: descriptor });
     }
     command.fd_mappings(mappings).map_err(io::Error::other)?;
-    Ok(ours)
+    Ok((command.spawn()?, ours))
 }
 
 /// Turns this process into the command. It returns only if that fails.

@@ -5,7 +5,8 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use crate::process::{Stop, stop_group};
+use super::process::stop_group;
+use crate::Stop;
 
 /// Kills the group once standard input closes, which it does when Yam ends, even by SIGKILL. The trap lets the shell
 /// survive a request to its group to stop.
@@ -25,9 +26,13 @@ impl Watchdog {
         Ok(Self { shell: command.process_group(0).spawn()?, spares_the_group: false })
     }
 
-    /// Has the command start its program in the watchdog's group.
-    pub fn watch(&self, command: &mut Command) {
-        command.process_group(self.shell.id().cast_signed());
+    /// Starts the program in the watchdog's group.
+    pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
+        command.process_group(self.shell.id().cast_signed()).spawn()
+    }
+
+    pub fn spawn_async(&self, command: &mut tokio::process::Command) -> io::Result<tokio::process::Child> {
+        command.process_group(self.shell.id().cast_signed()).spawn()
     }
 
     pub fn ask_to_stop(&self) {
