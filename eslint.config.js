@@ -15,5 +15,5 @@ export default [
     ],
     languageOptions: { globals: globals.browser },
   },
-  { files: ["**/*.mjs", "runtime/operations/**/*.js"], languageOptions: { globals: globals.node } },
+  { files: ["**/*.mjs", "runtime/operations/**/*.js", "npm/*.js"], languageOptions: { globals: globals.node } },
 ];

@@ -1,5 +1,7 @@
 //! The commands that make, mend and tend bindings.
 
+use std::path::PathBuf;
+
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Subcommand};
 use yam_operations::GatewayName;
@@ -31,6 +33,12 @@ pub(crate) struct Record {
     /// Write all that the server answers to this HAR file, without secrets, for `run.har` [default: run.har, or requests.har]
     #[arg(long, value_name = "FILE", conflicts_with = "name", num_args = 0..=1, default_missing_value = "")]
     pub save_har: Option<String>,
+    /// Record inside the project's Playwright Test, with its fixtures
+    #[arg(long, value_enum, default_value = "none", conflicts_with = "name")]
+    pub host: super::HostName,
+    /// Options for the host, after --
+    #[arg(last = true, value_name = "HOST OPTIONS", requires = "host")]
+    pub host_options: Vec<String>,
     #[command(flatten)]
     pub choice: Choice,
     #[command(flatten)]
@@ -53,8 +61,23 @@ pub(crate) struct Heal {
     /// In production, replay stories that are not marked idempotent
     #[arg(long)]
     pub allow_side_effects: bool,
+    /// The original Yam's name for the project's folder
+    #[arg(long, hide = true, conflicts_with = "dir")]
+    pub project: Option<PathBuf>,
+    /// The original Yam's name for --out
+    #[arg(long, hide = true, conflicts_with = "out")]
+    pub runs: Option<String>,
+    #[command(flatten)]
+    pub store: Store,
     #[command(flatten)]
     pub session: SessionArguments,
+}
+
+/// The original Yam could be pointed at another folder of bindings.
+#[derive(Args)]
+pub(crate) struct Store {
+    #[arg(long = "dir", hide = true, global = true)]
+    pub bindings_folder: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -75,9 +98,9 @@ pub(crate) enum Bindings {
     Verify {
         #[command(flatten)]
         folder: Folder,
-        /// Only this binding
+        /// Only this binding (repeatable)
         #[arg(long)]
-        id: Option<String>,
+        id: Vec<String>,
         #[command(flatten)]
         session: Box<SessionArguments>,
     },

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 
 pub(crate) use self::agent::{Explore, Listening, Mcp, Proposal, Trajectory, TrajectoryCompile};
-pub(crate) use self::bindings::{Bindings, Heal, Login, Record};
+pub(crate) use self::bindings::{Bindings, Heal, Login, Record, Store};
 pub(crate) use self::editing::{Fmt, Lint, Repl};
 pub(crate) use self::running::{HostName, Report, Run};
 pub(crate) use self::shared::{Application, Choice, Resume, SessionArguments};
@@ -84,9 +84,13 @@ pub(crate) enum Command {
     #[command(after_help = "Example:\n  yam heal --apply")]
     Heal(Heal),
     /// List, show, verify or prune the bindings
-    #[command(subcommand)]
     #[command(after_help = "Example:\n  yam bindings list")]
-    Bindings(Bindings),
+    Bindings {
+        #[command(subcommand)]
+        command: Bindings,
+        #[command(flatten)]
+        store: Store,
+    },
     /// Run one story for its outputs, with checkpoints and an audit
     #[command(subcommand)]
     #[command(after_help = "Example:\n  yam workflow run \"Book a room\" --input guest=Mira")]
@@ -124,10 +128,12 @@ pub(crate) enum Command {
     #[command(hide = true)]
     Bridge { socket: PathBuf },
     #[command(hide = true)]
+    Fixture { folder: PathBuf, default_root: PathBuf, base_url: Option<String> },
+    #[command(hide = true)]
     MatchPattern,
     #[command(hide = true)]
     PdfText { file: PathBuf },
-    #[command(hide = true, aliases = ["serve", "ui", "trust", "eval", "host", "workspace"])]
+    #[command(hide = true, aliases = ["serve", "ui", "trust", "eval", "host", "workspace", "runs"])]
     Migrate {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         rest: Vec<String>,

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use serde_json::json;
-use yam_formats::{Code, Exit, counted};
+use yam_formats::{Code, Exit, Problem, counted};
 use yam_operations::{Hooks, Workspace};
 
 use super::replay::supervise;
 use super::{Ending, Halt};
-use crate::arguments::Bindings;
+use crate::arguments::{Bindings, Store};
 use crate::render::{Terminal, err, out, paint, plain};
 
 /// A damaged binding would be missing from every answer, so it is reported instead.
@@ -23,7 +23,26 @@ fn open(terminal: Terminal, folder: &Path) -> Result<Workspace, Halt> {
     Err(Halt::Reported(linted.exit()))
 }
 
-pub(super) fn run(terminal: Terminal, command: Bindings) -> Ending {
+/// The plan is compiled against one folder of bindings, so another is refused and never silently passed over.
+pub(super) fn ensure_own_store(store: &Store, root: &Path, own: &str) -> Result<(), Problem> {
+    let of_environment = std::env::var_os("YAM_BINDINGS").filter(|folder| !folder.is_empty()).map(Into::into);
+    let Some(asked) = store.bindings_folder.clone().or(of_environment) else { return Ok(()) };
+    if asked == Path::new(own)
+        || asked.canonicalize().ok().zip(root.join(own).canonicalize().ok()).is_some_and(|(a, b)| a == b)
+    {
+        return Ok(());
+    }
+    let message =
+        format!("--dir or YAM_BINDINGS names {}, but the project keeps its bindings in {own}", asked.display());
+    Err(Problem::usage("other-store", message, "set `bindings.dir` in yam.config.yaml instead"))
+}
+
+pub(super) fn run(terminal: Terminal, command: Bindings, store: &Store) -> Ending {
+    let open = |terminal, folder: &Path| {
+        let workspace = open(terminal, folder)?;
+        ensure_own_store(store, workspace.root(), &workspace.compiler.config().bindings.dir)?;
+        Ok::<_, Halt>(workspace)
+    };
     match command {
         Bindings::List(folder) => list(terminal, &open(terminal, &folder.dir)?),
         Bindings::Show { id, folder } => {
@@ -36,7 +55,7 @@ pub(super) fn run(terminal: Terminal, command: Bindings) -> Ending {
             let workspace = open(terminal, &folder.dir)?;
             let hooks = Hooks::default();
             let session = (*session).into();
-            let results = supervise(workspace.verify_bindings(id.as_deref(), &session, &hooks), &hooks.stop, || false)?;
+            let results = supervise(workspace.verify_bindings(&id, &session, &hooks), &hooks.stop, || false)?;
             let count = |ok| results.iter().filter(|result| result.ok == ok).count();
             if !terminal.answered(&json!({"results": results})) {
                 for result in &results {

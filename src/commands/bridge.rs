@@ -1,11 +1,13 @@
-//! `yam bridge`, which a Playwright test starts: it joins its standard input and output to the run that started Playwright.
+//! The commands that a Playwright test starts. `yam bridge` joins its standard input and output to the run that started
+//! Playwright, and `yam fixture` serves the npm package's fixtures on them.
 
 use std::io::{self, Write};
 use std::net::Shutdown;
 use std::path::Path;
 
 use yam_formats::{Exit, Problem};
-use yam_os::socket::BlockingSocket;
+use yam_operations::{FixtureRequest, serve_fixture};
+use yam_os::socket::connect_blocking;
 
 use super::Ending;
 
@@ -24,12 +26,17 @@ impl Write for Unbuffered {
 
 pub(super) fn bridge(socket: &Path) -> Ending {
     let relay = || {
-        let mut from_run = BlockingSocket::connect(socket)?;
+        let mut from_run = connect_blocking(socket)?;
         let mut to_run = from_run.try_clone()?;
         std::thread::spawn(move || (io::copy(&mut io::stdin(), &mut to_run), to_run.shutdown(Shutdown::Both)));
         io::copy(&mut from_run, &mut Unbuffered)
     };
     let next = "start the tests with `yam run --host playwright`";
     relay().map_err(|error| Problem::new(Exit::FAILED, "no-run", format!("cannot reach the run: {error}"), next))?;
+    Ok(Exit::SUCCESS)
+}
+
+pub(super) fn fixture(request: &FixtureRequest) -> Ending {
+    super::replay::supervise(serve_fixture(request), &Default::default(), || false)?;
     Ok(Exit::SUCCESS)
 }

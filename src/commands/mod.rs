@@ -52,10 +52,13 @@ pub(crate) fn dispatch(arguments: Arguments) -> Exit {
         Some(Command::Repl(repl)) => prompt::repl(terminal, repl),
         Some(Command::Login(login)) => recording::login(terminal, login),
         Some(Command::Heal(heal)) => recording::heal(terminal, heal),
-        Some(Command::Bindings(command)) => bindings::run(terminal, command),
+        Some(Command::Bindings { command, store }) => bindings::run(terminal, command, &store),
         Some(Command::Run(run)) => replay::run(terminal, run),
         Some(Command::Report(report)) => report::report(terminal, &report),
         Some(Command::Bridge { socket }) => bridge::bridge(&socket),
+        Some(Command::Fixture { folder, default_root, base_url }) => {
+            bridge::fixture(&yam_operations::FixtureRequest { folder, default_root, base_url })
+        }
         Some(Command::MatchPattern) => Ok(match_pattern()),
         Some(Command::PdfText { file }) => Ok(pdf_text(&file)),
         Some(Command::Workflow(Workflow::Run(run))) => call::workflow(run),

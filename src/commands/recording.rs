@@ -13,7 +13,7 @@ use yam_operations::{
 
 use super::Ending;
 use super::replay::{drive, drive_with, project, supervise};
-use crate::arguments::{Heal, Login, Record};
+use crate::arguments::{Heal, HostName, Login, Record};
 use crate::prompt::AskingAboutRefusals;
 use crate::render::{self, Terminal, err, paint, plain};
 
@@ -23,12 +23,14 @@ pub(super) fn recompile(folder: &Path) -> Result<(), Problem> {
 }
 
 pub(super) fn record(terminal: Terminal, arguments: Record) -> Ending {
-    let Record { folder, all, rebind, gateway, name, force_production, update_baselines, save_har, choice, session } =
-        arguments;
+    let Record { folder, all, rebind, gateway, name, force_production, update_baselines, save_har, .. } = arguments;
+    let Record { choice, session, host, host_options, .. } = arguments;
+    let playwright = (host == HostName::Playwright).then_some(host_options);
     let selection: Selection = choice.into();
     let session = SessionOptions { updates_baselines: update_baselines, ..session.into() };
     let is_chosen = all
         || rebind
+        || playwright.is_some()
         || gateway.is_some()
         || update_baselines
         || save_har.is_some()
@@ -40,9 +42,11 @@ pub(super) fn record(terminal: Terminal, arguments: Record) -> Ending {
     let gateway = gateway.as_deref().and_then(GatewayName::parse).unwrap_or_default();
     let configured = project.config.run.har.clone().unwrap_or("requests.har".to_owned());
     let har_path = save_har.map(|path| if path.is_empty() { configured } else { path });
-    let request = RecordRequest { questions: None, gateway, session, selection, rebind, force_production, har_path };
+    let request =
+        RecordRequest { questions: None, gateway, session, selection, rebind, force_production, har_path, playwright };
     let mut hooks = Hooks::default();
-    if gateway == GatewayName::Local && std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {
+    let is_attended = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
+    if gateway == GatewayName::Local && is_attended && request.playwright.is_none() {
         let flow = LiveFlow::new(Workspace::open(&folder.dir)?, None);
         let is_browser_visible = request.session.headed || !project.config.run.headless;
         let asking = AskingAboutRefusals::new(flow, is_browser_visible, hooks.stop.clone());
@@ -87,9 +91,11 @@ fn capture(terminal: Terminal, folder: &Path, name: Option<String>, session: &Se
 }
 
 pub(super) fn heal(terminal: Terminal, arguments: Heal) -> Ending {
-    let Heal { folder, run, apply, no_model, allow_side_effects, session } = arguments;
+    let Heal { mut folder, run, apply, no_model, allow_side_effects, project: named, runs, store, session } = arguments;
+    folder.dir = named.unwrap_or(folder.dir);
     let project = project(terminal, &folder.dir, false)?;
-    let session = SessionOptions { allow_side_effects, ..session.into() };
+    super::bindings::ensure_own_store(&store, &project.root, &project.config.bindings.dir)?;
+    let session = SessionOptions { allow_side_effects, out: runs.or(session.out.clone()), ..session.into() };
     let request = HealRequest { session, run, apply, use_model: no_model.then_some(false) };
     let answer = drive(async |hooks| yam_operations::heal(project, &request, hooks).await)?;
     recompile(&folder.dir)?;

@@ -2,6 +2,7 @@
 //! same ones. Nothing here prints or exits.
 
 mod application;
+mod fixture;
 mod playwright;
 mod project;
 mod prompt;
@@ -10,6 +11,7 @@ mod recording;
 mod running;
 
 pub use application::start::Application;
+pub use fixture::{FixtureRequest, serve_fixture};
 pub use project::doctor::{Check, probe_adapters, relevant_to};
 pub use project::init::{InitRequest, init};
 pub use project::rewrite::{Applied, Reformatted, format};

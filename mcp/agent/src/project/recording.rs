@@ -78,6 +78,7 @@ impl Server {
             // The rule for agents takes the place of the rule for recording.
             force_production: true,
             har_path: None,
+            playwright: None,
             questions: Some(sender),
         };
         let listener = Arc::new(Mutex::new(Hooks::default()));

@@ -54,8 +54,12 @@ pub trait Paused: Send {
     async fn perform_next(&mut self, picker: Arc<dyn ElementPicker>) -> Result<(), Box<Setback>>;
 
     /// Performs a step that this version of the story has at the current place. If it passes, the flow goes on in that
-    /// version. If not, nothing is written to the results.
-    async fn perform_new(&mut self, story: Arc<Story>, picker: Arc<dyn ElementPicker>) -> Result<(), Box<Setback>>;
+    /// version. If not, nothing is written to the results. Without a picker, it binds only if the run does.
+    async fn perform_new(
+        &mut self,
+        story: Arc<Story>,
+        picker: Option<Arc<dyn ElementPicker>>,
+    ) -> Result<(), Box<Setback>>;
 
     fn surface(&mut self) -> Result<&mut (dyn Surface + 'static), Fault>;
 

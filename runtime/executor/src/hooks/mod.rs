@@ -38,6 +38,8 @@ pub struct Hooks {
     pub debugger: Option<Arc<dyn Debugger>>,
     /// The adapter will serve another run, so it should get a session ready.
     pub another_run_follows: bool,
+    /// The session is on a page already, so the base URL is not loaded first.
+    pub keeps_the_page: bool,
     /// Is given all that the server answers.
     pub har_recorder: Option<Arc<HarRecorder>>,
 }
@@ -57,6 +59,7 @@ impl Default for Hooks {
             host: None,
             debugger: None,
             another_run_follows: false,
+            keeps_the_page: false,
             har_recorder: None,
         }
     }

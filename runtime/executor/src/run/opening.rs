@@ -72,6 +72,9 @@ impl<'a> FlowRunner<'a> {
     }
 
     fn start_at_base_url(&mut self) {
+        if self.shared.hooks.keeps_the_page {
+            return;
+        }
         let goes_back = self.stories().flat_map(|story| &story.steps).any(|step| step.action() == Action::Back);
         self.session.start_at_base_url(goes_back);
     }

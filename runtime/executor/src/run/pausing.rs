@@ -114,8 +114,8 @@ impl<'a> Pause<'_, 'a> {
         self.runner.session.move_to_step(place.index);
     }
 
-    /// Performs the step at the place. Its elements are found by their phrases if they have no entries.
-    async fn perform(&mut self, place: Place<'a>, picker: Arc<dyn ElementPicker>) -> Result<(), HeldFailures> {
+    /// Performs the step at the place. With a picker, elements that have no entries are found by their phrases.
+    async fn perform(&mut self, place: Place<'a>, picker: Option<Arc<dyn ElementPicker>>) -> Result<(), HeldFailures> {
         let runner = &mut *self.runner;
         let Some(step) = place.story.steps.get(place.index) else { return Ok(()) };
         if let Err(failure) = runner.admit(place).await {
@@ -123,11 +123,13 @@ impl<'a> Pause<'_, 'a> {
             runner.fail_outside_steps(ResultLine::of(place.story, step), failure).await;
             return Err(runner.held_failures.take().unwrap_or_default());
         }
-        let mode = runner.session.set_mode(Mode::Record(picker));
+        let mode = picker.map(|picker| runner.session.set_mode(Mode::Record(picker)));
         let was_suspended = std::mem::replace(&mut runner.is_policy_suspended, true);
         let outcome = runner.run_step_holding_failures(place).await;
         runner.is_policy_suspended = was_suspended;
-        runner.session.set_mode(mode);
+        if let Some(mode) = mode {
+            runner.session.set_mode(mode);
+        }
         outcome
     }
 
@@ -159,7 +161,7 @@ impl Paused for Pause<'_, '_> {
 
     async fn perform_next(&mut self, picker: Arc<dyn ElementPicker>) -> Result<(), Box<Setback>> {
         let was_partly_done = self.failures.as_ref().is_some_and(|failures| failures.is_partly_done);
-        match self.perform(self.place, picker).await {
+        match self.perform(self.place, Some(picker)).await {
             Ok(()) if self.runner.session.was_stopped() => Ok(()),
             Ok(()) => {
                 self.failures = None;
@@ -175,7 +177,11 @@ impl Paused for Pause<'_, '_> {
         }
     }
 
-    async fn perform_new(&mut self, story: Arc<Story>, picker: Arc<dyn ElementPicker>) -> Result<(), Box<Setback>> {
+    async fn perform_new(
+        &mut self,
+        story: Arc<Story>,
+        picker: Option<Arc<dyn ElementPicker>>,
+    ) -> Result<(), Box<Setback>> {
         let shared = self.runner.shared;
         let place = Place { story: shared.revise(story), ..self.place };
         let outcome = self.perform(place, picker).await;

@@ -2,20 +2,10 @@
 
 import { spawn } from "node:child_process";
 import { LentBrowser } from "./browser.js";
+import { messages } from "./messages.js";
 import { Steps } from "./steps.js";
 
 /** @import { Page, TestInfo, test as Test } from "@playwright/test" */
-
-/** Each message is JSON, ended by a NUL. @param {import("node:stream").Readable} stream @returns {AsyncGenerator<any>} */
-async function* messages(stream) {
-  let rest = "";
-  for await (const chunk of stream.setEncoding("utf8")) {
-    const [first, ...others] = chunk.split("\0");
-    const parts = [rest + first, ...others];
-    rest = parts.pop() ?? "";
-    for (const part of parts) yield JSON.parse(part);
-  }
-}
 
 /**
  * What tells this run of a flow from its others.

@@ -99,12 +99,16 @@ export class LentBrowser {
     const options = { storageState: { cookies: [], origins: [] }, ...proxy };
     const context = isOwn ? own : await own.browser()?.newContext(options);
     if (!context) throw new Error("this test's browser has only one context");
-    // With no listener, Playwright dismisses a dialog before Yam can answer it.
-    context.on("dialog", () => {});
+    this.takeOverDialogs(context);
     context.on("page", (page) => this.attachTab(page));
     const id = `context-${++this.serial}`;
     this.contexts.set(id, context);
     return id;
+  }
+
+  /** With no listener, Playwright dismisses a dialog before Yam can answer it. @param {BrowserContext} context @returns {void} */
+  takeOverDialogs(context) {
+    context.on("dialog", () => {});
   }
 
   /**

@@ -76,8 +76,8 @@ impl Playwright {
         })?;
         let spec = Spec::write(project, flows)?;
         let started = || -> io::Result<_> {
-            let folder = tempfile::Builder::new().permissions(yam_os::files::private_folder()).tempdir()?;
-            let listener = Listener::bind(folder.path().join("socket"))?;
+            let folder = yam_os::files::private_temporary_folder("yam-")?;
+            let listener = Listener::bind(&folder.path().join("socket"))?;
             let mut command = Command::new(node);
             command.arg(program).arg("test").arg("--config").arg(&spec.config).args(options).current_dir(&project.root);
             command
@@ -124,7 +124,7 @@ impl Playwright {
         let mut is_interrupted = false;
         while self.status.get().is_none() {
             let status = tokio::select! {
-                Ok((mut socket, _)) = self.listener.accept() => match Message::hear(&mut socket).await {
+                Ok(mut socket) = self.listener.accept() => match Message::hear(&mut socket).await {
                     Some(Message::Hello(_)) if self.stop.is_cancelled() => continue,
                     Some(Message::Hello(hello)) => return Some(Arrival { hello, socket }),
                     Some(Message::Ending(ending)) => {

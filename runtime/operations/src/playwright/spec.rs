@@ -8,7 +8,8 @@ use yam_executor::{Flow, Project};
 use yam_formats::Problem;
 use yam_formats::plan::step::{Setting, StepKind};
 
-const MODULES: [(&str, &str); 6] = [
+const MODULES: [(&str, &str); 7] = [
+    ("messages.ts", include_str!("messages.js")),
     ("bridge.ts", include_str!("bridge.js")),
     ("browser.ts", include_str!("browser.js")),
     ("configure.ts", include_str!("configure.js")),

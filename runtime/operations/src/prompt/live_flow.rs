@@ -65,11 +65,17 @@ impl LiveFlow {
         flow
     }
 
+    /// For sentences that a program supplies, which may well repeat one in a loop.
+    pub(crate) fn allowing_recapture(mut self) -> Self {
+        self.sources.allows_recapture = true;
+        self
+    }
+
     pub fn workspace(&self) -> &Workspace {
         &self.sources.workspace
     }
 
-    pub(super) fn project(&self) -> Project {
+    pub(crate) fn project(&self) -> Project {
         self.workspace().project_with(self.workspace().compiler.plan())
     }
 

@@ -4,20 +4,22 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use yam_formats::plan::Story;
-use yam_formats::{Diagnostic, Lines, Span};
+use yam_formats::{Code, Diagnostic, Lines, Span};
 
 use crate::project::change::Change;
 use crate::project::workspace::Workspace;
 
 pub(super) struct Sources {
     pub workspace: Workspace,
+    /// A name may be captured again, and then has the newer value.
+    pub allows_recapture: bool,
     /// What each file that has been edited here says on disk. `None` for one that is not there yet.
     on_disk: BTreeMap<String, Option<String>>,
 }
 
 impl Sources {
     pub(super) fn new(workspace: Workspace) -> Self {
-        Self { workspace, on_disk: BTreeMap::new() }
+        Self { workspace, allows_recapture: false, on_disk: BTreeMap::new() }
     }
 
     pub(super) fn text(&self, path: &str) -> &str {
@@ -29,7 +31,9 @@ impl Sources {
     }
 
     pub(super) fn errors_in(&self, path: &str) -> Vec<Diagnostic> {
-        self.workspace.compiler.diagnostics_of(path).into_iter().filter(Diagnostic::is_error).collect()
+        let is_allowed = |error: &Diagnostic| self.allows_recapture && error.code == Code::VarRedefined;
+        let all = self.workspace.compiler.diagnostics_of(path);
+        all.into_iter().filter(|found| found.is_error() && !is_allowed(found)).collect()
     }
 
     pub(super) fn set_text(&mut self, path: &str, text: String) {

@@ -22,6 +22,8 @@ use crate::running::testbed::Testbed;
 const SCRATCH: &str = ".yam/verify";
 /// Where a project's own code may name a binding by its id.
 const CODE_FOLDERS: [&str; 4] = ["tests", "src", "flows", "e2e"];
+/// The files in which a Playwright test may hand Yam a sentence or an id.
+const SCRIPT_ENDINGS: [&str; 8] = ["ts", "js", "tsx", "jsx", "mts", "mjs", "cts", "cjs"];
 
 #[derive(Serialize)]
 pub struct Listing {
@@ -90,7 +92,7 @@ impl Workspace {
     }
 
     /// Finds the unused bindings, and removes them if `apply`. A binding stays if a step of the plan uses it, if any
-    /// flow or custom step in the project has its phrase, even one that is excluded or proposed, or if a file in the
+    /// flow, script or custom step in the project has its phrase, even one that is excluded or proposed, or if a file in the
     /// usual code folders or under `used_in` has its id. The project must compile.
     pub fn prune(&mut self, used_in: &[String], apply: bool) -> Result<Pruned, Problem> {
         let _lock = store::lock(self.root())?;
@@ -110,8 +112,17 @@ impl Workspace {
             unused.remove(&target.id);
         }
         let is_flow = |path: &Path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("flow"));
+        let is_a_script =
+            |path: &Path| path.extension().is_some_and(|ending| SCRIPT_ENDINGS.iter().any(|it| ending == *it));
+        let scripts: Vec<String> = self.texts_in(".", is_a_script).collect();
+        unused.retain(|id, _| {
+            !scripts
+                .iter()
+                .any(|text| ['"', '\'', '`'].iter().any(|quote| text.contains(&format!("({quote}{id}{quote}"))))
+        });
         for text in self
             .texts_in(".", is_flow)
+            .chain(scripts)
             .chain(self.texts_in(&config.flows.dir, is_flow))
             .chain(self.texts_in(&config.steps.dir, |_| true))
         {
@@ -147,14 +158,14 @@ impl Workspace {
     /// Opens the page of each entry and looks for its element, without acting on it.
     pub async fn verify_bindings(
         &self,
-        only: Option<&str>,
+        only: &[String],
         session: &SessionOptions,
         stop: &Hooks,
     ) -> Result<Vec<Verified>, Problem> {
-        let bindings = only.map_or_else(
-            || Ok(self.compiler.bindings().into_values().collect()),
-            |id| self.binding(id).map(|one| vec![one]),
-        )?;
+        let bindings: Vec<Binding> = match only {
+            [] => self.compiler.bindings().into_values().collect(),
+            ids => ids.iter().map(|id| self.binding(id)).collect::<Result<_, _>>()?,
+        };
         let mut verified = Vec::new();
         let mut flow = String::new();
         let mut stories = Vec::new();

@@ -14,7 +14,7 @@ use yam_recorder::{Anthropic, Asking, Fake, Human, Local, Question, Reporter};
 
 use crate::recording::store::Store;
 use crate::running::options::SessionOptions;
-use crate::running::replay;
+use crate::running::replay::{self, Hosting};
 use crate::running::selection::Selection;
 use crate::running::testbed::Testbed;
 
@@ -35,6 +35,8 @@ pub struct RecordRequest {
     pub force_production: bool,
     /// Where to write all that the server answers, from the project.
     pub har_path: Option<String>,
+    /// The options for Playwright Test, if that is to be the host.
+    pub playwright: Option<Vec<String>>,
     /// Where the local gateway sends the phrases that it would otherwise refuse.
     pub questions: Option<tokio::sync::mpsc::Sender<Question>>,
 }
@@ -100,7 +102,16 @@ pub async fn record(mut project: Project, request: &RecordRequest, hooks: &Hooks
         updates_baselines: request.session.updates_baselines,
         ..hooks.clone()
     };
-    let testbed = Testbed::start(&mut project).await?;
+    let (testbed, hooks) = match &request.playwright {
+        Some(given) => {
+            // A second attempt would record from a page that the first has changed.
+            let own = ["--workers=1", "--retries=0"].into_iter().chain(request.session.headed.then_some("--headed"));
+            let options = own.map(str::to_owned).chain(given.iter().cloned()).collect();
+            let hosting = Hosting { options, is_selective: !given.is_empty() };
+            hosting.start(&mut project, &run, &hooks).await.map(|(testbed, hooks, _)| (testbed, hooks))?
+        }
+        None => (Testbed::start(&mut project).await?, hooks),
+    };
     replay::clear(&run.directory);
     let outcome = testbed.execute(&project, &run, &hooks).await?;
     saver.store.withhold(&outcome.recorded, &outcome.withheld)?;

@@ -168,21 +168,36 @@ pub async fn run(mut project: Project, request: &RunRequest, hooks: &Hooks) -> R
         let testbed = Testbed::start(&mut project).await?;
         return perform(&project, testbed, &run, Some(&manifest), hooks).await;
     };
-    let application = Application::start(&project.root, &mut project.config.app, &project.child_environment).await?;
-    let started = Playwright::start(
-        &project,
-        &run.flows,
-        request.options_for_playwright(),
-        !options.is_empty(),
-        hooks.stop.clone(),
-    );
-    let (host, hello) = started.await?;
-    if let Some(hello) = hello {
-        project.config.app.base_url = project.config.app.base_url.take().or(hello.base_url);
-        manifest.shard = manifest.shard.or(hello.shard);
+    let hosting = Hosting { options: request.options_for_playwright(), is_selective: !options.is_empty() };
+    let (testbed, hooks, shard) = hosting.start(&mut project, &run, hooks).await?;
+    manifest.shard = manifest.shard.or(shard);
+    perform(&project, testbed, &run, Some(&manifest), &hooks).await
+}
+
+/// A run inside the project's Playwright Test.
+pub(crate) struct Hosting {
+    pub options: Vec<String>,
+    /// The options may leave flows out on purpose.
+    pub is_selective: bool,
+}
+
+impl Hosting {
+    /// Starts the application and Playwright. Gives the hooks with the host among them, and Playwright's shard.
+    pub(crate) async fn start(
+        self,
+        project: &mut Project,
+        run: &Run,
+        hooks: &Hooks,
+    ) -> Result<(Testbed, Hooks, Option<Shard>), Problem> {
+        let application =
+            Application::start(&project.root, &mut project.config.app, &project.child_environment).await?;
+        let (host, hello) =
+            Playwright::start(project, &run.flows, self.options, self.is_selective, hooks.stop.clone()).await?;
+        let (base_url, shard) = hello.map(|hello| (hello.base_url, hello.shard)).unwrap_or_default();
+        project.config.app.base_url = project.config.app.base_url.take().or(base_url);
+        let hooks = Hooks { host: Some(Arc::new(host)), ..hooks.clone() };
+        Ok((Testbed::of(adapter_for(project)?, application), hooks, shard))
     }
-    let testbed = Testbed::of(adapter_for(&project)?, application);
-    perform(&project, testbed, &run, Some(&manifest), &Hooks { host: Some(Arc::new(host)), ..hooks.clone() }).await
 }
 
 /// Performs the run. One with a `manifest` is a test, and gets reports.
