@@ -40,7 +40,7 @@ async function start(name, argv, env = {}) {
     if (await fetch(url).catch(() => null)) return url;
     await setTimeout(100);
   }
-  throw new Error(`${name} did not start; run \`scripts/setup tests\``);
+  throw new Error(`${name} did not start; run \`scripts/setup all\``);
 }
 
 export function django() {
