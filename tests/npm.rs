@@ -64,6 +64,8 @@ fn the_packages_install_and_serve_mcp_and_playwright() {
     let project = installed();
     let launcher = |name: &str| project.program(project.path("node_modules/.bin").join(name));
     Done::of(launcher("yam").arg("nonsense").spawn().unwrap()).exits(64);
+    Done::of(launcher("yam").args(["init", "--agent"]).spawn().unwrap()).exits(0);
+    assert!(project.read(".mcp.json").contains("yam-mcp"));
     let mut server = launcher("yam-mcp").stdin(Stdio::piped()).spawn().unwrap();
     writeln!(server.stdin.as_mut().unwrap(), r#"{{"jsonrpc":"2.0","id":1,"method":"ping"}}"#).unwrap();
     assert!(BufReader::new(server.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap().contains("\"id\":1"));

@@ -15,13 +15,22 @@ pub(super) fn files(root: &Path) -> Result<Vec<(String, Vec<u8>)>, Problem> {
     let mut files: Vec<(String, Vec<u8>)> = Vec::new();
     let mut servers = existing_servers(&root.join(SERVERS))?;
     if servers["mcpServers"].get("yam").is_none() {
-        servers["mcpServers"]["yam"] = json!({"command": "yam", "args": ["mcp", "."]});
+        servers["mcpServers"]["yam"] = server_entry(root);
         files.push((SERVERS.to_owned(), format!("{servers:#}\n").into()));
     }
     files.extend(
         SKILL_FILES.into_iter().filter(|path| !root.join(path).exists()).map(|path| (path.to_owned(), SKILL.into())),
     );
     Ok(files)
+}
+
+/// A Yam that npm has installed into the project is not on the host's `PATH`.
+fn server_entry(root: &Path) -> Value {
+    if root.ancestors().any(|folder| folder.join("node_modules/.bin/yam-mcp").exists()) {
+        json!({"command": "npx", "args": ["--no", "yam-mcp", "."]})
+    } else {
+        json!({"command": "yam", "args": ["mcp", "."]})
+    }
 }
 
 fn existing_servers(path: &Path) -> Result<Value, Problem> {
