@@ -50,3 +50,10 @@ fn the_diagnostic_codes() {
         Code::ALL.iter().map(|code| vec![format!("`{code}`"), code.explanation().to_owned()]),
     );
 }
+
+#[test]
+fn what_firefox_cannot_do() {
+    let (_, firefox) = yam_adapters::named(yam_formats::config::AdapterName::Bidi).unwrap();
+    let rows = firefox.lacks.iter().map(|lack| vec![lack.feature.ability().to_owned(), lack.next.to_owned()]);
+    check("firefox.md", "lacks", "Firefox cannot | Instead", rows);
+}

@@ -76,3 +76,13 @@ fn every_command_and_option_in_the_prose_exists() {
         }
     }
 }
+
+#[test]
+fn the_sentences_for_playwrights_calls_compile() {
+    let page = std::fs::read_to_string(repository("docs/playwright.md")).unwrap();
+    let table = page.split("| Playwright | Yam |").nth(1).unwrap();
+    let cells = table.lines().filter_map(|row| row.split(" | ").nth(1));
+    let sentences: Vec<&str> = cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).collect();
+    assert!(sentences.len() > 40);
+    Project::on_page("", &sentences.join("\n")).yam(&["compile"]).exits(0);
+}

@@ -122,7 +122,7 @@ pub(crate) enum Command {
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(yam completions bash)")]
     Completions { shell: clap_complete::Shell },
-    /// Show help on a command, or on flows, bindings, healing, debugging, exit-codes, session, editors, ci or agents
+    /// Show help on a command, or on recipes, playwright, firefox, flows, bindings, healing, debugging, exit-codes, session, editors, ci or agents
     #[command(after_help = "Example:\n  yam help flows")]
     Help { topic: Option<String> },
     #[command(hide = true)]

@@ -7,7 +7,10 @@ use super::Ending;
 use crate::arguments::Arguments;
 use crate::render::out;
 
-const TOPICS: [(&str, &str); 10] = [
+const TOPICS: [(&str, &str); 13] = [
+    ("recipes", include_str!("../../docs/recipes.md")),
+    ("playwright", include_str!("../../docs/playwright.md")),
+    ("firefox", include_str!("../../docs/firefox.md")),
     ("debugging", include_str!("../../docs/debugging.md")),
     ("suites", include_str!("../../docs/suites.md")),
     ("ci", include_str!("../../docs/ci.md")),
