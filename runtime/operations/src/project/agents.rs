@@ -27,7 +27,7 @@ pub(super) fn files(root: &Path) -> Result<Vec<(String, Vec<u8>)>, Problem> {
 /// A Yam that npm has installed into the project is not on the host's `PATH`.
 fn server_entry(root: &Path) -> Value {
     if root.ancestors().any(|folder| folder.join("node_modules/.bin/yam-mcp").exists()) {
-        json!({"command": "npx", "args": ["--no", "yam-mcp", "."]})
+        json!({"command": "npx", "args": ["--no-install", "yam-mcp", "."]})
     } else {
         json!({"command": "yam", "args": ["mcp", "."]})
     }
