@@ -1,6 +1,6 @@
 // `yam run` against Playwright Test on the same steps and the same browser, one worker each, whole-command time.
 // Playwright fills fields its fastest way, with `fill()`. Yam and the floor send real keys.
-// Usage: replay.mjs [part of a job's name]
+// Usage: [YAM_BROWSER=firefox-esr] replay.mjs [part of a job's name]
 
 import { djangoAdmin } from "./jobs/django.mjs";
 import { giteaSuite } from "./jobs/gitea.mjs";

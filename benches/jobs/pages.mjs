@@ -1,7 +1,7 @@
 // Jobs on pages that are made for them: a form, and a long table.
 
 import { join } from "node:path";
-import { BROWSER, GREETER, serve } from "../support/browser.mjs";
+import { BROWSER, GREETER, IS_FIREFOX, serve } from "../support/browser.mjs";
 import { ROOT } from "../support/measure.mjs";
 import { both, flowsOf, yam } from "../support/projects.mjs";
 
@@ -28,7 +28,8 @@ export async function greetings(tests, rounds) {
   const url = await serve(FORM);
   const argv = ["node", join(ROOT, "benches/support/floor.mjs"), BROWSER, url, String(tests), String(rounds)];
   const steps = numbers(tests).map(() => greet(rounds));
-  return { ...(await both(`greet-${tests}-${rounds}`, url, steps, ["--story", "Test 0"])), floor: { argv, cwd: ROOT } };
+  const commands = await both(`greet-${tests}-${rounds}`, url, steps, ["--story", "Test 0"]);
+  return IS_FIREFOX ? commands : { ...commands, floor: { argv, cwd: ROOT } };
 }
 
 export async function longFlow() {

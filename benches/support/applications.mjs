@@ -10,7 +10,8 @@ import { setTimeout } from "node:timers/promises";
 import { PASSWORD, listen } from "./browser.mjs";
 import { ROOT, scratch } from "./measure.mjs";
 
-const PACKAGES = ["swagger-ui-dist@5.36.0", "node-red@4.1.18", "agent-browser@0.41.2"];
+// Later releases of Playwright cannot open a page in a stock Firefox.
+const PACKAGES = ["swagger-ui-dist@5.36.0", "node-red@4.1.18", "agent-browser@0.41.2", "@playwright/test@1.64.1"];
 const HOME = join(ROOT, "target/tools/apps");
 
 /** The tests do not need these packages, so they are installed on first use. @param {string} path */

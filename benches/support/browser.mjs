@@ -7,6 +7,7 @@ import { createServer } from "node:http";
 export const BROWSER = execFileSync("which", [process.env.YAM_BROWSER ?? "chromium-headless-shell"], {
   encoding: "utf8",
 }).trim();
+export const IS_FIREFOX = BROWSER.includes("firefox");
 export const PASSWORD = "bench-Pa55-word";
 
 export const GREETER = `<!doctype html><title>Greeter</title>

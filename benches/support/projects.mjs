@@ -1,7 +1,8 @@
 // One job as a project for Yam and as one for Playwright Test.
 
 import { join } from "node:path";
-import { BROWSER, PASSWORD } from "./browser.mjs";
+import { installed } from "./applications.mjs";
+import { BROWSER, IS_FIREFOX, PASSWORD } from "./browser.mjs";
 import { ROOT, YAM, run, scratch } from "./measure.mjs";
 
 /** A sentence, and the same step for Playwright. @typedef {[string, string]} Step */
@@ -22,13 +23,15 @@ export async function yam(name, url, files, recorded = ["--all"]) {
 
 /** @param {string} name @param {string} url @param {string} tests */
 export function playwright(name, url, tests) {
-  const use = { baseURL: url, launchOptions: { executablePath: BROWSER } };
+  const home = IS_FIREFOX ? installed("@playwright/test") : join(ROOT, "node_modules/@playwright/test");
+  const browser = IS_FIREFOX ? { browserName: "firefox", channel: "moz-firefox" } : {};
+  const use = { ...browser, baseURL: url, launchOptions: { executablePath: BROWSER } };
   const config = { workers: 1, reporter: "list", outputDir: "results", use };
   const cwd = scratch(`${name}-playwright`, {
     "playwright.config.mjs": `export default ${JSON.stringify(config)};`,
-    "job.spec.mjs": `import { test, expect } from "@playwright/test";\n${tests}`,
+    "job.spec.mjs": `import { test, expect } from "${home}/index.mjs";\n${tests}`,
   });
-  return { argv: [join(ROOT, "node_modules/.bin/playwright"), "test"], cwd };
+  return { argv: [join(home, "cli.js"), "test"], cwd };
 }
 
 /** A flow file for each test, which starts at the root. @param {Step[][]} tests */
