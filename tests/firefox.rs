@@ -66,13 +66,16 @@ fn what_firefox_records_replays_in_both_and_the_report_says_which() {
 
 #[test]
 fn what_it_cannot_do_is_refused_by_name_and_the_other_flows_go_on() {
-    let site = Site::of_pages(&[("/shared", "<script>new SharedWorker('data:,')</script>")]);
+    let site = Site::of_pages(&[("/shared", "<script>new SharedWorker('data:,'); fetch('/ping')</script>")]);
     let project = project(&site, "Go to \"/first\"\nEmulate \"Pixel 7\"", 20_000);
     project.write("flows/c.flow", "scenario: C\nGo to \"/shared\"\nGo offline\nThe page should not contain \"Saved\"");
+    project.write("flows/d.flow", "scenario: D\nGo to \"/shared\"\nA GET request to \"/ping\" should have been sent");
+    project.write("flows/e.flow", "scenario: E\nGo to \"/shared\"\nA GET request to \"/no\" should not have been sent");
     project.write("yam.config.yaml", format!("adapter: bidi\n{}", project.read("yam.config.yaml")));
     let done = project.yam(&["run"]).exits(1).says("Firefox cannot emulate a phone").says("flows/a.flow:3");
-    done.says("Firefox cannot mock, watch or cut off the requests");
-    assert!(project.statuses().contains(&"Healthy#2: passed".to_owned()));
+    done.says("Firefox cannot mock, count or cut off the requests");
+    let passed = |step: &str| project.statuses().contains(&format!("{step}: passed"));
+    assert_eq!([passed("Healthy#2"), passed("D#2"), passed("E#2")], [true, true, false]);
     assert_eq!(site.requests("GET /first"), [""; 0]);
     project.yam(&["doctor"]).exits(0).says("it refuses phones");
 }

@@ -62,7 +62,7 @@ impl Feature {
             Self::SiteTools => "call a page's WebMCP tools",
             Self::WorkerHooks => "move the clock of a page that has a worker",
             Self::BackgroundRequests => {
-                "mock, watch or cut off the requests of a page that has a service worker or a shared worker"
+                "mock, count or cut off the requests of a page that has a service worker or a shared worker"
             }
         }
     }

@@ -13,6 +13,8 @@ pub struct BrowserSettings {
     pub interceptor: Option<Arc<dyn Interceptor>>,
     /// No request is answered by a cache or a service worker, where the interceptor would not see it.
     pub skips_caches: bool,
+    /// A request that the interceptor does not see could slip past a mock, or make a check pass.
+    pub must_miss_no_request: bool,
     /// Where the console and the requests are written down, if anywhere.
     pub history: Option<History>,
     pub emulation: Emulation,

@@ -35,7 +35,7 @@ impl WebSession {
             return Ok(());
         }
         let settings = self.world.settings();
-        if settings.skips_caches || settings.is_offline {
+        if settings.must_miss_no_request || settings.is_offline {
             self.protocol.capabilities().require(Feature::BackgroundRequests)?;
         }
         Ok(())

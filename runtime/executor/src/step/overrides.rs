@@ -54,6 +54,7 @@ impl Session {
         }
         // With no network, it is the caches that a story wants to try.
         self.seat.settings.skips_caches = must_see_all && !self.seat.settings.is_offline;
+        self.seat.settings.must_miss_no_request = self.seat.traffic.must_miss_none();
         let settings = self.seat.settings.clone();
         let limit = self.load_limit();
         let no_browser = || failure_of(Fault::Unsupported("this step needs a browser".to_owned()));

@@ -19,6 +19,8 @@ const CALLS_NAMED: usize = 8;
 pub(crate) struct Watch {
     filter: RequestFilter,
     wants_body: bool,
+    /// A request that went unseen could make the step pass.
+    must_miss_none: bool,
 }
 
 impl Watch {
@@ -26,18 +28,20 @@ impl Watch {
         Some(Self {
             filter: RequestFilter { method: None, pattern: AddressPattern::parse("*").ok()? },
             wants_body: true,
+            must_miss_none: true,
         })
     }
 
     pub(crate) fn all_of(step: &Step) -> impl Iterator<Item = Self> {
         let wants_body = matches!(&step.kind, StepKind::WaitForResponse(wait) if wait.capture.is_some());
+        let must_miss_none = !step.only_awaits_a_request();
         step.watched_requests().filter_map(move |Requests { method, pattern }| {
             let shape: String = pattern.parts().iter().map(|part| part.as_literal().unwrap_or("*")).collect();
             let place = shape.split('?').next().unwrap_or_default();
             // A value at the start may bring a query of its own, or be the whole pattern.
             let is_known = pattern.parts().first().is_some_and(|first| first.as_literal().is_some());
             let pattern = AddressPattern::parse(if is_known { place } else { "*" }).ok()?;
-            Some(Self { filter: RequestFilter { method: *method, pattern }, wants_body })
+            Some(Self { filter: RequestFilter { method: *method, pattern }, wants_body, must_miss_none })
         })
     }
 }
@@ -79,6 +83,10 @@ impl Exchange {
 impl Log {
     pub(super) fn new(watches: Vec<Watch>) -> Self {
         Self { watches, ..Self::default() }
+    }
+
+    pub(super) fn must_miss_none(&self) -> bool {
+        self.watches.iter().any(|watch| watch.must_miss_none)
     }
 
     pub(crate) fn is_watching(&self) -> bool {

@@ -74,8 +74,16 @@ impl Traffic {
 
     /// Whether it must be asked about every request, even one that a cache could answer.
     pub(crate) fn must_see_all(&self) -> bool {
+        self.must_miss_none() || self.state().log.is_watching()
+    }
+
+    /// Whether a request that went unseen could do more harm than to fail a step that waits for it.
+    pub(crate) fn must_miss_none(&self) -> bool {
         let state = self.state();
-        state.mocks.has_any_in_force() || state.log.is_watching() || state.replay.is_some() || self.recorder.is_some()
+        state.mocks.has_any_in_force()
+            || state.log.must_miss_none()
+            || state.replay.is_some()
+            || self.recorder.is_some()
     }
 }
 

@@ -279,6 +279,16 @@ impl Step {
         sent.chain(if let StepKind::WaitForResponse(wait) = &self.kind { Some(&wait.requests) } else { None })
     }
 
+    /// Whether all that it says of the page's requests is that some such request is sent.
+    pub fn only_awaits_a_request(&self) -> bool {
+        let awaits_one = |check: &Check| match &check.kind {
+            CheckKind::Sent(sent) => sent.times.is_none() && !check.is_negated,
+            _ => true,
+        };
+        let is_about_requests = |check: &Check| matches!(check.kind, CheckKind::Sent(_));
+        self.check().is_none_or(awaits_one) && !self.guard.as_ref().is_some_and(|guard| is_about_requests(&guard.check))
+    }
+
     /// The address that it is sure to go to when it is performed. A guard may skip it, so a guarded step has none.
     pub fn certain_address(&self) -> Option<&ValueRef> {
         match &self.kind {
