@@ -27,6 +27,14 @@ pub(crate) fn usual_browser(config: &Config) -> Browser {
     config.run.emulate.browser.or(config.run.browser).unwrap_or(unnamed)
 }
 
+/// Has the usual browser be the one that is running at this address.
+pub fn attach_to(config: &mut Config, address: &str) {
+    match usual_browser(config) {
+        Browser::Firefox => config.app.attach.bidi_url = Some(address.to_owned()),
+        _ => config.app.attach.cdp_url = Some(address.to_owned()),
+    }
+}
+
 pub(crate) fn adapter(config: &Config) -> std::result::Result<Arc<dyn Adapter>, Problem> {
     let (chromium, firefox) = (chromium::adapter(config)?, firefox::adapter(config)?);
     match usual_browser(config) {

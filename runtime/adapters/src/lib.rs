@@ -18,7 +18,7 @@ use yam_formats::Problem;
 use yam_formats::config::data::Environment;
 use yam_formats::config::{AdapterName, Config};
 
-pub use browsers::browser_named_in;
+pub use browsers::{attach_to, browser_named_in};
 pub use chromium::Bridge;
 pub use environment::scrubbed;
 

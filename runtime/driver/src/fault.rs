@@ -25,6 +25,14 @@ pub enum Fault {
 pub type Result<T> = std::result::Result<T, Fault>;
 
 impl Fault {
+    pub fn reason(&self) -> &str {
+        match self {
+            Self::Stale => "the page has gone",
+            Self::NotYet(why) | Self::Failed(_, why) | Self::Unreachable(why) | Self::Refused(why) => why,
+            Self::Unsupported(why) | Self::Closed(why) => why,
+        }
+    }
+
     pub fn may_have_been_delivered(&self) -> bool {
         match self {
             Self::NotYet(_) | Self::Stale | Self::Unreachable(_) | Self::Refused(_) | Self::Unsupported(_) => false,

@@ -34,6 +34,6 @@ impl GridBrowser for OnAGrid {
 
     async fn open(&self, transport: Transport, lease: Arc<Lease>) -> Result<WebSession, String> {
         let browser = Browser::over(transport, self.0.clone()).await.ok_or("it did not answer")?;
-        open_session(Browser { lease: Some(lease), ..browser }).await.map_err(|fault| format!("{fault:?}"))
+        open_session(Browser { lease: Some(lease), ..browser }).await.map_err(|fault| fault.reason().to_owned())
     }
 }

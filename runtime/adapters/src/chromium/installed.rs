@@ -1,5 +1,6 @@
 //! Which browsers this machine has, and how to get one.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use yam_formats::{Exit, Problem};
@@ -55,9 +56,14 @@ fn of_playwright(names: &[&str]) -> Vec<PathBuf> {
     let inside = |folder: PathBuf| std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let caches = std::env::var_os("PLAYWRIGHT_BROWSERS_PATH").map(PathBuf::from).into_iter().chain(usual);
     let mut folders: Vec<PathBuf> = caches.flat_map(inside).flat_map(inside).collect();
-    folders.sort_by(|first, second| second.cmp(first));
+    folders.sort_by_key(|folder| Reverse(revision_of(folder)));
     let program_in = |folder: &Path, name: &str| which::which(folder.join(name)).ok();
     names.iter().filter_map(|name| folders.iter().find_map(|folder| program_in(folder, name))).collect()
+}
+
+/// 1200 for `chromium-1200/chrome-linux`.
+fn revision_of(folder: &Path) -> Option<u32> {
+    folder.parent()?.to_str()?.rsplit('-').next()?.parse().ok()
 }
 
 /// The system's name, or the names of a Linux distribution and of those that it is like.

@@ -100,9 +100,12 @@ impl Chromium {
             let browser = Browser { spares: Arc::downgrade(&spares), ..browser };
             return Ok(Running { browser, spares, _process: Some(process) });
         };
+        // The rest of the address may hold a token.
+        let origin =
+            url::Url::parse(address).map_or("the browser".to_owned(), |url| url.origin().ascii_serialization());
         let unreachable = |why: String| {
             let next = "start the browser with --remote-debugging-port, or remove `app.attach`";
-            Problem::new(Exit::FAILED, "no-browser", format!("cannot attach to {address}: {why}"), next)
+            Problem::new(Exit::FAILED, "no-browser", format!("cannot attach to {origin}: {why}"), next)
         };
         let silent = || unreachable("it did not answer".to_owned());
         let connected = tokio::time::timeout(START_LIMIT, transport::debugging_port(address)).await;

@@ -17,6 +17,7 @@ pub(crate) struct Settings {
     pub attach: Option<String>,
     pub viewport: Option<[u32; 2]>,
     pub proxy: Option<Proxy>,
+    pub ignores_certificate_errors: bool,
     pub attributes: Attributes,
 }
 
@@ -31,6 +32,7 @@ impl Settings {
             attach,
             starts_warm: config.run.warm,
             proxy: config.app.proxy.clone(),
+            ignores_certificate_errors: config.app.ignore_https_errors,
             attributes: Attributes::of(config),
         }
     }

@@ -7,8 +7,6 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 use url::Url;
-use yam_formats::config::Config;
-use yam_formats::config::access::Proxy;
 use yam_formats::{Exit, Problem};
 
 use super::bidi::Bidi;
@@ -16,30 +14,9 @@ use super::bidi::router::Router;
 use super::launch::{Process, ensure_new_enough};
 use crate::connect::connection::{Connection, Dialect};
 use crate::connect::lease::Lease;
-pub(super) use crate::connect::settings::START_LIMIT;
+pub(super) use crate::connect::settings::{START_LIMIT, Settings};
 use crate::connect::transport::{self, Transport};
 use crate::web::protocol::{Error, Reply};
-use crate::web::session::Attributes;
-
-pub(super) struct Settings {
-    pub headless: bool,
-    pub viewport: [u32; 2],
-    pub proxy: Option<Proxy>,
-    pub ignores_certificate_errors: bool,
-    pub attributes: Attributes,
-}
-
-impl Settings {
-    pub(super) fn of(config: &Config) -> Self {
-        Self {
-            headless: config.run.headless,
-            viewport: config.run.viewport(),
-            proxy: config.app.proxy.clone(),
-            ignores_certificate_errors: config.app.ignore_https_errors,
-            attributes: Attributes::of(config),
-        }
-    }
-}
 
 pub(super) struct Browser {
     pub connection: Connection,

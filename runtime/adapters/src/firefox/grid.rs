@@ -39,6 +39,6 @@ impl GridBrowser for OnAGrid {
     async fn open(&self, transport: Transport, lease: Arc<Lease>) -> Result<WebSession, String> {
         ensure_new_enough(&lease.browser_version).map_err(|problem| problem.message)?;
         let browser = Browser::over(transport, self.0.clone(), Some(lease));
-        open_session(Arc::new(browser), None).await.map_err(|fault| format!("{fault:?}"))
+        open_session(Arc::new(browser), None).await.map_err(|fault| fault.reason().to_owned())
     }
 }

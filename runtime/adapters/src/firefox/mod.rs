@@ -49,7 +49,7 @@ pub(crate) const CAPABILITIES: Capabilities = Capabilities {
 };
 
 pub(crate) fn adapter(config: &Config) -> std::result::Result<Arc<dyn Adapter>, Problem> {
-    let settings = Arc::new(Settings::of(config));
+    let settings = Arc::new(Settings { viewport: Some(config.run.viewport()), ..Settings::of(config, false) });
     Ok(match (&config.app.attach.bidi_url, &config.run.grid) {
         (Some(address), _) => Arc::new(Joined { address: address.clone(), settings, browser: Mutex::default() }),
         (None, Some(address)) => Arc::new(Grid::new(address, Box::new(OnAGrid(settings)))?),
@@ -59,7 +59,7 @@ pub(crate) fn adapter(config: &Config) -> std::result::Result<Arc<dyn Adapter>, 
 
 /// Checks that Firefox can be started, by starting it.
 pub(crate) async fn probe() -> std::result::Result<String, Problem> {
-    Browser::launch(Arc::new(Settings::of(&Config::default()))).await?;
+    Browser::launch(Arc::new(Settings::of(&Config::default(), false))).await?;
     Ok(format!("{} starts", launch::find_firefox()?.display()))
 }
 

@@ -18,6 +18,7 @@ use yam_formats::run::storage::Cookie;
 use super::keys::{Key, Modifiers};
 use super::session::WebSession;
 use super::world::Frame;
+use crate::connect::lease::Lease;
 
 /// One isolated session in a browser.
 pub(crate) trait Protocol:
@@ -262,8 +263,8 @@ pub(crate) trait Input {
 /// Uploads and downloads. The browser may run on another machine, with another disk.
 #[async_trait]
 pub(crate) trait Files {
-    /// Gives the path under which the browser can read the file.
-    async fn make_readable(&self, file: &Path) -> Result<String>;
+    /// The Grid's session, if the browser is on another machine.
+    fn lease(&self) -> Option<&Lease>;
 
     async fn set_files(&self, input: &Node, paths: Vec<String>) -> Reply<()>;
 
@@ -275,13 +276,11 @@ pub(crate) trait Files {
 
     fn stop_saving_downloads(&self);
 
-    fn is_remote(&self) -> bool;
-
     /// A style sheet, an image or a font that the frame has loaded, if the browser still has it. No request is sent.
     async fn loaded_file(&self, channel: &str, frame: &str, address: &str) -> Option<Vec<u8>>;
 
-    /// Reads a file on the browser's machine. `script` is the realm of any page script.
-    async fn fetch(&self, script: &Realm, path: &Path) -> Result<Vec<u8>>;
+    /// Reads a file on the browser's machine, as base64. `script` is the realm of any page script.
+    async fn fetch(&self, script: &Realm, path: &Path) -> Reply<Value>;
 }
 
 #[async_trait]

@@ -180,8 +180,10 @@ fn configured(asked: &Connect, setup: &Setup) -> Answer<Project> {
     config.adapter = adapter;
     // The browser that was asked for may have another adapter.
     config.adapter = yam_adapters::configured(config).map_or(adapter, |(name, _)| name);
+    if let Some(address) = &asked.attach {
+        yam_adapters::attach_to(config, address);
+    }
     let app = &mut config.app;
-    app.attach.cdp_url = asked.attach.clone().or(app.attach.cdp_url.take());
     match (can.runs_a_program, &asked.app) {
         (true, Some(program)) => {
             let launch = &asked.launch;

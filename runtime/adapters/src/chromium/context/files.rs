@@ -9,12 +9,13 @@ use chromiumoxide::cdp::browser_protocol::browser::{SetDownloadBehaviorBehavior,
 use chromiumoxide::cdp::browser_protocol::dom::{BackendNodeId, SetFileInputFilesParams};
 use chromiumoxide::cdp::browser_protocol::page::{GetResourceContentParams, SetInterceptFileChooserDialogParams};
 use chromiumoxide::cdp::js_protocol::runtime::CallFunctionOnParams;
-use yam_driver::{Fault, Result};
-use yam_formats::run::FailureClass;
+use serde_json::Value;
+use yam_driver::Result;
 
 use super::BrowserContext;
 use super::scripts::evaluation;
 use crate::connect::connection::BROWSER;
+use crate::connect::lease::Lease;
 use crate::web::protocol::{Files, Node, Pending, Realm, Reply};
 use crate::web::scripts::{NEW_FILE_INPUT, READ_CHOSEN_FILE};
 
@@ -37,11 +38,8 @@ impl BrowserContext {
 
 #[async_trait]
 impl Files for BrowserContext {
-    async fn make_readable(&self, file: &Path) -> Result<String> {
-        match &self.browser.lease {
-            Some(lease) => lease.upload(file).await,
-            None => Ok(file.to_string_lossy().into_owned()),
-        }
+    fn lease(&self) -> Option<&Lease> {
+        self.browser.lease.as_deref()
     }
 
     async fn set_files(&self, input: &Node, paths: Vec<String>) -> Reply<()> {
@@ -75,12 +73,8 @@ impl Files for BrowserContext {
         if file.base64_encoded { BASE64_STANDARD.decode(file.content).ok() } else { Some(file.content.into_bytes()) }
     }
 
-    fn is_remote(&self) -> bool {
-        self.browser.lease.is_some()
-    }
-
     /// Reads the file through a file input that is in no document.
-    async fn fetch(&self, script: &Realm, path: &Path) -> Result<Vec<u8>> {
+    async fn fetch(&self, script: &Realm, path: &Path) -> Reply<Value> {
         let object_id =
             self.connection.ask(&script.channel, evaluation(script, NEW_FILE_INPUT)).await?.result.object_id;
         let paths = vec![path.to_string_lossy().into_owned()];
@@ -92,10 +86,6 @@ impl Files for BrowserContext {
             ..CallFunctionOnParams::new(READ_CHOSEN_FILE)
         };
         let encoded = self.connection.ask(&script.channel, read).await?.result.value;
-        let bytes = encoded.and_then(|encoded| BASE64_STANDARD.decode(encoded.as_str()?).ok());
-        bytes.ok_or(Fault::Failed(
-            FailureClass::Infrastructure,
-            "the download cannot be fetched from the node".to_owned(),
-        ))
+        Ok(encoded.unwrap_or_default())
     }
 }

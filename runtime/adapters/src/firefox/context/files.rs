@@ -3,14 +3,13 @@
 use std::path::Path;
 
 use async_trait::async_trait;
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use futures_util::{FutureExt, future};
 use serde_json::{Value, json};
 use yam_driver::{Fault, Result};
 use yam_formats::run::FailureClass;
 
 use super::UserContext;
+use crate::connect::lease::Lease;
 use crate::firefox::bidi::network::body_of;
 use crate::web::protocol::{Files, Node, Pending, Realm, Reply};
 use crate::web::scripts::{NEW_FILE_INPUT, READ_CHOSEN_FILE};
@@ -23,11 +22,8 @@ impl UserContext {
 
 #[async_trait]
 impl Files for UserContext {
-    async fn make_readable(&self, file: &Path) -> Result<String> {
-        match &self.browser.lease {
-            Some(lease) => lease.upload(file).await,
-            None => Ok(file.to_string_lossy().into_owned()),
-        }
+    fn lease(&self) -> Option<&Lease> {
+        self.browser.lease.as_deref()
     }
 
     async fn set_files(&self, input: &Node, paths: Vec<String>) -> Reply<()> {
@@ -64,16 +60,12 @@ impl Files for UserContext {
         drop(self.refuse_downloads());
     }
 
-    fn is_remote(&self) -> bool {
-        self.browser.lease.is_some()
-    }
-
     async fn loaded_file(&self, _channel: &str, _frame: &str, address: &str) -> Option<Vec<u8>> {
         let request = self.owner.notes.lock().files.get(address)?.clone();
         body_of(&self.browser.connection, &request, "response").await
     }
 
-    async fn fetch(&self, script: &Realm, path: &Path) -> Result<Vec<u8>> {
+    async fn fetch(&self, script: &Realm, path: &Path) -> Reply<Value> {
         // The handle keeps the input from being collected.
         let input =
             self.call_with(script, &format!("() => {NEW_FILE_INPUT}"), json!({"resultOwnership": "root"})).await?;
@@ -81,10 +73,6 @@ impl Files for UserContext {
         self.set_files(&node, vec![path.to_string_lossy().into_owned()]).await?;
         let read = format!("(input) => ({READ_CHOSEN_FILE}).call(input)");
         let encoded = self.call_with(script, &read, json!({"arguments": [{"sharedId": node.id}]})).await?;
-        let bytes = encoded["value"].as_str().and_then(|encoded| BASE64_STANDARD.decode(encoded).ok());
-        bytes.ok_or(Fault::Failed(
-            FailureClass::Infrastructure,
-            "the download cannot be fetched from the node".to_owned(),
-        ))
+        Ok(encoded["value"].clone())
     }
 }

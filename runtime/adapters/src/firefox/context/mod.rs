@@ -79,7 +79,7 @@ async fn open(browser: Arc<Browser>, stock: Option<Weak<Stock>>, is_additional: 
         create["proxy"] = proxy_of(proxy);
     }
     let user_context = text_of(&browser.connection.call("browser.createUserContext", create).await?["userContext"]);
-    let world = Arc::new(SharedWorld::new(Some(settings.viewport)));
+    let world = Arc::new(SharedWorld::new(settings.viewport));
     let undoing = vec![("browser.removeUserContext", json!({"userContext": user_context}))];
     let owner = Arc::new(Owner { user_context, world: world.clone(), notes: Arc::default() });
     browser.router.claim(&owner);
@@ -134,7 +134,9 @@ impl UserContext {
         let scripts = try_join_all(scripts);
         // Otherwise Firefox would ask a person for the password.
         let logins = self.command("network.addIntercept", json!({"phases": ["authRequired"]}));
-        drop(self.size_all_tabs(self.browser.settings.viewport, 1.0));
+        if let Some(size) = self.browser.settings.viewport {
+            drop(self.size_all_tabs(size, 1.0));
+        }
         drop(self.refuse_downloads());
         self.undo_at_the_end("session.unsubscribe", json!({"subscriptions": [subscribed.await?["subscription"]]}));
         for added in scripts.await? {

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use tokio::time::timeout;
 use yam_driver::{Click, Fault, Feature, Ref, Result};
 use yam_formats::run::FailureClass;
@@ -19,7 +21,10 @@ impl WebSession {
     async fn readable_paths(&self, files: &[PathBuf]) -> Result<Vec<String>> {
         let mut paths = Vec::new();
         for file in files {
-            paths.push(self.protocol.make_readable(file).await?);
+            paths.push(match self.protocol.lease() {
+                Some(lease) => lease.upload(file).await?,
+                None => file.to_string_lossy().into_owned(),
+            });
         }
         Ok(paths)
     }
@@ -103,9 +108,13 @@ impl WebSession {
         let saved = places.map(|place| place.join(&*name)).find(|path| !path.exists()).unwrap_or_default();
         saved.parent().map(std::fs::create_dir_all).transpose().map_err(unwritable)?;
         let landed = Path::new(&landing).join(file);
-        if self.protocol.is_remote() {
+        if self.protocol.lease().is_some() {
             let script = self.arrived(self.tab_id()).await?.script_realm()?;
-            tokio::fs::write(&saved, self.protocol.fetch(&script, &landed).await?).await.map_err(unwritable)?;
+            let encoded = self.protocol.fetch(&script, &landed).await?;
+            let bytes = encoded.as_str().and_then(|encoded| BASE64_STANDARD.decode(encoded).ok());
+            let lost =
+                Fault::Failed(FailureClass::Infrastructure, "the download cannot be fetched from the node".to_owned());
+            tokio::fs::write(&saved, bytes.ok_or(lost)?).await.map_err(unwritable)?;
         } else {
             std::fs::rename(landed, &saved).map_err(unwritable)?;
         }
