@@ -1,7 +1,6 @@
 // Runs the program with this process's streams, signals and exit code.
 
 import { spawn } from "node:child_process";
-import { isatty } from "node:tty";
 import { binary } from "./binary.js";
 
 /** @param {unknown} error @returns {never} */
@@ -13,11 +12,13 @@ function fail(error) {
 /** @param {string[]} args @returns {void} */
 export function launch(args) {
   try {
-    const child = spawn(binary(), args, { stdio: "inherit" }).on("error", fail);
+    const child = spawn(binary(), args, {
+      stdio: "inherit",
+      env: { ...process.env, YAM_LAUNCHER: String(process.pid) },
+    }).on("error", fail);
     for (const signal of /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"])) {
-      // A terminal sends Ctrl-C to the program as well, and a second one would stop it without a summary.
-      const hasHadIt = signal === "SIGINT" && [0, 1, 2].some(isatty);
-      process.on(signal, () => hasHadIt || child.kill(signal));
+      // Windows gives Ctrl-C to the program by itself, and `kill` there would end it without a summary.
+      process.on(signal, () => process.platform === "win32" || child.kill(signal));
     }
     child.on("exit", (code, signal) => {
       if (signal) process.removeAllListeners(signal).kill(process.pid, signal);

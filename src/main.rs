@@ -19,6 +19,10 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     logging::start();
+    // The npm package's launcher cannot pass `kill -9` on.
+    if let Some(launcher) = std::env::var("YAM_LAUNCHER").ok().and_then(|id| id.parse().ok()) {
+        yam_os::process::stop_with(launcher);
+    }
     let exit = match Arguments::try_parse() {
         Ok(arguments) => commands::dispatch(arguments),
         Err(error) => {

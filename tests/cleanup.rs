@@ -129,3 +129,16 @@ fn they_start_outside_frames_and_a_loop_of_them_goes_on_after_a_failure() {
     );
     assert_eq!([site.requests("GET /undo").len(), site.requests("DELETE /gone").len()], [1, 3]);
 }
+
+#[test]
+fn a_signal_that_a_launcher_repeats_counts_once() {
+    let (project, site) = project_and_site("");
+    project.set_steps("Afterwards, POST /do/undo\nAfterwards, wait 1 second\nPOST /do/work\nWait 600 seconds");
+    let run = project.command(&["run"]).spawn().unwrap();
+    eventually("the run has got there", || done(&site) == "work");
+    kill(run.id(), Signal::TERM);
+    // Two signals of one kind may be merged by the system.
+    kill(run.id(), Signal::INT);
+    Done::of(run).exits(1).says("Stopped");
+    assert_eq!(done(&site), "work undo");
+}

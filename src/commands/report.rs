@@ -3,12 +3,11 @@
 use std::process::{Command, Stdio};
 
 use yam_formats::{Exit, Problem};
+use yam_os::OPENER;
 
 use super::Ending;
 use crate::arguments::Report;
 use crate::render::{Terminal, err, out, paint, plain};
-
-const OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
 
 pub(super) fn report(terminal: Terminal, arguments: &Report) -> Ending {
     if let Some(step) = &arguments.step {

@@ -3,12 +3,14 @@
 //! `unix` and `windows` offer the same names. Their meaning is written down in `unix`.
 
 mod display;
+mod programs;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
 mod windows;
 
 pub use display::has_display;
+pub use programs::{OPENER, find_program};
 #[cfg(unix)]
 pub use unix::*;
 #[cfg(windows)]

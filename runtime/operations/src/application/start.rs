@@ -112,7 +112,7 @@ fn spawn(root: &Path, command_line: &[String], environment: &Environment) -> io:
     let (name, arguments) = command_line.split_first().ok_or(io::ErrorKind::InvalidInput)?;
     let (log, pipe) = AppLog::create(root)?;
     let watchdog = Watchdog::start()?;
-    let mut command = Command::new(if name.contains('/') { root.join(name) } else { name.into() });
+    let mut command = Command::new(yam_os::find_program(name, root));
     command
         .args(arguments)
         .current_dir(root)

@@ -24,9 +24,9 @@ pub fn environment() -> Environment {
 
 /// What a program that an agent sets off gets: the variables that any program needs, and those in `passed`.
 pub fn contained_environment(passed: &[String]) -> Environment {
-    let is_wanted =
-        |name: &String| passed.contains(name) || yam_adapters::scrubbed().any(|(harmless, _)| harmless == name);
-    environment().into_iter().filter(|(name, _)| is_wanted(name)).collect()
+    // Each is looked up by name, since Windows ignores the case of names.
+    let names = yam_adapters::scrubbed().map(|(name, _)| name.to_owned()).chain(passed.iter().cloned());
+    names.filter_map(|name| std::env::var(&name).ok().map(|value| (name, value))).collect()
 }
 
 pub struct Workspace {

@@ -53,7 +53,8 @@ pub fn users_own_folder() -> io::Result<PathBuf> {
     let found = folder.symlink_metadata().or_else(|error| made.and(Err(error)))?;
     // Anyone can make a folder of that name first.
     if !found.is_dir() || found.uid() != user || found.mode() & 0o077 != 0 {
-        let message = format!("{} is not a folder that only you can enter", folder.display());
+        let message =
+            format!("{} is not a folder that only you can enter; move it away, or set TMPDIR", folder.display());
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, message));
     }
     Ok(folder)

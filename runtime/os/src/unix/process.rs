@@ -16,6 +16,11 @@ pub fn lead_own_group(command: &mut Command) {
     command.process_group(0);
 }
 
+/// Lets the program outlive Yam's terminal.
+pub fn detach(command: &mut Command) {
+    lead_own_group(command);
+}
+
 /// Stops every process in the group that `leader` leads. A group that has already ended is no error.
 pub fn stop_group(leader: u32, how: Stop) {
     let signal = match how {
@@ -31,6 +36,19 @@ pub fn stop_group(leader: u32, how: Stop) {
 pub fn interrupt(process: u32) {
     if let Some(process) = pid_of(process) {
         let _ = rustix::process::kill_process(process, Signal::INT);
+    }
+}
+
+/// Has this process asked to stop once `parent` has gone, even by `kill -9`. Does nothing if its parent is another.
+pub fn stop_with(parent: u32) {
+    let is_there = move || std::os::unix::process::parent_id() == parent;
+    if is_there() {
+        std::thread::spawn(move || {
+            while is_there() {
+                std::thread::sleep(std::time::Duration::from_millis(50));
+            }
+            let _ = rustix::process::kill_process(rustix::process::getpid(), Signal::TERM);
+        });
     }
 }
 

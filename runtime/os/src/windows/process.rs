@@ -12,9 +12,14 @@ use super::socket::{self, BlockingSocket};
 use crate::Stop;
 
 const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+const DETACHED_PROCESS: u32 = 0x8;
 
 pub fn lead_own_group(command: &mut Command) {
     command.creation_flags(CREATE_NEW_PROCESS_GROUP);
+}
+
+pub fn detach(command: &mut Command) {
+    command.creation_flags(CREATE_NEW_PROCESS_GROUP | DETACHED_PROCESS);
 }
 
 pub fn stop_group(leader: u32, how: Stop) {
@@ -27,6 +32,9 @@ pub fn stop_group(leader: u32, how: Stop) {
 pub fn interrupt(process: u32) {
     stop_group(process, Stop::Force);
 }
+
+/// Here Node keeps its children in a job, which ends with it.
+pub fn stop_with(_parent: u32) {}
 
 /// Here Chromium takes two inherited pipes, by their handles. Two threads join them to the socket.
 pub fn spawn_with_debugging_pipe(mut command: Command) -> io::Result<(Child, BlockingSocket)> {

@@ -19,15 +19,16 @@ impl Watchdog {
 
     pub fn spawn(&self, command: &mut Command) -> io::Result<Child> {
         lead_own_group(command);
-        let child = command.spawn()?;
-        self.0.assign_process(child.as_raw_handle() as isize)?;
+        let mut child = command.spawn()?;
+        self.0.assign_process(child.as_raw_handle() as isize).inspect_err(|_| drop(child.kill()))?;
         Ok(child)
     }
 
     pub fn spawn_async(&self, command: &mut tokio::process::Command) -> io::Result<tokio::process::Child> {
         lead_own_group(command.as_std_mut());
-        let child = command.spawn()?;
-        child.raw_handle().map(|handle| self.0.assign_process(handle as isize)).transpose()?;
+        let mut child = command.spawn()?;
+        let assigned = child.raw_handle().map(|handle| self.0.assign_process(handle as isize)).transpose();
+        assigned.inspect_err(|_| drop(child.start_kill()))?;
         Ok(child)
     }
 

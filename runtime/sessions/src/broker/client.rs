@@ -118,6 +118,6 @@ fn spawn() -> io::Result<Child> {
     let mut command = Command::new(std::env::current_exe()?);
     command.args(["surface", "broker"]).current_dir(yam_os::files::users_own_folder()?);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    yam_os::process::lead_own_group(&mut command);
+    yam_os::process::detach(&mut command);
     command.spawn()
 }

@@ -2,7 +2,7 @@
 //! which other Yam processes see and which dies with its process.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -11,6 +11,9 @@ use yam_formats::Time;
 use yam_os::files::users_own_folder;
 
 use crate::answer::{Answer, Code, Refusal};
+
+/// The extension of the file that names the holder. On Windows, nobody else could read the locked file.
+const CLAIM: &str = "claim";
 
 pub(crate) struct Hold {
     pub target_id: Option<String>,
@@ -50,7 +53,7 @@ impl Hold {
         }
         let path = lock_file(self.target_id.as_ref()?).ok()?;
         File::open(&path).ok()?.try_lock_shared().err()?;
-        let written = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let written = fs::read(path.with_extension(CLAIM)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
         Some(written.unwrap_or_else(|| Claim::of("another client")))
     }
 
@@ -72,10 +75,10 @@ impl Hold {
         }
         let claim = Claim::of(caller);
         let lock = |target_id: &str| -> io::Result<File> {
-            let mut file = File::options().create(true).append(true).open(lock_file(target_id)?)?;
+            let path = lock_file(target_id)?;
+            let file = File::create(&path)?;
             file.try_lock()?;
-            file.set_len(0)?;
-            file.write_all(json!(claim).to_string().as_bytes()).map(|()| file)
+            fs::write(path.with_extension(CLAIM), json!(claim).to_string()).map(|()| file)
         };
         let not_taken = |error| Refusal::refused(Code::ControlBusy, format!("the hold cannot be taken: {error}"));
         let file = self.target_id.as_deref().map(lock).transpose().map_err(not_taken)?;

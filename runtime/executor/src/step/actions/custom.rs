@@ -92,7 +92,7 @@ impl Session {
         let failure = |what: String| Failure::new(FailureClass::Script, format!("`{program}` {what}"));
         self.surface().map_err(failure_of)?.settle(Quiet::Writes, LONGEST_WRITE).await;
         self.announce_action(step, memo).await?;
-        let mut command = Command::new(if program.contains('/') { project.root.join(program) } else { program.into() });
+        let mut command = Command::new(yam_os::find_program(program, &project.root));
         command.args(arguments).current_dir(&project.root).env_clear().envs(&project.child_environment);
         command.envs(project.config.app.base_url.iter().map(|url| ("YAM_BASE_URL", url)));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
