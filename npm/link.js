@@ -64,11 +64,22 @@ export class Link {
     const asking = this.queue.then(async () => {
       await this.page.beginTurn();
       const reply = this.nextMessage();
-      this.send(order);
+      this.send({ ...order, ...this.page.takeNews() });
       return reply.finally(() => this.page.endTurn());
     });
     this.queue = asking.catch(() => {});
     return asking;
+  }
+
+  /**
+   * Has the clean-ups run. After a test that has not passed, an order that is still in flight is stopped.
+   * @param {boolean} hasPassed @returns {Promise<{failure?: Failure}>}
+   */
+  async end(hasPassed) {
+    if (!hasPassed) this.queue = Promise.resolve();
+    let reply = await this.ask({ yam: "end" });
+    while (reply.yam !== "ended") reply = await this.nextMessage();
+    return reply;
   }
 
   /** @returns {Promise<void>} */

@@ -20,7 +20,7 @@ export interface Yam {
   (sentence: string, values?: Values): Promise<Record<string, unknown>>;
 
   /**
-   * Performs one of the project's stories on the test's page, and gives what it remembers.
+   * Performs one of the project's stories on the test's page, and gives its outputs.
    * @example const { code } = await yam.story("Book a room", { guest: "Mira" })
    */
   story(name: string, inputs?: Values): Promise<Record<string, unknown>>;
@@ -30,8 +30,8 @@ export interface YamFixtures {
   yam: Yam;
 
   /**
-   * Finds an element by its binding, and gives a locator for that very element. The phrase is needed until the binding
-   * has been recorded. After the page has replaced the element, call it again.
+   * Gives a locator that finds its element by a binding, anew for each call. The phrase is needed until the binding has
+   * been recorded.
    * @example await (await bind("desk.save", "the Save button")).click()
    */
   bind(id: string, phrase?: string): Promise<Locator>;

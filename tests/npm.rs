@@ -40,12 +40,49 @@ test("bound", async ({ page, bind }) => {
   await (await bind("desk.import")).click();
 });
 
+test("shared", async ({ page, yam, bind }) => {
+  await page.goto("/list.html");
+  const deleted = () => page.evaluate(() => deleted.join());
+  const bob = await bind("list.bob", 'the Delete button in the row containing "Bob"');
+  await page.evaluate(() => draw(["Bob", "Ann", "Cy"]));
+  await bob.click();
+  expect(await deleted()).toBe("Bob");
+  await page.evaluate(() => (document.querySelector("table").innerHTML += ""));
+  await expect(expect(bob).toBeHidden({ timeout: 300 })).rejects.toThrow();
+  await page.evaluate(() => draw(["Di", "Ann", "Cy"]));
+  await expect(bob).toBeHidden();
+  await expect(yam("Type {name} into the Name field", { name: undefined })).rejects.toThrow(/is undefined/);
+
+  // The page has loaded before the mock is set.
+  await yam('Answer requests to "/hello.txt" with "mocked"');
+  expect(await page.evaluate(async () => (await fetch("/hello.txt")).text())).toBe("mocked");
+  await page.getByLabel("Key").fill("Quokka-77431");
+  await page.evaluate(() => console.error(key.value));
+  await expect(yam("There should be no console errors")).rejects.toThrow(/logged .*redacted/);
+  await page.evaluate(() => confirm("Sure?"));
+  await expect(yam("The dialog should be absent")).rejects.toThrow(/own code/);
+  await yam('Switch to the "Inner" frame');
+  await expect(await bind("list.inner", "the Inner button")).toHaveText("Inner");
+});
+
+test("timed out", async ({ page, yam }) => {
+  await page.goto("/");
+  for (const name of ["ann", "bob"]) await yam('Afterwards, send a GET request to "/hello.txt?tidy-{name}"', { name });
+  test.setTimeout(10_000);
+  await yam('Wait until the page contains "never" within 600 seconds');
+});
+
 test("unused mock", async ({ yam }) => {
   await yam('Answer requests to "/never" with "nothing"');
 });"#;
 
+const LIST: &str = r#"<table><tr><td><td><button>Delete</button><tr><td><td><button>Delete</button><tr><td><td><button>Delete</button>
+    </table><label>Key <input id=key type=password></label><iframe title=Inner srcdoc="<button>Inner</button>"></iframe><script>
+    var deleted = [], draw = (names) => names.forEach((name, n) => (document.querySelectorAll('tr')[n].cells[0].textContent = name));
+    onclick = ({target}) => deleted.push(target.closest('tr').cells[0].textContent); draw(['Ann', 'Bob', 'Cy'])</script>"#;
+
 const STORY: &str = "story: Greet\ninputs: name: string\noutputs: greeting: string\nType {input.name} into the Name field\n\
-    Click the Import button\nThe status should contain {input.name}\nRemember the text of the status as greeting";
+    Click the Import button\nThe status should contain {input.name}\nRemember the text of the status as greeting\nRemember 1 as private";
 
 fn installed() -> Project {
     let project = Project::new("//- package.json\n{}");
@@ -70,7 +107,7 @@ fn the_packages_install_and_serve_mcp_and_playwright() {
     writeln!(server.stdin.as_mut().unwrap(), r#"{{"jsonrpc":"2.0","id":1,"method":"ping"}}"#).unwrap();
     assert!(BufReader::new(server.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap().contains("\"id\":1"));
     let _input = server.stdin.take();
-    kill(server.id(), Signal::TERM);
+    kill(server.id(), Signal::KILL);
     server.wait().unwrap();
     eventually("the server has gone", || processes_with(project.home()).is_empty());
     use_the_fixtures(&project);
@@ -86,7 +123,7 @@ fn use_the_fixtures(project: &Project) {
         "playwright.config.ts",
         format!(
             "export default {{workers: 1, timeout: 90000, reporter: 'json', \
-             webServer: {{command: 'python3 -m http.server {port} --bind 127.0.0.1 -d site', port: {port}, stderr: 'ignore'}}, \
+             webServer: {{command: 'python3 -m http.server {port} --bind 127.0.0.1 -d site 2>>requests.log', port: {port}, stderr: 'ignore'}}, \
              use: {{baseURL: 'http://127.0.0.1:{port}', launchOptions: {{executablePath: '/usr/bin/chromium-headless-shell'}}}}}}"
         ),
     );
@@ -102,12 +139,19 @@ fn use_the_fixtures(project: &Project) {
     fails(playwright("", "turns"), "YAM_MODE=record");
     passes(playwright("record", "turns"));
     passes(playwright("", "turns"));
+    project.write("site/list.html", LIST);
+    passes(playwright("record", "shared"));
+    assert_eq!(playwright("", "timed out")["status"], "timedOut");
+    let tidied = ["tidy-ann", "tidy-bob"].map(|name| project.read("requests.log").matches(name).count());
+    assert_eq!(tidied, [1, 1]);
     fails(playwright("", "unused mock"), "/never");
     project.yam(&["bindings", "prune"]).exits(0).says("Every binding is in use");
 
     project.set_page(&PAGE.replace("Import", "Import now"));
     fails(playwright("", "bound"), "YAM_MODE=heal");
+    let binding = project.read("bindings/desk/import.yaml");
     let healed = playwright("heal", "bound");
+    assert_eq!(project.read("bindings/desk/import.yaml"), binding);
     assert_eq!([&healed["status"], &healed["annotations"][0]["type"]], ["passed", "healed"], "{healed:#}");
     project.set_page(&PAGE.replace("Import", "Export"));
     fails(playwright("heal", "bound"), "Import");

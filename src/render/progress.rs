@@ -53,6 +53,8 @@ impl Progress {
                 screen.bar = Some(bar.with_style(style.progress_chars("━╸─")));
             }
             Event::StepStarted(_, step) => {
+                // At a prompt, a step that fails never ends.
+                screen.bound.clear();
                 if let Some(bar) = &screen.bar {
                     bar.set_message(plain(&step.text));
                 }

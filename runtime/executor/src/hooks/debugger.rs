@@ -63,6 +63,9 @@ pub trait Paused: Send {
 
     fn surface(&mut self) -> Result<&mut (dyn Surface + 'static), Fault>;
 
+    /// Keeps the page's errors so far for later checks, and lets none of them fail the next step.
+    fn note_incidents(&mut self);
+
     /// Whether the application has gone, so that no step can be performed.
     fn is_lost(&self) -> bool;
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use yam_driver::{Fault, Surface};
 use yam_formats::plan::Story;
+use yam_formats::plan::step::Step;
 use yam_formats::run::checkpoint::{Flow, Frame};
 use yam_formats::run::{Failure, FailureClass, Status};
 use yam_matching::ground::Phrase;
@@ -184,6 +185,11 @@ impl Paused for Pause<'_, '_> {
     ) -> Result<(), Box<Setback>> {
         let shared = self.runner.shared;
         let place = Place { story: shared.revise(story), ..self.place };
+        let (done, new) = place.story.steps.split_at(place.index.min(place.story.steps.len()));
+        let captured = new.first().and_then(Step::capture);
+        if captured.is_some() && done.iter().any(|step| step.capture() == captured) {
+            self.runner.keep_captures_for_cleanups(place.story);
+        }
         let outcome = self.perform(place, picker).await;
         if outcome.is_ok() && !self.runner.session.was_stopped() {
             self.move_to(Place { index: place.index + 1, ..place });
@@ -195,6 +201,10 @@ impl Paused for Pause<'_, '_> {
 
     fn surface(&mut self) -> Result<&mut (dyn Surface + 'static), Fault> {
         self.runner.session.surface()
+    }
+
+    fn note_incidents(&mut self) {
+        let _ = self.runner.session.hear_incidents(&Memo::default());
     }
 
     fn is_lost(&self) -> bool {

@@ -47,11 +47,24 @@ export class LentBrowser {
 
   /** @param {string} method @param {any} params @param {string} [sessionId] @returns {Promise<object | void>} */
   async answer(method, params, sessionId) {
-    if (this.requests.takes(method, params)) return this.requests.perform(method, params, this.page.context());
+    if (this.requests.takes(method, params)) {
+      const answer = await this.requests.perform(method, params, this.page.context());
+      if (method === "Fetch.enable") await this.renewLoaders(sessionId);
+      return answer;
+    }
     if (!sessionId || method === "Target.setAutoAttach") return this.emulate(method, params);
     const session = this.sessions.get(sessionId)?.session;
     if (!session) throw new Error("Session with given id not found");
     return session.send(/** @type {any} */ (method), params);
+  }
+
+  /**
+   * A document that is already open keeps its way to the network until its own session's interception changes.
+   * @param {string} [sessionId] @returns {Promise<void>}
+   */
+  async renewLoaders(sessionId) {
+    const session = this.sessions.get(sessionId ?? "")?.session;
+    await session?.send("Fetch.enable", { patterns: [{ urlPattern: "none:" }] });
   }
 
   /** @param {string} method @param {any} params @returns {Promise<object | void>} */
