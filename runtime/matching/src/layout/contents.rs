@@ -1,5 +1,7 @@
 //! What a table or a list holds, as a person would count it: rows of data, a list's own items, a column's cells.
 
+use std::collections::HashMap;
+
 use yam_driver::{State, Tree};
 use yam_formats::collapsed;
 
@@ -31,7 +33,7 @@ pub enum NoColumn {
 pub fn records_in(tree: &Tree, container: usize, called: Called) -> Option<Vec<usize>> {
     let layout = Layout::new(tree);
     let has = |roles: &[&str]| tree.subtree(container).any(|at| roles.contains(&tree[at].role.as_str()));
-    let rows = || has(&TABLE_ROLES).then(|| layout.data_rows(container));
+    let rows = || has(&TABLE_ROLES).then(|| each_row_once(tree, layout.data_rows(container)));
     let items = || {
         let items = layout.outermost(container, |at| ITEM_ROLES.contains(&tree[at].role.as_str()));
         // A list inside a row or a card is not what the container is a list of.
@@ -47,6 +49,31 @@ pub fn records_in(tree: &Tree, container: usize, called: Called) -> Option<Vec<u
     marked.or_else(|| layout.drawn_records(container, called))
 }
 
+/// A grid with pinned columns draws a row in parts, side by side in groups of their own. Gives the parts of each row.
+fn parts_of_rows(tree: &Tree, parts: Vec<usize>) -> Vec<Vec<usize>> {
+    let mut rows: Vec<Vec<usize>> = Vec::new();
+    let mut row_on_line: HashMap<_, usize> = HashMap::new();
+    for part in parts {
+        let grid = tree.ancestors(part).find(|at| matches!(tree[*at].role.as_str(), "table" | "grid" | "treegrid"));
+        let [_, top, _, height] = tree[part].rect;
+        let line = (grid, top.round() as i64, height.round() as i64);
+        let is_of_it = |row: &&usize| grid.is_some() && tree[rows[**row][0]].parent != tree[part].parent;
+        match row_on_line.get(&line).filter(is_of_it).copied() {
+            Some(row) => rows[row].push(part),
+            None => {
+                row_on_line.insert(line, rows.len());
+                rows.push(vec![part]);
+            }
+        }
+    }
+    rows
+}
+
+/// Keeps one part of a row that is drawn in several.
+pub fn each_row_once(tree: &Tree, parts: Vec<usize>) -> Vec<usize> {
+    parts_of_rows(tree, parts).into_iter().map(|parts| parts[0]).collect()
+}
+
 /// The cells under the heading of that name, from the top.
 pub fn column_in(tree: &Tree, container: usize, name: &str) -> Result<Vec<usize>, NoColumn> {
     let layout = Layout::new(tree);
@@ -58,7 +85,14 @@ pub fn column_in(tree: &Tree, container: usize, name: &str) -> Result<Vec<usize>
     let heading = named(tree, &headings, name)?;
     let table = layout.table_of(heading, &rows);
     let own_rows = rows.iter().copied().filter(|row| layout.holds(table, *row));
-    own_rows.map(|row| layout.cell_under(heading, row).ok_or(NoColumn::Ragged)).collect()
+    let split = parts_of_rows(tree, layout.outermost(container, |at| tree[at].role == "row"));
+    let parts: HashMap<usize, &[usize]> =
+        split.iter().flat_map(|row| row.iter().map(|part| (*part, &row[..]))).collect();
+    let cell_in = |row: usize| {
+        let alone = [row];
+        parts.get(&row).copied().unwrap_or(&alone).iter().find_map(|part| layout.cell_under(heading, *part))
+    };
+    own_rows.map(|row| cell_in(row).ok_or(NoColumn::Ragged)).collect()
 }
 
 fn named(tree: &Tree, headings: &[usize], name: &str) -> Result<usize, NoColumn> {

@@ -147,6 +147,11 @@ function bringIn(span, { shown, content, overflow }, scrollsAnyway) {
   return overflow === "auto" || overflow === "scroll" || (overflow === "hidden" && scrollsAnyway()) ? shown : null;
 }
 
+/** A table whose headings stay in view scrolls them sideways by script, along with its rows. @param {Element} box */
+function holdsOnlyHeadings(box) {
+  return Boolean(box.querySelector("th,[role=columnheader]")) && !box.querySelector("td,[role=cell],[role=gridcell]");
+}
+
 /**
  * @param {Element} element
  * @param {DOMRect} rect the element's own box, or that of some text in it
@@ -162,7 +167,7 @@ export function isWithinReach(element, rect, isContent) {
   while (clipper) {
     const box = clipper;
     const takesWheel = () => askHooks("takes-wheel", box);
-    x = bringIn(x, axesOf(box).x, takesWheel);
+    x = bringIn(x, axesOf(box).x, () => takesWheel() || holdsOnlyHeadings(box));
     y = bringIn(y, axesOf(box).y, takesWheel);
     if (!x || !y) return false;
     placement = placementOf(box);

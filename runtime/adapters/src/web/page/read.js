@@ -21,7 +21,20 @@ import { isVisible } from "./visibility.js";
 /** @param {Element} element @returns {string[]} */
 function shownText(element) {
   if (isPassword(element) || editorOf(element)) return [collapse(valueOf(element) ?? "")];
-  return spellings(displayOf(element), true);
+  const parts = partsOfRow(element).map((part) => spellings(part, true));
+  if (parts.length < 2) return spellings(displayOf(element), true);
+  const whole = (/** @type {number} */ spelling) => collapse(parts.map((part) => part.at(spelling)).join(" "));
+  return [...new Set([whole(0), whole(-1)])];
+}
+
+/** A grid with pinned columns draws a row in parts, which share its index. @param {Element} element @returns {Element[]} */
+function partsOfRow(element) {
+  const index = roleOf(element) === "row" && element.getAttribute("aria-rowindex");
+  if (!index) return [];
+  const gridOf = (/** @type {Element} */ row) => row.closest("table,[role=table],[role=grid],[role=treegrid]");
+  const grid = gridOf(element);
+  const rows = grid?.querySelectorAll(`:is(tr,[role=row])[aria-rowindex="${CSS.escape(index)}"]`) ?? [];
+  return [...rows].filter((row) => gridOf(row) === grid && (row === element || row.parentNode !== element.parentNode));
 }
 
 /** The signs with which the element's language writes numbers, if it has one. @param {Element} element */

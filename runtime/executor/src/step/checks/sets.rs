@@ -7,6 +7,7 @@ use yam_formats::counted;
 use yam_formats::plan::step::{ElementTest, Noun, Op, Quantifier, Set};
 use yam_matching::describe::naming;
 use yam_matching::kinds;
+use yam_matching::layout::contents::each_row_once;
 
 use super::predicates::{holds_between, probe_for};
 use super::verdict::CheckVerdict;
@@ -31,7 +32,8 @@ pub(super) fn members(tree: &Tree, noun: Noun) -> Vec<usize> {
         // A wrapper's text is only that of what it wraps, unless a word runs across its children.
         tree.is_leaf(*at) || !tree.children(*at).any(|child| tree[child].is(State::Block))
     };
-    (0..tree.nodes.len()).filter(is_member).collect()
+    let all = (0..tree.nodes.len()).filter(is_member).collect();
+    if noun == Noun::Row { each_row_once(tree, all) } else { all }
 }
 
 /// A set as the page has it now.
