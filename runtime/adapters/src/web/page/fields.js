@@ -179,7 +179,13 @@ export function submit(element) {
 
 /** The file input that an element stands for, if it has one. @param {Element} element @param {number} count @returns {Element | null} */
 export function fileInput(element, count) {
-  const input = controlIn(element, (inner) => inner instanceof HTMLInputElement && inner.type === "file");
+  const takesFiles = (/** @type {Element | null} */ it) => it instanceof HTMLInputElement && it.type === "file";
+  let input = controlIn(element, takesFiles);
+  if (!input) {
+    // A transparent input may lie over the button that stands for it.
+    scrollTo(element, "nearest");
+    input = [coverOf(element)].find(takesFiles) ?? null;
+  }
   if (!(input instanceof HTMLInputElement)) return null;
   ensureReachable(element);
   if (input.matches(":disabled")) throw notYet("disabled");
