@@ -54,7 +54,7 @@ impl<'a, 't> Evidence<'a, 't> {
                     .iter()
                     .any(|text| self.page.tree[*text].text.eq_ignore_ascii_case(&self.reading.noun_words))
             };
-            if found.label.is_some() && !self.page.is_input(at) && is_said_by_the_page() {
+            if found.label.is_some() && (self.page.is_icon(at) || !self.page.is_input(at) && is_said_by_the_page()) {
                 return None;
             }
             found.tier = Tier::Strained;
@@ -118,9 +118,13 @@ impl<'a, 't> Evidence<'a, 't> {
         let spelt = known.names.iter().filter_map(|(name, words)| said.spelt_by(name, words, node)).max();
         let how =
             spelt.or_else(|| known.trimmed.iter().any(|words| said.is_nearly(words)).then_some(Match::Trimmed))?;
+        let is_by_its_text = node.name.is_empty()
+            || node.name != node.text
+                && said.spelt_by(&node.text, &words::of(&node.text), node).is_some()
+                && said.spelt_by(&node.name, &words::of(&node.name), node).is_none();
         // The text of `the Amount` is not the word "Amount", and `the Name field` is no text that says "Name".
         let is_only_a_label = !node.is_control()
-            && (node.name.is_empty() || node.is_heading() || node.role.ends_with("header"))
+            && (is_by_its_text || node.is_heading() || node.role.ends_with("header"))
             && match self.reading.noun {
                 Some(Noun::Field | Noun::Box | Noun::Table | Noun::Form | Noun::Section | Noun::List) => true,
                 Some(noun) if noun.is_value() => !node.text.contains(char::is_numeric),
@@ -161,8 +165,13 @@ impl<'a, 't> Evidence<'a, 't> {
         let is_pressed_by_its_own_name =
             page.known(at).shows_words() && !page.shows_a_choice(at) && !label.is_column && noun == Some(Noun::Button);
         let is_text_itself = noun == Some(Noun::Text) && self.purpose != Use::Read;
-        let is_fair =
-            (label.is_plain || asks_for_a_value) && is_one_cell && !is_pressed_by_its_own_name && !is_text_itself;
+        // Any text passes for an error that is named by its own words, but not for one that only stands at a label.
+        let is_any_text = fit == Fit::Loose && noun == Some(Noun::Error);
+        let is_fair = !is_any_text
+            && (label.is_plain || asks_for_a_value)
+            && is_one_cell
+            && !is_pressed_by_its_own_name
+            && !is_text_itself;
         let title = label.is_column.then(|| page.tree[label.node].text.clone());
         // In `the price`, the label shows that the last word is a name.
         let fit = if self.reading.ends_in_a_noun { Fit::Exact } else { fit };

@@ -109,7 +109,11 @@ impl Evidence<'_, '_> {
                     || !noun.is_empty() && words::has_all(words, &noun)
                     || !self.page.tree[at].is_control())
         };
+        // Component libraries build their selects on an input of the type `search`.
+        let node = &self.page.tree[at];
+        let is_a_select = node.role == "combobox" && (node.is(State::Readonly) || !node.name.is_empty());
         let is_its_type = self.page.is_input(at)
+            && !is_a_select
             && (said.words == [self.page.tree[at].attr("type")]
                 || said.joined.clone() + "box" == self.page.tree[at].role);
         let takes_the_file = self.page.tree[at].is(State::TakesFiles) && said.joined == "file";

@@ -187,7 +187,7 @@ impl Page<'_> {
             Noun::TextArea => role == "textbox",
             Noun::Select => is_pressed || roles::is_field(role),
             Noun::Slider => matches!(role, "radiogroup" | "img"),
-            Noun::Image => matches!(role, "link" | "button"),
+            Noun::Image => matches!(role, "link" | "button") && (node.text.is_empty() || self.holds_a_picture(at)),
             Noun::Heading => self.is_plain_text(at) && self.control_around(at).is_none() || role == "columnheader",
             Noun::Header => node.is_heading() || role == "columnheader" || is_pressed || self.is_plain_text(at),
             Noun::ColumnHeader => {
@@ -201,6 +201,7 @@ impl Page<'_> {
             Noun::Message | Noun::Error => {
                 self.is_plain_text(at)
                     && !node.is_heading()
+                    && !self.starts_a_label(at)
                     && !self.outward(at).take(4).any(|outer| self.tree[outer].role == "columnheader")
                     || self.is_record(at)
             }
@@ -208,11 +209,28 @@ impl Page<'_> {
             Noun::Row => self.is_record(at) || node.is_pressable(),
             Noun::List => matches!(role, "table" | "grid" | "tree" | "combobox") || self.is_area(at),
             Noun::Options => role == "menu",
-            Noun::Table | Noun::Form | Noun::Card | Noun::Section => {
-                self.is_area(at) || (noun == Noun::Card && is_pressed)
-            }
+            Noun::Table => self.is_area(at) && !self.is_for_getting_around(at) && self.texts_in(at).len() > 1,
+            Noun::Form => self.is_area(at) && self.controls_in(at) > 0 && !self.is_for_getting_around(at),
+            Noun::Card | Noun::Section => self.is_area(at) || (noun == Noun::Card && is_pressed),
             _ => false,
         }
+    }
+
+    /// It is a field's label, or the first words of one. A message inside a label comes after those.
+    fn starts_a_label(&self, at: usize) -> bool {
+        let first_text = |of: usize| self.texts_in(of).first().copied();
+        let label =
+            self.tree.subtree(at).take(3).chain(self.outward(at).take(3)).find(|it| self.tree[*it].tag == "label");
+        label.is_some_and(|label| first_text(label) == first_text(at))
+    }
+
+    fn holds_a_picture(&self, at: usize) -> bool {
+        self.tree.below(at).any(|inner| self.tree[inner].tag == "img" || is_drawing(&self.tree[inner]))
+    }
+
+    /// It is, or is in, a part of the page that leads to the content.
+    fn is_for_getting_around(&self, at: usize) -> bool {
+        self.outward(at).any(|outer| matches!(self.tree[outer].role.as_str(), "navigation" | "menubar" | "tablist"))
     }
 
     fn is_set_as_a_heading(&self, at: usize) -> bool {
