@@ -61,6 +61,15 @@ impl Dictionary {
         }
     }
 
+    /// A phrase keeps the binding that is named after it when a Playwright test binds it under an id of its own.
+    fn prefer_own_ids(&mut self) {
+        for (key, ids) in &mut self.claims {
+            if ids.contains_key(key) {
+                ids.retain(|id, _| id == key || self.elements.get(id).is_some_and(|element| element.is_declared));
+            }
+        }
+    }
+
     fn claim(&mut self, id: &str, written: &str, place: (File, Span)) {
         let written = yam_syntax::clean_phrase(written);
         self.claims.entry(phrase::key(&written)).or_default().entry(id.to_owned()).or_insert(place);
@@ -140,6 +149,7 @@ pub(crate) fn dictionary(db: &dyn Db) -> Checked<Dictionary> {
         };
         all.diagnostics.extend(errors.into_iter().map(|error| error.placed(file.path(db), 0)));
     }
+    all.value.prefer_own_ids();
     all
 }
 
