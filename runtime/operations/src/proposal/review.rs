@@ -55,7 +55,7 @@ impl Review {
         match &self.verified {
             Some(Verification { passed: true, .. }) => "It passed when it was verified.".to_owned(),
             Some(Verification { run_id, .. }) => format!("It FAILED when it was verified, in the run {run_id}."),
-            None => "It has not been verified.".to_owned(),
+            None => "It has not been verified with the project as it is now.".to_owned(),
         }
     }
 }
