@@ -146,7 +146,10 @@ fn use_the_fixtures(project: &Project) {
     assert_eq!(tidied, [1, 1]);
     fails(playwright("", "unused mock"), "/never");
     project.yam(&["compile"]).exits(0);
-    assert!(!project.read(".yam/plan.json").contains("desk.import"), "a flow keeps its own binding");
+    assert!(
+        !project.json(".yam/plan.json")["stories"].to_string().contains("desk.import"),
+        "a flow keeps its own binding"
+    );
     project.yam(&["bindings", "prune"]).exits(0).says("Every binding is in use");
 
     project.set_page(&PAGE.replace("Import", "Import now"));

@@ -41,12 +41,12 @@ fn prune_removes_only_what_no_flow_uses() {
     project.yam(&["bindings", "prune", "--apply"]).exits(2);
     project.write("flows/a.flow", project.read("flows/a.flow").replace("clik", "click"));
     assert_eq!(project.yam(&["bindings", "prune", "--json"]).exits(0).json()["unused"], json!(["three-button"]));
-    for path in ["tests/a.spec.ts", "src/deep/a.ts", "e2e/a.ts"] {
+    for path in ["tests/a.spec.ts", "src/deep/a.ts", "e2e/a.ts", "anywhere/a.ts"] {
         project.write(path, "bind('three-button')");
         project.yam(&["bindings", "prune", "--apply"]).exits(0).says("Every binding is in use");
         project.write(path, "");
     }
-    project.write("checks/spec.ts", "bind('three-button')");
+    project.write("checks/spec.py", "bind('three-button')");
     project.yam(&["bindings", "prune", "--apply", "--used-in", "checks"]).exits(0).says("Every binding is in use");
     project.yam(&["bindings", "prune", "--apply"]).exits(0).says("Removed 1 binding");
     assert_eq!(project.files_containing("recordedAt").len(), 3);

@@ -45,7 +45,7 @@ fn stories_are_listed_and_run_in_the_testing_view_with_failures_on_their_lines()
         Press "a"
         The page should contain "1/2"
         Run the script "const all = (it) => [...document.querySelectorAll(it)]; const top = (it) => it.getBoundingClientRect().top; for (;; await new Promise(requestAnimationFrame)) for (const message of all('.test-error-content-widget')) for (const line of all('.line-numbers')) if (Math.abs(top(line) - top(message)) < 8) return line.textContent + ' ' + message.textContent" and remember the result as shown
-        {{shown}} should start with "5 the title is"
+        {{shown}} should match "^5 the title is"
         Take a screenshot named "results""#,
         folder.display()
     ));
