@@ -79,6 +79,16 @@ pub fn collapsed(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// The text as a person reads it: collapsed, and with each accented letter spelt in one way.
+pub fn as_read(text: &str) -> String {
+    let text = collapsed(text);
+    if unicode_normalization::is_nfc(&text) {
+        text
+    } else {
+        unicode_normalization::UnicodeNormalization::nfc(&*text).collect()
+    }
+}
+
 /// The text as one word of a shell command.
 pub fn shell_word(text: &str) -> String {
     match text {

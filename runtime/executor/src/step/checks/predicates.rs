@@ -4,10 +4,10 @@ use std::cmp::Ordering;
 
 use serde_json::Number;
 use yam_driver::{Probe, Reading};
-use yam_formats::collapsed;
 use yam_formats::plan::step::{ElementState, ElementTest, Op, TextRelation, TextTest};
 use yam_formats::plan::value::ValueRef;
 use yam_formats::run::{Failure, FailureClass};
+use yam_formats::{as_read, collapsed};
 
 use super::verdict::CheckVerdict;
 use crate::Failed;
@@ -33,16 +33,16 @@ impl ValueReader<'_> {
     /// Compares texts, of which any may be the one meant, with the expected one.
     pub(crate) async fn compare(self, test: &TextTest, texts: &[String], verb: &str) -> Result<CheckVerdict, Failed> {
         let value = &test.expected;
-        let expected = collapsed(&self.text(value)?);
+        let expected = as_read(&self.text(value)?);
         let is_true = match test.relation {
             TextRelation::Matches => self.telling_pattern(value)?.matches_any(texts).await?,
             TextRelation::Contains => {
                 if expected.is_empty() {
                     return Err(is_empty_text(value));
                 }
-                texts.iter().any(|text| collapsed(text).contains(&expected))
+                texts.iter().any(|text| as_read(text).contains(&expected))
             }
-            TextRelation::Equals => texts.iter().any(|text| collapsed(text) == expected),
+            TextRelation::Equals => texts.iter().any(|text| as_read(text) == expected),
         };
         let first = || texts.first().cloned().unwrap_or_default();
         let seen = texts
