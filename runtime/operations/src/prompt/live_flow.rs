@@ -1,34 +1,31 @@
 //! The flow of a paused run, as a person changes it. The files on disk stay the person's: what was typed here is laid
 //! over them anew each time that they are read, so an edit in an editor is never lost.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use yam_executor::{Paused, Project, Recorded};
+use yam_formats::Diagnostic;
 use yam_formats::plan::Story;
 use yam_formats::plan::step::Step;
-use yam_formats::{Diagnostic, Problem};
 use yam_queries::editor::Completion;
 
 use super::repl::NewStory;
 use super::sources::Sources;
-use crate::project::rewrite::rewrite;
 use crate::project::workspace::Workspace;
-use crate::recording::store::Store;
 
 pub struct LiveFlow {
-    sources: Sources,
+    pub(super) sources: Sources,
     /// The story that is being written from nothing, if one is.
     new_story: Option<NewStory>,
     /// The edits that are not on disk, oldest first.
-    edits: Vec<Edit>,
+    pub(super) edits: Vec<Edit>,
     pub(super) recorded: Vec<Recorded>,
 }
 
 #[derive(Clone)]
-struct Edit {
-    story: String,
-    index: usize,
+pub(super) struct Edit {
+    pub story: String,
+    pub index: usize,
     kind: EditKind,
 }
 
@@ -50,12 +47,6 @@ pub enum Obstacle {
     /// They are about the files as [`LiveFlow::workspace`] has them, until the next call.
     Errors(Vec<Diagnostic>),
     Other(String),
-}
-
-#[derive(Default)]
-pub struct Saved {
-    pub flows: Vec<String>,
-    pub bindings: usize,
 }
 
 impl LiveFlow {
@@ -93,7 +84,7 @@ impl LiveFlow {
         sentences.collect()
     }
 
-    fn read_again(&mut self) {
+    pub(super) fn read_again(&mut self) {
         self.sources.reset();
         if let Some(new) = self.new_story.as_ref().filter(|new| self.sources.text(&new.path).is_empty()) {
             self.sources.set_text(&new.path, new.text.clone());
@@ -247,52 +238,5 @@ impl LiveFlow {
             span.end = span.end.saturating_sub(start);
         }
         all
-    }
-
-    /// Notes the entries that the run has made, to be saved with the lines that use them.
-    pub fn note_entries(&mut self, paused: &dyn Paused) {
-        self.recorded = paused.recorded();
-    }
-
-    /// Writes the entries that the flows on disk use, and no flow.
-    pub fn save_entries(&mut self) -> Result<usize, Problem> {
-        let edits = std::mem::take(&mut self.edits);
-        self.read_again();
-        let saved = self.write_entries();
-        self.edits = edits;
-        self.read_again();
-        saved
-    }
-
-    /// Writes what has been typed into the flows, and the entries that they use.
-    pub fn save(&mut self) -> Result<Saved, Problem> {
-        self.read_again();
-        if self.edits.is_empty() {
-            return Ok(Saved { flows: Vec::new(), bindings: self.write_entries()? });
-        }
-        let has_no_place = |edit: &Edit| self.sources.story(&edit.story).is_none_or(|it| it.steps.len() <= edit.index);
-        if let Some(lost) = self.edits.iter().find(|edit| has_no_place(edit)) {
-            let message = format!("\"{}\" has changed too much on disk to take what was typed", lost.story);
-            return Err(Problem::usage("flow-changed", message, "add the sentences to it by hand"));
-        }
-        let changes = self.sources.changes();
-        let flows = changes.iter().map(|change| change.path.clone()).collect();
-        let bindings = self.write_entries()?;
-        rewrite(changes, self.workspace().root())?;
-        self.take_all_back();
-        Ok(Saved { flows, bindings })
-    }
-
-    /// Gives the number of binding files that have changed.
-    fn write_entries(&self) -> Result<usize, Problem> {
-        let plan = self.workspace().compiler.plan();
-        let store = Store::of(&self.workspace().project_without_flows());
-        let mut changed = HashSet::new();
-        for recorded in self.recorded.iter().filter(|recorded| plan.targets.get(&recorded.id).is_some()) {
-            if store.save(recorded)? {
-                changed.insert(&recorded.id);
-            }
-        }
-        Ok(changed.len())
     }
 }

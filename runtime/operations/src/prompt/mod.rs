@@ -3,7 +3,9 @@
 mod live_flow;
 pub mod page;
 mod repl;
+mod saving;
 mod sources;
 
-pub use live_flow::{LiveFlow, Obstacle, Saved};
+pub use live_flow::{LiveFlow, Obstacle};
 pub use repl::{NewStory, ReplRequest, repl};
+pub use saving::Saved;
