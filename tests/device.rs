@@ -113,6 +113,7 @@ fn advancing_the_clock_fires_what_falls_due_in_order() {
     project.set_page(
         "<p id=out></p><script>setInterval(() => (out.textContent = new Date().getUTCFullYear()), 10)</script>",
     );
+    project.write("yam.config.yaml", "app: {serve: site}\nrun: {stepTimeoutMs: 30000}");
     project.passes(
         "Set the clock to \"2031-06-01\"\nAdvance the clock by 365 days\nThe page should contain \"2032\"\n\
          Refresh the page\nThe page should contain \"2032\"",

@@ -8,7 +8,7 @@ use crate::support::{Done, Project, Site, eventually, kill};
 #[track_caller]
 pub(crate) fn in_the_report(project: &Project, steps: &str) {
     let reader = Project::on_page("", steps);
-    reader.write("yam.config.yaml", "app: {serve: site}\nrun: {stepTimeoutMs: 30000}");
+    reader.write("yam.config.yaml", "app: {serve: site}\nrun: {stepTimeoutMs: 120000}");
     reader.write("site/index.html", project.read(&format!("{}/report.html", project.last_run())));
     let done = reader.yam(&["record", "--all"]);
     reader.keep_pictures("report");

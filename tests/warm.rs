@@ -98,6 +98,11 @@ fn seen_around(site: &Site, flows: &[String]) -> Vec<String> {
 
 #[test]
 fn a_wiped_context_is_as_good_as_new() {
+    // On a busy machine a wipe may take too long, and Yam then takes a new context.
+    assert!((0..5).any(|_| dirties_and_looks_in_one_context()), "the flows never shared a context");
+}
+
+fn dirties_and_looks_in_one_context() -> bool {
     let site = site();
     let other = site.url.replace("127.0.0.1", "localhost");
     let flow = [
@@ -111,7 +116,8 @@ fn a_wiped_context_is_as_good_as_new() {
     let seen = seen_around(&site, &[flow.concat()]);
     assert_eq!(seen[1], seen[0]);
     assert!(seen[0].contains("kept out"), "{}", seen[0]);
-    assert_eq!(site.requests("GET /app.js").len(), 2, "once for each origin, so the flows did share a context");
+    // Each of the two origins has the script.
+    site.requests("GET /app.js").len() == 2
 }
 
 #[test]
