@@ -144,10 +144,22 @@ export function askHooks(question, about = window) {
   return !about.dispatchEvent(new Event(`yam:${question}`, { cancelable: true, composed: true }));
 }
 
-/** @param {Element} element @returns {HTMLLabelElement[]} */
+/** Each root's labels by their controls, until the page's scripts run again. @type {Map<Node, Map<Element, HTMLLabelElement[]>>} */
+const labelIndexes = new Map();
+
+/** The browser's own `labels` goes through the whole document for each control. @param {Element} element @returns {HTMLLabelElement[]} */
 export function labelsOf(element) {
-  const labels = /** @type {{labels?: NodeListOf<HTMLLabelElement> | null}} */ (element).labels;
-  return labels instanceof NodeList ? [...labels] : [];
+  const root = /** @type {Document | ShadowRoot | Element} */ (element.getRootNode());
+  let index = labelIndexes.get(root);
+  if (!index) {
+    if (labelIndexes.size === 0) queueMicrotask(() => labelIndexes.clear());
+    index = new Map();
+    for (const label of root.querySelectorAll("label")) {
+      if (label.control) index.set(label.control, [...(index.get(label.control) ?? []), label]);
+    }
+    labelIndexes.set(root, index);
+  }
+  return index.get(element) ?? [];
 }
 
 /**
