@@ -161,10 +161,8 @@ fn shape_error(node: &Node, message: &str, label: &str) -> Diagnostic {
 fn target(id: &Node, entry: &Node, file: File, dictionary: &mut Dictionary) -> Option<Diagnostic> {
     const KEYS: [&str; 3] = ["phrases", "scope", "css"];
     if !phrase::is_id(id.text()) {
-        let better: Vec<String> = id.text().split('.').map(phrase::slug).filter(|part| !part.is_empty()).collect();
-        return Some(
-            shape_error(id, "an id is lower-case words joined by hyphens and dots", "").did_you_mean(&better.join(".")),
-        );
+        let better = phrase::nearest_id(id.text());
+        return Some(shape_error(id, "an id is lower-case words joined by hyphens and dots", "").did_you_mean(&better));
     }
     if let Some((key, _)) = entry.entries().iter().find(|(key, _)| !KEYS.contains(&key.text())) {
         let unknown = shape_error(key, &format!("unknown key `{}`", key.text()), "not a key that belongs here");

@@ -73,6 +73,11 @@ pub fn is_id(id: &str) -> bool {
     id.split('.').all(|segment| !segment.is_empty() && slug(segment) == segment)
 }
 
+/// The id that is nearest to a text which is none: `Desk.Save button` gives `desk.save-button`.
+pub fn nearest_id(text: &str) -> String {
+    text.split('.').map(slug).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(".")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
