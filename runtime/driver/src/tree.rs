@@ -85,6 +85,9 @@ pub struct Node {
     pub nth: u32,
     /// How many of its children a truncated tree has left out.
     pub omitted: u32,
+    /// The same for all parts of a row that is drawn in several, as in a grid with pinned columns.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub row: Option<Ref>,
     /// The box of its text, which may be far smaller than its own. Only a drawn tree has this and the next four.
     pub ink: Option<[f64; 4]>,
     /// The size of its text, in pixels.

@@ -1,8 +1,8 @@
 //! What a table or a list holds, as a person would count it: rows of data, a list's own items, a column's cells.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use yam_driver::{State, Tree};
+use yam_driver::{Ref, State, Tree};
 use yam_formats::collapsed;
 
 use super::structure::Layout;
@@ -49,29 +49,11 @@ pub fn records_in(tree: &Tree, container: usize, called: Called) -> Option<Vec<u
     marked.or_else(|| layout.drawn_records(container, called))
 }
 
-/// A grid with pinned columns draws a row in parts, side by side in groups of their own. Gives the parts of each row.
-fn parts_of_rows(tree: &Tree, parts: Vec<usize>) -> Vec<Vec<usize>> {
-    let mut rows: Vec<Vec<usize>> = Vec::new();
-    let mut row_on_line: HashMap<_, usize> = HashMap::new();
-    for part in parts {
-        let grid = tree.ancestors(part).find(|at| matches!(tree[*at].role.as_str(), "table" | "grid" | "treegrid"));
-        let [_, top, _, height] = tree[part].rect;
-        let line = (grid, top.round() as i64, height.round() as i64);
-        let is_of_it = |row: &&usize| grid.is_some() && tree[rows[**row][0]].parent != tree[part].parent;
-        match row_on_line.get(&line).filter(is_of_it).copied() {
-            Some(row) => rows[row].push(part),
-            None => {
-                row_on_line.insert(line, rows.len());
-                rows.push(vec![part]);
-            }
-        }
-    }
-    rows
-}
-
 /// Keeps one part of a row that is drawn in several.
-pub fn each_row_once(tree: &Tree, parts: Vec<usize>) -> Vec<usize> {
-    parts_of_rows(tree, parts).into_iter().map(|parts| parts[0]).collect()
+pub fn each_row_once(tree: &Tree, mut parts: Vec<usize>) -> Vec<usize> {
+    let mut seen = HashSet::new();
+    parts.retain(|part| tree[*part].row.is_none_or(|row| seen.insert(row)));
+    parts
 }
 
 /// The cells under the heading of that name, from the top.
@@ -85,12 +67,15 @@ pub fn column_in(tree: &Tree, container: usize, name: &str) -> Result<Vec<usize>
     let heading = named(tree, &headings, name)?;
     let table = layout.table_of(heading, &rows);
     let own_rows = rows.iter().copied().filter(|row| layout.holds(table, *row));
-    let split = parts_of_rows(tree, layout.outermost(container, |at| tree[at].role == "row"));
-    let parts: HashMap<usize, &[usize]> =
-        split.iter().flat_map(|row| row.iter().map(|part| (*part, &row[..]))).collect();
-    let cell_in = |row: usize| {
-        let alone = [row];
-        parts.get(&row).copied().unwrap_or(&alone).iter().find_map(|part| layout.cell_under(heading, *part))
+    let mut parts: HashMap<Ref, Vec<usize>> = HashMap::new();
+    for part in tree.below(container) {
+        if let Some(row) = tree[part].row {
+            parts.entry(row).or_default().push(part);
+        }
+    }
+    let cell_in = |row: usize| match tree[row].row.and_then(|row| parts.get(&row)) {
+        Some(parts) => parts.iter().find_map(|part| layout.cell_under(heading, *part)),
+        None => layout.cell_under(heading, row),
     };
     own_rows.map(|row| cell_in(row).ok_or(NoColumn::Ragged)).collect()
 }

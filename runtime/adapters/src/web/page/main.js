@@ -25,6 +25,7 @@ import { locate } from "./locate.js";
 import { Refusal, notYet } from "./outcome.js";
 import { attend } from "./person.js";
 import { read } from "./read.js";
+import { splitRows } from "./rows.js";
 import { CONTROL_ROLES, looksClickable, roleOf } from "./roles.js";
 import { scrollInside } from "./scrolling.js";
 import { secretBoxes } from "./secrets.js";
@@ -99,7 +100,10 @@ const LOOKS = {
   /** @param {number} handle @param {Parameters<typeof read>[1]} probe */
   read: (handle, probe) => read(elementOf(handle), probe),
   /** @param {number[]} handles @param {Parameters<typeof read>[1]} probe */
-  readAll: (handles, probe) => handles.map((handle) => read(elementOf(handle), probe)),
+  readAll: (handles, probe) => {
+    const partsOf = splitRows();
+    return handles.map((handle) => read(elementOf(handle), probe, partsOf));
+  },
   shownBoxes: (/** @type {number[]} */ handles) => shownBoxes(handles.map(elementOf)),
   /** @param {number} handle @param {Parameters<typeof aim>[1]} needs @param {number} token */
   async aim(handle, needs, token) {

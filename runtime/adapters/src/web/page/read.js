@@ -3,6 +3,7 @@
 import { closest, encloses, focused, shadowOf } from "./dom.js";
 import { nameOf } from "./names.js";
 import { roleOf } from "./roles.js";
+import { splitRows } from "./rows.js";
 import {
   CHECKABLE_ROLES,
   checkedState,
@@ -18,23 +19,15 @@ import { collapse, spellings } from "./text.js";
 import { rounded } from "./looks.js";
 import { isVisible } from "./visibility.js";
 
-/** @param {Element} element @returns {string[]} */
-function shownText(element) {
+/** @import { PartsOf } from "./rows.js" */
+
+/** @param {Element} element @param {PartsOf} partsOf @returns {string[]} */
+function shownText(element, partsOf) {
   if (isPassword(element) || editorOf(element)) return [collapse(valueOf(element) ?? "")];
-  const parts = partsOfRow(element).map((part) => spellings(part, true));
-  if (parts.length < 2) return spellings(displayOf(element), true);
+  const parts = partsOf(element).map((part) => spellings(part, true));
+  if (!parts.length) return spellings(displayOf(element), true);
   const whole = (/** @type {number} */ spelling) => collapse(parts.map((part) => part.at(spelling)).join(" "));
   return [...new Set([whole(0), whole(-1)])];
-}
-
-/** A grid with pinned columns draws a row in parts, which share its index. @param {Element} element @returns {Element[]} */
-function partsOfRow(element) {
-  const index = roleOf(element) === "row" && element.getAttribute("aria-rowindex");
-  if (!index) return [];
-  const gridOf = (/** @type {Element} */ row) => row.closest("table,[role=table],[role=grid],[role=treegrid]");
-  const grid = gridOf(element);
-  const rows = grid?.querySelectorAll(`:is(tr,[role=row])[aria-rowindex="${CSS.escape(index)}"]`) ?? [];
-  return [...rows].filter((row) => gridOf(row) === grid && (row === element || row.parentNode !== element.parentNode));
 }
 
 /** The signs with which the element's language writes numbers, if it has one. @param {Element} element */
@@ -50,8 +43,12 @@ function notationOf(element) {
   }
 }
 
-/** @param {Element} element @param {{text: boolean, notation: boolean, attribute: string | null, style: string | null}} probe */
-export function read(element, { text, notation, attribute, style }) {
+/**
+ * @param {Element} element
+ * @param {{text: boolean, notation: boolean, attribute: string | null, style: string | null}} probe
+ * @param {PartsOf} partsOf
+ */
+export function read(element, { text, notation, attribute, style }, partsOf = splitRows()) {
   const role = roleOf(element);
   const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
   const checked = checkedState(control);
@@ -60,7 +57,7 @@ export function read(element, { text, notation, attribute, style }) {
   return {
     tag: element.localName,
     role,
-    text: text ? shownText(element) : [],
+    text: text ? shownText(element, partsOf) : [],
     value: valueOf(control),
     // `should have a name` asks for the accessible one where there is no attribute.
     attribute: attribute === null ? null : isUnset ? nameOf(element) || null : element.getAttribute(attribute),

@@ -11,6 +11,7 @@ import { isSetAside, openModal } from "./modals.js";
 import { nameOf } from "./names.js";
 import { impossible } from "./outcome.js";
 import { CONTROL_ROLES, looksClickable, roleOf, setOf } from "./roles.js";
+import { splitRows } from "./rows.js";
 import { LARGEST } from "./shapes.js";
 import { displayOf, isOftenRestyled, standIn } from "./standins.js";
 import {
@@ -30,7 +31,7 @@ import { measuringOnce, rectOf, rectOfText, sightOf, sightOfText } from "./visib
 /**
  * @typedef {{handle?: number, parent?: number, tag?: string, role?: string, name?: string, text?: string, value?: string,
  *   attrs?: string[][], states: number, rect?: number[], nth?: number, omitted?: number, ink?: number[], size?: number,
- *   hue?: number, shape?: string, hints?: string[][]}} TreeNode
+ *   hue?: number, shape?: string, hints?: string[][], row?: number}} TreeNode
  * @typedef {{testIds: string[], ignored: string[]}} AttributeChoice
  */
 
@@ -60,6 +61,7 @@ export function tree(root, { testIds, ignored }, { mostAlike = Infinity, isDrawn
   const [modal, active] = [openModal(), focused()];
   const start = root ?? document.body ?? document.documentElement;
   const listening = isDrawn && start ? listenersBelow(start) : new Set();
+  const partsOf = splitRows();
 
   /** @param {Element} element @param {{parent?: number, nth: number, states: number}} place */
   function visit(element, { parent, nth, states }) {
@@ -92,6 +94,8 @@ export function tree(root, { testIds, ignored }, { mostAlike = Infinity, isDrawn
       if (hints.length) node.hints = hints;
     }
     if (role.endsWith("dialog") && element.ariaModal === "false") node.states |= State.NOT_MODAL;
+    const [firstPart] = role === "row" ? partsOf(element) : [];
+    if (firstPart) node.row = handleOf(firstPart);
     if (element === active) node.states |= State.FOCUSED;
     if (element.hasAttributes()) {
       const names = element.getAttributeNames().filter((name) => kept.has(name));
