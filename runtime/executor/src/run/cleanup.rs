@@ -16,7 +16,7 @@ impl<'a> FlowRunner<'a> {
         self.cleanups.push(Cleanup::at(self.session.frames().to_vec(), self.session.user()));
     }
 
-    /// Gives the story's clean-ups what it has captured, before it runs again and captures something else.
+    /// Gives the story's clean-ups what it has captured, before it captures something else under the same names.
     pub(super) fn keep_captures_for_cleanups(&mut self, story: &Story) {
         let is_own = |cleanup: &&mut Cleanup| cleanup.frames.last().is_some_and(|frame| frame.story == story.name);
         for cleanup in self.cleanups.iter_mut().filter(is_own) {

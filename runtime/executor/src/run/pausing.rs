@@ -29,6 +29,14 @@ pub(super) struct Place<'a> {
     pub index: usize,
 }
 
+impl Place<'_> {
+    /// Whether the step replaces a value that an earlier one has captured. A test's own calls may, and a flow may not.
+    fn captures_anew(self) -> bool {
+        let name = self.story.steps.get(self.index).and_then(Step::capture);
+        name.is_some() && self.story.steps.iter().take(self.index).any(|step| step.capture() == name)
+    }
+}
+
 struct Pause<'r, 'a> {
     runner: &'r mut FlowRunner<'a>,
     place: Place<'a>,
@@ -185,9 +193,7 @@ impl Paused for Pause<'_, '_> {
     ) -> Result<(), Box<Setback>> {
         let shared = self.runner.shared;
         let place = Place { story: shared.revise(story), ..self.place };
-        let (done, new) = place.story.steps.split_at(place.index.min(place.story.steps.len()));
-        let captured = new.first().and_then(Step::capture);
-        if captured.is_some() && done.iter().any(|step| step.capture() == captured) {
+        if place.captures_anew() {
             self.runner.keep_captures_for_cleanups(place.story);
         }
         let outcome = self.perform(place, picker).await;
