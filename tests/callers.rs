@@ -157,7 +157,7 @@ fn a_space_that_only_looks_ordinary_does_not_hide_a_story() {
     let project = Project::new(
         "//- yam.config.yaml\nadapter: http\n//- flows/a.flow\nstory: Sign\u{a0}in\nWait 0 seconds\nscenario: A\nRun the \"Sign\u{a0}in\" story",
     );
-    project.yam(&["run", "--story", "A", "--story", "Sign\u{a0}in"]).exits(0);
+    project.succeeds(&["run", "--story", "A", "--story", "Sign\u{a0}in"]);
     project.yam(&["workflow", "run", "Sign\u{a0}in"]).exits(0);
     project.yam(&["run", "--story", "Sign in\u{200b}"]).exits(64).says("Sign in<U+200B>");
     project.write("yam.config.yaml", "run: {signIn: \"Sign\u{a0}in\"}");

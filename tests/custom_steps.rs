@@ -19,7 +19,7 @@ fn one_made_of_sentences_records_and_replays() {
 - The status should contain \"{amount} from\"\n- Remember the text of the status as receipt",
     );
     let project = project.recorded();
-    project.yam(&["run"]).exits(0);
+    project.succeeds(&["run"]);
     assert_eq!(project.statuses(), ["A#1: passed", "A#2: passed", "A#3: skipped"]);
     let step = &project.json(".yam/plan.json")["stories"][0]["steps"][0];
     assert_eq!(

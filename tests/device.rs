@@ -113,7 +113,6 @@ fn advancing_the_clock_fires_what_falls_due_in_order() {
     project.set_page(
         "<p id=out></p><script>setInterval(() => (out.textContent = new Date().getUTCFullYear()), 10)</script>",
     );
-    project.write("yam.config.yaml", "app: {serve: site}\nrun: {stepTimeoutMs: 30000}");
     project.passes(
         "Set the clock to \"2031-06-01\"\nAdvance the clock by 365 days\nThe page should contain \"2032\"\n\
          Refresh the page\nThe page should contain \"2032\"",
@@ -139,7 +138,7 @@ fn every_flow_runs_under_each_profile_or_the_chosen_ones() {
     let again = project.yam(&["run", "--last-failed", "--json"]).exits(1).json();
     assert_eq!(again["flows"].as_object().unwrap().keys().collect::<Vec<_>>(), ["flows/a.flow [night]"]);
     assert!(project.results().last().unwrap().to_string().contains("dark=true"));
-    project.yam(&["run", "--profile", "phone"]).exits(0);
+    project.succeeds(&["run", "--profile", "phone"]);
     project.yam(&["run", "--profile", "phon"]).exits(64).says("did you mean `phone`?");
 }
 
@@ -150,5 +149,5 @@ fn a_resumed_run_is_on_the_same_device_at_the_same_time() {
     project.write("yam.config.yaml", format!("app: {{baseUrl: '{}'}}\nrun: {{checkpoints: true}}", site.url));
     project.set_steps(&format!("{FAR_AWAY}GET /waiting\nWait 1 second\n{IS_FAR_AWAY}"));
     interrupted(&project, &site, "GET /waiting", Signal::KILL);
-    project.yam(&["run", "--resume", "first"]).exits(0);
+    project.succeeds(&["run", "--resume", "first"]);
 }

@@ -42,7 +42,7 @@ fn neovim_edits_the_example_project_which_then_still_replays() {
     assert!(
         project.path("bindings/meal-box.yaml").exists() && !project.path("bindings/breakfast-checkbox.yaml").exists()
     );
-    project.yam(&["run"]).exits(0);
+    project.succeeds(&["run"]);
 }
 
 #[test]

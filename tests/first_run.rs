@@ -20,13 +20,13 @@ fn the_example_leads_from_init_to_a_green_run() {
     assert_eq!(next_verb(&project), "record");
     project.yam(&["run"]).exits(1).says("has not been recorded").says("yam record --all");
 
-    let report = project.yam(&["record", "--all", "--json"]).exits(0).json();
+    let report = project.succeeds(&["record", "--all", "--json"]).json();
     assert_eq!((&report["complete"], &report["gateway"]["name"]), (&json!(true), &json!("local")));
     assert_eq!(report, project.json("record-report.json"));
-    assert_eq!(project.yam(&["record", "--all", "--json"]).exits(0).json()["written"], json!([]));
+    assert_eq!(project.succeeds(&["record", "--all", "--json"]).json()["written"], json!([]));
     assert_eq!(next_verb(&project), "run");
 
-    let summary = project.yam(&["run", "--json", "--no-check"]).exits(0).says("› Check the Breakfast checkbox").json();
+    let summary = project.succeeds(&["run", "--json", "--no-check"]).says("› Check the Breakfast checkbox").json();
     assert_eq!(summary, project.json(&format!("{}/summary.json", project.last_run())));
     assert_eq!(summary["totals"], json!({"passed": 37, "skipped": 1, "failed": 0, "healed": 0, "aborted": 0}));
     assert_eq!(summary["planHash"], project.json(".yam/plan.json")["hash"]);

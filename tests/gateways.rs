@@ -30,8 +30,8 @@ fn the_fake_gateway_answers_every_phrase_from_its_file() {
         "a.jsonl",
         format!("{help}{}", json!({"phrase": "the cross of {input.who}", "css": "td button", "nth": 1})),
     );
-    assert_eq!(project.yam(&["record", "--gateway", "fake", "--json"]).exits(0).json()["gateway"]["real"], false);
-    project.yam(&["run", "--input", "who=Ann"]).exits(0);
+    assert_eq!(project.succeeds(&["record", "--gateway", "fake", "--json"]).json()["gateway"]["real"], false);
+    project.succeeds(&["run", "--input", "who=Ann"]);
 }
 
 #[derive(Default)]
@@ -98,7 +98,7 @@ fn the_model_is_asked_only_when_named_and_only_for_what_local_refuses() {
 
     model.lock().unwrap().troubles = [429, 529].into();
     let record =
-        || project.yam(&["record", "--gateway", "anthropic", "--rebind", "--json"]).exits(0).json()["totals"].clone();
+        || project.succeeds(&["record", "--gateway", "anthropic", "--rebind", "--json"]).json()["totals"].clone();
     let (first, second) = (record(), record());
     assert_eq!([&first["modelCalls"], &first["tokensIn"], &second["modelCalls"], &second["cacheHits"]], [1, 300, 0, 1]);
     let (headers, request) = model.lock().unwrap().heard.pop().unwrap();
@@ -108,7 +108,7 @@ fn the_model_is_asked_only_when_named_and_only_for_what_local_refuses() {
         sent.contains("You typed «redacted»") && !sent.contains("hush") && !sent.contains("private words"),
         "{sent}"
     );
-    project.yam(&["run"]).exits(0);
+    project.succeeds(&["run"]);
     assert_eq!([project.files_containing("hush"), project.files_containing("sk-test")].concat(), [""; 0]);
 
     // The official SDK's types take both the request and the mock's answer, and it sends the same headers.
@@ -168,7 +168,7 @@ fn healing_asks_the_model_only_when_configured() {
     project.yam(&["heal", "--no-model"]).exits(7);
     assert!(model.lock().unwrap().heard.is_empty());
     assert_eq!(project.yam(&["heal", "--apply", "--json"]).exits(0).json()["totals"]["regrounded"], 1);
-    project.yam(&["run"]).exits(0);
+    project.succeeds(&["run"]);
 }
 
 #[test]
@@ -181,7 +181,7 @@ fn the_request_suits_the_model_and_carries_custom_headers() {
         ("claude-haiku-4-5-20251001", "claude-haiku-4-5-20251001", Value::Null),
     ] {
         project.write("yam.config.yaml", format!("{config}\nrecord: {{model: {named}}}"));
-        project.yam(&["record", "--gateway", "anthropic", "--rebind"]).exits(0);
+        project.succeeds(&["record", "--gateway", "anthropic", "--rebind"]);
         let (headers, request) = model.lock().unwrap().heard.pop().unwrap();
         assert_eq!([&request["model"], &request["thinking"]], [&json!(sent), &thinking]);
         assert_eq!([&headers["x-team"], &headers["authorization"]], ["desk", "Basic a:b"]);

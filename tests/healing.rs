@@ -54,7 +54,7 @@ fn several_broken_steps_are_proposed_and_then_applied() {
     let entry = project.yam(&["bindings", "show", "save-link", "--json"]).json()["entries"][0].clone();
     assert_eq!((&entry["verified"], &entry["previous"][0]["candidates"][0]["name"]), (&json!(true), &json!("Save")));
     assert_eq!(project.yam(&["status", "--json"]).json()["next"]["verb"], "run");
-    project.yam(&["run"]).exits(0);
+    project.succeeds(&["run"]);
     project.yam(&["heal"]).exits(0).says("Nothing to repair");
 }
 
@@ -66,7 +66,7 @@ fn a_repair_keeps_serving_the_state_of_the_page_that_still_passed() {
     project.write("flows/b.flow", "scenario: B\nGo to \"/?new\"\nClick the Save button");
     project.yam(&["run"]).exits(1);
     project.yam(&["heal", "--apply"]).exits(0);
-    project.yam(&["run"]).exits(0);
+    project.succeeds(&["run"]);
 }
 
 #[test]
@@ -118,7 +118,7 @@ fn what_is_healed_and_what_is_refused() {
         );
         project.write(&format!("flows/{case}.flow"), flow);
     }
-    project.yam(&["record", "--all"]).exits(0);
+    project.succeeds(&["record", "--all"]);
     cases.iter().enumerate().for_each(|(case, (.., after))| page(case, after));
     let done = project.yam(&["run", "--heal", "--workers", "5"]).exits(1);
     for (case, (is_healed, phrase, ..)) in cases.iter().enumerate() {
@@ -142,7 +142,7 @@ fn a_healed_binding_still_follows_its_input() {
         changed(&format!("<table>{}</table>", rows("a href=#")), &format!("<table>{}</table>", rows("button")), steps);
     project.yam(&["run"]).exits(1);
     project.yam(&["heal", "--apply"]).exits(0);
-    project.yam(&["run", "--input", "who=Bob"]).exits(0);
+    project.succeeds(&["run", "--input", "who=Bob"]);
     project.yam(&["run", "--heal", "--input", "who=Cy"]).exits(1).says("cannot find");
 }
 
@@ -199,14 +199,14 @@ fn an_agent_heals_but_cannot_ask_a_person() {
 fn recorded_on_django_2_and_healed_on_django_5() {
     let project = admin_project("2.2");
     project.write("flows/upgrade.flow", include_str!("../fixtures/django/flows/upgrade.flow"));
-    project.yam(&["record", "--all"]).exits(0);
+    project.succeeds(&["record", "--all"]);
     use_version(&project, "5.2");
     project.write("yam.config.yaml", project.read("yam.config.yaml").replace("20000", "5000"));
     project.yam(&["run"]).exits(1);
     let report = project.yam(&["heal", "--apply", "--json"]).exits(0).json();
     assert_eq!(report["totals"], json!({"repaired": 6, "regrounded": 0, "unrepaired": 0}), "{:?}", outcomes(&report));
     assert_eq!(project.yam(&["bindings", "list"]).stdout.lines().count(), 19);
-    project.yam(&["run"]).exits(0);
+    project.succeeds(&["run"]);
     assert_eq!(users(&project)[1], json!({"username": "ann", "first_name": "Ann", "is_staff": true}));
     assert_eq!(project.files_containing("tr0ub4dor"), [""; 0]);
 }

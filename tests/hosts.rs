@@ -115,7 +115,7 @@ fn playwright_and_shards_give_the_same_results() {
         repository("node_modules/@playwright/test/cli.js").display()
     );
     viewer.write("yam.config.yaml", format!("app: {{start: {start}, baseUrl: 'http://127.0.0.1:{port}'}}\nrun: {{expectTimeoutMs: 40000, stepTimeoutMs: 40000}}"));
-    viewer.yam(&["run"]).exits(0);
+    viewer.succeeds(&["run"]);
 }
 
 #[test]
@@ -141,7 +141,7 @@ fn playwrights_own_fixtures_address_retries_and_filters_apply() {
         &project,
         &format!("retries: 1, use: {{baseURL: '{}', viewport: {{width: 500, height: 400}}, LAUNCH}}", site.url),
     );
-    project.yam(&["run", "--host", "playwright", "--", "--grep", "@smoke"]).exits(0).says("1 flaky flow");
+    project.succeeds(&["run", "--host", "playwright", "--", "--grep", "@smoke"]).says("1 flaky flow");
 
     fixtures("throw new Error('no database')");
     project.yam(&["run", "--host", "playwright", "--flow", "b", "--retries", "0"]).exits(1).says("no database");
@@ -208,14 +208,14 @@ fn suites_pass(run: impl Fn(Project)) {
 fn users_mocks_and_emulation_work_inside_playwright() {
     suites_pass(|project| {
         with_playwright(&project, "use: {LAUNCH}");
-        project.yam(&["run", "--host", "playwright"]).exits(0);
+        project.succeeds(&["run", "--host", "playwright"]);
     });
 }
 
 #[test]
 fn users_mocks_and_emulation_work_on_a_grid() {
     let grid = Grid::start(2, 120);
-    suites_pass(|project| drop(project.with_env("YAM_GRID_URL", &grid.url).yam(&["run"]).exits(0)));
+    suites_pass(|project| drop(project.with_env("YAM_GRID_URL", &grid.url).succeeds(&["run"])));
 }
 
 #[test]

@@ -227,10 +227,10 @@ fn a_value_in_a_phrase_is_never_syntax() {
         "inputs: name: string\nClick the \"{input.name}\" link\nThe page title should be \"right\"",
     );
     project.set_page(&format!("<a href=# data-is=right>Ada</a>{MARKING}"));
-    project.yam(&["record", "--all", "--input", "name=Ada"]).exits(0);
+    project.succeeds(&["record", "--all", "--input", "name=Ada"]);
     assert!(!project.read("bindings/input-name-link.yaml").contains("Ada"));
     project.set_page(&format!("<a href=#>Ada</a><a href=# data-is=right>{awkward}</a>{MARKING}"));
-    project.yam(&["run", "--input", &format!("name={awkward}")]).exits(0);
+    project.succeeds(&["run", "--input", &format!("name={awkward}")]);
     project.yam(&["run", "--input", "name=ada"]).exits(1);
 }
 
@@ -239,7 +239,7 @@ fn text_that_is_read_may_change_but_text_that_names_may_not() {
     let steps = "Remember the text of the total as total\nThe Welcome heading should be visible";
     let project = Project::on_page("<h1>Welcome, Ada</h1><p class=total>40 kr</p>", steps).recorded();
     project.set_page("<h1>Welcome, Robin</h1><p class=total>nothing</p>");
-    project.yam(&["run"]).exits(0);
+    project.succeeds(&["run"]);
     assert_eq!(project.results()[0]["captured"]["total"], "nothing");
     project.set_page("<h1>Please sign in</h1><p class=total>0</p>");
     project.yam(&["run"]).exits(1);
@@ -256,7 +256,7 @@ fn hidden_does_not_pass_on_a_broken_or_missing_binding() {
     project.set_page("<section class=x7><span>Card declined</span> <button>Dismiss</button></section>");
     project.yam(&["run"]).exits(1).says("the error banner is visible");
     project.set_page("<p>All is well</p>");
-    project.yam(&["run"]).exits(0);
+    project.succeeds(&["run"]);
     assert_eq!(project.statuses(), ["A#1: skipped", "A#2: passed"]);
 }
 
@@ -266,7 +266,7 @@ fn a_value_is_followed_by_the_words_before_it() {
     let project =
         Project::on_page(&page("40", "8"), "Remember the text of the text after \"Total:\" as total").recorded();
     project.set_page(&page("200", "40"));
-    project.yam(&["run"]).exits(0);
+    project.succeeds(&["run"]);
     assert_eq!(project.results()[0]["captured"]["total"], "200");
 }
 
@@ -276,7 +276,7 @@ fn an_element_that_was_never_seen_is_found_by_its_phrase() {
     let project = Project::on_page("<p>Hello</p>", steps).recorded();
     project.yam(&["lint"]).exits(0).says("the cookie banner was never seen").says("the Accept button was never seen");
     project.set_page("<div class=cookie-banner>Cookies <button onclick=this.parentNode.remove()>Accept</button></div>");
-    project.yam(&["run"]).exits(0);
+    project.succeeds(&["run"]);
     assert_eq!(project.results()[0]["matched"]["by"], "phrase");
     project.recorded().yam(&["lint"]).exits(0).says("No problems");
 }

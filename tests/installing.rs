@@ -42,7 +42,7 @@ fn the_originals_options_work_or_are_refused_by_name() {
     let project = project().recorded();
     let verified = project.yam(&["bindings", "verify", "--json", "--id", "save-button", "--id", "send-button"]);
     assert_eq!(verified.exits(0).json()["results"].as_array().unwrap().len(), 2);
-    project.yam(&["run", "--out", "elsewhere"]).exits(0);
+    project.succeeds(&["run", "--out", "elsewhere"]);
     project.yam(&["heal", "--project", ".", "--runs", "elsewhere", "--dir", "bindings"]).exits(0);
     project.yam(&["bindings", "list", "--dir", "other"]).exits(64).says("`bindings.dir`");
     project.yam(&["runs", "tail"]).exits(64).says("does not have that command");

@@ -33,9 +33,8 @@ fn only_a_recording_writes_a_baseline_and_only_the_flag_changes_one() {
     assert!(["Baseline", "Seen", "Difference"].iter().all(|caption| report.contains(&format!("alt=\"{caption}\""))));
     assert_eq!(basket(), first);
 
-    project.write("yam.config.yaml", "app: {serve: site}\nrun: {stepTimeoutMs: 20000}");
-    project.yam(&["run", "--update-baselines"]).exits(0).says("wrote baselines/basket.png");
-    project.yam(&["run"]).exits(0);
+    project.succeeds(&["run", "--update-baselines"]).says("wrote baselines/basket.png");
+    project.succeeds(&["run"]);
     project.set_page(&page("orange; width: 300px !important"));
     project.fails("The Basket section should look like \"basket\"", "is 300 by 900 pixels");
     project.does_not_compile("The page should look like \"../home\"", "cannot name a baseline");

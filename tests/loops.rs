@@ -18,7 +18,7 @@ fn each_turn_has_its_item_and_its_result() {
         "Repeat 2 times, POST /do/again\n\
          For each room in {data.rooms}, unless {room.name} is \"cellar\", call the \"do\" API with name={room.name}",
     );
-    project.yam(&["run"]).exits(0).says("(turn 3)");
+    project.succeeds(&["run"]).says("(turn 3)");
     assert_eq!(done(&site), "again again attic hall");
     assert_eq!(project.statuses(), ["A#1: passed", "A#1: passed", "A#2: passed", "A#2: skipped", "A#2: passed"]);
 
@@ -56,7 +56,7 @@ fn a_resumed_loop_repeats_no_turn() {
     );
     interrupted(&project, &site, "GET /do/after-b", Signal::KILL);
     project.write("data.yaml", "names: [x, y, z]");
-    project.yam(&["run", "--resume", "first"]).exits(0);
+    project.succeeds(&["run", "--resume", "first"]);
     assert_eq!(done(&site), "a b c");
 
     let (project, site) = project_and_site("checkpoints: true");
@@ -64,7 +64,7 @@ fn a_resumed_loop_repeats_no_turn() {
     project.set_steps("For each path in {data.paths}, POST {path}");
     interrupted(&project, &site, "POST /hang", Signal::KILL);
     project.yam(&["run", "--resume", "first"]).exits(12).says("`--from \"A#1.3\"`");
-    project.yam(&["run", "--resume", "first", "--from", "A#1.3"]).exits(0);
+    project.succeeds(&["run", "--resume", "first", "--from", "A#1.3"]);
     assert_eq!((done(&site), site.requests("POST /hang").len()), ("a c".to_owned(), 1));
 }
 
@@ -97,7 +97,7 @@ fn a_load_has_a_limit_of_its_own() {
     let with =
         |limits: &str| project.write("yam.config.yaml", format!("app: {{baseUrl: '{}'}}\nrun: {{{limits}}}", site.url));
     with("stepTimeoutMs: 1000, loadTimeoutMs: 30000");
-    project.yam(&["run"]).exits(0);
+    project.succeeds(&["run"]);
     with("stepTimeoutMs: 30000, loadTimeoutMs: 1000");
     project.yam(&["run"]).exits(1).says("has not answered");
 }

@@ -188,7 +188,7 @@ fn a_resumed_run_has_its_mocks_back() {
     site.forget();
     interrupted(&project, &site, "GET /waiting", Signal::KILL);
     assert_eq!(project.files_containing("harbour-77"), [""; 0]);
-    project.yam(&["run", "--resume", "first"]).exits(0);
+    project.succeeds(&["run", "--resume", "first"]);
     assert_eq!(site.requests("GET /api"), [""; 0]);
 }
 
@@ -200,7 +200,7 @@ fn an_archive_answers_in_the_place_of_the_server_and_holds_no_secret() {
         "Click the Ask button\nThe page should contain \"Attic\"",
     );
     project.write("site/data.json", r#"{"room": "Attic", "password": "harbour-77"}"#);
-    project.yam(&["record", "--save-har", "shop.har"]).exits(0);
+    project.succeeds(&["record", "--save-har", "shop.har"]);
     let archive = project.read("shop.har");
     assert!(
         archive.contains("Attic") && ["harbour-77", "b3arer-77", "tok-41x9"].iter().all(|it| !archive.contains(it))
@@ -210,7 +210,7 @@ fn an_archive_answers_in_the_place_of_the_server_and_holds_no_secret() {
     project.set_page("Gone");
     project.yam(&["run"]).exits(1);
     project.write("yam.config.yaml", "app: {serve: site}\nrun: {har: shop.har}");
-    project.yam(&["run"]).exits(0);
+    project.succeeds(&["run"]);
     project.write("shop.har", "{}");
     project.yam(&["run"]).exits(64).says("cannot read shop.har");
 }

@@ -34,7 +34,7 @@ fn a_long_number_arrives_whole_from_every_way_of_saving_rows() {
             let flow = format!("scenario (filePath={file}): A\ninputs: account: number\nCall the \"send\" API");
             let (site, project) = project(number, &flow);
             project.write(file, content);
-            project.yam(&["run"]).exits(0);
+            project.succeeds(&["run"]);
             assert_eq!(site.requests("POST"), [format!("POST /send/{number}")], "{file}");
         }
     }
@@ -65,7 +65,7 @@ fn a_long_number_arrives_whole_from_inputs_data_answers_and_commands() {
 fn long_numbers_are_compared_and_given_to_scripts_by_every_digit() {
     let steps = "inputs: id: number = 9007199254740993\n{id} should be greater than 9007199254740992
         Run the script \"String({id})\" and remember the result as seen\n{seen} should be \"9007199254740993\"";
-    Project::on_page("", steps).yam(&["run"]).exits(0);
+    Project::on_page("", steps).succeeds(&["run"]);
 }
 
 #[test]

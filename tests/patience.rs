@@ -26,7 +26,7 @@ fn whatever_could_still_bring_the_element_is_awaited() {
         "new Worker(URL.createObjectURL(new Blob(['postMessage(0); setTimeout(() => postMessage(1), 2000)']))) \
          .onmessage = ({data}) => data && show()",
     ] {
-        project(script).yam(&["record", "--all"]).exits(0);
+        project(script).succeeds(&["record", "--all"]);
     }
 }
 

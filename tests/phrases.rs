@@ -119,7 +119,7 @@ fn a_cell_follows_its_column() {
     let step = "Remember the text of the Hours cell in the row containing \"Bob\" as hours";
     let project = Project::on_page(&table("<th>Who<th>Hours<th>Days", "<td>5<td>1"), step).recorded();
     project.set_page(&table("<th>Who<th>Days<th>Hours", "<td>5<td>40"));
-    project.yam(&["run"]).exits(0);
+    project.succeeds(&["run"]);
     assert_eq!(project.results().last().unwrap()["captured"]["hours"], "40");
     project.set_page(&table("<th>Who<th>Days<th>Weeks", "<td>5<td>1"));
     project.yam(&["run"]).exits(1);
@@ -200,7 +200,7 @@ fn a_selector_is_the_last_resort_and_a_malformed_one_never_passes() {
     let html = "<svg><rect width=9 height=9 /><rect class=peak x=20 width=9 height=30 onclick='document.title=`peak`' /></svg>";
     let project = Project::on_page(html, "Click the highest bar\nThe page title should be \"peak\"");
     project.write("targets.yaml", "chart.peak: {phrases: the highest bar, css: rect.peak}");
-    project.yam(&["run"]).exits(0);
+    project.succeeds(&["run"]);
     project.write("targets.yaml", "chart.peak: {phrases: the highest bar, css: 'rect..peak'}");
     project.write("flows/a.flow", "scenario: A\nThe highest bar should be absent");
     project.yam(&["run"]).exits(1).says("not a CSS selector");
@@ -217,7 +217,7 @@ fn a_project_adds_words_of_its_own() {
     project.yam(&["record", "--all"]).exits(4);
     let vocabulary = "bindings: {vocabulary: {nouns: {button: [knopf]}, icons: {trash: {looks: [papierkorb]}}}}";
     project.write("yam.config.yaml", format!("{config}{vocabulary}"));
-    project.recorded().yam(&["run"]).exits(0);
+    project.recorded().succeeds(&["run"]);
 }
 
 #[test]
@@ -225,7 +225,7 @@ fn a_recording_shows_what_it_inferred_first() {
     let html = "<button>Save &lt;b&gt;</button><div><span>City</span> <input></div>";
     let project = Project::on_page(html, "Click the \"Save <b>\" button\nType \"Oslo\" into the City field");
     project.write("yam.config.yaml", "app: {serve: site}");
-    project.yam(&["record", "--all"]).exits(0).says("inferred from the label that stands by it").says("1 was inferred");
+    project.succeeds(&["record", "--all"]).says("inferred from the label that stands by it").says("1 was inferred");
     let page = project.read(".yam/record/review.html");
     assert!(page.find("the City field").unwrap() < page.find("Save &lt;b&gt;").unwrap(), "{page}");
     let picture = page.split("<img").nth(1).unwrap().split("src=\"").nth(1).unwrap().split('"').next().unwrap();

@@ -32,7 +32,7 @@ fn an_agent_explores_the_django_admin_and_yam_repeats_the_job() {
         project.as_mcp_client(&[&["mcp", ".", "--pass-env", "DJANGO_SUPERUSER_PASSWORD"], transport].concat(), script);
         eventually("the server has ended", || processes_with(project.home()).is_empty());
         std::fs::remove_dir_all(project.home().join("site")).unwrap();
-        project.yam(&["run"]).exits(0);
+        project.succeeds(&["run"]);
         assert_eq!(users(&project)[3], json!({"username": "joanna", "first_name": "Jo", "is_staff": true}));
         assert_eq!(project.files_containing("tr0ub4dor"), [""; 0]);
     }
@@ -139,7 +139,7 @@ fn requests_and_their_checks_become_request_files() {
     Done::of(client.arg(repository("tests/support/mcp_client.mjs")).args([script, "yam", "mcp", "."]).spawn().unwrap())
         .exits(0);
     assert_eq!(project.files_containing("hush"), [""; 0]);
-    project.yam(&["run", "--input", "authorization=x"]).exits(0);
+    project.succeeds(&["run", "--input", "authorization=x"]);
     assert_eq!((project.statuses().len(), site.requests("POST /rooms").len()), (2, 2));
     project.write(
         "api/post-rooms.yaml",
@@ -175,7 +175,7 @@ fn applying_one_proposal_leaves_another_whole() {
         for (const {proposal} of [await ask('yam_propose', {name: 'One'}), await ask('yam_propose', {name: 'Two'})])
           assert((await ask('yam_apply', {proposal, approved: true, sha256: (await ask('yam_review', {proposal})).sha256})).ok);";
     project.as_mcp_client(&["mcp", "."], script);
-    project.yam(&["run", "--story", "One", "--story", "Two"]).exits(0);
+    project.succeeds(&["run", "--story", "One", "--story", "Two"]);
 }
 
 #[test]

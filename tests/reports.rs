@@ -85,7 +85,7 @@ fn ten_thousand_steps_can_be_filtered() {
         )
     };
     project.write("flows/a.flow", (0..100).map(story).collect::<String>());
-    project.yam(&["run"]).exits(0);
+    project.succeeds(&["run"]);
     in_the_report(
         &project,
         "The page should contain \"10000 steps\"\nType \"than 7427\" into the search box\nThe page should contain \"1 of 100 stories match.\"",
@@ -111,7 +111,7 @@ fn a_run_that_was_killed_is_reported_as_far_as_it_got() {
     project.yam(&["report"]).exits(1).says("run cut was cut short");
     assert!(project.read("runs/cut/junit.xml").contains(r#"tests="3" skipped="0" failures="0" errors="2""#));
     project.write("flows/b.flow", "scenario: B\nWait 0 seconds");
-    project.yam(&["run", "--last-failed"]).exits(0).says("in 2 flows");
+    project.succeeds(&["run", "--last-failed"]).says("in 2 flows");
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn booking(flow: &str, story: &str) -> (Site, Project) {
     project.write("yam.config.yaml", format!("app: {{baseUrl: '{}'}}\nrun: {{screenshots: never}}", site.url));
     project.write("steps/gate.yaml", "template: Pass the gate\ncommand: [test, -e, open]");
     project.write("open", "");
-    project.yam(&["record", "--story", story]).exits(0);
+    project.succeeds(&["record", "--story", story]);
     site.forget();
     (site, project)
 }

@@ -32,7 +32,7 @@ fn a_common_word_as_password_changes_no_id_text_or_path() {
     let project = Project::on_page("", steps).with_env("YAM_INPUT_PASSWORD", "admin");
     project.write("site/admin/index.html", "<label>admin <input id=admin></label>");
     let project = project.recorded();
-    project.yam(&["run"]).exits(0);
+    project.succeeds(&["run"]);
     let results = project.results();
     assert_eq!(
         (&results[1]["element"], &results[1]["text"]),
@@ -204,7 +204,7 @@ fn a_captured_text_is_in_no_binding() {
         assert!(files.iter().all(|file| !file.starts_with("bindings/")), "{part} is in {files:?}");
     }
     project.set_page(&page("KRSXG5CTMVRXEZLU"));
-    project.yam(&["run"]).exits(0);
+    project.succeeds(&["run"]);
     assert_eq!(project.results()[2]["captured"]["first"], "KRSXG5CTMVRXEZLU");
 }
 
@@ -212,7 +212,7 @@ fn a_captured_text_is_in_no_binding() {
 fn the_log_shows_steps_and_protocol_messages_but_nothing_that_was_typed() {
     let steps = "inputs: word: secret\nType {word} into the Word field";
     let project = Project::on_page("<label>Word <input></label>", steps).with_env("YAM_INPUT_WORD", "§zq_1").recorded();
-    let done = project.with_env("YAM_LOG", "trace").yam(&["run"]).exits(0);
+    let done = project.with_env("YAM_LOG", "trace").succeeds(&["run"]);
     let done = done.says("Type {word} into the Word field step=\"A#1\"").says("sent Input.dispatchKeyEvent");
     assert!(!done.stderr.contains('§') && !done.stderr.contains("zq_"), "{}", done.stderr);
 }

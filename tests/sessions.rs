@@ -27,7 +27,7 @@ fn flows_run_side_by_side_and_share_nothing() {
              Go to \"/meet\"\nThe page title should be \"[{name}=1] [{name}]\"\n"
         )
     };
-    project(&site, "", &(flow("a") + &flow("b"))).yam(&["run", "--workers", "2"]).exits(0);
+    project(&site, "", &(flow("a") + &flow("b"))).succeeds(&["run", "--workers", "2"]);
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn the_sign_in_story_runs_once_for_every_flow() {
         "//- flows/in.flow\nstory: Sign in\nGo to \"/in\"\nGo to \"{elsewhere}\"\n//- flows/a.flow\nscenario: A\n{checks}//- flows/b.flow\nscenario: B\n{checks}"
     );
     let project = project(&site, "run: {signIn: Sign in, workers: 1}", &fixture);
-    project.yam(&["run"]).exits(0);
+    project.succeeds(&["run"]);
     assert_eq!(site.requests("GET /in").len(), 1);
 
     project.write("flows/in.flow", "story: Sign in\nRun the script \"throw 'locked out'\"");
@@ -62,7 +62,7 @@ fn a_storage_state_is_loaded_without_a_request() {
     let cookie = json!({"name": "session", "value": "s2", "domain": "127.0.0.1", "path": "/", "expires": -1, "httpOnly": false, "secure": false, "sameSite": "Lax"});
     let origin = json!({"origin": site.url, "localStorage": [{"name": "user", "value": "ola"}]});
     project.write("state.json", json!({"cookies": [cookie], "origins": [origin]}).to_string());
-    project.yam(&["run", "--storage-state", "state.json"]).exits(0);
+    project.succeeds(&["run", "--storage-state", "state.json"]);
     assert_eq!(
         site.requests("GET").into_iter().filter(|request| !request.contains("favicon")).collect::<Vec<_>>(),
         ["GET /me"]
@@ -129,6 +129,6 @@ fn the_browser_gets_no_credentials_from_the_environment() {
     project.write("browser", "#!/bin/sh\nenv > browser.env\nexec chromium-headless-shell \"$@\"\n");
     std::fs::set_permissions(project.path("browser"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
     let project = project.with_env("YAM_BROWSER", "./browser");
-    project.yam(&["run"]).exits(0);
+    project.succeeds(&["run"]);
     assert!(project.read("browser.env").contains("PATH=") && !project.read("browser.env").contains("t0ken"));
 }

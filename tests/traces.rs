@@ -126,6 +126,6 @@ fn the_report_shows_the_page_as_it_was_and_runs_and_loads_nothing() {
 fn a_huge_page_is_cut_and_says_so() {
     let page = "<h1>Top</h1><script>document.write('<p hidden>x'.repeat(30000))</script>";
     let project = Project::on_page(page, "Go to \"/\"");
-    project.yam(&["run", "--trace"]).exits(0);
+    project.succeeds(&["run", "--trace"]);
     project.yam(&["report", "--step", "A#1"]).exits(0).says("Top").says("too large to keep");
 }

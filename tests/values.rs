@@ -14,7 +14,7 @@ fn a_generated_value_is_new_in_each_run_and_row() {
     project.write("yam.config.yaml", "adapter: http");
     let mut seen = std::collections::BTreeSet::new();
     for _ in 0..2 {
-        project.yam(&["run"]).exits(0);
+        project.succeeds(&["run"]);
         seen.extend(project.results().iter().filter_map(|result| Some(result.get("captured")?.to_string())));
     }
     assert_eq!(seen.len(), 2 * 2 * 6);

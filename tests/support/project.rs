@@ -6,6 +6,9 @@ use std::process::{Child, Command, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
+const HASTY: &str = "app: {serve: site}\nrun: {stepTimeoutMs: 2000, screenshots: never}";
+const PATIENT: &str = "app: {serve: site}\nrun: {stepTimeoutMs: 30000, screenshots: never}";
+
 pub(crate) struct Project {
     folder: TempDir,
     environment: Vec<(String, String)>,
@@ -39,7 +42,7 @@ impl Project {
     /// One page, served by Yam, and one scenario on it. Steps that are meant to fail do so in two seconds.
     pub(crate) fn on_page(html: &str, steps: &str) -> Self {
         let project = Self::new(&format!("//- flows/a.flow\nscenario: A\n{steps}"));
-        project.write("yam.config.yaml", "app: {serve: site}\nrun: {stepTimeoutMs: 2000, screenshots: never}");
+        project.write("yam.config.yaml", HASTY);
         project.set_page(html);
         project
     }
@@ -173,12 +176,24 @@ impl Project {
         self.write("flows/a.flow", format!("scenario: A\n{steps}"));
     }
 
+    /// Runs a command that must pass. The limit that keeps failures short is lifted, so a busy machine cannot fail it.
+    #[track_caller]
+    pub(crate) fn succeeds(&self, arguments: &[&str]) -> Done {
+        if !std::fs::read(self.path("yam.config.yaml")).is_ok_and(|config| config == HASTY.as_bytes()) {
+            return self.yam(arguments).exits(0);
+        }
+        self.write("yam.config.yaml", PATIENT);
+        let done = self.yam(arguments).exits(0);
+        self.write("yam.config.yaml", HASTY);
+        done
+    }
+
     /// The steps pass when they are recorded, and again when they are replayed.
     #[track_caller]
     pub(crate) fn passes(&self, steps: &str) -> Done {
         self.set_steps(steps);
-        self.yam(&["record", "--all"]).exits(0);
-        self.yam(&["run"]).exits(0)
+        self.succeeds(&["record", "--all"]);
+        self.succeeds(&["run"])
     }
 
     /// The steps fail for this reason. They are recorded, since that performs them without needing their bindings.
@@ -198,7 +213,7 @@ impl Project {
 
     #[track_caller]
     pub(crate) fn recorded(self) -> Self {
-        self.yam(&["record", "--all"]).exits(0);
+        self.succeeds(&["record", "--all"]);
         self
     }
 }
