@@ -77,11 +77,11 @@ pub trait Screen: Send + Sync {
 /// Lists that scroll, and may draw only the rows in view.
 #[async_trait]
 pub trait Lists: Send + Sync {
-    /// The lists in `root` that draw only the rows in view.
-    async fn partly_drawn(&mut self, root: Option<Ref>) -> Result<Vec<Ref>>;
+    /// The lists in `root` that draw only the rows in view, and if asked for, the grids that draw only the columns in view.
+    async fn partly_drawn(&mut self, root: Option<Ref>, with_columns: bool) -> Result<Vec<Ref>>;
 
-    /// Begins a search through the lists, and gives the number of views that it will take.
-    async fn start_sweep(&mut self, only_partly_drawn: bool) -> Result<usize>;
+    /// Begins a search through the lists in `root`, and gives the number of views that it will take.
+    async fn start_sweep(&mut self, only_partly_drawn: bool, root: Option<Ref>) -> Result<usize>;
 
     /// Scrolls on by one view.
     async fn sweep_on(&mut self) -> Result<Sweep>;

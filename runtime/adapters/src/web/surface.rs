@@ -175,12 +175,12 @@ impl Screen for WebSession {
 
 #[async_trait]
 impl Lists for WebSession {
-    async fn partly_drawn(&mut self, root: Option<Ref>) -> Result<Vec<Ref>> {
-        self.eval_settled("partlyDrawn", [root]).await
+    async fn partly_drawn(&mut self, root: Option<Ref>, with_columns: bool) -> Result<Vec<Ref>> {
+        self.eval_settled("partlyDrawn", (root, with_columns)).await
     }
 
-    async fn start_sweep(&mut self, only_partly_drawn: bool) -> Result<usize> {
-        let views = self.eval_settled("startSweep", [only_partly_drawn]).await?;
+    async fn start_sweep(&mut self, only_partly_drawn: bool, root: Option<Ref>) -> Result<usize> {
+        let views = self.eval_settled("startSweep", (only_partly_drawn, root)).await?;
         if views > 0 {
             self.announce_action(true);
         }

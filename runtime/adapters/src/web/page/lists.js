@@ -1,22 +1,17 @@
-// Long lists draw only the rows in view, and endless ones fetch more as they are scrolled. What they have not drawn
-// can be found only by scrolling through them.
+// Tells which lists draw only the rows in view.
 
 import { descendants, encloses, queryAll, textNodes } from "./dom.js";
-import { forgetSights, hasArea, isVisible, rectOfText } from "./visibility.js";
+import { hasArea, isVisible, rectOfText } from "./visibility.js";
 
-/** Each move keeps this much of the last view, so that no row falls between two. */
-const SHARE_OF_A_VIEW = 0.9;
 const FEWEST_ROWS = 3;
-/** A list that has drawn nothing by then had the rows ready, or has none to draw. */
-const LONGEST_REDRAW_MS = 400;
 
 /** @typedef {{scroller: Element, box: Element}} List `box` holds its rows, and is the scroller unless the page scrolls it */
 
 /** @param {Element} element */
-const overflows = (element) => element.scrollHeight > element.clientHeight + 1;
+export const overflows = (element) => element.scrollHeight > element.clientHeight + 1;
 
 /** Largest first. @returns {Element[]} */
-function innerScrollers() {
+export function innerScrollers() {
   const scrolls = (/** @type {Element} */ element) =>
     overflows(element) &&
     element !== document.scrollingElement &&
@@ -75,75 +70,8 @@ function partlyDrawnLists() {
 }
 
 /** Those that hold more of what is in `root` than they have drawn. One row of such a list is whole. @param {Element | null} root */
-export function partlyDrawnBoxes(root) {
+export function listsOfUndrawnRows(root) {
   const concerns = (/** @type {List} */ { scroller, box }) =>
     !root || encloses(root, box) || (encloses(box, root) && root.clientHeight > scroller.clientHeight);
-  return partlyDrawnLists()
-    .filter(concerns)
-    .map(({ box }) => box);
-}
-
-/** @typedef {{scroller: Element, start: number, hasWrapped: boolean, heightAtEnd: number, isPartlyDrawn: boolean}} Pass */
-
-/** The scrollers that the search has yet to go through, the current one first. @type {Pass[]} */
-let passes = [];
-
-/**
- * Begins a search, and gives how many views it will take.
- * @param {boolean} onlyPartlyDrawn false to go through every scroller, as for a list that fetches more at its end
- */
-export function startSweep(onlyPartlyDrawn) {
-  const partlyDrawn = partlyDrawnLists().map(({ scroller }) => scroller);
-  const others = onlyPartlyDrawn ? [] : [...innerScrollers(), document.scrollingElement ?? document.documentElement];
-  passes = [...new Set([...partlyDrawn, ...others])].filter(overflows).map((scroller) => ({
-    scroller,
-    start: scroller.scrollTop,
-    hasWrapped: false,
-    heightAtEnd: 0,
-    isPartlyDrawn: partlyDrawn.includes(scroller),
-  }));
-  const views = ({ scroller } = passes[0]) =>
-    Math.ceil(scroller.scrollHeight / (scroller.clientHeight * SHARE_OF_A_VIEW));
-  return passes.reduce((sum, pass) => sum + views(pass), 0);
-}
-
-/** @param {Pass} pass @param {number} top @returns {Promise<void>} once it has been drawn there */
-function moveTo({ scroller, isPartlyDrawn }, top) {
-  return new Promise((resolve) => {
-    const finish = () => {
-      observer.disconnect();
-      clearTimeout(timer);
-      resolve();
-    };
-    const observer = new MutationObserver(finish);
-    observer.observe(scroller, { subtree: true, childList: true, characterData: true });
-    const timer = setTimeout(finish, isPartlyDrawn ? LONGEST_REDRAW_MS : 0);
-    scroller.scrollTo({ top, behavior: "instant" });
-    forgetSights();
-  });
-}
-
-/**
- * Moves on by one view: down from where a scroller stood, then from its top, and at last back to where it stood.
- * `end` means that a scroller is at its end, and may be fetching more.
- * @returns {Promise<"moved" | "end" | "done">}
- */
-export async function sweepOn() {
-  const [pass] = passes;
-  if (!pass) return "done";
-  const { scroller, start } = pass;
-  const isAtEnd = scroller.scrollTop + scroller.clientHeight >= scroller.scrollHeight - 2;
-  const next = scroller.scrollTop + scroller.clientHeight * SHARE_OF_A_VIEW;
-  if (isAtEnd && !pass.hasWrapped && pass.heightAtEnd < scroller.scrollHeight) {
-    pass.heightAtEnd = scroller.scrollHeight;
-    return "end";
-  }
-  if (isAtEnd && !pass.hasWrapped && start > 0) {
-    pass.hasWrapped = true;
-    await moveTo(pass, 0);
-  } else if (isAtEnd || !scroller.isConnected || (pass.hasWrapped && next >= start)) {
-    passes.shift();
-    await moveTo(pass, start);
-  } else await moveTo(pass, next);
-  return "moved";
+  return partlyDrawnLists().filter(concerns);
 }

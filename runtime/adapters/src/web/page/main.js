@@ -12,6 +12,7 @@ import {
   through,
 } from "./aim.js";
 import { shownBoxes } from "./boxes.js";
+import { scrollersOfUndrawnColumns } from "./columns.js";
 import { copy, sheetAt } from "./copy.js";
 import { adoptClosedRoot, encloses, focused, textNodes } from "./dom.js";
 import { isDragTaken, watchDrag } from "./drops.js";
@@ -20,13 +21,13 @@ import { choose, fileInput, focus, readyForTyping, selectContent, submit } from 
 import { frameName, onlyFrameNamed } from "./frames.js";
 import { guard, guardAround, insertText, installGuard, standDown, typingProgress } from "./guard.js";
 import { elementOf, handleOf, startHandles } from "./handles.js";
-import { mainScroller, partlyDrawnBoxes, startSweep, sweepOn } from "./lists.js";
+import { listsOfUndrawnRows, mainScroller } from "./lists.js";
 import { locate } from "./locate.js";
 import { Refusal, notYet } from "./outcome.js";
 import { attend } from "./person.js";
 import { read } from "./read.js";
-import { splitRows } from "./rows.js";
 import { CONTROL_ROLES, looksClickable, roleOf } from "./roles.js";
+import { splitRows } from "./rows.js";
 import { scrollInside } from "./scrolling.js";
 import { secretBoxes } from "./secrets.js";
 import { selectText } from "./selection.js";
@@ -35,6 +36,7 @@ import { standIn } from "./standins.js";
 import { isTextField, valueOf } from "./states.js";
 import { survey } from "./stillness.js";
 import { holdStill, letGo } from "./stills.js";
+import { startSweep, sweepOn } from "./sweep.js";
 import { collapse, spellings } from "./text.js";
 import { watchTitles } from "./titles.js";
 import { tree } from "./tree.js";
@@ -74,9 +76,14 @@ const LOOKS = {
       }
     }
   },
-  /** @param {number | null} root */
-  partlyDrawn: (root) => partlyDrawnBoxes(root === null ? null : elementOf(root)).map(handleOf),
-  startSweep,
+  /** @param {number | null} root @param {boolean} withColumns */
+  partlyDrawn: (root, withColumns) => {
+    const element = root === null ? null : elementOf(root);
+    const lists = listsOfUndrawnRows(element).map(({ box }) => box);
+    return [...lists, ...(withColumns ? scrollersOfUndrawnColumns(element) : [])].map(handleOf);
+  },
+  /** @param {boolean} onlyPartlyDrawn @param {number | null} root */
+  startSweep: (onlyPartlyDrawn, root) => startSweep(onlyPartlyDrawn, root === null ? null : elementOf(root)),
   sweepOn,
   frameName: (/** @type {number} */ handle) => frameName(elementOf(handle)),
   /** @param {string} name */

@@ -47,7 +47,7 @@ impl ScrollTo<'_> {
             // The element, or its list, may only be on its way.
             session.wait_for_quiet(Awaited::Everything, self.deadline.duration_since(Instant::now()) / 2).await?;
             if let Some(lists) = session.surface()?.lists() {
-                lists.start_sweep(false).await?;
+                lists.start_sweep(false, None).await?;
             }
             self.search = Search::UnderWay;
         } else if !session.scroll_on(self.deadline).await? {

@@ -29,6 +29,8 @@ pub(super) struct Claim<'a> {
     pub wanted: Wanted,
     /// The last look did not find the element, so its answer rests on that.
     pub found_nothing: bool,
+    /// The element is not looked for again. The text by which a row was found may have been scrolled out of it.
+    pub held: Option<Ref>,
     has_scrolled_to_text: bool,
 }
 
@@ -53,7 +55,7 @@ impl Attempt for Claim<'_> {
 
 impl<'a> Claim<'a> {
     pub(super) fn new(check: &'a Check, sought: Option<Sought<'a>>, wanted: Wanted) -> Self {
-        Self { check, sought, wanted, found_nothing: false, has_scrolled_to_text: false }
+        Self { check, sought, wanted, found_nothing: false, held: None, has_scrolled_to_text: false }
     }
 
     pub(super) fn untrue(&self, session: &Session, message: &str) -> Failed {
@@ -70,6 +72,9 @@ impl<'a> Claim<'a> {
         let Check { kind, is_negated } = self.check;
         let (name, verdict) = match (kind, &self.sought) {
             (CheckKind::Element { target, test }, Some(sought)) => {
+                if let Some(element) = self.held {
+                    return Ok((target.phrase.clone(), self.read_and_judge(test, element, session).await?));
+                }
                 let lookup = session.look_for(sought, memo, wait).await?;
                 self.found_nothing = matches!(lookup, Lookup::Missing(_));
                 return Ok((target.phrase.clone(), self.judge_element(test, lookup, sought, session).await?));
@@ -124,10 +129,7 @@ impl<'a> Claim<'a> {
     ) -> Result<CheckVerdict, Retry> {
         let of_nothing = CheckVerdict::new(self.check.holds_of_nothing(), "is not there");
         match lookup {
-            Lookup::One(element, _) => {
-                let reading = session.read(element.handle, &probe_for(test)).await?;
-                Ok(session.values().judge(test, &reading).await?.negated_if(self.check.is_negated))
-            }
+            Lookup::One(element, _) => self.read_and_judge(test, element.handle, session).await,
             Lookup::Hidden(_) | Lookup::Missing(_) if sought.may_be_missing => Ok(of_nothing),
             // Skipping a step does no harm, but running one or passing on a guess might.
             Lookup::Unrecognised(_, doubt) => match self.wanted {
@@ -136,6 +138,16 @@ impl<'a> Claim<'a> {
             },
             Lookup::Many(why) | Lookup::Hidden(why) | Lookup::Missing(why) => Err(Retry::Again(why)),
         }
+    }
+
+    async fn read_and_judge(
+        &self,
+        test: &ElementTest,
+        element: Ref,
+        session: &mut Session,
+    ) -> Result<CheckVerdict, Retry> {
+        let reading = session.read(element, &probe_for(test)).await?;
+        Ok(session.values().judge(test, &reading).await?.negated_if(self.check.is_negated))
     }
 
     /// Some pages fade their text in only as it is scrolled to.

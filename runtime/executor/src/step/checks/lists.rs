@@ -1,4 +1,4 @@
-//! A long list draws only the rows in view. So before Yam agrees that something is not there, it scrolls through such
+//! A long list draws only the rows in view, and a wide grid only the columns. So before Yam agrees that something is not there, it scrolls through such
 //! lists and looks at each view.
 
 use std::time::Duration;
@@ -21,7 +21,7 @@ use crate::step::session::Session;
 const QUICKEST_VIEW: Duration = Duration::from_millis(35);
 
 fn too_long() -> Failed {
-    let message = "a list on the page draws only the rows in view, and is too long to look through in time";
+    let message = "a list on the page draws only what is in view, and is too long to look through in time";
     let next = "narrow the list first, check one part of the page, or add `within 60 seconds` to this check";
     Failure::new(FailureClass::Assertion, message).next(next)
 }
@@ -62,18 +62,15 @@ impl Session {
         let limit = step.limit();
         let deadline = Instant::now() + limit;
         let Some(lists) = self.surface()?.lists() else { return Ok(holds) };
-        if let Some(element) = memo.handle
-            && lists.partly_drawn(Some(element)).await?.is_empty()
-        {
-            return Ok(holds);
-        }
-        let views = lists.start_sweep(true).await?;
+        let element = memo.handle.filter(|_| claim.sought.is_some() && !claim.found_nothing);
+        let views = lists.start_sweep(true, element).await?;
         if views == 0 {
             return Ok(holds);
         }
         if QUICKEST_VIEW.saturating_mul(views.try_into().unwrap_or(u32::MAX)) > limit {
             return Err(too_long().into());
         }
+        claim.held = element;
         while self.scroll_on(deadline).await? {
             // An expectation that no longer holds fails here. A guard gets its other answer.
             let answer = self.retry(step, memo, Duration::ZERO, &mut *claim).await?;

@@ -151,12 +151,13 @@ impl Session {
     }
 
     async fn has_undrawn_members(&mut self, members: &Members) -> Result<bool, Retry> {
-        let Members { tree, container, nodes: members, .. } = members;
+        let Members { noun, tree, container, nodes: members, .. } = members;
         if members.len() < FEWEST_IN_A_LIST {
             return Ok(false);
         }
         let Some(lists) = self.surface()?.lists() else { return Ok(false) };
-        Ok(lists.partly_drawn(*container).await?.into_iter().any(|list| {
+        let is_inside_rows = !noun.is_container();
+        Ok(lists.partly_drawn(*container, is_inside_rows).await?.into_iter().any(|list| {
             // A list that is not in the tree is around the container.
             let inside = tree.subtree(tree.find(list).unwrap_or_default());
             members.iter().filter(|member| inside.contains(member)).count() >= FEWEST_IN_A_LIST
