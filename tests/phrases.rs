@@ -254,3 +254,24 @@ fn headings_and_columns_are_not_taken_for_what_stands_under_them() {
     let row = column("<div>Carol</div><div>To: Dan</div>") + &column("<div>Password reset</div><div>Hello</div>");
     holds(&format!("<div style=display:flex>{row}</div>"), &["!The first row should not contain \"Password reset\""]);
 }
+
+#[test]
+fn a_title_a_label_or_an_icon_is_not_the_thing_that_it_names() {
+    let html = "<style>section {border: 1px solid; margin: 8px} svg.big {width: 200px; height: 80px}</style>
+        <section><h2>Editors</h2><p>Permissions</p>
+          <p><svg class='icon icon-image' width=16 height=16><path d='M1 1h14v14H1zM3 12l4-5 3 3 3-2'/></svg></p></section>
+        <section><div><b>accuracy</b></div><svg class=big><rect width=90 height=20 /><text y=50>0.81</text></svg></section>
+        <section><div><b>loss</b></div><svg class=big><rect width=30 height=20 /><text y=50>0.28</text></svg></section>
+        <section><div><b>recall</b></div><p>Could not be drawn</p></section>
+        <table><tr><td><a href=#>precision</a><td>0.93<tr><td><a href=#>speed</a><td>12</table>";
+    holds(
+        html,
+        &[
+            "The accuracy chart should contain \"0.81\"",
+            "!The loss chart should not contain \"0.28\"",
+            "!The recall chart should be visible",
+            "!The Editors image should be visible",
+            "!The precision metric should not contain \"0.93\"",
+        ],
+    );
+}

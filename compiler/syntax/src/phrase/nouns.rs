@@ -25,7 +25,7 @@ const WORDS: &[(Noun, &[&str])] = &[
     (Noun::TreeItem, &["tree node"]),
     (Noun::Icon, &["icon button", "symbol"]),
     (Noun::Image, &["picture", "photo", "logo", "avatar", "thumbnail"]),
-    (Noun::Canvas, &["drawing"]),
+    (Noun::Canvas, &["drawing", "chart", "graph", "plot", "diagram"]),
     (Noun::Heading, &["title", "headline"]),
     (Noun::Header, &["section header"]),
     (Noun::ColumnHeader, &["column heading", "column title"]),

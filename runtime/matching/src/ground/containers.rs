@@ -7,14 +7,16 @@ use super::found::{Found, Match};
 use super::places;
 use super::said::Said;
 use super::search::Search;
-use crate::kinds::Fit;
+use crate::kinds::{Fit, is_drawing};
 
 impl Search<'_, '_> {
     /// Containers go by their titles, and rows by any of their texts.
     pub(super) fn titled(&self, reading: &Reading) -> Vec<Found> {
         let page = self.page;
         let Some(said) = Said::of(reading) else { return Vec::new() };
-        let Some(noun) = reading.noun.filter(|noun| noun.is_container() || *noun == Noun::Sidebar) else {
+        let Some(noun) =
+            reading.noun.filter(|noun| noun.is_container() || matches!(noun, Noun::Sidebar | Noun::Canvas))
+        else {
             return Vec::new();
         };
         let mut all = Vec::new();
@@ -30,6 +32,7 @@ impl Search<'_, '_> {
                     page.outward(text).find(|at| page.fit(*at, noun) > Fit::Loose).into_iter().collect()
                 }
                 Noun::Card | Noun::Section | Noun::Box => page.area_titled(text).into_iter().collect(),
+                Noun::Canvas => self.drawings_titled(text),
                 _ => self.under_or_around(text, noun),
             };
             for node in containers.into_iter().filter(|at| page.fit(*at, noun) > Fit::No && page.tree[*at].is_element())
@@ -46,6 +49,22 @@ impl Search<'_, '_> {
             }
         }
         all
+    }
+
+    /// The drawing that has the title in it, or those in the area that it heads. A chart in layers counts once.
+    fn drawings_titled(&self, title: usize) -> Vec<usize> {
+        let page = self.page;
+        let is_one = |at: &usize| is_drawing(&page.tree[*at]) && page.tree[*at].is_element();
+        if let Some(around) = page.outward(title).find(is_one) {
+            return if page.is_title(title) { vec![around] } else { Vec::new() };
+        }
+        let in_its_area = page.area_titled(title).into_iter().flat_map(|area| page.tree.below(area));
+        let mut drawings: Vec<usize> = in_its_area.filter(is_one).collect();
+        if drawings.is_empty() {
+            drawings = self.under_or_around(title, Noun::Canvas);
+        }
+        drawings.dedup_by_key(|at| page.tree[*at].rect);
+        drawings
     }
 
     /// The table, list, form or dialog that a title heads, from inside it or from above.

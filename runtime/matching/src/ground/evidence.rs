@@ -123,8 +123,10 @@ impl<'a, 't> Evidence<'a, 't> {
                 && said.spelt_by(&node.text, &words::of(&node.text), node).is_some()
                 && said.spelt_by(&node.name, &words::of(&node.name), node).is_none();
         // The text of `the Amount` is not the word "Amount", and `the Name field` is no text that says "Name".
-        let is_only_a_label = !node.is_control()
-            && (is_by_its_text || node.is_heading() || node.role.ends_with("header"))
+        let is_read_link =
+            node.role == "link" && self.purpose == Use::Read && self.reading.noun.is_some_and(Noun::is_value);
+        let is_only_a_label = (!node.is_control() || is_read_link)
+            && (is_by_its_text || is_read_link || node.is_heading() || node.role.ends_with("header"))
             && match self.reading.noun {
                 Some(Noun::Field | Noun::Box | Noun::Table | Noun::Form | Noun::Section | Noun::List) => true,
                 Some(noun) if noun.is_value() => !node.text.contains(char::is_numeric),

@@ -40,9 +40,13 @@ impl Page<'_> {
         let node = &self.tree[at];
         // Pages use these words for their own top bar, and for much else.
         let is_telling = |word: &&str| !matches!(*word, "banner" | "status" | "note" | "warning");
+        // An icon's class says what it shows: `icon-image` is no image, and `icon-chart` no chart.
+        let is_an_icon =
+            || !node.is_control() && node.text.is_empty() && node.attr("class").contains("icon") && self.is_icon(at);
         !node.attrs.is_empty()
             && !self.is_input(at)
             && words_for(noun).filter(is_telling).any(|word| is_called(node, &word.replace(' ', "")))
+            && !is_an_icon()
     }
 
     /// A dialog that leaves the page usable and asks nothing.
@@ -119,7 +123,7 @@ impl Page<'_> {
             Noun::Tab => node.is_pressable() && is_marked(),
             Noun::Icon => self.is_icon(at),
             Noun::Image => node.tag == "svg" && node.shape.is_none() || is_marked(),
-            Noun::Canvas => is_drawing(node) || is_marked(),
+            Noun::Canvas => is_drawing(node) || is_marked() && !node.is_control() && !is_text(),
             Noun::Heading => is_text() && (node.is_heading() || is_marked() || self.is_set_as_a_heading(at)),
             Noun::Header | Noun::TopBar => self.is_top_bar(at) || node.tag == "header" && noun == Noun::Header,
             Noun::ColumnHeader => !self.texts_in(at).is_empty() && self.is_column_heading(at),
@@ -187,6 +191,7 @@ impl Page<'_> {
             Noun::TextArea => role == "textbox",
             Noun::Select => is_pressed || roles::is_field(role),
             Noun::Slider => matches!(role, "radiogroup" | "img"),
+            Noun::Canvas => matches!(role, "img" | "figure" | "graphics-document"),
             Noun::Image => matches!(role, "link" | "button") && (node.text.is_empty() || self.holds_a_picture(at)),
             Noun::Heading => self.is_plain_text(at) && self.control_around(at).is_none() || role == "columnheader",
             Noun::Header => node.is_heading() || role == "columnheader" || is_pressed || self.is_plain_text(at),
