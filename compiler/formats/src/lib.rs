@@ -74,6 +74,13 @@ pub fn shortened(text: &str, limit: usize) -> String {
     }
 }
 
+/// The words after "a" or "an", whichever is said: "a button", "an image", "a user icon".
+pub fn with_article(words: &str) -> String {
+    let sounds_like_you = ["use", "uni", "url"].iter().any(|start| words.starts_with(start));
+    let article = if words.starts_with(['a', 'e', 'i', 'o', 'u']) && !sounds_like_you { "an" } else { "a" };
+    format!("{article} {words}")
+}
+
 /// The text with each run of white space, no-break spaces included, made one space.
 pub fn collapsed(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
@@ -149,4 +156,15 @@ macro_rules! spelled {
             }
         }
     };
+}
+
+#[cfg(test)]
+mod tests {
+    use super::with_article;
+
+    #[test]
+    fn the_article_goes_by_the_sound_of_the_word() {
+        let said = ["button", "image", "user", "upload"].map(with_article);
+        assert_eq!(said, ["a button", "an image", "a user", "an upload"]);
+    }
 }

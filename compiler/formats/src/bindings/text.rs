@@ -1,7 +1,7 @@
 //! A binding as its file has it.
 
 use super::{Binding, Entry, Trait};
-use crate::{collapsed, shortened, yaml};
+use crate::{collapsed, shortened, with_article, yaml};
 
 /// The file, its entries and their fields are written as blocks.
 const DEPTH_OF_BLOCKS: usize = 3;
@@ -42,7 +42,7 @@ fn summary(entry: &Entry) -> String {
     let parts = [
         Some(role.cloned().unwrap_or_else(|| format!("<{}>", print.tag))),
         name.map(|name| format!(" \"{}\"", shortened(name, 60))),
-        get(Trait::Icon).map(|icon| format!(" with a {icon} icon")),
+        get(Trait::Icon).map(|icon| format!(" with {} icon", with_article(icon))),
         get(Trait::Label).map(|label| format!(" at \"{label}\"")),
         get(Trait::Section).map(|title| format!(" under \"{title}\"")),
         get(Trait::FoundBy).map(|reason| format!(", found by {reason}")),

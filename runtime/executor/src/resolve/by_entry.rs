@@ -3,6 +3,7 @@
 use yam_driver::{Brief, Located};
 use yam_formats::bindings::{By, Entry};
 use yam_formats::run::Matched;
+use yam_formats::with_article;
 use yam_matching::identity::{Identification, Identity};
 
 use super::explain;
@@ -49,7 +50,7 @@ impl Finder<'_> {
         match choice {
             Identification::Same(place, brief) => return Ok(found(place, brief)),
             Identification::OfAnotherKind(place, brief) if self.has_waited(wait) || sought.may_be_missing => {
-                memo.note(format!("{} is now a {}", sought.target.phrase, brief.role));
+                memo.note(format!("{} is now {}", sought.target.phrase, with_article(&brief.role)));
                 return Ok(found(place, brief));
             }
             _ => {}

@@ -8,7 +8,7 @@ use yam_formats::plan::step::{DialogReply, Step, StepKind};
 use yam_formats::plan::value::ValueRef;
 use yam_formats::run::audit::{AuditEvent, DialogAnswer, DialogText};
 use yam_formats::run::{Failure, FailureClass};
-use yam_formats::shortened;
+use yam_formats::{shortened, with_article};
 
 use super::retry::Attempt;
 use super::session::Session;
@@ -148,8 +148,8 @@ impl Session {
 
 fn unanswered(seen: &DialogSeen) -> Option<Failed> {
     let message = format!(
-        "a {} asked \"{}\", and no step answers it; it was dismissed",
-        seen.kind,
+        "{} asked \"{}\", and no step answers it; it was dismissed",
+        with_article(&seen.kind),
         shortened(&seen.message, 300)
     );
     let next = "add `Accept the dialog` or `Dismiss the dialog` after the step that opens it";

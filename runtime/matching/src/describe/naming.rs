@@ -2,7 +2,7 @@
 
 use yam_driver::{Node, State, Tree, roles};
 use yam_formats::plan::value::ValueRef;
-use yam_formats::shortened;
+use yam_formats::{shortened, with_article};
 
 use super::outline::is_of_an_icon_font;
 use crate::features::{Page, stable};
@@ -227,7 +227,7 @@ pub fn describe(node: &Node) -> String {
         kinds::noun_for(node).as_str(),
     ) {
         ("", "text") => format!("a <{}>", node.tag),
-        ("", noun) => format!("a {noun} with no name"),
+        ("", noun) => format!("{} with no name", with_article(noun)),
         (label, noun) => format!("the {} {noun}", ValueRef::literal(shortened(label, 40))),
     }
 }
@@ -239,11 +239,11 @@ pub fn describe_in_place(page: &Page, index: usize) -> String {
     let icon = if page.is_icon(index) { page.known(index).icons.first() } else { None };
     match (icon, page.labels(index).first()) {
         _ if node.label().contains(char::is_alphanumeric) => describe(node),
-        (Some(icon), _) if !node.is_control() => format!("a {} icon", icon.name),
+        (Some(icon), _) if !node.is_control() => format!("{} icon", with_article(&icon.name)),
         (_, Some(label)) if label.is_column && icon.is_none() => {
-            format!("a {noun} under {}", ValueRef::literal(shortened(&label.text, 40)))
+            format!("{} under {}", with_article(noun.as_str()), ValueRef::literal(shortened(&label.text, 40)))
         }
-        (Some(icon), _) => format!("a {noun} with a {} icon", icon.name),
+        (Some(icon), _) => format!("{} with {} icon", with_article(noun.as_str()), with_article(&icon.name)),
         (_, Some(label)) => format!("the {noun} at {}", ValueRef::literal(shortened(&label.text, 40))),
         _ => describe(node),
     }
