@@ -51,7 +51,7 @@ function yam() {
 
 /** @type {Driver} */
 const agentBrowser = {
-  go: (url) => batch(`open ${url}`),
+  go: (url, shows) => batch(`open ${url}`, `wait --text "${shows.source}"`),
   act(moves, shows) {
     const commands = moves.map(({ action, ref, value }) => (value ? `fill @${ref} ${value}` : `${action} @${ref}`));
     return batch(...commands, `wait --text "${shows.source}"`);

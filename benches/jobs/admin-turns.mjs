@@ -6,7 +6,7 @@ import { PASSWORD } from "../support/browser.mjs";
  * @typedef {{action: "type" | "check" | "click", line: RegExp, value?: string}} Move
  * @typedef {{path?: string, moves?: Move[], shows: RegExp}} Turn
  * @typedef {Move & {ref: string}} Aimed
- * @typedef {{go: (url: string) => Promise<string>, act: (moves: Aimed[], shows: RegExp) => Promise<string>}} Driver Both give the new page.
+ * @typedef {{go: (url: string, shows: RegExp) => Promise<string>, act: (moves: Aimed[], shows: RegExp) => Promise<string>}} Driver Both give the new page.
  */
 
 /** @param {RegExp} line @param {string} value @returns {Move} */
@@ -59,7 +59,7 @@ export async function doTheJob(site, driver) {
     return { ...move, ref };
   };
   for (const { path, moves = [], shows } of TURNS) {
-    page = await (path ? driver.go(site + path) : driver.act(moves.map(aim), shows));
+    page = await (path ? driver.go(site + path, shows) : driver.act(moves.map(aim), shows));
     if (!shows.test(page)) throw new Error(`no ${shows} in\n${page}`);
   }
 }
