@@ -87,7 +87,7 @@ async function measure([command, ...args], driverOf) {
   await doTheJob(site, driver);
   const job = { jobMs: lap(), calls, jobKB: bytes / 1000, jobMB: megabytes(transport.pid ?? undefined, "VmHWM") };
   bytes = 0;
-  await driver.go(table);
+  await driver.go(table, /Guests/);
   const longTable = { tableMs: lap(), tableKB: bytes / 1000 };
   await client.close();
   return { startAndListMs, toolsKB, ...job, ...longTable };
