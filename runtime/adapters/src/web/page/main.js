@@ -56,6 +56,9 @@ function corner(element) {
   return { x, y };
 }
 
+/** No handle stands for the whole page. @param {number | null} handle */
+const rootOf = (handle) => (handle === null ? null : elementOf(handle));
+
 /** These wait until the document has loaded, and end the guard of the last action. */
 const LOOKS = {
   locate,
@@ -78,12 +81,12 @@ const LOOKS = {
   },
   /** @param {number | null} root @param {boolean} withColumns */
   partlyDrawn: (root, withColumns) => {
-    const element = root === null ? null : elementOf(root);
+    const element = rootOf(root);
     const lists = listsOfUndrawnRows(element).map(({ box }) => box);
     return [...lists, ...(withColumns ? scrollersOfUndrawnColumns(element) : [])].map(handleOf);
   },
   /** @param {boolean} onlyPartlyDrawn @param {number | null} root */
-  startSweep: (onlyPartlyDrawn, root) => startSweep(onlyPartlyDrawn, root === null ? null : elementOf(root)),
+  startSweep: (onlyPartlyDrawn, root) => startSweep(onlyPartlyDrawn, rootOf(root)),
   sweepOn,
   frameName: (/** @type {number} */ handle) => frameName(elementOf(handle)),
   /** @param {string} name */
@@ -96,12 +99,12 @@ const LOOKS = {
     const element = elementOf(handle);
     return CONTROL_ROLES.has(roleOf(element)) || looksClickable(element);
   },
-  violations: (/** @type {number | null} */ root) => violations(root === null ? null : elementOf(root)),
+  violations: (/** @type {number | null} */ root) => violations(rootOf(root)),
   arrived: () => survey(),
   changed: change,
   quiet,
   /** @param {number | null} root @param {Parameters<typeof tree>[1]} choice */
-  tree: (root, choice) => tree(root === null ? null : elementOf(root), choice),
+  tree: (root, choice) => tree(rootOf(root), choice),
   /** @param {Parameters<typeof tree>[1]} choice @param {number | null} mostAlike */
   drawnTree: (choice, mostAlike) => tree(null, choice, { isDrawn: true, mostAlike: mostAlike ?? Infinity }),
   /** @param {number} handle @param {Parameters<typeof read>[1]} probe */

@@ -82,12 +82,16 @@ export async function sweepOn() {
     pass.heightAtEnd = scroller.scrollHeight;
     return "end";
   }
-  const wraps = isAtEnd && !pass.hasWrapped && start > 0;
-  const isOver = !wraps && (isAtEnd || !scroller.isConnected || (pass.hasWrapped && next >= start));
-  pass.hasWrapped ||= wraps;
-  if (isOver) passes.shift();
-  else stopsAhead = [...pass.stops];
-  const onward = wraps ? 0 : next;
-  await moveTo(scroller, { top: isOver ? start : onward }, pass.isPartlyDrawn);
+  let top = next;
+  if (isAtEnd && !pass.hasWrapped && start > 0) {
+    pass.hasWrapped = true;
+    top = 0;
+  } else if (isAtEnd || !scroller.isConnected || (pass.hasWrapped && next >= start)) {
+    passes.shift();
+    await moveTo(scroller, { top: start }, pass.isPartlyDrawn);
+    return "moved";
+  }
+  stopsAhead = [...pass.stops];
+  await moveTo(scroller, { top }, pass.isPartlyDrawn);
   return "moved";
 }

@@ -1,5 +1,5 @@
-//! A long list draws only the rows in view, and a wide grid only the columns. So before Yam agrees that something is not there, it scrolls through such
-//! lists and looks at each view.
+//! A long list draws only the rows in view, and a wide grid only the columns. So before Yam agrees that something
+//! is not there, it scrolls through such lists and looks at each view.
 
 use std::time::Duration;
 
@@ -62,7 +62,9 @@ impl Session {
         let limit = step.limit();
         let deadline = Instant::now() + limit;
         let Some(lists) = self.surface()?.lists() else { return Ok(holds) };
-        let element = memo.handle.filter(|_| claim.sought.is_some() && !claim.found_nothing);
+        // Only an element that the check found narrows the search. Otherwise the whole page is searched.
+        let found_its_element = claim.sought.is_some() && !claim.found_nothing;
+        let element = if found_its_element { memo.handle } else { None };
         let views = lists.start_sweep(true, element).await?;
         if views == 0 {
             return Ok(holds);
