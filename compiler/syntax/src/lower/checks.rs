@@ -109,7 +109,7 @@ impl Lowering<'_> {
     fn values_check(&self) -> Lowered<CheckKind> {
         let op = self.stated_as("op", Op::parse)?;
         let left = self.value("left")?;
-        let right = if op == Op::Matches { self.regular_expression("right")? } else { self.value("right")? };
+        let right = if op == Op::Matches { self.pattern("right")? } else { self.value("right")? };
         Ok(CheckKind::Values { left, op, right })
     }
 
@@ -142,11 +142,8 @@ impl Lowering<'_> {
 
     pub(super) fn text_test(&self) -> Lowered<TextTest> {
         let relation = self.stated("kind").and_then(TextRelation::parse).unwrap_or(TextRelation::Equals);
-        let expected = match self.stated("edge") {
-            Some(edge) => anchored(&self.value("expected")?, edge == "start"),
-            None if relation == TextRelation::Matches => self.regular_expression("expected")?,
-            None => self.value("expected")?,
-        };
+        let expected =
+            if relation == TextRelation::Matches { self.pattern("expected")? } else { self.value("expected")? };
         Ok(TextTest { relation, expected })
     }
 
@@ -155,8 +152,12 @@ impl Lowering<'_> {
         numbers.collect::<Vec<_>>().try_into().map_err(|_| self.missing("n"))
     }
 
-    fn regular_expression(&self, key: &str) -> Lowered<ValueRef> {
+    /// The regular expression that `match` is given, or the one that `start with` or `end with` stands for.
+    fn pattern(&self, key: &str) -> Lowered<ValueRef> {
         let pattern = self.value(key)?;
+        if let Some(edge) = self.stated("edge") {
+            return Ok(anchored(&pattern, edge == "start"));
+        }
         if let Some(Err(why)) = pattern.as_literal().map(regress::Regex::new) {
             let error = self.error(Code::Pattern, self.required(key)?, "this is not a regular expression");
             return Err(error.label(why.text.to_lowercase()).into());

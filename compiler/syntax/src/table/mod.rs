@@ -192,8 +192,11 @@ pub const RULES: &[(&str, &str)] = &[
     ("page", "(((@contain | + @contain/@have the text/message | + @show/@display/@say/@include/@mention [the text/message]) \
         {kind=textContains} | @match {kind=textMatches}) <value:expected> | $holds) {subject=page}"),
     ("dialog", "@be (present {kind=present} | absent {kind=absent}) {subject=dialog}"),
-    ("relation", "(((@be | @equal | @say | + @be equal to) {op=eq} | (@be greater than | + @be more than) {op=gt} | @be less than {op=lt} \
-        | @be at least {op=gte} | @be at most {op=lte} | @contain {op=contains} | @match {op=matches}) <operand:right> \
+    ("relation", "(((@be | @equal | @say | + (@be equal to | @be exactly | @read | @differ from {negate=true})) {op=eq} \
+        | (@be greater than | + @be (more/higher than | above/over)) {op=gt} \
+        | (@be less than | + @be (lower than | below/under)) {op=lt} | @be at least {op=gte} | @be at most {op=lte} \
+        | (@contain | + @include) {op=contains} | @match {op=matches} \
+        | + (@start/@begin {edge=start} | @end {edge=end}) with {op=matches}) <operand:right> \
         | @be empty {op=eq} {right=}) {subject=scope} {kind=expr}"),
     ("place", "[on/in/of this/the page/screen/window | in/of/on <target>]"),
     ("option", "<value:label> | option <number:index> | the option with value <value:value>"),
