@@ -47,7 +47,7 @@ pub(super) const FORMS: &[Form] = &[
     form(WaitFor, "+ Wait $atmost (for $address to $comparison | until $address ~ $comparison | for the page to $page \
             | until the page ~ $page | (for <target> to $predicate | until <target> ~ $predicate) {subject=target})",
         "A wait with a limit of its own.", "Wait up to 20 seconds for the receipt to appear"),
-    form(WaitFor, "+ Wait [$atmost] for (the text/message <value:expected> {subject=page} {kind=textContains} \
+    form(WaitFor, "+ Wait [$atmost] for ([the text/message] <value:expected> {subject=page} {kind=textContains} \
             | {noun=any} <target> {subject=target} {kind=visible})",
         "Waits until the text or the element is visible.", "Wait for the results table"),
 ];

@@ -171,6 +171,8 @@ pub const LEAD_INS: &[Clause] = &[
 pub const CONDITIONS: &[Clause] = &[
     clause("$address ~ $comparison", "On the URL or the title.", r#"the URL contains "/login""#),
     clause("the page ~ $page", "On the page's visible text.", r#"the page contains "Sold out""#),
+    clause("+ ([the text] <value:expected> ~ $appears | the text <value:expected> ~ $seen)",
+        "The same.", r#""Sold out" appears"#),
     clause("<reference:left> ~ $relation", "On a value.", "{count} is greater than 3"),
     clause("<target:guarded> ~ $predicate {subject=target}", "On an element.", "the cookie banner is visible"),
 ];
@@ -191,6 +193,10 @@ pub const RULES: &[(&str, &str)] = &[
     ("edge", "(@start {edge=start} | @end {edge=end}) with <value:expected> {kind=textMatches}"),
     ("page", "(((@contain | + @contain/@have the text/message | + @show/@display/@say/@include/@mention [the text/message]) \
         {kind=textContains} | @match {kind=textMatches}) <value:expected> | $holds) {subject=page}"),
+    ("appears", "(@appear | @show up | @be shown/displayed) [on the page/screen] {subject=page} {kind=textContains}"),
+    ("disappears", "(@disappear | @vanish | @go away | @be gone) [from the page/screen] \
+        {negate=true} {subject=page} {kind=textContains}"),
+    ("seen", "@be (visible/present | hidden/absent {negate=true}) {subject=page} {kind=textContains}"),
     ("dialog", "@be (present {kind=present} | absent {kind=absent}) {subject=dialog}"),
     ("relation", "(((@be | @equal | @say | + (@be equal to | @be exactly | @read | @differ from {negate=true})) {op=eq} \
         | (@be greater than | + @be (more/higher than | above/over)) {op=gt} \
