@@ -320,6 +320,7 @@ mod tests {
             (r#"Set the Size dropdown in the top bar to "M""#, r#"Select "M" in the Size dropdown in the top bar"#),
             ("Set the Nights field to 2", r#"Type "2" into the Nights field"#),
             ("Select the Terms checkbox", "Check the Terms checkbox"),
+            ("Hover the chart at 120, 40", "Hover over the chart at 120, 40"),
             ("Select the Terms tab", "Click the Terms tab"),
             ("Turn the News switch off", "Uncheck the News switch"),
             (r#"The row containing "x" should disappear"#, r#"The row containing "x" should be hidden"#),

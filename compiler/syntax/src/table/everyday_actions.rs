@@ -51,7 +51,7 @@ pub(super) const FORMS: &[Form] = &[
         "`Accept` or `Dismiss the dialog`", "Accept the confirmation dialog"),
     form(Click, "+ Close/Dismiss {noun=closable} <target> {part=Close}",
         "`Click the Close button in` a dialog, a drawer or a message", "Close the settings dialog"),
-    form(Hover, "+ (Hover | Mouse over | Move/Hover the mouse/pointer/cursor over/to/onto) {noun=any} <target>",
+    form(Hover, "+ (Hover | Mouse over | Move/Hover the mouse/pointer/cursor over/to/onto) {noun=any} <target> [at $point]",
         "`Hover over`", "Move the mouse over the account menu"),
     form(DragTo, "+ (Drag [and drop] <target> (into/onto/to/over | and drop it on/onto/in/into) <target:target2> \
             | Drop {noun=any} <target> on/onto/into <target:target2>)",
