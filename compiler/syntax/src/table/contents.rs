@@ -18,7 +18,8 @@ pub(super) const FORMS: &[Form] = &[
     form(Expect, "+ <target> => @be sorted/ordered (by [the] <words:column> [column] [,] $order \
             | $order by [the] <words:column> [column] | $order {of=item}) {kind=sorted} {subject=listing}",
         "The same.", "The guests table should be sorted by Name ascending"),
-    form(Expect, "+ the number of $members $place => (@be | @equal) $amount {kind=holds} {subject=page}",
+    form(Expect, "+ the number of $members ([on/in/of this/the page/screen/window] {subject=page} \
+            | in/of/on <target> {subject=target}) => (@be | @equal) $amount {kind=holds}",
         "The same as `should have`.", "The number of rows in the guests table should be 3"),
     form(Expect, "+ ($file name | the (name of $file | [downloaded] filename | download/file name)) => $comparison {subject=fileName}",
         "Checks the name of a file.", r#"The file name should contain "invoice""#),

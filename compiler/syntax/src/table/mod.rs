@@ -198,7 +198,8 @@ pub const RULES: &[(&str, &str)] = &[
         {negate=true} {subject=page} {kind=textContains}"),
     ("seen", "@be (visible/present | hidden/absent {negate=true}) {subject=page} {kind=textContains}"),
     ("dialog", "@be (present {kind=present} | absent {kind=absent}) {subject=dialog}"),
-    ("relation", "(((@be | @equal | @say | + (@be equal to | @be exactly | @read | @differ from {negate=true})) {op=eq} \
+    ("relation", "(((@be | @equal | @say | + (@be equal to | @be exactly | @read)) {op=eq} \
+        | + @differ from {op=eq} {negate=true} \
         | (@be greater than | + @be (more/higher than | above/over)) {op=gt} \
         | (@be less than | + @be (lower than | below/under)) {op=lt} | @be at least {op=gte} | @be at most {op=lte} \
         | (@contain | + @include) {op=contains} | @match {op=matches} \
