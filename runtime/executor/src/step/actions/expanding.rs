@@ -1,7 +1,7 @@
 //! `Expand` and `Collapse`: a click that something already in that state must not get.
 
 use serde_json::Value;
-use yam_driver::{Act, Node, State, Tree};
+use yam_driver::{Act, Node, Probe, State, Tree};
 use yam_formats::plan::step::{Step, Target};
 use yam_formats::run::{Failure, FailureClass};
 
@@ -18,13 +18,22 @@ struct Expand<'a> {
     is_clicked: bool,
 }
 
-/// The element that opens and closes the tree's root: the root itself, or the first inside it if that comes before
-/// any other control.
-fn toggle_in(tree: &Tree) -> Option<&Node> {
-    let has_a_state = |node: &Node| node.is(State::Expanded) || node.is(State::Collapsed);
+fn has_a_state(node: &Node) -> bool {
+    node.is(State::Expanded) || node.is(State::Collapsed)
+}
+
+/// The element that opens and closes the tree's root: the root itself, or else the first control inside it.
+async fn toggle_in<'t>(tree: &'t Tree, session: &mut Session) -> Result<Option<&'t Node>, Retry> {
     let summary = tree.nodes.get(1).filter(|first| first.tag == "summary");
-    let inside = tree.nodes.iter().skip(1).find(|node| node.is_visible() && node.is_control());
-    summary.or(tree.nodes.first().filter(|root| has_a_state(root))).or(inside).filter(|node| has_a_state(node))
+    if let Some(own) = summary.into_iter().chain(tree.nodes.first()).find(|node| has_a_state(node)) {
+        return Ok(Some(own));
+    }
+    let first = tree.nodes.iter().skip(1).find(|node| node.is_visible() && node.is_control());
+    let Some(control @ Node { handle: Some(handle), .. }) = first else { return Ok(None) };
+    // A dropdown or a menu in a section is open or closed too, but that says nothing of the section.
+    let probe = Probe { attribute: Some("aria-haspopup".to_owned()), ..Probe::default() };
+    let opens_a_popup = session.read(*handle, &probe).await?.attribute.is_some_and(|kind| kind != "false");
+    Ok((has_a_state(control) && control.role != "combobox" && !opens_a_popup).then_some(control))
 }
 
 impl Attempt for Expand<'_> {
@@ -34,8 +43,8 @@ impl Attempt for Expand<'_> {
         let element = session.find(&self.sought, memo, wait).await?.handle;
         let tree = session.screen()?.tree(Some(element)).await?;
         let phrase = &self.sought.target.phrase;
-        let Some((toggle, is_expanded)) = toggle_in(&tree).and_then(|it| Some((it.handle?, it.is(State::Expanded))))
-        else {
+        let toggle = toggle_in(&tree, session).await?;
+        let Some((toggle, is_expanded)) = toggle.and_then(|it| Some((it.handle?, it.is(State::Expanded)))) else {
             let failure =
                 Failure::new(FailureClass::Assertion, format!("{phrase} does not say whether it is expanded"));
             return Err(Retry::Again(failure.next("name its button, or click it")));
