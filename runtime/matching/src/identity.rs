@@ -2,6 +2,7 @@
 
 use yam_driver::{Brief, Matches, roles};
 use yam_formats::bindings::{By, Candidate, Entry, Fingerprint, Trait};
+use yam_formats::plan::noun::Noun;
 
 use crate::features::{Page, bystanders, fingerprint, traits};
 use crate::ground::{Grounding, Match, Use, ground_on};
@@ -114,9 +115,23 @@ impl<'a> Identity<'a> {
             .map_or(Identification::Nothing, |(place, brief)| Identification::OfAnotherKind(place, brief.clone()))
     }
 
+    fn found_by(&self) -> Option<Match> {
+        Match::with_reason(self.print.traits.get(&Trait::FoundBy)?)
+    }
+
+    /// A dropdown says what is chosen, which using it changes.
+    fn is_a_dropdown(&self) -> bool {
+        self.purpose == Use::Select || self.phrase.noun() == Some(Noun::Select)
+    }
+
+    /// A section or a card that goes by its title may hold anything.
+    fn goes_by_its_title(&self) -> bool {
+        self.found_by() == Some(Match::Labelled) && self.phrase.noun().is_some_and(Noun::is_container)
+    }
+
     /// The phrase must lead to an element as surely as it did, and that must look as the recorded one did.
     fn by_layout(&self, page: &Page, place: usize) -> Identification {
-        let recorded = self.print.traits.get(&Trait::FoundBy).and_then(|reason| Match::with_reason(reason));
+        let recorded = self.found_by();
         // `the first link under Results` and `the button next to {name}` may say anything.
         let may_say_anything = recorded == Some(Match::OfKind) && (self.phrase.counts() || self.phrase.has_values());
         let is_alike = |at: usize| {
@@ -215,17 +230,22 @@ impl<'a> Identity<'a> {
         if same_name {
             return same;
         }
+        // The phrase itself has led to it, so it still has the name, the label or the title that the phrase gives.
+        if candidate.by == By::Layout && (self.text_is_free || self.is_a_dropdown() || self.goes_by_its_title()) {
+            return Likeness::Same;
+        }
         if self.phrase.is_quoted() {
             return Likeness::Different;
         }
-        if self.text_is_free && (is_stable || candidate.by == By::Layout) {
+        if self.text_is_free && is_stable {
             return Likeness::Same;
         }
         // A changed label is a changed element. Content may change, as long as it says what the phrase names it for.
         let is_control = self.role.is_some_and(roles::is_control) || self.phrase.names_a_control();
         let is_placed_content =
             self.phrase.is_placed() && !self.phrase.own_words().iter().any(|it| words::has(&old, it));
-        let has_a_label = !self.text_is_free && (is_control || (self.is_operated && !is_placed_content));
+        let has_a_label =
+            !self.text_is_free && !self.is_a_dropdown() && (is_control || (self.is_operated && !is_placed_content));
         if !has_a_label && self.phrase.vocabulary().still_says(&self.phrase.own_words(), &old, &new) {
             same
         } else {

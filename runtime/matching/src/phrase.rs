@@ -110,8 +110,12 @@ impl Phrase {
         self.has_values() && self.name().is_some_and(Name::is_value)
     }
 
+    pub(crate) fn noun(&self) -> Option<Noun> {
+        self.likeliest()?.noun
+    }
+
     pub fn names_a_control(&self) -> bool {
-        self.likeliest().and_then(|reading| reading.noun).is_some_and(Noun::is_control)
+        self.noun().is_some_and(Noun::is_control)
     }
 
     /// Whether it says which of several alike elements it means.

@@ -2,9 +2,10 @@
 
 use yam_driver::{Node, Tree, roles};
 use yam_formats::bindings::{By, Candidate, Container};
+use yam_formats::plan::noun::Noun;
 
 use crate::features::{fingerprint, icon_classes};
-use crate::ground::Found;
+use crate::ground::{Found, Match};
 use crate::kinds::Fit;
 use crate::layout::records::{self, distinguishing_texts, is_record};
 use crate::locate::containers::{kind_of, titles};
@@ -82,7 +83,9 @@ fn by_the_element(tree: &Tree, found: &Found, phrase: &Phrase, test_ids: &[Strin
     // Where the phrase gives only a kind and a place, the name is one of the things that vary.
     let is_content = phrase.is_placed() && !node.is_control();
     let is_nameless = !found.is_named() && (is_content || is_placed && (found.nth.is_some() || phrase.has_values()));
-    let is_by_layout = !found.is_given && (found.is_by_position || found.label.is_some());
+    // `Sort: Name` will have another name once something else is chosen.
+    let says_its_choice = phrase.noun() == Some(Noun::Select) && matches!(found.how, Match::Trimmed | Match::Partial);
+    let is_by_layout = !found.is_given && (found.is_by_position || found.label.is_some() || says_its_choice);
     if is_by_layout {
         // A name that is unique today says nothing of the place that the phrase gives, and a numbered id little.
         let is_numbered = |candidate: &Candidate| candidate.value.iter().any(|value| value.contains(char::is_numeric));
