@@ -81,6 +81,8 @@ impl<'t> Page<'t> {
                 labels.push(label(pair[1], &format!("{} {}", text_of(pair[0]), text_of(pair[1])), true, true));
             }
             let node = &self.tree[index];
+            // A table of two columns is a list of labels and values, whatever its headings say.
+            let is_in_a_pair = || self.row_around(index).is_some_and(|row| self.texts_in(row).len() == 2);
             if self.is_input(index) || (headings.is_empty() && self.shows_a_choice(index)) {
                 for text in self.labels_of_control(index) {
                     labels.push(label(text, text_of(text), false, true));
@@ -89,7 +91,8 @@ impl<'t> Page<'t> {
                         self.tree[text].parent.filter(|line| self.texts_in(*line).len() > 1 && self.is_one_line(*line));
                     labels.extend(line.map(|line| label(text, &self.tree[line].text, false, true)));
                 }
-            } else if headings.is_empty() && (!roles::is_control(&node.role) || node.role == "link") {
+            } else if (headings.is_empty() || is_in_a_pair()) && (!roles::is_control(&node.role) || node.role == "link")
+            {
                 labels
                     .extend(self.label_of_value(index).map(|it| label(it.text, text_of(it.text), false, it.is_plain)));
             }

@@ -200,7 +200,8 @@ impl Page<'_> {
             }
             Noun::Text | Noun::Label => role == "link" || !node.text.is_empty() && !node.is_control(),
             Noun::Value | Noun::Price | Noun::Date | Noun::Cell => {
-                !node.text.is_empty() && !node.is_pressable() || roles::is_field(role) || role == "link"
+                let is_content = !node.text.is_empty() && !node.is_pressable() && role != "row";
+                is_content || roles::is_field(role) || role == "link"
             }
             Noun::Badge => is_pressed || self.is_plain_text(at),
             Noun::Message | Noun::Error => {

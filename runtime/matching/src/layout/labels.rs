@@ -6,6 +6,7 @@ use super::geometry::Area;
 use super::structure::{Layout, is_drawn_tick};
 
 const LONGEST_LABEL: usize = 80;
+const LONGEST_FIGURE: usize = 24;
 /// How many levels of wrappers a library may put between a field and its label.
 const MOST_WRAPPERS: usize = 10;
 /// How many siblings on each side may hold the label, or a hint under it.
@@ -148,7 +149,7 @@ impl Layout<'_> {
         let texts_before = 1 + before.iter().skip(1).take_while(|at| self.tree[**at].role != "heading").count();
         let next = self.tree.siblings_after(whole).take(REACH).find(has_text);
         let Some(block) = before.first().copied() else { return self.label_after_figure(first, next?) };
-        let label = self.only_text(block)?;
+        let Some(label) = self.only_text(block) else { return self.link_before_figure(block, whole, next) };
         let (area, seen) = (self.area(whole), self.seen_area(label));
         let is_left = seen.is_left_of(area) && self.area(block).shares_a_line(area);
         let is_above =
@@ -173,7 +174,7 @@ impl Layout<'_> {
         if is_marked {
             return Some(ValueLabel { text: label, is_plain: true });
         }
-        let is_figure = shown.size > named.size || (shown.text.len() <= 24 && shown.text.contains(char::is_numeric));
+        let is_figure = shown.size > named.size || self.is_a_figure(first);
         let is_set_apart =
             !self.look_alike(label, first) || named.attr("class") != shown.attr("class") || named.tag != shown.tag;
         // In a flat list of pairs, every other text is a label.
@@ -189,12 +190,27 @@ impl Layout<'_> {
             .then_some(ValueLabel { text: label, is_plain })
     }
 
+    /// In `Refunds  12` the label may be a link, if the two have their line to themselves.
+    fn link_before_figure(&self, block: usize, value: usize, next: Option<usize>) -> Option<ValueLabel> {
+        let ([label], [figure], None) = (self.texts_in(block), self.texts_in(value), next) else { return None };
+        let is_link = self.control_around(*label).is_some_and(|control| self.tree[control].role == "link");
+        let is_before =
+            self.area(block).is_left_of(self.area(value)) && self.area(block).shares_a_line(self.area(value));
+        (is_link && is_before && self.may_be_a_label(*label) && self.is_a_figure(*figure))
+            .then_some(ValueLabel { text: *label, is_plain: false })
+    }
+
+    fn is_a_figure(&self, text: usize) -> bool {
+        let said = &self.tree[text].text;
+        said.len() <= LONGEST_FIGURE && said.contains(char::is_numeric)
+    }
+
     /// A large figure may have its label under it or after it.
     fn label_after_figure(&self, figure: usize, block: usize) -> Option<ValueLabel> {
         let label = self.only_text(block)?;
         let (named, shown) = (&self.tree[label], &self.tree[figure]);
         let stands_out = shown.size > named.size || (shown.is(State::Bold) && !named.is(State::Bold));
-        let is_figure = shown.text.len() <= 24 && shown.text.contains(char::is_numeric) && stands_out;
+        let is_figure = self.is_a_figure(figure) && stands_out;
         (is_figure && self.seen_area(label).distance(self.seen_area(figure)) <= FARTHEST_ABOVE)
             .then_some(ValueLabel { text: label, is_plain: true })
     }
