@@ -47,7 +47,7 @@ pub struct Located {
     pub matches: Vec<Matches>,
     /// The application has set out for another view, and some match dates from before that.
     pub may_be_leaving: bool,
-    /// The last action is still under way, and some match dates from before it.
+    /// The last action is still under way, and some match dates from before it or is a field that it may fill.
     pub unfinished: Option<Unfinished>,
 }
 

@@ -105,6 +105,7 @@ export function answerAboutUnfinishedWork() {
   const questions = {
     "is-typing-unfinished": LONGEST_DEBOUNCE_MS,
     "is-action-unfinished": LONGEST_PAUSE_AFTER_A_PRESS_MS,
+    "is-action-unanswered": 0,
   };
   for (const [name, longestPauseMs] of Object.entries(questions)) {
     addEventListener(`yam:${name}`, (question) => isUnfinished(longestPauseMs) && question.preventDefault(), true);

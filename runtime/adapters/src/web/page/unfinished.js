@@ -2,6 +2,7 @@
 // may be about to go, or to stand for another record.
 
 import { askHooks, closest } from "./dom.js";
+import { takesText } from "./states.js";
 
 /** By then the action has had its effect, or Yam has stopped waiting for it. */
 const LONGEST_WATCH_MS = 5000;
@@ -37,13 +38,18 @@ export function watchInput() {
   for (const type of ["pointerdown", "keydown", "beforeinput"]) addEventListener(type, beginInput, true);
 }
 
+/** @param {Element} element */
+const isField = (element) => takesText(element) || element.matches("select, input:is([type=checkbox], [type=radio])");
+
 /**
- * What the last action was, if it is still under way and some of the elements are older than it.
+ * What the last action was, if it is still under way and may yet change some of the elements.
  * @param {Element[] | null} elements null stands for the whole page
  * @returns {"typing" | "other" | null}
  */
 export function unfinishedAction(elements) {
-  if (elements?.every((element) => closest(element, (outer) => offered.has(outer)))) return null;
-  if (!askHooks(wasTyping ? "is-typing-unfinished" : "is-action-unfinished")) return null;
+  if (elements?.every((element) => closest(element, (outer) => offered.has(outer)))) {
+    // A form is often drawn before its values have been fetched, and they would replace what has been entered.
+    if (!elements.some(isField) || !askHooks("is-action-unanswered")) return null;
+  } else if (!askHooks(wasTyping ? "is-typing-unfinished" : "is-action-unfinished")) return null;
   return wasTyping ? "typing" : "other";
 }
