@@ -120,7 +120,7 @@ impl Page<'_> {
                 node.role == "radio" || (node.is_pressable() && self.is_in(at, &[Noun::Menu, Noun::Options]))
             }
             Noun::MenuItem => node.is_pressable() && self.is_in(at, &[Noun::Menu]),
-            Noun::Tab => node.is_pressable() && is_marked(),
+            Noun::Tab => (node.is_pressable() || is_text()) && is_marked(),
             Noun::Icon => self.is_icon(at),
             Noun::Image => node.tag == "svg" && node.shape.is_none() || is_marked(),
             Noun::Canvas => is_drawing(node) || is_marked() && !node.is_control() && !is_text(),
@@ -181,7 +181,7 @@ impl Page<'_> {
             Noun::Tab | Noun::Switch => is_pressed || role == "radio",
             Noun::MenuItem | Noun::TreeItem => node.is_pressable() || role == "listitem",
             Noun::Item => node.is_pressable() || role == "row" || self.is_plain_text(at),
-            Noun::Option => roles::is_checkable(role) || role == "menuitem",
+            Noun::Option => roles::is_checkable(role) || role == "menuitem" || is_pressed && role.is_empty(),
             Noun::Field | Noun::Box => {
                 role == "listbox"
                     || self.shows_a_choice(at)

@@ -2,7 +2,7 @@
 
 import { childrenOf, closest, descendants, labelsOf, parentOf, referenced, styleOf } from "./dom.js";
 import { roleOf, setOf } from "./roles.js";
-import { isSelected, isTextField, valueOf } from "./states.js";
+import { isSelected, isTextField, takesText, valueOf } from "./states.js";
 import { collapse, fieldText, isInline, shorten, textOf } from "./text.js";
 import { titleOf } from "./titles.js";
 
@@ -11,6 +11,9 @@ const NAMED_BY_CONTENT = setOf(
     "rowheader switch tab tooltip treeitem",
 );
 const VALUED_ROLES = setOf("textbox searchbox combobox listbox slider spinbutton");
+/** Their names would only repeat their text, at great cost in a long table. */
+const NAMED_ONLY_BY_AUTHOR = setOf("row cell gridcell rowheader");
+const LABELLED = "[aria-label], [aria-labelledby], iframe, abbr[title], kbd[title]";
 const PLAIN_WRAPPER = ":is(span, div, b, strong, p):not([role], [aria-label], [aria-labelledby], [contenteditable])";
 const NAMED_OTHERWISE = "option, textarea, select, details, fieldset, table, slot";
 /** The child that names its parent. @type {Record<string, string | undefined>} */
@@ -60,9 +63,15 @@ function isShownPlainly(text, holder) {
   return closest(parent, (wrapper) => wrapper === holder || isRemoved(wrapper)) === holder;
 }
 
+/** Any other element goes by its text, whatever its tooltip says. @param {Element} element @param {string} role */
+export function goesByName(element, role) {
+  return (role !== "" && !NAMED_ONLY_BY_AUTHOR.has(role)) || element.matches(LABELLED) || takesText(element);
+}
+
 /** What a person would call it: its name, or else its text. @param {Element} element @param {string} [role] */
 export function labelOf(element, role = roleOf(element)) {
-  return nameOf(element) || (VALUED_ROLES.has(role) ? "" : shorten(textOf(element), 200));
+  const name = goesByName(element, role) ? nameOf(element) : "";
+  return name || (VALUED_ROLES.has(role) ? "" : shorten(textOf(element), 200));
 }
 
 /** Whether it is hidden together with all that it holds. @param {Element} element */

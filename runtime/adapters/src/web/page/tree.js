@@ -8,7 +8,7 @@ import { listenersBelow } from "./listeners.js";
 import { addLooks, addTextLooks, rounded } from "./looks.js";
 import { marksOf } from "./marks.js";
 import { isSetAside, openModal } from "./modals.js";
-import { nameOf } from "./names.js";
+import { goesByName, nameOf } from "./names.js";
 import { impossible } from "./outcome.js";
 import { CONTROL_ROLES, looksClickable, roleOf, setOf } from "./roles.js";
 import { splitRows } from "./rows.js";
@@ -46,8 +46,6 @@ const TELLING_SVG_PARTS =
 /** A drawing with no more parts than this has them all listed. */
 const SIMPLE_DRAWING = 40;
 const ICON_TAGS = setOf("svg img i");
-/** Their names would only repeat their text, at great cost in a long table. */
-const NAMED_ONLY_BY_AUTHOR = setOf("row cell gridcell rowheader");
 
 /**
  * @param {Element | null} root
@@ -203,10 +201,8 @@ const tidied = (text) => text.replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " "
 function describe(element, node, role, style) {
   const isEditable = takesText(element);
   const isControl = CONTROL_ROLES.has(role) || isEditable;
-  const isLabelled = element.matches("[aria-label], [aria-labelledby], iframe, abbr[title], kbd[title]");
   if (role) node.role = role;
-  if (isLabelled || isControl || (role && !NAMED_ONLY_BY_AUTHOR.has(role)))
-    node.name = shorten(nameOf(element), MAX_TEXT) || undefined;
+  if (goesByName(element, role)) node.name = shorten(nameOf(element), MAX_TEXT) || undefined;
   if (!isControl && looksClickable(element, style)) node.states |= State.CLICKABLE;
   if (isSelected(element)) node.states |= State.SELECTED;
   if (role === "progressbar" || role === "meter") node.value = progressOf(element);
