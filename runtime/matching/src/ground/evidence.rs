@@ -1,5 +1,6 @@
 //! How one element answers to the name and the noun of one reading.
 
+use yam_driver::roles;
 use yam_formats::plan::noun::Noun;
 use yam_syntax::phrase::{Name, Reading};
 
@@ -166,7 +167,12 @@ impl<'a, 't> Evidence<'a, 't> {
         let is_one_cell = !label.is_column || self.reading.is_placed();
         let is_pressed_by_its_own_name =
             page.known(at).shows_words() && !page.shows_a_choice(at) && !label.is_column && noun == Some(Noun::Button);
-        let is_text_itself = noun == Some(Noun::Text) && self.purpose != Use::Read;
+        // `Click "Buy milk"` presses those words, and not the checkbox in their row.
+        let is_beside_a_tick = noun.is_none()
+            && self.purpose == Use::Point
+            && roles::is_checkable(&page.tree[at].role)
+            && (matches!(said.name, Name::Quoted(_)) || !page.tree[at].name.is_empty());
+        let is_text_itself = noun == Some(Noun::Text) && self.purpose != Use::Read || is_beside_a_tick;
         // Any text passes for an error that is named by its own words, but not for one that only stands at a label.
         let is_any_text = fit == Fit::Loose && noun == Some(Noun::Error);
         let is_fair = !is_any_text

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use yam_driver::Tree;
 use yam_formats::plan::noun::Noun;
-use yam_syntax::phrase::Reading;
+use yam_syntax::phrase::{Name, Reading};
 
 use super::evidence::Evidence;
 use super::found::{Found, Grounding, Match, Tier};
@@ -135,6 +135,15 @@ impl Search<'_, '_> {
                     self.page.holds(found.node, *label) && found.title.is_none() && found.containing.is_none()
                 })
         });
+        if reading.noun.is_none() && matches!(reading.name, Some(Name::Quoted(_))) {
+            // A quoted text is that text, and not the row that it leads, whose other words will change.
+            let exact: Vec<usize> = found.iter().filter(|it| it.how == Match::Exact).map(|it| it.node).collect();
+            found.retain(|it| {
+                let is_a_row =
+                    it.how == Match::Trimmed && tree[it.node].role.is_empty() && self.page.is_record(it.node);
+                !is_a_row || !exact.iter().any(|text| self.page.holds(it.node, *text))
+            });
+        }
         found.sort_by_key(|found| found.node);
         self.heads.borrow_mut().push((reading.clone(), purpose, found.clone()));
         found

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::structure::Layout;
+use crate::vocabulary::words;
 
 /// How many levels up a table's headings are looked for. Libraries keep a fixed header in a table of its own.
 const MOST_LEVELS: usize = 7;
@@ -115,6 +116,11 @@ impl Layout<'_> {
         Vec::new()
     }
 
+    fn is_called_a_head(&self, line: usize) -> bool {
+        let mut classes = self.tree[line].attr("class").split_whitespace().map(words::of_identifier);
+        classes.any(|class| class.last().is_some_and(|last| last == "head" || last == "header"))
+    }
+
     /// The line of short texts right above the first row, if each stands over a cell. It may be built like the rows.
     fn drawn_headings(&self, row: usize) -> Vec<usize> {
         let family = self.family(row);
@@ -124,16 +130,19 @@ impl Layout<'_> {
             self.outward(family[0]).take(MOST_LEVELS).filter_map(|outer| self.tree.siblings_before(outer).next());
         let stands_out = |first: &usize| {
             let pairs = self.texts_in(*first).iter().zip(self.texts_in(*last));
-            first != last
-                && self.controls_in(*first) == 0
-                && pairs.filter(|(own, other)| !self.look_alike(**own, **other)).count() > 1
+            let is_set_otherwise = pairs.filter(|(own, other)| !self.look_alike(**own, **other)).count() > 1;
+            first != last && (self.is_called_a_head(*first) || self.controls_in(*first) == 0 && is_set_otherwise)
         };
         for line in before
             .into_iter()
             .filter(|before| !family.contains(before))
             .chain(family.first().copied().filter(stands_out))
         {
-            let headings: Vec<usize> = self.tree.children(self.holder_of_cells(line)).collect();
+            let mut headings: Vec<usize> = self.tree.children(self.holder_of_cells(line)).collect();
+            // A filler may take up the rest of the line.
+            while headings.len() > cells.len() && headings.last().is_some_and(|it| self.texts_in(*it).is_empty()) {
+                headings.pop();
+            }
             let is_over_a_cell = |(heading, cell): (&usize, &usize)| {
                 let (heading_area, cell_area) = (self.area(*heading), self.area(*cell));
                 heading_area.is_above(cell_area)

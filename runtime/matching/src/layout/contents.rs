@@ -148,17 +148,16 @@ impl Layout<'_> {
         };
         let is_block =
             |at: usize| is_marked(at) || self.repeat(at).is_some_and(|it| it.is_record || shares_its_class(at));
-        let blocks = self.outermost(container, is_block);
+        let mut blocks = self.outermost(container, is_block);
+        let headings = blocks.last().map(|last| self.headings_over(*last)).unwrap_or_default();
+        let line = headings.first().and_then(|heading| tree[*heading].parent);
+        blocks.retain(|block| line.is_none_or(|line| !self.holds(*block, line) && !self.holds(line, *block)));
         let Some(first) = blocks.first() else { return self.texts_in(container).is_empty().then(Vec::new) };
         let family = self.family(*first);
         let is_one_family = blocks.iter().all(|block| family.contains(block) || is_marked(*block));
         // The cells of a table's only row are alike too.
         let are_side_by_side = blocks.windows(2).any(|pair| self.area(pair[0]).shares_a_line(self.area(pair[1])));
-        if !is_one_family || (called == Called::Rows && are_side_by_side) {
-            return None;
-        }
-        let headings = blocks.last().map(|last| self.headings_over(*last)).unwrap_or_default();
-        Some(blocks.into_iter().filter(|block| !headings.iter().any(|heading| self.holds(*block, *heading))).collect())
+        (is_one_family && !(called == Called::Rows && are_side_by_side)).then_some(blocks)
     }
 
     /// The nearest element around the heading that has any of the rows.
