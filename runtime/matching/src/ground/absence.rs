@@ -1,11 +1,16 @@
 //! When it means something that nothing on the page fits a phrase. One that no recording has seen may only be worded
 //! differently from the element that is there.
 
-use yam_driver::Tree;
+use yam_driver::{Tree, roles};
 use yam_formats::plan::noun::Noun;
 use yam_syntax::phrase::{Name, Reading};
 
-use crate::kinds::Fit;
+use super::found::Match;
+use super::purpose::Use;
+use super::search::Search;
+use crate::Vocabulary;
+use crate::features::Page;
+use crate::kinds::{Fit, is_called};
 use crate::phrase::Phrase;
 
 /// Why the element of a phrase that fits nothing may be on the page all the same.
@@ -33,11 +38,49 @@ fn is_named_by_its_place(reading: &Reading) -> bool {
     is_a_bare_container && reading.places.iter().any(|place| is_exact(&place.reading))
 }
 
+/// A text that says a control's name, where no markup says what it is. Pages build tabs and options from bare blocks.
+fn unmarked_namesake(tree: &Tree, phrase: &Phrase, reading: &Reading) -> Option<usize> {
+    use Noun::*;
+    if !matches!(reading.noun?, Button | Tab | Option | MenuItem | TreeItem | Checkbox | Radio | Switch) {
+        return None;
+    }
+    let page = phrase.page(tree);
+    let as_text = Reading { noun: Some(Text), noun_words: String::new(), ..reading.clone() };
+    let says_what_it_is = |at: usize| {
+        let is_content = matches!(tree[at].role.as_str(), "row" | "heading" | "paragraph" | "term" | "definition");
+        is_content || roles::is_control(&tree[at].role) || tree[at].tag == "label"
+    };
+    let is_unmarked = |at: usize| {
+        let text = page.texts_in(at).first();
+        text.is_some_and(|text| !page.is_title(*text) && !page.outward(*text).any(says_what_it_is))
+    };
+    let namesakes = Search::new(&page).described(&as_text, Use::Look).into_iter().filter(|it| it.how == Match::Exact);
+    namesakes.map(|found| found.node).find(|at| tree[*at].is_visible() && is_unmarked(*at))
+}
+
+/// An element that is drawn as one of a kind, where the markup has none. Counting by markup would then miss them all.
+pub fn unmarked_member(tree: &Tree, noun: Noun) -> Option<usize> {
+    use Noun::*;
+    let marked_lists = ["table", "grid", "treegrid", "list", "listbox"];
+    let has_a_marked_list = || tree.nodes.first().is_some_and(|root| marked_lists.contains(&root.role.as_str()));
+    if !matches!(noun, Row | Cell | Item | Tab | Button | Checkbox) || has_a_marked_list() {
+        return None;
+    }
+    let page = Page::new(tree, Vocabulary::built_in());
+    let is_drawn_so = |at: usize| match noun {
+        // Much else repeats in lines, so a row needs headings over it, or a class that says so.
+        Row => page.row_around(at) == Some(at) || is_called(&tree[at], "row") && tree[at].is_pressable(),
+        Item => is_called(&tree[at], "item"),
+        _ => true,
+    };
+    tree.elements().skip(1).find(|at| page.fit(*at, noun) == Fit::Drawn && tree[*at].is_visible() && is_drawn_so(*at))
+}
+
 /// `None` if the element counts as absent.
 pub fn doubt(tree: &Tree, phrase: &Phrase) -> Option<Doubt> {
     let Some(reading) = phrase.likeliest() else { return Some(Doubt::NoNameOrKind) };
     if is_exact(reading) || is_named_by_its_place(reading) {
-        return None;
+        return unmarked_namesake(tree, phrase, reading).map(Doubt::OneOfItsKind);
     }
     let Some(noun) = reading.noun else { return Some(Doubt::NoNameOrKind) };
     // An error that is not marked as one is still a message.

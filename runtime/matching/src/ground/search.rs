@@ -20,7 +20,7 @@ pub fn ground(tree: &Tree, phrase: &Phrase, purpose: Use) -> Grounding {
 
 /// As [`ground`], for a caller that has several phrases for one page.
 pub fn ground_on(page: &Page, phrase: &Phrase, purpose: Use) -> Grounding {
-    let search = Search { page, heads: RefCell::default() };
+    let search = Search::new(page);
     let mut best = search.leaders(search.all_readings(phrase, purpose), purpose);
     match best.len() {
         0 => Grounding::None,
@@ -31,7 +31,7 @@ pub fn ground_on(page: &Page, phrase: &Phrase, purpose: Use) -> Grounding {
 
 /// For an element that somebody has pointed at: the row or section that the phrase names, so that its entry says so too.
 pub fn pointed_at(page: &Page, phrase: &Phrase, purpose: Use, node: usize) -> Found {
-    let search = Search { page, heads: RefCell::default() };
+    let search = Search::new(page);
     let all = search.all_readings(phrase, purpose);
     if let [only] = &search.leaders(all.clone(), purpose)[..]
         && search.page.are_one_thing(only.node, node)
@@ -52,7 +52,11 @@ pub(super) struct Search<'a, 't> {
     heads: RefCell<Vec<(Reading, Use, Vec<Found>)>>,
 }
 
-impl Search<'_, '_> {
+impl<'a, 't> Search<'a, 't> {
+    pub(super) fn new(page: &'a Page<'t>) -> Self {
+        Self { page, heads: RefCell::default() }
+    }
+
     fn all_readings(&self, phrase: &Phrase, purpose: Use) -> Vec<Found> {
         let (stated, implied): (Vec<_>, Vec<_>) = phrase.readings().iter().partition(|reading| !reading.is_implied);
         let mut all: Vec<Found> = stated.into_iter().flat_map(|reading| self.described(reading, purpose)).collect();

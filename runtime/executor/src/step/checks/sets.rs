@@ -6,6 +6,7 @@ use yam_driver::{Reading, Ref, State, Tree, roles};
 use yam_formats::counted;
 use yam_formats::plan::step::{ElementTest, Noun, Op, Quantifier, Set};
 use yam_matching::describe::naming;
+use yam_matching::ground::absence;
 use yam_matching::kinds;
 use yam_matching::layout::contents::each_row_once;
 
@@ -76,6 +77,13 @@ impl Session {
         number: &Number,
         is_negated: bool,
     ) -> Result<(String, CheckVerdict), Retry> {
+        if members.nodes.is_empty()
+            && let Some(drawn) = absence::unmarked_member(&members.tree, members.noun)
+        {
+            let (noun, drawn) = (members.noun, naming::describe(&members.tree[drawn]));
+            let seen = format!("may have {noun}s, such as {drawn}, but no markup says so, and they cannot be counted");
+            return Ok((members.place.clone(), CheckVerdict::cannot_be_judged(seen)));
+        }
         let holds = holds_between(op, members.nodes.len() as f64, number.as_f64().unwrap_or_default());
         let verdict = CheckVerdict::new(holds, members.census()).negated_if(is_negated);
         let more_would_do_no_harm = op == Op::AtLeast && holds && !is_negated;
