@@ -40,13 +40,9 @@ impl Page<'_> {
         let node = &self.tree[at];
         // Pages use these words for their own top bar, and for much else.
         let is_telling = |word: &&str| !matches!(*word, "banner" | "status" | "note" | "warning");
-        // An icon's class says what it shows: `icon-image` is no image, and `icon-chart` no chart.
-        let is_an_icon =
-            || !node.is_control() && node.text.is_empty() && node.attr("class").contains("icon") && self.is_icon(at);
         !node.attrs.is_empty()
             && !self.is_input(at)
             && words_for(noun).filter(is_telling).any(|word| is_called(node, &word.replace(' ', "")))
-            && !is_an_icon()
     }
 
     /// A dialog that leaves the page usable and asks nothing.

@@ -148,7 +148,16 @@ pub(crate) fn is_called(node: &Node, word: &str) -> bool {
 }
 
 pub(crate) fn class_that_calls<'n>(node: &'n Node, word: &str) -> Option<&'n str> {
-    stable::classes(node.attr("class")).find(|class| ends_in(class, word))
+    stable::classes(node.attr("class")).find(|class| ends_in(class, word) && !names_an_icon(class))
+}
+
+/// Such a class says what is pictured: `icon-chart` is no chart, and `fa-comment` no comment.
+fn names_an_icon(class: &str) -> bool {
+    const ICON_SETS: [&str; 9] = ["fa", "bi", "mdi", "pi", "ri", "ti", "lucide", "glyphicon", "anticon"];
+    let words = words::of_identifier(class);
+    let Some((last, before)) = words.split_last() else { return false };
+    before.first().is_some_and(|first| ICON_SETS.contains(&first.as_str()))
+        || before.last().is_some_and(|word| word == "icon") && last != "button"
 }
 
 fn ends_in(identifier: &str, word: &str) -> bool {
