@@ -189,7 +189,12 @@ impl Page<'_> {
             Noun::Slider => matches!(role, "radiogroup" | "img"),
             Noun::Canvas => matches!(role, "img" | "figure" | "graphics-document"),
             Noun::Image => matches!(role, "link" | "button") && (node.text.is_empty() || self.holds_a_picture(at)),
-            Noun::Heading => self.is_plain_text(at) && self.control_around(at).is_none() || role == "columnheader",
+            Noun::Heading => {
+                let is_no_link = |text: &usize| self.control_around(*text).is_none();
+                let is_an_item = || self.outward(at).any(|it| self.tree[it].role == "listitem" && self.is_one_line(it));
+                self.is_plain_text(at) && self.texts_in(at).iter().any(is_no_link) && !is_an_item()
+                    || role == "columnheader"
+            }
             Noun::Header => node.is_heading() || role == "columnheader" || is_pressed || self.is_plain_text(at),
             Noun::ColumnHeader => {
                 is_pressed || (self.is_plain_text(at) && !node.is_heading() && self.row_around(at).is_none())
@@ -237,7 +242,8 @@ impl Page<'_> {
 
     fn is_set_as_a_heading(&self, at: usize) -> bool {
         let is_title = |text: &usize| self.is_title(*text) && !self.tree[*text].text.ends_with(':');
-        self.tree[at].tag != "label" && self.texts_in(at).first().is_some_and(is_title)
+        let is_a_plain_item = |text: &usize| self.tree[at].role == "listitem" && !self.tree[*text].is(State::Bold);
+        self.tree[at].tag != "label" && self.texts_in(at).first().is_some_and(|it| is_title(it) && !is_a_plain_item(it))
     }
 
     /// A few words in a small box of their own.
