@@ -102,6 +102,11 @@ impl Evidence<'_, '_> {
             let has_the_generic = said.words.iter().all(|word| !is_generic(word) || words.contains(word));
             words::same(&telling(words), &telling(&said.words)) && has_the_generic && !telling(words).is_empty()
         };
+        // `#search-results` holds the things that `the first search result` counts.
+        let is_their_list = |words: &Vec<String>| {
+            self.reading.nth.is_some() && !self.page.is_record(at) && telling(words) != telling(&said.words)
+        };
+        let spells = |words: &Vec<String>| spells(words) && !is_their_list(words);
         // One class is too little for a control with words on it, or for a phrase of one word and no noun.
         let spells_with_noun = |words: &Vec<String>| {
             spells(words)
