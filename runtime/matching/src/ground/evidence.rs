@@ -67,6 +67,7 @@ impl<'a, 't> Evidence<'a, 't> {
         let node = &self.page.tree[at];
         match self.reading.noun {
             Some(Noun::Value) if self.reading.noun_words == "count" && node.text.contains('%') => Fit::No,
+            Some(Noun::Image) if self.reading.noun_words == "avatar" && !self.has_an_avatars_shape(at) => Fit::No,
             Some(noun) => match self.page.fit(at, noun) {
                 // `the toast` prefers what the page itself calls one.
                 _ if noun == Noun::Message
@@ -89,6 +90,14 @@ impl<'a, 't> Evidence<'a, 't> {
             None if self.reading.ends_in_a_noun => Fit::Loose,
             None => Fit::Exact,
         }
+    }
+
+    /// Not every picture is an avatar. One that the page does not call so has to be square.
+    fn has_an_avatars_shape(&self, at: usize) -> bool {
+        let (node, area) = (&self.page.tree[at], self.page.area(at));
+        node.is_control()
+            || kinds::is_called(node, "avatar")
+            || (area.width() - area.height()).abs() <= 0.1 * area.height()
     }
 
     /// `comment` is no kind that Yam knows, but a page may have a class or a heading for it.
@@ -124,8 +133,10 @@ impl<'a, 't> Evidence<'a, 't> {
                 && said.spelt_by(&node.text, &words::of(&node.text), node).is_some()
                 && said.spelt_by(&node.name, &words::of(&node.name), node).is_none();
         // The text of `the Amount` is not the word "Amount", and `the Name field` is no text that says "Name".
-        let is_read_link =
-            node.role == "link" && self.purpose == Use::Read && self.reading.noun.is_some_and(Noun::is_value);
+        // Nor is the text of `the history` that of the link or the tab that leads to it.
+        let is_read_link = matches!(node.role.as_str(), "link" | "tab")
+            && self.purpose == Use::Read
+            && self.reading.noun.is_none_or(Noun::is_value);
         let is_only_a_label = (!node.is_control() || is_read_link)
             && (is_by_its_text || is_read_link || node.is_heading() || node.role.ends_with("header"))
             && match self.reading.noun {
