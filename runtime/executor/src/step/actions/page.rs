@@ -9,6 +9,7 @@ use yam_formats::plan::value::ValueRef;
 use crate::Failed;
 use crate::attempt::Memo;
 use crate::attempt::failure_of;
+use crate::attempt::quiet::Awaited;
 use crate::step::incidents::error_page;
 use crate::step::session::{LONGEST_WRITE, Session};
 use crate::values::data_failure;
@@ -57,6 +58,10 @@ impl Session {
             // Leaving at once could cut off the request that the last click has just made.
             let limit = self.step_limit().min(LONGEST_WRITE);
             self.surface().map_err(failure_of)?.settle(Quiet::Writes, limit).await;
+        }
+        if matches!(act, Act::ClearCookies) {
+            // Any answer that is on its way may set a cookie again.
+            self.pause_for_quiet(Awaited::Answers, self.step_limit().min(LONGEST_WRITE), memo).await?;
         }
         let answer = self.deliver_to_page(step, memo, act.clone()).await?;
         match &act {
