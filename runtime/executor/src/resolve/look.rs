@@ -32,7 +32,8 @@ impl Finder<'_> {
 
     async fn look_in_mode(&mut self, sought: &Sought<'_>, memo: &mut Memo, wait: Wait) -> Result<Lookup, Retry> {
         if let Some((_, handle)) = self.resolver.pinned.iter().find(|(id, _)| *id == sought.target.id) {
-            return self.pointed_at(*handle, sought).await;
+            // The step's own input may have taken the element away.
+            return self.pointed_at(*handle, sought.may_be_missing || memo.is_delivered).await;
         }
         if let Some(sole) = self.screen()?.sole_element() {
             return self.the_sole_element(sole, sought, memo).await;
@@ -70,7 +71,7 @@ impl Finder<'_> {
         })
     }
 
-    async fn pointed_at(&mut self, handle: Ref, sought: &Sought<'_>) -> Result<Lookup, Retry> {
+    async fn pointed_at(&mut self, handle: Ref, may_be_gone: bool) -> Result<Lookup, Retry> {
         match self.screen()?.read(handle, &Probe::default()).await {
             Ok(Reading { tag, role, password, visible, .. }) => {
                 // An empty terminal is still there to be looked at.
@@ -78,7 +79,7 @@ impl Finder<'_> {
                 let matched = Matched { handle: handle.to_string(), candidate_index: 0, by: By::Role };
                 Ok(Lookup::One(Brief { handle, tag, role, password, visible, ..Brief::default() }, matched))
             }
-            Err(Fault::Stale) if sought.may_be_missing => Ok(Lookup::Missing(explain::gone())),
+            Err(Fault::Stale) if may_be_gone => Ok(Lookup::Missing(explain::gone())),
             Err(Fault::Stale) => Err(explain::gone().into()),
             Err(other) => Err(other.into()),
         }
@@ -101,6 +102,6 @@ impl Finder<'_> {
             memo.pending.push(self.sole_entry(target, sole, Provenance::free("local", sole.role)));
             self.report_decision(Decision::new(target, Outcome::Grounded));
         }
-        self.pointed_at(sole.handle, sought).await
+        self.pointed_at(sole.handle, sought.may_be_missing).await
     }
 }
