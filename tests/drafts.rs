@@ -112,3 +112,28 @@ fn each_tab_and_a_late_dialog_are_replayed_as_they_were_explored() {
         assert.deepEqual([explored, posts], Array(2).fill(['/did?late/atrue', '/did?nowfalse']), flow);";
     explore(&Project::for_an_agent(), script);
 }
+
+#[test]
+fn a_checkbox_that_is_drawn_anew_when_ticked_is_in_the_draft() {
+    let project = Project::on_page(
+        "<label><input type=checkbox onchange='this.outerHTML = `<input type=checkbox checked>`'>Breakfast</label>",
+        "Go to \"/\"",
+    );
+    let script = "const page = await connect();
+        await page.act('setChecked', 'checkbox \"Breakfast', {checked: true});
+        return (await ask('yam_propose', {})).flow";
+    assert_eq!(sentences(explore(&project, script).as_str().unwrap()), ["Go to \"/\"", "Check the Breakfast checkbox"]);
+}
+
+#[test]
+fn a_draft_that_signs_in_says_that_flows_start_signed_in() {
+    let project = Project::on_page("<label>Password <input type=password></label>", "Go to \"/\"");
+    let script = "const page = await connect();
+        await page.act('type', 'Password', {value: 'harbour-lights'});
+        return (await ask('yam_propose', {})).flow";
+    let says_so = || explore(&project, script).as_str().unwrap().contains("// review: flows start signed in");
+    assert!(!says_so());
+    project.write("flows/sign-in.flow", "story: Sign in\n  Go to \"/\"\n");
+    project.write("yam.config.yaml", project.read("yam.config.yaml").replace("run: {", "run: {signIn: Sign in, "));
+    assert!(says_so());
+}

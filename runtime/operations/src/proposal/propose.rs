@@ -10,7 +10,7 @@ use yam_formats::disk::Keep;
 use yam_formats::plan::Story;
 use yam_formats::plan::value::ValueRef;
 use yam_formats::trajectory::Proposal;
-use yam_formats::{Exit, Problem, SCHEMA_VERSION, Time, canonical, disk, yaml};
+use yam_formats::{Exit, Problem, SCHEMA_VERSION, Time, canonical, collapsed, disk, yaml};
 use yam_queries::{Doubt, Draft, DraftInput};
 
 use crate::project::workspace::Workspace;
@@ -84,6 +84,7 @@ impl Workspace {
         let Place { dir, folder, slug } = self.free_place(&request.out, &name)?;
         let app = unused(&file_name(&request.app, "proposed"), "-", |app| folder.join("bindings").join(app).exists());
         self.rename_requests(&mut draft, &folder);
+        self.note_second_sign_in(&mut draft);
         let id_for = |key: &str, entry: &Entry| {
             let page = entry.context.pattern.split('/').find(|segment| !segment.is_empty()).unwrap_or_default();
             format!("{app}.{}.{key}", file_name(page, "root"))
@@ -139,6 +140,17 @@ impl Workspace {
             review: draft.review,
             notes: draft.notes,
         })
+    }
+
+    /// A session starts signed out, but a flow starts where `run.signIn` ends, and may then find no form to fill.
+    fn note_second_sign_in(&self, draft: &mut Draft) {
+        let types_a_secret = draft.inputs.iter().any(|(_, input)| matches!(input, DraftInput::Secret(_)));
+        if let Some(story) = self.compiler.config().run.sign_in.as_ref().filter(|_| types_a_secret) {
+            let note =
+                format!("flows start signed in, by \"{}\". Delete any steps that sign in again", collapsed(story));
+            draft.lines.insert(0, format!("// review: {note}"));
+            draft.notes.push(note);
+        }
     }
 
     /// Renames the draft's requests, so that none has the name of one in the project or in another proposal.
