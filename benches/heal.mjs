@@ -5,13 +5,12 @@ import { join } from "node:path";
 import { BROWSER } from "./support/browser.mjs";
 import { ROUNDS, YAM, machine, percentile, run, scratch } from "./support/measure.mjs";
 
-const WAIT_MS = 1500;
 /** @param {string} control */
 const page = (control) =>
   `<!doctype html><table>${Array.from({ length: 1000 }, (_, n) => `<tr><td>Guest ${n}<td>guest${n}@example.test<td>${control}`).join("")}</table>`;
 
 const cwd = scratch("heal", {
-  "yam.config.yaml": `app: {serve: site}\nrun: {stepTimeoutMs: ${WAIT_MS}, screenshots: never}\n`,
+  "yam.config.yaml": "app: {serve: site}\nrun: {stepTimeoutMs: 1500, screenshots: never}\n",
   "flows/a.flow": 'scenario: Remove\nClick the Remove link in the row containing "Guest 777"\n',
   "site/index.html": page("<a href=#>Remove</a>"),
 });
@@ -26,9 +25,9 @@ for (let round = 0; round < ROUNDS; round++) {
   const audit = readFileSync(join(cwd, "runs/r/audit.jsonl"), "utf8").trim().split("\n");
   const { durationMs: step } = JSON.parse(readFileSync(join(cwd, "runs/r/results.jsonl"), "utf8"));
   const { durationMs: relocalizing } = audit.map((line) => JSON.parse(line)).find(({ kind }) => kind === "heal").detail;
-  rounds.push({ relocalizing, step: step - WAIT_MS });
+  rounds.push({ relocalizing, step });
 }
 const median = (/** @type {string} */ key) => percentile(rounds.map((one) => one[key]));
 console.log(machine());
 console.log(`reading the page and choosing the element   ${median("relocalizing")} ms`);
-console.log(`the whole step, after its wait              ${median("step")} ms`);
+console.log(`the whole step                              ${median("step")} ms`);
