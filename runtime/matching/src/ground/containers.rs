@@ -83,21 +83,25 @@ impl Search<'_, '_> {
         let later = title..page.tree.nodes.len();
         let under: Vec<usize> =
             later.filter(is_one).take(4).filter(|at| page.titles_over(*at).contains(&title)).collect();
-        if under.is_empty() && matches!(noun, Noun::Table | Noun::List | Noun::Form) {
-            return page.area_titled(title).map(|area| self.in_titled_area(area, noun)).unwrap_or_default();
+        if !under.is_empty() {
+            return under;
         }
-        under
+        match noun {
+            Noun::Table => page.area_titled(title).map(|area| self.tables_in(area)).unwrap_or_default(),
+            Noun::List | Noun::Form => page.area_titled(title).into_iter().collect(),
+            _ => Vec::new(),
+        }
     }
 
     /// Those that the markup shows in the area, or else the area itself if it could be one.
-    fn in_titled_area(&self, area: usize, noun: Noun) -> Vec<usize> {
+    fn tables_in(&self, area: usize) -> Vec<usize> {
         let page = self.page;
-        let marked: Vec<usize> = page.tree.below(area).filter(|at| page.fit(*at, noun) == Fit::Exact).collect();
-        if noun == Noun::Table && !marked.is_empty() {
+        let marked: Vec<usize> = page.tree.below(area).filter(|at| page.fit(*at, Noun::Table) == Fit::Exact).collect();
+        if !marked.is_empty() {
             return marked;
         }
         let texts = page.texts_in(area);
         let has_lines = texts.windows(2).any(|pair| page.seen_area(pair[0]).is_above(page.seen_area(pair[1])));
-        if has_lines || noun != Noun::Table { vec![area] } else { Vec::new() }
+        if has_lines { vec![area] } else { Vec::new() }
     }
 }
