@@ -145,7 +145,7 @@ impl Workspace {
     /// A session starts signed out, but a flow starts where `run.signIn` ends, and may then find no form to fill.
     fn note_second_sign_in(&self, draft: &mut Draft) {
         let types_a_secret = draft.inputs.iter().any(|(_, input)| matches!(input, DraftInput::Secret(_)));
-        if let Some(story) = self.compiler.config().run.sign_in.as_ref().filter(|_| types_a_secret) {
+        if types_a_secret && let Some(story) = &self.compiler.config().run.sign_in {
             let note =
                 format!("flows start signed in, by \"{}\". Delete any steps that sign in again", collapsed(story));
             draft.lines.insert(0, format!("// review: {note}"));
